@@ -1,0 +1,127 @@
+package loop
+
+// Reply is what the agent's last message of a pass declares.
+type Reply struct {
+	Promised bool
+	// NearMiss means that the message looks like an attempt at the promise, but does not count.
+	NearMiss bool
+	// Blocked holds the reason of each declared <blocked> tag.
+	Blocked []string
+	// Done holds the id of each declared <done> tag.
+	Done []string
+	// Ticks are the message's checklist lines.
+	Ticks []Tick
+	// Labels counts the claims under each of the criteria's Levels, in the same order.
+	Labels []int
+
+	Summary, Hypothesis, NewEvidence, NextAction string
+	// Fingerprint is equal for replies that say the same thing, and empty for an empty one.
+	Fingerprint string
+}
+
+// Tick is the agent's word on one criterion.
+type Tick struct {
+	Criterion string
+	Met       bool
+	// Note is the rest of the line: the evidence, or the blocker.
+	Note string
+}
+
+// Result is how a check came out.
+type Result string
+
+// An unavailable check could not run. It never passes.
+const (
+	Passed      Result = "pass"
+	Failed      Result = "fail"
+	Unavailable Result = "unavailable"
+)
+
+// Role is why a command is run.
+type Role string
+
+// The roles of a check.
+const (
+	RoleVerify    Role = "verify"
+	RoleUntil     Role = "until"
+	RoleCriterion Role = "criterion"
+	RoleScore     Role = "score"
+	RoleItem      Role = "item"
+)
+
+// Check is a command and, once it has run, its result.
+type Check struct {
+	Role    Role   `json:"role"`
+	Command string `json:"command"`
+	// Name is the criterion's name, or the item's key.
+	Name        string `json:"name,omitempty"`
+	PendingExit int    `json:"-"`
+
+	Result Result `json:"result"`
+	Exit   int    `json:"exit"`
+	// Cause says why the check is unavailable.
+	Cause string `json:"cause,omitempty"`
+	Flaky bool   `json:"flaky,omitempty"`
+	// Output is the useful part of what it printed, and Log the file that has all of it.
+	Output string `json:"output,omitempty"`
+	Log    string `json:"log,omitempty"`
+	// Fingerprint is equal for runs that differ only in timings.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Number is the last number that a score command printed, as decimal text.
+	Number string `json:"number,omitempty"`
+	Millis int64  `json:"millis,omitempty"`
+}
+
+// Change is one file that differs between two trees. Kind is "added", "modified" or "deleted".
+type Change struct {
+	Path string `json:"path"`
+	Kind string `json:"kind"`
+}
+
+// Checkpoint identifies a saved work tree, and where git stood at the time.
+type Checkpoint struct {
+	Tree   string `json:"tree,omitempty"`
+	Head   string `json:"head,omitempty"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// Queue is a work list as its source has it now.
+type Queue struct {
+	Items []Item
+	// Gates are commands that the source gives for all of its items.
+	Gates []string
+	// Markable means that the source has a place for a done mark.
+	Markable bool
+	Warnings []string
+}
+
+// Item is one unit of work in a queue.
+type Item struct {
+	// Key is unique, and stays the same when other items are added, removed or marked.
+	Key string
+	// ID is what people and the agent call it: its own id, or #N.
+	ID          string
+	Title       string
+	Description string
+	Acceptance  []string
+	Commands    []string
+	// DependsOn holds keys. An id that names no item is kept as written.
+	DependsOn []string
+	// Priority orders items, lowest first. Ties keep the source's order.
+	Priority float64
+
+	Done, Skipped, Blocked bool
+	// Cause is the source's reason for a skip or a block.
+	Cause string
+}
+
+// Mark is a change to write back to a queue's source.
+type Mark struct {
+	Key string
+	// Done is the new done mark, or nil to leave it.
+	Done *bool
+	// Unblock clears the source's own blocked mark.
+	Unblock bool
+	// Note is added to the item's notes.
+	Note string
+}

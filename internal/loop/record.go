@@ -1,0 +1,51 @@
+package loop
+
+import "time"
+
+// Record is the journal's entry for one pass.
+type Record struct {
+	Loop string    `json:"loop"`
+	Pass int       `json:"pass"`
+	At   time.Time `json:"at"`
+	Item string    `json:"item,omitempty"`
+
+	TreeBefore string `json:"treeBefore,omitempty"`
+	TreeAfter  string `json:"treeAfter,omitempty"`
+	// Files lists the first of the FileCount files that changed.
+	Files     []Change `json:"files,omitempty"`
+	FileCount int      `json:"fileCount,omitempty"`
+
+	Summary     string `json:"summary,omitempty"`
+	Hypothesis  string `json:"hypothesis,omitempty"`
+	NewEvidence string `json:"newEvidence,omitempty"`
+	NextAction  string `json:"nextAction,omitempty"`
+	Promised    bool   `json:"promised,omitempty"`
+
+	Checks   []Check          `json:"checks,omitempty"`
+	Criteria []CriterionState `json:"criteria,omitempty"`
+	Score    string           `json:"score,omitempty"`
+	Delta    string           `json:"delta,omitempty"`
+
+	// Used counts from the loop's start. Left has a key for each cap that is set.
+	Used Spend              `json:"used"`
+	Left map[string]float64 `json:"left,omitempty"`
+
+	Warnings  []string `json:"warnings,omitempty"`
+	Residuals []string `json:"residuals,omitempty"`
+	Decision  Status   `json:"decision"`
+	Reason    string   `json:"reason,omitempty"`
+}
+
+// Spend is usage with the time that it took.
+type Spend struct {
+	Seconds float64 `json:"seconds"`
+	Usage
+}
+
+// CriterionState is where one criterion stands. Checked means by a command, not by the agent's word.
+type CriterionState struct {
+	Name    string `json:"name"`
+	Met     bool   `json:"met"`
+	Checked bool   `json:"checked"`
+	Blocker string `json:"blocker,omitempty"`
+}

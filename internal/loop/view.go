@@ -1,0 +1,64 @@
+package loop
+
+import "time"
+
+// View is a loop as it is shown to people, and the object that `status --json` prints.
+type View struct {
+	Active        bool   `json:"active"`
+	Status        Status `json:"status"`
+	Reason        string `json:"reason"`
+	Iteration     int    `json:"iteration"`
+	MaxIterations int    `json:"maxIterations"`
+	Prompt        string `json:"prompt"`
+	Promise       string `json:"completionPromise"`
+	SessionID     string `json:"sessionId"`
+	Verified      bool   `json:"verified"`
+
+	ID        string    `json:"id,omitempty"`
+	Host      string    `json:"host,omitempty"`
+	File      string    `json:"file,omitempty"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	// NextStep is what the user can do now.
+	NextStep string             `json:"nextStep,omitempty"`
+	Used     Spend              `json:"used,omitzero"`
+	Left     map[string]float64 `json:"left,omitempty"`
+
+	Checks   []Check          `json:"checks,omitempty"`
+	Criteria []CriterionState `json:"criteria,omitempty"`
+	Score    *ScoreView       `json:"score,omitempty"`
+	Queue    *QueueView       `json:"queue,omitempty"`
+	// Denied lists shell calls that were refused, for the user to run once.
+	Denied []string `json:"denied,omitempty"`
+	// Approvals lists what waits for `ralph-loop allow`.
+	Approvals []string `json:"approvals,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// ScoreView holds decimal text.
+type ScoreView struct {
+	Current  string `json:"current,omitempty"`
+	Best     string `json:"best,omitempty"`
+	Baseline string `json:"baseline,omitempty"`
+	Target   string `json:"target,omitempty"`
+	Minimize bool   `json:"minimize,omitempty"`
+}
+
+// QueueView sums up a queue. Current is the id of the item in hand, and Failed the residual ones.
+type QueueView struct {
+	Total    int      `json:"total"`
+	Done     int      `json:"done"`
+	Pending  int      `json:"pending"`
+	Residual int      `json:"residual"`
+	Percent  int      `json:"percent"`
+	Current  *string  `json:"current"`
+	Failed   []string `json:"failed"`
+	// Error says why the source cannot be read.
+	Error string     `json:"error,omitempty"`
+	Items []ItemView `json:"-"`
+}
+
+// ItemView is one item's history. Outcome is "done", "pending", "residual" or "skipped".
+type ItemView struct {
+	ID, Title, Outcome, Cause string
+	Attempts                  int
+}
