@@ -1,0 +1,255 @@
+package jsondoc
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"ralph-loop/internal/textfile"
+)
+
+// Value is a place in a document. The zero Value is a missing one. Its errors are *textfile.LineError.
+type Value struct {
+	doc   *Doc
+	index int32
+}
+
+// Member is one key of an object, as it is spelled there, and its value.
+type Member struct {
+	Key   string
+	Value Value
+}
+
+func (v Value) node() *node { return &v.doc.nodes[v.index] }
+
+func (v Value) firstByte() byte {
+	if v.doc == nil {
+		return 0
+	}
+	return v.doc.text[v.node().start]
+}
+
+// Exists reports whether the document has the value, even as null.
+func (v Value) Exists() bool { return v.doc != nil }
+
+// IsNull reports whether the value is written as null.
+func (v Value) IsNull() bool { return v.firstByte() == 'n' }
+
+// IsObject reports whether the value is an object.
+func (v Value) IsObject() bool { return v.firstByte() == '{' }
+
+// IsArray reports whether the value is an array.
+func (v Value) IsArray() bool { return v.firstByte() == '[' }
+
+// IsString reports whether the value is written in quotes.
+func (v Value) IsString() bool { return v.firstByte() == '"' }
+
+// IsBool reports whether the value is written as true or false, without quotes.
+func (v Value) IsBool() bool { return v.firstByte() == 't' || v.firstByte() == 'f' }
+
+// Line returns the line on which the value starts, or 1 for a missing one. It reads the text up to there.
+func (v Value) Line() int {
+	if v.doc == nil {
+		return 1
+	}
+	return textfile.LineAt(v.doc.text, int(v.node().start))
+}
+
+// Raw returns the value as standard JSON, with spaces in place of comments and trailing commas.
+func (v Value) Raw() string {
+	if v.doc == nil {
+		return ""
+	}
+	n := v.node()
+	raw, extras := v.doc.text[n.start:n.end], v.doc.extrasIn(n.span)
+	if len(extras) == 0 {
+		return raw
+	}
+	plain := []byte(raw)
+	for _, extra := range extras {
+		for i := extra.start - n.start; i < extra.end-n.start; i++ {
+			if !isSpace(plain[i]) {
+				plain[i] = ' '
+			}
+		}
+	}
+	return string(plain)
+}
+
+// extrasIn returns the comments and trailing commas that start within a span.
+func (d *Doc) extrasIn(within span) []span {
+	byStart := func(extra span, offset int32) int { return int(extra.start - offset) }
+	from, _ := slices.BinarySearchFunc(d.extras, within.start, byStart)
+	to, _ := slices.BinarySearchFunc(d.extras, within.end, byStart)
+	return d.extras[from:to]
+}
+
+// Key returns the value's key in its object, as it is spelled there, or "" if it has none.
+func (v Value) Key() string {
+	if v.doc == nil {
+		return ""
+	}
+	key := v.node().key
+	return unquote(v.doc.text[key.start:key.end])
+}
+
+func unquote(quoted string) string {
+	if len(quoted) >= 2 && strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	return gjson.Parse(quoted).Str
+}
+
+func (v Value) children() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.doc == nil {
+			return
+		}
+		for i, end := v.index+1, v.node().next; i < end && yield(Value{v.doc, i}); {
+			i = v.doc.nodes[i].next
+		}
+	}
+}
+
+// Items returns the elements of an array, and nil for anything else.
+func (v Value) Items() []Value {
+	if !v.IsArray() {
+		return nil
+	}
+	return slices.Collect(v.children())
+}
+
+// Members returns the members of an object in order, duplicates included, and nil for anything else.
+func (v Value) Members() []Member {
+	if !v.IsObject() {
+		return nil
+	}
+	var members []Member
+	for child := range v.children() {
+		members = append(members, Member{child.Key(), child})
+	}
+	return members
+}
+
+// Get returns an object's value for a key in any letter case. Duplicates that disagree are an error.
+// A missing or null value has no keys, and any other that is not an object is an error.
+func (v Value) Get(key string) (Value, error) {
+	var found Value
+	if v.Exists() && !v.IsNull() && !v.IsObject() {
+		return found, v.MustBe("an object")
+	}
+	for child := range v.children() {
+		switch {
+		case !strings.EqualFold(child.Key(), key):
+		case !found.Exists():
+			found = child
+		case !agree(found, child):
+			return Value{}, &textfile.LineError{Line: child.Line(), Cause: fmt.Sprintf(
+				"duplicate key %q is %s here but %s on line %d; keep one",
+				child.Key(), excerpt(compact(child.Raw())), excerpt(compact(found.Raw())), found.Line())}
+		}
+	}
+	return found, nil
+}
+
+func agree(a, b Value) bool {
+	if x, err := a.Float(); err == nil && !(a.IsString() && b.IsString()) {
+		y, err := b.Float()
+		return err == nil && x == y
+	}
+	if x, err := a.Bool(); err == nil {
+		y, err := b.Bool()
+		return err == nil && x == y
+	}
+	return sameJSON(a.Raw(), b.Raw())
+}
+
+// scalar returns a string's content, or any other value as written.
+func (v Value) scalar() string {
+	if v.IsString() {
+		return unquote(v.Raw())
+	}
+	return v.Raw()
+}
+
+// Text returns a string, or a number as it is written. A missing or null value is "".
+func (v Value) Text() (string, error) {
+	switch {
+	case !v.Exists() || v.IsNull():
+		return "", nil
+	case v.IsObject() || v.IsArray() || v.IsBool():
+		return "", v.MustBe("text")
+	}
+	return v.scalar(), nil
+}
+
+// Float returns a number, in quotes or not. Anything else is an error, a missing or null value too.
+func (v Value) Float() (float64, error) {
+	text := strings.TrimSpace(v.scalar())
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || strings.Trim(text, "0123456789+-.eE") != "" {
+		return 0, v.MustBe("a number")
+	}
+	return number, nil
+}
+
+// Int returns a whole number written as 20, "20" or 20.0. Anything else is an error, a missing or null value too.
+func (v Value) Int() (int, error) {
+	if whole, err := strconv.Atoi(strings.TrimSpace(v.scalar())); err == nil {
+		return whole, nil
+	}
+	number, err := v.Float()
+	// A number too small for a float64 comes out as 0, which often means "no limit".
+	vanished := number == 0 && strings.ContainsAny(v.scalar(), "123456789")
+	if err != nil || vanished || number != math.Trunc(number) || math.Abs(number) > 1<<53 {
+		return 0, v.MustBe("a whole number")
+	}
+	return int(number), nil
+}
+
+// Bool returns true or false, in quotes or not, in any letter case. Anything else is an error.
+func (v Value) Bool() (bool, error) {
+	switch text := strings.TrimSpace(v.scalar()); {
+	case strings.EqualFold(text, "true"):
+		return true, nil
+	case strings.EqualFold(text, "false"):
+		return false, nil
+	}
+	return false, v.MustBe("true or false")
+}
+
+// MustBe returns the error for a value that is not what the caller wants, such as "a list".
+func (v Value) MustBe(wanted string) error {
+	subject, found := "the value", excerpt(compact(v.Raw()))
+	if key := v.Key(); key != "" {
+		subject = strconv.Quote(key)
+	}
+	switch {
+	case !v.Exists():
+		found = "missing"
+	case v.IsString() && isPlaceholder(v.scalar()):
+		found += ", an unexpanded variable"
+	}
+	return &textfile.LineError{Line: v.Line(), Cause: subject + " must be " + wanted + ", but is " + found}
+}
+
+func sameJSON(a, b string) bool {
+	if strings.HasPrefix(a, `"`) && strings.HasPrefix(b, `"`) {
+		return a == b || unquote(a) == unquote(b)
+	}
+	return a == b || compact(a) == compact(b)
+}
+
+// compact removes the space between the tokens of standard JSON.
+func compact(raw string) string {
+	if !strings.ContainsAny(raw, " \t\r\n") {
+		return raw
+	}
+	return string(pretty.Ugly([]byte(raw)))
+}
