@@ -110,6 +110,9 @@ type Pass struct {
 	// or 0 when it has no cap or we cannot tell. UsedTool says whether this pass made one.
 	BlockCap int
 	UsedTool bool
+	// AfterTool counts the continuations already given since that call. It is above 0 only when the
+	// host wrote the call down too late for its own stop.
+	AfterTool int
 	// Halted is set, to the cause, when this stop ends no pass because the host gave up the turn.
 	Halted string
 	// Position is handed to the next Inspect.

@@ -1,0 +1,104 @@
+package host
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// claudeHeldText is how much of a queued message is kept: enough to tell what it is.
+const claudeHeldText = 4096
+
+// claudeScan gathers, from the lines since the stop before, the tool calls and the host's queue.
+type claudeScan struct {
+	// awaitedTurn is the id of a turn whose first line is still to come.
+	awaitedTurn []byte
+	queue       []claudeQueued
+
+	usedTool              bool
+	stops, stopsAfterTool int
+}
+
+// claudeQueued is a message that the host holds until the turn ends.
+type claudeQueued struct {
+	offset int64
+	text   string
+}
+
+func (q claudeQueued) typed() bool { return q.text != "" && !claudeNotification(q.text) }
+
+// recall reads again the records that were waiting at the stop before.
+func (s *claudeScan) recall(t *transcript, offsets []int64) {
+	for _, offset := range offsets {
+		for record := range t.forward(offset) {
+			s.readQueue(record)
+			break
+		}
+	}
+}
+
+// read parses only the lines that a byte search picks out. Each search starts with a rare byte.
+func (s *claudeScan) read(record line) {
+	has := func(text string) bool { return bytes.Contains(record.Text, []byte(text)) }
+	if len(s.awaitedTurn) > 0 && has(`ype":"user"`) && bytes.Contains(record.Text, s.awaitedTurn) {
+		s.awaitedTurn = nil
+		if !has(`_result"`) && !has(`Meta":true`) {
+			// The prompt that starts this turn. Whatever was queued before it was lost when the host quit.
+			*s = claudeScan{stops: s.stops + 1}
+		}
+	}
+	if has(`queue-operation"`) {
+		s.readQueue(record)
+	}
+	if has(`_hook_summary"`) && claudeEndsPass(gjson.ParseBytes(record.Text)) {
+		s.stops++
+		if s.usedTool {
+			s.stopsAfterTool++
+		}
+	}
+	if (!s.usedTool || s.stopsAfterTool > 0) && has(`_use"`) {
+		fields := gjson.ParseBytes(record.Text)
+		if fields.Get(`message.content.#(type=="tool_use")`).Exists() &&
+			claudeSpeaker(fields) == "assistant" && !fields.Get("isSidechain").Bool() {
+			s.usedTool, s.stopsAfterTool = true, 0
+		}
+	}
+}
+
+func (s *claudeScan) readQueue(record line) {
+	fields := gjson.ParseBytes(record.Text)
+	if fields.Get("type").Str != "queue-operation" {
+		return
+	}
+	text := strings.TrimSpace(fields.Get("content").Str)
+	switch fields.Get("operation").Str {
+	case "enqueue":
+		if len(s.queue) == claudeMostHeld {
+			s.drop(func(q claudeQueued) bool { return !q.typed() })
+		}
+		s.queue = append(s.queue, claudeQueued{record.Start, strings.ToValidUTF8(strings.Clone(text[:min(len(text), claudeHeldText)]), "")})
+	case "dequeue", "remove":
+		if text == "" {
+			// Within a turn the host delivers text, and keeps commands.
+			within := fields.Get("operation").Str == "remove"
+			s.drop(func(q claudeQueued) bool { return within && !strings.HasPrefix(q.text, "/") })
+		} else if i := slices.IndexFunc(s.queue, func(q claudeQueued) bool { return q.matches(text) }); i >= 0 {
+			s.queue = slices.Delete(s.queue, i, i+1)
+		}
+	case "popAll":
+		s.queue = slices.DeleteFunc(s.queue, claudeQueued.typed)
+	}
+}
+
+func (q claudeQueued) matches(text string) bool {
+	return q.text == text || len(text) > claudeHeldText && q.text != "" && strings.HasPrefix(text, q.text)
+}
+
+// drop removes the oldest message that is preferred, or else the oldest.
+func (s *claudeScan) drop(preferred func(claudeQueued) bool) {
+	if i := max(slices.IndexFunc(s.queue, preferred), 0); i < len(s.queue) {
+		s.queue = slices.Delete(s.queue, i, i+1)
+	}
+}
