@@ -1,0 +1,44 @@
+package loop
+
+// Facts are everything that the decision table looks at. A text is empty when its row does not apply,
+// and otherwise is the reason to give.
+type Facts struct {
+	Unsafe string
+	// Claim says what the claim of completion is.
+	Claim string
+	// Refusals are the reasons why a claim would not hold: failing checks, a missed target, open items.
+	Refusals []string
+	// Exhausted is set when no item is pending and some are residual.
+	Exhausted string
+	// Stalled counts the passes in a row without progress. A Patience of 0 allows any number.
+	Stalled, Patience int
+	Spent             string
+	// Blocked is the agent's call for a person, and Stuck our own.
+	Blocked, Stuck string
+	Worse          string
+}
+
+// Decide is the decision table. The first row that matches wins.
+func Decide(f Facts) (decision Status, reason string) {
+	switch {
+	case f.Unsafe != "":
+		return SafetyStop, f.Unsafe
+	case f.Claim != "" && len(f.Refusals) == 0 && f.Exhausted == "" && f.Blocked == "":
+		return Complete, f.Claim
+	case f.Exhausted != "":
+		return HumanEscalation, f.Exhausted
+	case f.Patience > 0 && f.Stalled >= f.Patience:
+		return PlateauStop, "no progress in " + Count(f.Stalled, "pass")
+	case f.Spent != "":
+		return BudgetStop, f.Spent
+	case f.Blocked != "":
+		return HumanEscalation, f.Blocked
+	case f.Stuck != "":
+		return HumanEscalation, f.Stuck
+	case f.Worse != "":
+		return Rollback, f.Worse
+	case len(f.Refusals) > 0:
+		return Continue, f.Refusals[0]
+	}
+	return Continue, "no claim of completion yet"
+}

@@ -1,0 +1,84 @@
+package loop
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ShortDuration writes a duration in its two largest units, such as 2h5m or 40s.
+func ShortDuration(d time.Duration) string {
+	seconds := int(max(d, 0).Round(time.Second) / time.Second)
+	pair := func(large int, largeUnit string, small int, smallUnit string) string {
+		if small == 0 {
+			return strconv.Itoa(large) + largeUnit
+		}
+		return strconv.Itoa(large) + largeUnit + strconv.Itoa(small) + smallUnit
+	}
+	switch {
+	case seconds >= 3600:
+		return pair(seconds/3600, "h", seconds%3600/60, "m")
+	case seconds >= 60:
+		return pair(seconds/60, "m", seconds%60, "s")
+	}
+	return strconv.Itoa(seconds) + "s"
+}
+
+// ShortCount writes a count such as 950, 12.5k or 2M.
+func ShortCount(n int64) string {
+	scaled := func(unit float64, suffix string) string {
+		return strings.TrimSuffix(strconv.FormatFloat(float64(n)/unit, 'f', 1, 64), ".0") + suffix
+	}
+	switch {
+	case n >= 999_950:
+		return scaled(1e6, "M")
+	case n >= 10_000:
+		return scaled(1e3, "k")
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// Count writes a number with its noun, such as "1 pass" or "2 passes".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// namesShown keeps a prompt's size independent of the size of a queue or a change.
+const namesShown = 12
+
+// List joins the first few names, and counts the rest.
+func List(names []string) string {
+	if len(names) <= namesShown {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:namesShown], ", ") + " and " + strconv.Itoa(len(names)-namesShown) + " more"
+}
+
+func dollars(amount float64) string {
+	if amount > 0 && amount < 0.1 {
+		return "$" + strconv.FormatFloat(amount, 'g', 3, 64)
+	}
+	return "$" + strconv.FormatFloat(amount, 'f', 2, 64)
+}
+
+func paths(changes []Change) []string {
+	names := make([]string, len(changes))
+	for i, change := range changes {
+		names[i] = change.Path
+	}
+	return names
+}
+
+func sentence(text string) string {
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
+		return text
+	}
+	return text + "."
+}

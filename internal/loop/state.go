@@ -1,0 +1,179 @@
+package loop
+
+import (
+	"cmp"
+	"time"
+)
+
+// State is all that is known about one loop between two events.
+type State struct {
+	// ID sorts by start time.
+	ID       string `json:"id"`
+	Status   Status `json:"status"`
+	Reason   string `json:"reason,omitempty"`
+	Verified bool   `json:"verified,omitempty"`
+	// Pass is the number of passes finished.
+	Pass  int   `json:"pass,omitempty"`
+	Limit Limit `json:"limit"`
+	Owner Owner `json:"owner,omitzero"`
+	Terms Terms `json:"terms,omitzero"`
+	// Pinned means that a command fixed the terms, so edits to the state file do not change them.
+	Pinned bool `json:"pinned,omitempty"`
+	// Allowed lists the commands that may run. It is kept outside the work tree only.
+	Allowed []string `json:"allowed,omitempty"`
+
+	Clock    Clock    `json:"clock"`
+	Meter    Meter    `json:"meter,omitzero"`
+	Progress Progress `json:"progress,omitzero"`
+	Work     Work     `json:"work,omitzero"`
+	// Protected maps each protected file to the hash that it had at the start.
+	Protected map[string]string `json:"protected,omitempty"`
+	Denied    []string          `json:"denied,omitempty"`
+	// Warnings are repeated at the ending, and Feedback goes into the next prompt.
+	Warnings []string `json:"warnings,omitempty"`
+	Feedback []string `json:"feedback,omitempty"`
+
+	// Spoken means that the user has said something since the loop stopped.
+	Spoken bool `json:"spoken,omitempty"`
+	// Unannounced means that the loop stopped behind its conversation's back.
+	Unannounced bool `json:"unannounced,omitempty"`
+
+	Found Found `json:"-"`
+}
+
+// Found is what the state file shows beyond the loop's record. It is worked out on each read.
+type Found struct {
+	// Written is when the file was last written.
+	Written time.Time
+	// Fresh means that the loop is only a file so far, which no stop or command has taken up.
+	Fresh bool
+	// Foreign means that the file came with the repository.
+	Foreign bool
+	// Unpinned means that the loop's pinned terms are lost.
+	Unpinned bool
+	// Unrecorded means that the loop stopped by an edit or a kill, and nothing has recorded that yet.
+	Unrecorded bool
+	// Edited holds the file's terms where they differ from the loop's.
+	Edited *Terms
+	// Successor is another loop that was written over this one, and has not taken its place.
+	Successor *State
+}
+
+// Owner is the conversation or runner that drives a loop.
+type Owner struct {
+	Session string `json:"session,omitempty"`
+	Host    string `json:"host,omitempty"`
+	Turn    string `json:"turn,omitempty"`
+	// Engaged means that the owner is at work on the loop, so a new turn there is an interruption.
+	Engaged bool `json:"engaged,omitempty"`
+	// Runner means that `ralph-loop run` drives the loop.
+	Runner bool `json:"runner,omitempty"`
+	// Position is the host's place in its transcript.
+	Position string `json:"position,omitempty"`
+	// Blocks counts the continuations in a row since the last tool call.
+	Blocks int `json:"blocks,omitempty"`
+	// Via names the hook registration that handled the last event, and Event is that event's hash.
+	Via   string `json:"via,omitempty"`
+	Event string `json:"event,omitempty"`
+}
+
+// Progress is what earlier passes achieved, for comparison with the next.
+type Progress struct {
+	// Checks are the results for the tree as it stands, and Green the checks that have ever passed.
+	Checks []Check  `json:"checks,omitempty"`
+	Green  []string `json:"green,omitempty"`
+	// Failures are the checks that the next prompt shows.
+	Failures []Check          `json:"failures,omitempty"`
+	Scores   Scores           `json:"scores,omitzero"`
+	Criteria []CriterionState `json:"criteria,omitempty"`
+	// Met lists the criteria that have ever been met, and Labels the most claims seen at or above each level.
+	Met        []string `json:"met,omitempty"`
+	Labels     []int    `json:"labels,omitempty"`
+	Hypotheses []string `json:"hypotheses,omitempty"`
+	// Reply is the fingerprint of the last reply.
+	Reply string `json:"reply,omitempty"`
+
+	// Good is where a rollback returns to, and Tree what the next pass starts from.
+	Good Checkpoint `json:"good,omitzero"`
+	Tree string     `json:"tree,omitempty"`
+	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
+	ChecksWrite bool `json:"checksWrite,omitempty"`
+
+	// Stalled and Unavailable count passes in a row. Tampered counts all that changed a protected file.
+	Stalled     int `json:"stalled,omitempty"`
+	Unavailable int `json:"unavailable,omitempty"`
+	Tampered    int `json:"tampered,omitempty"`
+}
+
+// Clock measures the time that a loop has been active.
+type Clock struct {
+	Started time.Time `json:"started"`
+	// Elapsed is the active time up to Updated, and PassBegan its value when this pass began.
+	Updated   time.Time     `json:"updated"`
+	Elapsed   time.Duration `json:"elapsed,omitempty"`
+	PassBegan time.Duration `json:"passBegan,omitempty"`
+}
+
+// NewID makes a loop's id from its start time.
+func NewID(now time.Time) string {
+	id := []byte(now.UTC().Format("20060102-150405.000000"))
+	id[15] = '-'
+	return string(id)
+}
+
+// New returns a running loop that nobody owns yet.
+func New(terms Terms, limit Limit, now time.Time) State {
+	now = now.UTC()
+	return State{ID: NewID(now), Status: Running, Terms: terms, Limit: limit, Clock: Clock{Started: now, Updated: now}}
+}
+
+// Tick brings the clock up to now. Paused time, and a clock that was set back, add nothing.
+func (s *State) Tick(now time.Time) {
+	if s.Status.Active() {
+		s.Clock.Elapsed += max(now.Sub(s.Clock.Updated), 0)
+	}
+	s.Clock.Updated = now.UTC()
+}
+
+// Stop pauses or ends the loop at the time given.
+func (s *State) Stop(status Status, reason string, at time.Time) {
+	s.Tick(at)
+	s.Status, s.Reason, s.Spoken, s.Unannounced = status, reason, false, false
+}
+
+// Restart makes a stopped loop run again, with a clean slate for the rules that count failures.
+func (s *State) Restart(now time.Time) {
+	s.Stop(Running, "", now)
+	s.Clock.PassBegan = s.Clock.Elapsed
+	s.Progress.Stalled, s.Progress.Unavailable, s.Progress.Tampered = 0, 0, 0
+	s.Work.retry()
+}
+
+// HasEvidence reports whether anything but the agent's word bears on the decision.
+func (t Terms) HasEvidence() bool {
+	return len(t.Verify)+len(t.Until)+len(t.Protect) > 0 ||
+		t.Criteria != nil || t.Score != nil || t.Queue != nil || t.Rollback || t.Hypothesis
+}
+
+// ComparesPasses reports whether the checks must run once before the first pass.
+func (t Terms) ComparesPasses() bool { return t.Score != nil || t.Queue != nil || t.Rollback }
+
+// Patience is the number of passes allowed without progress, or 0 for any number.
+func (s State) Patience() int {
+	switch {
+	case s.Terms.Patience != nil:
+		return *s.Terms.Patience
+	case s.Terms.HasEvidence() || s.Limit.Max == 0:
+		return DefaultPatience
+	}
+	return 0
+}
+
+// WatchesTree reports whether passes are checkpointed and compared. A plain loop's are not.
+func (s State) WatchesTree() bool { return s.Terms.HasEvidence() || s.Patience() > 0 }
+
+// Timeout is how long one check may take.
+func (t Terms) Timeout() time.Duration { return cmp.Or(t.CheckTimeout, DefaultCheckTimeout) }
+
+// Tag is the exact text that declares the promise.
+func (t Terms) Tag() string { return "<promise>" + t.Promise + "</promise>" }
