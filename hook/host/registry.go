@@ -1,6 +1,6 @@
 package host
 
-func all() []Host { return []Host{claude{}} }
+func all() []Host { return []Host{claude{}, opencode{}, codex{}, gemini{}} }
 
 // Named returns the host that --host calls name.
 func Named(name string) (Host, bool) {
