@@ -1,0 +1,145 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"ralph-loop/internal/textfile"
+)
+
+// job is one run of Install or Uninstall. Each step is atomic and leaves a state that either can finish.
+type job struct {
+	place   place
+	receipt receipt
+	out     io.Writer
+	lock    *flock.Flock
+	changes int
+}
+
+func newJob(p place, out io.Writer) (*job, error) {
+	// Locking the home folder itself leaves no file behind. Where a folder cannot be locked, we go without.
+	j := &job{place: p, out: out, lock: flock.New(p.home, flock.SetFlag(os.O_RDONLY))}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	if _, err := j.lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New("another install or uninstall is running; try again when it has ended")
+	}
+	var err error
+	if j.receipt, err = readReceipt(p.receipt); err != nil {
+		j.unlock()
+		return nil, err
+	}
+	return j, nil
+}
+
+func (j *job) unlock() { _ = j.lock.Close() }
+
+func (j *job) say(line string) { _, _ = fmt.Fprintln(j.out, line) }
+
+func (j *job) changed(verb, path string) {
+	j.changes++
+	j.say(fmt.Sprintf("%-8s%s", verb, path))
+}
+
+// install works out all of a host's changes before it makes any, so a refusal changes nothing.
+func (j *job) install(h host, raiseCap bool) error {
+	files, err := j.dueAssets(h)
+	if err != nil {
+		return err
+	}
+	shared, err := j.dueSettings(h, raiseCap)
+	if err != nil {
+		return err
+	}
+	program, installed, err := ownBinary(j.place.binary)
+	if err != nil {
+		return err
+	}
+	j.receipt.willCreate(j.place.binary)
+	for _, a := range files {
+		j.receipt.willCreate(filepath.Dir(a.path))
+	}
+	if project := j.place.project; project != "" && !slices.Contains(j.receipt.Projects, project) {
+		j.receipt.Projects = append(j.receipt.Projects, project)
+	}
+	if err := j.receipt.save(j.place.receipt); err != nil {
+		return err
+	}
+	if !installed {
+		if err := j.write(j.place.binary, program, writeBinary); err != nil {
+			return err
+		}
+	}
+	for _, a := range files {
+		if err := j.write(a.path, []byte(a.content), textfile.Replace); err != nil {
+			return err
+		}
+	}
+	if shared == nil || !shared.edited {
+		return nil
+	}
+	return j.write(shared.path, shared.data, textfile.Replace)
+}
+
+// dueAssets returns the files that are missing or out of date.
+func (j *job) dueAssets(h host) ([]asset, error) {
+	var due []asset
+	for _, a := range h.files {
+		switch standing, err := a.standing(); {
+		case err != nil:
+			return nil, fmt.Errorf("%w; mend that and install again", err)
+		case standing == foreign && a.optional:
+			j.say("kept    " + a.path + ", which is another tool's; move it away and install again to get ours")
+		case standing == foreign:
+			return nil, fmt.Errorf("%s is not ours to overwrite; move it away and install again", a.path)
+		case standing != current:
+			due = append(due, a)
+		}
+	}
+	return due, nil
+}
+
+// dueSettings returns the host's shared file with our changes made in memory, or nil if it needs none.
+func (j *job) dueSettings(h host, raiseCap bool) (*settings, error) {
+	path, edit := h.hooksFile, func(s *settings) error { return s.addHooks(h.hooks) }
+	if !h.sharesHooks() {
+		if !raiseCap || h.capFile == "" {
+			return nil, nil
+		}
+		path, edit = h.capFile, (*settings).raiseCap
+	}
+	s, err := openSettings(path, j.receipt.Before[path])
+	if err != nil {
+		return nil, err
+	}
+	if err := edit(s); err != nil {
+		return nil, err
+	}
+	j.receipt.willCreate(path)
+	j.receipt.Before[path] = s.before
+	return s, nil
+}
+
+func (j *job) write(path string, data []byte, write func(string, []byte) error) error {
+	verb := "created"
+	if exists(path) {
+		verb = "updated"
+	}
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		err = write(path, data)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w; mend that and run the command again", path, err)
+	}
+	j.changed(verb, path)
+	return nil
+}

@@ -1,0 +1,92 @@
+package plugin
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"ralph-loop/internal/jsondoc"
+)
+
+// entry is the position of one of our hooks in a shared file.
+type entry struct {
+	event          string
+	group, handler int
+}
+
+// addHooks leaves exactly the wanted hooks of ours in the file. One that is there stays in its place,
+// and untouched if it is right, because Codex trusts a hook by position and content.
+func (s *settings) addHooks(wanted []hook) error {
+	s.open("{}", "hooks")
+	for _, want := range wanted {
+		s.open("[]", "hooks", want.event)
+		own := s.ownHooks()
+		i := slices.IndexFunc(own, func(e entry) bool { return e.event == want.event })
+		if i < 0 {
+			s.edit(func(d *jsondoc.Doc) { d.Append(s.get("hooks", want.event), toJSON(want.group(), "")) })
+			continue
+		}
+		there := s.handlers(own[i]).Items()[own[i].handler]
+		var have handler
+		if json.Unmarshal([]byte(there.Raw()), &have) != nil || !reflect.DeepEqual(have, want.handler) {
+			s.edit(func(d *jsondoc.Doc) { d.Replace(there, toJSON(want.handler, "")) })
+		}
+	}
+	own := s.ownHooks()
+	for i, e := range slices.Backward(own) {
+		repeated := i > 0 && own[i-1].event == e.event
+		if repeated || !slices.ContainsFunc(wanted, func(h hook) bool { return h.event == e.event }) {
+			s.removeHook(e)
+		}
+	}
+	return s.failure()
+}
+
+func (s *settings) removeHooks() error {
+	for _, e := range slices.Backward(s.ownHooks()) {
+		s.removeHook(e)
+	}
+	s.close("hooks")
+	s.close()
+	return s.failure()
+}
+
+func (s *settings) removeHook(e entry) {
+	s.edit(func(d *jsondoc.Doc) {
+		if handlers := s.handlers(e); len(handlers.Items()) > 1 {
+			d.Remove(handlers, e.handler)
+		} else {
+			d.Remove(s.get("hooks", e.event), e.group)
+		}
+	})
+	s.close("hooks", e.event)
+}
+
+// ownHooks lists our hooks in the file's order, and passes over anything that it does not understand.
+func (s *settings) ownHooks() []entry {
+	var own []entry
+	for _, event := range s.get("hooks").Members() {
+		for g, group := range event.Value.Items() {
+			handlers, _ := group.Get("hooks")
+			for h, handler := range handlers.Items() {
+				command, _ := handler.Get("command")
+				if line, _ := command.Text(); IsOwnHook(line) {
+					own = append(own, entry{event.Key, g, h})
+					s.get("hooks", event.Key) // An event that is written twice is a fault.
+				}
+			}
+		}
+	}
+	if s.err != nil {
+		return nil
+	}
+	return own
+}
+
+func (s *settings) handlers(e entry) jsondoc.Value {
+	var handlers jsondoc.Value
+	if groups := s.get("hooks", e.event).Items(); e.group < len(groups) {
+		handlers, _ = groups[e.group].Get("hooks")
+	}
+	return handlers
+}

@@ -1,0 +1,93 @@
+package plugin
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func edited(t *testing.T, path string, before map[string]string, edit func(*settings) error) *settings {
+	t.Helper()
+	s, err := openSettings(path, before)
+	must(t, err)
+	must(t, edit(s))
+	must(t, os.WriteFile(path, s.data, 0o600))
+	return s
+}
+
+func addCodex(binary string) func(*settings) error {
+	return func(s *settings) error { return s.addHooks(codex(place{binary: binary}).hooks) }
+}
+
+func settingsAsSaved() []string {
+	return []string{
+		"", "\n", "{}", "{ }\n", "{\n}\n", "{ /* none */ }", "{\n  // none\n}", "\xef\xbb\xbf{\"a\":1}", "\xff\xfe{\x00}\x00",
+		`{"hooks":{}}`, `{"hooks": { }}`, "{\n\t\"hooks\": {\n\t}\n}", `{"hooks":null,"env":null}`, `{"env": { }, "a": 1}`,
+		`{"hooks":{"Stop":[]}}`, "{\n  \"hooks\": {\n    \"Stop\": [\n    ]\n  }\n}\n", `{"hooks":{"Stop":[ /* off */ ]}}`,
+		"{\r\n    \"a\": 1, // one\r\n}\r\n", "{\n  \"a\": 1 // one\n}", `{"a":"http://b"}`,
+		`{"hooks":{"enabled":true,"Stop":[{"hooks":[{"command":"ralph-loop hook"}]}, 3],"Other":[]}}`,
+		`{"env":{"` + BlockCapVariable + `":20}}`, `{"env":{"` + BlockCapVariable + `":"0"}}`,
+	}
+}
+
+func TestEditsUndoByteForByte(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "settings.json")
+	for _, text := range settingsAsSaved() {
+		for _, pair := range [][2]func(*settings) error{
+			{addCodex("/bin/ralph-loop"), (*settings).removeHooks},
+			{(*settings).raiseCap, (*settings).restoreCap},
+		} {
+			put(t, path, text)
+			s := edited(t, path, nil, pair[0])
+			if s = edited(t, path, s.before, pair[0]); s.edited {
+				t.Errorf("%q changed on the second go", text)
+			}
+			if s = edited(t, path, s.before, pair[1]); string(s.data) != text {
+				t.Errorf("%q came back as %q", text, s.data)
+			}
+		}
+	}
+}
+
+func TestUpgradeKeepsEveryHookInPlace(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "hooks.json")
+	old := `{"type":"command","command":"/old/ralph-loop hook --host codex --via user"}`
+	put(t, path, `{"hooks":{"Retired":[{"hooks":[`+old+`]}],"Stop":[{"hooks":[`+old+`,{"command":"a"}]},{"hooks":[{"command":"b"}]},{"hooks":[`+old+`]}]}}`)
+	s := edited(t, path, nil, addCodex("/new/ralph-loop"))
+	got := gjson.GetBytes(s.data, "hooks.Stop.#.hooks.#.command|@ugly").Raw
+	if want := `[["/new/ralph-loop hook --host codex --via user","a"],["b"]]`; got != want || strings.Contains(string(s.data), "Retired") {
+		t.Errorf("got %s", s.data)
+	}
+}
+
+// Codex silently skips a trusted hook once any of this changes.
+func TestCodexEntriesAreFrozen(t *testing.T) {
+	timeouts := map[string]string{"Stop": "86400", "UserPromptSubmit": "86400", "PreToolUse": "30", "SessionStart": "30", "SessionEnd": "3", "Interrupt": "3"}
+	for _, h := range codex(place{binary: "/b/ralph-loop"}).hooks {
+		want := `{"hooks":[{"type":"command","command":"/b/ralph-loop hook --host codex --via user","timeout":` + timeouts[h.event] + `}]}`
+		if got := toJSON(h.group(), ""); got != want {
+			t.Errorf("%s is now %s", h.event, got)
+		}
+	}
+}
+
+func FuzzSettings(f *testing.F) {
+	for _, text := range settingsAsSaved() {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		path := filepath.Join(t.TempDir(), "settings.json")
+		put(t, path, text)
+		s, err := openSettings(path, nil)
+		if err != nil || len(s.ownHooks()) > 0 || addCodex("/bin/ralph-loop")(s) != nil {
+			return
+		}
+		put(t, path, string(s.data))
+		if s = edited(t, path, s.before, (*settings).removeHooks); string(s.data) != text {
+			t.Errorf("%q came back as %q", text, s.data)
+		}
+	})
+}
