@@ -1,0 +1,51 @@
+#!/bin/sh
+# Fetches the agent hosts that the real-host tests run, at the versions they were written for.
+# They go to $RALPH_HOSTS (default ~/.cache/ralph-loop-hosts); nothing else on the machine changes.
+set -eu
+
+hosts=${RALPH_HOSTS:-$HOME/.cache/ralph-loop-hosts}
+claude=2.1.358 opencode=1.19.5 codex=0.177.3 gemini=0.72.0
+
+has() {
+	grep -qs "\"version\": *\"$2\"" "$hosts/node_modules/$1/package.json"
+}
+
+# These two packages hold a stub until their install script puts the real program in its place.
+is_program() {
+	[ -f "$hosts/node_modules/.bin/$1" ] && [ "$(wc -c <"$hosts/node_modules/.bin/$1")" -gt 1000000 ]
+}
+
+installed() {
+	has @anthropic-ai/claude-code $claude && has opencode-ai $opencode &&
+		has @openai/codex $codex && has @google/gemini-cli $gemini &&
+		is_program claude && is_program opencode
+}
+
+if ! installed; then
+	mkdir -p "$hosts"
+	# npm 11 wants to be told which packages may run an install script.
+	cat >"$hosts/package.json" <<JSON
+{
+  "private": true,
+  "dependencies": {
+    "@anthropic-ai/claude-code": "$claude",
+    "@google/gemini-cli": "$gemini",
+    "@openai/codex": "$codex",
+    "opencode-ai": "$opencode"
+  },
+  "allowScripts": {
+    "@anthropic-ai/claude-code": true,
+    "opencode-ai": true,
+    "@github/keytar": false,
+    "node-pty": false
+  }
+}
+JSON
+	rm -rf "$hosts/node_modules" "$hosts/package-lock.json"
+	npm install --prefix "$hosts" --no-audit --no-fund
+	if ! installed; then
+		echo "The hosts in $hosts are incomplete. Check that npm may run install scripts (npm config get ignore-scripts)." >&2
+		exit 1
+	fi
+fi
+echo "The hosts are in $hosts."
