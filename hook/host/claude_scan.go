@@ -73,22 +73,24 @@ func (s *claudeScan) readQueue(record line) {
 		return
 	}
 	text := strings.TrimSpace(fields.Get("content").Str)
-	switch fields.Get("operation").Str {
-	case "enqueue":
+	switch operation := fields.Get("operation").Str; {
+	case operation == "enqueue":
 		if len(s.queue) == claudeMostHeld {
 			s.drop(func(q claudeQueued) bool { return !q.typed() })
 		}
-		s.queue = append(s.queue, claudeQueued{record.Start, strings.ToValidUTF8(strings.Clone(text[:min(len(text), claudeHeldText)]), "")})
-	case "dequeue", "remove":
-		if text == "" {
-			// Within a turn the host delivers text, and keeps commands.
-			within := fields.Get("operation").Str == "remove"
-			s.drop(func(q claudeQueued) bool { return within && !strings.HasPrefix(q.text, "/") })
-		} else if i := slices.IndexFunc(s.queue, func(q claudeQueued) bool { return q.matches(text) }); i >= 0 {
+		start := strings.Clone(text[:min(len(text), claudeHeldText)])
+		s.queue = append(s.queue, claudeQueued{record.Start, strings.ToValidUTF8(start, "")})
+	case operation != "dequeue" && operation != "remove" && operation != "popAll":
+	case text != "":
+		// Even popAll names what it took back, and can leave a command in the queue.
+		if i := slices.IndexFunc(s.queue, func(q claudeQueued) bool { return q.matches(text) }); i >= 0 {
 			s.queue = slices.Delete(s.queue, i, i+1)
 		}
-	case "popAll":
+	case operation == "popAll":
 		s.queue = slices.DeleteFunc(s.queue, claudeQueued.typed)
+	default:
+		// Within a turn the host delivers text, and keeps commands.
+		s.drop(func(q claudeQueued) bool { return operation == "remove" && !strings.HasPrefix(q.text, "/") })
 	}
 }
 
