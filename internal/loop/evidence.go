@@ -1,5 +1,33 @@
 package loop
 
+import "time"
+
+// Evidence is everything that is known about one finished pass.
+type Evidence struct {
+	Now    time.Time
+	Reply  Reply
+	Checks []Check
+	// Used is what the pass spent that the meter has not counted yet.
+	Used Usage
+
+	// Checkpoint is the tree as the agent left it. Its Tree is empty if the tree could not be read.
+	Checkpoint Checkpoint
+	Changes    []Change
+	// Tests lists the test files that the pass edited or deleted, and Tampered the protected files
+	// that differ from their start.
+	Tests    []string
+	Tampered []Change
+
+	// Queue is nil when the loop has none, or when QueueError says why it cannot be read.
+	Queue      *Queue
+	QueueError string
+	// Item is the key of the item that the pass worked on, when that is not the item in hand.
+	Item string
+	// Rejected says why the pass's work was not taken, such as a merge conflict.
+	Rejected string
+	Warnings []string
+}
+
 // Reply is what the agent's last message of a pass declares.
 type Reply struct {
 	Promised bool
@@ -54,7 +82,9 @@ type Check struct {
 	Role    Role   `json:"role"`
 	Command string `json:"command"`
 	// Name is the criterion's name, or the item's key.
-	Name        string `json:"name,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Item is the id that the command finds in RALPH_ITEM.
+	Item        string `json:"item,omitempty"`
 	PendingExit int    `json:"-"`
 
 	Result Result `json:"result"`

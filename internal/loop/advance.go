@@ -1,0 +1,296 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	// ProgressFile is where a PRD loop's agent keeps its notes. Writing there is not progress.
+	ProgressFile = "progress.txt"
+	// These bound what a long loop carries along.
+	warningsKept   = 20
+	hypothesesKept = 50
+	filesRecorded  = 200
+	failuresShown  = 4
+)
+
+// Outcome is what follows from a pass.
+type Outcome struct {
+	State  State
+	Record Record
+	// Restore means that the tree goes back to State.Progress.Good, even if the loop has ended.
+	Restore bool
+	// Marks are to be written to the queue's source.
+	Marks []Mark
+	// Settled lists the ids of the items that this pass finished.
+	Settled []string
+	// Refused means that the agent declared the promise and it did not hold.
+	Refused bool
+}
+
+// judgement is a pass being turned into facts for the decision table. Its State becomes the next one.
+type judgement struct {
+	State
+	evidence Evidence
+	facts    Facts
+	record   Record
+
+	blocked    []string
+	marks      []Mark
+	settled    []string
+	discovered int
+
+	progressed, gaveUp, queueDone bool
+}
+
+// Advance judges one finished pass of an active loop.
+func Advance(state State, evidence Evidence) Outcome {
+	j := &judgement{State: state, evidence: evidence, blocked: evidence.Reply.Blocked}
+	j.evidence.Checks = state.withMissing(evidence.Checks)
+	j.Tick(evidence.Now)
+	j.Status, j.Feedback, j.Clock.PassBegan = Running, nil, j.Clock.Elapsed
+	j.Pass++
+	j.Meter.Used = j.Meter.Used.Plus(evidence.Used)
+	j.Meter.Admitted = j.Spend().ToolCalls
+	j.record.Warnings = slices.Clone(evidence.Warnings)
+
+	j.judgeChecks()
+	j.judgeCriteria()
+	j.judgeTree()
+	improved := j.judgeScore()
+	if evidence.Queue != nil {
+		work := j.judgeClaims()
+		j.countStall(improved)
+		work.finish()
+	} else {
+		j.countStall(improved)
+		if j.Terms.Queue != nil {
+			j.refuse("the queue cannot be read: " + evidence.QueueError)
+			j.warn("the queue cannot be read: " + evidence.QueueError)
+		}
+	}
+	if evidence.Rejected != "" {
+		j.refuse(evidence.Rejected)
+	}
+	j.facts.Claim = j.claim()
+	j.facts.Stalled, j.facts.Patience = j.Progress.Stalled, j.Patience()
+	j.facts.Spent, _ = j.Spent()
+	if len(j.blocked) > 0 {
+		j.facts.Blocked = "the agent is blocked: " + strings.Join(j.blocked, "; ")
+	}
+	return j.conclude(Decide(j.facts))
+}
+
+func (j *judgement) refuse(why string) { j.facts.Refusals = append(j.facts.Refusals, why) }
+func (j *judgement) tell(agent string) { j.Feedback = append(j.Feedback, agent) }
+func (j *judgement) warn(user string)  { j.record.Warnings = append(j.record.Warnings, user) }
+
+func (j *judgement) warnAtEnd(user string) {
+	if !slices.Contains(j.Warnings, user) && len(j.Warnings) < warningsKept {
+		j.Warnings = append(slices.Clip(j.Warnings), user)
+		j.warn(user)
+	}
+}
+
+func (j *judgement) judgeChecks() {
+	results := j.evidence.Checks
+	j.Progress.Failures = nil
+	var gap string
+	for _, check := range results {
+		if check.Flaky {
+			j.warnAtEnd("`" + check.Command + "` is flaky: it failed, then passed on a retry")
+		}
+		if check.Result == Passed {
+			continue
+		}
+		j.refuse(check.Problem())
+		if len(j.Progress.Failures) < failuresShown {
+			j.Progress.Failures = append(j.Progress.Failures, check)
+		}
+		if check.Result != Failed {
+			gap = check.Problem()
+		}
+	}
+	if j.Progress.Unavailable++; gap == "" {
+		j.Progress.Unavailable = 0
+	} else if j.Progress.Unavailable >= unavailablePasses {
+		j.facts.Stuck = gap + " (" + Count(j.Progress.Unavailable, "pass") + " in a row)"
+	}
+	if broken := j.Progress.Regression(results); broken != nil && j.Terms.Rollback {
+		j.facts.Worse = "it broke `" + broken.Command + "`"
+	}
+	j.progressed = j.Progress.changed(results)
+}
+
+func (j *judgement) judgeTree() {
+	evidence := j.evidence
+	if j.Terms.Criteria == nil && j.treeChanged() {
+		j.progressed = true
+	}
+	if len(evidence.Tests) > 0 && j.Progress.turnedGreen(evidence.Checks) {
+		j.warnAtEnd("pass " + strconv.Itoa(j.Pass) + " turned a check green and also edited or deleted test files: " + List(evidence.Tests))
+	}
+	if len(evidence.Tampered) == 0 {
+		return
+	}
+	files := List(paths(evidence.Tampered))
+	j.refuse("protected files differ from their start: " + files)
+	j.warn("protected files were changed: " + files)
+	j.tell("Restore these protected files to how they were at the start, or the loop is stopped: " + files + ".")
+	if j.Progress.Tampered++; j.Progress.Tampered > 1 {
+		j.facts.Unsafe = "protected files differed from their start in " + Count(j.Progress.Tampered, "pass") + ": " + files
+	}
+}
+
+func (j *judgement) treeChanged() bool {
+	before, after := j.Progress.Tree, j.evidence.Checkpoint.Tree
+	if len(j.evidence.Changes) == 0 {
+		// A tree that could not be compared is given the benefit of the doubt.
+		return before != after || after == ""
+	}
+	return slices.ContainsFunc(j.evidence.Changes, func(c Change) bool { return c.Path != ProgressFile })
+}
+
+// judgeScore reports whether the score improved by enough.
+func (j *judgement) judgeScore() bool {
+	terms, score, before := j.Terms.Score, scoreOf(j.evidence.Checks), j.Progress.Scores.Current
+	if terms == nil {
+		return false
+	}
+	if terms.Target != "" && !terms.Reached(score) {
+		j.refuse("the score " + cmp.Or(score, "is missing, and") + " has not reached the target of " + terms.Target)
+	}
+	if score == "" {
+		return false
+	}
+	j.record.Score, j.record.Delta = score, delta(score, before)
+	if j.Terms.Rollback && terms.Worse(score, before) {
+		j.facts.Worse = "it took the score from " + before + " to " + score
+	}
+	return j.facts.Worse == "" && terms.Observe(&j.Progress.Scores, score)
+}
+
+func (j *judgement) countStall(improved bool) {
+	progressed := improved || j.Terms.Score == nil && j.progressed && j.facts.Worse == ""
+	if j.Terms.Hypothesis && !j.noteHypothesis() {
+		progressed = false
+		j.warn("the pass stated no new hypothesis, so it counts as no progress")
+		j.tell("Your last pass stated no new hypothesis.")
+	}
+	switch {
+	case progressed, len(j.settled) > 0, j.gaveUp:
+		j.Progress.Stalled = 0
+	case j.Progress.Unavailable == 0 && j.Patience() > 0:
+		// Without every result nobody knows whether the pass helped.
+		j.Progress.Stalled++
+	}
+}
+
+func (j *judgement) noteHypothesis() (isNew bool) {
+	stated := clip(strings.ToLower(strings.Join(strings.Fields(j.evidence.Reply.Hypothesis), " ")), 200)
+	if stated == "" || slices.Contains(j.Progress.Hypotheses, stated) {
+		return false
+	}
+	recent := j.Progress.Hypotheses[max(len(j.Progress.Hypotheses)-hypothesesKept, 0):]
+	j.Progress.Hypotheses = append(slices.Clip(recent), stated)
+	return true
+}
+
+func (j *judgement) claim() string {
+	terms := j.Terms
+	switch {
+	case j.evidence.Reply.Promised && terms.Promise != "":
+		return "the agent declared " + terms.Promise
+	case terms.PromiseOnly:
+		return ""
+	case len(terms.Until) > 0:
+		return "`" + strings.Join(terms.Until, "` and `") + "` passed"
+	case terms.Score != nil && terms.Score.Target != "":
+		return "the score " + j.record.Score + " reached the target of " + terms.Score.Target
+	case j.queueDone:
+		return "every item is done"
+	}
+	return ""
+}
+
+// confirmed reports whether commands, rather than the agent's word, stand behind a completion.
+func (j *judgement) confirmed() bool {
+	if criteria := j.Terms.Criteria; criteria != nil {
+		return len(criteria.List) > 0 && !slices.ContainsFunc(criteria.List, func(c Criterion) bool { return c.Command == "" })
+	}
+	if score := j.Terms.Score; score != nil && score.Target != "" || len(j.Terms.Verify)+len(j.Terms.Until)+len(j.Work.Gates) > 0 {
+		return true
+	}
+	return len(j.Work.Items) > 0 && !slices.ContainsFunc(j.Work.Items, func(i ItemState) bool { return !i.Excused && len(i.Commands) == 0 })
+}
+
+func (j *judgement) conclude(decision Status, reason string) Outcome {
+	evidence, reply := j.evidence, j.evidence.Reply
+	outcome := Outcome{
+		Marks: j.marks, Settled: j.settled,
+		Restore: j.facts.Worse != "" && decision != Complete,
+		Refused: reply.Promised && len(j.facts.Refusals) > 0,
+	}
+	if decision != Continue && decision != Rollback {
+		for _, blocked := range reply.Blocked {
+			if !strings.Contains(reason, blocked) {
+				reason += "; the agent is blocked: " + blocked
+			}
+		}
+		if decision != Complete && len(j.facts.Refusals) > 0 && !strings.Contains(reason, j.facts.Refusals[0]) && j.facts.Exhausted+j.facts.Unsafe == "" {
+			reason += "; " + j.facts.Refusals[0]
+		}
+		j.Stop(decision, reason, evidence.Now)
+		j.Verified = decision == Complete && j.confirmed()
+	}
+	j.advise(outcome)
+
+	record := j.record
+	record.Loop, record.Pass, record.At = j.ID, j.Pass, evidence.Now.UTC()
+	record.TreeBefore, record.TreeAfter = j.Progress.Tree, evidence.Checkpoint.Tree
+	record.Files, record.FileCount = evidence.Changes[:min(len(evidence.Changes), filesRecorded)], len(evidence.Changes)
+	record.Summary, record.Hypothesis, record.NewEvidence, record.NextAction = reply.Summary, reply.Hypothesis, reply.NewEvidence, reply.NextAction
+	record.Promised, record.Checks = reply.Promised, evidence.Checks
+	record.Used, record.Left = j.Spend(), j.left()
+	record.Decision, record.Reason = decision, reason
+
+	j.Progress.Reply = reply.Fingerprint
+	if !outcome.Restore && evidence.Rejected == "" {
+		j.Progress.keep(evidence.Checks)
+		j.Progress.Criteria, j.Progress.Tree = record.Criteria, evidence.Checkpoint.Tree
+		if evidence.Checkpoint.Tree != "" {
+			j.Progress.Good = evidence.Checkpoint
+		}
+	}
+	outcome.State, outcome.Record = j.State, record
+	return outcome
+}
+
+// advise writes what the next pass must know about this one.
+func (j *judgement) advise(outcome Outcome) {
+	reply := j.evidence.Reply
+	switch {
+	case outcome.Refused:
+		j.Feedback = slices.Insert(j.Feedback, 0, "Your promise was refused: "+strings.Join(j.facts.Refusals[:min(len(j.facts.Refusals), failuresShown)], "; ")+".")
+	case reply.NearMiss && j.Terms.Promise != "" && !reply.Promised:
+		j.tell("Your last reply did not count as the promise. If, and only if, the work is finished, send the exact line below, alone.")
+	case j.Terms.Promise != "" && len(j.facts.Refusals) == 0 && slices.ContainsFunc(j.evidence.Checks, func(c Check) bool { return c.Role != RoleScore }):
+		j.tell("Every check passes, but you have not declared the promise.")
+	}
+	if j.evidence.Rejected != "" {
+		j.tell("Your last attempt was not taken: " + sentence(j.evidence.Rejected))
+	}
+	if outcome.Restore {
+		j.tell("Your last pass was rolled back, because " + j.facts.Worse + ". It changed " +
+			cmp.Or(List(paths(j.evidence.Changes)), "no file") + ", and you said: " + sentence(cmp.Or(reply.Summary, "nothing")) + " Try something else.")
+	}
+	switch stalled := j.Progress.Stalled; {
+	case stalled > 0 && stalled == j.Patience()-1:
+		j.tell("No progress in " + Count(stalled, "pass") + "; one more is the last. Change your approach.")
+	case reply.Fingerprint != "" && reply.Fingerprint == j.Progress.Reply && len(j.settled) == 0:
+		j.tell("Your replies repeat. Change your approach.")
+	}
+}

@@ -1,0 +1,112 @@
+package loop
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Ending tells the user that the loop has paused or ended: its status, the passes and time used, why,
+// and what to do next. resume is what the user types to go on.
+func (s State) Ending(resume string) string {
+	passes := Count(s.Pass, "pass")
+	if s.Limit.Max > 0 {
+		passes = strconv.Itoa(s.Pass) + " of " + Count(s.Limit.Max, "pass")
+	}
+	text := "ralph-loop: " + string(s.Status) + " after " + passes + ", in " + ShortDuration(s.Clock.Elapsed) + ": " + sentence(s.Reason)
+	if s.Status == Complete {
+		text += " " + s.assurance()
+	}
+	for _, warning := range s.Warnings {
+		text += "\nWarning: " + sentence(warning)
+	}
+	if s.Status != Complete {
+		for _, criterion := range s.Progress.Criteria {
+			if !criterion.Met {
+				text += "\nNot met: " + criterion.Name + ": " + sentence(criterion.Blocker)
+			}
+		}
+	}
+	if len(s.Denied) > 0 {
+		text += "\nDenied in the loop, for you to run once: " + List(s.Denied)
+	}
+	return text + "\nNext: " + s.NextStep(resume)
+}
+
+func (s State) assurance() string {
+	var unchecked []string
+	for _, criterion := range s.Progress.Criteria {
+		if !criterion.Checked {
+			unchecked = append(unchecked, criterion.Name)
+		}
+	}
+	switch {
+	case s.Verified:
+		return "Verified: every check passed."
+	case len(unchecked) > 0:
+		return "These criteria rest on the agent's word: " + List(unchecked) + "."
+	case len(s.Progress.Checks) > 0:
+		return "No check confirmed all of it, so this rests on the agent's word."
+	}
+	return "Nothing checked it, so this rests on the agent's word."
+}
+
+// NextStep is what the user can do now.
+func (s State) NextStep(resume string) string {
+	_, flag := s.Spent()
+	switch {
+	case s.Status.Active():
+		return ""
+	case s.Status == Complete && s.Verified:
+		return "review the changes; `ralph-loop report` has the record."
+	case s.Status == Complete:
+		return "check the work yourself; --verify CMD makes a loop check it for you."
+	case flag != "":
+		return "see `ralph-loop report`; to go on, " + resume + " " + flag + " with a higher value."
+	case s.Status == Paused, s.Status == Cancelled:
+		return resume + " carries on with the same count."
+	case s.Status == SafetyStop:
+		return "restore the files, or accept them with `ralph-loop allow`; then " + resume + "."
+	case s.Status == PlateauStop:
+		return "see `ralph-loop report`, and give the agent a new lead; then " + resume + "."
+	}
+	return "clear what blocks it (see `ralph-loop report`); then " + resume + "."
+}
+
+// Progressing is the one line that the user sees between two passes.
+func (o Outcome) Progressing() string {
+	parts := []string{"ralph-loop: pass " + o.State.PassLabel()}
+	switch {
+	case o.Restore:
+		parts = append(parts, "the last pass was rolled back")
+	case o.Refused:
+		parts = append(parts, "promise refused: "+o.Record.Reason)
+	case len(o.State.Progress.Failures) > 0:
+		parts = append(parts, o.State.Progress.Failures[0].Problem())
+	case o.Record.Score != "":
+		parts = append(parts, "score "+o.Record.Score)
+	case len(o.Record.Checks) > 0:
+		parts = append(parts, "checks pass")
+	}
+	if len(o.Settled) > 0 {
+		parts = append(parts, List(o.Settled)+" done")
+	}
+	return strings.Join(append(parts, o.Record.Warnings...), "; ")
+}
+
+// View is the loop as people and programs see it, but for its queue and approvals, which need files.
+func (s State) View(resume string) View {
+	view := View{
+		Active: s.Status.Active(), Status: s.Status, Reason: s.Reason, Verified: s.Verified,
+		Iteration: s.Pass, MaxIterations: s.Limit.Max, Prompt: s.Terms.Task, Promise: s.Terms.Promise, SessionID: s.Owner.Session,
+	}
+	if s.Status == None {
+		return view
+	}
+	view.ID, view.Host, view.File, view.StartedAt = s.ID, s.Owner.Host, s.Terms.TaskFile, s.Clock.Started
+	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
+	view.Checks, view.Criteria, view.Denied, view.Warnings = s.Progress.Checks, s.Progress.Criteria, s.Denied, s.Warnings
+	if terms, scores := s.Terms.Score, s.Progress.Scores; terms != nil {
+		view.Score = &ScoreView{Current: scores.Current, Best: scores.Best, Baseline: scores.Baseline, Target: terms.Target, Minimize: terms.Minimize}
+	}
+	return view
+}

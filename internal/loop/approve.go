@@ -1,0 +1,152 @@
+package loop
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Commands lists every command that the terms and the pinned queue would have us run.
+func (s State) Commands() []string {
+	var commands []string
+	for _, check := range s.standingChecks() {
+		commands = append(commands, check.Command)
+	}
+	for _, item := range s.Work.Items {
+		commands = append(commands, item.Commands...)
+	}
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(append(commands, s.Terms.OnPass, s.Terms.OnEnd), func(command string) bool {
+		repeated := seen[command]
+		seen[command] = true
+		return repeated
+	})
+}
+
+// Approve returns the loop as it would be if the user approved all that waits, and one line for each
+// thing that waits. queue is nil if there is none to read, and protected holds the present hashes of
+// the protected files, or is nil to leave them out.
+func (s State) Approve(queue *Queue, protected map[string]string) (State, []string) {
+	var waiting []string
+	next := s
+	if edited := s.Found.Edited; edited != nil {
+		waiting = termChanges(s.Terms, *edited)
+		next.Terms, next.Found.Edited = *edited, nil
+	}
+	if queue != nil {
+		waiting = append(waiting, next.Work.approve(*queue)...)
+	}
+	if protected != nil {
+		for _, path := range slices.Sorted(maps.Keys(s.Protected)) {
+			if protected[path] != s.Protected[path] {
+				waiting = append(waiting, "accept the change to the protected file "+path)
+				next.Protected, next.Progress.Tampered = protected, 0
+			}
+		}
+	}
+	allowed := setOf(s.Allowed)
+	next.Allowed = next.Commands()
+	for _, command := range next.Allowed {
+		if !allowed[command] {
+			waiting = append(waiting, "run: "+command)
+		}
+	}
+	return next, waiting
+}
+
+// approve takes the source's commands as they are now, and lets go of the items that it dropped.
+func (w *Work) approve(queue Queue) (waiting []string) {
+	if w.Items == nil {
+		w.Begin(queue, true)
+		return nil
+	}
+	noteDropped := func(owner string, before, after []string) {
+		for _, command := range before {
+			if !slices.Contains(after, command) {
+				waiting = append(waiting, "drop from "+owner+" the check: "+command)
+			}
+		}
+	}
+	board, before := w.Board(queue), *w
+	records := before.index()
+	noteDropped("the queue", w.Gates, queue.Gates)
+	w.Items, w.Gates = make([]ItemState, 0, len(board)), queue.Gates
+	for _, entry := range board {
+		i, known := records[entry.Key]
+		record := newRecord(entry.Item)
+		if known {
+			record = before.Items[i]
+		}
+		switch {
+		case entry.Vanished && (entry.Standing == Pending || entry.Standing == Residual):
+			waiting = append(waiting, "drop the item "+entry.ID+", which is gone from the queue")
+			continue
+		case !known && len(entry.Commands) == 0:
+			// The next pass finds it, and raises the limit for it.
+			continue
+		case !entry.Vanished:
+			noteDropped(entry.ID, record.Commands, entry.Commands)
+			record.Commands = entry.Commands
+		}
+		w.Items = append(w.Items, record)
+	}
+	w.TakeNext(queue)
+	return waiting
+}
+
+// termChanges describes each term that differs. It goes by the fields of Terms, so that a new term
+// cannot be approved unseen.
+func termChanges(before, after Terms) []string {
+	var changes []string
+	old, changed := reflect.ValueOf(before), reflect.ValueOf(after)
+	for i := range old.NumField() {
+		if from, to := describe(old.Field(i)), describe(changed.Field(i)); from != to {
+			changes = append(changes, "change "+fieldName(old.Type().Field(i))+" from "+from+" to "+to)
+		}
+	}
+	return changes
+}
+
+// SameAs reports whether two sets of terms ask for the same.
+func (t Terms) SameAs(other Terms) bool { return len(termChanges(t, other)) == 0 }
+
+func fieldName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
+}
+
+func describe(value reflect.Value) string {
+	var parts []string
+	switch kind := value.Kind(); {
+	case value.IsZero(), kind == reflect.Slice && value.Len() == 0:
+		return "none"
+	case kind == reflect.Pointer && value.Elem().CanInt():
+		return strconv.FormatInt(value.Elem().Int(), 10)
+	case kind == reflect.Pointer:
+		return describe(value.Elem())
+	case kind == reflect.String:
+		return strconv.Quote(value.String())
+	case kind == reflect.Bool:
+		return "true"
+	case value.CanFloat():
+		return strconv.FormatFloat(value.Float(), 'g', -1, 64)
+	case value.CanInt():
+		if duration, ok := value.Interface().(interface{ String() string }); ok {
+			return duration.String()
+		}
+		return strconv.FormatInt(value.Int(), 10)
+	case kind == reflect.Slice:
+		for i := range value.Len() {
+			parts = append(parts, describe(value.Index(i)))
+		}
+	default:
+		for i := range value.NumField() {
+			if !value.Field(i).IsZero() {
+				parts = append(parts, fieldName(value.Type().Field(i))+" "+describe(value.Field(i)))
+			}
+		}
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}

@@ -1,0 +1,201 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// unavailablePasses is how many passes in a row may have a check that cannot run.
+const unavailablePasses = 3
+
+// standingChecks are the commands that run at the end of every pass.
+func (s State) standingChecks() []Check {
+	var checks []Check
+	for _, command := range slices.Concat(s.Terms.Verify, s.Work.Gates) {
+		check := Check{Role: RoleVerify, Command: command}
+		if !slices.Contains(checks, check) {
+			checks = append(checks, check)
+		}
+	}
+	for _, command := range s.Terms.Until {
+		checks = append(checks, Check{Role: RoleUntil, Command: command})
+	}
+	if s.Terms.Criteria != nil {
+		for _, c := range s.Terms.Criteria.List {
+			if c.Command != "" {
+				checks = append(checks, Check{Role: RoleCriterion, Command: c.Command, Name: c.Name, PendingExit: c.PendingExit})
+			}
+		}
+	}
+	if s.Terms.Score != nil {
+		checks = append(checks, Check{Role: RoleScore, Command: s.Terms.Score.Command})
+	}
+	return checks
+}
+
+// ChecksDue lists the checks that a pass needs, given the rest of its evidence. One that may not
+// run already has its result.
+func (s State) ChecksDue(evidence Evidence) []Check {
+	checks, item := s.standingChecks(), s.Work.Last
+	var own []Check
+	if evidence.Queue != nil {
+		board := s.Work.Board(*evidence.Queue)
+		if entry := board.Find(cmp.Or(evidence.Item, s.Work.Current)); entry != nil {
+			item = entry.ID
+		}
+		claimed := s.Work.claims(board, evidence.Reply)
+		if len(claimed) > 0 && !slices.ContainsFunc(claimed, func(e *Entry) bool { return e.ID == item }) {
+			item = claimed[0].ID
+		}
+		own = s.itemChecks(board, claimed, checks, item)
+	}
+	for i := range checks {
+		checks[i].Item = item
+	}
+	checks = append(checks, own...)
+	allowed := setOf(s.Allowed)
+	for i := range checks {
+		if !allowed[checks[i].Command] {
+			checks[i].Result, checks[i].Cause = Unavailable, "it waits for `ralph-loop allow`"
+		}
+	}
+	return checks
+}
+
+// itemChecks are the claimed items' own checks. When the claims would finish the queue, the earlier
+// items' checks run again too, since later work may have broken them.
+func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, covered string) []Check {
+	var checks []Check
+	records, ran, isClaimed := s.Work.index(), map[string]bool{}, map[string]bool{}
+	add := func(entry *Entry, again bool) {
+		record, known := records[entry.Key]
+		if !known {
+			return
+		}
+		for _, command := range s.Work.Items[record].Commands {
+			if !again || !ran[command] || perItem(command) {
+				checks = append(checks, Check{Role: RoleItem, Command: command, Name: entry.Key, Item: entry.ID})
+				ran[command] = true
+			}
+		}
+	}
+	for _, entry := range claimed {
+		isClaimed[entry.Key] = true
+		add(entry, false)
+		for _, check := range standing {
+			if entry.ID != covered && check.Role != RoleScore && perItem(check.Command) {
+				checks = append(checks, Check{Role: RoleItem, Command: check.Command, Name: entry.Key, Item: entry.ID})
+			}
+		}
+	}
+	if slices.ContainsFunc(board, func(e Entry) bool { return !isClaimed[e.Key] && (e.Standing == Pending || e.Standing == Residual) }) {
+		return checks
+	}
+	for i := range board {
+		if board[i].Standing == Done && !isClaimed[board[i].Key] {
+			add(&board[i], true)
+		}
+	}
+	return checks
+}
+
+// perItem reports whether a command asks about one item, so its results for two items say nothing of each other.
+func perItem(command string) bool { return strings.Contains(command, "RALPH_ITEM") }
+
+func setOf(texts []string) map[string]bool {
+	set := make(map[string]bool, len(texts))
+	for _, text := range texts {
+		set[text] = true
+	}
+	return set
+}
+
+// withMissing adds an unavailable result for each standing check that has none, so that leaving one
+// out can never pass.
+func (s State) withMissing(results []Check) []Check {
+	for _, due := range s.standingChecks() {
+		if !slices.ContainsFunc(results, due.same) {
+			due.Result, due.Cause = Unavailable, "it was not run"
+			results = append(slices.Clip(results), due)
+		}
+	}
+	return results
+}
+
+func (c Check) same(other Check) bool {
+	return c.Role == other.Role && c.Command == other.Command && c.Name == other.Name
+}
+
+// Problem says in one line what is wrong with a check that did not pass.
+func (c Check) Problem() string {
+	if c.Result == Failed {
+		return "`" + c.Command + "` failed with exit status " + strconv.Itoa(c.Exit)
+	}
+	return "`" + c.Command + "` is unavailable: " + cmp.Or(c.Cause, "it gave no result")
+}
+
+// Regression returns a check that has passed before and fails now, or nil.
+func (p Progress) Regression(results []Check) *Check {
+	for i, check := range results {
+		if check.Result == Failed && check.Role != RoleItem && !perItem(check.Command) && slices.Contains(p.Green, check.Command) {
+			return &results[i]
+		}
+	}
+	return nil
+}
+
+// changed reports whether any check came out otherwise than it did last time, timings aside.
+func (p Progress) changed(results []Check) bool {
+	return slices.ContainsFunc(results, func(now Check) bool {
+		i := slices.IndexFunc(p.Checks, now.same)
+		if i < 0 || now.Role == RoleScore {
+			return false
+		}
+		before := p.Checks[i]
+		return before.Result != now.Result ||
+			now.Result == Failed && (before.Exit != now.Exit || before.Fingerprint != now.Fingerprint)
+	})
+}
+
+// turnedGreen reports whether a check passes that did not pass last time.
+func (p Progress) turnedGreen(results []Check) bool {
+	return slices.ContainsFunc(results, func(now Check) bool {
+		i := slices.IndexFunc(p.Checks, now.same)
+		return now.Result == Passed && now.Role != RoleScore && (i < 0 && now.Role != RoleItem || i >= 0 && p.Checks[i].Result != Passed)
+	})
+}
+
+// keep makes results the ones that the next pass is compared with.
+func (p *Progress) keep(results []Check) {
+	p.Checks, p.Green = nil, slices.Clip(p.Green)
+	for _, check := range results {
+		if check.Role == RoleItem && check.Result == Passed {
+			continue
+		}
+		if check.Result == Passed && !slices.Contains(p.Green, check.Command) {
+			p.Green = append(p.Green, check.Command)
+		}
+		check.Output = ""
+		p.Checks = append(p.Checks, check)
+	}
+}
+
+// Baseline records how things stand before the first pass.
+func (s *State) Baseline(results []Check, tree Checkpoint) {
+	s.Progress.keep(slices.DeleteFunc(slices.Clone(results), func(c Check) bool { return c.Result == Unavailable }))
+	s.Progress.Good, s.Progress.Tree = tree, tree.Tree
+	if score := scoreOf(results); score != "" {
+		s.Progress.Scores = Scores{Baseline: score, Current: score, Best: score}
+	}
+}
+
+func scoreOf(results []Check) string {
+	for _, check := range results {
+		if check.Role == RoleScore && check.Result == Passed {
+			return check.Number
+		}
+	}
+	return ""
+}
