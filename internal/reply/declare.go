@@ -1,0 +1,207 @@
+package reply
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	separators = ":,;—–-→(…"
+	// emphasis is what may stand between a tag and its sentence without changing either.
+	emphasis = blank + "`*_"
+
+	retractions = "scratch that|spoke too soon|too early|premature|prematurely|take that back|take it back|i retract|retracted|" +
+		"just kidding|ignore that|ignore the above|disregard|that was a mistake|that was wrong|not true|is false|would be false|" +
+		"a lie|wait no|actually no|no wait|an example|is what i|is the line|is the tag|that is what i will|not yet"
+	admissions = "still fail|still fails|still failing|still broken|still red|still need|still needs|still have to|still to do|" +
+		"still working on|not done|not finished|not complete|not ready|not there|is incomplete|is unfinished|work remains|" +
+		"more work|next i will|now i will|i will now start|starting now|starting on|let me start|let me continue|next is"
+)
+
+// declaresPromise accepts a tag that stands apart, or that closes a statement that the work is done.
+func (s setting) declaresPromise() bool {
+	if s.isQuoted() || s.isAsked() || s.isIntroduced() || s.isUnticked() {
+		return false
+	}
+	if s.endsMessage() && !isListItem(s.before) {
+		return true
+	}
+	previous, lead := cutLastSentence(withoutBullet(strings.TrimLeft(s.before, " \t")))
+	if wordsOf(previous).hasPhrase(admissions) || pointsAhead(previous) || s.isTakenBack() {
+		return false
+	}
+	if !hasWords(lead) {
+		// In a list, a bare tag is one more thing to do.
+		return (hasWords(previous) || !isListItem(s.before)) && s.sequelAgrees()
+	}
+	return !talksAbout(lead) && s.closesStatement(lead) && s.sequelAgrees()
+}
+
+// declaresDone is looser than the promise, because other items may well be unfinished.
+func (s setting) declaresDone() bool {
+	if s.isQuoted() || s.isAsked() || s.isIntroduced() || s.isUnticked() {
+		return false
+	}
+	_, lead := cutLastSentence(s.before)
+	sequel, _, _ := cutSentence(s.after)
+	if hasWords(lead) && talksAbout(lead) || s.isSubject() || !s.startsNewSentence() && wordsOf(sequel).first(3).has(conditions+negators) {
+		return false
+	}
+	next, _, _ := cutSentence(strings.TrimLeft(s.after+s.below, emphasis+"."))
+	return !wordsOf(next).first(4).hasPhrase(retractions)
+}
+
+// declaresBlock leans the other way: a missed block could let a promise beside it through, and
+// negative words are what a real one comes with.
+func (s setting) declaresBlock() bool {
+	if s.isQuoted() || s.isAsked() || !s.closed && (!s.isAlone() || s.content == "") {
+		return false
+	}
+	if (s.isPlaceholder() || s.content == "") && !s.endsMessage() {
+		return false
+	}
+	previous, lead := cutLastSentence(s.before)
+	if !hasWords(lead) && !hasWords(previous) && leadsOn(s.above) {
+		_, lead = cutLastSentence(s.above)
+	}
+	sequel := wordsOf(s.after).first(1)
+	return !supposesBlock(lead) && !s.isSubject() && (s.startsNewSentence() || !sequel.has(" if when whenever unless only "))
+}
+
+func supposesBlock(lead string) bool {
+	all, clauses := wordsOf(lead), clausesOf(lead)
+	if len(clauses) == 0 {
+		return false
+	}
+	clause := clauses[len(clauses)-1]
+	const suppositions vocabulary = " if when whenever should otherwise "
+	spoken := clause.last(3).has(speech)
+	switch {
+	case all.first(1).has(suppositions) && (spoken || all.has(" will would stuck ")):
+		return true
+	case clause.last(1).has(" the a an or not like for ") || clause.last(3).has(" says example e.g contains format syntax docs readme instructions "):
+		return true
+	}
+	return spoken && (all.has(suppositions) || clause.has(" would could might may can not never no instructions prompt told asked "))
+}
+
+func (s setting) isUnticked() bool { return strings.Contains(s.before, "[ ]") }
+
+// leadsOn reports whether a line is left open for what comes after it.
+func leadsOn(line string) bool {
+	line = strings.TrimRight(line, emphasis)
+	if strings.HasSuffix(line, ":") || strings.HasSuffix(line, "：") {
+		return true
+	}
+	_, open := cutLastSentence(line)
+	return !isListItem(line) && wordsOf(open).last(1).has(speech+linkers+" says this following ")
+}
+
+// isIntroduced reports whether the line above, or a label on this one, presents the tag as a plan or a quotation.
+func (s setting) isIntroduced() bool {
+	if label, rest, found := strings.Cut(s.before, ": "); found && hasWords(rest) {
+		if _, sentence := cutLastSentence(label); introduces(sentence) {
+			return true
+		}
+	}
+	if hasWords(s.before) && isListItem(s.before) {
+		return false
+	}
+	previous, open := cutLastSentence(strings.TrimRight(s.above, emphasis))
+	if leadsOn(s.above) {
+		return introduces(open)
+	}
+	return !hasWords(open) && pointsAhead(previous)
+}
+
+// introduces tells "When done I will print:" from "All tests pass, so here is the promise:".
+func introduces(sentence string) bool {
+	w := wordsOf(sentence)
+	spoken, planned, succeeded := w.has(speech), w.has(intentions), moodOf(sentence) == good
+	clauses := clausesOf(sentence)
+	switch {
+	case len(w) == 0:
+		return false
+	case spoken && (w.has(conditions) || w[0] == "to" || clauses[len(clauses)-1].has(negators)):
+		return true
+	case w.first(1).has(" if when once until unless wenn sobald cuando quand quando когда если "):
+		return true
+	case w.has(quoting):
+		return spoken || !succeeded || w.has(" this these following ") || w.last(1).has(quoting)
+	}
+	return planned && !w.has(" now ") && (!succeeded || w.has(conditions)) || strings.ContainsAny(sentence, "将會会") || strings.Contains(sentence, "たら")
+}
+
+// pointsAhead reports whether a whole sentence promises to say what comes next.
+func pointsAhead(sentence string) bool {
+	w := wordsOf(sentence)
+	return w.has(speech) && (w.has(" following below ") || w.last(2).has(" this ")) && introduces(sentence)
+}
+
+// talksAbout reports whether the words that lead up to a tag make it their topic, or deny it.
+func talksAbout(lead string) bool {
+	w := wordsOf(lead)
+	return w.has(conditions+intentions) || w.last(4).has(speech) || w.last(2).has(quoting) || w.has(" instructions prompt says said told asked ") ||
+		w.last(1).has(linkers+negators) || moodOf(lead) == bad
+}
+
+// closesStatement reports whether lead is complete without the tag. The verbs that could take the tag as
+// their object are too many to list, so this looks for the endings that are safe.
+func (s setting) closesStatement(lead string) bool {
+	w := wordsOf(lead)
+	ending := strings.TrimRight(lead, emphasis)
+	last, _ := utf8.DecodeLastRuneInString(ending)
+	separated := unicode.In(last, unicode.So, unicode.Variation_Selector) || strings.ContainsRune(separators+")", last)
+	closed := w.last(1).has(success + repairs + trouble + closers)
+	counted := len(w) > 0 && strings.Trim(w[len(w)-1], "0123456789.") == ""
+	if moodOf(lead) == good {
+		return separated || closed || counted || w.last(2).first(1).has(determiners)
+	}
+	return !hasWords(s.after) && (closed || counted && !separated && len(w) <= 3)
+}
+
+// isSubject reports whether the sentence goes on to say something of the tag: "<tag> is the signal".
+func (s setting) isSubject() bool {
+	next := wordsOf(s.after).first(1)
+	if s.isAlone() {
+		line := strings.TrimLeft(s.below, emphasis)
+		word, _, _ := strings.Cut(line, " ")
+		return vocabulary(" is will would when once if only after ").has(word)
+	}
+	return !s.startsNewSentence() && !strings.HasPrefix(s.after, ".") &&
+		next.has(" is was will would should must can means tag tags marker signals ends marks comes goes gets ")
+}
+
+// sequelAgrees reports whether the rest of the tag's sentence leaves it standing.
+func (s setting) sequelAgrees() bool {
+	sequel, _, _ := cutSentence(s.after)
+	w := wordsOf(sequel)
+	switch {
+	case s.isSubject():
+		return false
+	case len(w) == 0:
+		return true
+	case s.startsNewSentence():
+		return moodOf(sequel) != bad && !w.first(1).has(conditions+intentions+" not only is ")
+	}
+	joined := startsWithAny(strings.TrimLeft(sequel, emphasis), separators) || w.first(1).has(" and because since as all ")
+	return joined && !w.has(conditions+intentions+speech+" not ") && moodOf(sequel) == good
+}
+
+// isTakenBack reports whether the message goes on to withdraw the promise, or to admit that work is left.
+func (s setting) isTakenBack() bool {
+	for line := range strings.Lines(s.after + s.below) {
+		for rest := line; rest != ""; {
+			var sentence string
+			sentence, rest, _ = cutSentence(rest)
+			w := wordsOf(sentence)
+			corrects := w.first(1).has(" wait actually oops correction sorry hmm however but no ")
+			if w.hasPhrase(retractions) || w.hasPhrase(admissions) || corrects && (len(w) == 1 || moodOf(sentence) == bad) ||
+				w.last(1).has(" fail fails failing remain ") && !w.has(" was were ") && moodOf(sentence) == bad {
+				return true
+			}
+		}
+	}
+	return false
+}

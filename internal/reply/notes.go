@@ -1,0 +1,117 @@
+package reply
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/printable"
+)
+
+// Limits in bytes on what is kept of the agent's words.
+const (
+	longestNote = 400
+	longestID   = 1024
+)
+
+// clip returns text as one printable line of at most limit bytes.
+func clip(text string, limit int) string {
+	text = strings.TrimSpace(text)
+	cut := len(text) > 4*limit
+	text = printable.Line(text[:min(len(text), 4*limit)], 0)
+	if !cut && len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:min(len(text), limit-len("…"))], "") + "…"
+}
+
+// readNotes fills in the summary, and the fields that the agent labels. The last line for a field wins.
+func readNotes(prose string, reply *loop.Reply) {
+	var fences fenceTracker
+	var opening []byte
+	var summary, gap string
+	// A label with nothing after it is a heading for the next line.
+	var awaited *string
+	for line := range strings.Lines(prose) {
+		if fences.crosses(line) || fences.inside() {
+			continue
+		}
+		line = withoutBullet(strings.Trim(line, blank))
+		if !hasWords(line) || line[0] == '>' {
+			continue
+		}
+		label, value := cutLabel(line)
+		var field *string
+		switch label {
+		case "summary":
+			field = &summary
+		case "hypothesis", "new hypothesis":
+			field = &reply.Hypothesis
+		case "evidence", "new evidence":
+			field = &reply.NewEvidence
+		case "next", "next action", "next step", "next steps", "gap and next action":
+			field = &reply.NextAction
+		case "gap", "gaps", "remaining gap":
+			field = &gap
+		default:
+			field, value = awaited, line
+			if len(opening) <= 2*longestNote {
+				opening = append(append(opening, strings.TrimLeft(line[:min(len(line), 4*longestNote)], "# ")...), ' ')
+			}
+		}
+		if awaited = nil; value == "" {
+			awaited = field
+		} else if field != nil {
+			*field = value
+		}
+	}
+	if summary == "" {
+		summary = string(opening)
+	}
+	if reply.NextAction == "" {
+		reply.NextAction = gap
+	}
+	reply.Summary = summary
+	for _, field := range []*string{&reply.Summary, &reply.Hypothesis, &reply.NewEvidence, &reply.NextAction} {
+		*field = clip(*field, longestNote)
+	}
+}
+
+// cutLabel reads "**Label:** value" or "## Label". The label is returned in lower case.
+func cutLabel(line string) (label, value string) {
+	const longestLabel = 32
+	end := strings.IndexByte(line[:min(len(line), longestLabel)], ':')
+	switch {
+	case end >= 0:
+		label, value = line[:end], line[end+1:]
+		if strings.Count(label, "**") == 1 {
+			value = strings.TrimPrefix(value, "**")
+		}
+	case len(line) <= longestLabel && (line[0] == '#' || line[0] == '*'):
+		label = line
+	}
+	return strings.ToLower(strings.Trim(label, "#*_ ")), strings.Trim(value, blank)
+}
+
+// fingerprint is an FNV-1a hash of the words. It ignores case, punctuation, and the number in "pass 3",
+// which changes when nothing else does.
+func fingerprint(text string) string {
+	const offset, prime = 14695981039346656037, 1099511628211
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	hash, counter := uint64(offset), false
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWordRune(r) }) {
+		if counter && word[0] >= '0' && word[0] <= '9' {
+			counter = false
+			continue
+		}
+		counter = strings.EqualFold(word, "pass") || strings.EqualFold(word, "iteration") || strings.EqualFold(word, "attempt")
+		for _, r := range word {
+			hash = (hash ^ uint64(unicode.ToLower(r))) * prime
+		}
+		hash *= prime
+	}
+	return strconv.FormatUint(hash, 16)
+}
