@@ -104,6 +104,8 @@ type QueueSource struct {
 	// Each is a glob, and Files what it matched at start.
 	Each  string   `json:"each,omitempty"`
 	Files []string `json:"files,omitempty"`
+	// Inline is a list that a loop plan holds itself, as a JSON array. It has no place for marks.
+	Inline string `json:"inline,omitempty"`
 	// PRD adds the routine of a PRD pass to the prompt.
 	PRD bool `json:"prd,omitempty"`
 }
