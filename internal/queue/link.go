@@ -1,0 +1,157 @@
+package queue
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/loop"
+)
+
+const (
+	maxWarnings     = 20
+	maxDependencies = 5_000_000
+	// maxCycleShown is the number of ids that a warning about a cycle lists.
+	maxCycleShown = 8
+)
+
+func position(index int) string { return "#" + strconv.Itoa(index+1) }
+
+func (l *list) warn(format string, args ...any) {
+	switch {
+	case len(l.warnings) < maxWarnings:
+		l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
+	case len(l.warnings) == maxWarnings:
+		l.warnings = append(l.warnings, "there are more warnings; mend these to see them")
+	}
+}
+
+// fingerprint ignores spacing, and the emphasis and ticks with which people decorate finished work.
+func fingerprint(texts ...string) string {
+	hash := fnv.New64a()
+	plain := strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" \t\r\n*~✅✓✔\uFE0F", r) {
+			return -1
+		}
+		return r
+	}, strings.Join(texts, "\x00"))
+	_, _ = hash.Write([]byte(plain))
+	return "~" + strconv.FormatUint(hash.Sum64()%(1<<46), 36)
+}
+
+// assignKeys fills in each Key and ID, and returns the index of each key. The first holder of an id keeps
+// it as its key, so that a story added with a used id does not make the older one vanish.
+func (l *list) assignKeys() map[string]int {
+	indexOf := make(map[string]int, len(l.entries))
+	twins := map[string]int{}
+	taken := func(key string) bool { _, ok := indexOf[key]; return ok }
+	for i := range l.entries {
+		item := &l.entries[i].Item
+		key := item.ID
+		if key == "" {
+			key, item.ID = fingerprint(item.Title), position(i)
+		} else if taken(key) {
+			l.warn("duplicate id %s: item %s has the id of item %s; give each its own", key, position(i), position(indexOf[key]))
+		}
+		if taken(key) {
+			key += fingerprint(item.Title, item.Description)
+		}
+		for base := key; taken(key); {
+			twins[base]++
+			key = base + "~" + strconv.Itoa(twins[base]+1)
+		}
+		item.Key, indexOf[key] = key, i
+	}
+	return indexOf
+}
+
+// link gives the items their keys, and turns the names that they depend on into keys.
+func (l *list) link() (loop.Queue, error) {
+	l.assignKeys()
+	items := make([]loop.Item, len(l.entries))
+	edges := make([][]int, len(l.entries))
+	var named func(string) []int
+	total := 0
+	for i, e := range l.entries {
+		items[i] = e.Item
+		items[i].DependsOn = nil
+		for _, name := range e.DependsOn {
+			if named == nil {
+				named = l.names()
+			}
+			targets := named(name)
+			if total += len(targets); total > maxDependencies {
+				return loop.Queue{}, errors.New("the items have too many dependencies between them; split the list")
+			}
+			if len(targets) == 0 {
+				l.warn("%s depends on %s, an unknown id", e.ID, name)
+				items[i].DependsOn = append(items[i].DependsOn, name)
+			}
+			for _, target := range targets {
+				items[i].DependsOn = append(items[i].DependsOn, l.entries[target].Key)
+			}
+			edges[i] = append(edges[i], targets...)
+		}
+	}
+	l.warnOfCycles(edges)
+	return loop.Queue{Items: items, Gates: l.gates, Markable: l.markable, Warnings: l.warnings}, nil
+}
+
+// names returns a look-up by id or, failing that, by id, title or group in any letter case.
+func (l *list) names() func(string) []int {
+	exact := make(map[string][]int, len(l.entries))
+	for i, e := range l.entries {
+		exact[e.ID] = append(exact[e.ID], i)
+	}
+	var loose map[string][]int
+	return func(name string) []int {
+		if found := exact[name]; found != nil {
+			return found
+		}
+		if loose == nil {
+			loose = map[string][]int{}
+			for i, e := range l.entries {
+				for _, alias := range append([]string{e.ID, e.Title}, e.groups...) {
+					if alias = strings.ToLower(alias); !slices.Contains(loose[alias][max(len(loose[alias])-1, 0):], i) {
+						loose[alias] = append(loose[alias], i)
+					}
+				}
+			}
+		}
+		return loose[strings.ToLower(name)]
+	}
+}
+
+func (l *list) warnOfCycles(edges [][]int) {
+	const finished = -1
+	// depth is 0 for an item not yet seen, and its place in path, from 1, while it is there.
+	depth := make([]int, len(edges))
+	var path []string
+	var visit func(int)
+	visit = func(i int) {
+		path = append(path, l.entries[i].ID)
+		depth[i] = len(path)
+		for _, next := range edges[i] {
+			switch depth[next] {
+			case finished:
+			case 0:
+				visit(next)
+			default:
+				cycle := path[depth[next]-1:]
+				if len(cycle) > maxCycleShown {
+					cycle = append(slices.Clip(cycle[:maxCycleShown]), "...")
+				}
+				l.warn("dependency cycle: %s -> %s", strings.Join(cycle, " -> "), cycle[0])
+			}
+		}
+		depth[i], path = finished, path[:len(path)-1]
+	}
+	for i := range edges {
+		if depth[i] == 0 {
+			visit(i)
+		}
+	}
+}
