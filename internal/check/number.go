@@ -1,0 +1,171 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"ralph-loop/internal/printable"
+)
+
+// maxDigits bounds a score's exponent, a little beyond what a float64 can print.
+const maxDigits = 400
+
+// reading is a number as decimal text, or the reason why what stood in its place is no score.
+type reading struct {
+	number, problem string
+}
+
+// score returns a score command's number, or the cause of its having none.
+func score(exit int, stdout, stderr reading) (number, cause string) {
+	if exit != 0 {
+		return "", fmt.Sprintf("the score command failed (exit %d)", exit)
+	}
+	last := cmp.Or(stdout, stderr, reading{problem: "printed no number"})
+	return last.number, last.problem
+}
+
+// numberWatcher remembers the last number in a stream.
+type numberWatcher struct {
+	pending []byte
+	latest  reading
+}
+
+func (w *numberWatcher) Write(p []byte) (int, error) {
+	w.pending = append(w.pending, p...)
+	if len(w.pending) > 2*maxLine {
+		// The end is held back, because a number may go on in the next write.
+		end := len(w.pending) - maxDigits
+		if space := bytes.LastIndexAny(w.pending[end-maxLine:end], " \t\r\n"); space >= 0 {
+			end += space - maxLine
+		}
+		w.read(end)
+	}
+	return len(p), nil
+}
+
+func (w *numberWatcher) read(end int) {
+	w.latest = cmp.Or(lastNumber(string(w.pending[:end])), w.latest)
+	w.pending = append(w.pending[:0], w.pending[end:]...)
+}
+
+func (w *numberWatcher) last() reading {
+	w.read(len(w.pending))
+	return w.latest
+}
+
+func lastNumber(text string) reading {
+	text = printable.Text(strings.ReplaceAll(strings.ReplaceAll(text, "\r", "\n"), "−", "-"))
+	for start := len(text); start > 0; {
+		r, size := utf8.DecodeLastRuneInString(text[:start])
+		if !inWord(r) {
+			if found := readWord(text[start:]); found != (reading{}) {
+				return found
+			}
+			text = text[:start-size]
+		}
+		start -= size
+	}
+	return readWord(text)
+}
+
+// inWord leaves out the scripts that put no space between a word and a number.
+func inWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isWordByte(byte(r)) || oneOf(byte(r), ".,+-")
+	}
+	return r == 'µ' || unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic)
+}
+
+// readWord reads a run of letters, digits and the punctuation of numbers.
+func readWord(word string) reading {
+	if len(word) < len("nan") && !strings.ContainsAny(word, "0123456789") {
+		return reading{}
+	}
+	if leader := strings.LastIndex(strings.TrimRight(word, "."), ".."); leader >= 0 {
+		word = word[leader+2:]
+	}
+	parts := strings.Split(strings.TrimLeft(strings.TrimRight(word, ".,+-"), ","), ",")
+	switch {
+	case hasThousands(parts):
+		return readNumber(strings.Join(parts, ""))
+	case len(parts) == 2 && allDigits(strings.TrimLeft(parts[0], "+-")) && allDigits(parts[1]):
+		return reading{problem: fmt.Sprintf("printed %s, which may be one number or two: use a decimal point", printable.Line(word, 40))}
+	}
+	for i := len(parts) - 1; i >= 0; i-- {
+		if found := readNumber(parts[i]); found != (reading{}) {
+			return found
+		}
+	}
+	return reading{}
+}
+
+func hasThousands(parts []string) bool {
+	first := strings.TrimLeft(parts[0], "+-")
+	if len(parts) == 1 || !allDigits(first) || len(first) > 3 || first[0] == '0' {
+		return false
+	}
+	for i, part := range parts[1:] {
+		if span(part, isDigit) != 3 || (len(part) > 3 && i < len(parts)-2) {
+			return false
+		}
+	}
+	return true
+}
+
+func allDigits(s string) bool { return s != "" && span(s, isDigit) == len(s) }
+
+// readNumber reads a word that is a number, perhaps with a unit after it.
+func readNumber(word string) reading {
+	rest, negative := strings.CutPrefix(strings.TrimPrefix(word, "+"), "-")
+	if strings.EqualFold(rest, "nan") || strings.EqualFold(rest, "inf") || strings.EqualFold(rest, "infinity") {
+		return reading{problem: "printed " + word + " in place of a number"}
+	}
+	length := span(rest, isDecimalByte)
+	whole, fraction, _ := strings.Cut(rest[:length], ".")
+	if !allDigits(whole + fraction) {
+		return reading{}
+	}
+	exponent, rest := cutExponent(strings.ToLower(rest[length:]))
+	switch rest {
+	case "", "ns", "us", "µs", "μs", "ms", "s", "sec", "min", "b", "k", "kb", "mb", "gb", "kib", "mib", "gib", "x", "px", "pts", "fps":
+	default:
+		return reading{}
+	}
+	if exponent > maxDigits || exponent < -maxDigits || length > maxDigits {
+		return reading{problem: "printed a number with too many digits"}
+	}
+	number := movePoint(whole+fraction, len(whole)+exponent)
+	if negative && strings.Trim(number, "0.") != "" {
+		number = "-" + number
+	}
+	return reading{number: number}
+}
+
+func cutExponent(s string) (exponent int, rest string) {
+	if !strings.HasPrefix(s, "e") {
+		return 0, s
+	}
+	start := 1 + min(1, span(s[1:], func(c byte) bool { return oneOf(c, "+-") }))
+	end := start + span(s[start:], isDigit)
+	if end == start {
+		return 0, s
+	}
+	// Out of range, Atoi returns the nearest int, which the caller refuses.
+	exponent, _ = strconv.Atoi(s[1:end])
+	return exponent, s[end:]
+}
+
+// movePoint writes digits with the decimal point after the first point of them.
+func movePoint(digits string, point int) string {
+	if point < 0 {
+		digits, point = strings.Repeat("0", -point)+digits, 0
+	}
+	digits += strings.Repeat("0", max(0, point-len(digits)))
+	whole := cmp.Or(strings.TrimLeft(digits[:point], "0"), "0")
+	return strings.TrimSuffix(whole+"."+digits[point:], ".")
+}

@@ -1,0 +1,45 @@
+package checkpoint
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Fingerprint hashes the names, sizes and times of the files in a folder without git.
+// It leaves out the root-relative paths in skip, and caches that running a check rewrites.
+func Fingerprint(root string, skip []string) (string, error) {
+	skipped := pathSet{}
+	for _, name := range skip {
+		skipped[filepath.ToSlash(filepath.Clean(name))] = true
+	}
+	hash := fnv.New64a()
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, e fs.DirEntry, err error) error {
+		switch {
+		case name == ".":
+			return err
+		case e.IsDir() && (skipped[name] || isCache(e.Name())):
+			return fs.SkipDir
+		case e.IsDir() || skipped[name]:
+			return nil
+		}
+		if info, err := e.Info(); err == nil {
+			_, _ = fmt.Fprintf(hash, "%s\x00%d %d %d\x00", name, info.Size(), info.ModTime().UnixNano(), info.Mode())
+		}
+		return nil
+	})
+	if err != nil {
+		return "", fmt.Errorf("read %s: %w", root, err)
+	}
+	return fmt.Sprintf("%016x", hash.Sum64()), nil
+}
+
+func isCache(folder string) bool {
+	switch folder {
+	case stateFolder, ".git", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv", ".cache":
+		return true
+	}
+	return false
+}

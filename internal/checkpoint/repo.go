@@ -1,0 +1,110 @@
+// Package checkpoint saves a project's files in private git refs, and restores them.
+// A checkpoint's tree is the project root's, which may lie below the top of the work tree.
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"ralph-loop/internal/loop"
+)
+
+// Errors that callers tell apart.
+var (
+	ErrNoRepo        = errors.New("not in a git repository")
+	ErrNotFound      = errors.New("no such checkpoint")
+	ErrBranchChanged = errors.New("the branch has changed since the checkpoint")
+)
+
+const stateFolder = ".loophaus"
+
+// Repo is a project root inside a git work tree.
+type Repo struct {
+	top string
+	// prefix leads from top to the project root. It is empty, or ends with a slash.
+	prefix string
+	// gitDir is this work tree's own, and commonDir the one that all work trees share.
+	gitDir, commonDir string
+}
+
+// Open finds the repository of root. The error is ErrNoRepo if git is missing, or does not cover root.
+func Open(root string) (*Repo, error) {
+	out, err := call{dir: root}.run("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrNoRepo, err)
+	}
+	lines := strings.Split(out, "\n")
+	if len(lines) != 4 {
+		return nil, fmt.Errorf("%w (its path has a line break)", ErrNoRepo)
+	}
+	r := &Repo{top: lines[0], prefix: lines[1], gitDir: filepath.Clean(lines[2]), commonDir: filepath.Clean(lines[3])}
+	if !filepath.IsAbs(r.commonDir) {
+		r.commonDir = filepath.Join(r.top, r.prefix, r.commonDir)
+	}
+	if r.prefix != "" {
+		if _, err := r.git("check-ignore", "-q", "./"+strings.TrimSuffix(r.prefix, "/")); err == nil {
+			return nil, fmt.Errorf("%w (the repository at %s ignores this folder)", ErrNoRepo, r.top)
+		}
+	}
+	return r, nil
+}
+
+// onDisk returns where a root-relative path is.
+func (r *Repo) onDisk(path string) string { return filepath.Join(r.top, r.prefix, path) }
+
+// entry is a file's mode and object id, as git prints them: "100644 e69de29...". An absent file has only zeros.
+type entry string
+
+func (e entry) absent() bool    { return strings.HasPrefix(string(e), "000000") }
+func (e entry) submodule() bool { return strings.HasPrefix(string(e), "160000") }
+
+// difference is one path whose entry differs between two trees.
+type difference struct {
+	path     string
+	from, to entry
+}
+
+func (d difference) change() loop.Change {
+	switch {
+	case d.from.absent():
+		return loop.Change{Path: d.path, Kind: "added"}
+	case d.to.absent():
+		return loop.Change{Path: d.path, Kind: "deleted"}
+	}
+	return loop.Change{Path: d.path, Kind: "modified"}
+}
+
+func (r *Repo) differences(from, to string) ([]difference, error) {
+	if from == to {
+		return nil, nil
+	}
+	out, err := r.git("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--end-of-options", from, to, "--")
+	var list []difference
+	for fields := splitZ(out); len(fields) >= 2; fields = fields[2:] {
+		if f := strings.Fields(strings.TrimPrefix(fields[0], ":")); len(f) >= 4 {
+			list = append(list, difference{fields[1], entry(f[0] + " " + f[2]), entry(f[1] + " " + f[3])})
+		}
+	}
+	return list, err
+}
+
+// Diff lists the files that differ between two checkpoints' trees.
+func (r *Repo) Diff(fromTree, toTree string) ([]loop.Change, error) {
+	list, err := r.differences(fromTree, toTree)
+	var changes []loop.Change
+	for _, d := range list {
+		changes = append(changes, d.change())
+	}
+	return changes, err
+}
+
+// ReadFile returns a root-relative file as a checkpoint's tree has it.
+func (r *Repo) ReadFile(tree, path string) ([]byte, error) {
+	return call{dir: r.top}.output("cat-file", "blob", "--end-of-options", tree+":"+filepath.ToSlash(filepath.Clean(path)))
+}
+
+func (r *Repo) emptyTree() (string, error) { return r.git("mktree") }
+
+func inStateFolder(path string) bool { return strings.Contains("/"+path, "/"+stateFolder+"/") }

@@ -1,0 +1,135 @@
+package checkpoint
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+const maxUntrackedSize = 10 << 20
+
+// status is what `git status` says of the project. Paths are relative to the root.
+type status struct {
+	head, branch string
+	// staged holds the differences from HEAD to the index.
+	staged []difference
+	// edited and removed are how the files on disk differ from the index.
+	edited, removed []string
+	// excluded are the files and folders that exist, but that no checkpoint holds.
+	excluded []string
+	dirty    []string
+}
+
+// Dirty lists the files with uncommitted changes, untracked ones included.
+func (r *Repo) Dirty() ([]string, error) {
+	s, err := r.status()
+	slices.Sort(s.dirty)
+	return slices.Compact(s.dirty), err
+}
+
+func (r *Repo) status() (status, error) {
+	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"}
+	if r.prefix != "" {
+		args = append(args, "--", ":(literal)"+r.prefix)
+	}
+	out, err := r.git(args...)
+	var s status
+	for _, line := range splitZ(out) {
+		if head, ok := strings.CutPrefix(line, "# branch.oid "); ok && head != "(initial)" {
+			s.head = head
+		} else if branch, ok := strings.CutPrefix(line, "# branch.head "); ok && branch != "(detached)" {
+			s.branch = branch
+		} else if line[0] != '#' {
+			r.readStatusLine(&s, line)
+		}
+	}
+	return s, err
+}
+
+func (r *Repo) readStatusLine(s *status, line string) {
+	columns := 2
+	switch line[0] {
+	case '1':
+		columns = 9
+	case 'u':
+		columns = 11
+	}
+	f := strings.SplitN(line, " ", columns)
+	name, inRoot := strings.CutPrefix(f[len(f)-1], r.prefix)
+	if !inRoot || len(f) < columns || inStateFolder(name) {
+		return
+	}
+	if f[0] != "!" {
+		s.dirty = append(s.dirty, name)
+	}
+	switch {
+	case f[0] == "!", f[0] == "?" && !r.worthSaving(name):
+		s.excluded = append(s.excluded, strings.TrimSuffix(name, "/"))
+	case f[0] == "?":
+		s.edited = append(s.edited, name)
+	case f[0] == "u":
+		s.noteDisk(name, entry(f[6]))
+	default:
+		if f[1][0] != '.' {
+			s.staged = append(s.staged, difference{name, entry(f[3] + " " + f[6]), entry(f[4] + " " + f[7])})
+		}
+		if f[1][1] != '.' {
+			s.noteDisk(name, entry(f[5]))
+		}
+	}
+}
+
+func (s *status) noteDisk(name string, onDisk entry) {
+	if onDisk.absent() {
+		s.removed = append(s.removed, name)
+	} else {
+		s.edited = append(s.edited, name)
+	}
+}
+
+// worthSaving turns down an untracked path that is secret, large, or a repository of its own.
+func (r *Repo) worthSaving(name string) bool {
+	if strings.HasSuffix(name, "/") || strings.HasPrefix(path.Base(name), ".env") || strings.Contains("/"+name, "/.env/") {
+		return false
+	}
+	info, err := os.Lstat(r.onDisk(name))
+	return err == nil && info.Size() <= maxUntrackedSize
+}
+
+// excludeUnreadable gives up the files that git could not save.
+func (r *Repo) excludeUnreadable(s *status) {
+	s.edited = slices.DeleteFunc(s.edited, func(name string) bool {
+		if info, err := os.Lstat(r.onDisk(name)); err == nil && (info.IsDir() || info.Mode()&os.ModeSymlink != 0) {
+			return false
+		} else if err == nil && info.Mode().IsRegular() {
+			if file, err := os.Open(r.onDisk(name)); err == nil {
+				_ = file.Close()
+				return false
+			}
+		}
+		s.removed, s.excluded = append(s.removed, name), append(s.excluded, name)
+		return true
+	})
+}
+
+// pathSet holds files, and folders that stand for everything below them.
+type pathSet map[string]bool
+
+func newPathSet(lists ...[]string) pathSet {
+	set := pathSet{}
+	for _, name := range slices.Concat(lists...) {
+		set[name] = true
+	}
+	return set
+}
+
+func (set pathSet) covers(name string) bool {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		if set[name] {
+			return true
+		}
+	}
+	return false
+}
