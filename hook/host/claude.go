@@ -3,7 +3,6 @@ package host
 import (
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -21,18 +20,8 @@ func (claude) Traits() Traits {
 
 func (claude) Parse(payload []byte) Event {
 	fields := gjson.ParseBytes(payload)
-	event := Event{
-		Name:       fields.Get("hook_event_name").String(),
-		Session:    fields.Get("session_id").Str,
-		Turn:       fields.Get("prompt_id").Str,
-		Cwd:        fields.Get("cwd").Str,
-		Project:    os.Getenv("CLAUDE_PROJECT_DIR"),
-		Transcript: fields.Get("transcript_path").Str,
-		Payload:    payload,
-	}
-	if event.Name == "" {
-		event.Name = "Stop"
-	}
+	event := newEvent(fields, payload, "Stop")
+	event.Turn, event.Project = fields.Get("prompt_id").Str, os.Getenv("CLAUDE_PROJECT_DIR")
 	if event.Name != "PreToolUse" && fields.Get("agent_id").Str != "" {
 		return event
 	}
@@ -55,15 +44,9 @@ func (claude) Parse(payload []byte) Event {
 	case "StopFailure":
 		event.Kind, event.Cause = Interrupt, claudeFailure(fields.Get("error").Str)
 	case "SessionStart":
-		event.Kind = Opened
-		if fields.Get("source").Str == "compact" {
-			event.Kind = Compacted
-		}
+		event.Kind = startKind(fields)
 	case "SessionEnd":
-		event.Kind, event.Cause = Closed, "the conversation being closed"
-		if fields.Get("reason").Str == "clear" {
-			event.Cause = "/clear"
-		}
+		event.Kind, event.Cause = Closed, closeCause(fields)
 	}
 	return event
 }
@@ -83,7 +66,7 @@ func claudeSubagents(tasks gjson.Result) int {
 // claudeCommand returns which of our commands name is, with or without a plugin's prefix.
 func claudeCommand(name string) string {
 	switch name = name[strings.LastIndexByte(name, ':')+1:]; name {
-	case LoopCommand, CancelCommand, PlanCommand:
+	case LoopCommand, CancelCommand:
 		return name
 	}
 	return ""
@@ -94,11 +77,7 @@ func claudePromptKind(prompt string) Kind {
 	if claudeNotification(prompt) {
 		return Wake
 	}
-	word := strings.TrimSpace(prompt)
-	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
-		word = word[:end]
-	}
-	if name, ok := strings.CutPrefix(word, "/"); ok && claudeCommand(name) != "" {
+	if name, _ := typedCommand(prompt, "/"); name != "" {
 		return Ignored
 	}
 	return Prompt

@@ -159,7 +159,7 @@ func (m *claudeMeter) readFile(key, path string) error {
 // countTokens adds what a message's usage has grown by: every line of the message repeats it.
 func (m *claudeMeter) countTokens(tally *claudeTally, message gjson.Result) {
 	usage := message.Get("usage")
-	count := func(name string) int64 { return min(max(usage.Get(name).Int(), 0), 1<<40) }
+	count := func(name string) int64 { return amount(usage.Get(name)) }
 	tokens := count("input_tokens") + count("output_tokens") + count("cache_creation_input_tokens")
 	seen, _ := tally.entry(message.Get("id").Str)
 	more := loop.Usage{Tokens: max(tokens-seen[1], 0), CacheReads: max(count("cache_read_input_tokens")-seen[2], 0)}

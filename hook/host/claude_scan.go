@@ -42,9 +42,9 @@ func (s *claudeScan) recall(t *transcript, offsets []int64) {
 // read parses only the lines that a byte search picks out. Each search starts with a rare byte.
 func (s *claudeScan) read(record line) {
 	has := func(text string) bool { return bytes.Contains(record.Text, []byte(text)) }
-	if len(s.awaitedTurn) > 0 && has(`ype":"user"`) && bytes.Contains(record.Text, s.awaitedTurn) {
+	if len(s.awaitedTurn) > 0 && has(`ype":"user"`) && bytes.Contains(record.Text, s.awaitedTurn) && !has(`Meta":true`) {
 		s.awaitedTurn = nil
-		if !has(`_result"`) && !has(`Meta":true`) {
+		if !has(`_result"`) {
 			// The prompt that starts this turn. Whatever was queued before it was lost when the host quit.
 			*s = claudeScan{stops: s.stops + 1}
 		}

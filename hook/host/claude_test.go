@@ -49,7 +49,7 @@ func TestClaudeParse(t *testing.T) {
 		},
 
 		submit("/ralph-loop:cancel-ralph"): {Kind: Ignored},
-		submit(`/loop-plan\na goal`):       {Kind: Ignored},
+		submit(`/loop-plan\na goal`):       {Kind: Prompt},
 		submit("/ralph-loops"):             {Kind: Prompt},
 		submit("what is /ralph-loop?"):     {Kind: Prompt},
 		submit(`<task-notification>\n<a>`): {Kind: Wake},
