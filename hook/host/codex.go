@@ -74,7 +74,8 @@ func (codex) Render(event Event, answer Answer) []byte {
 	case event.Kind == Interrupt, event.Kind == Ignored:
 		answer = Answer{Notice: answer.Notice}
 	case answer.Halt && codexMidTurn(event):
-		// Refusing text that was typed into a running turn leaves a stale banner on the screen.
+		// Refusing text that was typed into a running turn ends the turn with no Stop, and leaves a
+		// stale banner on the screen.
 		answer = Answer{Notice: answer.Notice, Context: codexAside(event) + answer.Notice}
 	}
 	return claude{}.Render(event, answer)
@@ -87,7 +88,7 @@ func codexAside(event Event) string {
 	return "[ralph-loop] The user's last command has been answered and asks nothing of you. Carry on. They were told: "
 }
 
-// codexMidTurn reports whether the model has already spoken in the turn that a prompt belongs to.
+// codexMidTurn reports whether a prompt was typed into a turn that was already under way.
 func codexMidTurn(event Event) bool {
 	t, err := openTranscript(event.Transcript)
 	if err != nil {
@@ -98,7 +99,7 @@ func codexMidTurn(event Event) bool {
 		switch gjson.GetBytes(record.Text, "payload.type").Str {
 		case "task_started", "task_complete", "turn_aborted":
 			return false
-		case "token_count":
+		case "item_completed", "token_count":
 			return true
 		}
 	}
