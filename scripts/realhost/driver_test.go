@@ -18,10 +18,12 @@ type driver struct {
 	// refusalTurns is the number of model turns that a refused command costs: 0 wherever a hook can
 	// end the turn.
 	refusalTurns int
+	// mute means that the form which open starts shows none of a hook's messages.
+	mute bool
 }
 
 func drivers() []driver {
-	return []driver{claudeDriver()}
+	return []driver{claudeDriver(), opencodeDriver(), codexDriver(), geminiDriver()}
 }
 
 // conversation is one session of a host. Commands are given with "/", whatever the host's own sign.

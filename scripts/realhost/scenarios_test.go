@@ -111,7 +111,12 @@ func awkwardTask(r *rig, host driver) {
 }
 
 func refusedFlag(r *rig, host driver) {
-	c := host.open(r)
+	var c conversation
+	if host.mute {
+		c = host.openLive(r)
+	} else {
+		c = host.open(r)
+	}
 	c.say(start("--max-iterations lots"))
 	r.wantTurns(host.refusalTurns)
 	r.wantIn(c.shown(), "--max-iterations", "whole number")
