@@ -1,0 +1,78 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+func runOnce(t *testing.T, program Program, pass Pass) Result {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in agents are sh scripts")
+	}
+	pass.Dir = t.TempDir()
+	a, err := Open(program, "/project", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result := a.Run(t.Context(), pass)
+	if err := a.Close(); err != nil {
+		t.Error(err)
+	}
+	return result
+}
+
+func TestAgentCommand(t *testing.T) {
+	t.Setenv("CLAUDE_CODE_SESSION_ID", "the caller's")
+	for _, c := range []struct {
+		command, message string
+		pass             Pass
+		kind             Kind
+	}{
+		{command: `cat; printf " $RALPH_ITEM $RALPH_LOOP_RUN$CLAUDE_CODE_SESSION_ID"`, pass: Pass{Prompt: "task", Item: "US-1"}, message: "task US-1 /project"},
+		{command: "printf unread", pass: Pass{Prompt: strings.Repeat("x", 1<<20)}, message: "unread"},
+		{command: "echo '<promise>DONE</promise>'; exit 3", kind: Crash},
+		{command: "exit 75", kind: Outage},
+		{command: "no-such-agent", kind: NoStart},
+		{command: "sleep 60", pass: Pass{IdleTimeout: time.Millisecond}, kind: Idle},
+		{command: "while echo busy; do sleep 0.01; done", pass: Pass{Timeout: 100 * time.Millisecond, IdleTimeout: time.Minute}, kind: Overtime},
+	} {
+		got, kind := runOnce(t, Program{Command: c.command}, c.pass), Kind("")
+		if got.Failure != nil {
+			kind = got.Failure.Kind
+		}
+		if got.Message != c.message || kind != c.kind {
+			t.Errorf("%s: got %q and %v", c.command, got.Message, got.Failure)
+		}
+	}
+}
+
+func TestAHostThatWaitsIsNotIdle(t *testing.T) {
+	folder := t.TempDir()
+	script := "#!/bin/sh\necho 'Attempt 1 failed with status 429. Retrying with backoff...' >&2; sleep 60\n"
+	if err := os.WriteFile(filepath.Join(folder, "gemini"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+	got := runOnce(t, Program{Host: "gemini"}, Pass{IdleTimeout: time.Second, MaxWait: 1200 * time.Millisecond})
+	if got.Failure == nil || got.Failure.Kind != RateLimit {
+		t.Errorf("got %v", got.Failure)
+	}
+}
+
+func TestCodexHookHashMatchesItsEntry(t *testing.T) {
+	entry, err := json.Marshal(map[string]any{
+		"event_name": "pre_tool_use",
+		"hooks":      []any{map[string]any{"type": "command", "command": codexHook, "timeout": 30, "async": false}},
+	})
+	if got := fmt.Sprintf("sha256:%x", sha256.Sum256(entry)); err != nil || got != codexHookHash {
+		t.Errorf("the entry's hash is %s (%v)", got, err)
+	}
+}

@@ -1,0 +1,195 @@
+package agent
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/loop"
+)
+
+// The recordings in testdata are the real hosts' output against a scripted model, less unused fields.
+func recording(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name+".jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// replay reads output as if the host had printed it and exited.
+func replay(name, output string, status int, before Conversation) *running {
+	r := &running{}
+	r.tally.Conversation = before
+	r.reader = dialectOf(name).reader(&r.tally)
+	stream := &host.Stream{Line: r.event}
+	for chunk := range slices.Chunk([]byte(output), 4000) {
+		_, _ = stream.Write(chunk)
+	}
+	stream.Flush()
+	r.conclude(status, errors.New("it exited"))
+	return r
+}
+
+func TestFinishedPasses(t *testing.T) {
+	for _, c := range []struct {
+		name, message, grant string
+		usage                loop.Usage
+	}{
+		{"claude-ok", "all done", "", loop.Usage{Tokens: 2100, Cost: 0.01, ToolCalls: 1}},
+		{"claude-retry", "ok", "", loop.Usage{Tokens: 1050, Cost: 0.005}},
+		{"claude-resume", "all done", "", loop.Usage{Tokens: 1050, Cost: 0.005}},
+		{"claude-denied", "all done", `--allowedTools "Bash"`, loop.Usage{Tokens: 3150, Cost: 0.015, ToolCalls: 2}},
+		{"codex-ok", "all done", "", loop.Usage{Tokens: 3150, ToolCalls: 1}},
+		{"opencode-ok", "all done", "", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 1}},
+		{"opencode-denied", "", "--auto", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 2}},
+		{"gemini-ok", "all done", "", loop.Usage{Tokens: 2100, ToolCalls: 1}},
+		{"gemini-denied", "done", "--approval-mode yolo", loop.Usage{Tokens: 2100, ToolCalls: 1}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Setenv("CODEX_HOME", t.TempDir())
+			name, _, _ := strings.Cut(c.name, "-")
+			got := replay(name, recording(t, c.name), 0, Conversation{}).Result
+			if got.Failure != nil || got.Message != c.message || got.Usage != c.usage || got.Grant != c.grant || got.Conversation.ID == "" {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
+func TestFailures(t *testing.T) {
+	t.Setenv("CODEX_HOME", t.TempDir())
+	for _, c := range []struct {
+		name   string
+		status int
+		kind   Kind
+		reset  bool
+	}{
+		{"claude-429", 1, RateLimit, false}, {"claude-reset", 1, RateLimit, true},
+		{"claude-529", 1, Outage, false}, {"claude-refused", 1, Outage, false},
+		{"claude-401", 1, Login, false}, {"claude-nologin", 1, Login, false},
+		{"claude-402", 1, Billing, false}, {"claude-credit", 1, Billing, false}, {"claude-400", 1, Crash, false},
+		{"codex-401", 1, Login, false}, {"codex-402", 1, Billing, false}, {"codex-quota", 1, Billing, false},
+		{"codex-reset", 1, RateLimit, true}, {"codex-reset-date", 1, RateLimit, true},
+		{"opencode-401", 1, Login, false}, {"opencode-402", 1, Billing, false},
+		{"gemini-401", 145, Login, false}, {"gemini-key", 144, Login, false},
+		{"gemini-402", 146, Billing, false}, {"gemini-reset", 173, RateLimit, true},
+	} {
+		name, _, _ := strings.Cut(c.name, "-")
+		got := replay(name, recording(t, c.name), c.status, Conversation{}).Result
+		if got.Failure == nil || got.Failure.Kind != c.kind || got.Failure.Reset.IsZero() == c.reset || got.Message != "" {
+			t.Errorf("%s: got %v with the message %q", c.name, got.Failure, got.Message)
+		}
+	}
+}
+
+func TestAHostsOwnRetriesAreSeen(t *testing.T) {
+	t.Setenv("CODEX_HOME", t.TempDir())
+	for _, c := range []struct {
+		host, output string
+		kind         Kind
+	}{
+		{"codex", recording(t, "codex-429"), RateLimit},
+		{"codex", recording(t, "codex-500"), Outage},
+		{"opencode", `{"type":"ralph_retry","message":"Rate limit reached","next":1798170386123}`, RateLimit},
+		{"opencode", `{"type":"ralph_retry","message":"Overloaded","next":1798170386123}`, Outage},
+		{"opencode", `{"type":"ralph_retry","message":"You exceeded your current quota"}`, Billing},
+	} {
+		if got := replay(c.host, c.output, 1, Conversation{}).retry; got == nil || got.Kind != c.kind {
+			t.Errorf("%s: got %v, want %s", c.output, got, c.kind)
+		}
+	}
+}
+
+func TestTheAgentsWordsAreNeverAFailure(t *testing.T) {
+	t.Setenv("CODEX_HOME", t.TempDir())
+	const words = "API Error: 429 rate limit, usage limit reached. Quota exceeded. Invalid API key, status 401"
+	for _, name := range host.Names() {
+		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", words), 0, Conversation{})
+		if got.Failure != nil || got.Message != words {
+			t.Errorf("%s: got %v with the message %q", name, got.Failure, got.Message)
+		}
+	}
+}
+
+func TestAHugeMessageKeepsItsEnd(t *testing.T) {
+	t.Setenv("CODEX_HOME", t.TempDir())
+	const promise = "<promise>DONE</promise>"
+	for _, name := range host.Names() {
+		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", strings.Repeat(`é\n`, 1<<20)+promise), 0, Conversation{})
+		if !strings.HasSuffix(got.Message, "\n"+promise) || len(got.Message) > 1<<20 {
+			t.Errorf("%s: got %d bytes and %v", name, len(got.Message), got.Failure)
+		}
+	}
+}
+
+func TestCodexCountsOnlyThisPassOfAConversation(t *testing.T) {
+	t.Setenv("CODEX_HOME", t.TempDir())
+	first := replay("codex", recording(t, "codex-ok"), 0, Conversation{}).Result
+	if got := replay("codex", recording(t, "codex-resume"), 0, first.Conversation).Usage.Tokens; got != 1050 {
+		t.Errorf("got %d tokens", got)
+	}
+}
+
+func TestCodexReadOnlySandbox(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("CODEX_HOME", home)
+	folder := filepath.Join(home, "sessions", "2026", "12", "25")
+	file := filepath.Join(folder, "rollout-2026-12-25T03-43-51-01a2ab4c-43a0-74e3-9e93-75848948ba9b.jsonl")
+	for sandbox, denials := range map[string]int{"read-only": 1, "workspace-write": 0} {
+		session := strings.ReplaceAll(recording(t, "codex-read-only-session"), `"read-only"`, `"`+sandbox+`"`)
+		if err := errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(file, []byte(session), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if got := replay("codex", recording(t, "codex-read-only"), 0, Conversation{}).Denied; len(got) != denials {
+			t.Errorf("%s: denied %q", sandbox, got)
+		}
+	}
+}
+
+func TestCodexReset(t *testing.T) {
+	now := time.Date(2026, 12, 25, 3, 43, 0, 0, time.UTC)
+	for message, want := range map[string]time.Time{
+		"or try again at 4:43 AM.":              time.Date(2026, 12, 25, 4, 44, 0, 0, time.UTC),
+		"Try again at Jan 1st, 2027 11:05 PM.":  time.Date(2027, 1, 1, 23, 6, 0, 0, time.UTC),
+		"Try again at Aug 22nd, 2027 12:00 AM.": time.Date(2027, 8, 22, 0, 1, 0, 0, time.UTC),
+		"Try again later.":                      {},
+	} {
+		if got := codexReset(message, now); !got.Equal(want) {
+			t.Errorf("%q: got %v", message, got)
+		}
+	}
+}
+
+func TestGeminiDenyRules(t *testing.T) {
+	for command, want := range map[string]bool{
+		"git push": true, "git push origin main": true, "git -C sub push": true, "sudo /usr/bin/git push": true, "A=1 git push": true,
+		"git pushed": false, "echo git push": false, "git stash push": false, "git commit -m push": false,
+	} {
+		if got := regexp.MustCompile("^" + commandRegex("git push")).MatchString(command + `"`); got != want {
+			t.Errorf("%q: got %v", command, got)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Setenv("CODEX_HOME", f.TempDir())
+	for _, name := range host.Names() {
+		f.Add(recording(f, name+"-ok"), 0)
+		f.Add(recording(f, name+"-401"), 1)
+	}
+	f.Fuzz(func(t *testing.T, output string, status int) {
+		for _, name := range host.Names() {
+			if got := replay(name, output, status, Conversation{}); got.Failure != nil && got.Message != "" {
+				t.Errorf("%s: a failed pass has the message %q", name, got.Message)
+			}
+		}
+	})
+}
