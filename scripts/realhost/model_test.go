@@ -21,6 +21,8 @@ type step struct {
 	Shell string
 	Tool  string
 	Input object
+	// Cached is reported as tokens read from the cache, in Anthropic's format. Enough of them fill the context.
+	Cached int
 	// Status answers with an HTTP error instead. Body replaces the usual error text.
 	Status int
 	Body   string

@@ -64,7 +64,7 @@ func stream(events ...object) string {
 func anthropicStream(model string, s step) string {
 	events := []object{{"type": "message_start", "message": object{
 		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "content": []any{}, "model": model,
-		"usage": object{"input_tokens": inputTokens, "output_tokens": 1},
+		"usage": object{"input_tokens": inputTokens, "cache_read_input_tokens": s.Cached, "output_tokens": 1},
 	}}}
 	add := func(block, delta object) {
 		index := len(events) / 3

@@ -1,0 +1,169 @@
+//go:build realhost
+
+package realhost
+
+import (
+	"testing"
+
+	"ralph-loop/internal/loop"
+)
+
+func TestClaudeTerminal(t *testing.T) {
+	inClaude(t, map[string]func(*rig){
+		"start and ending are shown":  claudeShowsStartAndEnding,
+		"cancel in the first pass":    claudeCancelInFirstPass,
+		"Esc before the first output": claudeEscAtOnce,
+		"text held at a stop":         claudeTextHeld,
+		"text delivered in a pass":    claudeTextDelivered,
+		"clear held at a stop":        claudeClearHeld,
+		"quit and reopen":             claudeReopen,
+		"background subagent":         claudeBackgroundSubagent,
+		"dev server":                  claudeDevServer,
+		"tools keep the cap away":     claudeToolsResetTheCap,
+	})
+}
+
+// inPass starts a loop in the terminal UI, and returns while the model holds back the turn that follows before.
+func inPass(r *rig, before []step, pending step, after ...step) (*claudeUI, gate) {
+	r.t.Helper()
+	pending, hold := held(pending)
+	r.model.script(append(append(before, pending), after...)...)
+	c := openClaudeUI(r)
+	c.begin(start(""))
+	r.awaitTurns(len(before) + 1)
+	return c, hold
+}
+
+func claudeShowsStartAndEnding(r *rig) {
+	c, hold := inPass(r, nil, working(), promised())
+	c.await("/cancel-ralph")
+	r.wantIn(c.screen(), task, "DONE", "100")
+	hold.release()
+	c.await("complete after 2 of 100 passes")
+	r.wantPass(2, 2, task)
+	r.wantStatus(loop.Complete, 2)
+}
+
+func claudeCancelInFirstPass(r *rig) {
+	c, hold := inPass(r, nil, step{Shell: "seq 5000"}, step{Shell: "seq 5000"}, working())
+	c.cancel()
+	hold.release()
+	r.awaitStatus(loop.Cancelled)
+	c.settle()
+	r.wantTurns(3)
+	r.wantIn(c.screen(), "cancelled")
+}
+
+func claudeEscAtOnce(r *rig) {
+	c, _ := inPass(r, nil, working(), step{Text: "Lima."}, promised())
+	c.interrupt()
+	c.say(question)
+	r.wantTurns(2)
+	r.wantSent(2, question)
+	r.wantStatus(loop.Paused, 0)
+	r.wantIn(c.screen(), "paused", "/ralph-loop --resume")
+
+	c.say("/ralph-loop --resume")
+	r.wantPass(3, 1, task)
+	r.wantStatus(loop.Complete, 1)
+}
+
+func claudeTextHeld(r *rig) {
+	c, hold := inPass(r, []step{working()}, working(), step{Text: "Lima."})
+	c.queue(question)
+	hold.release()
+	c.await("Lima.")
+	c.settle()
+	r.wantTurns(3)
+	r.wantSent(3, question)
+	r.wantNotSent(3, task)
+	r.wantStatus(loop.Paused, 2)
+	r.wantIn(c.screen(), "paused", "/ralph-loop --resume")
+}
+
+func claudeTextDelivered(r *rig) {
+	c, hold := inPass(r, []step{working()}, step{Shell: "true"}, working(), promised())
+	c.queue("Use tabs, please.")
+	hold.release()
+	c.settle()
+	r.wantTurns(4)
+	r.wantSent(3, "Use tabs, please.")
+	r.wantPass(4, 3, task)
+	r.wantStatus(loop.Complete, 3)
+}
+
+func claudeClearHeld(r *rig) {
+	c, hold := inPass(r, []step{working()}, working(), promised())
+	first := c.state().Get("sessionId").Str
+	c.queue("/clear")
+	hold.release()
+	r.eventually("a new conversation", func() bool { return c.state().Get("sessionId").Str != first })
+	c.settle()
+	r.wantTurns(2)
+	r.wantStatus(loop.Paused, 2)
+
+	c.say("/ralph-loop --resume")
+	r.wantPass(3, 3, task)
+	if view := r.wantStatus(loop.Complete, 3); view.SessionID == first || r.model.turns()[2].Replies != 0 {
+		r.t.Errorf("the loop did not move to the cleared conversation: %s", encode(view))
+	}
+}
+
+func claudeReopen(r *rig) {
+	c, _ := inPass(r, []step{working()}, working(), promised())
+	c.interrupt()
+	c.enter("/exit")
+	c.awaitExit()
+	r.wantStatus(loop.Paused, 1)
+
+	c = openClaudeUI(r, "--continue")
+	c.await("/ralph-loop --resume")
+	r.wantTurns(2)
+	c.say("/ralph-loop --resume")
+	r.wantPass(3, 2, task)
+	r.wantStatus(loop.Complete, 2)
+}
+
+func claudeBackgroundSubagent(r *rig) {
+	report, finish := held(step{Text: doneTag})
+	r.model.aside(subtask, report)
+	r.model.script(callsSubagent(true), working(), working(), promised())
+	c := openClaudeUI(r)
+	c.begin(start(""))
+	r.awaitStatus(loop.Waiting)
+	r.wantStatus(loop.Waiting, 0)
+	r.wantTurns(2)
+
+	finish.release()
+	r.awaitStatus(loop.Complete)
+	r.wantTurns(4)
+	r.wantSent(3, "<task-notification>")
+	r.wantPass(4, 2, task)
+	r.wantStatus(loop.Complete, 2)
+}
+
+func claudeDevServer(r *rig) {
+	r.model.script(step{Tool: "Bash", Input: object{"command": "tail -f /dev/null", "run_in_background": true}}, working(), promised())
+	c := openClaudeUI(r)
+	c.begin(start(""))
+	r.awaitStatus(loop.Complete)
+	r.wantTurns(3)
+	r.wantSent(2, "background")
+	r.wantPass(3, 2, task)
+	r.wantStatus(loop.Complete, 2)
+}
+
+// claudeToolsResetTheCap is quick enough that tool calls reach the transcript after their own stop.
+func claudeToolsResetTheCap(r *rig) {
+	var steps []step
+	for range 12 {
+		steps = append(steps, step{Shell: "true"}, working())
+	}
+	r.model.script(steps...)
+	c := openClaudeUI(r)
+	c.say(start(""))
+	r.wantTurns(24 + 8) // the stop after the last tool call is the first block of eight
+	r.wantPass(32, 20, task)
+	r.wantStatus(loop.Paused, 20)
+	r.wantIn(c.screen(), "--raise-block-cap")
+}
