@@ -103,7 +103,7 @@ func (m *claudeMeter) readSubagents(folder string) {
 	idle := time.Now().Add(-claudeIdle).UnixMilli()
 	since := m.Since
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".jsonl") {
+		if err != nil || !strings.HasSuffix(strings.TrimSuffix(path, ".record"), ".jsonl") {
 			return nil
 		}
 		info, err := entry.Info()
@@ -151,10 +151,16 @@ func (m *claudeMeter) readFile(key, path string) error {
 				}
 			}
 		}
+		if bytes.Contains(record.Text, []byte(`"model_call"`)) {
+			m.countTokens(tally, claudeSideCall(gjson.ParseBytes(record.Text)))
+		}
 		tally.Offset = record.End
 	}
 	return nil
 }
+
+// claudeSideCall returns the answer to a request that the host made by itself, such as a compaction.
+func claudeSideCall(fields gjson.Result) gjson.Result { return fields.Get("attachment.came") }
 
 // countTokens adds what a message's usage has grown by: every line of the message repeats it.
 func (m *claudeMeter) countTokens(tally *claudeTally, message gjson.Result) {
@@ -205,7 +211,7 @@ func claudeOffsetAt(t *transcript, since int64) int64 {
 		}
 		fields := gjson.ParseBytes(record.Text)
 		at, err := time.Parse(time.RFC3339, fields.Get("timestamp").Str)
-		if err == nil && at.UnixMilli() < since && claudeSpeaker(fields) != "" {
+		if err == nil && at.UnixMilli() < since && (claudeSpeaker(fields) != "" || claudeSideCall(fields).Exists()) {
 			return record.End
 		}
 	}

@@ -56,6 +56,11 @@ func TestClaudeMeter(t *testing.T) {
 	log.subagent("new").add(claudeUsage("b", 0, "t3"))
 	log.add(`{"type":"api-request-blob","message":{"role":"assistant","usage":{"input_tokens":9}}}`)
 	g.want("a subagent", log.event(), loop.Usage{Tokens: 110, CacheReads: 7, ToolCalls: 1})
+	side := log.subagent("calls")
+	side.path += ".record"
+	compaction := `{"attachment":{"type":"model_call","came":{"usage":{"output_tokens":30}}},"type":"attachment"}`
+	side.add(claudeAt(g.from.Add(-time.Second), compaction), compaction)
+	g.want("a compaction", log.event(), loop.Usage{Tokens: 30})
 
 	log.add(claudeUsage("c", 0, "t4"), claudeUsage("c", 0, "t5"), claudeUsage("c", 0, "t6"))
 	call := Event{Kind: Tool, Transcript: log.path, Payload: []byte(`{"tool_use_id":"t5"}`)}

@@ -179,14 +179,17 @@ func claudeRateLimit(r *rig) {
 func claudeCompaction(r *rig) {
 	r.model.aside("create a detailed summary", step{Text: "<summary>Some work was done.</summary>\n" + doneTag})
 	r.model.script(working(), step{Shell: "true"}, step{Shell: "true", Cached: 995_000}, working(), promised())
-	openClaude(r).say(start(""))
+	openClaude(r).say(start("--max-tokens 1M"))
 	r.wantTurns(5)
 	r.wantSent(4, task, doneTag)
 	if after := r.model.turns()[3]; !strings.Contains(after.Sent, "Some work was done.") {
 		r.t.Error("the conversation was not compacted")
 	}
 	r.wantPass(5, 3, task)
-	r.wantStatus(loop.Complete, 3)
+	// The summary is paid for too.
+	if used := r.wantStatus(loop.Complete, 3).Used; used.Tokens != 6*tokensPerTurn || used.CacheReads != 995_000 {
+		r.t.Errorf("used %+v", used)
+	}
 }
 
 func claudeSubagentIsMetered(r *rig) {
