@@ -35,7 +35,7 @@ func Prompt(s State, m Material) string {
 	if m.TaskPath != "" {
 		parts[1] = "Read all of it in " + m.TaskPath
 	}
-	parts = append(parts, queueSection(s.Terms, m), criteriaSection(s), evidenceSection(s, m.OutputSize), rulesSection(s))
+	parts = append(parts, queueSection(s, m), criteriaSection(s), evidenceSection(s, m.OutputSize), rulesSection(s))
 	var prompt strings.Builder
 	for _, part := range parts {
 		if part != "" && prompt.Len() > 0 {
@@ -49,8 +49,8 @@ func Prompt(s State, m Material) string {
 // itemTextSize keeps one item from crowding out the rest of a prompt. The source has all of it.
 const itemTextSize = 4000
 
-func queueSection(terms Terms, m Material) string {
-	source, item := terms.Queue, m.Item
+func queueSection(s State, m Material) string {
+	source, item := s.Terms.Queue, m.Item
 	switch {
 	case source == nil:
 		return ""
@@ -74,7 +74,7 @@ func queueSection(terms Terms, m Material) string {
 	}
 	how := "When it is done, say <done>" + item.ID + "</done>."
 	switch {
-	case source.PRD:
+	case source.PRD && s.Pinned: // a hand-written prompt brings its own routine
 		how = "Read " + ProgressFile + ", Codebase Patterns first. Implement this story and verify it. Commit only its files, as `feat: " +
 			item.ID + " - " + clip(item.Title, 100) + "`. Mark it passing in " + source.File + ". Look for hidden complexity, missing cases, " +
 			"new dependencies and broken assumptions; add real discoveries as stories with the next id, and log why. Append what you learned to " + ProgressFile + "."

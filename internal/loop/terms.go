@@ -1,6 +1,9 @@
 package loop
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Defaults for terms that the user left out.
 const (
@@ -108,4 +111,13 @@ type QueueSource struct {
 	Inline string `json:"inline,omitempty"`
 	// PRD adds the routine of a PRD pass to the prompt.
 	PRD bool `json:"prd,omitempty"`
+}
+
+// BarePromise drops the tag from a promise that was written with it.
+func BarePromise(text string) string {
+	text = strings.TrimSpace(text)
+	if inner, tagged := strings.CutPrefix(text, "<promise>"); tagged && strings.HasSuffix(inner, "</promise>") {
+		return strings.TrimSpace(strings.TrimSuffix(inner, "</promise>"))
+	}
+	return text
 }

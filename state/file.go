@@ -1,0 +1,218 @@
+package state
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/jsondoc"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
+)
+
+const (
+	// recordKey holds our own record in the state file, beside the six fields that anyone may write.
+	recordKey = "ralphLoop"
+	// format is the version of that record, of the pinned one and of the journal.
+	format = 1
+)
+
+// record is a loop as it is stored.
+type record struct {
+	Format int `json:"format"`
+	loop.State
+}
+
+// stateFile is state.json as it was read.
+type stateFile struct {
+	raw  []byte
+	info fs.FileInfo
+
+	active          bool
+	prompt, session string
+	promise         string
+	// promiseWritten tells a promise that the file gives from the default one.
+	promiseWritten bool
+	// limit is nil when the file gives none.
+	limit        *int
+	passes       int
+	verifyScript string
+	// own is the text under recordKey.
+	own jsondoc.Value
+}
+
+// readStateFile returns nil for a file that does not exist.
+func (s *Store) readStateFile() (*stateFile, error) {
+	info, err := os.Lstat(s.Path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		err = errors.New("it is a symbolic link, which is never followed")
+	}
+	file := &stateFile{info: info}
+	if err == nil {
+		file.raw, err = textfile.Read(s.Path())
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		err = file.parse()
+	}
+	if err != nil {
+		return nil, s.unreadable(err)
+	}
+	return file, nil
+}
+
+// ErrUnreadable marks a state file that exists and cannot be understood.
+var ErrUnreadable = errors.New("cannot read")
+
+func (s *Store) unreadable(cause error) error {
+	return fmt.Errorf("%w %s: %w\nFix the file, or delete it to cancel the loop", ErrUnreadable, s.Path(), bare(cause))
+}
+
+// bare drops the path from an error whose message is about to give it.
+func bare(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func (f *stateFile) parse() error {
+	doc, err := jsondoc.Parse(f.raw)
+	if err != nil {
+		return err
+	}
+	root := doc.Root()
+	if !root.IsObject() {
+		return root.MustBe("an object")
+	}
+	get := func(key string) jsondoc.Value {
+		value, getErr := root.Get(key)
+		err = cmp.Or(err, getErr)
+		return value
+	}
+	text := func(value jsondoc.Value) string {
+		text, textErr := value.Text()
+		err = cmp.Or(err, textErr)
+		return text
+	}
+	count := func(value jsondoc.Value) *int {
+		if !value.Exists() {
+			return nil
+		}
+		n, intErr := value.Int()
+		if intErr == nil && (n < 0 || n > maxCount) {
+			intErr = value.MustBe("a number from 0 to " + strconv.Itoa(maxCount))
+		}
+		err = cmp.Or(err, intErr)
+		return &n
+	}
+
+	active, promise := get("active"), get("completionPromise")
+	f.prompt, f.session, f.verifyScript = text(get("prompt")), text(get("sessionId")), strings.TrimSpace(text(get("verifyScript")))
+	f.promise = loop.DefaultPromise
+	if promise.Exists() {
+		f.promise = loop.BarePromise(text(promise))
+		f.promiseWritten = f.promise != ""
+	}
+	f.limit = count(get("maxIterations"))
+	if passes := count(get("currentIteration")); passes != nil {
+		f.passes = *passes
+	}
+	f.own = get(recordKey)
+	if err == nil && !active.Exists() {
+		return &textfile.LineError{Line: root.Line(), Cause: `there is no "active" field`}
+	}
+	if err == nil {
+		f.active, err = active.Bool()
+	}
+	return err
+}
+
+// maxCount keeps sums of passes far from overflow.
+const maxCount = 1<<31 - 2
+
+// record decodes our own part of the file, or returns nil if it has none.
+func (f *stateFile) record() (*loop.State, error) {
+	if !f.own.Exists() || f.own.IsNull() {
+		return nil, nil
+	}
+	state, err := decodeRecord([]byte(f.own.Raw()))
+	if err != nil {
+		return nil, &textfile.LineError{Line: f.own.Line(), Cause: `"` + recordKey + `" ` + err.Error()}
+	}
+	// Approval is never taken from a file in the work tree.
+	state.Allowed = nil
+	state.Terms.Task, state.Terms.Promise = f.prompt, f.promise
+	return &state, nil
+}
+
+func decodeRecord(text []byte) (loop.State, error) {
+	var stored record
+	err := json.Unmarshal(text, &stored)
+	switch {
+	case stored.Format > format:
+		return loop.State{}, fmt.Errorf("has format %d, which needs a newer ralph-loop", stored.Format)
+	case err != nil:
+		return loop.State{}, fmt.Errorf("is damaged (%w)", err)
+	case stored.ID == "" || strings.Trim(stored.ID, "0123456789-") != "":
+		return loop.State{}, errors.New("has no valid id")
+	}
+	return stored.State, nil
+}
+
+// stamp identifies one writing of the file. It is empty for no file.
+func (f *stateFile) stamp() string {
+	if f == nil {
+		return ""
+	}
+	return Hash(f.raw) + "@" + strconv.FormatInt(f.info.ModTime().UnixNano(), 36)
+}
+
+// Hash is a short fingerprint, for telling contents apart by accident and not against an attacker.
+func Hash(data []byte) string {
+	hash := fnv.New64a()
+	_, _ = hash.Write(data)
+	return strconv.FormatUint(hash.Sum64(), 36)
+}
+
+// render patches a loop onto base, or onto an empty document if base is nil. Edits to the terms stay
+// in the file, where they wait for approval.
+func render(base []byte, state loop.State) ([]byte, error) {
+	if base == nil {
+		base = []byte("{\n  \"active\": true\n}\n")
+	}
+	doc, err := jsondoc.Parse(base)
+	if err != nil {
+		return nil, err
+	}
+	if state.Found.Edited != nil && state.Pinned {
+		state.Terms = *state.Found.Edited
+	}
+	root := doc.Root()
+	doc.Set(root, "active", strconv.FormatBool(state.Status.Active()))
+	doc.Set(root, "prompt", jsondoc.Quote(state.Terms.Task))
+	// A promise is written only to change it: writing the default would make it one that the user gave.
+	written, _ := root.Get("completionPromise")
+	if text, _ := written.Text(); written.Exists() && loop.BarePromise(text) != state.Terms.Promise ||
+		!written.Exists() && (state.Pinned || state.Terms.Promise != loop.DefaultPromise) {
+		doc.Set(root, "completionPromise", jsondoc.Quote(state.Terms.Promise))
+	}
+	doc.Set(root, "maxIterations", strconv.Itoa(state.Limit.Max))
+	doc.Set(root, "currentIteration", strconv.Itoa(state.Pass))
+	doc.Set(root, "sessionId", jsondoc.Quote(state.Owner.Session))
+
+	state.Terms.Task, state.Terms.Promise, state.Allowed = "", "", nil
+	doc.Set(root, recordKey, string(encode(record{format, state}, "  ")))
+	return doc.Bytes(), nil
+}

@@ -1,0 +1,92 @@
+// Package state keeps a project's loop: .loophaus/state.json, its lock and journal, and the pinned
+// record outside the work tree.
+package state
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+const (
+	folderName = ".loophaus"
+	stateName  = "state.json"
+	// ownFolder, inside .loophaus, has one folder for each loop.
+	ownFolder = "ralph"
+)
+
+// Store is one project's loop.
+type Store struct {
+	// Root is the project's folder, which holds .loophaus.
+	Root string
+
+	pins *pinFile
+	// last is the latest read, which an update reuses if the files have not changed since.
+	last *reading
+}
+
+// At returns the store of a project, whether or not it has a loop.
+func At(root string) *Store { return &Store{Root: root} }
+
+// Path is the state file's.
+func (s *Store) Path() string { return filepath.Join(s.Root, folderName, stateName) }
+
+func (s *Store) folder() string { return filepath.Join(s.Root, folderName) }
+
+// Find returns the nearest store at or above dir that has a state file, or nil.
+func Find(dir string) *Store {
+	for _, store := range Around(dir, "") {
+		if _, err := os.Lstat(store.Path()); !os.IsNotExist(err) {
+			return store
+		}
+	}
+	return nil
+}
+
+// Around lists the stores that have a .loophaus folder, nearest first: from dir up to its work
+// tree's root, and then project's.
+func Around(dir, project string) []*Store {
+	var stores []*Store
+	consider := func(root string) {
+		if exists(filepath.Join(root, folderName)) && !slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root }) {
+			stores = append(stores, At(root))
+		}
+	}
+	walkUp(dir, consider)
+	if project != "" && project != dir {
+		consider(filepath.Clean(project))
+	}
+	return stores
+}
+
+// RootOf is where a new loop belongs: the host's project folder if dir is in it and in no work tree
+// of its own, or else the root of dir's work tree, or else dir.
+func RootOf(dir, project string) string {
+	inProject := false
+	top := walkUp(dir, func(folder string) { inProject = inProject || project != "" && folder == filepath.Clean(project) })
+	switch {
+	case inProject:
+		return filepath.Clean(project)
+	case top != "":
+		return top
+	}
+	return dir
+}
+
+// walkUp visits dir and its parents as far as a work tree's root, and returns that root or "".
+func walkUp(dir string, visit func(string)) string {
+	for dir = filepath.Clean(dir); ; dir = filepath.Dir(dir) {
+		visit(dir)
+		if exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

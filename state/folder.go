@@ -1,0 +1,112 @@
+package state
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"ralph-loop/internal/textfile"
+)
+
+// inFolder runs use with a handle on .loophaus that no planted link can lead out of.
+func (s *Store) inFolder(use func(*os.Root) error) error {
+	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
+		return &fs.PathError{Op: "open", Path: s.folder(), Err: errors.New("not a plain folder")}
+	}
+	root, err := os.OpenRoot(s.folder())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	return use(root)
+}
+
+// openOwn opens a file for writing, and creates its folders if they are missing.
+func openOwn(root *os.Root, name string, flag int, mode fs.FileMode) (*os.File, error) {
+	file, err := root.OpenFile(name, os.O_RDWR|os.O_CREATE|flag, mode)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = root.MkdirAll(path.Dir(name), 0o755)
+	case errors.Is(err, fs.ErrExist):
+		err = root.Remove(name)
+	default:
+		return file, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return root.OpenFile(name, os.O_RDWR|os.O_CREATE|flag, mode)
+}
+
+func appendOwn(root *os.Root, name string, line []byte) error {
+	file, err := openOwn(root, name, os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	return appendLine(file, line)
+}
+
+func writeSynced(root *os.Root, name string, data []byte, mode fs.FileMode) error {
+	file, err := openOwn(root, name, os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(data); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = root.Remove(name)
+	}
+	return err
+}
+
+// scanOwn hands one of our files to read. A file that is no regular one reads as missing.
+func (s *Store) scanOwn(name string, read func(file *os.File, size int64) error) error {
+	return s.inFolder(func(root *os.Root) error {
+		file, err := root.OpenFile(name, os.O_RDONLY|noBlock, 0)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		info, err := file.Stat()
+		if err != nil || !info.Mode().IsRegular() {
+			return fs.ErrNotExist
+		}
+		return read(file, info.Size())
+	})
+}
+
+func (s *Store) readOwn(name string) (data []byte, err error) {
+	err = s.scanOwn(name, func(file *os.File, _ int64) error {
+		data, err = io.ReadAll(io.LimitReader(file, textfile.MaxSize))
+		return err
+	})
+	return data, err
+}
+
+// Create makes a new, empty file among a loop's own, such as a check's log. Its Name is its full path.
+func (s *Store) Create(loopID, name string) (file *os.File, err error) {
+	err = s.inFolder(func(root *os.Root) error {
+		file, err = openOwn(root, path.Join(ownFolder, loopID, name), os.O_EXCL, 0o644)
+		return err
+	})
+	return file, err
+}
+
+// LoopFolder is where a loop's own files are.
+func (s *Store) LoopFolder(loopID string) string { return filepath.Join(s.folder(), ownFolder, loopID) }
+
+// SetAside moves a state file that cannot be read out of the way, and returns where it is now.
+func (s *Store) SetAside(newName string) (string, error) {
+	name := path.Join(ownFolder, newName)
+	err := s.inFolder(func(root *os.Root) error {
+		if err := root.MkdirAll(ownFolder, 0o755); err != nil {
+			return err
+		}
+		return root.Rename(stateName, name)
+	})
+	return filepath.Join(s.folder(), name), err
+}

@@ -1,0 +1,109 @@
+package state
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"ralph-loop/internal/loop"
+)
+
+func journalName(loopID string) string { return path.Join(ownFolder, loopID, "journal.jsonl") }
+func archiveName(loopID string) string { return path.Join(ownFolder, loopID, stateName) }
+
+func (s *Store) archivePath(loopID string) string {
+	return filepath.Join(s.folder(), archiveName(loopID))
+}
+
+// Journal returns one record for each of a loop's passes. A record is written just before its pass is
+// counted, so a kill can leave one that is torn, repeated or never counted. Those are left out.
+func (s *Store) Journal(state loop.State) ([]loop.Record, error) {
+	var records []loop.Record
+	err := s.scanOwn(journalName(state.ID), func(file *os.File, _ int64) error {
+		for lines := bufio.NewReader(file); ; {
+			line, err := lines.ReadBytes('\n')
+			if err != nil {
+				return ignore(err, io.EOF)
+			}
+			var record loop.Record
+			if json.Unmarshal(line, &record) != nil || record.Pass < 1 || record.Pass > state.Pass {
+				continue
+			}
+			for len(records) > 0 && records[len(records)-1].Pass >= record.Pass {
+				records = records[:len(records)-1]
+			}
+			records = append(records, record)
+		}
+	})
+	return records, ignore(err, fs.ErrNotExist)
+}
+
+// Recent returns the records of a loop's last few passes, in time that does not grow with the journal.
+func (s *Store) Recent(state loop.State, count int) []loop.Record {
+	var records []loop.Record
+	_ = s.scanOwn(journalName(state.ID), func(file *os.File, size int64) error {
+		before := state.Pass + 1
+		return lastLine(file, size, func(line []byte) bool {
+			var record loop.Record
+			if json.Unmarshal(line, &record) == nil && record.Pass > 0 && record.Pass < before {
+				records, before = append(records, record), record.Pass
+			}
+			return len(records) >= count
+		})
+	})
+	slices.Reverse(records)
+	return records
+}
+
+// archive keeps a loop's last state beside its journal, in the state file's own format.
+func archive(root *os.Root, base []byte, state loop.State) error {
+	if state.Status.Active() {
+		state.Stop(loop.Cancelled, "it was replaced by a new loop", state.Clock.Updated)
+	}
+	state.Found = loop.Found{}
+	text, err := render(base, state)
+	if err != nil {
+		return err
+	}
+	if err := writeSynced(root, archiveName(state.ID)+".tmp", text, 0o644); err != nil {
+		return err
+	}
+	return root.Rename(archiveName(state.ID)+".tmp", archiveName(state.ID))
+}
+
+// Archived lists the ids of the project's earlier loops, oldest first.
+func (s *Store) Archived() []string {
+	entries, _ := os.ReadDir(filepath.Join(s.folder(), ownFolder))
+	var ids []string
+	for _, entry := range entries {
+		if entry.IsDir() && exists(s.archivePath(entry.Name())) {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids
+}
+
+// Earlier returns an archived loop.
+func (s *Store) Earlier(loopID string) (loop.State, error) {
+	var file stateFile
+	var state *loop.State
+	var err error
+	if file.raw, err = s.readOwn(archiveName(loopID)); err == nil {
+		if err = file.parse(); err == nil {
+			state, err = file.record()
+		}
+	}
+	if err == nil && state == nil {
+		err = fs.ErrInvalid
+	}
+	if err != nil {
+		return loop.State{}, fmt.Errorf("cannot read %s: %w", s.archivePath(loopID), bare(err))
+	}
+	return *state, nil
+}

@@ -1,0 +1,68 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// The lock files are never unlinked: a lock on a file that has been replaced excludes nobody.
+const (
+	stateLock  = "ralph.lock"
+	passLock   = "ralph-pass.lock"
+	runnerLock = "ralph-run.lock"
+
+	lockPatience = 5 * time.Second
+)
+
+// ErrBusy means that another process holds a lock.
+var ErrBusy = errors.New("is held by another process")
+
+// lock takes one of the locks, waiting for at most patience, and returns the function that releases it.
+func (s *Store) lock(name string, patience time.Duration) (release func(), err error) {
+	path := filepath.Join(s.folder(), name)
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR|noFollow), flock.SetPermissions(0o644))
+	for deadline, wait := time.Now().Add(patience), time.Millisecond; ; wait = min(2*wait, 16*time.Millisecond) {
+		locked, err := lock.TryLock()
+		switch {
+		case locked:
+			return func() { _ = lock.Unlock() }, nil
+		case err != nil:
+			if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() {
+				return nil, fmt.Errorf("%s is not a plain file, and links are never followed\nRemove it", path)
+			}
+			return nil, s.unwritable(err)
+		case time.Now().After(deadline):
+			return nil, fmt.Errorf("the lock %s %w\nEnd that process, then try again", path, ErrBusy)
+		}
+		time.Sleep(wait)
+	}
+}
+
+func (s *Store) unwritable(cause error) error {
+	return fmt.Errorf("cannot record the loop: %w\nMake sure that %s is writable and the disk has room", cause, s.folder())
+}
+
+// HoldPass marks a pass as being judged, so that its checks never run twice at once. It returns
+// ErrBusy at once if another process has it.
+func (s *Store) HoldPass() (release func(), err error) { return s.lock(passLock, 0) }
+
+// HoldRunner marks the calling process as the loop's runner until release, or until it dies.
+func (s *Store) HoldRunner() (release func(), err error) {
+	if err := s.prepare(); err != nil {
+		return nil, err
+	}
+	// Readers take the lock for an instant to see whether it is free.
+	return s.lock(runnerLock, time.Second)
+}
+
+func (s *Store) runnerAlive() bool {
+	lock := flock.New(filepath.Join(s.folder(), runnerLock), flock.SetFlag(os.O_RDONLY|noFollow|noBlock))
+	free, err := lock.TryRLock()
+	_ = lock.Unlock()
+	return err == nil && !free
+}

@@ -1,0 +1,127 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
+)
+
+// OfficialName is the state file of Claude Code's own ralph-loop plugin.
+const OfficialName = ".claude/ralph-loop.local.md"
+
+// Official reads the official plugin's loop, as a paused one of ours. It returns nil if there is no file.
+func (s *Store) Official(now time.Time) (*loop.State, error) {
+	path := filepath.Join(s.Root, OfficialName)
+	text, err := textfile.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var state loop.State
+	if err == nil {
+		state, err = parseOfficial(text, now)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w\nFix the file, or start the loop anew", path, bare(err))
+	}
+	return &state, nil
+}
+
+type field struct {
+	line   int
+	text   string
+	quoted bool
+}
+
+// parseOfficial reads front matter that a shell script wrote. It only looks like YAML: nothing in it is escaped.
+func parseOfficial(text string, now time.Time) (loop.State, error) {
+	fields, body, err := frontMatter(text)
+	if err != nil {
+		return loop.State{}, err
+	}
+	number := func(key string, absent int) int {
+		f, present := fields[key]
+		if !present {
+			return absent
+		}
+		n, convErr := strconv.Atoi(f.text)
+		if err == nil && (convErr != nil || n < 0 || n > maxCount) {
+			err = &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%s is %q, which is not a number of passes", key, f.text)}
+		}
+		return n
+	}
+	terms := loop.Terms{Task: strings.TrimSpace(body)}
+	if original := fields["original_prompt"].text; original != "" {
+		terms.Task = original
+	}
+	if promise := fields["completion_promise"]; promise.quoted || promise.text != "null" {
+		terms.Promise = loop.BarePromise(promise.text)
+		terms.PromiseOnly = terms.Promise != ""
+	}
+	limit := number("max_iterations", loop.DefaultLimit)
+	state := loop.New(terms, loop.Limit{Max: limit, First: limit, Hard: limit > 0}, now)
+	// Their count is the pass under way, and ours the passes finished.
+	state.Pass, state.Pinned = max(number("iteration", 1)-1, 0), true
+	state.Stop(loop.Paused, "it was imported from "+OfficialName, now)
+	if err == nil && terms.Task == "" {
+		err = &textfile.LineError{Line: strings.Count(text, "\n") + 1, Cause: "there is no task after the front matter"}
+	}
+	return state, err
+}
+
+func frontMatter(text string) (fields map[string]field, body string, err error) {
+	fields = map[string]field{}
+	lines := strings.Split(text, "\n")
+	at := 0
+	for at < len(lines)-1 && strings.TrimSpace(lines[at]) == "" {
+		at++
+	}
+	if strings.TrimSpace(lines[at]) != "---" {
+		return nil, "", &textfile.LineError{Line: at + 1, Cause: "the file does not begin with ---"}
+	}
+	for at++; at < len(lines); at++ {
+		if strings.TrimRight(lines[at], " \t") == "---" {
+			return fields, strings.Join(lines[at+1:], "\n"), nil
+		}
+		key, value, isField := strings.Cut(lines[at], ":")
+		if key = strings.ToLower(strings.TrimSpace(key)); !isField || strings.HasPrefix(key, "#") {
+			continue
+		}
+		f := field{line: at + 1, text: strings.TrimSpace(value)}
+		switch size := len(f.text); {
+		case size >= 2 && f.text[0] == f.text[size-1] && strings.ContainsAny(f.text[:1], `"'`):
+			f.text, f.quoted = f.text[1:size-1], true
+		case size > 0 && strings.Trim(f.text, "|>+-") == "" && strings.ContainsAny(f.text[:1], "|>"):
+			var taken int
+			f.text, taken = indentedBlock(lines[at+1:])
+			at += taken
+		}
+		if earlier, repeated := fields[key]; repeated && earlier.text != f.text {
+			return nil, "", &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%s disagrees with line %d", key, earlier.line)}
+		}
+		fields[key] = f
+	}
+	return nil, "", &textfile.LineError{Line: len(lines), Cause: "the front matter has no closing ---"}
+}
+
+func indentedBlock(lines []string) (text string, taken int) {
+	var block []string
+	indent := ""
+	for _, line := range lines {
+		content := strings.TrimLeft(line, " \t")
+		if content != "" && content == line {
+			break
+		}
+		if indent == "" && content != "" {
+			indent = line[:len(line)-len(content)]
+		}
+		block = append(block, strings.TrimPrefix(line, indent))
+	}
+	return strings.TrimSpace(strings.Join(block, "\n")), len(block)
+}

@@ -1,0 +1,151 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
+)
+
+// pinsCompactedAt bounds the pin file. Appending is much cheaper than replacing, so most writes append.
+const pinsCompactedAt = 64 << 10
+
+// pin is the loop's record outside the work tree, which edits to state.json cannot change.
+type pin struct {
+	Format int    `json:"format"`
+	Root   string `json:"root"`
+	// Before is the stamp of the state file that was about to be replaced. While the file still has
+	// it, that write never landed, and the pin alone is right.
+	Before string `json:"before,omitempty"`
+	// After is the hash of what was written in its place, if that agrees with the pin in everything.
+	After string     `json:"after,omitempty"`
+	Loop  loop.State `json:"loop"`
+}
+
+// pinFile holds one project's pins, a line for each write. The last whole line counts.
+type pinFile struct {
+	root string
+	// stem is the path without its extension, and empty when the user has no state folder.
+	stem string
+	size int64
+}
+
+var errNoHome = errors.New("there is no folder to pin the loop's terms in\nSet HOME or XDG_STATE_HOME")
+
+// userFolder is where pins are kept, or "" if the environment names no such place.
+func userFolder() string {
+	base := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) && runtime.GOOS == "windows" {
+		base = os.Getenv("LOCALAPPDATA")
+	}
+	if !filepath.IsAbs(base) {
+		home, err := os.UserHomeDir()
+		if err != nil || !filepath.IsAbs(home) {
+			return ""
+		}
+		base = filepath.Join(home, ".local", "state")
+	}
+	return filepath.Join(base, "ralph-loop")
+}
+
+func (s *Store) pinFile() *pinFile {
+	if s.pins == nil {
+		s.pins = &pinFile{root: s.Root}
+		if real, err := filepath.EvalSymlinks(s.Root); err == nil {
+			s.pins.root = real
+		}
+		if folder := userFolder(); folder != "" {
+			s.pins.stem = filepath.Join(folder, Hash([]byte(s.pins.root)))
+		}
+	}
+	return s.pins
+}
+
+func (p *pinFile) path() string { return p.stem + ".jsonl" }
+
+// read returns nil when there is no pin that can be read, which callers treat as pins that are lost.
+func (p *pinFile) read() (*pin, error) {
+	p.size = 0
+	if p.stem == "" {
+		return nil, nil
+	}
+	file, err := os.Open(p.path())
+	if err != nil {
+		return nil, nil
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil
+	}
+	p.size = info.Size()
+	var found *pin
+	_ = lastLine(file, p.size, func(line []byte) bool {
+		var candidate pin
+		if err := json.Unmarshal(line, &candidate); err == nil && candidate.Root == p.root || candidate.Format > format {
+			found = &candidate
+		}
+		return found != nil
+	})
+	if found != nil && found.Format > format {
+		return nil, fmt.Errorf("%s has format %d\nInstall a newer ralph-loop", p.path(), found.Format)
+	}
+	return found, nil
+}
+
+// write records a loop. A durable write is synced, and leaves no earlier line to fall back on.
+func (p *pinFile) write(next pin, durable bool) error {
+	if p.stem == "" {
+		return errNoHome
+	}
+	next.Format, next.Root = format, p.root
+	line := encode(next, "")
+	if !durable && p.size > 0 && p.size < pinsCompactedAt {
+		file, err := os.OpenFile(p.path(), os.O_RDWR|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		return appendLine(file, line)
+	}
+	if err := os.MkdirAll(filepath.Dir(p.stem), 0o700); err != nil {
+		return err
+	}
+	return textfile.Replace(p.path(), append(line, '\n'))
+}
+
+// Told reports whether a session has been told about the state file as it is now.
+func (s *Store) Told(session string) bool {
+	told, _ := os.ReadFile(s.pinFile().stem + ".told")
+	return s.pins.stem != "" && bytes.Contains(told, s.toldLine(session))
+}
+
+// Tell records that it has. The note is kept outside the work tree, which such a session must not change.
+func (s *Store) Tell(session string) {
+	stem := s.pinFile().stem
+	if stem == "" || os.MkdirAll(filepath.Dir(stem), 0o700) != nil {
+		return
+	}
+	mode := os.O_APPEND
+	if info, err := os.Stat(stem + ".told"); !errors.Is(err, fs.ErrNotExist) && (err != nil || info.Size() > pinsCompactedAt) {
+		mode = os.O_TRUNC
+	}
+	// If the note cannot be kept, the session is merely told again.
+	if file, err := os.OpenFile(stem+".told", os.O_RDWR|os.O_CREATE|mode, 0o600); err == nil {
+		_ = appendLine(file, s.toldLine(session))
+	}
+}
+
+func (s *Store) toldLine(session string) []byte {
+	var stamp string
+	if s.last != nil {
+		stamp = s.last.file.stamp()
+	}
+	return []byte("told " + Hash([]byte(session+"\n"+stamp)))
+}

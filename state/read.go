@@ -1,0 +1,212 @@
+package state
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
+)
+
+// reading is the state file and the pin, and the loop that they add up to.
+type reading struct {
+	file  *stateFile
+	pin   *pin
+	state loop.State
+}
+
+// Read returns the project's loop as the user should see it. Its Status is loop.None if there is none.
+func (s *Store) Read() (loop.State, error) {
+	state, err := s.Peek()
+	if err != nil {
+		return state, err
+	}
+	return s.Vet(state, time.Time{}), nil
+}
+
+// Peek is Read without Vet, so it starts no process. It takes no lock.
+func (s *Store) Peek() (loop.State, error) {
+	r, err := s.read()
+	if err != nil {
+		return loop.State{Status: loop.None}, err
+	}
+	return r.state, nil
+}
+
+func (s *Store) read() (*reading, error) {
+	s.last = nil
+	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
+		return nil, errors.New(s.folder() + " is not a plain folder, and links are never followed\nRemove it, or put a real folder there")
+	}
+	// Writers put the pin first, so in this order the pin is never the older of the two.
+	file, err := s.readStateFile()
+	if err != nil {
+		return nil, err
+	}
+	pinned, err := s.pinFile().read()
+	if err != nil {
+		return nil, err
+	}
+	r := &reading{file: file, pin: pinned}
+	if r.state, err = s.reconcile(file, pinned); err != nil {
+		return nil, s.unreadable(err)
+	}
+	if file != nil {
+		r.state.Found.Written = file.info.ModTime()
+	}
+	if r.state.Status.Active() && r.state.Owner.Runner && !s.runnerAlive() {
+		r.state = stoppedUnseen(r.state, loop.Paused, "its runner was killed")
+	}
+	s.last = r
+	return r, nil
+}
+
+// stoppedUnseen is a loop that stopped at some time after its last write.
+func stoppedUnseen(state loop.State, status loop.Status, reason string) loop.State {
+	state.Stop(status, reason, state.Clock.Updated)
+	state.Unannounced, state.Found.Unrecorded = true, true
+	return state
+}
+
+// reconcile works out the loop from the file, which anyone may have rewritten, and the pin.
+func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
+	switch {
+	case file == nil && pinned != nil && pinned.Loop.Status.Active() && pinned.Before != "":
+		return stoppedUnseen(pinned.Loop, loop.Cancelled, "its state file was deleted"), nil
+	case file == nil:
+		return loop.State{Status: loop.None}, nil
+	case pinned == nil:
+		return s.fromFile(file)
+	case pinned.Before == file.stamp(), pinned.After == Hash(file.raw):
+		return pinned.Loop, nil
+	}
+
+	known := pinned.Loop
+	// With the pin in hand, a damaged record in the file is no loss.
+	inFile, _ := file.record()
+	same := inFile != nil && inFile.ID == known.ID
+	if !same {
+		inFile = nil
+	}
+	if known.Status.Active() {
+		state := withEdits(known, file, inFile)
+		if !same && file.active && !file.own.Exists() {
+			if successor, err := s.handWritten(file); err == nil {
+				state.Found.Successor = &successor
+			}
+		}
+		return state, nil
+	}
+	// An old copy, as `git checkout` brings back, revives nothing. Nor does an edit undo a pause of pinned terms.
+	if same && (!file.active || inFile.Status != known.Status || known.Pinned && known.Status == loop.Paused) {
+		return withEdits(known, file, inFile), nil
+	}
+	successor, err := s.fromFile(file)
+	if err != nil || known.Spoken {
+		return successor, err
+	}
+	known.Found.Successor = &successor
+	return known, nil
+}
+
+// fromFile reads a loop that has no pin.
+func (s *Store) fromFile(file *stateFile) (loop.State, error) {
+	inFile, err := file.record()
+	if err != nil {
+		return loop.State{}, err
+	}
+	if inFile == nil || file.active && !inFile.Status.Active() && (inFile.Status != loop.Paused || !inFile.Pinned) {
+		return s.handWritten(file)
+	}
+	state := withEdits(*inFile, file, nil)
+	state.Found.Unpinned = true
+	if !state.Pinned {
+		state.Terms.TaskFile = ""
+	}
+	switch {
+	case !state.Status.Active():
+	case exists(s.archivePath(state.ID)):
+		state = stoppedUnseen(state, loop.Paused, "the file is an old copy of a loop that has ended")
+	case state.Pinned:
+		state = stoppedUnseen(state, loop.Paused, "its pinned terms are lost, as happens when a project is moved or copied")
+	}
+	return state, nil
+}
+
+// handWritten reads a loop from the six fields alone.
+func (s *Store) handWritten(file *stateFile) (loop.State, error) {
+	if file.active && strings.TrimSpace(file.prompt) == "" {
+		return loop.State{}, &textfile.LineError{Line: 1, Cause: `"prompt" is missing or empty`}
+	}
+	limit := loop.DefaultLimit
+	if file.limit != nil {
+		limit = *file.limit
+	}
+	terms := loop.Terms{Queue: s.prdNamed(file)}
+	written := file.info.ModTime()
+	if now := time.Now(); written.After(now) {
+		written = now
+	}
+	state := withEdits(loop.New(terms, loop.Limit{Max: limit, First: limit}, written), file, nil)
+	state.Unannounced, state.Found.Unrecorded, state.Found.Fresh = false, false, true
+	return state, nil
+}
+
+// prdNamed returns the PRD that a hand-written loop works through, or nil.
+func (s *Store) prdNamed(file *stateFile) *loop.QueueSource {
+	if file.promise != loop.PRDPromise || !strings.Contains(file.prompt, "prd.json") {
+		return nil
+	}
+	for word := range strings.FieldsFuncSeq(file.prompt, func(r rune) bool { return strings.ContainsRune(" \t\r\n`'\"()[]<>@*,;:", r) }) {
+		name := filepath.Clean(strings.TrimRight(word, ".!?"))
+		if relative, err := filepath.Rel(s.Root, name); err == nil {
+			name = relative
+		}
+		if filepath.Base(name) == "prd.json" && filepath.IsLocal(name) && exists(filepath.Join(s.Root, name)) {
+			return &loop.QueueSource{File: filepath.ToSlash(name), PRD: true}
+		}
+	}
+	if exists(filepath.Join(s.Root, "prd.json")) {
+		return &loop.QueueSource{File: "prd.json", PRD: true}
+	}
+	return nil
+}
+
+// withEdits applies the edits that the file may make to a loop, and notes those that need approval.
+// inFile is the file's copy of the same loop's record, or nil.
+func withEdits(state loop.State, file *stateFile, inFile *loop.State) loop.State {
+	state.Pass = max(state.Pass, file.passes)
+	if file.limit != nil {
+		state.Limit.Request(*file.limit)
+	}
+	edited := state.Terms
+	if inFile != nil && state.Pinned {
+		edited = inFile.Terms
+	}
+	edited.Task, edited.Promise = cmp.Or(file.prompt, state.Terms.Task), file.promise
+	if !state.Pinned {
+		edited.PromiseOnly = file.promiseWritten
+		state.Terms = edited
+		state.Owner.Session = cmp.Or(file.session, state.Owner.Session)
+	}
+	if file.verifyScript != "" && !slices.Contains(edited.Until, file.verifyScript) {
+		edited.Until = append(slices.Clip(edited.Until), file.verifyScript)
+	}
+	if !edited.SameAs(state.Terms) {
+		state.Found.Edited = &edited
+	}
+
+	if file.active || !state.Status.Active() {
+		return state
+	}
+	// A sandboxed shell can stop a loop in the file and not in the pin.
+	if inFile != nil && (inFile.Status == loop.Paused || inFile.Status == loop.Cancelled) {
+		return stoppedUnseen(state, inFile.Status, inFile.Reason)
+	}
+	return stoppedUnseen(state, loop.Cancelled, `"active" is false in its state file`)
+}

@@ -1,0 +1,244 @@
+package state
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
+)
+
+const (
+	temporaryName = "ralph.tmp"
+	// rewritesEndured is how often an update starts over because someone wrote the file without the lock.
+	rewritesEndured = 5
+)
+
+// Unchanged, returned by an update's function, leaves everything as it is and is no error.
+var Unchanged = errors.New("unchanged") //nolint:revive,staticcheck // a signal like fs.SkipDir, not a failure
+
+var errRewritten = errors.New("another program keeps rewriting it")
+
+// Change is a loop being updated.
+type Change struct {
+	// State is the loop as Peek gives it, to be changed in place. Giving it another ID archives the old loop.
+	loop.State
+	// Record, if set, is added to the journal.
+	Record *loop.Record
+}
+
+// Update is the only way to change a loop. It calls change with a fresh reading, under the lock, and
+// returns the loop as it then stands. change runs again if the file is edited meanwhile.
+func (s *Store) Update(change func(*Change) error) (loop.State, error) {
+	if info, err := os.Lstat(s.folder()); err != nil || !info.IsDir() {
+		// There is nothing to lock, and nothing may be created unless a loop starts.
+		return s.update(change)
+	}
+	release, err := s.lock(stateLock, lockPatience)
+	if err != nil {
+		return loop.State{}, err
+	}
+	defer release()
+	return s.update(change)
+}
+
+// Start is Update for a change that may create the project's first loop.
+func (s *Store) Start(change func(*Change) error) (loop.State, error) {
+	if err := s.prepare(); err != nil {
+		return loop.State{}, err
+	}
+	return s.Update(change)
+}
+
+// Halt is Update for a cancel or a pause, which must work even when the lock's holder is stuck. The
+// file is then written as a person would write it, and the holder starts over when it sees that.
+func (s *Store) Halt(change func(*Change) error) (loop.State, error) {
+	state, err := s.Update(change)
+	if !errors.Is(err, ErrBusy) {
+		return state, err
+	}
+	r, err := s.read()
+	if err != nil || r.file == nil {
+		return loop.State{Status: loop.None}, err
+	}
+	next := Change{State: r.state}
+	if err := change(&next); err != nil {
+		return r.state, ignore(err, Unchanged)
+	}
+	text, err := render(r.file.raw, next.State)
+	if err != nil {
+		return r.state, err
+	}
+	return next.State, textfile.Replace(s.Path(), text)
+}
+
+func ignore(err, signal error) error {
+	if errors.Is(err, signal) {
+		return nil
+	}
+	return err
+}
+
+func (s *Store) update(change func(*Change) error) (loop.State, error) {
+	for try := 0; ; try++ {
+		r, err := s.last, error(nil)
+		if r == nil || !s.current(r) {
+			r, err = s.read()
+		}
+		if err != nil {
+			return loop.State{}, err
+		}
+		next := Change{State: r.state}
+		if err := change(&next); err != nil {
+			return r.state, ignore(err, Unchanged)
+		}
+		s.last = nil
+		switch err := s.commit(r, next); {
+		case err == nil:
+			next.Found = loop.Found{Edited: next.Found.Edited}
+			return next.State, nil
+		case errors.Is(err, errNoHome):
+			return r.state, err
+		case !errors.Is(err, errRewritten) || try == rewritesEndured:
+			return r.state, s.unwritable(err)
+		}
+	}
+}
+
+// current reports whether a reading still holds. Every write of ours changes the pin's size or the file.
+func (s *Store) current(r *reading) bool {
+	if r.pin == nil || r.state.Owner.Runner || s.rewritten(r.file) {
+		return false
+	}
+	info, err := os.Stat(s.pins.path())
+	return err == nil && info.Size() == s.pins.size && info.Size() < pinsCompactedAt
+}
+
+func (s *Store) rewritten(file *stateFile) bool {
+	info, err := os.Lstat(s.Path())
+	if file == nil || err != nil {
+		return (file == nil) != (err != nil)
+	}
+	if !os.SameFile(info, file.info) || !info.ModTime().Equal(file.info.ModTime()) {
+		return true
+	}
+	// An edit within one tick of the file system's clock shows only in the bytes.
+	raw, err := textfile.Read(s.Path())
+	return err != nil || string(raw) != string(file.raw)
+}
+
+// commit stores the next state. The pin is the commit point: what comes before it changes nothing
+// that a reader sees, and the pin says how to read a state file that a kill left behind it.
+func (s *Store) commit(r *reading, next Change) error {
+	before := r.state
+	sameLoop := next.ID == before.ID && !before.Found.Fresh
+	if sameLoop && r.pin != nil && r.pin.Loop.ID == next.ID && !next.Status.Active() &&
+		(r.file == nil || next.Status == r.pin.Loop.Status) {
+		// The file has nothing new to say, and may hold a loop of someone else's by now.
+		return s.pins.write(pin{Before: r.pin.Before, Loop: next.State}, false)
+	}
+
+	root, err := os.OpenRoot(s.folder())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	// A command's new loop gets a new file. Any other is patched onto the file that is there.
+	base, mode := []byte(nil), fs.FileMode(0o644)
+	if r.file != nil && (next.ID == before.ID || next.Found.Fresh) {
+		base, mode = r.file.raw, r.file.info.Mode().Perm()
+	}
+	text, err := render(base, next.State)
+	if err != nil {
+		return err
+	}
+	if err := writeSynced(root, temporaryName, text, mode); err != nil {
+		return err
+	}
+	if !sameLoop {
+		if err := s.makeWay(root, r, next.State); err != nil {
+			return err
+		}
+	}
+	if s.rewritten(r.file) {
+		return errRewritten
+	}
+	if next.Record != nil {
+		if err := appendOwn(root, journalName(next.ID), encode(*next.Record, "")); err != nil {
+			return err
+		}
+	}
+	pinned := pin{Before: r.file.stamp(), Loop: next.State}
+	if next.Found.Edited == nil {
+		pinned.After = Hash(text)
+	}
+	if r.file == nil {
+		pinned.Before = ""
+	}
+	if err := s.pins.write(pinned, !sameLoop); err != nil && needsPin(r, next.State) {
+		return err
+	}
+	return textfile.Rename(filepath.Join(s.folder(), temporaryName), s.Path())
+}
+
+// needsPin reports whether a state would be misread from the file alone.
+func needsPin(r *reading, next loop.State) bool {
+	if next.ID == r.state.ID && (next.Status == loop.Paused || next.Status == loop.Cancelled) {
+		return false
+	}
+	return next.Pinned || len(next.Allowed) > 0 || r.pin != nil && r.pin.Loop.Status.Active()
+}
+
+// makeWay prepares the folder for a new loop, and archives the ones that it replaces.
+func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
+	if err := keepOutOfGit(root); err != nil {
+		return err
+	}
+	if next.Found.Fresh {
+		if err := appendOwn(root, startedName, []byte(startedLine(r.file))); err != nil {
+			return err
+		}
+	}
+	if r.pin != nil && r.pin.Loop.ID != r.state.ID && r.pin.Loop.ID != next.ID {
+		if err := archive(root, nil, r.pin.Loop); err != nil {
+			return err
+		}
+	}
+	switch old := r.state; {
+	case old.Status == loop.None, old.ID == next.ID, old.Found.Fresh && next.Found.Fresh:
+		return nil
+	case r.file == nil, old.Found.Successor != nil:
+		return archive(root, nil, old)
+	default:
+		return archive(root, r.file.raw, old)
+	}
+}
+
+// prepare creates .loophaus.
+func (s *Store) prepare() error {
+	if err := os.Mkdir(s.folder(), 0o755); err != nil {
+		if errors.Is(err, fs.ErrExist) {
+			return nil
+		}
+		return s.unwritable(err)
+	}
+	return s.inFolder(keepOutOfGit)
+}
+
+// keepOutOfGit ignores our own files and no others, since loophaus keeps settings here that people commit.
+func keepOutOfGit(root *os.Root) error {
+	const name, ours = ".gitignore", "/.gitignore\n/" + stateName + "\n/ralph*"
+	if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		if err := root.Remove(name); err != nil {
+			return err
+		}
+	}
+	present, _ := root.ReadFile(name)
+	if lines := "\n" + textfile.WithLF(string(present)) + "\n"; strings.Contains(lines, "\n/ralph*\n") || strings.Contains(lines, "\n*\n") {
+		return nil
+	}
+	return appendOwn(root, name, []byte(ours))
+}
