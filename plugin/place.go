@@ -95,7 +95,8 @@ type host struct {
 	files []asset
 	// hooksFile is where the host reads hooks. It is shared with other tools unless it is among files.
 	hooksFile string
-	hooks     []hook
+	// hooks start with the stop event.
+	hooks []hook
 	// capFile holds the block cap, for a host that has one.
 	capFile string
 	advice  string

@@ -20,6 +20,8 @@ type Setup struct {
 	// Binary is the program that the hooks should call. SameBinary means that it is a copy of this one.
 	Binary     string
 	SameBinary bool
+	// Command is the stop hook as Install writes it: a program and its arguments, or one shell line.
+	Command []string
 	// Faults say what is missing or out of date.
 	Faults []string
 }
@@ -48,8 +50,11 @@ func (h host) survey(p place) Setup {
 		Host: h.name, Title: h.title, Found: h.found(), Project: p.project,
 		Dir: h.dir, UserDir: h.userDir, Entry: h.hooksFile, Binary: p.binary,
 	}
-	if s.Entry == "" {
-		s.Entry = h.files[0].path
+	if len(h.hooks) == 0 {
+		s.Entry, s.Command = h.files[0].path, []string{p.binary, "hook", "--host", h.name}
+	} else {
+		stop := h.hooks[0].handler
+		s.Command = append([]string{stop.Command}, stop.Args...)
 	}
 	for _, a := range h.files {
 		standing, err := a.standing()

@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/jsondoc"
+	"ralph-loop/internal/printable"
+	"ralph-loop/internal/proc"
+	"ralph-loop/plugin"
+)
+
+const (
+	testTask  = "the doctor's test task"
+	testState = `{"active": true, "prompt": "` + testTask + `", "completionPromise": "DONE",
+ "maxIterations": 3, "currentIteration": 0, "sessionId": ""}`
+)
+
+// fire sends a stop to the installed hook in a scratch project with a loop, and expects a continuation.
+func fire(s plugin.Setup) error {
+	scratch, err := os.MkdirTemp("", "ralph-loop-doctor-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	project := filepath.Join(scratch, "project")
+	if err := os.MkdirAll(filepath.Join(project, ".loophaus"), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(project, ".loophaus", "state.json"), []byte(testState), 0o600); err != nil {
+		return err
+	}
+	patience := 20 * time.Second
+	if s.Binary == "" {
+		patience = 5 * time.Minute // The marketplace's plugin may have to build its binary.
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := hookCommand(s.Command)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = project, &stdout, &stderr
+	cmd.Stdin = strings.NewReader(stopPayload(s.Host, project))
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), ofThisSession), "XDG_STATE_HOME="+filepath.Join(scratch, "state"))
+	if err := proc.Run(ctx, cmd); ctx.Err() != nil {
+		return fmt.Errorf("it gave no answer in %v", patience)
+	} else if err != nil {
+		return fmt.Errorf("%w %s", err, printable.Line(stderr.String(), 300))
+	}
+	var answer struct{ Decision, Reason string }
+	switch {
+	case json.Unmarshal(stdout.Bytes(), &answer) == nil && answer.Decision == "block" && strings.Contains(answer.Reason, testTask):
+		return nil
+	case stdout.Len() == 0:
+		return errors.New("it answered nothing")
+	}
+	return errors.New("it answered " + printable.Line(stdout.String(), 500))
+}
+
+func hookCommand(words []string) *exec.Cmd {
+	switch {
+	case len(words) > 1:
+		return exec.Command(words[0], words[1:]...)
+	case runtime.GOOS == "windows":
+		return exec.Command("powershell", "-NoProfile", "-Command", words[0])
+	}
+	return proc.Shell(words[0])
+}
+
+func stopPayload(host, project string) string {
+	event, message := "Stop", "last_assistant_message"
+	if host == "gemini" {
+		event, message = "AfterAgent", "prompt_response"
+	}
+	return fmt.Sprintf(`{"hook_event_name":%q,%q:"Not done yet.","session_id":"doctor","cwd":%s}`, event, message, jsondoc.Quote(project))
+}
+
+// ofThisSession picks the variables that would tie the test to the agent or the run that called us.
+func ofThisSession(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return strings.HasPrefix(name, "RALPH_") || strings.HasSuffix(name, "_PROJECT_DIR") ||
+		strings.HasSuffix(name, "_SESSION_ID") || name == plugin.BlockCapVariable
+}
