@@ -68,6 +68,16 @@ func (s *Store) pinFile() *pinFile {
 	return s.pins
 }
 
+// RunnerFolder is where `run` keeps what no file in the work tree may decide, such as the agent's
+// command. It is beside the pins, and is created if it is missing.
+func (s *Store) RunnerFolder() (string, error) {
+	stem := s.pinFile().stem
+	if stem == "" {
+		return "", errNoHome
+	}
+	return stem + ".run", os.MkdirAll(stem+".run", 0o700)
+}
+
 func (p *pinFile) path() string { return p.stem + ".jsonl" }
 
 // read returns nil when there is no pin that can be read, which callers treat as pins that are lost.

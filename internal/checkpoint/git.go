@@ -22,6 +22,16 @@ type call struct {
 
 func (r *Repo) git(args ...string) (string, error) { return call{dir: r.top}.run(args...) }
 
+// Git runs git in dir with no hooks, beyond the reach of a signal to our process group. It returns
+// the output, even with an error. A commit is signed as ours unless asUser is set.
+func Git(dir, input string, asUser bool, args ...string) (string, error) {
+	c := call{dir: dir, input: strings.NewReader(input)}
+	if !asUser {
+		c.env = ownIdentity()
+	}
+	return c.run(args...)
+}
+
 // run returns git's output without the final newline.
 func (c call) run(args ...string) (string, error) {
 	out, err := c.output(args...)
@@ -41,7 +51,7 @@ func (c call) output(args ...string) ([]byte, error) {
 	cmd.SysProcAttr = ownGroup()
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.Join(strings.Fields(stderr.String()), " "), err.Error()))
+		return out, fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.Join(strings.Fields(stderr.String()), " "), err.Error()))
 	}
 	return out, nil
 }

@@ -183,6 +183,8 @@ func (j *judgement) countStall(improved bool) {
 	switch {
 	case progressed, len(j.settled) > 0, j.gaveUp:
 		j.Progress.Stalled = 0
+	case j.evidence.Rejected != "" && j.evidence.Item != "":
+		// Attempts side by side are no series. Each item's own count bounds them.
 	case j.Progress.Unavailable == 0 && j.Patience() > 0:
 		// Without every result nobody knows whether the pass helped.
 		j.Progress.Stalled++
@@ -231,7 +233,7 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 	evidence, reply := j.evidence, j.evidence.Reply
 	outcome := Outcome{
 		Marks: j.marks, Settled: j.settled,
-		Restore: j.facts.Worse != "" && decision != Complete,
+		Restore: j.facts.Worse != "" && decision != Complete && evidence.Rejected == "",
 		Refused: reply.Promised && len(j.facts.Refusals) > 0,
 	}
 	if decision != Continue && decision != Rollback {

@@ -109,6 +109,8 @@ type QueueSource struct {
 	Files []string `json:"files,omitempty"`
 	// Inline is a list that a loop plan holds itself, as a JSON array. It has no place for marks.
 	Inline string `json:"inline,omitempty"`
+	// Share, if set, holds the keys of the only items that this loop takes.
+	Share []string `json:"share,omitempty"`
 	// PRD adds the routine of a PRD pass to the prompt.
 	PRD bool `json:"prd,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ralph-loop/internal/loop"
@@ -45,6 +46,13 @@ func Load(root string, source loop.QueueSource) (loop.Queue, error) {
 		return loop.Queue{}, describe(source, err)
 	}
 	queue, err := found.link()
+	if len(source.Share) > 0 {
+		share := slices.Sorted(slices.Values(source.Share))
+		queue.Items = slices.DeleteFunc(queue.Items, func(item loop.Item) bool {
+			_, ours := slices.BinarySearch(share, item.Key)
+			return !ours
+		})
+	}
 	return queue, describe(source, err)
 }
 
