@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"ralph-loop/internal/loop"
 )
 
 // complaint completes the sentence `--flag "value" ...`.
@@ -148,7 +150,7 @@ func money(text string) (float64, error) {
 
 func decimal(text string) (string, error) {
 	text = strings.TrimSpace(text)
-	if _, err := amount(strings.TrimPrefix(text, "-")); err != nil {
+	if _, err := loop.ParseDecimal(text); err != nil {
 		return "", notANumber
 	}
 	return text, nil

@@ -95,21 +95,27 @@ func leadsOn(line string) bool {
 		return true
 	}
 	_, open := cutLastSentence(line)
-	return !isListItem(line) && wordsOf(open).last(1).has(speech+linkers+" says this following ")
+	w := wordsOf(open)
+	return !isListItem(line) && w.last(1).has(speech+linkers+" says this following ") && w.has(conditions+intentions+denials+" says example ")
 }
 
 // isIntroduced reports whether the line above, or a label on this one, presents the tag as a plan or a quotation.
 func (s setting) isIntroduced() bool {
 	if label, rest, found := strings.Cut(s.before, ": "); found && hasWords(rest) {
-		if _, sentence := cutLastSentence(label); introduces(sentence) {
+		if _, sentence := cutLastSentence(label); wordsOf(sentence).has(speech+quoting) && introduces(sentence) {
 			return true
 		}
 	}
 	if hasWords(s.before) && isListItem(s.before) {
 		return false
 	}
-	previous, open := cutLastSentence(strings.TrimRight(s.above, emphasis))
-	if leadsOn(s.above) {
+	// "Next: send the promise" is the end of a checklist, and the tag carries it out.
+	above := strings.TrimRight(s.above, emphasis)
+	if label, value := cutLabel(above); strings.HasPrefix(label, "next") && value != "" {
+		above = value
+	}
+	previous, open := cutLastSentence(above)
+	if leadsOn(above) {
 		return introduces(open)
 	}
 	return !hasWords(open) && pointsAhead(previous)
@@ -123,7 +129,7 @@ func introduces(sentence string) bool {
 	switch {
 	case len(w) == 0:
 		return false
-	case spoken && (w.has(conditions) || w[0] == "to" || clauses[len(clauses)-1].has(negators)):
+	case spoken && (w.has(conditions) || w[0] == "to" || clauses[len(clauses)-1].has(denials)):
 		return true
 	case w.first(1).has(" if when once until unless wenn sobald cuando quand quando когда если "):
 		return true

@@ -88,7 +88,7 @@ func cutLabel(line string) (label, value string) {
 		if strings.Count(label, "**") == 1 {
 			value = strings.TrimPrefix(value, "**")
 		}
-	case len(line) <= longestLabel && (line[0] == '#' || line[0] == '*'):
+	case len(line) <= longestLabel && startsWithAny(line, "#*"):
 		label = line
 	}
 	return strings.ToLower(strings.Trim(label, "#*_ ")), strings.Trim(value, blank)

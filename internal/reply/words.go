@@ -12,8 +12,9 @@ type vocabulary string
 func (v vocabulary) has(word string) bool { return strings.Contains(string(v), " "+word+" ") }
 
 const (
-	negators vocabulary = " no not never cannot cant dont wont none nothing neither nor without zero 0 unable refuse refusing " +
-		"avoid avoiding withhold withholding nicht kein keine pas não non nunca не нет "
+	denials vocabulary = " not never cannot cant dont wont unable refuse refusing avoid avoiding withhold withholding " +
+		"nicht pas não non nunca не "
+	negators              = denials + "no none nothing neither nor without zero 0 kein keine нет "
 	conditions vocabulary = " if when whenever once until till unless after before assuming provided whether upon soon later " +
 		"eventually afterwards otherwise then pending wenn sobald falls cuando si quand lorsque quando когда если "
 	intentions vocabulary = " will shall would should must might may could going gonna need needs plan plans planning intend " +
