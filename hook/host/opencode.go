@@ -31,8 +31,9 @@ func (opencode) Parse(payload []byte) Event {
 		event.Kind, event.Continued = Stop, fields.Get("stop_hook_active").Bool()
 		event.Subagents = int(amount(fields.Get("subagents")))
 	case "UserPromptExpansion":
-		if event.Command = claudeCommand(fields.Get("command_name").Str); event.Command != "" {
-			event.Kind, event.Args = Command, fields.Get("command_args").Str
+		switch name := fields.Get("command_name").Str; name {
+		case LoopCommand, CancelCommand, PlanCommand:
+			event.Kind, event.Command, event.Args = Command, name, fields.Get("command_args").Str
 		}
 	case "UserPromptSubmit":
 		event.Kind = Prompt
