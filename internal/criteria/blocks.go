@@ -1,0 +1,152 @@
+package criteria
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/textfile"
+)
+
+// peek skips blank lines, and returns the next line without reading it.
+func (p *parser) peek() string {
+	for ; p.at < len(p.lines); p.at++ {
+		if p.lines[p.at] != "" {
+			return p.lines[p.at]
+		}
+	}
+	return ""
+}
+
+// while reads the lines that belong, and returns them without their common indentation.
+func (p *parser) while(belongs func(line string) bool) string {
+	var block []string
+	margin := indent(p.peek())
+	for ; p.at < len(p.lines) && belongs(p.lines[p.at]); p.at++ {
+		line := p.lines[p.at]
+		block = append(block, line[min(margin, indent(line)):])
+	}
+	return strings.TrimSpace(strings.Join(block, "\n"))
+}
+
+// startsSomething reports a heading or a field.
+func startsSomething(line string) bool {
+	level, _ := heading(line)
+	text, _ := cutBullet(line)
+	label, _, labelled := cutLabel(text)
+	return level > 0 || (labelled && fieldFor(label) != "")
+}
+
+// paragraph reads a value that stands below its label: some lines, or a list.
+func (p *parser) paragraph() string {
+	_, isList := cutBullet(p.peek())
+	return p.while(func(line string) bool {
+		_, bulleted := cutBullet(line)
+		return !startsSomething(line) && ((line == "" && isList) || (line != "" && bulleted == isList))
+	})
+}
+
+// section reads prose up to the next heading of this level, or to anything that would be lost in it.
+func (p *parser) section(level int) string {
+	fenced := false
+	return p.while(func(line string) bool {
+		fenced = fenced != isFence(line)
+		depth, title := heading(line)
+		label, _, labelled := cutLabel(strings.TrimSpace(line))
+		f := fieldFor(label)
+		isField := labelled && f != "" && f != fieldName && (f != fieldCommand || strings.EqualFold(label, "command"))
+		return fenced || (!isField && (depth == 0 || (depth > level && fieldFor(title) == "")))
+	})
+}
+
+// fencedBlock reads a code block whose opening line has been read.
+func (p *parser) fencedBlock() (string, error) {
+	opened := p.at
+	code := p.while(func(line string) bool { return !isFence(line) })
+	if p.at == len(p.lines) {
+		return "", &textfile.LineError{Line: opened, Cause: "this code block is never closed"}
+	}
+	p.at++
+	return code, nil
+}
+
+// continuedValue returns a field's value, which may stand on the lines below it.
+func (p *parser) continuedValue(f field, value string, depth int) (string, error) {
+	deeper := func(line string) bool { return line == "" || indent(line) > depth }
+	switch {
+	case value == "|" || value == "|-":
+		return p.while(deeper), nil
+	case value == ">" || value == ">-":
+		return strings.Join(strings.Fields(p.while(deeper)), " "), nil
+	case value != "":
+		return value, nil
+	case isFence(p.peek()):
+		p.at++
+		return p.fencedBlock()
+	case f == fieldCommand && !strings.HasPrefix(strings.TrimSpace(p.peek()), "`"):
+		if next := p.peek(); next != "" && !startsSomething(next) && deeper(next) {
+			return "", errors.New(`put the command on this line, or in a code block below it`)
+		}
+		return "", nil
+	case f == fieldMethod:
+		return p.section(labelLevel), nil
+	}
+	return p.paragraph(), nil
+}
+
+// readTable reads one criterion from each row. A column that we do not know adds to the threshold.
+func (p *parser) readTable(header []string) error {
+	columns := make([]field, len(header))
+	for i, title := range header {
+		columns[i] = fieldFor(title)
+	}
+	p.at++
+	if p.listLevel == 0 && !slices.ContainsFunc(columns, field.ofCriterion) {
+		return nil
+	}
+	name := slices.IndexFunc(columns, func(f field) bool { return f == fieldName || f == fieldCriteria })
+	if name < 0 {
+		return errors.New(`this table has no "Criterion" or "Name" column`)
+	}
+	for p.rowFollows() {
+		p.at++
+		if err := p.readRow(header, columns, name); err != nil {
+			return &textfile.LineError{Line: p.at, Cause: err.Error()}
+		}
+	}
+	p.current = nil
+	return nil
+}
+
+// rowFollows is false at the header of another table.
+func (p *parser) rowFollows() bool {
+	line := p.peek()
+	_, bulleted := cutBullet(line)
+	return strings.Contains(line, "|") && !bulleted && !startsSomething(line) && (p.at+1 == len(p.lines) || !isTableRule(p.lines[p.at+1]))
+}
+
+func (p *parser) readRow(header []string, columns []field, name int) error {
+	row := cells(p.lines[p.at-1])
+	if strings.Join(row, "") == "" {
+		return nil
+	}
+	if len(row) > len(columns) || len(row) <= name {
+		return fmt.Errorf(`this row has %d cells and the header has %d: write a pipe in a cell as \|`, len(row), len(columns))
+	}
+	if err := p.startItem(row[name], noBullet); err != nil {
+		return err
+	}
+	for i, cell := range row {
+		switch {
+		case i == name || cell == "" || header[i] == "#":
+		case columns[i].ofCriterion():
+			if err := p.current.setField(columns[i], cell); err != nil {
+				return err
+			}
+		default:
+			p.current.addProse("(" + plain(header[i]) + ": " + cell + ")")
+		}
+	}
+	return nil
+}
