@@ -56,6 +56,17 @@ func TestDeclarations(t *testing.T) {
 	}
 }
 
+func TestAnEchoOfOurPromptDeclaresNothing(t *testing.T) {
+	terms := fullTerms()
+	terms.Queue = &loop.QueueSource{Steps: []string{"parse"}}
+	for _, task := range []string{"Fix CI.", "Fix CI.\n" + promised} {
+		prompt := loop.Prompt(loop.State{Terms: terms}, loop.Material{Task: task, Item: &loop.Item{ID: "#1", Title: "parse"}})
+		if got := Read(prompt, terms); got.Promised || got.Blocked != nil || got.Done != nil {
+			t.Errorf("%+v from:\n%s", got, prompt)
+		}
+	}
+}
+
 func TestPromiseSpellings(t *testing.T) {
 	for _, row := range []struct {
 		promise, content string

@@ -1,0 +1,273 @@
+// Package report shows a loop to people: as a status, a log, a Markdown or HTML report, and a live view.
+// Whatever an agent, a check or a file wrote stays text in each of them.
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/printable"
+)
+
+const (
+	noLoop       = `No loop here. Start one with /ralph-loop "task".`
+	byCommand    = "checked by a command"
+	byAgent      = "the agent says so"
+	timeAndZone  = "2006-01-02 15:04 MST"
+	longestTitle = 100
+)
+
+// tone is how good a piece of news is. Its values are the page's class names.
+type tone string
+
+const (
+	plain   tone = "plain"
+	good    tone = "good"
+	bad     tone = "bad"
+	caution tone = "caution"
+	busy    tone = "busy"
+)
+
+func (t tone) mark() string {
+	switch t {
+	case good:
+		return "✓"
+	case bad:
+		return "✗"
+	case caution:
+		return "!"
+	}
+	return "·"
+}
+
+// fact is a labelled value. Its text is not yet safe to show.
+type fact struct{ label, text string }
+
+func oneLine(text string) string { return printable.Line(text, 0) }
+
+func isNone(view loop.View) bool { return view.Status == loop.None || view.Status == "" }
+
+func statusTone(status loop.Status) tone {
+	switch status {
+	case loop.Complete:
+		return good
+	case loop.SafetyStop:
+		return bad
+	case loop.Running, loop.Waiting:
+		return busy
+	case loop.Continue, loop.Cancelled:
+		return plain
+	}
+	return caution
+}
+
+// verdict says in a few words how the loop came out.
+func verdict(view loop.View) string {
+	switch view.Status {
+	case loop.Complete:
+		if view.Verified {
+			return "Complete and verified"
+		}
+		return "Complete, on the agent's word"
+	case loop.Running:
+		return "Still running"
+	case loop.Waiting:
+		return "Waiting for background work"
+	case loop.Paused:
+		return "Paused"
+	case loop.Cancelled:
+		return "Cancelled"
+	case loop.SafetyStop:
+		return "Stopped for safety"
+	case loop.HumanEscalation:
+		return "Stopped: it needs you"
+	case loop.PlateauStop:
+		return "Stopped: no more progress"
+	case loop.BudgetStop:
+		return "Stopped at a limit"
+	}
+	return string(view.Status)
+}
+
+// assurance says what a completion rests on, and is empty for any other status.
+func assurance(view loop.View) string {
+	switch {
+	case view.Status != loop.Complete:
+		return ""
+	case view.Verified:
+		return "Verified: commands that ralph-loop ran confirmed the result."
+	case len(view.Checks) > 0:
+		return "The checks do not cover all of it, so this rests on the agent's word."
+	}
+	return "Nothing checked it, so this rests on the agent's word."
+}
+
+func passesUsed(view loop.View) string {
+	if view.MaxIterations == 0 {
+		return loop.Count(view.Iteration, "pass")
+	}
+	return strconv.Itoa(view.Iteration) + " of " + loop.Count(view.MaxIterations, "pass")
+}
+
+// position names the pass under way, or else the passes used.
+func position(view loop.View) string {
+	switch {
+	case !view.Status.Active():
+		return "after " + passesUsed(view)
+	case view.MaxIterations == 0:
+		return "pass " + strconv.Itoa(view.Iteration+1) + " (no limit)"
+	}
+	return "pass " + strconv.Itoa(min(view.Iteration+1, view.MaxIterations)) + " of " + strconv.Itoa(view.MaxIterations)
+}
+
+func taskOf(view loop.View) string {
+	if view.File == "" {
+		return view.Prompt
+	}
+	return strings.TrimSpace(view.Prompt + "\n(see " + view.File + ")")
+}
+
+// measure is one kind of spending. key is its name in View.Left.
+type measure struct {
+	label, key, unit string
+	of               func(loop.Spend) float64
+	format           func(float64) string
+}
+
+func measures() []measure {
+	count := func(n float64) string { return loop.ShortCount(int64(n)) }
+	return []measure{
+		{"Time", "seconds", "", func(s loop.Spend) float64 { return s.Seconds }, seconds},
+		{"Tokens", "tokens", " tokens", func(s loop.Spend) float64 { return float64(s.Tokens) }, count},
+		{"Cost", "cost", "", func(s loop.Spend) float64 { return s.Cost }, dollars},
+		{"Tool calls", "toolCalls", " tool calls", func(s loop.Spend) float64 { return float64(s.ToolCalls) }, count},
+		{"Cache reads", "", " cache reads", func(s loop.Spend) float64 { return float64(s.CacheReads) }, count},
+	}
+}
+
+func seconds(n float64) string { return loop.ShortDuration(time.Duration(n * float64(time.Second))) }
+
+// applies reports whether there is anything to say: not every host gives every figure.
+func (m measure) applies(used loop.Spend, left map[string]float64) bool {
+	_, capped := left[m.key]
+	return capped || m.of(used) > 0 || m.key == "seconds"
+}
+
+// headroom says what is left of a cap, or is empty without one.
+func (m measure) headroom(left map[string]float64) string {
+	switch amount, capped := left[m.key]; {
+	case !capped:
+		return ""
+	case amount <= 0:
+		return "none left"
+	default:
+		return m.format(amount) + " left"
+	}
+}
+
+// spending lists what was used, such as "1.2M tokens (800k left)".
+func spending(used loop.Spend, left map[string]float64) []string {
+	var parts []string
+	for _, m := range measures() {
+		if m.applies(used, left) {
+			parts = append(parts, m.format(m.of(used))+m.unit+aside(m.headroom(left)))
+		}
+	}
+	return parts
+}
+
+func aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// prefixed is empty for empty text.
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}
+
+func capitalized(text string) string {
+	if text == "" || text[0] < 'a' || text[0] > 'z' || strings.HasPrefix(text, "ralph-loop") {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+func sentence(text string) string {
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
+		return capitalized(text)
+	}
+	return capitalized(text) + "."
+}
+
+func scoreContext(score *loop.ScoreView) string {
+	direction := ""
+	if score.Minimize {
+		direction = "lower is better"
+	}
+	return joined(", ", prefixed("best ", score.Best), prefixed("baseline ", score.Baseline), prefixed("target ", score.Target), direction)
+}
+
+func scoreText(score *loop.ScoreView) string {
+	if score == nil {
+		return ""
+	}
+	return cmp.Or(score.Current, "none yet") + aside(scoreContext(score))
+}
+
+func queueText(queue *loop.QueueView) string {
+	switch {
+	case queue == nil:
+		return ""
+	case queue.Error != "":
+		return "cannot be read: " + queue.Error
+	}
+	return strconv.Itoa(queue.Done) + " of " + strconv.Itoa(queue.Total) + " done (" + strconv.Itoa(queue.Percent) + "%)"
+}
+
+func currentItem(queue *loop.QueueView) string {
+	if queue == nil || queue.Current == nil {
+		return ""
+	}
+	for _, item := range queue.Items {
+		if item.ID == *queue.Current && item.Title != item.ID {
+			return joined(" ", item.ID, printable.Line(item.Title, longestTitle))
+		}
+	}
+	return *queue.Current
+}
+
+// overview is the list of facts at the top of a report.
+func overview(view loop.View) []fact {
+	started := ""
+	if !view.StartedAt.IsZero() {
+		started = view.StartedAt.UTC().Format(timeAndZone)
+	}
+	return present(fact{"Promise", view.Promise}, fact{"Started", started}, fact{"Host", view.Host}, fact{"Loop", view.ID})
+}
+
+func present(facts ...fact) []fact {
+	return slices.DeleteFunc(facts, func(f fact) bool { return f.text == "" })
+}
+
+// dollars keeps a third decimal for the small amounts that one pass can cost.
+func dollars(amount float64) string {
+	text := strconv.FormatFloat(amount, 'f', 2, 64)
+	if amount < 0.1 {
+		text = strings.TrimSuffix(strconv.FormatFloat(amount, 'f', 3, 64), "0")
+	}
+	return "$" + text
+}

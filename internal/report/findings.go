@@ -1,0 +1,200 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/printable"
+)
+
+func checkTone(check loop.Check) tone {
+	switch check.Result {
+	case loop.Passed:
+		return good
+	case loop.Failed:
+		return bad
+	}
+	return caution
+}
+
+// checkResult is the result with its detail, such as "fail (exit 1)".
+func checkResult(check loop.Check) string {
+	switch {
+	case check.Result == loop.Failed:
+		return "fail (exit " + strconv.Itoa(check.Exit) + ")"
+	case check.Result != loop.Passed:
+		return "unavailable" + aside(check.Cause)
+	case check.Flaky:
+		return "pass (flaky)"
+	}
+	return "pass" + aside(check.Number)
+}
+
+func checkName(check loop.Check) string {
+	if check.Role == loop.RoleCriterion && check.Name != "" {
+		return check.Name
+	}
+	return check.Command
+}
+
+// tally counts the checks that pass, such as "2/3". It is empty when there are none.
+func tally(checks []loop.Check) (string, tone) {
+	if len(checks) == 0 {
+		return "", plain
+	}
+	passed, worst := 0, plain
+	for _, check := range checks {
+		if worst = worse(worst, checkTone(check)); check.Result == loop.Passed {
+			passed++
+		}
+	}
+	return strconv.Itoa(passed) + "/" + strconv.Itoa(len(checks)), worst
+}
+
+func worse(a, b tone) tone {
+	order := []tone{good, caution, bad}
+	if slices.Index(order, a) > slices.Index(order, b) {
+		return a
+	}
+	return b
+}
+
+func criterionState(criterion loop.CriterionState) (string, tone) {
+	if criterion.Met {
+		return "met", good
+	}
+	return "not met", bad
+}
+
+func criterionBasis(criterion loop.CriterionState) string {
+	if criterion.Checked {
+		return byCommand
+	}
+	return byAgent
+}
+
+// recommendation is our next step and, for unfinished work, the agent's.
+func recommendation(view loop.View, records []loop.Record) []string {
+	var lines []string
+	if view.NextStep != "" {
+		lines = append(lines, sentence(view.NextStep))
+	}
+	if len(records) > 0 && view.Status != loop.Complete {
+		if next := records[len(records)-1].NextAction; next != "" {
+			lines = append(lines, "The agent's next action: "+next)
+		}
+	}
+	return lines
+}
+
+// finding is a list of things that need the reader's attention.
+type finding struct {
+	title string
+	lines []string
+	// commands means that the lines are to be shown exactly, for running.
+	commands bool
+}
+
+func findings(view loop.View, records []loop.Record) []finding {
+	return slices.DeleteFunc([]finding{
+		{title: "Gaps: checks that were unavailable", lines: gaps(view)},
+		{title: "Flaky checks", lines: flaky(records)},
+		{title: "Denied in the loop, for you to run once", lines: view.Denied, commands: true},
+		{title: "Waiting for ralph-loop allow", lines: view.Approvals, commands: true},
+		{title: "Warnings", lines: warnings(view, records)},
+	}, func(f finding) bool { return len(f.lines) == 0 })
+}
+
+func ticked(command string) string { return "`" + printable.Command(command) + "`" }
+
+func gaps(view loop.View) []string {
+	var lines []string
+	for _, check := range view.Checks {
+		if checkTone(check) == caution {
+			lines = append(lines, ticked(check.Command)+" could not run"+aside(check.Cause)+", so what it covers is unchecked.")
+		}
+	}
+	return lines
+}
+
+// byPass groups the passes under each of their keys, in order of first appearance.
+func byPass(records []loop.Record, keysOf func(loop.Record) []string) (keys []string, passes map[string][]string) {
+	passes = map[string][]string{}
+	for _, record := range records {
+		for _, key := range keysOf(record) {
+			if passes[key] == nil {
+				keys = append(keys, key)
+			}
+			passes[key] = append(passes[key], strconv.Itoa(record.Pass))
+		}
+	}
+	return keys, passes
+}
+
+func flaky(records []loop.Record) []string {
+	commands, passes := byPass(records, func(record loop.Record) (commands []string) {
+		for _, check := range record.Checks {
+			if check.Flaky {
+				commands = append(commands, check.Command)
+			}
+		}
+		return commands
+	})
+	for i, command := range commands {
+		commands[i] = ticked(command) + " failed, then passed on a retry (pass " + loop.List(passes[command]) + ")."
+	}
+	return commands
+}
+
+// warnings are the loop's own, then those of single passes.
+func warnings(view loop.View, records []loop.Record) []string {
+	const mostShown = 50
+	lines := slices.Clone(view.Warnings)
+	texts, passes := byPass(records, func(record loop.Record) []string { return record.Warnings })
+	texts = slices.DeleteFunc(texts, func(text string) bool { return slices.Contains(view.Warnings, text) })
+	for _, text := range texts[:min(len(texts), mostShown)] {
+		lines = append(lines, text+" (pass "+loop.List(passes[text])+")")
+	}
+	if len(texts) > mostShown {
+		lines = append(lines, "and "+strconv.Itoa(len(texts)-mostShown)+" more, which `ralph-loop log` shows")
+	}
+	return lines
+}
+
+func scoreChange(record loop.Record) string {
+	delta := record.Delta
+	if strings.Trim(delta, "0.") != "" && !strings.ContainsAny(delta[:1], "+-") {
+		delta = "+" + delta
+	}
+	return record.Score + aside(delta)
+}
+
+func fileCount(record loop.Record) int { return max(record.FileCount, len(record.Files)) }
+
+// notesOf is what was decided about a pass and what the agent said of it, but for its summary.
+func notesOf(record loop.Record) []fact {
+	return present(
+		fact{"Reason", record.Reason}, fact{"Hypothesis", record.Hypothesis}, fact{"Evidence", record.NewEvidence},
+		fact{"Next", record.NextAction}, fact{"Residual", loop.List(record.Residuals)}, fact{"Warning", strings.Join(record.Warnings, "; ")},
+	)
+}
+
+// decisionOf marks a pass whose promise did not end the loop.
+func decisionOf(record loop.Record) string {
+	if record.Promised && record.Decision != loop.Complete {
+		return string(record.Decision) + ", promise refused"
+	}
+	return cmp.Or(string(record.Decision), "unknown")
+}
+
+// codeSpans splits a line at its backticks, so that the odd parts are code. If they do not pair up
+// plainly, the line is one part.
+func codeSpans(line string) []string {
+	if strings.Count(line, "`")%2 == 1 || strings.Contains(line, "``") {
+		return []string{line}
+	}
+	return strings.Split(line, "`")
+}

@@ -1,0 +1,195 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/printable"
+)
+
+// Markdown is the final report, verdict first.
+func Markdown(view loop.View, records []loop.Record) string {
+	if isNone(view) {
+		return noLoop + "\n"
+	}
+	var doc markdown
+	doc.block("# " + markdownText(verdict(view)))
+	doc.block(joined(" ", codeSpan(string(view.Status)), position(view)+".", markdownText(sentence(view.Reason)), assurance(view)))
+	facts := present(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},
+		fact{"Score", scoreText(view.Score)}, fact{"Queue", queueText(view.Queue)})
+	var lines []string
+	for _, f := range append(facts, overview(view)...) {
+		lines = append(lines, "- **"+f.label+":** "+markdownText(f.text))
+	}
+	doc.block(strings.Join(lines, "\n"))
+	doc.list(finding{title: "Recommendation", lines: recommendation(view, records)})
+	for _, f := range findings(view, records) {
+		doc.list(f)
+	}
+	if task := taskOf(view); task != "" {
+		doc.block("## Task")
+		doc.block(codeBlock(task))
+	}
+	doc.criteria(view.Criteria)
+	doc.checks(view.Checks)
+	doc.queue(view.Queue)
+	doc.passes(records)
+	return doc.String()
+}
+
+type markdown struct{ strings.Builder }
+
+func (m *markdown) block(text string) {
+	if m.Len() > 0 {
+		m.WriteString("\n")
+	}
+	m.WriteString(text + "\n")
+}
+
+func (m *markdown) list(f finding) {
+	if len(f.lines) == 0 {
+		return
+	}
+	m.block("## " + f.title + "\n")
+	for _, line := range f.lines {
+		if f.commands {
+			m.WriteString("- " + codeSpan(line) + "\n")
+		} else {
+			m.WriteString("- " + markdownText(line) + "\n")
+		}
+	}
+}
+
+// table writes rows of ready Markdown under a heading, leaving out columns that are empty throughout.
+func (m *markdown) table(heading string, header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	m.block(heading + "\n")
+	used := make([]bool, len(header))
+	for i := range header {
+		used[i] = slices.ContainsFunc(rows, func(row []string) bool { return row[i] != "" })
+	}
+	for _, row := range slices.Concat([][]string{header, slices.Repeat([]string{"---"}, len(header))}, rows) {
+		for i, cell := range row {
+			if used[i] {
+				m.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+			}
+		}
+		m.WriteString("|\n")
+	}
+}
+
+func (m *markdown) criteria(criteria []loop.CriterionState) {
+	for _, basis := range []string{byCommand, byAgent} {
+		var rows [][]string
+		for _, criterion := range criteria {
+			if state, _ := criterionState(criterion); criterionBasis(criterion) == basis {
+				rows = append(rows, []string{markdownText(criterion.Name), state, markdownText(criterion.Blocker)})
+			}
+		}
+		m.table("## Criteria: "+basis, []string{"Criterion", "State", "Blocker"}, rows)
+	}
+}
+
+func (m *markdown) checks(checks []loop.Check) {
+	if len(checks) == 0 {
+		return
+	}
+	m.block("## Checks\n")
+	for _, check := range checks {
+		m.WriteString("- " + codeSpan(check.Command) + ": " + markdownText(checkResult(check)) + "\n")
+	}
+	for _, check := range checks {
+		if check.Result != loop.Passed && strings.TrimSpace(check.Output) != "" {
+			m.block("Output of " + codeSpan(check.Command) + aside(prefixed("in full: ", markdownText(check.Log))) + ":")
+			m.block(codeBlock(check.Output))
+		}
+	}
+}
+
+func (m *markdown) queue(queue *loop.QueueView) {
+	if queue == nil {
+		return
+	}
+	var rows [][]string
+	for _, item := range queue.Items {
+		rows = append(rows, []string{markdownText(item.ID), markdownText(item.Title), markdownText(item.Outcome), strconv.Itoa(item.Attempts), markdownText(item.Cause)})
+	}
+	m.table("## Queue", []string{"Item", "Title", "Outcome", "Attempts", "Cause"}, rows)
+}
+
+func (m *markdown) passes(records []loop.Record) {
+	var rows [][]string
+	for _, record := range records {
+		passing, _ := tally(record.Checks)
+		files := ""
+		if count := fileCount(record); count > 0 {
+			files = strconv.Itoa(count)
+		}
+		rows = append(rows, []string{
+			strconv.Itoa(record.Pass), markdownText(record.Item), markdownText(decisionOf(record)), passing,
+			markdownText(scoreChange(record)), files, markdownText(record.Summary),
+		})
+	}
+	m.table("## Passes", []string{"Pass", "Item", "Decision", "Checks passing", "Score", "Files", "The agent's summary"}, rows)
+}
+
+// markdownText returns one line in which nothing but plain code spans is markup.
+func markdownText(text string) string {
+	var out strings.Builder
+	for i, part := range codeSpans(oneLine(text)) {
+		// In a table, renderers disagree on where a span with a pipe in it ends.
+		if i%2 == 1 && !strings.ContainsAny(part, "|<[") {
+			out.WriteString("`" + part + "`")
+			continue
+		}
+		if i%2 == 1 {
+			part = "`" + part + "`"
+		}
+		for at, r := range part {
+			insideWord := at > 0 && at+1 < len(part) && isAlphanumeric(part[at-1]) && isAlphanumeric(part[at+1])
+			opensBlock := out.Len() == 0 && strings.ContainsRune("#>+-", r) && (len(part) == 1 || !isAlphanumeric(part[1]))
+			switch {
+			case r == '<':
+				out.WriteString("&lt;")
+			case strings.ContainsRune("\\`*[]~", r) || opensBlock || r == '_' && !insideWord || r == '&' && !strings.HasPrefix(part[at:], "& "):
+				out.WriteString(`\` + string(r))
+			default:
+				out.WriteRune(r)
+			}
+		}
+	}
+	return out.String()
+}
+
+func isAlphanumeric(c byte) bool {
+	return c <= unicode.MaxASCII && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
+}
+
+// fenceFor returns a run of backticks that is longer than any in text.
+func fenceFor(text, shortest string) string {
+	fence := shortest
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence
+}
+
+func codeSpan(command string) string {
+	command = printable.Command(command)
+	fence := fenceFor(command, "`")
+	if len(fence) > 1 || command == "" {
+		command = " " + command + " "
+	}
+	return fence + command + fence
+}
+
+func codeBlock(text string) string {
+	text = strings.Trim(printable.Text(text), "\n")
+	fence := fenceFor(text, "```")
+	return fence + "text\n" + text + "\n" + fence
+}

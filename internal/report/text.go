@@ -1,0 +1,170 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/printable"
+)
+
+// Status is the loop as `ralph-loop status` shows it. It ends in a newline.
+func Status(view loop.View, now time.Time) string {
+	if isNone(view) {
+		return noLoop + "\n"
+	}
+	var out labelled
+	headline := string(view.Status) + " " + position(view)
+	if view.Status.Active() {
+		headline = string(view.Status) + ", " + position(view) + ", " + strconv.Itoa(view.Iteration) + " finished"
+	}
+	out.add("Status", headline)
+	out.add("Reason", view.Reason)
+	out.add("Result", assurance(view))
+	out.add("Task", printable.Line(taskOf(view), 400))
+	out.add("Promise", view.Promise)
+	out.add("Owner", owner(view, now))
+	out.add("Used", strings.Join(spending(view.Used, view.Left), ", "))
+	out.checks(view.Checks)
+	var criteria []string
+	for _, criterion := range view.Criteria {
+		state, tone := criterionState(criterion)
+		criteria = append(criteria, tone.mark()+" "+criterion.Name+": "+state+aside(criterionBasis(criterion))+prefixed(": ", criterion.Blocker))
+	}
+	out.add("Criteria", criteria...)
+	out.add("Score", scoreText(view.Score))
+	if queue := view.Queue; queue != nil {
+		out.add("Queue", queueText(queue))
+		out.add("Current", currentItem(queue))
+		out.add("Failed", loop.List(queue.Failed))
+	}
+	out.commands("Denied", view.Denied)
+	if len(view.Approvals) > 0 {
+		out.add("Approval", "`ralph-loop allow` is needed for:")
+		out.commands("", view.Approvals)
+	}
+	out.add("Warning", view.Warnings...)
+	if view.NextStep == "" && view.Status.Active() {
+		view.NextStep = "nothing is needed; /cancel-ralph or `ralph-loop cancel` ends it."
+	}
+	out.add("Next", view.NextStep)
+	return out.String()
+}
+
+func owner(view loop.View, now time.Time) string {
+	who := "no session yet"
+	if view.SessionID != "" {
+		who = "session " + view.SessionID
+	}
+	who += prefixed(" in ", view.Host)
+	if view.StartedAt.IsZero() {
+		return who
+	}
+	return who + ", since " + view.StartedAt.In(now.Location()).Format(timeAndZone) + aside(loop.ShortDuration(now.Sub(view.StartedAt))+" ago")
+}
+
+// Line is the loop in a few words for a status line, with no newline. It is empty when there is no loop.
+func Line(view loop.View) string {
+	if isNone(view) {
+		return ""
+	}
+	passes := strconv.Itoa(view.Iteration)
+	if view.Status.Active() {
+		passes = "pass " + strconv.Itoa(view.Iteration+1)
+	}
+	if view.MaxIterations > 0 {
+		passes += "/" + strconv.Itoa(view.MaxIterations)
+	}
+	parts := []string{"ralph-loop " + string(view.Status) + " " + passes}
+	if view.Verified {
+		parts = append(parts, "verified")
+	}
+	if queue := view.Queue; queue != nil {
+		parts = append(parts, "items "+strconv.Itoa(queue.Done)+"/"+strconv.Itoa(queue.Total))
+	}
+	if passing, _ := tally(view.Checks); !view.Verified {
+		parts = append(parts, prefixed("checks ", passing))
+	}
+	if view.Score != nil {
+		parts = append(parts, prefixed("score ", view.Score.Current))
+	}
+	if view.Used.Cost > 0 {
+		parts = append(parts, dollars(view.Used.Cost))
+	}
+	return printable.Line(joined(" · ", parts...), 120)
+}
+
+// Log is the journal, one paragraph to a pass. It ends in a newline.
+func Log(records []loop.Record) string {
+	if len(records) == 0 {
+		return "No pass has finished yet.\n"
+	}
+	out := labelled{indent: "  "}
+	for i, record := range records {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		out.WriteString(oneLine(joined(" · ", "Pass "+strconv.Itoa(record.Pass), record.Item, decisionOf(record), record.At.Format(timeAndZone))) + "\n")
+		out.add("Summary", record.Summary)
+		for _, note := range notesOf(record) {
+			out.add(note.label, note.text)
+		}
+		if count := fileCount(record); count > 0 {
+			out.add("Changed", loop.Count(count, "file")+prefixed(": ", firstFiles(record)))
+		}
+		out.checks(record.Checks)
+		out.add("Score", scoreChange(record))
+		out.add("Used", strings.Join(spending(record.Used, record.Left), ", "))
+	}
+	return out.String()
+}
+
+func firstFiles(record loop.Record) string {
+	var names []string
+	for _, change := range record.Files[:min(len(record.Files), 8)] {
+		names = append(names, change.Path)
+	}
+	if len(names) > 0 && len(names) < fileCount(record) {
+		names = append(names, "…")
+	}
+	return strings.Join(names, ", ")
+}
+
+// labelled writes values in a column beside their labels.
+type labelled struct {
+	strings.Builder
+	indent string
+}
+
+func (l *labelled) row(label, safe string) {
+	if label != "" {
+		label += ":"
+	}
+	fmt.Fprintf(l, "%s%-11s %s\n", l.indent, label, safe)
+}
+
+func (l *labelled) add(label string, values ...string) {
+	for _, value := range values {
+		if value = oneLine(value); value != "" {
+			l.row(label, value)
+			label = ""
+		}
+	}
+}
+
+func (l *labelled) commands(label string, commands []string) {
+	for _, command := range commands {
+		l.row(label, printable.Command(command))
+		label = ""
+	}
+}
+
+func (l *labelled) checks(checks []loop.Check) {
+	var lines []string
+	for _, check := range checks {
+		lines = append(lines, checkTone(check).mark()+" "+check.Command+": "+checkResult(check))
+	}
+	l.add("Checks", lines...)
+}
