@@ -55,8 +55,10 @@ func claudeHooksFile(hooks []hook) string {
 	return toJSON(map[string]any{"description": mark, "hooks": events}, "  ") + "\n"
 }
 
+// The plugin is not called ralph-loop, because the official one is. Claude Code would load that in its
+// place, or nothing at all if that one is disabled.
 const claudeManifest = `{
-  "name": "ralph-loop",
+  "name": "ralph-loop-local",
   "version": "` + Version + `",
   "description": "Keeps the agent working until a task is really done. ` + mark + `",
   "author": {"name": "The ralph-loop authors"},

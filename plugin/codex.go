@@ -32,7 +32,8 @@ func codex(p place) host {
 	for _, c := range []command{loopCommand, cancelCommand, planCommand} {
 		h.files = append(h.files, codexSkill(filepath.Join(h.dir, "skills", c.field("name")), c)...)
 	}
-	h.advice = `it skips hooks until you trust them. Start codex, trust the ralph-loop hooks when it asks (or in /hooks), and type $ralph-loop "your task"`
+	h.advice = `it skips hooks until you trust them. Start codex, trust the new hooks when it asks (or in /hooks), and type $ralph-loop "your task"`
+	h.shiftWarning = "Codex trusts a hook by its position, so start it once and trust again the hooks that came after ours."
 	return h
 }
 

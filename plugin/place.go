@@ -99,7 +99,8 @@ type host struct {
 	hooks []hook
 	// capFile holds the block cap, for a host that has one.
 	capFile string
-	advice  string
+	// advice follows an install. shiftWarning follows a removal that moved other tools' hooks up.
+	advice, shiftWarning string
 }
 
 func (h host) found() bool {

@@ -212,6 +212,19 @@ func TestACapSetAfterOursStays(t *testing.T) {
 	}
 }
 
+func TestUninstallWarnsWhenCodexHooksMove(t *testing.T) {
+	home := newHome(t, nil)
+	ours := `{"hooks":[{"command":"/b/ralph-loop hook --host codex --via user"}]}`
+	for groups, want := range map[string]bool{ours + `,{"hooks":[]}`: true, `{"hooks":[]},` + ours: false} {
+		put(t, filepath.Join(home, ".codex", "hooks.json"), `{"hooks":{"Stop":[`+groups+`]}}`)
+		var out strings.Builder
+		must(t, Uninstall(Options{}, &out))
+		if strings.Contains(out.String(), "trust again") != want {
+			t.Errorf("for %s it said: %s", groups, &out)
+		}
+	}
+}
+
 func TestHostsFollowTheirVariables(t *testing.T) {
 	home := newHome(t, nil)
 	for _, c := range []struct{ host, variable, entry string }{

@@ -52,7 +52,7 @@ func (r *receipt) save(path string) error {
 	if old, err := os.ReadFile(path); err == nil && string(old) == text {
 		return nil
 	}
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
 		err = textfile.Replace(path, []byte(text))
 	}

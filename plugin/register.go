@@ -53,11 +53,12 @@ func (s *settings) removeHooks() error {
 
 func (s *settings) removeHook(e entry) {
 	s.edit(func(d *jsondoc.Doc) {
-		if handlers := s.handlers(e); len(handlers.Items()) > 1 {
-			d.Remove(handlers, e.handler)
-		} else {
-			d.Remove(s.get("hooks", e.event), e.group)
+		list, index := s.handlers(e), e.handler
+		if len(list.Items()) == 1 {
+			list, index = s.get("hooks", e.event), e.group
 		}
+		s.shifted = s.shifted || index < len(list.Items())-1
+		d.Remove(list, index)
 	})
 	s.close("hooks", e.event)
 }

@@ -16,10 +16,11 @@ const wholeFile = ""
 
 // settings is a JSON file that we share with its user and other tools, edited in memory.
 type settings struct {
-	path   string
-	data   []byte
-	doc    *jsondoc.Doc
-	edited bool
+	path string
+	data []byte
+	doc  *jsondoc.Doc
+	// shifted means that a hook of someone else's has changed position.
+	edited, shifted bool
 	// before holds, by dotted key, the text of each value that we replaced or were first to fill.
 	before map[string]string
 	// err is the first fault met. After it, edits do nothing.

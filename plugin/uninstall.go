@@ -58,10 +58,14 @@ func (j *job) restoreSettings(h host) error {
 	default:
 		err = j.write(path, s.data, textfile.Replace)
 	}
-	if err == nil {
-		delete(j.receipt.Before, path)
+	if err != nil {
+		return err
 	}
-	return err
+	delete(j.receipt.Before, path)
+	if s.shifted && h.shiftWarning != "" {
+		j.say(h.shiftWarning)
+	}
+	return nil
 }
 
 // finishUninstall removes the binary and the receipt, unless some host still needs them.

@@ -14,7 +14,7 @@ import (
 
 // Claude Code's ids for our plugin, as Install writes it and as the marketplace serves it.
 const (
-	installedID   = "ralph-loop@skills-dir"
+	installedID   = "ralph-loop-local@skills-dir"
 	marketplaceID = "ralph-loop@ralph-loop"
 )
 

@@ -14,8 +14,8 @@ import (
 	"ralph-loop/state"
 )
 
-// Run examines the hosts that options name, as they would start in dir, and the loop there. It changes
-// nothing. It reports whether it found no fault; a note is not one.
+// Run examines the hosts that options name, as they would start in dir, and the loop there.
+// It reports whether it found no fault; a note is not one.
 func Run(options plugin.Options, dir string, out io.Writer) (healthy bool) {
 	e := &exam{out: out, project: cmp.Or(options.Project, projectRoot(dir)), system: "/"}
 	return e.run(options, dir)

@@ -33,7 +33,7 @@ link() {
 	for found in "${HOME-}/.local/bin/ralph-loop" "$(command -v ralph-loop)"; do
 		case $found in /*) ;; *) continue ;; esac
 		if [ -x "$found" ] && LC_ALL=C grep -q 'path.ralph-loop/cmd/ralph-loop' "$found"; then
-			mkdir -p "$root/bin" && ln -sf "$found" "$binary" && return 0
+			ln -sf "$found" "$binary" && return 0
 		fi
 	done
 	return 1
@@ -50,7 +50,7 @@ build() {
 
 explain() {
 	text="ralph-loop cannot run a loop: its binary is missing, and $cause. With Go, run: go -C '$root' build -o bin/ralph-loop ./cmd/ralph-loop"
-	text="$text . Without Go, put the binary from a release archive at $binary. Then type the command again."
+	text="$text . Without Go, unpack a release archive and run: ./ralph-loop install --host claude . Then type the command again."
 	text=$(printf '%s' "$text" | tr -d '\000-\037' | sed 's/[\\"]/\\&/g')
 	if [ "$occasion" = command ]; then
 		printf '{"continue":false,"stopReason":"%s"}\n' "$text"
@@ -60,6 +60,7 @@ explain() {
 }
 
 if ! [ -x "$binary" ]; then
+	[ -d "$root/bin" ] || mkdir "$root/bin" 2>/dev/null
 	wanted || pass
 	if ! link; then
 		# The other events have short timeouts, and the next stop comes soon.
