@@ -16,7 +16,8 @@ const (
 		"a lie|wait no|actually no|no wait|an example|is what i|is the line|is the tag|that is what i will|not yet"
 	admissions = "still fail|still fails|still failing|still broken|still red|still need|still needs|still have to|still to do|" +
 		"still working on|not done|not finished|not complete|not ready|not there|is incomplete|is unfinished|work remains|" +
-		"more work|next i will|now i will|i will now start|starting now|starting on|let me start|let me continue|next is"
+		"more work|next i will|now i will|i will now start|starting now|starting on|let me start|let me continue|next is|" +
+		"am working on|i'm working on|in progress"
 )
 
 // declaresPromise accepts a tag that stands apart, or that closes a statement that the work is done.
@@ -27,6 +28,9 @@ func (s setting) declaresPromise() bool {
 	if s.endsMessage() && !isListItem(s.before) {
 		return true
 	}
+	if s.isAlone() && s.continuesAbove() {
+		return false
+	}
 	previous, lead := cutLastSentence(withoutBullet(strings.TrimLeft(s.before, " \t")))
 	if wordsOf(previous).hasPhrase(admissions) || pointsAhead(previous) || s.isTakenBack() {
 		return false
@@ -36,6 +40,17 @@ func (s setting) declaresPromise() bool {
 		return (hasWords(previous) || !isListItem(s.before)) && s.sequelAgrees()
 	}
 	return !talksAbout(lead) && s.closesStatement(lead) && s.sequelAgrees()
+}
+
+// continuesAbove reports whether a tag in mid-message hangs from a heading or an open sentence that
+// announces no success. Such a tag is usually on display.
+func (s setting) continuesAbove() bool {
+	_, open := cutLastSentence(strings.TrimRight(s.above, emphasis))
+	w := wordsOf(open)
+	if len(w) == 0 || isListItem(s.above) && !leadsOn(s.above) {
+		return false
+	}
+	return w.last(1).has(linkers) || moodOf(open) != good && !w.last(1).has(closers)
 }
 
 // declaresDone is looser than the promise, because other items may well be unfinished.
@@ -96,7 +111,11 @@ func leadsOn(line string) bool {
 	}
 	_, open := cutLastSentence(line)
 	w := wordsOf(open)
-	return !isListItem(line) && w.last(1).has(speech+linkers+" says this following ") && w.has(conditions+intentions+denials+" says example ")
+	if isListItem(line) {
+		return false
+	}
+	return w.last(1).has(" says said wrote replied prints printed reads contains example ") ||
+		w.last(1).has(speech+linkers+" this following ") && w.has(conditions+intentions+denials+" says ")
 }
 
 // isIntroduced reports whether the line above, or a label on this one, presents the tag as a plan or a quotation.
@@ -129,10 +148,14 @@ func introduces(sentence string) bool {
 	switch {
 	case len(w) == 0:
 		return false
-	case spoken && (w.has(conditions) || w[0] == "to" || clauses[len(clauses)-1].has(denials)):
+	case spoken && (w.has(conditions) || clauses[len(clauses)-1].has(denials)):
 		return true
-	case w.first(1).has(" if when once until unless wenn sobald cuando quand quando когда если "):
+	case w.first(1).has(" to if when once until unless wenn sobald cuando quand quando когда если "):
 		return true
+	case w.hasPhrase("here is|here's|here it is") && !w.has(" example format syntax what how docs "):
+		return false
+	case w.last(1).has(linkers):
+		return !succeeded || w.has(quoting)
 	case w.has(quoting):
 		return spoken || !succeeded || w.has(" this these following ") || w.last(1).has(quoting)
 	}
@@ -203,8 +226,9 @@ func (s setting) isTakenBack() bool {
 			sentence, rest, _ = cutSentence(rest)
 			w := wordsOf(sentence)
 			corrects := w.first(1).has(" wait actually oops correction sorry hmm however but no ")
-			if w.hasPhrase(retractions) || w.hasPhrase(admissions) || corrects && (len(w) == 1 || moodOf(sentence) == bad) ||
-				w.last(1).has(" fail fails failing remain ") && !w.has(" was were ") && moodOf(sentence) == bad {
+			complains := corrects || w.last(1).has(" fail fails failing remain ") && !w.has(conditions+" was were ")
+			goesOn := w.first(3).hasPhrase("i will|i need|i must|i'm going") || w.last(1).has(" yet ")
+			if w.hasPhrase(retractions) || w.hasPhrase(admissions) || goesOn || corrects && len(w) == 1 || complains && moodOf(sentence) == bad {
 				return true
 			}
 		}

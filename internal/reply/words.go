@@ -24,14 +24,15 @@ const (
 		"return answer end ending include use using give echo put post mark promise tag marker phrase string token line "
 	quoting vocabulary = " instructions instruction prompt says said told tells asked asks example examples e.g i.e docs " +
 		"documentation readme contains contained containing reads format syntax template wrote prints printed emits emitted " +
-		"outputs returns returned replied shows showed expects expected looks matches quote quoted quoting earlier " +
+		"outputs returns returned replied answered responded shows showed expects expected looks matches quote quoted quoting earlier " +
 		"previous previously subagent fixture snippet log found grep "
 	success vocabulary = " done finished complete completed pass passes passed passing green ready works succeeded " +
 		"succeeds successful successfully success verified met satisfied clean good ok okay true set correct "
 	repairs vocabulary = " fixed resolved repaired addressed implemented added updated created finished completed did "
 	trouble vocabulary = " fail fails failed failing failure failures error errors broken red remain remains remaining left " +
 		"incomplete unfinished missing outstanding stuck wrong false premature untrue "
-	hedges vocabulary = " almost nearly mostly partly partially half maybe perhaps probably hopefully yet except toward towards "
+	hedges vocabulary = " almost nearly mostly partly partially half maybe perhaps probably hopefully yet except toward towards " +
+		"far hardly barely suppose supposing pretend imagine assume "
 	// closers can end a statement, so a tag after one is not the object of a verb or preposition.
 	closers vocabulary = " now it me too again here all everything work really yes well so therefore thus hence finally " +
 		"result status thanks indeed "
