@@ -16,7 +16,9 @@ const COMMANDS = {
 // OpenCode runs any !`command` in the text that it pastes into a template. It pastes nothing when the
 // template asks only for a word that no text is long enough to have.
 const TEMPLATE = "ralph-loop $999999999";
+const LONGEST_STATE = 1 << 24;
 const MARKS_KEPT = 512;
+const TOAST_LINES = 12;
 const PASS_TOAST_MS = 5000;
 const ENDING_TOAST_MS = 15000;
 
@@ -61,8 +63,8 @@ class Session {
     this.looping = false;
     this.continued = false;
     this.opened = false;
-    /** Counts cancels, so that an answer which crossed one is dropped. */
-    this.cancels = 0;
+    /** Set by a cancel, so that a pass which was already on its way is dropped. */
+    this.cancelled = false;
     /** The text of our own prompt, from sending it until the session is busy with it. */
     this.sending = "";
     /** @type {Message | undefined} The agent's latest message since the session was last idle. */
@@ -99,14 +101,17 @@ function peek(folder) {
   for (;;) {
     const file = join(folder, ".loophaus", "state.json");
     if (existsSync(file)) {
+      let text = "";
+      let active = true;
       try {
         const stat = statSync(file);
         version += `${stat.mtimeMs}:${stat.size} `;
-        const state = stat.isFile() && stat.size < 1 << 24 ? JSON.parse(readFileSync(file, "utf8")) : {};
-        if (state.active !== false) return { active: true, version, owner: state.sessionId };
+        if (stat.isFile() && stat.size < LONGEST_STATE) text = readFileSync(file, "utf8");
+        active = JSON.parse(text).active !== false;
       } catch {
-        return { active: true, version };
+        // The binary reads comments and other encodings, and names what it cannot read.
       }
+      if (active) return { active, version, owner: /"sessionId"\s*:\s*"([^"]*)"/.exec(text)?.[1] };
     }
     if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return { active: false, version };
     folder = dirname(folder);
@@ -231,8 +236,10 @@ class Bridge {
    */
   async toast(message, duration) {
     if (!message) return;
-    if (this.oneShot) process.stderr.write(`${message}\n`);
-    else await this.client.tui.showToast({ body: { message, variant: "info", duration } }).catch(() => {});
+    if (this.oneShot) return void process.stderr.write(`${message}\n`);
+    const lines = message.split("\n");
+    if (lines.length > TOAST_LINES) message = [...lines.slice(0, TOAST_LINES - 1), "…"].join("\n");
+    await this.client.tui.showToast({ body: { message, variant: "info", duration } }).catch(() => {});
   }
 
   /**
@@ -243,7 +250,7 @@ class Bridge {
    */
   async announce(session, text) {
     if (!text) return;
-    await this.toast(text.split("\n").slice(0, 8).join("\n"), ENDING_TOAST_MS);
+    await this.toast(text, ENDING_TOAST_MS);
     if (!session.busy && !session.sending) await this.send(session, { type: "text", text, ignored: true }, true).catch(() => {});
   }
 
@@ -262,18 +269,21 @@ class Bridge {
       Object.assign(session, { sending: text, opened: true, looping: typed.command === "ralph-loop" || session.looping });
       return this.toast(answer.systemMessage, ENDING_TOAST_MS);
     }
-    const owner = this.sessions.get(before.owner ?? "");
-    if (owner && typed.command === "cancel-ralph" && !peek(this.directory).active) await this.halt(owner);
+    const owner = before.active ? this.sessions.get(before.owner || session.id) : undefined;
+    if (owner && typed.command === "cancel-ralph" && !peek(this.directory).active) {
+      Object.assign(owner, { cancelled: owner.judging || Boolean(owner.sending), looping: false });
+      await this.abort(owner);
+    }
     const notice = answer.stopReason ?? answer.systemMessage;
     await this.announce(session, notice);
+    // `opencode run` has nothing left to do, and would follow the notice with "Unexpected server error".
+    if (this.oneShot) process.exit(1);
     // Throwing is the only way to keep a command from the model.
     throw new Error(notice ?? "ralph-loop had nothing to send");
   }
 
   /** @param {Session} session */
-  async halt(session) {
-    session.cancels++;
-    Object.assign(session, { looping: false, sending: "" });
+  async abort(session) {
     await this.client.session.abort({ path: { id: session.id } }).catch(() => {});
   }
 
@@ -357,7 +367,8 @@ class Bridge {
       session.failure = { error: error?.name ?? "UnknownError", status: error?.data?.statusCode };
       if (session.sending && !session.busy) this.track(this.unsent(session, error));
     } else if (type === "session.status" && status?.type !== "idle") {
-      Object.assign(session, { busy: true, sending: "", failure: undefined });
+      if (session.cancelled && session.sending) this.track(this.abort(session));
+      Object.assign(session, { busy: true, sending: "", failure: undefined, cancelled: session.cancelled && session.judging });
     } else if (type === "session.status" && session.busy) {
       // Esc and errors give a second idle, and so does an abort with nothing to abort.
       const ended = { reply: session.reply, failure: session.failure, summarised: session.summarised };
@@ -371,8 +382,7 @@ class Bridge {
    * @param {Pick<Session, "reply" | "failure" | "summarised">} ended
    */
   async idle(session, { reply, failure, summarised }) {
-    if (!session.looping && !peek(this.directory).active) return;
-    const cancels = session.cancels;
+    if (this.closing.signal.aborted || (!session.looping && !peek(this.directory).active)) return;
     /** @type {Answer} */
     let answer;
     session.judging = true;
@@ -390,7 +400,7 @@ class Bridge {
     } finally {
       session.judging = false;
     }
-    if (cancels !== session.cancels || this.closing.signal.aborted) return;
+    if (session.cancelled || this.closing.signal.aborted) return void (session.cancelled = false);
     session.looping = session.continued = Boolean(answer.reason);
     if (!answer.reason) return this.announce(session, answer.systemMessage);
     session.sending = answer.reason;
