@@ -141,6 +141,8 @@ func (d *Doc) Bytes() []byte {
 	done := int32(0)
 	for _, s := range splices {
 		if s.start < done {
+			// It is inside an earlier cut, or is a cut that shares some space with one.
+			done = max(done, s.end)
 			continue
 		}
 		if s.start > done {

@@ -87,9 +87,9 @@ func (l layout) rearrange(splices []splice, container Value, queued *change) []s
 		return append(splices, l.fill(container, queued.added))
 	}
 	var kept *node
-	for _, child := range children {
+	for i, child := range children {
 		if queued.removed[child.index] {
-			splices = l.cut(splices, *child.node(), kept == nil)
+			splices = l.cut(splices, *child.node(), kept == nil && i < len(children)-1)
 		} else {
 			kept = child.node()
 		}
@@ -110,10 +110,10 @@ func (l layout) rearrange(splices []splice, container Value, queued *change) []s
 	return splices
 }
 
-// cut removes a member with the space before it, and its comma.
-func (l layout) cut(splices []splice, n node, first bool) []splice {
+// cut removes a member with the space before it, and its comma. Leading means that it is now the first of several.
+func (l layout) cut(splices []splice, n node, leading bool) []splice {
 	from, _, ownLine := l.lead(n)
-	if first && !ownLine && n.comma != 0 {
+	if leading && !ownLine {
 		// "[a, b]" becomes "[b]": the space after the comma goes instead.
 		after := n.comma + 1 + int32(len(leadingBlanks(l.text[n.comma+1:])))
 		return append(splices, splice{span: span{n.key.start, n.end}}, splice{span: span{n.comma, after}})
