@@ -1,0 +1,194 @@
+package loopplan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/args"
+	"ralph-loop/internal/loop"
+)
+
+func budgetKeys() []string {
+	return []string{"maximum_outer_iterations", "maximum_inner_iterations", "maximum_no_improvement",
+		"token_limit", "time_limit", "cost_limit", "tool_call_limit"}
+}
+
+func concurrencyKeys() []string { return []string{"single_writer_rule", "isolated_parallel_groups"} }
+
+// budgets reads each value as its flag would, so that both take the same spellings.
+func (r *reader) budgets(n *node) error {
+	fields, err := n.fields(budgetKeys()...)
+	if err != nil {
+		return err
+	}
+	flags := []string{"--max-iterations", "--max-attempts", "--max-no-improvement", "--max-tokens", "--max-time", "--max-cost", "--max-tool-calls"}
+	argv := []string{"--plan=plan"}
+	var request args.Request
+	for i, key := range budgetKeys() {
+		text, err := fields[key].scalar()
+		if err != nil {
+			return err
+		}
+		if text == "" || match(text, []string{"none", "unlimited"}) != "" {
+			continue
+		}
+		if key == "cost_limit" {
+			text = strings.TrimSpace(strings.TrimSuffix(strings.ToUpper(text), "USD"))
+		}
+		argv = append(argv, flags[i]+"="+text)
+		if request, _, err = args.Parse(argv, nil); err != nil {
+			return fields[key].fault("%s", strings.Replace(err.Error(), flags[i], key, 1))
+		}
+	}
+	r.MaxIterations, r.Terms.Patience, r.Terms.Budget = request.MaxIterations, request.Terms.Patience, request.Terms.Budget
+	switch attempts := request.Terms.MaxAttempts; {
+	case r.Terms.Queue != nil:
+		r.Terms.MaxAttempts = attempts
+	case attempts > 0 && r.MaxIterations == nil:
+		r.MaxIterations = &attempts
+	case attempts > 0:
+		r.warn("with no work_queue, maximum_outer_iterations limits the passes, and maximum_inner_iterations has no effect")
+	}
+	if open := r.said.pending(); r.MaxIterations != nil && *r.MaxIterations > 0 && *r.MaxIterations < open {
+		r.warn("maximum_outer_iterations allows %s for %s", loop.Count(*r.MaxIterations, "pass"), loop.Count(open, "item"))
+	}
+	return nil
+}
+
+func (s stated) pending() int { return len(loop.NewBoard(s.queue).IDs(loop.Pending)) }
+
+func (r *reader) concurrency(n *node) error {
+	if match(n.text, []string{"serial", "sequential", "single_writer", "none"}) != "" {
+		return nil
+	}
+	fields, err := n.fields(concurrencyKeys()...)
+	if err != nil {
+		return err
+	}
+	rule := fields["single_writer_rule"].prose()
+	if on, isSwitch := switchWord(rule); isSwitch || declinesAll(rule) {
+		r.said.manyWriters = !on
+	} else {
+		r.tell("Rule for writing", rule)
+	}
+	return r.groups(fields["isolated_parallel_groups"])
+}
+
+func (r *reader) groups(n *node) error {
+	if n.empty() || declinesAll(n.text) {
+		return nil
+	}
+	groups := n.list()
+	switch {
+	case n.isMapping():
+		groups = n.members()
+	case !slices.ContainsFunc(groups, func(group *node) bool { return group.text == "" }):
+		groups = []*node{n}
+	}
+	idOf := map[string]string{}
+	for _, item := range r.said.queue.Items {
+		idOf[item.Title], idOf[strings.TrimPrefix(item.ID, "#")] = item.ID, item.ID
+	}
+	for _, item := range r.said.queue.Items {
+		idOf[item.ID] = item.ID
+	}
+	for _, group := range groups {
+		if len(group.pairs) == 1 {
+			group = group.pairs[0]
+		}
+		var ids []string
+		for _, member := range group.list() {
+			if member.text == "" {
+				return member.fault("a parallel group is a list of item ids")
+			}
+			if idOf[member.text] == "" {
+				r.warn("isolated_parallel_groups names %s, which is not in the work_queue", member.text)
+			}
+			ids = append(ids, cmp.Or(idOf[member.text], member.text))
+		}
+		r.Terms.Groups = append(r.Terms.Groups, ids)
+	}
+	return nil
+}
+
+func (r *reader) rollback(n *node) error {
+	text := n.prose()
+	if n.isMapping() {
+		fields, err := n.fields("enabled", "strategy", "method", "description")
+		if err != nil {
+			return err
+		}
+		enabled := fields["enabled"]
+		if _, ok := switchWord(enabled.prose()); !ok && !enabled.empty() {
+			return enabled.fault("enabled must be true or false")
+		}
+		text = cmp.Or(enabled.prose(), fields["strategy"].prose(), fields["method"].prose(), fields["description"].prose(), "false")
+	}
+	on, isSwitch := switchWord(text)
+	r.said.noWayBack = declinesAll(text)
+	r.Terms.Rollback = on || !isSwitch && !r.said.noWayBack && fold(text) != "manual"
+	if r.Terms.Rollback && !isSwitch && isCommand(text) {
+		r.warn("rollback restores the loop's own checkpoint; %q is not run", text)
+	}
+	return nil
+}
+
+// checkPrecedence accepts any selection of the endings, so long as it is in the order in which they are decided.
+func checkPrecedence(n *node) error {
+	const ours = "safety_stop, complete, queue_exhausted, plateau_stop, budget_stop, human_escalation, rollback, continue"
+	entries := n.list()
+	if n.text != "" {
+		if match(n.text, []string{"default", "standard"}) != "" {
+			return nil
+		}
+		entries = nil
+		for name := range strings.FieldsFuncSeq(n.text, func(r rune) bool { return strings.ContainsRune(",;>→\n", r) }) {
+			entries = append(entries, &node{line: n.line, text: strings.Trim(name, " -")})
+		}
+	}
+	reached, previous := 0, ""
+	for _, entry := range entries {
+		name := entry.prose()
+		ranks := ranksOf(name)
+		if ranks == nil {
+			return entry.fault("exit_precedence has the unknown ending %q; use %s", name, ours)
+		}
+		fits := slices.IndexFunc(ranks, func(rank int) bool { return rank >= reached })
+		if fits < 0 {
+			return entry.fault("exit_precedence puts %q after %q, but the order is fixed: %s", name, previous, ours)
+		}
+		reached, previous = ranks[fits], name
+	}
+	return nil
+}
+
+// ranksOf returns the rows of the decision table that an ending, named or described, can stand for.
+func ranksOf(name string) []int {
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(fold(name), word) })
+	}
+	switch {
+	case mentions("safety", "authority", "hardstop"):
+		return []int{1}
+	case mentions("queue", "residual"):
+		return []int{3}
+	case mentions("plateau", "noimprovement", "noprogress", "unchanged", "stall"):
+		return []int{4}
+	case mentions("budget", "limit", "iteration"):
+		return []int{5}
+	case mentions("complet", "verified", "success", "desiredresult", "done", "target"):
+		return []int{2}
+	case mentions("cancel", "pause"):
+		return []int{0}
+	case fold(name) == "humanescalation":
+		return []int{3, 6}
+	case mentions("human", "escalat", "blocked", "unavailable"):
+		return []int{6}
+	case mentions("rollback"):
+		return []int{7}
+	case mentions("continue"):
+		return []int{8}
+	}
+	return nil
+}

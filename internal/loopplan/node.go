@@ -1,0 +1,195 @@
+package loopplan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/jsondoc"
+	"ralph-loop/internal/suggest"
+	"ralph-loop/internal/textfile"
+)
+
+// node is a scalar, a list or a mapping. Scalars stay text, as they were written. A nil node is an absent one.
+type node struct {
+	// key is the node's key in its mapping, and line the line of that key.
+	key  string
+	line int
+	text string
+	// merged are the pairs that came from a "<<" key, which the mapping's own override.
+	items, pairs, merged []*node
+	// weight is roughly the node's size with its aliases written out.
+	weight int
+}
+
+func (n *node) fault(format string, args ...any) error {
+	return &textfile.LineError{Line: n.line, Cause: fmt.Sprintf(format, args...)}
+}
+
+func (n *node) isMapping() bool { return n != nil && len(n.pairs)+len(n.merged) > 0 }
+
+func (n *node) empty() bool { return n == nil || n.text == "" && len(n.items) == 0 && !n.isMapping() }
+
+// list lets one value stand for a list of one.
+func (n *node) list() []*node {
+	switch {
+	case n.empty():
+		return nil
+	case n.items != nil:
+		return n.items
+	}
+	return []*node{n}
+}
+
+// members returns a mapping's pairs, with those merged in that it does not override.
+func (n *node) members() []*node {
+	all, seen := slices.Clone(n.pairs), map[string]bool{}
+	for _, pair := range n.pairs {
+		seen[pair.key] = true
+	}
+	for _, pair := range n.merged {
+		if !seen[pair.key] {
+			all, seen[pair.key] = append(all, pair), true
+		}
+	}
+	return all
+}
+
+// scalar returns the text of a node that must be a single value.
+func (n *node) scalar() (string, error) {
+	switch {
+	case n.empty():
+		return "", nil
+	case len(n.items) == 1 && n.items[0].text != "":
+		return n.items[0].text, nil
+	case n.text == "":
+		return "", n.fault("%s must be a single value, not a list or a mapping", cmp.Or(n.key, "this"))
+	}
+	return n.text, nil
+}
+
+// prose turns any shape into one run of text.
+func (n *node) prose() string {
+	if n.empty() {
+		return ""
+	}
+	var parts []string
+	for _, item := range n.items {
+		parts = append(parts, item.prose())
+	}
+	for _, pair := range n.members() {
+		parts = append(parts, strings.TrimSuffix(pair.key+": "+pair.prose(), ": "))
+	}
+	return n.text + strings.Join(parts, "; ")
+}
+
+func (n *node) json() string {
+	var parts []string
+	for _, item := range n.items {
+		parts = append(parts, item.json())
+	}
+	for _, pair := range n.members() {
+		parts = append(parts, jsondoc.Quote(pair.key)+":"+pair.json())
+	}
+	switch {
+	case n.isMapping():
+		return "{" + strings.Join(parts, ",") + "}"
+	case n.items != nil:
+		return "[" + strings.Join(parts, ",") + "]"
+	case n.text == "":
+		return "null"
+	}
+	return jsondoc.Quote(n.text)
+}
+
+func fold(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(word))
+}
+
+// has reports whether a mapping has one of the keys, in any spelling.
+func (n *node) has(keys ...string) bool {
+	return n.isMapping() && slices.ContainsFunc(n.members(), func(pair *node) bool { return match(pair.key, keys) != "" })
+}
+
+func match(word string, known []string) string {
+	for _, candidate := range known {
+		if fold(candidate) == fold(word) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// fields returns a mapping's values under their known keys. A list of mappings counts as one mapping.
+func (n *node) fields(known ...string) (map[string]*node, error) {
+	found := map[string]*node{}
+	for _, mapping := range n.list() {
+		if !mapping.isMapping() {
+			return nil, n.fault("%s must be a mapping with keys such as %s", cmp.Or(n.key, "a plan"), strings.Join(known[:2], " and "))
+		}
+		for _, pair := range mapping.members() {
+			key := match(pair.key, known)
+			if key == "" {
+				return nil, pair.fault("unknown key %q; %s", pair.key, adviseKey(pair.key, known))
+			}
+			if first := found[key]; first != nil && first.json() != pair.json() {
+				return nil, pair.fault("duplicate key %s disagrees with the one on line %d; keep one", key, first.line)
+			}
+			found[key] = pair
+		}
+	}
+	return found, nil
+}
+
+// adviseKey also catches a key that is right but at the wrong level, and "max" for "maximum".
+func adviseKey(key string, known []string) string {
+	spelledOut := strings.NewReplacer("maximum", "maximum", "max", "maximum").Replace(fold(key))
+	if closest := cmp.Or(suggest.Closest(key, known), suggest.Closest(spelledOut, known)); closest != "" {
+		return "did you mean " + closest + "?"
+	}
+	if closest := suggest.Closest(spelledOut, budgetKeys()); closest != "" {
+		return "did you mean " + closest + ", under budgets?"
+	}
+	if closest := suggest.Closest(key, concurrencyKeys()); closest != "" {
+		return "did you mean " + closest + ", under concurrency?"
+	}
+	if closest := suggest.Closest(key, planKeys()); closest != "" {
+		return "did you mean " + closest + ", with no indentation?"
+	}
+	return "the keys here are " + strings.Join(known, ", ")
+}
+
+// choice returns the one of the known words that a node holds, or "" if it is empty.
+func (n *node) choice(known ...string) (string, error) {
+	text, err := n.scalar()
+	if word := match(text, known); word != "" || text == "" {
+		return word, err
+	}
+	advice := "use " + strings.Join(known, ", ")
+	if closest := suggest.Closest(text, known); closest != "" {
+		advice = "did you mean " + closest + "?"
+	}
+	return "", n.fault("unknown %s %q; %s", n.key, text, advice)
+}
+
+// switchWord reads the ways of writing true and false.
+func switchWord(text string) (on, ok bool) {
+	switch fold(text) {
+	case "true", "yes", "on", "enabled":
+		return true, true
+	case "false", "no", "off", "disabled":
+		return false, true
+	}
+	return false, false
+}
+
+// declinesAll is true for a value that says there is no such thing.
+func declinesAll(text string) bool {
+	return match(strings.TrimSuffix(text, "."), []string{"none", "n/a", "never", "not possible", "impossible", "unavailable", "irreversible", "no rollback"}) != ""
+}

@@ -1,0 +1,140 @@
+// Package loopplan reads a YAML loop plan into a loop's terms, and judges whether the loop is worth running.
+package loopplan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
+)
+
+// Plan is a loop plan as a loop would run it. It holds no defaults: what the file leaves out stays zero.
+type Plan struct {
+	// Terms.Task is to be sent on every pass, before the text of Terms.TaskFile.
+	Terms loop.Terms
+	// MaxIterations is nil when the plan gives no limit, and 0 for unlimited.
+	MaxIterations *int
+	// CriteriaRef names a built-in set of criteria, or a file. A rubric in the plan itself is in Terms.Criteria.
+	CriteriaRef string
+	Warnings    []string
+
+	said stated
+}
+
+// stated is what the conditions need to know beyond the terms.
+type stated struct {
+	mode, output, result string
+	// metric, threshold and verification are set where the plan gives words, not a command or a number.
+	metric, threshold, verification string
+	// headline is the first line of the task file.
+	headline                                string
+	queue                                   loop.Queue
+	manyWriters, noWayBack, inGitRepository bool
+}
+
+func planKeys() []string {
+	return []string{"loop_target", "mode", "work_queue", "desired_output", "desired_result", "quality_rubric", "progress_metric",
+		"acceptance_threshold", "verification_method", "budgets", "concurrency", "rollback", "exit_precedence"}
+}
+
+// reader builds a Plan, one key at a time.
+type reader struct {
+	Plan
+	root, folder string
+	task         []string
+	// directed means that the plan says which way the score improves.
+	directed bool
+}
+
+// Load reads a plan. Paths in it are looked for under root, and then beside the plan. An error names the file,
+// the line and the cause. A plan that loads may still fail one of its Conditions.
+func Load(root, path string) (Plan, error) {
+	r := reader{root: root}
+	file := r.absolute(path)
+	r.folder = filepath.Dir(file)
+	text, err := textfile.ReadText(file)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err == nil {
+		err = r.read(text)
+	}
+	if err != nil {
+		return Plan{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return r.Plan, nil
+}
+
+func (r *reader) read(text string) error {
+	top, err := parse(text)
+	if err != nil {
+		return err
+	}
+	fields, err := top.fields(planKeys()...)
+	if err != nil {
+		return err
+	}
+	// In the order of planKeys, since later keys build on earlier ones.
+	steps := []func(*node) error{r.target, r.mode, r.workQueue, r.desiredOutput, r.desiredResult, r.rubric, r.metric,
+		r.threshold, r.verification, r.budgets, r.concurrency, r.rollback, checkPrecedence}
+	for i, key := range planKeys() {
+		if value := fields[key]; !value.empty() {
+			if err := steps[i](value); err != nil {
+				return err
+			}
+		}
+	}
+	r.Terms.Task = strings.Join(r.task, "\n")
+	r.said.inGitRepository = inGitRepository(r.root)
+	return nil
+}
+
+func (r *reader) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+// tell adds a line to the task, and returns the text.
+func (r *reader) tell(label, text string) string {
+	if text != "" {
+		r.task = append(r.task, label+": "+text)
+	}
+	return text
+}
+
+func (r *reader) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(r.root, path)
+}
+
+// find returns the path of an existing file, relative to the root where it can be, or "".
+func (r *reader) find(names ...string) string {
+	for _, name := range names {
+		for _, file := range []string{r.absolute(name), filepath.Join(r.folder, name)} {
+			if info, err := os.Stat(file); err != nil || info.IsDir() {
+				continue
+			}
+			if relative, err := filepath.Rel(r.root, file); err == nil && filepath.IsLocal(relative) {
+				file = relative
+			}
+			return filepath.ToSlash(file)
+		}
+	}
+	return ""
+}
+
+func inGitRepository(root string) bool {
+	folder, err := filepath.Abs(root)
+	for parent := ""; err == nil && folder != parent; parent, folder = folder, filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+			return true
+		}
+	}
+	return false
+}

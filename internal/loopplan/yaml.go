@@ -1,0 +1,175 @@
+package loopplan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"ralph-loop/internal/jsondoc"
+	"ralph-loop/internal/textfile"
+)
+
+// Limits on a plan, far above real use. The YAML parser has none of its own.
+const (
+	maxSize  = 256 << 10
+	maxDepth = 100
+	// maxWeight bounds the text that aliases can multiply a plan into.
+	maxWeight = 16 * maxSize
+)
+
+// parse reads YAML, or JSON with comments, as one tree. Only the library's parser is linked: its decoder
+// would add half a megabyte, and would turn 0.90 into a float.
+func parse(text string) (root *node, err error) {
+	if len(text) > maxSize {
+		return nil, &textfile.LineError{Line: 1, Cause: fmt.Sprintf("the plan is larger than %d KB; put a long work_queue in its own file", maxSize>>10)}
+	}
+	if doc, err := jsondoc.Parse([]byte(text)); err == nil {
+		text = strings.Repeat("\n", doc.Root().Line()-1) + strings.ReplaceAll(doc.Root().Raw(), "\t", " ")
+	}
+	defer func() {
+		if recover() != nil {
+			root, err = nil, &textfile.LineError{Line: 1, Cause: "the plan is not valid YAML"}
+		}
+	}()
+	tokens := lexer.Tokenize(text)
+	if err := checkDepth(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	c := converter{anchors: map[string]*node{}}
+	for _, doc := range file.Docs {
+		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
+			continue
+		}
+		converted, err := c.convert(doc.Body)
+		switch {
+		case err != nil:
+			return nil, err
+		case root == nil:
+			root = converted
+		case !converted.empty():
+			return nil, converted.fault("a second YAML document starts here; a file holds one plan")
+		}
+	}
+	if root.empty() {
+		return nil, &textfile.LineError{Line: 1, Cause: "the plan is empty; `ralph-loop plan init` writes one to start from"}
+	}
+	return root, nil
+}
+
+func checkDepth(tokens token.Tokens) error {
+	brackets, dashes := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		}
+		if dashes++; t.Type != token.SequenceEntryType && t.Type != token.MappingKeyType {
+			dashes = 0
+		}
+		if brackets+dashes > maxDepth {
+			return &textfile.LineError{Line: t.Position.Line, Cause: fmt.Sprintf("it is nested more than %d levels deep", maxDepth)}
+		}
+	}
+	return nil
+}
+
+func syntaxError(err error) error {
+	var placed interface {
+		GetToken() *token.Token
+		GetMessage() string
+	}
+	if errors.As(err, &placed) && placed.GetToken() != nil {
+		return &textfile.LineError{Line: placed.GetToken().Position.Line,
+			Cause: "not valid YAML: " + placed.GetMessage() + "; indent with spaces, and quote text that has a colon or starts with a symbol"}
+	}
+	return &textfile.LineError{Line: 1, Cause: "not valid YAML: " + err.Error()}
+}
+
+type converter struct{ anchors map[string]*node }
+
+func (c converter) convert(from ast.Node) (*node, error) {
+	n := &node{line: from.GetToken().Position.Line, weight: 1}
+	var err error
+	switch from := from.(type) {
+	case *ast.NullNode, *ast.CommentGroupNode:
+	case *ast.MappingNode:
+		for _, pair := range from.Values {
+			if err = c.addPair(n, pair); err != nil {
+				break
+			}
+		}
+	case *ast.MappingValueNode:
+		err = c.addPair(n, from)
+	case *ast.SequenceNode:
+		for _, value := range from.Values {
+			item, err := c.convert(value)
+			if err != nil {
+				return nil, err
+			}
+			if n.weight += item.weight; !item.empty() {
+				n.items = append(n.items, item)
+			}
+		}
+	case *ast.AnchorNode:
+		n, err = c.convert(from.Value)
+		c.anchors[from.Name.GetToken().Value] = n
+	case *ast.AliasNode:
+		anchored := c.anchors[from.Value.GetToken().Value]
+		if anchored == nil {
+			return nil, n.fault("YAML reads a leading * as an alias, and there is no such anchor; put the text in quotes")
+		}
+		*n = *anchored
+	case *ast.TagNode:
+		// Dropping the "!" of "! grep TODO" would reverse the check.
+		if !strings.HasPrefix(from.Start.Value, "!!") {
+			return nil, n.fault("YAML reads a leading ! as a tag; put the text in quotes")
+		}
+		return c.convert(from.Value)
+	case *ast.LiteralNode:
+		n.text = strings.TrimSpace(from.Value.Value)
+	case *ast.StringNode:
+		n.text = strings.TrimSpace(from.Value)
+	default:
+		n.text = from.GetToken().Value
+	}
+	if err != nil {
+		return nil, err
+	}
+	if n.weight += len(n.text); n.weight > maxWeight {
+		return nil, n.fault("the plan's aliases make it too large")
+	}
+	return n, nil
+}
+
+func (c converter) addPair(mapping *node, pair *ast.MappingValueNode) error {
+	key, err := c.convert(pair.Key)
+	if err != nil {
+		return err
+	}
+	value, err := c.convert(pair.Value)
+	if err != nil {
+		return err
+	}
+	mapping.weight += key.weight + value.weight
+	if pair.Key.IsMergeKey() {
+		for _, merged := range value.list() {
+			mapping.merged = append(append(mapping.merged, merged.pairs...), merged.merged...)
+		}
+		return nil
+	}
+	named := *value
+	named.key, named.line = key.text, key.line
+	mapping.pairs = append(mapping.pairs, &named)
+	return nil
+}
