@@ -15,7 +15,7 @@ const (
 		" pytest python python3 rake rg rm rspec rubocop ruby ruff sed sh shellcheck sleep swift tail task terraform test timeout touch tox" +
 		" true tsc turbo uv vitest wc xcodebuild yarn zig "
 	sentenceWords = " passes pass passing succeeds succeed works should must sure returns exits shows prints is are has have" +
-		" the that with without and every each manually successfully green "
+		" the that in on to by of it with without and every each manually successfully green "
 )
 
 func among(words, word string) bool { return strings.Contains(words, " "+word+" ") }
@@ -30,10 +30,9 @@ func IsCommand(text string) bool {
 		return false
 	}
 	program := strings.TrimPrefix(words[0], "(")
-	isPath := strings.ContainsAny(program, `/\`) || strings.HasSuffix(program, ".sh") || strings.HasPrefix(program, "$")
 	hasSyntax := slices.ContainsFunc(words[1:], isShellSyntax)
 	switch {
-	case isPath || among(knownPrograms, strings.TrimSuffix(program, ";")):
+	case looksLikePath(program, len(words) == 1) || among(knownPrograms, strings.TrimSuffix(program, ";")):
 	case !hasSyntax || !unicode.IsLower([]rune(program + " ")[0]) || strings.HasSuffix(program, ":"):
 		return false
 	}
@@ -44,6 +43,13 @@ func IsCommand(text string) bool {
 	return !slices.ContainsFunc(unquotedWords(words[1:]), func(word string) bool {
 		return among(sentenceWords, strings.TrimRight(word, ".,"))
 	})
+}
+
+// looksLikePath is true for "./check" and "bin/check", but not for the start of "input/output matches".
+func looksLikePath(word string, alone bool) bool {
+	folder, _, nested := strings.Cut(strings.ReplaceAll(word, `\`, "/"), "/")
+	return strings.HasSuffix(word, ".sh") || strings.HasPrefix(word, "$") || nested && (strings.Contains(word, ".") && !strings.Contains(word, "://") ||
+		folder == "" || among(" ~ bin script scripts tools vendor ", folder) || alone && word == strings.ToLower(word))
 }
 
 func isShellSyntax(word string) bool {

@@ -33,6 +33,10 @@ func fold(word string) string {
 }
 
 func stateOf(word string) state {
+	// Folding would turn "$DONE", "done?" and -1 into done.
+	if strings.ContainsAny(word, "$%{<?") || strings.IndexAny(word, "-!.") == 0 {
+		return unknown
+	}
 	switch fold(word) {
 	case "done", "complete", "completed", "passed", "passes", "pass", "passing", "finished", "closed", "resolved",
 		"verified", "implemented", "merged", "shipped", "fixed", "success", "succeeded", "true", "yes", "1":
