@@ -12,7 +12,7 @@ import (
 // Limits on a document, far above real use.
 const (
 	MaxDepth  = 1000
-	maxValues = 4_000_000
+	maxValues = 2_000_000
 )
 
 // Doc is a parsed document and the edits queued for it. Its values always show it as it was parsed.

@@ -25,6 +25,13 @@ func (s *scanner) document() error {
 	if s.skip(); s.at < len(s.text) {
 		return s.unexpected("nothing more after the end of the JSON")
 	}
+	return s.checkCount()
+}
+
+func (s *scanner) checkCount() error {
+	if len(s.nodes)+len(s.extras) >= maxValues {
+		return s.fault(s.at, fmt.Sprintf("there are %d or more values and comments", maxValues))
+	}
 	return nil
 }
 
@@ -70,16 +77,19 @@ func (s *scanner) skip() {
 		if end == s.at {
 			return
 		}
-		s.extras = append(s.extras, span{int32(s.at), int32(end)})
+		// Past the limit, document fails, and nothing more need be kept.
+		if len(s.extras) < maxValues {
+			s.extras = append(s.extras, span{int32(s.at), int32(end)})
+		}
 		s.at = end
 	}
 }
 
 func (s *scanner) value(key span, depth int) (err error) {
-	index := len(s.nodes)
-	if index == maxValues {
-		return s.fault(s.at, fmt.Sprintf("there are more than %d values", maxValues))
+	if err := s.checkCount(); err != nil {
+		return err
 	}
+	index := len(s.nodes)
 	if !s.strict {
 		s.nodes = append(s.nodes, node{span: span{start: int32(s.at)}, key: key})
 	}

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"ralph-loop/internal/textfile"
 )
@@ -77,12 +78,14 @@ func boxState(mark string) state {
 		return open
 	case "x", "X", "✓", "✔", "✅":
 		return done
-	case "~", "/", ">", "?", ".", "*":
-		return started
 	case "-":
 		return skipped
 	case "!":
 		return blocked
+	}
+	// Any other one sign, such as [~] or [/], is work that must not be lost. [1] is a footnote.
+	if utf8.RuneCountInString(mark) == 1 && !strings.Contains(digits, mark) {
+		return started
 	}
 	return unknown
 }

@@ -25,9 +25,13 @@ func parseJSON(raw []byte) (*list, error) {
 		return nil, errTooMany(elements[maxItems].value.Line())
 	}
 	found.entries = make([]entry, 0, len(elements))
-	for _, e := range elements {
+	dependencies := 0
+	for i, e := range elements {
 		if err := found.add(e); err != nil {
 			return nil, err
+		}
+		if dependencies += len(found.entries[i].DependsOn); dependencies > maxDependencies {
+			return nil, line{number: e.value.Line()}.fault(tooManyDependencies)
 		}
 	}
 	found.addGates(root)

@@ -3,6 +3,7 @@ package queue
 import (
 	"iter"
 	"strings"
+	"unicode"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/textfile"
@@ -110,10 +111,10 @@ func cutBullet(text string) (string, bool) {
 	if rest == text {
 		markers = "-*+"
 	}
-	if len(rest) < 2 || !strings.ContainsAny(rest[:1], markers) || !strings.ContainsAny(rest[1:2], " \t[") {
+	if len(rest) < 2 || !strings.ContainsAny(rest[:1], markers) || rest[1] != '[' && strings.IndexFunc(rest[1:], unicode.IsSpace) != 0 {
 		return text, false
 	}
-	return strings.TrimLeft(rest[1:], " \t"), true
+	return strings.TrimSpace(rest[1:]), true
 }
 
 // entryFor takes an id from the start of a line that has one: "US-1: text", "[US-1] text" or "**US-1** text".

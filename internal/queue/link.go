@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"ralph-loop/internal/loop"
 )
 
 const (
-	maxWarnings     = 20
-	maxDependencies = 5_000_000
+	maxWarnings         = 20
+	maxDependencies     = 5_000_000
+	tooManyDependencies = "the items have too many dependencies between them; split the list"
 	// maxCycleShown is the number of ids that a warning about a cycle lists.
 	maxCycleShown = 8
 )
@@ -33,7 +35,7 @@ func (l *list) warn(format string, args ...any) {
 func fingerprint(texts ...string) string {
 	hash := fnv.New64a()
 	plain := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" \t\r\n*~✅✓✔\uFE0F", r) {
+		if unicode.IsSpace(r) || strings.ContainsRune("*~✅✓✔\uFE0F", r) {
 			return -1
 		}
 		return r
@@ -84,7 +86,7 @@ func (l *list) link() (loop.Queue, error) {
 			}
 			targets := named(name)
 			if total += len(targets); total > maxDependencies {
-				return loop.Queue{}, errors.New("the items have too many dependencies between them; split the list")
+				return loop.Queue{}, errors.New(tooManyDependencies)
 			}
 			if len(targets) == 0 {
 				l.warn("%s depends on %s, an unknown id", e.ID, name)

@@ -109,6 +109,7 @@ func TestLoad(t *testing.T) {
 		{"checklist", "q.md", "# Plan\r\n- [x] one\r\n  * [ ] **T-2**: two\r\n1. [-] three\r\n- [!] four\r\n- [x](link)\r\n- prose\r\n",
 			"#1=one done, T-2=two, #3=three skipped, #4=four blocked", ""},
 		{"examples in a checklist", "q.md", "````md\n```\n- [ ] no\n````\n<!--\n- [ ] no\n-->\n- [ ] yes\n```\n{\n```", "#1=yes", ""},
+		{"odd boxes", "q.md", "-\u00a0[ ] one\n- [o] two\n- [1] a footnote", "#1=one, #2=two", ""},
 		{"boxes with no bullet", "TODO", "[ ] one\n[X] two", "#1=one, #2=two done", ""},
 		{"plain text", "q.txt", "# note\n\n[api] one\r#12 two\n- UTF-8 names\n", "#1=[api] one, #2=#12 two, #3=UTF-8 names", ""},
 		{"a Markdown list", "q.md", "Intro\n\n1. one\n2. two\n\nOutro", "#1=one, #2=two", ""},

@@ -166,7 +166,7 @@ func flatten(into []element, value jsondoc.Value, name string, groups []object) 
 func (o object) innerLists(outer string) []field {
 	var inner []field
 	for _, f := range o.fields {
-		if !isMainList(f.name) || !f.value.IsArray() && !isKeyedList(f.value) {
+		if !f.value.IsArray() && !isKeyedList(f.value) || !isMainList(f.name) {
 			continue
 		}
 		children := f.value.Items()

@@ -51,16 +51,15 @@ func (o object) text(names ...string) string {
 
 // ambiguity returns an error if a key is repeated with another value. Notes and the like may be: they decide nothing.
 func (o object) ambiguity() error {
-	var checked []string
-	for i, f := range o.fields {
-		if !decides(f.name) || slices.Contains(checked, f.name) {
-			continue
-		}
-		checked = append(checked, f.name)
-		if slices.ContainsFunc(o.fields[i+1:], func(later field) bool { return later.name == f.name }) {
+	sorted := slices.Clone(o.fields)
+	slices.SortFunc(sorted, func(a, b field) int { return strings.Compare(a.name, b.name) })
+	checked := ""
+	for i := 1; i < len(sorted); i++ {
+		if f := sorted[i]; f.name == sorted[i-1].name && f.name != checked && decides(f.name) {
 			if _, err := o.value.Get(f.value.Key()); err != nil {
 				return err
 			}
+			checked = f.name
 		}
 	}
 	return nil
