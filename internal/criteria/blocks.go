@@ -40,10 +40,9 @@ func startsSomething(line string) bool {
 
 // paragraph reads a value that stands below its label: some lines, or a list.
 func (p *parser) paragraph() string {
-	_, isList := cutBullet(p.peek())
+	isList := isBullet(p.peek())
 	return p.while(func(line string) bool {
-		_, bulleted := cutBullet(line)
-		return !startsSomething(line) && ((line == "" && isList) || (line != "" && bulleted == isList))
+		return !startsSomething(line) && ((line == "" && isList) || (line != "" && isBullet(line) == isList))
 	})
 }
 
@@ -55,7 +54,7 @@ func (p *parser) section(level int) string {
 		depth, title := heading(line)
 		label, _, labelled := cutLabel(strings.TrimSpace(line))
 		f := fieldFor(label)
-		isField := labelled && f != "" && f != fieldName && (f != fieldCommand || strings.EqualFold(label, "command"))
+		isField := labelled && f != "" && f != fieldName
 		return fenced || (!isField && (depth == 0 || (depth > level && fieldFor(title) == "")))
 	})
 }
@@ -85,7 +84,7 @@ func (p *parser) continuedValue(f field, value string, depth int) (string, error
 		p.at++
 		return p.fencedBlock()
 	case f == fieldCommand && !strings.HasPrefix(strings.TrimSpace(p.peek()), "`"):
-		if next := p.peek(); next != "" && !startsSomething(next) && deeper(next) {
+		if next := p.peek(); next != "" && !startsSomething(next) && !isBullet(next) {
 			return "", errors.New(`put the command on this line, or in a code block below it`)
 		}
 		return "", nil
@@ -122,8 +121,7 @@ func (p *parser) readTable(header []string) error {
 // rowFollows is false at the header of another table.
 func (p *parser) rowFollows() bool {
 	line := p.peek()
-	_, bulleted := cutBullet(line)
-	return strings.Contains(line, "|") && !bulleted && !startsSomething(line) && (p.at+1 == len(p.lines) || !isTableRule(p.lines[p.at+1]))
+	return strings.Contains(line, "|") && !isBullet(line) && !startsSomething(line) && (p.at+1 == len(p.lines) || !isTableRule(p.lines[p.at+1]))
 }
 
 func (p *parser) readRow(header []string, columns []field, name int) error {

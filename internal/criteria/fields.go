@@ -43,7 +43,7 @@ func fieldFor(label string) field {
 		return fieldName
 	case "threshold", "passeswhen", "passthreshold":
 		return fieldThreshold
-	case "command", "cmd", "run", "check", "verify":
+	case "command", "cmd", "checkcommand", "verifycommand":
 		return fieldCommand
 	case "detect":
 		return fieldDetect

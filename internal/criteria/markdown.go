@@ -48,8 +48,12 @@ func lines(text string) ([]string, error) {
 }
 
 func isTitle(line string) bool {
+	return line != "" && !isBullet(line) && !strings.ContainsAny(line, "#:|`")
+}
+
+func isBullet(line string) bool {
 	_, bulleted := cutBullet(line)
-	return line != "" && !bulleted && !strings.ContainsAny(line, "#:|`")
+	return bulleted
 }
 
 func isFence(line string) bool {

@@ -95,6 +95,9 @@ func matchArgs(pattern, args []string, inGitOptions bool) bool {
 		return true
 	}
 	for i, arg := range args {
+		if inGitOptions && i > 0 && mayBeValue(args[i-1], arg, true) {
+			continue
+		}
 		isText := strings.ContainsAny(arg, " \n") && !strings.Contains(want, " ") && want != "*"
 		if !isText && wildcard(want, arg) && matchArgs(rest, args[i+1:], false) {
 			return true
