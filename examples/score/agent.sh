@@ -1,5 +1,7 @@
 #!/bin/sh
 # Stands in for a model: fixes one typo on each pass.
 cat >/dev/null
-awk '!fixed && sub(/teh/, "the") { fixed = 1; print "Fixed line " NR "." >"/dev/stderr" } 1' story.txt 2>&1 >story.new
-mv story.new story.txt
+line=$(grep -n teh story.txt | head -n 1 | cut -d : -f 1)
+text=$(sed "${line}s/teh/the/" story.txt)
+printf '%s\n' "$text" >story.txt
+echo "Fixed line $line."
