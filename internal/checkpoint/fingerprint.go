@@ -5,16 +5,12 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // Fingerprint hashes the names, sizes and times of the files in a folder without git.
 // It leaves out the root-relative paths in skip, and caches that running a check rewrites.
 func Fingerprint(root string, skip []string) (string, error) {
-	skipped := pathSet{}
-	for _, name := range skip {
-		skipped[filepath.ToSlash(filepath.Clean(name))] = true
-	}
+	skipped := newPathSet(skip)
 	hash := fnv.New64a()
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, e fs.DirEntry, err error) error {
 		switch {

@@ -49,17 +49,13 @@ func (r *Repo) Restore(loopID string, to loop.Checkpoint, keep []string) (Restor
 		return Restored{}, fmt.Errorf("save the present files first: %w", err)
 	}
 
-	kept := pathSet{}
-	for _, name := range keep {
-		kept[filepath.ToSlash(filepath.Clean(name))] = true
-	}
-	untouchable := newPathSet(target.excluded, now.excluded)
+	kept, excludedThen := newPathSet(keep), newPathSet(target.excluded)
 	files, err := r.differences(present.Tree, to.Tree)
 	if err != nil {
 		return done, err
 	}
 	files = slices.DeleteFunc(files, func(d difference) bool {
-		return kept.covers(d.path) || untouchable.covers(d.path) || d.from.submodule() || d.to.submodule()
+		return kept.covers(d.path) || (d.to.absent() && excludedThen.covers(d.path)) || d.from.submodule() || d.to.submodule()
 	})
 	dir, err := r.scratch()
 	if err != nil {
@@ -95,14 +91,18 @@ func (r *Repo) sameBranch(now, then string) error {
 
 // recordOf finds what was noted with a checkpoint. Passes that changed nothing share one tree and HEAD,
 // so the first of them gives what was staged, and the first and the last what was excluded.
+// The caller may have moved the checkpoint's HEAD on, past an earlier revert.
 func (r *Repo) recordOf(saved []listing, c loop.Checkpoint) (record, error) {
-	saved = slices.DeleteFunc(slices.Clone(saved), func(l listing) bool { return l.tree != c.Tree || l.head != c.Head })
+	saved = slices.DeleteFunc(slices.Clone(saved), func(l listing) bool { return l.tree != c.Tree })
+	if slices.ContainsFunc(saved, func(l listing) bool { return l.head == c.Head }) {
+		saved = slices.DeleteFunc(saved, func(l listing) bool { return l.head != c.Head })
+	}
 	if len(saved) == 0 {
 		return record{}, fmt.Errorf("%w: its ref under %s is gone", ErrNotFound, refRoot)
 	}
 	first, firstErr := r.readRecord(saved[0].ref)
 	last, lastErr := r.readRecord(saved[len(saved)-1].ref)
-	first.excluded = append(first.excluded, last.excluded...)
+	first.Checkpoint, first.excluded = c, append(first.excluded, last.excluded...)
 	return first, errors.Join(firstErr, lastErr)
 }
 
@@ -129,7 +129,11 @@ func (r *Repo) unpack(dir, tree string, files []difference) (string, error) {
 		return "", nil
 	}
 	private := call{dir: r.top, index: filepath.Join(dir, "unpack")}
-	if _, err := private.run("read-tree", "--prefix="+r.prefix, tree); err != nil {
+	read := []string{"read-tree", tree}
+	if r.prefix != "" {
+		read = append(read, "--prefix="+r.prefix)
+	}
+	if _, err := private.run(read...); err != nil {
 		return "", err
 	}
 	folder := filepath.Join(dir, "files")
@@ -139,6 +143,7 @@ func (r *Repo) unpack(dir, tree string, files []difference) (string, error) {
 }
 
 // replaceFiles deletes first, since a folder may have to make way for a file.
+// Whatever else stands in an added file's place is in no checkpoint, and stays.
 func (r *Repo) replaceFiles(unpacked string, files []difference) ([]loop.Change, error) {
 	var changes []loop.Change
 	var failures []error

@@ -34,6 +34,10 @@ func TestRestoreAndUndoAreExact(t *testing.T) {
 		{"a subfolder", smallRepo + "echo mine >a", "d", "echo x >c; touch new; git add .; git commit -qm x", true},
 		{"a linked worktree", smallRepo + "git worktree add -q w", "w", "echo x >a; commit", true},
 		{"a detached HEAD", smallRepo + "git checkout -q --detach", "", "echo x >a; commit", true},
+		{"a sparse checkout", smallRepo + "git sparse-checkout set e", "", "echo x >a; commit", true},
+		{"a sparse index", smallRepo + "git sparse-checkout set --sparse-index e", "", "echo x >a; commit", true},
+		{"a subfolder of a sparse index", smallRepo + "git sparse-checkout set --sparse-index d", "d", "echo x >c; commit", true},
+		{"SHA-256", "export GIT_DEFAULT_HASH=sha256\n" + emptyRepo + "echo a >a", "", "echo x >new; commit", true},
 		{"line ends", emptyRepo + `echo '* text eol=crlf' >.gitattributes; printf 'a\r\n' >a; commit`, "", `printf 'x\r\n' >a`, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -68,6 +72,7 @@ func TestRestoreLeavesAlone(t *testing.T) {
 		{"ignored files", "echo o >.gitignore; echo 1 >o", "echo 2 >o", "cat o", "2"},
 		{"files no longer ignored", "echo o/ >.gitignore; mkdir o; echo 1 >o/x", "rm .gitignore; commit", "cat o/x; git ls-files o", "1"},
 		{"a folder that ignored itself", "mkdir o; echo '*' >o/.gitignore; echo 1 >o/x", "rm o/.gitignore", "cat o/x", "1"},
+		{"ignored files beside a tracked one", "echo d/ >.gitignore; echo 1 >d/o", "git rm -q d/c; commit", "cat d/c d/o", "c\n1"},
 		{"files ignored since", "echo 1 >o", "echo o >.gitignore; echo 2 >o", "cat o", "2"},
 		{"a secret that the pass committed", "echo 1 >.env", "commit", "cat .env; git ls-files .env", "1"},
 		{"a new secret", "", "mkdir n; echo 1 >n/.env; touch n/x", "ls -A n", ".env"},
@@ -101,6 +106,18 @@ func TestRestoreReportsChanges(t *testing.T) {
 	must(t, err)
 	equal(t, "changes", done.Changes, "[{a modified} {b added} {n/new deleted}]")
 	equal(t, "folders", sh(t, root, "echo */"), "d/")
+}
+
+func TestRestoreToHeadPastARevert(t *testing.T) {
+	root := newRepo(t, smallRepo)
+	r, good := save(t, root, "L", "0")
+	for range 2 {
+		sh(t, root, "echo bad >a; echo tried >>progress.txt; commit")
+		done, err := r.Restore("L", good, []string{"progress.txt"})
+		must(t, err)
+		good.Head = done.Revert
+	}
+	equal(t, "files", sh(t, root, "cat a progress.txt; git status -s"), "a\ntried\ntried")
 }
 
 func TestRestoreRefusesAnotherBranch(t *testing.T) {

@@ -68,6 +68,7 @@ func TestSaveFollowsEachPass(t *testing.T) {
 		{"echo 1 >a; echo 1 >new; echo 1 >big", "[{a modified} {big added} {new added}]"},
 		{"echo 2 >new", "[{new modified}]"},
 		{"echo a >a", "[{a modified}]"},
+		{"touch -t 200001010000 a; git status; echo z >a", "[{a modified}]"},
 		{bigFile, "[{big deleted}]"},
 		{"echo new >.gitignore", "[{.gitignore added} {new deleted}]"},
 		{"rm big; commit", "[]"},

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -117,10 +118,10 @@ func (r *Repo) excludeUnreadable(s *status) {
 // pathSet holds files, and folders that stand for everything below them.
 type pathSet map[string]bool
 
-func newPathSet(lists ...[]string) pathSet {
+func newPathSet(names []string) pathSet {
 	set := pathSet{}
-	for _, name := range slices.Concat(lists...) {
-		set[name] = true
+	for _, name := range names {
+		set[filepath.ToSlash(filepath.Clean(name))] = true
 	}
 	return set
 }

@@ -4,10 +4,11 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/printable"
 	"ralph-loop/internal/textfile"
 )
 
-// lines returns the text's lines without HTML comments, and with underlined headings in their # form.
+// lines returns the text's lines without HTML comments and escape codes, and with underlined headings in their # form.
 func lines(text string) ([]string, error) {
 	all := strings.Split(text, "\n")
 	fenced, commentAt := false, 0
@@ -20,7 +21,7 @@ func lines(text string) ([]string, error) {
 		if fenced {
 			continue
 		}
-		line = strings.ReplaceAll(line, "\u00a0", " ")
+		line = strings.ReplaceAll(printable.Text(line), "\u00a0", " ")
 		if commentAt == 0 {
 			if before, after, found := strings.Cut(line, "<!--"); found && strings.Count(before, "`")%2 == 0 {
 				_, rest, closed := strings.Cut(after, "-->")
