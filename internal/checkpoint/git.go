@@ -47,7 +47,7 @@ func (c call) output(args ...string) ([]byte, error) {
 	}
 	cmd := exec.Command("git", append(settings, args...)...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.dir, append(env, c.env...), c.input, &stderr
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.dir, slices.Concat(env, c.env), c.input, &stderr
 	cmd.SysProcAttr = ownGroup()
 	out, err := cmd.Output()
 	if err != nil {

@@ -138,7 +138,7 @@ func (r *Repo) indexVersion() string {
 	}
 	checksum := make([]byte, 20)
 	_, _ = file.ReadAt(checksum, info.Size()-int64(len(checksum)))
-	return fmt.Sprint(r.prefix, info.Size(), info.ModTime().UnixNano(), checksum)
+	return fmt.Sprintf("%s %d %d %x", r.prefix, info.Size(), info.ModTime().UnixNano(), checksum)
 }
 
 // keptIndex names an index after what it was made from, so that it cannot be paired with another overlay.

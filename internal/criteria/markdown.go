@@ -35,9 +35,9 @@ func lines(text string) ([]string, error) {
 			line = ""
 		}
 		all[i] = strings.TrimRight(line, " \t")
-		if rule := strings.TrimSpace(line); len(rule) >= 3 && strings.Trim(rule, rule[:1]) == "" && strings.Contains("-=*_", rule[:1]) {
+		if rule := strings.TrimSpace(line); len(rule) >= 3 && strings.Trim(rule, rule[:1]) == "" && strings.ContainsAny(rule, "-=*_") {
 			all[i] = ""
-			if rules++; i > 0 && (!frontMatter || rules > 2) && isTitle(all[i-1]) && strings.Contains("-=", rule[:1]) {
+			if rules++; i > 0 && (!frontMatter || rules > 2) && isTitle(all[i-1]) && strings.ContainsAny(rule, "-=") {
 				all[i-1] = strings.Repeat("#", 1+strings.Count(rule[:1], "-")) + " " + all[i-1]
 			}
 		}

@@ -39,7 +39,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		tree.endStragglers()
 	case <-ctx.Done():
 		tree.end()
-		<-exited
+		<-exited //nolint:errcheck // it only says that we killed the command
 		err = ctx.Err()
 	}
 	if outputErr := output.finish(); err == nil || errors.Is(err, exec.ErrWaitDelay) {
