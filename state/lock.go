@@ -53,7 +53,7 @@ func (s *Store) HoldPass() (release func(), err error) { return s.lock(passLock,
 
 // HoldRunner marks the calling process as the loop's runner until release, or until it dies.
 func (s *Store) HoldRunner() (release func(), err error) {
-	if err := s.prepare(); err != nil {
+	if err := s.Prepare(); err != nil {
 		return nil, err
 	}
 	// Readers take the lock for an instant to see whether it is free.

@@ -76,7 +76,7 @@ func stoppedUnseen(state loop.State, status loop.Status, reason string) loop.Sta
 // reconcile works out the loop from the file, which anyone may have rewritten, and the pin.
 func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	switch {
-	case file == nil && pinned != nil && pinned.Loop.Status.Active() && pinned.Before != "":
+	case file == nil && pinned != nil && pinned.Loop.Status.Active() && !s.startCutShort(pinned):
 		return stoppedUnseen(pinned.Loop, loop.Cancelled, "its state file was deleted"), nil
 	case file == nil:
 		return loop.State{Status: loop.None}, nil
@@ -112,6 +112,11 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	}
 	known.Found.Successor = &successor
 	return known, nil
+}
+
+// startCutShort reports whether a kill came between a project's first pin and its first state file.
+func (s *Store) startCutShort(pinned *pin) bool {
+	return pinned.Before == "" && exists(filepath.Join(s.folder(), temporaryName))
 }
 
 // fromFile reads a loop that has no pin.

@@ -45,14 +45,6 @@ func (s *Store) Update(change func(*Change) error) (loop.State, error) {
 	return s.update(change)
 }
 
-// Start is Update for a change that may create the project's first loop.
-func (s *Store) Start(change func(*Change) error) (loop.State, error) {
-	if err := s.prepare(); err != nil {
-		return loop.State{}, err
-	}
-	return s.Update(change)
-}
-
 // Halt is Update for a cancel or a pause, which must work even when the lock's holder is stuck. The
 // file is then written as a person would write it, and the holder starts over when it sees that.
 func (s *Store) Halt(change func(*Change) error) (loop.State, error) {
@@ -138,7 +130,7 @@ func (s *Store) commit(r *reading, next Change) error {
 	if sameLoop && r.pin != nil && r.pin.Loop.ID == next.ID && !next.Status.Active() &&
 		(r.file == nil || next.Status == r.pin.Loop.Status) {
 		// The file has nothing new to say, and may hold a loop of someone else's by now.
-		return s.pins.write(pin{Before: r.pin.Before, Loop: next.State}, false)
+		return s.pins.write(pin{Before: r.pin.Before, After: r.pin.After, Loop: next.State}, false)
 	}
 
 	root, err := os.OpenRoot(s.folder())
@@ -174,9 +166,6 @@ func (s *Store) commit(r *reading, next Change) error {
 	pinned := pin{Before: r.file.stamp(), Loop: next.State}
 	if next.Found.Edited == nil {
 		pinned.After = Hash(text)
-	}
-	if r.file == nil {
-		pinned.Before = ""
 	}
 	if err := s.pins.write(pinned, !sameLoop); err != nil && needsPin(r, next.State) {
 		return err
@@ -217,8 +206,8 @@ func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
 	}
 }
 
-// prepare creates .loophaus.
-func (s *Store) prepare() error {
+// Prepare creates .loophaus, as the first step of starting a loop.
+func (s *Store) Prepare() error {
 	if err := os.Mkdir(s.folder(), 0o755); err != nil {
 		if errors.Is(err, fs.ErrExist) {
 			return nil

@@ -29,6 +29,10 @@ type Outcome struct {
 	Settled []string
 	// Refused means that the agent declared the promise and it did not hold.
 	Refused bool
+	// NewResults means that a check came out otherwise than before.
+	NewResults bool
+	// Unapproved means that the queue's source has commands that were never shown to the user.
+	Unapproved bool
 }
 
 // judgement is a pass being turned into facts for the decision table. Its State becomes the next one.
@@ -43,13 +47,15 @@ type judgement struct {
 	settled    []string
 	discovered int
 
-	progressed, gaveUp, queueDone bool
+	progressed, gaveUp, queueDone, unapproved bool
 }
 
 // Advance judges one finished pass of an active loop.
 func Advance(state State, evidence Evidence) Outcome {
 	j := &judgement{State: state, evidence: evidence, blocked: evidence.Reply.Blocked}
-	j.evidence.Checks = state.withMissing(evidence.Checks)
+	if evidence.Rejected == "" {
+		j.evidence.Checks = state.withMissing(evidence.Checks)
+	}
 	j.Tick(evidence.Now)
 	j.Status, j.Feedback, j.Clock.PassBegan = Running, nil, j.Clock.Elapsed
 	j.Pass++
@@ -232,7 +238,7 @@ func (j *judgement) confirmed() bool {
 func (j *judgement) conclude(decision Status, reason string) Outcome {
 	evidence, reply := j.evidence, j.evidence.Reply
 	outcome := Outcome{
-		Marks: j.marks, Settled: j.settled,
+		Marks: j.marks, Settled: j.settled, NewResults: j.Progress.changed(evidence.Checks), Unapproved: j.unapproved,
 		Restore: j.facts.Worse != "" && decision != Complete && evidence.Rejected == "",
 		Refused: reply.Promised && len(j.facts.Refusals) > 0,
 	}

@@ -8,6 +8,8 @@ type Record struct {
 	Pass int       `json:"pass"`
 	At   time.Time `json:"at"`
 	Item string    `json:"item,omitempty"`
+	// Settled holds the keys of the items that the pass finished.
+	Settled []string `json:"settled,omitempty"`
 
 	TreeBefore string `json:"treeBefore,omitempty"`
 	TreeAfter  string `json:"treeAfter,omitempty"`

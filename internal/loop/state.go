@@ -66,6 +66,8 @@ type Owner struct {
 	Turn    string `json:"turn,omitempty"`
 	// Engaged means that the owner is at work on the loop, so a new turn there is an interruption.
 	Engaged bool `json:"engaged,omitempty"`
+	// Gone means that the conversation was cleared or quit.
+	Gone bool `json:"gone,omitempty"`
 	// Runner means that `ralph-loop run` drives the loop.
 	Runner bool `json:"runner,omitempty"`
 	// Position is the host's place in its transcript.
@@ -75,6 +77,11 @@ type Owner struct {
 	// Via names the hook registration that handled the last event, and Event is that event's hash.
 	Via   string `json:"via,omitempty"`
 	Event string `json:"event,omitempty"`
+}
+
+// Repeats reports whether other brings the event that was handled last, through a second registration.
+func (o Owner) Repeats(other Owner) bool {
+	return o.Event != "" && o.Event == other.Event && o.Via != other.Via
 }
 
 // Progress is what earlier passes achieved, for comparison with the next.

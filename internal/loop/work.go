@@ -41,6 +41,15 @@ func (w *Work) TakeNext(queue Queue) {
 	}
 }
 
+// InHand is the item that the pass under way works on, or nil.
+func (w Work) InHand(queue Queue) *Item {
+	board := w.Board(queue)
+	if entry := board.Find(w.Current); entry != nil && entry.Standing == Pending && !entry.Vanished {
+		return &entry.Item
+	}
+	return board.Next()
+}
+
 // Reopen gives another try to the items that the source marks as blocked or newly skipped, and
 // returns the marks to write for that.
 func (w *Work) Reopen(queue *Queue) []Mark {
@@ -151,6 +160,10 @@ func (j *judgement) judgeClaims() workPass {
 		}
 	}
 
+	j.unapproved = !slices.Equal(queue.Gates, j.Work.Gates) || slices.ContainsFunc(queue.Items, func(item Item) bool {
+		return !slices.Equal(item.Commands, w.recordOf(item.Key).Commands)
+	})
+
 	inHand := cmp.Or(j.evidence.Item, j.Work.Current)
 	marks, objections := map[string]bool{}, w.objections(claimed)
 	for _, entry := range claimed {
@@ -158,7 +171,7 @@ func (j *judgement) judgeClaims() workPass {
 			record := w.recordOf(entry.Key)
 			record.Done, record.Residual, marks[entry.Key] = true, "", true
 			record.Attempts++
-			j.settled = append(j.settled, entry.ID)
+			j.settled, j.record.Settled = append(j.settled, entry.ID), append(j.record.Settled, entry.Key)
 			j.Work.FailedInARow, j.Work.Last = 0, entry.ID
 		}
 	}

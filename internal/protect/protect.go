@@ -167,3 +167,9 @@ func Changed(root string, pinned map[string]string) []loop.Change {
 	}
 	return changes
 }
+
+// Hash is the present hash of one pinned file, as Snapshot would give it.
+func Hash(root, name string) string {
+	hash, _ := hashFile(filepath.Join(root, name))
+	return hash
+}

@@ -1,0 +1,208 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"ralph-loop/internal/args"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/pass"
+	"ralph-loop/internal/queue"
+	"ralph-loop/state"
+)
+
+// Resume carries a loop on with the same count, as the caller's. It also adopts a loop that came with
+// the repository, lost its pins, or belongs to the official plugin.
+func Resume(ctx context.Context, c Caller, request args.Request) (Started, error) {
+	if err := c.userOnly("resume"); err != nil {
+		return Started{}, err
+	}
+	store := c.Store()
+	seen, err := store.Read()
+	if err != nil {
+		return Started{}, err
+	}
+	s, imported, err := resumable(store, seen)
+	if err != nil {
+		return Started{}, err
+	}
+	if _, err := c.revive(s, request, time.Now()); err != nil {
+		return Started{}, err
+	}
+	if err := store.Prepare(); err != nil {
+		return Started{}, err
+	}
+	baseline, notes, err := c.measureAgain(ctx, store, s)
+	if err != nil {
+		return Started{}, err
+	}
+
+	started := Started{Store: store}
+	started.State, err = store.Update(func(change *state.Change) error {
+		fresh := store.Vet(change.State, time.Time{})
+		if fresh.Status.Active() && fresh.Owner.Repeats(c.Owner) {
+			return ErrDuplicate
+		}
+		if fresh.ID != seen.ID || fresh.Status != seen.Status {
+			return errors.New("the loop changed meanwhile\nSee `ralph-loop status`, then try again")
+		}
+		if fresh.ID != s.ID {
+			fresh = s
+		}
+		if change.State, err = c.revive(fresh, request, time.Now()); err != nil {
+			return err
+		}
+		if baseline != nil {
+			change.Progress.Rebase(*baseline)
+		}
+		if err := reopenQueue(store, &change.State); err != nil {
+			return err
+		}
+		started.Prompt, err = pass.Prompt(store, change.State, c.room())
+		return err
+	})
+	if err != nil {
+		return Started{}, err
+	}
+	if imported {
+		notes = append(notes, retireOfficial(store.Root))
+	}
+	if c.running(seen) && seen.Owner.Session != "" && seen.Owner.Session != started.State.Owner.Session {
+		notes = append(notes, "the loop is taken over from "+ownerName(seen.Owner))
+	}
+	started.Notice = describe("resumed", store, started.State, notes)
+	return started, nil
+}
+
+// resumable picks the loop that a resume means, and says whether it is the official plugin's.
+func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bool, err error) {
+	if next := s.Found.Successor; next != nil && next.Found.Fresh && s.Status == loop.Complete {
+		return *next, false, nil
+	}
+	if !s.Status.Active() && s.Status != loop.Paused {
+		if official, err := store.Official(time.Now()); err != nil {
+			return s, false, err
+		} else if official != nil {
+			return *official, true, nil
+		}
+	}
+	switch {
+	case s.Status == loop.None || s.Terms.Task+s.Terms.TaskFile == "":
+		err = errors.New("there is no loop to resume here\nStart one with /ralph-loop \"task\"")
+	case s.Status == loop.Complete:
+		err = errors.New("the loop is complete, so there is nothing to resume\nStart a new one with /ralph-loop \"task\"")
+	case s.Found.Foreign && s.Terms.TaskFile != "" && !filepath.IsLocal(s.Terms.TaskFile):
+		err = errors.New("the loop came with the repository, and its task file is outside it: " + s.Terms.TaskFile + "\nStart a new loop instead")
+	}
+	return s, false, err
+}
+
+// revive returns the loop as it would run again, or the reason why it cannot.
+func (c Caller) revive(s loop.State, request args.Request, now time.Time) (loop.State, error) {
+	if c.running(s) && s.Owner.Runner && c.Owner.Session != "" {
+		return s, errors.New("`ralph-loop run` is driving this loop\nRun `ralph-loop pause` first, to move it here")
+	}
+	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
+	if s.Status.Active() && !inTerminal {
+		// Its owner was interrupted at some time after the last record.
+		s.Stop(loop.Paused, "", s.Clock.Updated)
+	}
+	wasRunning := s.Status.Active()
+	s.Restart(now)
+	applyLimits(&s, request)
+	if reason, flag := s.Spent(); reason != "" {
+		return s, fmt.Errorf("%s\nResume with %s and a higher value", reason, flag)
+	}
+	if s.Found.Unpinned && s.Pinned && !s.Found.Foreign {
+		s.Allowed = s.Commands()
+	}
+	if c.Owner.Runner && !s.Owner.Runner && len(s.Terms.Deny) == 0 {
+		// From here on nobody is watching.
+		s.Terms.Deny = []string{"external"}
+	}
+	if s.Found.Fresh {
+		s.ID = loop.NewID(now)
+	}
+	switch {
+	case !inTerminal:
+		c.take(&s, now)
+	case wasRunning:
+	case s.Owner.Runner, s.Found.Foreign:
+		c.take(&s, now)
+	default:
+		// It goes on in its own conversation, from the user's next message there.
+		c.Owner = loop.Owner{Session: s.Owner.Session, Host: s.Owner.Host}
+		if s.Owner.Gone {
+			c.Owner.Session = ""
+		}
+		c.take(&s, now)
+	}
+	return s, Measurable(s.Terms.Budget, c.Traits)
+}
+
+func applyLimits(s *loop.State, request args.Request) {
+	if limit := request.MaxIterations; limit != nil {
+		s.Limit = loop.Limit{Max: *limit, First: *limit, Hard: true}
+	}
+	apply := func(terms *loop.Terms) {
+		given := request.Terms
+		set(request, "max-time", &terms.Budget.Time, given.Budget.Time)
+		set(request, "max-tokens", &terms.Budget.Tokens, given.Budget.Tokens)
+		set(request, "max-cost", &terms.Budget.Cost, given.Budget.Cost)
+		set(request, "max-tool-calls", &terms.Budget.ToolCalls, given.Budget.ToolCalls)
+		set(request, "max-no-improvement", &terms.Patience, given.Patience)
+		set(request, "max-attempts", &terms.MaxAttempts, given.MaxAttempts)
+		set(request, "verify-timeout", &terms.CheckTimeout, given.CheckTimeout)
+	}
+	apply(&s.Terms)
+	if s.Found.Edited != nil {
+		edited := *s.Found.Edited
+		apply(&edited)
+		s.Found.Edited = &edited
+	}
+}
+
+func set[T any](request args.Request, flag string, term *T, value T) {
+	if request.Given(flag) {
+		*term = value
+	}
+}
+
+// measureAgain takes a new baseline for a loop that rolls back. Otherwise its next rollback would also
+// undo what the user did during the pause.
+func (c Caller) measureAgain(ctx context.Context, store *state.Store, s loop.State) (*loop.Progress, []string, error) {
+	if !s.Terms.Rollback || c.running(s) && c.Owner.Session == "" {
+		return nil, nil, nil
+	}
+	_, notes, err := pass.Baseline(ctx, store, &s, "resume-"+strconv.Itoa(s.Pass), nil)
+	return &s.Progress, notes, err
+}
+
+func reopenQueue(store *state.Store, s *loop.State) error {
+	loaded, _ := pass.LoadQueue(store, *s)
+	if loaded == nil {
+		// The prompt asks the agent to repair a queue that cannot be read.
+		return nil
+	}
+	if s.Work.Items == nil {
+		s.Work.Begin(*loaded, false)
+	}
+	if marks := s.Work.Reopen(loaded); len(marks) > 0 {
+		return queue.Write(store.Root, *s.Terms.Queue, marks)
+	}
+	return nil
+}
+
+// retireOfficial renames the imported file, so that the two plugins never drive the same loop.
+func retireOfficial(root string) string {
+	path := filepath.Join(root, state.OfficialName)
+	if err := os.Rename(path, path+".imported"); err != nil {
+		return "imported from " + state.OfficialName + "; delete that file, or the official plugin runs its loop too"
+	}
+	return "imported from " + state.OfficialName + ", which is now " + filepath.Base(path) + ".imported"
+}

@@ -1,0 +1,139 @@
+package pass
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/queue"
+	"ralph-loop/state"
+)
+
+// Options let a caller add what it knows to a commit. Both functions run under the lock, and may be nil.
+type Options struct {
+	// Room is the size in bytes of the longest prompt that the host delivers, or 0 for any.
+	Room int
+	// Before may add to the state and the evidence. Its error ends the commit.
+	Before func(*loop.State, *loop.Evidence) error
+	// Pause returns a reason to pause a loop that would go on, or "".
+	Pause func(*loop.State) string
+}
+
+// Result is a pass that has been recorded.
+type Result struct {
+	loop.Outcome
+	// Prompt is the next pass's, and empty if the loop has stopped.
+	Prompt string
+	// Notice tells the user what comes next, or how the loop ended.
+	Notice string
+}
+
+// Commit judges a pass and records it, unless the loop has left the pass that s shows: then it
+// returns ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
+func Commit(store *state.Store, s loop.State, evidence loop.Evidence, options Options) (Result, error) {
+	var result Result
+	_, err := store.Update(func(change *state.Change) error {
+		if !samePass(change.State, s) {
+			return ErrOvertaken
+		}
+		evidence := evidence
+		if options.Before != nil {
+			if err := options.Before(&change.State, &evidence); err != nil {
+				return err
+			}
+		}
+		evidence.Now = time.Now()
+		result = Result{Outcome: loop.Advance(change.State, evidence)}
+		if reason := carryOut(store, &result, options); reason != "" {
+			result.State.Stop(loop.Paused, reason, evidence.Now)
+		}
+		change.State, change.Record = result.State, &result.Record
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+
+	if problem := runUserCommand(store, result.State, "--on-pass", result.State.Terms.OnPass); problem != "" {
+		result.Record.Warnings = append(result.Record.Warnings, problem)
+	}
+	result.State = absorbOwnChanges(store, s, result.Outcome)
+	if result.State.Status.Active() && result.State.Terms.OnPass != "" {
+		// The command may have taken a while, or stopped the loop itself.
+		if now, err := store.Peek(); err == nil && !now.Status.Active() {
+			result.State = now
+		}
+	}
+	if result.State.Status.Active() {
+		result.Notice = result.Progressing()
+		return result, nil
+	}
+	result.Prompt, result.Notice = "", Stopped(store, result.State, result.Record.Warnings...)
+	return result, nil
+}
+
+// carryOut does what an outcome asks of the project's files, and writes the next prompt. It returns
+// a reason to pause, or "". Each step is safe to repeat, so a kill before the commit loses nothing.
+func carryOut(store *state.Store, result *Result, options Options) (pause string) {
+	next, record := &result.State, &result.Record
+	trouble := func(what string, err error) {
+		text := what + ": " + strings.ReplaceAll(err.Error(), "\n", ". ")
+		if next.Status.Active() && pause == "" {
+			pause = text
+		} else {
+			record.Warnings = append(record.Warnings, text)
+		}
+	}
+	if result.Restore {
+		if text, err := undo(store, *next); err != nil {
+			result.Restore = false
+			trouble("the pass made things worse, and cannot be rolled back", err)
+		} else {
+			record.Warnings = append(record.Warnings, text)
+		}
+	}
+	if len(result.Marks) > 0 {
+		if err := queue.Write(store.Root, *next.Terms.Queue, result.Marks); err != nil {
+			trouble("the queue cannot be updated", err)
+		}
+	}
+	if next.Found.Edited != nil || result.Unapproved {
+		record.Warnings = append(record.Warnings, "changes to the loop's terms or commands have no effect until you run `ralph-loop allow`")
+	}
+	if !next.Status.Active() || pause != "" {
+		return pause
+	}
+	if options.Pause != nil {
+		if pause = options.Pause(next); pause != "" {
+			return pause
+		}
+	}
+	var err error
+	if result.Prompt, err = Prompt(store, *next, options.Room); err != nil {
+		trouble("there is no next prompt", err)
+	}
+	return pause
+}
+
+// Stop pauses or cancels a loop that is still at the pass that s shows, without counting that pass.
+// It returns the announcement, or ErrOvertaken.
+func Stop(store *state.Store, s loop.State, status loop.Status, reason string, adjust func(*state.Change)) (string, error) {
+	stopped, err := store.Halt(func(change *state.Change) error {
+		if !samePass(change.State, s) {
+			return ErrOvertaken
+		}
+		change.Stop(status, reason, time.Now())
+		if adjust != nil {
+			adjust(change)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return Stopped(store, stopped), nil
+}
+
+// Overtaken reports whether err only means that someone else got to the loop first.
+func Overtaken(err error) bool { return errors.Is(err, ErrOvertaken) }

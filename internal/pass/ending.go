@@ -1,0 +1,64 @@
+package pass
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/notify"
+	"ralph-loop/internal/proc"
+	"ralph-loop/state"
+)
+
+// userCommandTimeout bounds --on-pass and --on-end, which the agent waits for.
+const userCommandTimeout = 15 * time.Second
+
+// Stopped is called once, by whoever recorded that a loop paused or ended. It runs what the user
+// asked for then, and returns the announcement.
+func Stopped(store *state.Store, s loop.State, warnings ...string) string {
+	if s.Status != loop.Paused {
+		warnings = append(warnings, runUserCommand(store, s, "--on-end", s.Terms.OnEnd))
+	}
+	for _, warning := range warnings {
+		if warning != "" && !slices.Contains(s.Warnings, warning) {
+			s.Warnings = append(slices.Clip(s.Warnings), warning)
+		}
+	}
+	if s.Terms.Notify {
+		notify.Send(string(s.Status) + ": " + s.Reason)
+	}
+	return Ending(s)
+}
+
+// Ending announces a loop that has paused or ended.
+func Ending(s loop.State) string { return s.Ending(ResumeCommand(s)) }
+
+// runUserCommand gives a command the status as JSON, and returns what went wrong or "". It changes no decision.
+func runUserCommand(store *state.Store, s loop.State, flag, command string) (problem string) {
+	if command == "" {
+		return ""
+	}
+	name := "the " + flag + " command `" + command + "`"
+	if !slices.Contains(s.Allowed, command) {
+		return name + " waits for `ralph-loop allow`"
+	}
+	timeout := min(userCommandTimeout, s.Terms.Timeout())
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	status, err := json.Marshal(View(store, s))
+	if err == nil {
+		cmd := proc.Shell(command)
+		cmd.Dir, cmd.Stdin = store.Root, bytes.NewReader(append(status, '\n'))
+		err = proc.Run(ctx, cmd)
+	}
+	switch {
+	case err == nil:
+		return ""
+	case ctx.Err() != nil:
+		return name + " timed out after " + loop.ShortDuration(timeout)
+	}
+	return name + " failed: " + err.Error()
+}

@@ -1,0 +1,169 @@
+// Package pass ends one pass of a loop: it gathers the evidence, has the rules judge it, and commits
+// the result. The hook and the runner both come through here.
+package pass
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/protect"
+	"ralph-loop/internal/queue"
+	"ralph-loop/internal/reply"
+	"ralph-loop/state"
+)
+
+// watchInterval keeps a cancel's effect well within a second.
+const watchInterval = 100 * time.Millisecond
+
+// ErrOvertaken means that the loop was stopped, replaced or advanced by someone else meanwhile.
+var ErrOvertaken = errors.New("the loop has moved on")
+
+// Input is what only the caller knows about a pass.
+type Input struct {
+	Message string
+	// Reply, if set, is the message already read.
+	Reply *loop.Reply
+	Used  loop.Usage
+	// Item, Rejected and Warnings are as in loop.Evidence. No check runs for a rejected pass.
+	Item, Rejected string
+	Warnings       []string
+}
+
+// Gather collects the evidence of the pass that has just ended. It holds no lock, and can take as
+// long as the checks do. It gives up with ErrOvertaken, or with the cause of ctx's end.
+func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) (loop.Evidence, error) {
+	evidence := loop.Evidence{
+		Reply: reply.Read(input.Message, s.Terms), Used: input.Used,
+		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings,
+	}
+	if input.Reply != nil {
+		evidence.Reply = *input.Reply
+	}
+	if !s.WatchesTree() {
+		return evidence, nil
+	}
+	ctx, stop := Watch(ctx, store, s)
+	defer stop()
+
+	readTree(store, s, &evidence)
+	evidence.Tampered = protect.Changed(store.Root, s.Protected)
+	var err error
+	if evidence.Queue, err = LoadQueue(store, s); err != nil {
+		evidence.QueueError = err.Error()
+	}
+	if input.Rejected == "" {
+		evidence.Checks = runChecks(ctx, store, s, s.ChecksDue(evidence), strconv.Itoa(s.Pass+1), evidence.Reply.Promised)
+	}
+	return evidence, context.Cause(ctx)
+}
+
+// Watch returns a context that ends, with the cause ErrOvertaken, when the loop is no longer at this pass.
+func Watch(parent context.Context, store *state.Store, s loop.State) (context.Context, func()) {
+	watcher := state.At(store.Root)
+	return Until(parent, func() error {
+		// A file that is half written is no cancel. If it stays unreadable, the commit says so.
+		if now, err := watcher.Peek(); err == nil && !samePass(now, s) {
+			return ErrOvertaken
+		}
+		return nil
+	})
+}
+
+// Until returns a context that ends with the first error that poll returns.
+func Until(parent context.Context, poll func() error) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	go func() {
+		ticker := time.NewTicker(watchInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+				if err := poll(); err != nil {
+					cancel(err)
+				}
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+func samePass(now, then loop.State) bool {
+	return now.Status.Active() && now.ID == then.ID && now.Pass == then.Pass && now.Owner.Session == then.Owner.Session
+}
+
+// LoadQueue reads a loop's queue, or returns nil if it has none.
+func LoadQueue(store *state.Store, s loop.State) (*loop.Queue, error) {
+	if s.Terms.Queue == nil {
+		return nil, nil
+	}
+	loaded, err := queue.Load(store.Root, *s.Terms.Queue)
+	if err != nil {
+		return nil, err
+	}
+	return &loaded, nil
+}
+
+// runChecks runs the checks that have no result yet. With retry, a failure gets a second run.
+func runChecks(ctx context.Context, store *state.Store, s loop.State, checks []loop.Check, label string, retry bool) []loop.Check {
+	self, _ := os.Executable()
+	runner := check.Runner{
+		Root: store.Root, Timeout: s.Terms.Timeout(),
+		CreateLog: func(name string) (*os.File, error) { return store.Create(s.ID, name) },
+	}
+	for i, due := range checks {
+		if due.Result != "" || ctx.Err() != nil {
+			continue
+		}
+		runner.Env = []string{"RALPH_ITEM=" + due.Item, "RALPH_LOOP_BIN=" + self}
+		log := "pass-" + label + "-check-" + strconv.Itoa(i+1)
+		result := runner.Run(ctx, due, log+".log")
+		if retry && result.Result == loop.Failed {
+			if again := runner.Run(ctx, due, log+"-retry.log"); again.Result == loop.Passed {
+				result, result.Flaky = again, true
+			}
+		}
+		if relative, err := filepath.Rel(store.Root, result.Log); err == nil {
+			result.Log = filepath.ToSlash(relative)
+		}
+		checks[i] = result
+	}
+	return checks
+}
+
+// Baseline checkpoints the tree under a name and, for a loop that compares passes, runs its checks.
+// queue is the loop's, or nil. It returns the results, and what the user should know.
+func Baseline(ctx context.Context, store *state.Store, s *loop.State, name string, queue *loop.Queue) (results []loop.Check, warnings []string, err error) {
+	if !s.WatchesTree() {
+		return nil, nil, nil
+	}
+	if s.Terms.ComparesPasses() {
+		results = runChecks(ctx, store, *s, s.ChecksDue(loop.Evidence{Queue: queue}), name, false)
+	}
+	if ctx.Err() != nil {
+		return nil, nil, errors.New("interrupted while the checks ran for the baseline\nNothing has changed; try again")
+	}
+	tree, repo, err := snapshot(store, *s, name)
+	switch {
+	case repo == nil && s.Terms.Rollback:
+		return nil, nil, errors.New("--rollback needs git and a repository\nRun `git init` here, or leave the flag out")
+	case err != nil && s.Terms.Rollback:
+		return nil, nil, err
+	case err != nil:
+		warnings = append(warnings, "the tree could not be checkpointed: "+err.Error())
+	case repo == nil && s.Terms.HasEvidence():
+		warnings = append(warnings, "this is no git repository, so there are no checkpoints to roll back to")
+	case repo != nil:
+		// Old refs that stay a little longer do no harm.
+		_ = repo.Prune(s.ID)
+	}
+	s.Baseline(results, tree)
+	return results, warnings, nil
+}

@@ -1,0 +1,66 @@
+package pass
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/protect"
+	"ralph-loop/state"
+)
+
+// Typed is how the user types one of our commands in a host.
+func Typed(hostName, command string) string {
+	if named, ok := host.Named(hostName); ok {
+		return named.Traits().Sigil + command
+	}
+	return "/" + command
+}
+
+// ResumeCommand is what the user types to carry on with a loop.
+func ResumeCommand(s loop.State) string {
+	if s.Owner.Runner {
+		return "ralph-loop run --resume"
+	}
+	return Typed(s.Owner.Host, host.LoopCommand) + " --resume"
+}
+
+// View is the project's loop as it stands now, with its queue and what waits for approval.
+func View(store *state.Store, s loop.State) loop.View {
+	s.Tick(time.Now())
+	view := s.View(ResumeCommand(s))
+	queue, err := LoadQueue(store, s)
+	if s.Terms.Queue != nil {
+		// A source that cannot be read leaves what the loop remembers of it.
+		summary := s.Work.Board(*cmp.Or(queue, &loop.Queue{})).View()
+		if err != nil {
+			summary.Error = err.Error()
+		}
+		view.Queue = &summary
+	}
+	if s.Status != loop.Complete && s.Status != loop.None {
+		_, view.Approvals = s.Approve(queue, Protected(store, s))
+	}
+	if s.Found.Successor != nil && s.Found.Successor.Status.Active() && !s.Status.Active() {
+		view.Warnings = append(view.Warnings, "the state file holds a new loop, which waits until you have said something to the agent")
+	}
+	return view
+}
+
+// Protected returns the present hashes of a loop's protected files.
+func Protected(store *state.Store, s loop.State) map[string]string {
+	changes := protect.Changed(store.Root, s.Protected)
+	if len(changes) == 0 {
+		return s.Protected
+	}
+	now := maps.Clone(s.Protected)
+	for _, change := range changes {
+		delete(now, change.Path)
+		if change.Kind != "deleted" {
+			now[change.Path] = protect.Hash(store.Root, change.Path)
+		}
+	}
+	return now
+}
