@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 	"ralph-loop/plugin"
 )
 
-const codexTrustFix = "start codex here, and trust the ralph-loop hooks when it asks (or in /hooks)"
+const codexTrustFix = "start codex here, and trust the new hooks when it asks (or in /hooks)"
 
 func (e *exam) codex(l levels) {
 	userFile := filepath.Join(l.user.Dir, "config.toml")
@@ -109,7 +108,7 @@ func codexHash(label string, group, handler gjson.Result) string {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(identity) // It came from JSON.
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(strings.TrimSuffix(text.String(), "\n"))))
+	return "sha256:" + sha256Hex([]byte(strings.TrimSuffix(text.String(), "\n")))
 }
 
 func snakeCase(name string) string {
