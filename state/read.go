@@ -39,6 +39,9 @@ func (s *Store) Peek() (loop.State, error) {
 }
 
 func (s *Store) read() (*reading, error) {
+	if s.last != nil && s.current(s.last) {
+		return s.last, nil
+	}
 	s.last = nil
 	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
 		return nil, errors.New(s.folder() + " is not a plain folder, and links are never followed\nRemove it, or put a real folder there")
@@ -58,6 +61,9 @@ func (s *Store) read() (*reading, error) {
 	}
 	if file != nil {
 		r.state.Found.Written = file.info.ModTime()
+		if successor := r.state.Found.Successor; successor != nil {
+			successor.Found.Written = file.info.ModTime()
+		}
 	}
 	if r.state.Status.Active() && r.state.Owner.Runner && !s.runnerAlive() {
 		r.state = stoppedUnseen(r.state, loop.Paused, "its runner was killed")

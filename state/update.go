@@ -76,10 +76,7 @@ func ignore(err, signal error) error {
 
 func (s *Store) update(change func(*Change) error) (loop.State, error) {
 	for try := 0; ; try++ {
-		r, err := s.last, error(nil)
-		if r == nil || !s.current(r) {
-			r, err = s.read()
-		}
+		r, err := s.read()
 		if err != nil {
 			return loop.State{}, err
 		}
@@ -140,7 +137,7 @@ func (s *Store) commit(r *reading, next Change) error {
 	defer func() { _ = root.Close() }()
 	// A command's new loop gets a new file. Any other is patched onto the file that is there.
 	base, mode := []byte(nil), fs.FileMode(0o644)
-	if r.file != nil && (next.ID == before.ID || next.Found.Fresh) {
+	if r.file != nil && (next.ID == before.ID || next.Found.Fresh || next.Found.Unpinned) {
 		base, mode = r.file.raw, r.file.info.Mode().Perm()
 	}
 	text, err := render(base, next.State)

@@ -14,7 +14,7 @@ func (claude) Traits() Traits {
 	// Cost reaches the transcript only when the program exits, too late to stop a loop.
 	return Traits{
 		Name: "claude", Title: "Claude Code", Sigil: "/",
-		Room: 48000, FirstRoom: 9500, Tokens: true, ToolCalls: true,
+		Room: 48000, FirstRoom: 9500, Tokens: true, ToolCalls: true, Holds: true,
 	}
 }
 

@@ -88,7 +88,7 @@ func (claude) Meter(event Event, cursor string, from time.Time) (loop.Usage, str
 // host that writes it is the one that started this process.
 func claudePatience(event Event) time.Duration {
 	switch {
-	case event.Session == "" || os.Getenv("CLAUDE_CODE_SESSION_ID") != event.Session:
+	case event.Estimate || event.Session == "" || os.Getenv("CLAUDE_CODE_SESSION_ID") != event.Session:
 		return 0
 	case event.Kind == Stop:
 		return claudeStopWait

@@ -35,6 +35,8 @@ type Traits struct {
 	Room, FirstRoom int
 	// Tokens, Cost and ToolCalls say what Meter can measure in time to stop a loop.
 	Tokens, Cost, ToolCalls bool
+	// Holds means that the host queues what the user types during a loop. See Pass.Held.
+	Holds bool
 }
 
 // Kind is what an event means to the loop.
@@ -96,6 +98,8 @@ type Event struct {
 	Subagents int
 	// OneShot means that the host exits at the end of this turn and cannot loop.
 	OneShot bool
+	// Estimate is set by a caller of Meter that would rather not wait for a transcript to catch up.
+	Estimate bool
 	// Payload is the raw input, for the host's own readers.
 	Payload []byte
 }

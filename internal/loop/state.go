@@ -2,6 +2,7 @@ package loop
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -184,3 +185,25 @@ func (t Terms) Timeout() time.Duration { return cmp.Or(t.CheckTimeout, DefaultCh
 
 // Tag is the exact text that declares the promise.
 func (t Terms) Tag() string { return "<promise>" + t.Promise + "</promise>" }
+
+// deniedKept bounds the list of refused calls that a report shows.
+const deniedKept = 50
+
+// NoteDenied adds a refused shell call to the list for the user, and reports whether it was new.
+func (s *State) NoteDenied(call string) bool {
+	call = clip(call, 1000)
+	if slices.Contains(s.Denied, call) || len(s.Denied) >= deniedKept {
+		return false
+	}
+	s.Denied = append(slices.Clip(s.Denied), call)
+	return true
+}
+
+// CountUnjudged counts a pass that ended just as the user stopped the loop, and returns its record.
+func (s *State) CountUnjudged(reply Reply) *Record {
+	s.Pass++
+	return &Record{
+		Loop: s.ID, Pass: s.Pass, At: s.Clock.Updated, Summary: reply.Summary,
+		Used: s.Spend(), Left: s.left(), Decision: s.Status, Reason: s.Reason,
+	}
+}

@@ -5,6 +5,7 @@ package pass
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -63,6 +64,23 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	return evidence, context.Cause(ctx)
 }
 
+// Hold makes the caller the only one who judges the pass under way, so that its checks never run
+// twice at once. If someone else judges it meanwhile, it returns ErrOvertaken.
+func Hold(store *state.Store, s loop.State) (release func(), err error) {
+	for deadline := time.Now().Add(s.Terms.Timeout()); ; time.Sleep(watchInterval) {
+		release, err := store.HoldPass()
+		if now, readErr := store.Peek(); readErr == nil && !samePass(now, s) {
+			if err == nil {
+				release()
+			}
+			return nil, ErrOvertaken
+		}
+		if !errors.Is(err, state.ErrBusy) || time.Now().After(deadline) {
+			return release, err
+		}
+	}
+}
+
 // Watch returns a context that ends, with the cause ErrOvertaken, when the loop is no longer at this pass.
 func Watch(parent context.Context, store *state.Store, s loop.State) (context.Context, func()) {
 	watcher := state.At(store.Root)
@@ -79,6 +97,12 @@ func Watch(parent context.Context, store *state.Store, s loop.State) (context.Co
 func Until(parent context.Context, poll func() error) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	go func() {
+		// A panic out here would exit with 2, which a host reads as "go on".
+		defer func() {
+			if cause := recover(); cause != nil {
+				cancel(fmt.Errorf("internal error: %v", cause))
+			}
+		}()
 		ticker := time.NewTicker(watchInterval)
 		defer ticker.Stop()
 		for {
@@ -160,9 +184,6 @@ func Baseline(ctx context.Context, store *state.Store, s *loop.State, name strin
 		warnings = append(warnings, "the tree could not be checkpointed: "+err.Error())
 	case repo == nil && s.Terms.HasEvidence():
 		warnings = append(warnings, "this is no git repository, so there are no checkpoints to roll back to")
-	case repo != nil:
-		// Old refs that stay a little longer do no harm.
-		_ = repo.Prune(s.ID)
 	}
 	s.Baseline(results, tree)
 	return results, warnings, nil

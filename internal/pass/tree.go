@@ -21,6 +21,10 @@ func snapshot(store *state.Store, s loop.State, name string) (loop.Checkpoint, *
 		return loop.Checkpoint{}, nil, err
 	}
 	saved, err := repo.Save(s.ID, name)
+	if err == nil && s.Progress.Tree == "" {
+		// This is the loop's first. Old refs that stay a little longer do no harm.
+		_ = repo.Prune(s.ID)
+	}
 	return saved, repo, err
 }
 

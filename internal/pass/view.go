@@ -49,6 +49,21 @@ func View(store *state.Store, s loop.State) loop.View {
 	return view
 }
 
+// Glance is View from the loop's own record alone, for a status line that is drawn all the time.
+func Glance(s loop.State) loop.View {
+	s.Tick(time.Now())
+	view := s.View(ResumeCommand(s))
+	if len(s.Work.Items) > 0 {
+		board := s.Work.Board(loop.Queue{})
+		summary := board.View()
+		if inHand := board.Find(s.Work.Current); inHand != nil {
+			summary.Current = &inHand.ID
+		}
+		view.Queue = &summary
+	}
+	return view
+}
+
 // Protected returns the present hashes of a loop's protected files.
 func Protected(store *state.Store, s loop.State) map[string]string {
 	changes := protect.Changed(store.Root, s.Protected)

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"ralph-loop/internal/args"
+	"ralph-loop/internal/suggest"
+)
+
+// command is one word after ralph-loop.
+type command struct {
+	name string
+	// group starts a heading in the overview. A command with no summary is left out of it.
+	group, summary string
+	usage, about   string
+	run            func(argv []string) error
+}
+
+func commands() []command {
+	return []command{
+		{group: "Set up", name: "install", summary: "register with every agent host that is found", run: install,
+			usage: "[--host H] [--project] [--raise-block-cap]", about: installHelp},
+		{name: "uninstall", summary: "take that back", run: uninstall, usage: "[--host H] [--project]", about: uninstallHelp},
+		{name: "doctor", summary: "find out why a loop would not work", run: examine, usage: "[--host H] [--project]", about: doctorHelp},
+		{name: "demo", summary: "watch a loop, with a scripted agent and no key", run: showDemo, about: demoHelp},
+
+		{group: "Run", name: "start", summary: "start a loop for a host's session", run: start,
+			usage: "TASK [flags]", about: startHelp + "\n\n" + args.Usage(true)},
+		{name: "status", summary: "show where the loop stands", run: status, usage: "[--json | --line | --watch]", about: statusHelp},
+		{name: "cancel", summary: "end the loop", run: cancel, about: cancelHelp},
+		{name: "pause", summary: "stop the loop for now", run: pause, about: pauseHelp},
+		{name: "resume", summary: "carry on with the same count", run: resume, usage: "[limits] [--session ID]", about: resumeHelp},
+		{name: "allow", summary: "approve commands and changed terms that wait", run: allow, usage: "[--yes]", about: allowHelp},
+
+		{group: "Look back", name: "log", summary: "list the passes", run: showLog, usage: "[LOOP] [--json]", about: logHelp},
+		{name: "report", summary: "print the final report", run: showReport, usage: "[LOOP] [--html] [-o FILE] | --list", about: reportHelp},
+		{name: "rollback", summary: "restore the files as they were after a pass", run: rollback, usage: "[PASS]", about: rollbackHelp},
+
+		{group: "Plan and script", name: "queue", summary: "show how a list of work is read", run: showQueue, usage: "FILE [--json]", about: queueHelp},
+		{name: "plan", summary: "write or check a loop plan", run: plan, usage: "init [FILE] | check FILE", about: planHelp},
+		{name: "decide", summary: "apply the decision table to your own facts", run: decide, usage: "--iteration N [facts]", about: decideHelp},
+		{name: "hook", summary: "answer one hook event (hosts call this)", run: func([]string) error { return errHelp },
+			usage: "[--host H] [--via NAME]", about: hookHelp},
+		{name: "version", summary: "print the version", run: version, about: "Prints the version.\n\nExample:\n  ralph-loop version"},
+		{name: "help", summary: "explain a command", run: help, usage: "[COMMAND]", about: "Explains a command.\n\nExample:\n  ralph-loop help start"},
+		{name: "probe", run: probe, usage: "NAME", about: probeHelp},
+	}
+}
+
+func lookup(name string) (command, error) {
+	switch name {
+	case "-h", "--help":
+		name = "help"
+	case "-v", "--version":
+		name = "version"
+	}
+	var names []string
+	for _, cmd := range commands() {
+		if cmd.name == name {
+			return cmd, nil
+		}
+		names = append(names, cmd.name)
+	}
+	if closest := suggest.Closest(strings.TrimLeft(name, "-"), names); closest != "" {
+		return command{}, usagef("there is no command %.60q\nDid you mean `ralph-loop %s`?", name, closest)
+	}
+	return command{}, usagef("there is no command %.60q\n`ralph-loop help` lists them, and `ralph-loop start \"task\"` starts a loop", name)
+}
+
+func help(argv []string) error {
+	words, err := parseFlags(argv, 2, nil)
+	if err != nil {
+		return err
+	}
+	if len(words) > 0 {
+		cmd, err := lookup(words[0])
+		if err != nil {
+			return err
+		}
+		return say(strings.TrimSpace("Usage: ralph-loop "+cmd.name+" "+cmd.usage) + "\n\n" + cmd.about)
+	}
+	text := overview + "\n\n" + strings.TrimRight(args.Usage(false), "\n") + "\n"
+	for _, cmd := range commands() {
+		if cmd.group != "" {
+			text += "\n" + cmd.group + ":\n"
+		}
+		if cmd.summary != "" {
+			text += fmt.Sprintf("  %-10s %s\n", cmd.name, cmd.summary)
+		}
+	}
+	return say(text + "\n`ralph-loop help COMMAND` has examples, and `ralph-loop help start` all the flags.")
+}

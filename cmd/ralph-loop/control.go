@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/args"
+	"ralph-loop/internal/control"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/pass"
+	"ralph-loop/internal/printable"
+)
+
+func start(argv []string) error {
+	request, afterDashes, err := args.Parse(argv, nil)
+	if err == nil && len(afterDashes) > 0 {
+		err = errors.New("start takes nothing after \"--\"\nPut the task in quotes instead")
+	}
+	return begin(request, err)
+}
+
+func resume(argv []string) error { return begin(args.ParseResume(argv)) }
+
+func begin(request args.Request, parseErr error) error {
+	switch {
+	case parseErr != nil:
+		return usageError{parseErr}
+	case request.Help:
+		return errHelp
+	case request.Status:
+		return status(nil)
+	}
+	c := caller()
+	if request.Session != "" && request.Session != c.Owner.Session {
+		c.Owner, c.Traits = loop.Owner{Session: request.Session}, nil
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	action := control.Start
+	if request.Resume {
+		action = control.Resume
+	}
+	started, err := action(ctx, c, request)
+	if err != nil {
+		return err
+	}
+	if c.Agent {
+		// The agent reads this, so it is the first pass's prompt.
+		return say(started.Notice + "\n\n" + printable.Text(started.Prompt))
+	}
+	return say(started.Notice + "\n\n" + whatToType(started.State.Owner))
+}
+
+func whatToType(owner loop.Owner) string {
+	typed := pass.Typed(owner.Host, host.LoopCommand) + " --resume"
+	switch {
+	case owner.Runner, owner.Engaged:
+		return "It is running, with these terms from now on."
+	case owner.Session != "":
+		return "Now type this in the agent, or just tell session " + printable.Line(owner.Session, 80) + " to go on:\n  " + typed
+	case owner.Host == "":
+		typed += "      (in Codex: $" + host.LoopCommand + " --resume)"
+	}
+	return "Now type this in the agent, in this project:\n  " + typed + "\nOr leave it to `ralph-loop run --resume`."
+}
+
+func cancel(argv []string) error { return halt(argv, control.Cancel) }
+func pause(argv []string) error  { return halt(argv, control.Pause) }
+
+func halt(argv []string, action func(control.Caller) (string, error)) error {
+	if _, err := parseFlags(argv, 0, nil); err != nil {
+		return err
+	}
+	notice, err := action(caller())
+	if err != nil {
+		return err
+	}
+	return say(notice)
+}
+
+func allow(argv []string) error {
+	var yes bool
+	if _, err := parseFlags(argv, 0, func(flags *pflag.FlagSet) { flags.BoolVar(&yes, "yes", false, "") }); err != nil {
+		return err
+	}
+	approved, err := control.Allow(caller(), func(waiting []string) error {
+		fmt.Println("Waiting for approval:")
+		for _, line := range waiting {
+			fmt.Println("  " + printable.Command(line))
+		}
+		if yes {
+			return nil
+		}
+		return confirm()
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(approved) == 0:
+		return say("Nothing waits for approval.")
+	}
+	return say("Approved.")
+}
+
+func confirm() error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return errors.New("nothing is approved, because there is no terminal to ask in\nRun it in a terminal, or add --yes")
+	}
+	fmt.Print("Commands run outside the agent's sandbox. Approve all of this? [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("nothing is approved")
+	}
+	return nil
+}
+
+func rollback(argv []string) error {
+	words, err := parseFlags(argv, 1, nil)
+	if err != nil {
+		return err
+	}
+	text, err := control.Rollback(caller(), strings.Join(words, ""))
+	if text != "" {
+		// The files are restored even if the record of it failed.
+		return errors.Join(say(text), err)
+	}
+	return err
+}

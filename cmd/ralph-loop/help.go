@@ -1,0 +1,157 @@
+package main
+
+const overview = `ralph-loop keeps a coding agent at work until its task is really done.
+
+  ralph-loop install                                       once, in a terminal
+  /ralph-loop "Make the tests pass" --verify "npm test"    in the agent ($ralph-loop in Codex)
+  /cancel-ralph                                            to end it`
+
+const installHelp = `Copies this binary to a stable place, and registers it with Claude Code, OpenCode, Codex and
+Gemini CLI, wherever they are found. It lists what it changed, and is safe to repeat.
+
+  --host H            only claude, opencode, codex or gemini
+  --project           for this project alone
+  --raise-block-cap   lift Claude Code's cap of 8 passes in a row without a tool call
+
+Examples:
+  ralph-loop install
+  ralph-loop install --host opencode --project`
+
+const uninstallHelp = `Takes back what install did, and leaves the settings as they were. Loops' records stay.
+
+Examples:
+  ralph-loop uninstall
+  ralph-loop uninstall --host codex --project`
+
+const doctorHelp = `Fires the installed hooks in a scratch folder, and names the fix for whatever would stop a
+loop here. It changes nothing, and exits with 1 if it found a fault.
+
+Example:
+  ralph-loop doctor --host claude`
+
+const demoHelp = `Runs a whole loop in a temporary folder. The agent is scripted; the hook is the real one.
+
+Example:
+  ralph-loop demo`
+
+const startHelp = `Does what /ralph-loop does, from a shell. In an agent's shell the loop belongs to that session,
+and its commands wait for ralph-loop allow. In a terminal it says what to type in the host.
+
+Examples:
+  ralph-loop start "Make the tests pass" --verify "go test ./..." --max-iterations 20
+  ralph-loop start --prd --verify "npm test"
+  ralph-loop start "Raise coverage" --score ./coverage.sh --target-score 90 --rollback`
+
+const statusHelp = `Shows the loop of the project that you are in.
+
+  --json    one object, for programs
+  --line    one short line, or nothing without a loop, for a status line or a prompt
+  --watch   a live view, until the loop stops
+
+Examples:
+  ralph-loop status
+  ralph-loop status --json | jq .verified`
+
+const cancelHelp = `Ends the loop and any check that is running. An agent in a host is released at its next stop.
+
+Example:
+  ralph-loop cancel`
+
+const pauseHelp = `Stops the loop as cancel does, but as one that you mean to resume.
+
+Example:
+  ralph-loop pause`
+
+const resumeHelp = `Carries on with a loop that paused or stopped short, with the same count, and says what to
+type in the host. It also adopts a loop that came with the repository or from the official plugin.
+
+It takes --max-iterations, --max-time, --max-tokens, --max-cost, --max-tool-calls,
+--max-no-improvement, --max-attempts and --verify-timeout. Limits count from the loop's start.
+
+Examples:
+  ralph-loop resume
+  ralph-loop resume --max-iterations 40`
+
+const allowHelp = `Shows the commands and changed terms that wait for approval, and approves exactly those.
+It is refused in an agent's shell.
+
+  --yes   approve without asking; needed when there is no terminal
+
+Example:
+  ralph-loop allow`
+
+const logHelp = `Lists each pass of this loop, or of an earlier one (see ralph-loop report --list).
+
+  --json   the journal's records, one on each line
+
+Examples:
+  ralph-loop log
+  ralph-loop log --json | jq .decision`
+
+const reportHelp = `Prints the report of this loop as Markdown. LOOP picks an earlier one: its id, or "previous".
+
+  --html      one self-contained page instead
+  -o FILE     save it
+  --list      list this project's loops
+
+Examples:
+  ralph-loop report
+  ralph-loop report previous --html -o report.html`
+
+const rollbackHelp = `Restores the files as they were after PASS. 0 is the start, and the default undoes the last
+pass. It saves the present files first, and prints the command that brings them back.
+Commits are undone by a new commit, never by rewriting history.
+
+Examples:
+  ralph-loop rollback
+  ralph-loop rollback 0`
+
+const queueHelp = `Shows how a prd.json, a Markdown checklist or a plain list is read. It changes nothing.
+
+Examples:
+  ralph-loop queue prd.json
+  ralph-loop queue TODO.md --json`
+
+const planHelp = `init writes a commented plan to FILE (loop-plan.yaml; "-" prints it). check says whether a
+plan is worth running, one line for each condition, and exits with 1 if one fails.
+
+Examples:
+  ralph-loop plan init
+  ralph-loop plan check loop-plan.yaml`
+
+const decideHelp = `Applies the loop's decision table to facts that you give, and prints the decision and its
+reason as JSON. It reads and changes no loop.
+
+  --iteration N               passes finished
+  --max-iterations N          the limit (default 100; 0 is unlimited)
+  --verified                  the result was checked, and holds
+  --current-score X           this pass's score
+  --previous-scores X,Y       the earlier ones, oldest first
+  --target-score X            the score to reach
+  --minimize                  a lower score is better
+  --minimum-delta X           the least gain that is progress (default 0.01)
+  --max-no-improvement N      passes allowed without progress (default 3; 0 is any)
+  --queue-remaining N         items pending
+  --residuals N               items given up
+  --budget-exhausted          time, tokens, cost or tool calls are used up
+  --hard-stop REASON          a safety or authority rule was broken
+  --human-stop                a person is needed
+  --rollback                  undo a pass that made the score worse
+
+Example:
+  ralph-loop decide --iteration 3 --current-score 0.71 --previous-scores 0.70,0.705 --max-no-improvement 2`
+
+const hookHelp = `Reads one hook event on stdin, and answers on stdout. An event with no hook_event_name is a
+stop. It always exits with 0. ralph-loop with no command and piped input does the same.
+
+  --host H     claude, opencode, codex or gemini (default: told from the event)
+  --via NAME   names this registration, so that an event sent through two counts once
+
+Example:
+  echo '{"session_id":"s","cwd":".","last_assistant_message":"hi"}' | ralph-loop hook`
+
+const probeHelp = `Asks gh about this branch's pull request, for the review criteria. It exits with 0 if the
+criterion is met, 1 if not, 8 while CI is pending, and 75 if GitHub gave no answer.
+
+Example:
+  ralph-loop probe ci`

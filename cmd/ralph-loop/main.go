@@ -1,0 +1,121 @@
+// Command ralph-loop keeps a coding agent at work until its task is really done.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"ralph-loop/hook"
+	"ralph-loop/internal/args"
+	"ralph-loop/internal/control"
+	"ralph-loop/internal/printable"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() { os.Exit(dispatch(os.Args[1:])) }
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, values ...any) error { return usageError{fmt.Errorf(format, values...)} }
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+var errHelp = errors.New("help is wanted")
+
+func dispatch(argv []string) int {
+	switch {
+	case len(argv) == 0 && term.IsTerminal(0):
+		argv = []string{"help"}
+	case len(argv) == 0:
+		argv = []string{"hook"}
+	case argv[0] == "--host" || strings.HasPrefix(argv[0], "--host="):
+		argv = append([]string{"hook"}, argv...)
+	}
+	if argv[0] == "hook" && !wantsHelp(argv[1:]) {
+		hook.Run(hookOptions(argv[1:]), os.Stdin, os.Stdout, os.Stderr)
+		return 0
+	}
+
+	cmd, err := lookup(argv[0])
+	if err == nil {
+		err = cmd.run(argv[1:])
+	}
+	if errors.Is(err, errHelp) {
+		err = help([]string{cmd.name})
+	}
+	if status, said := errors.AsType[exitStatus](err); err == nil || said {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, "ralph-loop:", printable.Text(err.Error()))
+	if _, misused := errors.AsType[usageError](err); misused {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+func wantsHelp(argv []string) bool { return len(argv) == 1 && (argv[0] == "--help" || argv[0] == "-h") }
+
+// hookOptions reads the hook's two flags by hand: it runs on every turn, and may never fail.
+func hookOptions(argv []string) (options hook.Options) {
+	for len(argv) > 0 {
+		name, value, joined := strings.Cut(argv[0], "=")
+		if argv = argv[1:]; !joined && len(argv) > 0 {
+			value, argv = argv[0], argv[1:]
+		}
+		switch {
+		case name == "--host" && value != "":
+			options.Host = value
+		case name == "--via" && value != "":
+			options.Via = value
+		default:
+			options.Fault = fmt.Errorf("the hook is registered with %q, which it cannot use\nRun `ralph-loop install` to repair it", name)
+		}
+	}
+	return options
+}
+
+// parseFlags reads a command's flags, and returns its at most maxWords other arguments. define may be nil.
+func parseFlags(argv []string, maxWords int, define func(*pflag.FlagSet)) ([]string, error) {
+	flags := pflag.NewFlagSet("ralph-loop", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	if define != nil {
+		define(flags)
+	}
+	switch err := flags.Parse(argv); {
+	case errors.Is(err, pflag.ErrHelp):
+		return nil, errHelp
+	case err != nil:
+		return nil, usageError{args.Explain(err, flags)}
+	case flags.NArg() > maxWords:
+		return nil, usagef("the argument %q is one too many\nAdd --help to see what the command takes", flags.Arg(maxWords))
+	}
+	return flags.Args(), nil
+}
+
+// caller is whoever runs this command.
+func caller() control.Caller {
+	// A folder that has been deleted has no name, and no loop either.
+	dir, _ := filepath.Abs(".")
+	return control.FromShell(dir)
+}
+
+// say prints text that ends in a newline.
+func say(text string) error {
+	_, err := fmt.Println(strings.TrimRight(text, "\n"))
+	return err
+}

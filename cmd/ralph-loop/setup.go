@@ -1,0 +1,84 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/criteria"
+	"ralph-loop/internal/demo"
+	"ralph-loop/internal/doctor"
+	"ralph-loop/plugin"
+	"ralph-loop/state"
+)
+
+// setupOptions reads the flags that install, uninstall and doctor share.
+func setupOptions(argv []string, installing bool) (options plugin.Options, err error) {
+	var project bool
+	if _, err := parseFlags(argv, 0, func(flags *pflag.FlagSet) {
+		flags.StringVar(&options.Host, "host", "", "")
+		flags.BoolVar(&project, "project", false, "")
+		if installing {
+			flags.BoolVar(&options.RaiseBlockCap, "raise-block-cap", false, "")
+		}
+	}); err != nil {
+		return options, err
+	}
+	if options.Host != "" && !slices.Contains(host.Names(), options.Host) {
+		return options, usagef("there is no host %q\nUse one of %s", options.Host, strings.Join(host.Names(), ", "))
+	}
+	if project {
+		c := caller()
+		options.Project = state.RootOf(c.Dir, c.Project)
+	}
+	return options, nil
+}
+
+func install(argv []string) error {
+	options, err := setupOptions(argv, true)
+	if err != nil {
+		return err
+	}
+	return plugin.Install(options, os.Stdout)
+}
+
+func uninstall(argv []string) error {
+	options, err := setupOptions(argv, false)
+	if err != nil {
+		return err
+	}
+	return plugin.Uninstall(options, os.Stdout)
+}
+
+func examine(argv []string) error {
+	options, err := setupOptions(argv, false)
+	if err == nil && !doctor.Run(options, caller().Dir, os.Stdout) {
+		return exitStatus(exitFailure)
+	}
+	return err
+}
+
+func showDemo(argv []string) error {
+	if _, err := parseFlags(argv, 0, nil); err != nil {
+		return err
+	}
+	return demo.Run(os.Stdout)
+}
+
+func version(argv []string) error {
+	if _, err := parseFlags(argv, 0, nil); err != nil {
+		return err
+	}
+	return say("ralph-loop " + plugin.Version)
+}
+
+func probe(argv []string) error {
+	words, err := parseFlags(argv, 1, nil)
+	if err != nil {
+		return err
+	}
+	return exitStatus(criteria.Probe(strings.Join(words, ""), os.Stdout))
+}

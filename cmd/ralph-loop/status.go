@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/pass"
+	"ralph-loop/internal/printable"
+	"ralph-loop/internal/report"
+	"ralph-loop/state"
+)
+
+const (
+	watchInterval = 250 * time.Millisecond
+	// watchedPasses is as many as a sparkline has room for.
+	watchedPasses = 60
+)
+
+func status(argv []string) error {
+	var asJSON, line, watching bool
+	if _, err := parseFlags(argv, 0, func(flags *pflag.FlagSet) {
+		flags.BoolVar(&asJSON, "json", false, "")
+		flags.BoolVar(&line, "line", false, "")
+		flags.BoolVar(&watching, "watch", false, "")
+	}); err != nil {
+		return err
+	}
+	if asJSON && line || asJSON && watching || line && watching {
+		return usagef("--json, --line and --watch do not go together\nGive one of them")
+	}
+	store, s, err := currentLoop()
+	switch {
+	case line && err != nil:
+		return say("ralph: state unreadable")
+	case err != nil:
+		return err
+	case line && s.Status == loop.None:
+		return nil
+	case line:
+		return say(report.Line(pass.Glance(s)))
+	case asJSON:
+		return printJSON(pass.View(store, s))
+	case watching && s.Status != loop.None:
+		return watch(store, s)
+	}
+	return say(report.Status(pass.View(store, s), time.Now()))
+}
+
+func currentLoop() (*state.Store, loop.State, error) {
+	store := caller().Store()
+	s, err := store.Read()
+	return store, s, err
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// watch shows a loop until it stops. Off a terminal, it prints a line for each pass.
+func watch(store *state.Store, s loop.State) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	screen := report.NewScreen(os.Stdout)
+	for shown := -1; ; {
+		view := pass.View(store, s)
+		if !screen.Terminal() && shown != s.Pass && s.Status.Active() {
+			shown = s.Pass
+			screen.Print(report.Line(view))
+		}
+		screen.Draw(view, store.Recent(s, watchedPasses), report.Live{Now: time.Now()})
+		if !s.Status.Active() {
+			screen.Close()
+			if s.Status == loop.None {
+				return say("ralph-loop: the loop's state file is gone.")
+			}
+			return say(printable.Text(pass.Ending(s)))
+		}
+		select {
+		case <-ctx.Done():
+			screen.Close()
+			return nil
+		case <-time.After(watchInterval):
+		}
+		// A file that is being written by hand may be unreadable for a moment.
+		if now, err := store.Read(); err == nil {
+			s = now
+		}
+	}
+}

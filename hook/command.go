@@ -1,0 +1,82 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/args"
+	"ralph-loop/internal/control"
+	"ralph-loop/internal/pass"
+	"ralph-loop/internal/report"
+	"ralph-loop/plugin"
+)
+
+// command answers one of our commands, as the user typed it in the host.
+func (h *handler) command() (host.Answer, error) {
+	traits := h.host.Traits()
+	caller := control.Caller{Dir: h.event.Cwd, Project: h.event.Project, Owner: h.owner(), Traits: &traits}
+	switch h.event.Command {
+	case host.PlanCommand:
+		return host.Answer{Context: plugin.PlanPrompt() + "\n\nThe goal: " + h.event.Args}, nil
+	case host.CancelCommand:
+		notice, err := control.Cancel(caller)
+		return host.Answer{Notice: notice, Halt: true}, err
+	}
+
+	request, err := args.Typed(h.event.Args)
+	switch {
+	case err != nil:
+		return host.Answer{}, errors.New(strings.ReplaceAll(err.Error(), "/"+host.LoopCommand+" ", traits.Sigil+host.LoopCommand+" "))
+	case request.Help:
+		return host.Answer{Notice: typedHelp(traits.Sigil), Halt: true}, nil
+	case request.Status:
+		return h.status(caller)
+	case h.event.OneShot && request.Resume:
+		return host.Answer{}, errors.New(oneShotAdvice(traits.Title, "--resume"))
+	case h.event.OneShot:
+		return host.Answer{}, errors.New(oneShotAdvice(traits.Title, `"task"`))
+	}
+
+	// Without a cursor, the first look at the usage goes by the time instead.
+	_, caller.Cursor, _ = h.host.Meter(h.event, "", time.Now())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	begin := control.Start
+	if request.Resume {
+		begin = control.Resume
+	}
+	started, err := begin(ctx, caller, request)
+	if errors.Is(err, control.ErrDuplicate) {
+		return host.Answer{}, nil
+	}
+	return host.Answer{Notice: started.Notice, Context: started.Prompt}, err
+}
+
+func (h *handler) status(caller control.Caller) (host.Answer, error) {
+	store := caller.Store()
+	s, err := store.Read()
+	if err != nil {
+		return host.Answer{}, err
+	}
+	notice := strings.TrimSpace(report.Status(pass.View(store, s), time.Now()))
+	if s.Status.Active() && h.owns(s) && s.Owner.Turn != h.event.Turn {
+		notice += "\nIf its last pass was interrupted, " + pass.ResumeCommand(s) + " carries on."
+	}
+	return host.Answer{Notice: notice, Halt: true}, nil
+}
+
+func typedHelp(sigil string) string {
+	command := sigil + host.LoopCommand
+	return "Sends the agent back to work until the task is done.\n\n" +
+		"  " + command + " \"Make the tests pass\" --verify \"npm test\" --max-iterations=20\n" +
+		"  " + command + " --resume\n" +
+		"  " + sigil + host.CancelCommand + "\n\n" +
+		strings.TrimRight(args.Usage(false), "\n") + "\n\n" +
+		"Flags go before or after the task. `ralph-loop help start` lists them all."
+}

@@ -1,0 +1,211 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/control"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/pass"
+	"ralph-loop/internal/reply"
+	"ralph-loop/state"
+)
+
+// duplicateWindow is how far apart two registrations may bring the same stop.
+const duplicateWindow = 30 * time.Second
+
+var errCancelTyped = errors.New("the user typed a cancel")
+
+// stop ends a pass, and either sends the agent back to work or releases it.
+func (h *handler) stop(store *state.Store, seen loop.State) (host.Answer, error) {
+	claimed, notice, err := h.claim(store, seen)
+	if claimed == nil {
+		return host.Answer{Notice: notice}, err
+	}
+	s := *claimed
+	if s.Owner.Repeats(h.owner()) && time.Since(s.Clock.Updated) < duplicateWindow {
+		return host.Answer{}, nil
+	}
+	answer, err := h.endPass(store, s, h.host.Inspect(h.event, s.Owner.Position))
+	if pass.Overtaken(err) {
+		if s, err = store.Peek(); err == nil && !s.Status.Active() {
+			answer.Notice, err = h.announce(store, s)
+		}
+	}
+	return answer, err
+}
+
+func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (host.Answer, error) {
+	switch {
+	case holdsCancel(ended):
+		return h.cancelTyped(store, s, ended)
+	case ended.Halted != "":
+		return h.pause(store, s, ended.Halted, nil)
+	case h.event.Subagents > 0:
+		return h.wait(store, s)
+	}
+
+	ctx := context.Background()
+	if s.WatchesTree() {
+		release, err := pass.Hold(store, s)
+		if err != nil {
+			return host.Answer{}, err
+		}
+		defer release()
+		var done func()
+		ctx, done = h.interruptible(s)
+		defer done()
+	}
+	evidence, err := pass.Gather(ctx, store, s, pass.Input{Message: ended.Message})
+	if s.WatchesTree() && err == nil {
+		if ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held; holdsCancel(ended) {
+			err = errCancelTyped
+		}
+	}
+	switch {
+	case errors.Is(err, errCancelTyped):
+		return h.cancelTyped(store, s, ended)
+	case pass.Overtaken(err):
+		return host.Answer{}, err
+	case err != nil:
+		return h.pause(store, s, "it was interrupted while its checks ran", func(change *state.Change) { change.Unannounced = true })
+	}
+
+	var unmeasured error
+	result, err := pass.Commit(store, s, evidence, pass.Options{
+		Room: h.host.Traits().Room,
+		Before: func(next *loop.State, _ *loop.Evidence) error {
+			h.recordStop(next, ended)
+			traits := h.host.Traits()
+			if unmeasured = control.Measurable(next.Terms.Budget, &traits); unmeasured == nil {
+				unmeasured = h.meter(next)
+			}
+			return nil
+		},
+		Pause: func(next *loop.State) string {
+			if unmeasured != nil {
+				return strings.ReplaceAll(unmeasured.Error(), "\n", ". ")
+			}
+			return h.cannotContinue(next, ended)
+		},
+	})
+	return host.Answer{Continue: result.Prompt, Notice: result.Notice}, err
+}
+
+// interruptible ends a pass's checks when the host signals us, or holds a cancel that the user typed.
+func (h *handler) interruptible(s loop.State) (context.Context, func()) {
+	signalled, stopSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stopPolling := pass.Until(signalled, func() error {
+		if h.host.Traits().Holds && holdsCancel(h.host.Inspect(h.event, s.Owner.Position)) {
+			return errCancelTyped
+		}
+		return nil
+	})
+	return ctx, func() { stopPolling(); stopSignals() }
+}
+
+// recordStop notes where the conversation stands, and counts the continuation that may follow.
+func (h *handler) recordStop(s *loop.State, ended host.Pass) {
+	blocks := s.Owner.Blocks
+	if !h.event.Continued || ended.BlockCap == 0 {
+		blocks = 0
+	} else if ended.UsedTool {
+		blocks = ended.AfterTool
+	}
+	s.Owner = h.owner()
+	s.Owner.Position, s.Owner.Blocks = ended.Position, blocks+1
+}
+
+// cannotContinue says why the host would not carry a continuation through, or is empty.
+func (h *handler) cannotContinue(s *loop.State, ended host.Pass) string {
+	title := h.host.Traits().Title
+	switch {
+	case h.event.OneShot:
+		return oneShotAdvice(title, "--resume")
+	case holdsInput(ended):
+		return "you typed something that " + title + " holds back while the loop runs"
+	case ended.BlockCap > 0 && s.Owner.Blocks > ended.BlockCap:
+		return title + " has a block cap: it drops a continuation after " + strconv.Itoa(ended.BlockCap) +
+			" in a row with no tool call. `ralph-loop install --raise-block-cap` lifts the cap"
+	}
+	return ""
+}
+
+func oneShotAdvice(title, arguments string) string {
+	return title + " exits after one turn when it is run this way, so it cannot loop. Use `ralph-loop run " + arguments + "`"
+}
+
+// heldCommand splits held text into a command's name, without any plugin prefix, and its arguments.
+func heldCommand(text string) (name, arguments string) {
+	fields := strings.Fields(text)
+	if len(fields) == 0 || !strings.HasPrefix(fields[0], "/") {
+		return "", ""
+	}
+	return fields[0][max(strings.LastIndexByte(fields[0], ':'), 0)+1:], strings.Join(fields[1:], " ")
+}
+
+func holdsCancel(ended host.Pass) bool {
+	for _, text := range ended.Held {
+		if name, _ := heldCommand(text); name == host.CancelCommand {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsInput reports whether the user is waiting to get through. A mere look at the loop is no reason to pause it.
+func holdsInput(ended host.Pass) bool {
+	for _, text := range ended.Held {
+		if name, arguments := heldCommand(text); name != host.LoopCommand || arguments != "--status" && arguments != "--help" {
+			return true
+		}
+	}
+	return false
+}
+
+// cancelTyped ends the loop for a cancel that the host has queued. The pass is over, so it counts.
+func (h *handler) cancelTyped(store *state.Store, s loop.State, ended host.Pass) (host.Answer, error) {
+	notice, err := pass.Stop(store, s, loop.Cancelled, "you typed "+pass.Typed(h.host.Traits().Name, host.CancelCommand), func(change *state.Change) {
+		_ = h.meter(&change.State)
+		change.Owner = h.owner()
+		change.Record = change.CountUnjudged(reply.Read(ended.Message, change.Terms))
+	})
+	return host.Answer{Notice: notice}, err
+}
+
+// pause stops the loop without counting the pass under way.
+func (h *handler) pause(store *state.Store, s loop.State, reason string, adjust func(*state.Change)) (host.Answer, error) {
+	notice, err := pass.Stop(store, s, loop.Paused, reason, func(change *state.Change) {
+		// A figure that cannot be had now must not keep the loop running.
+		_ = h.meter(&change.State)
+		if adjust != nil {
+			adjust(change)
+		}
+	})
+	return host.Answer{Notice: notice}, err
+}
+
+// wait releases the agent without spending a pass. The host starts a new turn when a subagent finishes.
+func (h *handler) wait(store *state.Store, s loop.State) (host.Answer, error) {
+	reason := loop.Count(h.event.Subagents, "background subagent") + " still at work"
+	_, err := store.Update(func(change *state.Change) error {
+		if change.ID != s.ID || !change.Status.Active() {
+			return pass.ErrOvertaken
+		}
+		position := change.Owner.Position
+		change.Status, change.Reason, change.Owner = loop.Waiting, reason, h.owner()
+		change.Owner.Position = position
+		return nil
+	})
+	if err != nil {
+		return host.Answer{}, err
+	}
+	return host.Answer{Notice: "ralph-loop: waiting, with " + reason + "; no pass is spent."}, nil
+}

@@ -1,0 +1,85 @@
+package hook
+
+import (
+	"time"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/deny"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/printable"
+	"ralph-loop/state"
+)
+
+// tool refuses a call that the loop denies, and every call once a budget is spent: one pass can last hours.
+func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
+	if s.Found.Fresh || !s.Status.Active() {
+		return host.Answer{}
+	}
+	if !h.owns(s) {
+		// Before its first stop, a loop that was started in a terminal does not know its session.
+		if s.Owner.Session == "" && !s.Found.Unpinned && store.Vet(s, time.Time{}).Status.Active() {
+			return h.denied(store, s)
+		}
+		return host.Answer{}
+	}
+	if answer := h.denied(store, s); answer.Deny != "" {
+		return answer
+	}
+	if !s.Terms.Budget.Metered() {
+		s.Tick(time.Now())
+		return host.Answer{Deny: s.ToolRefusal()}
+	}
+	var refusal string
+	// If the count cannot be stored, the stop that follows reports it.
+	_, _ = store.Update(func(change *state.Change) error {
+		if change.ID != s.ID || !change.Status.Active() {
+			return state.Unchanged
+		}
+		change.Tick(time.Now())
+		_ = h.meter(&change.State)
+		if change.Owner.Via == "" {
+			change.Owner.Via = h.via
+		}
+		if h.via != change.Owner.Via {
+			// The other registration counts this call, and refuses it if need be.
+			return state.Unchanged
+		}
+		if refusal = change.ToolRefusal(); refusal == "" {
+			change.Meter.Admitted++
+		}
+		return nil
+	})
+	return host.Answer{Deny: refusal}
+}
+
+// underRunner is the hook inside an agent that `ralph-loop run` started. The runner counts the passes
+// and the budget, so only the denied calls are left to us.
+func (h *handler) underRunner(store *state.Store) host.Answer {
+	if h.event.Kind != host.Tool || h.event.Shell == "" {
+		return host.Answer{}
+	}
+	s, err := store.Peek()
+	if err != nil || !s.Status.Active() {
+		return host.Answer{}
+	}
+	return h.denied(store, s)
+}
+
+func (h *handler) denied(store *state.Store, s loop.State) host.Answer {
+	if len(s.Terms.Deny) == 0 {
+		return host.Answer{}
+	}
+	pattern, denied := deny.Match(s.Terms.Deny, h.event.Shell)
+	if !denied {
+		return host.Answer{}
+	}
+	// The call is refused whether or not the note of it can be stored.
+	_, _ = store.Update(func(change *state.Change) error {
+		if change.ID != s.ID || !change.NoteDenied(printable.Command(h.event.Shell)) {
+			return state.Unchanged
+		}
+		return nil
+	})
+	return host.Answer{Deny: "ralph-loop: `" + pattern + "` is denied while the loop runs, so that it cannot happen again and again. " +
+		"Do not work around this: it is listed for the user to run once."}
+}
