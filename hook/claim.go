@@ -56,7 +56,8 @@ func (h *handler) claim(store *state.Store, seen loop.State) (*loop.State, strin
 		if next.Found.Fresh {
 			next.ID = loop.NewID(time.Now())
 		}
-		next.Owner.Session, change.State = h.event.Session, next
+		next.Owner.Session = h.event.Session
+		change.State = next
 		return nil
 	})
 	if err == nil && s.Terms.Queue != nil && s.Terms.Queue.PRD {
