@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"ralph-loop/internal/printable"
@@ -17,7 +16,7 @@ import (
 // Run examines the hosts that options name, as they would start in dir, and the loop there.
 // It reports whether it found no fault; a note is not one.
 func Run(options plugin.Options, dir string, out io.Writer) (healthy bool) {
-	e := &exam{out: out, project: cmp.Or(options.Project, projectRoot(dir)), system: "/"}
+	e := &exam{out: out, project: cmp.Or(options.Project, state.RootOf(dir, "")), system: "/"}
 	return e.run(options, dir)
 }
 
@@ -153,17 +152,6 @@ func reinstall(s plugin.Setup) string {
 		return "run `ralph-loop install --host " + s.Host + " --project`"
 	}
 	return "run `ralph-loop install --host " + s.Host + "`"
-}
-
-// projectRoot is the work tree that holds dir, or else dir.
-func projectRoot(dir string) string {
-	dir, _ = filepath.Abs(dir)
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
-			return at
-		}
-	}
-	return dir
 }
 
 func (e *exam) fail(fault, fix string) {
