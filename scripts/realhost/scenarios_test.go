@@ -119,7 +119,7 @@ func refusedFlag(r *rig, host driver) {
 	}
 	c.say(start("--max-iterations lots"))
 	r.wantTurns(host.refusalTurns)
-	r.wantIn(c.shown(), "--max-iterations", "whole number")
+	r.wantIn(c.shown(), `--max-iterations "lots" is not a number`)
 	r.wantStatus(loop.None, 0)
 }
 
