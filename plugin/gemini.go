@@ -18,11 +18,11 @@ func gemini(p place) host {
 		on("SessionStart", shortSeconds),
 		on("SessionEnd", shortSeconds),
 	}
-	// With no {{args}} in a prompt, Gemini appends the line as it was typed. The hook finds it by the tag.
-	const tag = "[ralph-loop]\n"
+	// With no {{args}} in a prompt, Gemini appends the line as it was typed, but only if it has
+	// arguments. So the hook knows a command by the tag.
 	h.files = []asset{
-		geminiCommand(h.dir, loopCommand, tag),
-		geminiCommand(h.dir, cancelCommand, tag),
+		geminiCommand(h.dir, loopCommand, "[ralph-loop]\n"),
+		geminiCommand(h.dir, cancelCommand, "[cancel-ralph]\n"),
 		geminiCommand(h.dir, planCommand, ""),
 	}
 	h.advice = `start a new session in a folder that you trust, and type /ralph-loop "your task"`

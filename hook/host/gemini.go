@@ -53,17 +53,23 @@ func (gemini) Parse(payload []byte) Event {
 	return event
 }
 
-// geminiCommand finds the typed line. Gemini CLI appends it, after a blank line, to the command
-// file's prompt, which opens with a tag. Without the tag, only the start of the text can be a command.
+// geminiCommand finds what was typed. A command file's prompt opens with its name in brackets, and
+// Gemini CLI appends the typed line after a blank one, unless the command was given no text.
 func geminiCommand(prompt string) (name, args string) {
-	tag, _, _ := strings.Cut(prompt, "\n")
-	tag = strings.TrimSpace(tag)
+	first, _, _ := strings.Cut(prompt, "\n")
+	switch tag := strings.TrimSpace(first); tag {
+	case "[" + LoopCommand + "]", "[" + CancelCommand + "]":
+		name = strings.Trim(tag, "[]")
+	case "[loophaus]":
+	default:
+		return typedCommand(prompt, "/")
+	}
 	for rest, more := prompt, true; more; _, rest, more = strings.Cut(rest, "\n\n") {
-		if name, args = typedCommand(rest, "/"); name != "" || tag != "[ralph-loop]" && tag != "[loophaus]" {
-			break
+		if typed, args := typedCommand(rest, "/"); typed != "" {
+			return typed, args
 		}
 	}
-	return name, args
+	return name, ""
 }
 
 func (gemini) Render(event Event, answer Answer) []byte {
