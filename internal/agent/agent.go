@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/hook/host"
+	"ralph-loop/internal/printable"
 )
 
 // Program names the agent: a host with its arguments, or a shell command.
@@ -94,6 +95,15 @@ func (p Program) Traits() host.Traits {
 	return traits
 }
 
+// String is the program as the user would type it.
+func (p Program) String() string {
+	words := []string{p.Host + p.Command}
+	for _, arg := range p.Args {
+		words = append(words, printable.ShellWord(arg))
+	}
+	return printable.Command(strings.Join(words, " "))
+}
+
 // Check says whether the program can be started.
 func (p Program) Check() error {
 	if p.Command != "" {
@@ -105,8 +115,8 @@ func (p Program) Check() error {
 	return nil
 }
 
-// Open prepares the program for the loop at root. deny holds the shell calls to refuse, with the
-// built-in lists spelled out. Close the agent after its last pass.
+// Open prepares the program for the loop at root. deny holds the patterns of --deny.
+// Close the agent after its last pass.
 func Open(program Program, root string, deny []string) (*Agent, error) {
 	a := &Agent{program: program, dialect: dialectOf(program.Host), root: root}
 	if err := program.Check(); err != nil {

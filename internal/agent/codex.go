@@ -66,11 +66,11 @@ func (c *codexReader) event(event gjson.Result) {
 	case "turn.failed":
 		c.Failure = codexFailure(event.Get("error.message").Str)
 	case "turn.completed":
-		usage, before := event.Get("usage"), c.Conversation.total
+		usage, before := event.Get("usage"), c.Conversation.Total
 		cached := usage.Get("cached_input_tokens").Int()
 		total := loop.Usage{Tokens: usage.Get("input_tokens").Int() - cached + usage.Get("output_tokens").Int(), CacheReads: cached}
 		c.spent(loop.Usage{Tokens: max(total.Tokens-before.Tokens, 0), CacheReads: max(cached-before.CacheReads, 0)})
-		c.ended, c.retry, c.Conversation.total = true, nil, total
+		c.ended, c.retry, c.Conversation.Total = true, nil, total
 	}
 }
 

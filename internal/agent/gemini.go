@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"ralph-loop/internal/deny"
 	"ralph-loop/internal/loop"
 )
 
@@ -21,23 +23,39 @@ const (
 )
 
 // guard hands Gemini CLI a policy that only denies. A hook for one run would need a settings file that root owns.
-func (gemini) guard(a *Agent, deny []string) (guard, error) {
+func (gemini) guard(a *Agent, patterns []string) (guard, error) {
 	if a.given("--yolo", "-y", "--approval-mode", "--allowed-tools", "--policy") == "" {
 		a.Notes = append(a.Notes, "Headless Gemini CLI has only the tools that its settings allow. To let it edit, add: -- --approval-mode auto_edit")
 	}
-	if len(deny) == 0 {
+	if len(patterns) == 0 {
 		return guard{}, nil
 	}
 	if hasAdminPolicy(a.root) {
 		return guard{gap: "Gemini CLI has an administrator's policy, which ours must not displace. Use `ralph-loop install --host gemini`"}, nil
 	}
 	var policy []byte
-	for _, pattern := range deny {
+	for _, pattern := range spelledOut(patterns) {
 		policy = append(policy, "[[rule]]\ntoolName = \"run_shell_command\"\ndecision = \"deny\"\npriority = 999\ncommandRegex = "...)
 		policy = append(gjson.AppendJSONString(policy, commandRegex(pattern)), "\ndenyMessage = \""+geminiRefusal+"\"\n"...)
 	}
 	path, err := a.write("deny.toml", policy)
 	return guard{args: []string{"--admin-policy", path}}, err
+}
+
+// spelledOut replaces "external" with its list, less what is lifted from it.
+func spelledOut(patterns []string) []string {
+	var all []string
+	for _, pattern := range patterns {
+		switch {
+		case strings.EqualFold(pattern, "external"):
+			all = append(all, slices.DeleteFunc(deny.External(), func(p string) bool { return slices.Contains(patterns, "!"+p) })...)
+		case pattern == "!git push":
+			all = append(all, "git push --force*", "git push -f", "git push --delete", "git push -d")
+		case !strings.HasPrefix(pattern, "!"):
+			all = append(all, pattern)
+		}
+	}
+	return all
 }
 
 // hasAdminPolicy reports whether --admin-policy would be ignored, or would replace a setting.
@@ -67,22 +85,29 @@ func hasAdminPolicy(root string) bool {
 // commandRegex matches one command, as JSON text, that has the pattern's words in order. Options may
 // come between them, each with a value.
 func commandRegex(pattern string) string {
-	var words []string
-	for word := range strings.FieldsSeq(pattern) {
-		var quoted strings.Builder
-		for _, c := range word {
-			switch {
-			case c == '*':
-				quoted.WriteString(`[^ ]*`)
-			case strings.ContainsRune(`\.+?()|[]{}^$`, c):
-				quoted.WriteString(`\` + string(c))
-			default:
-				quoted.WriteRune(c)
-			}
+	const options, anyWords = `(?: +-[^ ]*(?: +[^ -][^ ]*)?)*`, `(?: +[^ ]+)*`
+	var regex strings.Builder
+	regex.WriteString(`(?:sudo |npx |env |\w+=[^ ]* )*(?:[^ "]*/)?`)
+	for i, word := range strings.Fields(pattern) {
+		switch {
+		case i > 0 && word == "*":
+			regex.WriteString(anyWords)
+			continue
+		case i > 0 && (word[0] == '-' || word[0] == '*'):
+			regex.WriteString(anyWords + " +")
+		case i > 0:
+			regex.WriteString(options + " +")
 		}
-		words = append(words, quoted.String())
+		for _, c := range word {
+			if c == '*' {
+				regex.WriteString(`[^ ]`)
+			} else if strings.ContainsRune(`\.+?()|[]{}^$`, c) {
+				regex.WriteByte('\\')
+			}
+			regex.WriteRune(c)
+		}
 	}
-	return `(?:sudo |npx |env |\w+=[^ ]* )*(?:[^ "]*/)?` + strings.Join(words, ` +(?:-[^ ]* +(?:[^ -][^ ]* +)?)*`) + `[ "]`
+	return regex.String() + `[ "]`
 }
 
 func (gemini) arguments(pass Pass, given []string) []string {

@@ -54,7 +54,6 @@ type running struct {
 	shown          Progress
 	reply, stderr  ends
 	worked, silent time.Duration
-	waited         time.Duration
 }
 
 // Run runs a pass to its end, or to ctx's. Either way no process of it is left.
@@ -149,12 +148,12 @@ func (r *running) advance(step time.Duration) *Failure {
 	r.Lock()
 	defer r.Unlock()
 	if r.retry != nil {
-		if r.waited += step; !r.retry.Temporary() || r.waited+max(time.Until(r.retry.Reset), 0) > r.MaxWait {
+		if r.Waited += step; !r.retry.Temporary() || r.Waited+max(time.Until(r.retry.Reset), 0) > r.MaxWait {
 			return r.retry
 		}
 		return nil
 	}
-	r.worked, r.silent, r.waited = r.worked+step, r.silent+step, 0
+	r.worked, r.silent, r.Waited = r.worked+step, r.silent+step, 0
 	switch {
 	case r.Timeout > 0 && r.worked >= r.Timeout:
 		return failure(Overtime, "still running after "+loop.ShortDuration(r.Timeout))

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -12,8 +13,8 @@ import (
 // Conversation lets a pass continue an earlier one.
 type Conversation struct {
 	ID string
-	// total is the usage so far, for a host that counts from the conversation's start.
-	total loop.Usage
+	// Total is the usage so far, for a host that counts from the conversation's start.
+	Total loop.Usage
 }
 
 // Progress is how far a pass has come.
@@ -32,6 +33,8 @@ type Result struct {
 	Conversation Conversation
 	Usage        loop.Usage
 	Failure      *Failure
+	// Waited is how long the host had been retrying when the pass ended.
+	Waited time.Duration
 	// Denied names the tools that the host's permissions refused, and Grant the host's flags that allow them.
 	Denied []string
 	Grant  string

@@ -62,6 +62,8 @@ func (s State) NextStep(resume string) string {
 		return "check the work yourself; --verify CMD makes a loop check it for you."
 	case flag != "":
 		return "see `ralph-loop report`; to go on, " + resume + " " + flag + " with a higher value."
+	case s.Status == Paused && !s.Owner.Runner && strings.Contains(s.Reason, "rate limit"):
+		return resume + " carries on with the same count; `ralph-loop run --resume` does too, and waits for the limit to lift."
 	case s.Status == Paused, s.Status == Cancelled:
 		return resume + " carries on with the same count."
 	case s.Status == SafetyStop:

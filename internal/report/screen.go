@@ -66,6 +66,14 @@ func (s *Screen) Print(line string) {
 	s.write(s.erase() + strings.TrimSuffix(printable.Text(line), "\n") + "\n" + s.shown)
 }
 
+// Erase removes the frame.
+func (s *Screen) Erase() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.write(s.erase())
+	s.shown = ""
+}
+
 // Close leaves the last frame where it is. Later lines go below it.
 func (s *Screen) Close() {
 	s.mutex.Lock()

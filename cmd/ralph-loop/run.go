@@ -1,0 +1,184 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/args"
+	"ralph-loop/internal/control"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/parallel"
+	"ralph-loop/internal/queue"
+	"ralph-loop/internal/runner"
+	"ralph-loop/state"
+)
+
+// errNoShare ends a shard that has nothing to do, which is no failure of a CI matrix.
+var errNoShare = errors.New("this shard's share of the queue has nothing pending, so it leaves no bundle")
+
+// unattended is one call of run or merge.
+type unattended struct {
+	runFlags
+	request args.Request
+	caller  control.Caller
+	runner  runner.Run
+	// merging is set by merge, and shards are the results that it takes in.
+	merging bool
+	shards  []parallel.Shard
+}
+
+func runUnattended(argv []string) error {
+	u := &unattended{caller: caller()}
+	if err := u.parse(argv); err != nil {
+		return err
+	}
+	if u.request.Status {
+		return status(nil)
+	}
+	return u.drive()
+}
+
+func merge(argv []string) error {
+	u := &unattended{caller: caller(), merging: true}
+	// The words name bundles, and there may be none.
+	if err := u.parse(append([]string{"task"}, argv...)); err != nil {
+		return err
+	}
+	root := u.caller.StoreToStart().Root
+	paths := u.words()[1:]
+	for i := range paths {
+		paths[i] = absolute(paths[i])
+	}
+	if len(paths) == 0 {
+		paths = []string{parallel.BundleFolder(root)}
+	}
+	var err error
+	if u.shards, err = parallel.ReadShards(root, paths); err != nil {
+		return err
+	}
+	terms, first := &u.request.Terms, u.shards[0]
+	if terms.Task = ""; u.request.Plan == "" {
+		terms.Task, terms.TaskFile, terms.Queue = first.Task, cmp.Or(terms.TaskFile, first.TaskFile), cmp.Or(terms.Queue, &first.Source)
+	}
+	return u.drive()
+}
+
+func (u *unattended) drive() error {
+	r := &u.runner
+	r.Display, r.ByAgent = runner.NewDisplay(os.Stdout, os.Stderr, u.asJSON), u.caller.Agent
+	begin, before := control.Start, loop.State{}
+	if r.Store = u.caller.StoreToStart(); u.request.Resume {
+		begin, r.Store = control.Resume, u.caller.Store()
+		// Resume reports a state that cannot be read.
+		before, _ = r.Store.Peek()
+	}
+	r.Options = runner.Recall(r.Store, before.ID)
+	wasParallel := r.Parallel > 0 && before.Owner.Runner
+	if err := u.choose(before); err != nil {
+		return err
+	}
+	ctx, stop := runner.OnSignal()
+	defer stop()
+	release, err := u.takeLock(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := parallel.Recover(r); err != nil {
+		return err
+	}
+	if u.request.Resume && r.Parallel > 0 && !wasParallel {
+		if err := parallel.Admit(r.Store.Root, before.Terms); err != nil {
+			return err
+		}
+	}
+
+	u.caller.Owner, u.caller.Traits, u.caller.Narrow = loop.Owner{Runner: true, Host: r.Host}, nil, u.narrow
+	if r.HasAgent() {
+		u.caller.Traits = new(r.Traits())
+	}
+	started, err := begin(ctx, u.caller, u.request)
+	if errors.Is(err, errNoShare) {
+		r.Display.Note("ralph-loop: " + err.Error() + ".")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	passes := r.Serially
+	if r.Parallel > 0 {
+		passes = parallel.Passes(r, u.shards)
+	}
+	return exitStatus(r.Drive(ctx, started.State, started.Notice, passes))
+}
+
+// choose settles the options: the flags, over what the loop was last run with, over the defaults.
+func (u *unattended) choose(before loop.State) (err error) {
+	r := &u.runner
+	if u.merging {
+		r.Parallel = 1
+	}
+	if err := u.apply(&r.Options); err != nil {
+		return usageError{err}
+	}
+	if !u.merging && !r.HasAgent() {
+		if r.Host = cmp.Or(before.Owner.Host, u.caller.Owner.Host); r.Host == "" {
+			if r.Host, err = agent.Find(); err != nil {
+				return err
+			}
+		}
+	}
+	if !r.HasAgent() {
+		return nil
+	}
+	return r.Check()
+}
+
+// takeLock makes this process the project's one runner. With --replace it first ends the one before.
+func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
+	const patience = 30 * time.Second
+	store := u.runner.Store
+	release, err = store.HoldRunner()
+	if errors.Is(err, state.ErrBusy) && u.request.Replace && !u.caller.Agent {
+		if _, err := control.Cancel(u.caller); err != nil {
+			return nil, err
+		}
+		for deadline := time.Now().Add(patience); errors.Is(err, state.ErrBusy) && ctx.Err() == nil && time.Now().Before(deadline); {
+			release, err = store.HoldRunner()
+		}
+	}
+	if errors.Is(err, state.ErrBusy) {
+		return nil, errors.New("`ralph-loop run` is already running here\nSee `ralph-loop status --watch`, end it with `ralph-loop cancel`, or add --replace")
+	}
+	return release, err
+}
+
+// narrow fits a new loop's terms to parallel work.
+func (u *unattended) narrow(terms *loop.Terms) error {
+	r := &u.runner
+	if r.Parallel == 0 {
+		return nil
+	}
+	if err := parallel.Admit(r.Store.Root, *terms); err != nil {
+		return err
+	}
+	if r.Shards > 0 || !r.HasAgent() {
+		// No agent here sees the whole task, so none can make its promise.
+		terms.PromiseOnly = false
+	}
+	if r.Shards == 0 {
+		return nil
+	}
+	whole, err := queue.Load(r.Store.Root, *terms.Queue)
+	if err != nil {
+		return err
+	}
+	if terms.Queue.Share = parallel.Share(whole.Items, r.Shard, r.Shards); len(terms.Queue.Share) == 0 {
+		return fmt.Errorf("shard %d of %d: %w", r.Shard, r.Shards, errNoShare)
+	}
+	return nil
+}

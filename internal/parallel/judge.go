@@ -1,0 +1,120 @@
+package parallel
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/pass"
+)
+
+// judge makes one finished attempt a pass: it merges the work, has it checked, and takes it back out if it does not hold.
+func (f *fanIn) judge(ctx context.Context, next *flight) error {
+	s, board, err := f.read(ctx)
+	if err != nil {
+		return err
+	}
+	a := next.attempt
+	if a.Key != "" && !slices.ContainsFunc(board.Ready(), func(item loop.Item) bool { return item.Key == a.Key }) {
+		return f.passOver(a, board)
+	}
+	reply := claims(a, board)
+	input := pass.Input{Reply: &reply, Item: a.Key}
+	t := &trial{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
+	if a.Key != "" && len(reply.Done) == 0 {
+		t.Verdict, input.Rejected = unfinished, "the item was not reported done"
+	}
+	if err := f.try(t, a); err != nil {
+		if _, a.Conflicted = errors.AsType[conflict](err); !a.Conflicted {
+			return err
+		}
+		input.Rejected = err.Error()
+		if err := f.reject(t); err != nil {
+			return err
+		}
+	}
+
+	var evidence loop.Evidence
+	f.unlocked(func() { evidence, err = f.run.Gather(ctx, s, input, next.turn) })
+	if err != nil {
+		return err
+	}
+	if t.Verdict == merged {
+		if evidence.Rejected = objection(s, evidence); evidence.Rejected != "" {
+			if err := f.reject(t); err != nil {
+				return err
+			}
+		}
+	}
+	var result pass.Result
+	f.unlocked(func() { result, err = f.run.Commit(s, evidence, next.turn) })
+	if result.Record.Pass == 0 {
+		return err
+	}
+	if f.ledger.Lessons[a.Key] = (lesson{result.State.Feedback, result.State.Progress.Failures}); t.Verdict == merged {
+		delete(f.ledger.Lessons, a.Key)
+	}
+	if problem := f.conclude(); problem != nil {
+		f.run.Fail(problem)
+		return problem
+	}
+	return err
+}
+
+// passOver deals with a result whose item is done already, is given up, or waits for one that was not merged.
+func (f *fanIn) passOver(a *attempt, board loop.Board) error {
+	a.Stage = rejected
+	if entry := board.Find(a.Key); entry != nil && entry.Standing == loop.Done && a.Dir == "" {
+		f.run.Display.Note(a.ID + " is done already, so its result is left out.")
+		return errors.Join(f.drop(a), f.ledger.save())
+	}
+	f.run.Display.Note(a.ID + " is not ready to be merged: it is not pending, or it depends on an item that is not done.")
+	return f.shelve(a)
+}
+
+// claims is an attempt's reply, cut down to what one worker can know: its own item, and the whole task only if that item is the last.
+func claims(a *attempt, board loop.Board) loop.Reply {
+	reply := a.Reply
+	reply.Done = nil
+	entry := board.Find(a.Key)
+	if entry == nil {
+		return reply
+	}
+	if a.Marked || slices.ContainsFunc(a.Reply.Done, func(id string) bool { return strings.TrimPrefix(id, "#") == strings.TrimPrefix(a.ID, "#") }) {
+		reply.Done = []string{entry.ID}
+	}
+	if len(board.IDs(loop.Pending)) > 1 {
+		reply.Promised, reply.NearMiss = false, false
+	}
+	return reply
+}
+
+// objection says why a merged result cannot stay, or is empty. It asks the rules what they would make of it.
+func objection(s loop.State, evidence loop.Evidence) string {
+	if len(evidence.Tampered) > 0 {
+		return "it changes the protected file " + evidence.Tampered[0].Path
+	}
+	evidence.Now = time.Now()
+	outcome := loop.Advance(s, evidence)
+	refused := evidence.Item != "" && len(outcome.Settled) == 0
+	problem := "its item could not be settled"
+	for _, check := range evidence.Checks {
+		if check.Result == loop.Passed {
+			continue
+		}
+		problem = "once it was merged, " + check.Problem()
+		if check.Role != loop.RoleItem && slices.Contains(s.Progress.Green, check.Command) {
+			return problem
+		}
+	}
+	switch {
+	case outcome.Restore:
+		return "once it was merged, the score went from " + s.Progress.Scores.Current + " to " + outcome.Record.Score
+	case refused:
+		return problem
+	}
+	return ""
+}

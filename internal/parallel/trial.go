@@ -1,0 +1,191 @@
+package parallel
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/queue"
+	"ralph-loop/internal/textfile"
+)
+
+// indexPatience is how long a git that outlived a killed run gets to finish.
+const indexPatience = 3 * time.Second
+
+// try puts an attempt into the main tree: its edits to the owned files and, unless it is unfinished, its work.
+// After a conflict the tree is as it was.
+func (f *fanIn) try(t *trial, a *attempt) (err error) {
+	if t.Before, err = f.head(); err != nil {
+		return err
+	}
+	after, files := t.Before, map[string]edit{}
+	if t.After = after; t.Verdict == merged {
+		if after, err = f.combine(t.Before, a.Base, a.Tip, a.Subject); err != nil {
+			return err
+		}
+	}
+	for name, change := range map[string]*edit{f.owned.plan: a.Plan, f.owned.notes: a.Notes} {
+		if name == "" || change == nil {
+			continue
+		}
+		if files[name], err = f.mergeFile(name, change); err != nil {
+			return err
+		}
+	}
+	t.After, t.Files, f.ledger.Trial = after, files, t
+	if err := f.ledger.save(); err != nil {
+		return err
+	}
+	if t.After != t.Before {
+		if _, err := f.git("merge", "-q", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore", t.After); err != nil {
+			f.ledger.Trial = nil
+			return fmt.Errorf("the main tree is in the way of a merge (%w); commit or remove those changes first", err)
+		}
+	}
+	for name, change := range files {
+		if err := textfile.Replace(filepath.Join(f.top, name), change.After); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reject takes a trial back out of the main tree, before its pass is counted.
+func (f *fanIn) reject(t *trial) error {
+	if err := f.undo(t); err != nil {
+		return err
+	}
+	t.Verdict, t.After, t.Files, f.ledger.Trial = rejected, t.Before, nil, t
+	return f.ledger.save()
+}
+
+var errBuiltOn = errors.New("a commit was made on top of a merge that is not accepted yet, so the merge stays")
+
+// undo restores only the files that a trial changed, and then the branch. It can be repeated.
+func (f *fanIn) undo(t *trial) error {
+	for name, change := range t.Files {
+		path := filepath.Join(f.top, name)
+		if present, _ := os.ReadFile(path); bytes.Equal(present, change.After) {
+			if err := textfile.Replace(path, change.Before); err != nil {
+				return err
+			}
+		}
+	}
+	if t.After == t.Before {
+		return nil
+	}
+	head, err := f.head()
+	if err == nil && head != t.After && head != t.Before {
+		return errBuiltOn
+	}
+	paths, diffErr := f.differs(t.Before, t.After)
+	if err := errors.Join(err, diffErr); err != nil {
+		return err
+	}
+	// With the merge's files in the index, the restore also removes those that the merge added.
+	if err := f.onPaths(f.top, paths, "reset", "-q", t.After); err != nil {
+		return err
+	}
+	if err := f.onPaths(f.top, paths, "restore", "-q", "--staged", "--worktree", "--source", t.Before); err != nil {
+		return err
+	}
+	_, err = f.git("update-ref", "-m", "ralph-loop: take back a merge", "HEAD", t.Before, head)
+	return err
+}
+
+// conclude follows a trial whose pass is counted. It can be repeated.
+func (f *fanIn) conclude() error {
+	t := f.ledger.Trial
+	a := f.ledger.onBranch(t.Branch)
+	if err := f.commitOwned(fmt.Sprintf("chore: record pass %d (%s)", t.Pass+1, a.Subject)); err != nil {
+		return err
+	}
+	if a.Stage, f.ledger.Trial = t.Verdict, nil; a.Stage == merged && f.ledger.Shard {
+		f.ledger.Shipped = append(f.ledger.Shipped, *a)
+	}
+	if err := f.ledger.save(); err != nil {
+		return err
+	}
+	return f.shelve(a)
+}
+
+// recover leaves the main tree with only judged work in it, and no worktree. It runs at the end of
+// every run, and after a kill at the start of the next.
+func (f *fanIn) recover() error {
+	if t := f.ledger.Trial; t != nil {
+		f.freeIndex(f.top)
+		s, err := f.run.Store.Peek()
+		switch {
+		case err != nil:
+			return err
+		case s.Status != loop.None && s.ID != f.ledger.Loop:
+			// Another loop has worked on the tree since, and has made it its own.
+			f.ledger.Trial = nil
+		case s.Pass > t.Pass:
+			err = f.conclude()
+		default:
+			err = f.withdraw(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, a := range slices.Clone(f.ledger.Attempts) {
+		if err := f.shelve(a); err != nil {
+			return err
+		}
+	}
+	return f.ledger.save()
+}
+
+// withdraw undoes a trial that was never judged. Its attempt stays finished, and is tried again.
+func (f *fanIn) withdraw(t *trial) error {
+	root, a := f.run.Store.Root, f.ledger.onBranch(t.Branch)
+	if t.Verdict == merged && a.Key != "" {
+		// The mark is written just before the pass is counted. A plan that cannot be read is reported later.
+		_ = queue.Write(root, *f.ledger.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
+	}
+	if t.After != t.Before {
+		// The user may have edited the merge's files since.
+		project, err := checkpoint.Open(root)
+		if err == nil {
+			_, err = project.Save(f.ledger.Loop, "unjudged")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	switch err := f.undo(t); {
+	case errors.Is(err, errBuiltOn):
+		f.run.Display.Note("Warning: " + err.Error() + ": " + a.Subject)
+	case err != nil:
+		return err
+	case t.After != t.Before:
+		f.run.Display.Note("Took back the unchecked merge of " + a.Subject + "; the checkpoint `unjudged` has the tree as it was.")
+	}
+	f.ledger.Trial = nil
+	return f.ledger.save()
+}
+
+// freeIndex waits for a work tree's locks, and removes those that a killed git left.
+func (f *fanIn) freeIndex(dir string) {
+	branch, _ := f.gitIn(dir, "", "symbolic-ref", "-q", "HEAD")
+	deadline := time.Now().Add(indexPatience)
+	for _, name := range []string{"index", "HEAD", "ORIG_HEAD", branch} {
+		lock, err := f.gitIn(dir, "", "rev-parse", "--path-format=absolute", "--git-path", name+".lock")
+		for err == nil {
+			if _, err = os.Lstat(lock); err == nil && time.Now().After(deadline) {
+				_ = os.Remove(lock)
+				break
+			} else if err == nil {
+				time.Sleep(20 * time.Millisecond)
+			}
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package parallel
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/printable"
+)
+
+// newAttempt names an attempt and its branch. item is nil for the task as a whole.
+func (f *fanIn) newAttempt(item *loop.Item) *attempt {
+	a := &attempt{Subject: "work on the task"}
+	if item != nil {
+		a.Key, a.ID, a.Subject = item.Key, item.ID, item.ID
+		if item.Title != item.ID && item.Title != "" {
+			a.Subject += " - " + item.Title
+		}
+		a.Subject = printable.Line(a.Subject, 100)
+	}
+	f.enter(a)
+	return a
+}
+
+// enter gives an attempt a branch name that no other has, and a place in the ledger.
+func (f *fanIn) enter(a *attempt) {
+	words := strings.FieldsFunc(printable.Line(a.ID, 40), func(c rune) bool {
+		return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z')
+	})
+	f.ledger.Started++
+	a.Branch = "ralph-loop/" + f.ledger.Loop + "/" + strings.Join(append(words, "try"+strconv.Itoa(f.ledger.Started)), "-")
+	f.ledger.Attempts = append(f.ledger.Attempts, a)
+}
+
+// open makes an attempt's branch and worktree, on the main tree's last commit. It carries over what
+// the attempt before left unfinished, if that still applies.
+func (f *fanIn) open(a, before *attempt) (carried bool, err error) {
+	if a.Base, err = f.head(); err != nil {
+		return false, err
+	}
+	start := a.Base
+	if before != nil && before.Stage == unfinished {
+		if combined, err := f.combine(a.Base, before.Base, before.Tip, before.Subject); err == nil {
+			start, carried = combined, true
+		}
+	}
+	// Outside the project, where its checks cannot come across work in progress.
+	a.Stage, a.Dir = working, filepath.Join(f.ledger.folder, "worktrees", path.Base(a.Branch))
+	if err := f.ledger.save(); err != nil {
+		return false, err
+	}
+	if _, err = f.git("worktree", "add", "-q", "-b", a.Branch, a.Dir, start); err != nil || !carried {
+		return false, err
+	}
+	return true, f.drop(before)
+}
+
+// setupList is the file that lists what --setup left untracked. It exists once the worktree is ready for the agent.
+func (a *attempt) setupList() string { return a.Dir + ".setup" }
+
+func (f *fanIn) untracked(dir string) ([]string, error) {
+	return f.list(dir, "ls-files", "-z", "--others", "--exclude-standard")
+}
+
+// seal commits what a worker left uncommitted, and returns the commit. It leaves out the owned
+// files, what --setup made, and untracked .env files.
+func (f *fanIn) seal(a attempt) (tip string, err error) {
+	listed, err := os.ReadFile(a.setupList())
+	if _, gone := os.Stat(filepath.Join(a.Dir, ".git")); err != nil || gone != nil {
+		// Either the agent never started, and the checkout may be incomplete, or the worktree was removed.
+		tip, _ = f.git("rev-parse", "-q", "--verify", "refs/heads/"+a.Branch)
+		return tip, nil
+	}
+	fresh, err := f.untracked(a.Dir)
+	if err != nil {
+		return "", err
+	}
+	fresh = slices.DeleteFunc(fresh, func(name string) bool {
+		return !strings.HasPrefix(path.Base(name), ".env") && !strings.Contains("/"+name, "/.loophaus/") && !strings.HasSuffix(name, "/")
+	})
+	add := []string{"add", "-A", "--", "."}
+	for _, name := range fresh {
+		add = append(add, ":(exclude,literal)"+name)
+	}
+	if _, err := f.gitIn(a.Dir, "", add...); err != nil {
+		return "", err
+	}
+	if err := f.onPaths(a.Dir, append(f.owned.paths(), splitNames(string(listed))...), "reset", "-q", a.Base); err != nil {
+		return "", err
+	}
+	tree, err := f.gitIn(a.Dir, "", "write-tree")
+	if err != nil {
+		return "", err
+	}
+	last, err := f.gitIn(a.Dir, "", "rev-parse", "HEAD", "HEAD^{tree}")
+	tip, lastTree, _ := strings.Cut(last, "\n")
+	if err == nil && tree != lastTree {
+		tip, err = f.commit(tree, "feat: "+a.Subject, tip)
+	}
+	if err == nil {
+		_, err = f.git("update-ref", "refs/heads/"+a.Branch, tip)
+	}
+	return tip, err
+}
+
+// close removes an attempt's worktree, once its work is on its branch.
+func (f *fanIn) close(a *attempt) error {
+	if a.Dir == "" {
+		return nil
+	}
+	// Git refuses a worktree that it had not finished making, and one that is gone already.
+	if _, err := f.git("worktree", "remove", "--force", "--force", a.Dir); err != nil {
+		if err := os.RemoveAll(a.Dir); err != nil {
+			return fmt.Errorf("cannot remove a worktree: %w\nRemove %s", err, a.Dir)
+		}
+		_, _ = f.git("worktree", "remove", "--force", "--force", a.Dir)
+	}
+	err := os.RemoveAll(a.setupList())
+	a.Dir = ""
+	return err
+}
+
+// drop deletes an attempt's worktree and branch, and forgets it.
+func (f *fanIn) drop(a *attempt) error {
+	f.ledger.Attempts = slices.DeleteFunc(f.ledger.Attempts, func(other *attempt) bool { return other == a })
+	if err := f.close(a); err != nil {
+		return err
+	}
+	_, err := f.git("update-ref", "-d", "refs/heads/"+a.Branch)
+	return err
+}
+
+// shelve removes an attempt's worktree. Its branch stays if it has work that is not merged or superseded.
+func (f *fanIn) shelve(a *attempt) (err error) {
+	switch a.Stage {
+	case merged:
+		for _, other := range slices.Clone(f.ledger.Attempts) {
+			if other != a && other.Key == a.Key && other.Stage != finished {
+				err = errors.Join(err, f.drop(other))
+			}
+		}
+		return errors.Join(err, f.drop(a))
+	case working:
+		f.freeIndex(a.Dir)
+		if a.Tip, err = f.seal(*a); err != nil {
+			return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
+		}
+		a.Stage = unfinished
+		if err := f.ledger.save(); err != nil {
+			return err
+		}
+	}
+	if a.Stage != finished && (a.Tip == "" || a.Tip == a.Base) {
+		return f.drop(a)
+	}
+	return f.close(a)
+}

@@ -1,0 +1,155 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/loop"
+)
+
+// The wait after a failure that names no reset doubles from the first to the longest.
+const (
+	firstBackoff   = 2 * time.Second
+	longestBackoff = 10 * time.Minute
+)
+
+// Job is one pass's work for the agent.
+type Job struct {
+	Prompt, Dir, Item string
+	Pass              int
+}
+
+// Turn is what the agent made of a job. It counts as a pass, even if it failed.
+type Turn struct {
+	agent.Result
+	// Thwarted means that the host denied tools, and the agent then changed nothing.
+	Thwarted bool
+}
+
+// errSpent cuts a turn short when a budget runs out. The rules then judge what it left.
+var errSpent = errors.New("a budget is used up")
+
+// Attempt has the agent take one turn, however many starts that needs: rate limits and outages are
+// waited out. An error means that no pass was spent and the run must stop. It may be called from
+// several goroutines.
+func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
+	cuttable, cut := context.WithCancelCause(ctx)
+	defer cut(nil)
+	slot := r.occupy(job, cut)
+	defer r.vacate(slot)
+	began, waited := time.Now(), time.Duration(0)
+	for backoff := firstBackoff; ; backoff = min(2*backoff, longestBackoff) {
+		result := r.start(cuttable, slot, r.MaxWait-waited)
+		if ctx.Err() != nil {
+			return Turn{}, context.Cause(ctx)
+		}
+		failure := result.Failure
+		switch {
+		case failure == nil || failure.Kind == agent.Crash || failure.Kind == agent.Idle || failure.Kind == agent.Overtime:
+			if cuttable.Err() != nil && slot.waiting != nil {
+				return Turn{}, r.outOfBudget()
+			}
+			return Turn{result, len(result.Denied) > 0 && !touchedSince(job.Dir, began)}, r.keep(result)
+		case failure.Kind == agent.NoStart:
+			return Turn{}, &Halt{loop.Paused, r.Traits().Title + " had " + failure.String(), ExitFailure}
+		case !failure.Temporary():
+			return Turn{}, &Halt{loop.Paused, r.Traits().Title + " reported " + failure.String() + "; put that right first", ExitAccount}
+		}
+
+		if waited += result.Waited; result.Usage.ToolCalls > 0 {
+			// The host did some work, so this is a new outage.
+			waited, backoff = result.Waited, firstBackoff
+		}
+		wait := min(backoff, r.MaxWait-waited)
+		if named := time.Until(failure.Reset); named > 0 {
+			wait = named
+		}
+		if wait <= 0 || waited+wait > r.MaxWait {
+			return Turn{}, r.waitedOut(*failure)
+		}
+		if r.wait(cuttable, slot, *failure, wait); ctx.Err() == nil && cuttable.Err() != nil {
+			return Turn{}, r.outOfBudget()
+		}
+		waited += wait
+	}
+}
+
+func (r *Run) start(ctx context.Context, slot *slot, maxWait time.Duration) agent.Result {
+	request := agent.Pass{
+		Prompt: slot.Prompt, Dir: slot.Dir, Item: slot.Item, Conversation: r.Conversation,
+		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
+		Watch: func(progress agent.Progress) { r.observe(slot, progress) },
+	}
+	result := r.agent.Run(ctx, request)
+	if failure := result.Failure; failure != nil && request.Conversation.ID != "" && result.Usage.Tokens == 0 &&
+		(failure.Kind == agent.NoStart || failure.Kind == agent.Crash) {
+		r.Display.Note("The conversation cannot be continued, so a new one starts: " + failure.String())
+		r.Conversation = agent.Conversation{}
+		return r.start(ctx, slot, maxWait)
+	}
+	r.settle(slot, result.Usage)
+	return result
+}
+
+// keep remembers the conversation that the next pass continues.
+func (r *Run) keep(result agent.Result) error {
+	if !r.KeepContext || result.Conversation == r.Conversation {
+		return nil
+	}
+	r.Conversation = result.Conversation
+	return r.remember()
+}
+
+func (r *Run) wait(ctx context.Context, slot *slot, failure agent.Failure, wait time.Duration) {
+	// By the wall clock, which goes on while a laptop sleeps.
+	failure.Reset = time.Now().Add(wait).Round(0)
+	r.observe(slot, agent.Progress{Retry: &failure})
+	defer r.observe(slot, agent.Progress{})
+	for deadline := time.Now().Add(wait); ctx.Err() == nil; {
+		left := min(time.Until(deadline), time.Until(failure.Reset))
+		if left <= 0 {
+			return
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(left, time.Second)):
+		}
+	}
+}
+
+func (r *Run) waitedOut(failure agent.Failure) error {
+	reason := r.Traits().Title + " reported " + failure.String()
+	if time.Until(failure.Reset) > 0 {
+		reason += " until " + clockTime(failure.Reset)
+	}
+	return &Halt{loop.Paused, reason + ", which outlasts --max-wait " + loop.ShortDuration(r.MaxWait), ExitWaitedOut}
+}
+
+func clockTime(at time.Time) string {
+	if time.Until(at) > 20*time.Hour {
+		return at.Local().Format("2006-01-02 15:04")
+	}
+	return at.Local().Format("15:04:05")
+}
+
+// touchedSince reports whether anything in a folder has been written, added or removed since a time.
+func touchedSince(folder string, since time.Time) (touched bool) {
+	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil
+		}
+		if entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".loophaus") {
+			return fs.SkipDir
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().After(since) && !info.ModTime().After(time.Now()) {
+			touched = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return touched
+}

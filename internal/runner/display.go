@@ -1,0 +1,175 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/pass"
+	"ralph-loop/internal/printable"
+	"ralph-loop/internal/report"
+)
+
+// recordsShown is enough for the score's sparkline.
+const recordsShown = 30
+
+// Display shows a run: live on a terminal, as plain lines when piped, or as JSON events.
+type Display struct {
+	out, errors *os.File
+	screen      *report.Screen
+	asJSON      bool
+
+	mutex sync.Mutex
+	// view and records are as of the last pass, and activity is what the runner itself is doing.
+	view     loop.View
+	records  []loop.Record
+	activity string
+}
+
+// NewDisplay returns a display on out. A run that fails also says why on errors.
+func NewDisplay(out, errors *os.File, asJSON bool) *Display {
+	return &Display{out: out, errors: errors, screen: report.NewScreen(out), asJSON: asJSON}
+}
+
+func (d *Display) live() bool { return d.screen.Terminal() && !d.asJSON }
+
+// emit prints an event as JSON with the fields of each of details, or else its line if it has one.
+func (d *Display) emit(event, line string, details ...any) {
+	if !d.asJSON {
+		if line != "" {
+			d.screen.Print(line)
+		}
+		return
+	}
+	text := `{"event":"` + event + `","time":"` + time.Now().UTC().Format(time.RFC3339Nano) + `"`
+	for _, detail := range details {
+		if fields, err := json.Marshal(detail); err == nil {
+			text += "," + string(fields[1:len(fields)-1])
+		}
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	// Losing the display is no reason to stop a loop.
+	_, _ = fmt.Fprintln(d.out, text+"}")
+}
+
+// unlessLive drops a line that the live view shows in its own way.
+func (d *Display) unlessLive(line string) string {
+	if d.live() {
+		return ""
+	}
+	return line
+}
+
+type fields = map[string]any
+
+func (j Job) fields() fields { return fields{"pass": j.Pass, "item": j.Item} }
+
+func (j Job) label() string { return strings.TrimSpace("pass " + strconv.Itoa(j.Pass) + " " + j.Item) }
+
+// Note tells the user something that belongs to no other event.
+func (d *Display) Note(text string) { d.emit("note", text, fields{"text": text}) }
+
+func (d *Display) started(view loop.View, records []loop.Record, notice string) {
+	d.view, d.records = view, records
+	d.emit("start", notice, view, fields{"text": notice})
+}
+
+func (d *Display) began(job Job) {
+	d.emit("pass_start", d.unlessLive(job.label()+": started"), job.fields())
+}
+
+func (d *Display) called(job Job, tool string) {
+	d.emit("tool", d.unlessLive(job.label()+": "+tool), job.fields(), fields{"tool": tool})
+}
+
+func (d *Display) waits(job Job, failure agent.Failure) {
+	details := fields{"cause": failure.Kind, "detail": failure.Detail}
+	if !failure.Reset.IsZero() {
+		details["until"] = failure.Reset.UTC()
+	}
+	d.emit("wait", job.label()+": "+countdown(failure)+"; no pass is spent", job.fields(), details)
+}
+
+func countdown(failure agent.Failure) string {
+	if left := time.Until(failure.Reset); left > 0 {
+		return "next try in " + loop.ShortDuration((left + time.Second - 1).Truncate(time.Second)) + ", " + waitingFor(failure)
+	}
+	return waitingFor(failure)
+}
+
+func (d *Display) doing(activity string) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.activity = activity
+}
+
+func (d *Display) judged(view loop.View, result pass.Result, rejected string) {
+	record := result.Record
+	d.mutex.Lock()
+	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)
+	d.mutex.Unlock()
+
+	line := Job{Pass: record.Pass, Item: record.Item}.label() + ": " + string(record.Decision) + ": "
+	switch {
+	case result.Refused:
+		line += "promise refused: "
+	case len(result.Settled) > 0:
+		line += loop.List(result.Settled) + " done; "
+	}
+	line += record.Reason
+	if rejected != "" {
+		line += "\n  not merged: " + rejected
+	}
+	if record.Score != "" {
+		line += "; score " + record.Score
+	}
+	if record.Summary != "" {
+		line += "\n  agent: " + printable.Line(record.Summary, 200)
+	}
+	for _, warning := range record.Warnings {
+		line += "\n  warning: " + warning
+	}
+	d.emit("pass", line, record)
+}
+
+// draw redraws the live view, for a loop with its latest time and usage.
+func (d *Display) draw(s loop.State, slots []*slot) {
+	if !d.live() {
+		return
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	view, now := d.view, s.View("")
+	view.Status, view.Used, view.Left = now.Status, now.Used, now.Left
+	live := report.Live{Now: time.Now(), Note: d.activity}
+	for _, slot := range slots {
+		if slot.waiting != nil {
+			live.Note = countdown(*slot.waiting)
+		}
+		live.Tool, live.Workers = slot.tool, append(live.Workers, slot.label()+": "+cmp.Or(slot.tool, "working"))
+	}
+	if len(slots) == 1 && slots[0].Pass == view.Iteration+1 {
+		live.Workers = nil
+	} else {
+		live.Tool = ""
+	}
+	d.screen.Draw(view, d.records, live)
+}
+
+func (d *Display) ended(view loop.View, notice string, exit int) {
+	if d.live() {
+		d.screen.Erase()
+	}
+	d.emit("end", notice, view, fields{"exit": exit, "text": notice})
+	if !d.live() && (exit == ExitFailure || exit >= ExitWaitedOut && exit <= ExitDenied) {
+		_, _ = fmt.Fprintln(d.errors, printable.Text("ralph-loop: "+view.Reason+"\nThen "+view.NextStep))
+	}
+}

@@ -1,0 +1,209 @@
+// Package runner drives a loop from outside a host: each pass is a new headless process, judged and
+// recorded by the same code as a hook's.
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/pass"
+	"ralph-loop/state"
+)
+
+// Run is one process's turn at driving a loop. Its caller holds the runner's lock.
+type Run struct {
+	Options
+	// Store is for the goroutine that judges passes.
+	Store   *state.Store
+	Display *Display
+	// ByAgent means that the run was started from a host's shell.
+	ByAgent bool
+
+	loopID string
+	agent  *agent.Agent
+	// halt ends every pass under way, with a cause.
+	halt context.CancelCauseFunc
+	// failures counts the passes in a row that the agent ended by crashing or hanging.
+	failures int
+	// ending is the notice of a loop that a judged pass stopped, and exit its status.
+	ending string
+	exit   int
+	faulty bool
+
+	// mutex guards the rest, which passes under way share.
+	mutex sync.Mutex
+	// watcher is a store of their own, and seen the loop as it last read there.
+	watcher *state.Store
+	seen    loop.State
+	// unrecorded is what has been used that the state does not show yet.
+	unrecorded loop.Usage
+	slots      []*slot
+}
+
+// errEnded stops the passes once a decision has stopped the loop.
+var errEnded = errors.New("the loop has ended")
+
+// OnSignal returns a context that ends with a Halt when the process is told to stop.
+func OnSignal() (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	// A reader that goes away is no reason to die in mid-pass. Ignoring SIGPIPE would be inherited.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	go func() {
+		select {
+		case <-ctx.Done():
+		case got := <-signals:
+			number, _ := got.(syscall.Signal)
+			name := map[syscall.Signal]string{syscall.SIGINT: "Ctrl-C", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}[number]
+			cancel(&Halt{loop.Paused, "it was interrupted by " + name, 128 + int(number)})
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// Drive runs passes on a loop that has just started or resumed, until the loop stops. It announces
+// why, and returns the exit status. passes returns only with an error, and leaves no pass under way.
+func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes func(context.Context) error) int {
+	r.loopID, r.seen, r.watcher = s.ID, s, state.At(r.Store.Root)
+	ctx, r.halt = context.WithCancelCause(ctx)
+	defer r.halt(nil)
+	r.Display.started(pass.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
+
+	err := r.prepare(s)
+	if err == nil {
+		var watching sync.WaitGroup
+		watching.Go(func() { r.supervise(ctx) })
+		err = passes(ctx)
+		r.halt(err)
+		watching.Wait()
+		err = context.Cause(ctx)
+	}
+	if r.agent != nil {
+		// What is left is a few small files in the temporary folder.
+		_ = r.agent.Close()
+	}
+	return r.finish(err)
+}
+
+// Abort ends the passes under way. The first cause given is the run's.
+func (r *Run) Abort(cause error) { r.halt(cause) }
+
+// Fail reports a fault outside the loop's passes, after which even a complete run does not exit 0.
+func (r *Run) Fail(fault error) {
+	r.Display.Note("Error: " + fault.Error())
+	r.faulty = true
+}
+
+// HasAgent is false for a merge that only takes in what others did.
+func (r *Run) HasAgent() bool { return r.Host+r.Command != "" }
+
+func (r *Run) prepare(s loop.State) (err error) {
+	if r.PassTimeout == nil {
+		r.PassTimeout = new(s.Terms.PassTime())
+	}
+	if err := r.remember(); err != nil || !r.HasAgent() {
+		return err
+	}
+	if r.agent, err = agent.Open(r.Program, r.Store.Root, s.Terms.Deny); err != nil {
+		return err
+	}
+	r.Display.Note("Agent:    " + r.String())
+	for _, note := range r.agent.Notes {
+		r.Display.Note("Warning:  " + note)
+	}
+	return nil
+}
+
+// finish records why the run stops, unless a decision or someone else has.
+func (r *Run) finish(cause error) int {
+	halt, deliberate := errors.AsType[*Halt](cause)
+	if !deliberate {
+		halt = &Halt{loop.Paused, strings.ReplaceAll(cause.Error(), "\n", ". "), ExitFailure}
+	}
+	halted := false
+	s, err := r.Store.Halt(func(change *state.Change) error {
+		if change.ID != r.loopID || !change.Owner.Runner {
+			return state.Unchanged
+		}
+		change.Meter.Used = change.Meter.Used.Plus(r.unrecorded)
+		if halted = change.Status.Active() && !pass.Overtaken(cause); halted {
+			change.Stop(halt.Status, halt.Reason, time.Now())
+		} else if r.unrecorded == (loop.Usage{}) && !change.Found.Unrecorded {
+			return state.Unchanged
+		}
+		return nil
+	})
+	switch {
+	case r.ending != "":
+	case err != nil:
+		s = r.seen
+		s.Stop(loop.Paused, strings.ReplaceAll(err.Error(), "\n", ". "), time.Now())
+		r.ending, r.exit = pass.Ending(s), ExitFailure
+	case halted:
+		r.ending, r.exit = pass.Stopped(r.Store, s), halt.Exit
+	case s.ID != r.loopID || s.Status.Active():
+		s = r.seen
+		s.Stop(loop.Cancelled, "its state file was deleted, or something else has taken its place", time.Now())
+		r.ending, r.exit = pass.Ending(s), ExitCancelled
+	default:
+		r.ending, r.exit = pass.Ending(s), exitFor(s.Status)
+	}
+	if r.faulty && r.exit == ExitComplete {
+		r.exit = ExitFailure
+	}
+	r.Display.ended(pass.View(r.Store, s), r.ending, r.exit)
+	return r.exit
+}
+
+// Current is the loop as it stands, or an error if this run may not go on with it.
+func (r *Run) Current(ctx context.Context) (loop.State, error) {
+	if ctx.Err() != nil {
+		return loop.State{}, context.Cause(ctx)
+	}
+	s, err := r.Store.Peek()
+	if err == nil && !r.drives(s) {
+		err = pass.ErrOvertaken
+	}
+	return s, err
+}
+
+func (r *Run) drives(s loop.State) bool {
+	return s.ID == r.loopID && s.Status.Active() && s.Owner.Runner
+}
+
+// Serially runs one pass after another in the project's own tree.
+func (r *Run) Serially(ctx context.Context) error {
+	for {
+		s, err := r.Current(ctx)
+		if err != nil {
+			return err
+		}
+		job := Job{Dir: r.Store.Root, Pass: s.Pass + 1}
+		if job.Item, job.Prompt, err = r.Brief(s); err != nil {
+			return err
+		}
+		turn, err := r.Attempt(ctx, job)
+		if err != nil {
+			return err
+		}
+		evidence, err := r.Gather(ctx, s, pass.Input{Message: turn.Message}, turn)
+		if err != nil {
+			return err
+		}
+		if _, err := r.Commit(s, evidence, turn); err != nil {
+			return err
+		}
+	}
+}
