@@ -37,8 +37,7 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 		}
 	}
 
-	var evidence loop.Evidence
-	f.unlocked(func() { evidence, err = f.run.Gather(ctx, s, input, next.turn) })
+	evidence, err := f.run.Gather(ctx, s, input, next.turn)
 	if err != nil {
 		return err
 	}
@@ -49,8 +48,7 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 			}
 		}
 	}
-	var result pass.Result
-	f.unlocked(func() { result, err = f.run.Commit(s, evidence, next.turn) })
+	result, err := f.run.Commit(s, evidence, next.turn)
 	if result.Record.Pass == 0 {
 		return err
 	}
@@ -72,6 +70,9 @@ func (f *fanIn) passOver(a *attempt, board loop.Board) error {
 		return errors.Join(f.drop(a), f.ledger.save())
 	}
 	f.run.Display.Note(a.ID + " is not ready to be merged: it is not pending, or it depends on an item that is not done.")
+	if err := f.ledger.save(); err != nil {
+		return err
+	}
 	return f.shelve(a)
 }
 

@@ -35,6 +35,15 @@ type attempt struct {
 	Dir string `json:"dir,omitempty"`
 }
 
+// resultFile is where a worker leaves its finished attempt, since only fan-in writes the ledger.
+func (a *attempt) resultFile() string { return a.Dir + ".result" }
+
+// readResult takes up what the worker left, and reports whether it left anything.
+func (a *attempt) readResult() bool {
+	data, err := os.ReadFile(a.resultFile())
+	return err == nil && json.Unmarshal(data, a) == nil
+}
+
 type stage string
 
 const (
@@ -97,12 +106,14 @@ func readLedger(folder string) (*ledger, error) {
 	return l, nil
 }
 
-func (l *ledger) save() error {
-	data, err := json.Marshal(l)
+func (l *ledger) save() error { return writeJSON(l.path(), l) }
+
+func writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return textfile.Replace(l.path(), data)
+	return textfile.Replace(path, data)
 }
 
 func (l *ledger) onBranch(branch string) *attempt {

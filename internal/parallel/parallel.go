@@ -19,11 +19,8 @@ import (
 // fanIn schedules the workers and judges their results.
 type fanIn struct {
 	*repo
-	run   *runner.Run
-	owned owned
-
-	// The lock guards the ledger. Fan-in holds it except while it waits, so workers can record their results then.
-	sync.Mutex
+	run    *runner.Run
+	owned  owned
 	ledger *ledger
 	// window holds the attempts that are not judged yet, in the order of their start, which is the order of merging.
 	window  []*flight
@@ -66,11 +63,9 @@ func Passes(run *runner.Run, shards []Shard) func(context.Context) error {
 		if err != nil {
 			return err
 		}
-		f.Lock()
-		defer f.Unlock()
 		err = f.work(ctx)
 		run.Abort(err)
-		f.unlocked(f.workers.Wait)
+		f.workers.Wait()
 		if problem := errors.Join(f.recover(), f.ship(s.Terms)); problem != nil {
 			run.Fail(problem)
 		}
@@ -140,12 +135,6 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	return f.ledger.save()
 }
 
-func (f *fanIn) unlocked(wait func()) {
-	f.Unlock()
-	defer f.Lock()
-	wait()
-}
-
 func (f *fanIn) work(ctx context.Context) error {
 	for {
 		s, board, err := f.read(ctx)
@@ -159,12 +148,14 @@ func (f *fanIn) work(ctx context.Context) error {
 			return f.exhausted(s, board)
 		}
 		next := f.window[0]
-		f.unlocked(func() {
-			select {
-			case <-next.landed:
-			case <-ctx.Done():
-			}
-		})
+		select {
+		case <-next.landed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		if next.Stage == working && !next.readResult() {
+			return errors.New("cannot read the result of " + next.Subject + " in " + next.resultFile())
+		}
 		f.window = f.window[1:]
 		if err := f.judge(ctx, next); err != nil {
 			return err

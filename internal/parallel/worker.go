@@ -86,12 +86,8 @@ func (w *worker) work(ctx context.Context, flight *flight) (err error) {
 	if w.Tip, err = f.seal(w.attempt); err != nil {
 		return err
 	}
-	w.Stage = finished
-
-	f.Lock()
-	defer f.Unlock()
-	*flight.attempt, flight.turn = w.attempt, turn
-	if err := f.ledger.save(); err != nil {
+	w.Stage, flight.turn = finished, turn
+	if err := writeJSON(w.resultFile(), w.attempt); err != nil {
 		return err
 	}
 	close(flight.landed)

@@ -121,7 +121,7 @@ func (f *fanIn) close(a *attempt) error {
 		}
 		_, _ = f.git("worktree", "remove", "--force", "--force", a.Dir)
 	}
-	err := os.RemoveAll(a.setupList())
+	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.resultFile()))
 	a.Dir = ""
 	return err
 }
@@ -147,11 +147,13 @@ func (f *fanIn) shelve(a *attempt) (err error) {
 		}
 		return errors.Join(err, f.drop(a))
 	case working:
-		f.freeIndex(a.Dir)
-		if a.Tip, err = f.seal(*a); err != nil {
-			return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
+		if !a.readResult() {
+			f.freeIndex(a.Dir)
+			if a.Tip, err = f.seal(*a); err != nil {
+				return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
+			}
+			a.Stage = unfinished
 		}
-		a.Stage = unfinished
 		if err := f.ledger.save(); err != nil {
 			return err
 		}
