@@ -63,12 +63,18 @@ type codexUI struct {
 	begun int
 }
 
-func startCodexUI(r *rig, flags ...string) *codexUI {
+// trustInCodex answers the question that Codex asks about a new folder.
+func trustInCodex(r *rig) {
 	r.t.Helper()
 	settings := filepath.Join(r.home, ".codex", "config.toml")
 	if trust := fmt.Sprintf("\n[projects.%q]\n", r.project); !strings.Contains(r.read(settings), trust) {
 		r.write(settings, r.read(settings)+trust+"trust_level = \"trusted\"\n")
 	}
+}
+
+func startCodexUI(r *rig, flags ...string) *codexUI {
+	r.t.Helper()
+	trustInCodex(r)
 	return &codexUI{terminal: r.terminal(append([]string{"codex", "--sandbox", "danger-full-access", "-c", "tui.animations=false"}, flags...)...)}
 }
 

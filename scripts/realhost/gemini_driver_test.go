@@ -84,7 +84,9 @@ func (c *geminiUI) messages() int {
 func (c *geminiUI) begin(text string) {
 	c.r.t.Helper()
 	c.written = c.messages()
-	c.enter(text)
+	// In one burst, the input box still looks empty at a "?", which then opens the help.
+	c.write(text[:len(text)/2])
+	c.enter(text[len(text)/2:])
 }
 
 func (c *geminiUI) settle() {

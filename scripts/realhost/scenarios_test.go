@@ -140,7 +140,7 @@ func cancelInMidLoop(r *rig, host driver) {
 	c.say(question)
 	r.wantTurns(before + 1)
 	for n := 3; n <= before+1; n++ {
-		r.wantNotSent(n, doneTag)
+		r.wantNotSent(n, "Pass 3")
 	}
 	if view := r.status(); view.Status != loop.Cancelled || view.Active || view.Iteration > 2 {
 		r.t.Errorf("status: %s", encode(view))

@@ -119,7 +119,11 @@ func responsesStream(_ string, s step) string {
 		add(object{"type": "message", "role": "assistant", "id": "msg_" + id, "content": []object{{"type": "output_text", "text": s.Text}}})
 	}
 	if tool, input := s.call("exec_command", object{"cmd": s.Shell, "login": false}); tool != "" {
-		add(object{"type": "function_call", "name": tool, "call_id": "call_" + id, "arguments": encode(input)})
+		call := object{"type": "function_call", "name": tool, "call_id": "call_" + id, "arguments": encode(input)}
+		if namespace, name, ok := strings.Cut(tool, "."); ok {
+			call["namespace"], call["name"] = namespace, name
+		}
+		add(call)
 	}
 	usage := object{"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": tokensPerTurn}
 	return stream(append(events, object{"type": "response.completed", "response": object{"id": id, "usage": usage}})...)

@@ -1,0 +1,60 @@
+//go:build realhost
+
+package realhost
+
+import (
+	"net/http"
+	"testing"
+
+	"ralph-loop/internal/loop"
+)
+
+func TestGemini(t *testing.T) {
+	inHost(t, "gemini", map[string]func(*rig){
+		"accumulated response": geminiAccumulation,
+		"turns it gives up":    geminiGivesUp,
+		"subagent":             geminiSubagent,
+	})
+}
+
+// geminiAccumulation leaves a refused promise at the end of prompt_response, where it would count.
+func geminiAccumulation(r *rig) {
+	r.model.script(promised(), step{Shell: "touch fixed"}, step{Text: "Fixed, but there is more to do."}, promised())
+	geminiDriver().open(r).say(start("--verify 'test -f fixed'"))
+	r.wantTurns(4)
+	r.wantPass(4, 3, task)
+	r.wantStatus(loop.Complete, 3)
+}
+
+func geminiGivesUp(r *rig) {
+	r.wantIn(r.run("ralph-loop", "doctor"), "loop detection", "--resume")
+	ui := openGeminiUI(r)
+	r.model.script(working(), step{Status: http.StatusBadRequest})
+	ui.say(start(""))
+	r.wantPaused(1, "API error")
+
+	r.model.script(working(), step{Shell: "true"})
+	ui.begin("/ralph-loop --resume")
+	ui.await("Keep loop detection enabled")
+	ui.press("Enter")
+	ui.await("has been halted")
+
+	r.model.script(promised())
+	before := len(r.model.turns())
+	ui.say("/ralph-loop --resume")
+	r.wantTurns(before + 1)
+	r.wantPass(before+1, 3, task)
+	r.wantStatus(loop.Complete, 3)
+}
+
+func geminiSubagent(r *rig) {
+	const errand = "Count the flux capacitors"
+	r.model.aside(errand, step{Shell: `echo "in $GEMINI_CLI" > shell`}, step{Tool: "complete_task", Input: object{"result": object{"response": doneTag}}})
+	r.model.script(step{Tool: "invoke_agent", Input: object{"agent_name": "generalist", "prompt": errand}}, working())
+	geminiDriver().open(r).say(start("--max-iterations 2 --max-tokens 1M"))
+	r.wantTurns(3)
+	if used := r.wantStatus(loop.BudgetStop, 2).Used; used.Tokens != 5*tokensPerTurn || used.ToolCalls != 3 {
+		r.t.Errorf("five messages and three calls were counted as %+v", used)
+	}
+	r.wantIn(r.read("shell"), "in 1")
+}
