@@ -45,6 +45,8 @@ type stateFile struct {
 	verifyScript string
 	// own is the text under recordKey.
 	own jsondoc.Value
+	// unfit is why the fields alone cannot start a loop, if they cannot.
+	unfit error
 }
 
 // readStateFile returns nil for a file that does not exist.
@@ -98,6 +100,9 @@ func (f *stateFile) parse() error {
 	}
 	get := func(key string) jsondoc.Value {
 		value, getErr := root.Get(key)
+		if getErr == nil && !value.Exists() && key != recordKey {
+			value, getErr = root.Get(spelling(root, key))
+		}
 		err = cmp.Or(err, getErr)
 		return value
 	}
@@ -118,8 +123,8 @@ func (f *stateFile) parse() error {
 		return &n
 	}
 
-	active, promise := get("active"), get("completionPromise")
-	f.prompt, f.session, f.verifyScript = text(get("prompt")), text(get("sessionId")), strings.TrimSpace(text(get("verifyScript")))
+	active, prompt, promise, session := get("active"), get("prompt"), get("completionPromise"), get("sessionId")
+	f.prompt, f.session, f.verifyScript = text(prompt), text(session), strings.TrimSpace(text(get("verifyScript")))
 	f.promise = loop.DefaultPromise
 	if promise.Exists() {
 		f.promise = loop.BarePromise(text(promise))
@@ -136,7 +141,26 @@ func (f *stateFile) parse() error {
 	if err == nil {
 		f.active, err = active.Bool()
 	}
+	if err == nil && f.active {
+		f.unfit = f.unfitToStart(prompt, promise, session)
+	}
 	return err
+}
+
+func (f *stateFile) unfitToStart(prompt, promise, session jsondoc.Value) error {
+	switch {
+	case strings.TrimSpace(f.prompt) == "":
+		return &textfile.LineError{Line: prompt.Line(), Cause: `"prompt" is missing or empty`}
+	case f.own.Exists():
+		// We wrote it, so its texts are what the user typed.
+	case isVariable(f.prompt):
+		return prompt.MustBe("the task")
+	case isVariable(f.promise):
+		return promise.MustBe("the promise")
+	case isVariable(f.session):
+		return session.MustBe("a session's id or empty")
+	}
+	return nil
 }
 
 // maxCount keeps sums of passes far from overflow.
@@ -203,14 +227,15 @@ func render(base []byte, state loop.State) ([]byte, error) {
 	doc.Set(root, "active", strconv.FormatBool(state.Status.Active()))
 	doc.Set(root, "prompt", jsondoc.Quote(state.Terms.Task))
 	// A promise is written only to change it: writing the default would make it one that the user gave.
-	written, _ := root.Get("completionPromise")
+	promiseKey := spelling(root, "completionPromise")
+	written, _ := root.Get(promiseKey)
 	if text, _ := written.Text(); written.Exists() && loop.BarePromise(text) != state.Terms.Promise ||
 		!written.Exists() && (state.Pinned || state.Terms.Promise != loop.DefaultPromise) {
-		doc.Set(root, "completionPromise", jsondoc.Quote(state.Terms.Promise))
+		doc.Set(root, promiseKey, jsondoc.Quote(state.Terms.Promise))
 	}
-	doc.Set(root, "maxIterations", strconv.Itoa(state.Limit.Max))
-	doc.Set(root, "currentIteration", strconv.Itoa(state.Pass))
-	doc.Set(root, "sessionId", jsondoc.Quote(state.Owner.Session))
+	doc.Set(root, spelling(root, "maxIterations"), strconv.Itoa(state.Limit.Max))
+	doc.Set(root, spelling(root, "currentIteration"), strconv.Itoa(state.Pass))
+	doc.Set(root, spelling(root, "sessionId"), jsondoc.Quote(state.Owner.Session))
 
 	state.Terms.Task, state.Terms.Promise, state.Allowed = "", "", nil
 	doc.Set(root, recordKey, string(encode(record{format, state}, "  ")))

@@ -11,10 +11,25 @@ import (
 	"ralph-loop/internal/textfile"
 )
 
+// plainFolder refuses a .loophaus that exists and is anything else.
+func (s *Store) plainFolder() error {
+	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
+		return errors.New(s.folder() + " is not a plain folder, and links are never followed\nRemove it, or put a real folder there")
+	}
+	return nil
+}
+
+// removePlanted clears a link or a pipe from one of our names. A root would follow a link that stays inside it.
+func removePlanted(root *os.Root, name string) {
+	if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		_ = root.Remove(name)
+	}
+}
+
 // inFolder runs use with a handle on .loophaus that no planted link can lead out of.
 func (s *Store) inFolder(use func(*os.Root) error) error {
-	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
-		return &fs.PathError{Op: "open", Path: s.folder(), Err: errors.New("not a plain folder")}
+	if err := s.plainFolder(); err != nil {
+		return err
 	}
 	root, err := os.OpenRoot(s.folder())
 	if err != nil {

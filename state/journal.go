@@ -1,10 +1,8 @@
 package state
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -24,30 +22,18 @@ func (s *Store) archivePath(loopID string) string {
 // Journal returns one record for each of a loop's passes. A record is written just before its pass is
 // counted, so a kill can leave one that is torn, repeated or never counted. Those are left out.
 func (s *Store) Journal(state loop.State) ([]loop.Record, error) {
-	var records []loop.Record
-	err := s.scanOwn(journalName(state.ID), func(file *os.File, _ int64) error {
-		for lines := bufio.NewReader(file); ; {
-			line, err := lines.ReadBytes('\n')
-			if err != nil {
-				return ignore(err, io.EOF)
-			}
-			var record loop.Record
-			if json.Unmarshal(line, &record) != nil || record.Pass < 1 || record.Pass > state.Pass {
-				continue
-			}
-			for len(records) > 0 && records[len(records)-1].Pass >= record.Pass {
-				records = records[:len(records)-1]
-			}
-			records = append(records, record)
-		}
-	})
-	return records, ignore(err, fs.ErrNotExist)
+	return s.lastRecords(state, state.Pass)
 }
 
 // Recent returns the records of a loop's last few passes, in time that does not grow with the journal.
 func (s *Store) Recent(state loop.State, count int) []loop.Record {
+	records, _ := s.lastRecords(state, count)
+	return records
+}
+
+func (s *Store) lastRecords(state loop.State, count int) ([]loop.Record, error) {
 	var records []loop.Record
-	_ = s.scanOwn(journalName(state.ID), func(file *os.File, size int64) error {
+	err := s.scanOwn(journalName(state.ID), func(file *os.File, size int64) error {
 		before := state.Pass + 1
 		return lastLine(file, size, func(line []byte) bool {
 			var record loop.Record
@@ -57,8 +43,11 @@ func (s *Store) Recent(state loop.State, count int) []loop.Record {
 			return len(records) >= count
 		})
 	})
+	if err = ignore(err, fs.ErrNotExist); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", filepath.Join(s.folder(), journalName(state.ID)), bare(err))
+	}
 	slices.Reverse(records)
-	return records
+	return records, nil
 }
 
 // archive keeps a loop's last state beside its journal, in the state file's own format.

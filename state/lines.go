@@ -6,6 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"ralph-loop/internal/textfile"
 )
 
 // appendLine adds one line to a file that was opened for reading and appending. After a line that a
@@ -27,23 +29,39 @@ func appendLine(file *os.File, line []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// lastLine finds the last whole line of a file that accept takes, reading no more than it must.
+// lastLine offers the whole lines of a file to accept, last first, until it takes one. It reads no more
+// than it must, and skips a line over textfile.MaxSize without holding it.
 func lastLine(file io.ReaderAt, size int64, accept func(line []byte) bool) error {
-	for window := int64(4096); size > 0; {
-		start := max(size-window, 0)
-		tail := make([]byte, size-start)
-		if _, err := file.ReadAt(tail, start); err != nil {
+	const firstRead, largestRead = 4 << 10, 256 << 10
+	// end is the line break that closes the next line to offer. What follows the file's last one is torn.
+	end := int64(-1)
+	for top, step := size, int64(firstRead); top > 0; step = min(8*step, largestRead) {
+		base := max(top-step, 0)
+		if end >= 0 && end-top <= largestRead {
+			top = end
+		}
+		chunk, err := readRange(file, base, top)
+		for err == nil && (base == 0 || bytes.IndexByte(chunk, '\n') >= 0) {
+			at := bytes.LastIndexByte(chunk, '\n')
+			start, line := base+int64(at)+1, chunk[at+1:]
+			whole := end >= 0 && end-start <= textfile.MaxSize
+			if whole && end > top {
+				line, err = readRange(file, start, end)
+			}
+			if err != nil || whole && accept(line) || at < 0 {
+				return err
+			}
+			end, chunk = start-1, chunk[:at]
+		}
+		if top = base; err != nil {
 			return err
 		}
-		lineStart := bytes.LastIndexByte(tail[:len(tail)-1], '\n') + 1
-		if lineStart == 0 && start > 0 {
-			window *= 8
-			continue
-		}
-		if line, whole := bytes.CutSuffix(tail[lineStart:], []byte("\n")); whole && accept(line) {
-			break
-		}
-		size = start + int64(lineStart)
 	}
 	return nil
+}
+
+func readRange(file io.ReaderAt, start, end int64) ([]byte, error) {
+	data := make([]byte, end-start)
+	_, err := file.ReadAt(data, start)
+	return data, err
 }

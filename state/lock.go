@@ -22,6 +22,8 @@ const (
 // ErrBusy means that another process holds a lock.
 var ErrBusy = errors.New("is held by another process")
 
+var errUnrecorded = errors.New("cannot record the loop")
+
 // lock takes one of the locks, waiting for at most patience, and returns the function that releases it.
 func (s *Store) lock(name string, patience time.Duration) (release func(), err error) {
 	path := filepath.Join(s.folder(), name)
@@ -33,7 +35,7 @@ func (s *Store) lock(name string, patience time.Duration) (release func(), err e
 			return func() { _ = lock.Unlock() }, nil
 		case err != nil:
 			if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() {
-				return nil, fmt.Errorf("%s is not a plain file, and links are never followed\nRemove it", path)
+				return nil, fmt.Errorf("%w: %s is not a plain file, and links are never followed\nRemove it", errUnrecorded, path)
 			}
 			return nil, s.unwritable(err)
 		case time.Now().After(deadline):
@@ -44,7 +46,7 @@ func (s *Store) lock(name string, patience time.Duration) (release func(), err e
 }
 
 func (s *Store) unwritable(cause error) error {
-	return fmt.Errorf("cannot record the loop: %w\nMake sure that %s is writable and the disk has room", cause, s.folder())
+	return fmt.Errorf("%w: %w\nMake sure that %s is writable and the disk has room", errUnrecorded, cause, s.folder())
 }
 
 // HoldPass marks a pass as being judged, so that its checks never run twice at once. It returns

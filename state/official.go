@@ -33,10 +33,21 @@ func (s *Store) Official(now time.Time) (*loop.State, error) {
 	return &state, nil
 }
 
+// frontMatterLines is how far the front matter may reach. The task after it can have any number.
+const frontMatterLines = 100_000
+
 type field struct {
+	key    string
 	line   int
 	text   string
 	quoted bool
+}
+
+func (f field) fault(problem string) error {
+	if isVariable(f.text) {
+		problem = "an unexpanded variable"
+	}
+	return &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%s is %.40q, which is %s", f.key, f.text, problem)}
 }
 
 // parseOfficial reads front matter that a shell script wrote. It only looks like YAML: nothing in it is escaped.
@@ -46,21 +57,23 @@ func parseOfficial(text string, now time.Time) (loop.State, error) {
 		return loop.State{}, err
 	}
 	number := func(key string, absent int) int {
-		f, present := fields[key]
+		f, present := fields[joined(key)]
 		if !present {
 			return absent
 		}
 		n, convErr := strconv.Atoi(f.text)
 		if err == nil && (convErr != nil || n < 0 || n > maxCount) {
-			err = &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%s is %q, which is not a number of passes", key, f.text)}
+			err = f.fault("not a number of passes")
 		}
 		return n
 	}
 	terms := loop.Terms{Task: strings.TrimSpace(body)}
-	if original := fields["original_prompt"].text; original != "" {
+	if original := fields[joined("original_prompt")].text; original != "" {
 		terms.Task = original
 	}
-	if promise := fields["completion_promise"]; promise.quoted || promise.text != "null" {
+	if promise := fields[joined("completion_promise")]; isVariable(promise.text) {
+		err = promise.fault("no promise")
+	} else if promise.quoted || !strings.EqualFold(promise.text, "null") && promise.text != "~" {
 		terms.Promise = loop.BarePromise(promise.text)
 		terms.PromiseOnly = terms.Promise != ""
 	}
@@ -77,7 +90,7 @@ func parseOfficial(text string, now time.Time) (loop.State, error) {
 
 func frontMatter(text string) (fields map[string]field, body string, err error) {
 	fields = map[string]field{}
-	lines := strings.Split(text, "\n")
+	lines := strings.SplitN(text, "\n", frontMatterLines)
 	at := 0
 	for at < len(lines)-1 && strings.TrimSpace(lines[at]) == "" {
 		at++
@@ -90,24 +103,42 @@ func frontMatter(text string) (fields map[string]field, body string, err error) 
 			return fields, strings.Join(lines[at+1:], "\n"), nil
 		}
 		key, value, isField := strings.Cut(lines[at], ":")
-		if key = strings.ToLower(strings.TrimSpace(key)); !isField || strings.HasPrefix(key, "#") {
+		if key = strings.Trim(key, " \t\"'"); !isField || strings.HasPrefix(key, "#") {
 			continue
 		}
-		f := field{line: at + 1, text: strings.TrimSpace(value)}
+		f := field{key: key, line: at + 1, text: withoutComment(strings.TrimSpace(value))}
 		switch size := len(f.text); {
-		case size >= 2 && f.text[0] == f.text[size-1] && strings.ContainsAny(f.text[:1], `"'`):
+		case isQuoted(f.text):
 			f.text, f.quoted = f.text[1:size-1], true
 		case size > 0 && strings.Trim(f.text, "|>+-") == "" && strings.ContainsAny(f.text[:1], "|>"):
 			var taken int
 			f.text, taken = indentedBlock(lines[at+1:])
 			at += taken
 		}
-		if earlier, repeated := fields[key]; repeated && earlier.text != f.text {
-			return nil, "", &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%s disagrees with line %d", key, earlier.line)}
+		name := strings.ToLower(joined(key))
+		if earlier, repeated := fields[name]; repeated && earlier.text != f.text {
+			return nil, "", &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%.40s disagrees with line %d", key, earlier.line)}
 		}
-		fields[key] = f
+		fields[name] = f
 	}
 	return nil, "", &textfile.LineError{Line: len(lines), Cause: "the front matter has no closing ---"}
+}
+
+func isQuoted(text string) bool {
+	return len(text) >= 2 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`)
+}
+
+// withoutComment cuts a value at the first # that follows a space and is outside its quotes.
+func withoutComment(value string) string {
+	for at := range len(value) {
+		if value[at] != '#' || at > 0 && value[at-1] != ' ' && value[at-1] != '\t' {
+			continue
+		}
+		if before := strings.TrimSpace(value[:at]); isQuoted(before) || !strings.ContainsAny(value[:1], `"'`) {
+			return before
+		}
+	}
+	return value
 }
 
 func indentedBlock(lines []string) (text string, taken int) {

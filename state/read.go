@@ -3,15 +3,16 @@ package state
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
+
+// rereadsEndured is how often a reader starts over because writers overtook it between the file and the pin.
+const rereadsEndured = 50
 
 // reading is the state file and the pin, and the loop that they add up to.
 type reading struct {
@@ -23,8 +24,8 @@ type reading struct {
 // Read returns the project's loop as the user should see it. Its Status is loop.None if there is none.
 func (s *Store) Read() (loop.State, error) {
 	state, err := s.Peek()
-	if err != nil {
-		return state, err
+	if err != nil || state.Found.Deleted && !state.Found.Unrecorded {
+		return loop.State{Status: loop.None}, err
 	}
 	return s.Vet(state, time.Time{}), nil
 }
@@ -43,9 +44,17 @@ func (s *Store) read() (*reading, error) {
 		return s.last, nil
 	}
 	s.last = nil
-	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
-		return nil, errors.New(s.folder() + " is not a plain folder, and links are never followed\nRemove it, or put a real folder there")
+	if err := s.plainFolder(); err != nil {
+		return nil, err
 	}
+	for try := 0; ; try++ {
+		if r, err := s.readBoth(); !errors.Is(err, errRewritten) || try == rereadsEndured {
+			return r, err
+		}
+	}
+}
+
+func (s *Store) readBoth() (*reading, error) {
 	// Writers put the pin first, so in this order the pin is never the older of the two.
 	file, err := s.readStateFile()
 	if err != nil {
@@ -82,14 +91,19 @@ func stoppedUnseen(state loop.State, status loop.Status, reason string) loop.Sta
 // reconcile works out the loop from the file, which anyone may have rewritten, and the pin.
 func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	switch {
-	case file == nil && pinned != nil && pinned.Loop.Status.Active() && !s.startCutShort(pinned):
-		return stoppedUnseen(pinned.Loop, loop.Cancelled, "its state file was deleted"), nil
-	case file == nil:
+	case file == nil && (pinned == nil || s.startCutShort(pinned)):
 		return loop.State{Status: loop.None}, nil
+	case file == nil && pinned.Loop.Status.Active() && s.rewritten(nil):
+		return loop.State{}, errRewritten
+	case file == nil:
+		return deleted(pinned.Loop), nil
 	case pinned == nil:
 		return s.fromFile(file)
 	case pinned.Before == file.stamp(), pinned.After == Hash(file.raw):
 		return pinned.Loop, nil
+	case s.rewritten(file):
+		// A file from several writes ago would pass for an edit.
+		return loop.State{}, errRewritten
 	}
 
 	known := pinned.Loop
@@ -118,6 +132,19 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	}
 	known.Found.Successor = &successor
 	return known, nil
+}
+
+// deleted is a loop of which only the pin is left.
+func deleted(state loop.State) loop.State {
+	const reason = "its state file was deleted"
+	switch {
+	case state.Status.Active():
+		state = stoppedUnseen(state, loop.Cancelled, reason)
+	case state.Status == loop.Paused:
+		state.Status, state.Reason, state.Unannounced = loop.Cancelled, reason, false
+	}
+	state.Found.Deleted = true
+	return state
 }
 
 // startCutShort reports whether a kill came between a project's first pin and its first state file.
@@ -151,8 +178,8 @@ func (s *Store) fromFile(file *stateFile) (loop.State, error) {
 
 // handWritten reads a loop from the six fields alone.
 func (s *Store) handWritten(file *stateFile) (loop.State, error) {
-	if file.active && strings.TrimSpace(file.prompt) == "" {
-		return loop.State{}, &textfile.LineError{Line: 1, Cause: `"prompt" is missing or empty`}
+	if file.unfit != nil {
+		return loop.State{}, file.unfit
 	}
 	limit := loop.DefaultLimit
 	if file.limit != nil {

@@ -2,6 +2,7 @@ package state
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,28 +44,6 @@ func (s *Store) Update(change func(*Change) error) (loop.State, error) {
 	}
 	defer release()
 	return s.update(change)
-}
-
-// Halt is Update for a cancel or a pause, which must work even when the lock's holder is stuck. The
-// file is then written as a person would write it, and the holder starts over when it sees that.
-func (s *Store) Halt(change func(*Change) error) (loop.State, error) {
-	state, err := s.Update(change)
-	if !errors.Is(err, ErrBusy) {
-		return state, err
-	}
-	r, err := s.read()
-	if err != nil || r.file == nil {
-		return loop.State{Status: loop.None}, err
-	}
-	next := Change{State: r.state}
-	if err := change(&next); err != nil {
-		return r.state, ignore(err, Unchanged)
-	}
-	text, err := render(r.file.raw, next.State)
-	if err != nil {
-		return r.state, err
-	}
-	return next.State, textfile.Replace(s.Path(), text)
 }
 
 func ignore(err, signal error) error {
@@ -152,6 +131,10 @@ func (s *Store) commit(r *reading, next Change) error {
 			return err
 		}
 	}
+	if !before.Status.Active() || before.Found.Unpinned {
+		// The folder may have come from elsewhere since the last pass.
+		removePlanted(root, journalName(next.ID))
+	}
 	if s.rewritten(r.file) {
 		return errRewritten
 	}
@@ -167,7 +150,12 @@ func (s *Store) commit(r *reading, next Change) error {
 	if err := s.pins.write(pinned, !sameLoop); err != nil && needsPin(r, next.State) {
 		return err
 	}
-	return textfile.Rename(filepath.Join(s.folder(), temporaryName), s.Path())
+	err = textfile.Rename(filepath.Join(s.folder(), temporaryName), s.Path())
+	if errors.Is(err, fs.ErrNotExist) {
+		// Halt has taken the draft away.
+		return errRewritten
+	}
+	return err
 }
 
 // needsPin reports whether a state would be misread from the file alone.
@@ -184,6 +172,7 @@ func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
 		return err
 	}
 	if next.Found.Fresh {
+		removePlanted(root, startedName)
 		if err := appendOwn(root, startedName, []byte(startedLine(r.file))); err != nil {
 			return err
 		}
@@ -207,7 +196,7 @@ func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
 func (s *Store) Prepare() error {
 	if err := os.Mkdir(s.folder(), 0o755); err != nil {
 		if errors.Is(err, fs.ErrExist) {
-			return nil
+			return s.plainFolder()
 		}
 		return s.unwritable(err)
 	}
@@ -217,12 +206,12 @@ func (s *Store) Prepare() error {
 // keepOutOfGit ignores our own files and no others, since loophaus keeps settings here that people commit.
 func keepOutOfGit(root *os.Root) error {
 	const name, ours = ".gitignore", "/.gitignore\n/" + stateName + "\n/ralph*"
-	if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() {
-		if err := root.Remove(name); err != nil {
-			return err
-		}
+	removePlanted(root, name)
+	var present []byte
+	if file, err := root.OpenFile(name, os.O_RDONLY|noBlock, 0); err == nil {
+		present, _ = io.ReadAll(io.LimitReader(file, 1<<20))
+		_ = file.Close()
 	}
-	present, _ := root.ReadFile(name)
 	if lines := "\n" + textfile.WithLF(string(present)) + "\n"; strings.Contains(lines, "\n/ralph*\n") || strings.Contains(lines, "\n*\n") {
 		return nil
 	}

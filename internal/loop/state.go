@@ -54,6 +54,8 @@ type Found struct {
 	Unpinned bool
 	// Unrecorded means that the loop stopped by an edit or a kill, and nothing has recorded that yet.
 	Unrecorded bool
+	// Deleted means that there is no file, and only the pin remembers the loop.
+	Deleted bool
 	// Edited holds the file's terms where they differ from the loop's.
 	Edited *Terms
 	// Successor is another loop that was written over this one, and has not taken its place.

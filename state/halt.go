@@ -1,0 +1,52 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
+)
+
+// Halt is Update for a cancel or a pause, which must work even when the lock's holder is stuck or the
+// folder cannot be written. It then goes into the file or the pin alone, either of which stops the loop.
+func (s *Store) Halt(change func(*Change) error) (loop.State, error) {
+	state, obstacle := s.Update(change)
+	if !errors.Is(obstacle, ErrBusy) && !errors.Is(obstacle, errUnrecorded) {
+		return state, obstacle
+	}
+	for range rewritesEndured {
+		s.last = nil
+		r, err := s.read()
+		if err != nil || r.file == nil {
+			return loop.State{Status: loop.None}, err
+		}
+		next := Change{State: r.state}
+		if err := change(&next); err != nil {
+			return r.state, ignore(err, Unchanged)
+		}
+		if s.writeUnlocked(r, next.State) != nil {
+			break
+		}
+		s.last = nil
+		if now, err := s.Peek(); err != nil || now.ID != next.ID || !now.Status.Active() {
+			return next.State, nil
+		}
+	}
+	return state, fmt.Errorf("%w\nDeleting %s also cancels the loop", obstacle, s.Path())
+}
+
+func (s *Store) writeUnlocked(r *reading, next loop.State) error {
+	text, err := render(r.file.raw, next)
+	if err != nil {
+		return err
+	}
+	if textfile.Replace(s.Path(), text) != nil {
+		return s.pins.write(pin{Before: r.file.stamp(), Loop: next}, false)
+	}
+	// A holder that wakes starts over when it sees the new file. One that has looked already finds its draft gone.
+	_ = os.Remove(filepath.Join(s.folder(), temporaryName))
+	return nil
+}

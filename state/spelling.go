@@ -1,0 +1,37 @@
+package state
+
+import (
+	"strings"
+
+	"ralph-loop/internal/jsondoc"
+)
+
+// spelling is the key under which a file holds a field: the usual one, or else that with _ or - between
+// its words. Taking max_iterations for an unknown key would silently run a loop with the default limit.
+func spelling(root jsondoc.Value, key string) string {
+	if value, err := root.Get(key); value.Exists() || err != nil {
+		return key
+	}
+	for _, member := range root.Members() {
+		// A leading _ is how people switch a key off.
+		if strings.EqualFold(joined(member.Key), key) && !strings.HasPrefix(member.Key, "_") {
+			return member.Key
+		}
+	}
+	return key
+}
+
+func joined(key string) string { return strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", "") }
+
+// isVariable reports whether text is nothing but a variable of a shell or a template, as a quoted heredoc leaves it.
+func isVariable(text string) bool {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+	for _, marks := range [...][2]string{{"${{", "}}"}, {"{{", "}}"}, {"${", "}"}, {"$env:", ""}, {"$", ""}, {"%", "%"}} {
+		inner, opened := strings.CutPrefix(strings.TrimSpace(text), marks[0])
+		if inner, closed := strings.CutSuffix(inner, marks[1]); opened && closed {
+			name, _, _ := strings.Cut(strings.TrimSpace(inner), ":-")
+			return name != "" && strings.ContainsAny(name[:1], letters) && strings.Trim(name, letters+"0123456789.") == ""
+		}
+	}
+	return false
+}
