@@ -82,22 +82,22 @@ func hasAdminPolicy(root string) bool {
 	return len(policies) > 0
 }
 
-// commandRegex matches one command, as JSON text, that has the pattern's words in order. Options may
-// come between them, each with a value.
+// commandRegex matches one command, as JSON text, that has the pattern's words in order, with options
+// between them or none. It repeats no group, since Gemini CLI drops a rule that does.
 func commandRegex(pattern string) string {
-	const options, anyWords = `(?: +-[^ ]*(?: +[^ -][^ ]*)?)*`, `(?: +[^ ]+)*`
+	const wrapper, folder = `(?:|sudo |npx |env |[A-Z_]+=[^ ]* )`, `(?:|[^ "]*/)`
+	const options, anyWords = `(?: +| -[^"]* )`, `(?: | [^"]* )`
 	var regex strings.Builder
-	regex.WriteString(`(?:sudo |npx |env |\w+=[^ ]* )*(?:[^ "]*/)?`)
+	gap := wrapper + folder
 	for i, word := range strings.Fields(pattern) {
-		switch {
-		case i > 0 && word == "*":
-			regex.WriteString(anyWords)
-			continue
-		case i > 0 && (word[0] == '-' || word[0] == '*'):
-			regex.WriteString(anyWords + " +")
-		case i > 0:
-			regex.WriteString(options + " +")
+		if i > 0 && (word[0] == '-' || word[0] == '*') {
+			gap = anyWords
 		}
+		if i > 0 && word == "*" {
+			continue
+		}
+		regex.WriteString(gap)
+		gap = options
 		for _, c := range word {
 			if c == '*' {
 				regex.WriteString(`[^ ]`)
@@ -177,8 +177,11 @@ func (g *geminiReader) judge(call geminiCall, problem gjson.Result) {
 	}
 }
 
-// diagnostic notices retries, which Gemini CLI reports on standard error alone.
+// diagnostic notices retries and dropped rules, which Gemini CLI reports on standard error alone.
 func (g *geminiReader) diagnostic(line string) {
+	if strings.Contains(line, "Policy file error in deny.toml") {
+		g.Unguarded = true
+	}
 	if strings.HasPrefix(line, "Attempt ") && strings.Contains(line, " Retrying ") {
 		kind := Outage
 		if numberAfter(line, " with status ") == 429 || mentions(line, "quota", "rate limit") {

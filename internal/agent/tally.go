@@ -40,6 +40,8 @@ type Result struct {
 	Grant  string
 	// Refused lists the shell calls that --deny stopped without the hook's help.
 	Refused []string
+	// Unguarded means that the host turned down some of what enforces --deny.
+	Unguarded bool
 }
 
 // tally is what a reader has made of the output so far.

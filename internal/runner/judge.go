@@ -17,6 +17,9 @@ func (r *Run) Gather(ctx context.Context, s loop.State, input pass.Input, turn T
 	if turn.Failure != nil {
 		input.Warnings = append(input.Warnings, "the agent was stopped by "+turn.Failure.String())
 	}
+	if turn.Unguarded {
+		input.Warnings = append(input.Warnings, r.Traits().Title+" did not accept every --deny rule; `ralph-loop install` adds a hook that enforces them")
+	}
 	if len(turn.Denied) > 0 {
 		input.Warnings = append(input.Warnings, r.denial(turn))
 	}
