@@ -239,7 +239,8 @@ func withEdits(state loop.State, file *stateFile, inFile *loop.State) loop.State
 		state.Found.Edited = &edited
 	}
 
-	if file.active || !state.Status.Active() {
+	cancelledInPause := state.Status == loop.Paused && inFile != nil && inFile.Status == loop.Cancelled
+	if file.active || !state.Status.Active() && !cancelledInPause {
 		return state
 	}
 	// A sandboxed shell can stop a loop in the file and not in the pin.

@@ -154,4 +154,4 @@ const probeHelp = `Asks gh about this branch's pull request, for the review crit
 criterion is met, 1 if not, 8 while CI is pending, and 75 if GitHub gave no answer.
 
 Example:
-  ralph-loop probe ci`
+  ralph-loop probe review-ci`

@@ -1,6 +1,6 @@
 package host
 
-import "github.com/tidwall/gjson"
+import "ralph-loop/internal/jsondoc"
 
 // object is a JSON object being written. It spares every stop the start-up cost of reflection.
 type object []byte
@@ -11,7 +11,7 @@ func (o object) raw(key string, value []byte) object {
 	if len(o) == 0 {
 		separator = '{'
 	}
-	return append(append(gjson.AppendJSONString(append(o, separator), key), ':'), value...)
+	return append(append(append(o, separator), jsondoc.Quote(key)+":"...), value...)
 }
 
 // text adds a string field, unless it is empty.
@@ -19,7 +19,7 @@ func (o object) text(key, value string) object {
 	if value == "" {
 		return o
 	}
-	return gjson.AppendJSONString(o.raw(key, nil), value)
+	return append(o.raw(key, nil), jsondoc.Quote(value)...)
 }
 
 // closed returns an object that has at least one field.

@@ -43,7 +43,7 @@ func (r Runner) Run(ctx context.Context, c loop.Check, logName string) loop.Chec
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 
-	c = loop.Check{Role: c.Role, Command: c.Command, Name: c.Name, PendingExit: c.PendingExit}
+	c = loop.Check{Role: c.Role, Command: c.Command, Name: c.Name, Item: c.Item, PendingExit: c.PendingExit}
 	log := io.Discard
 	if r.CreateLog != nil {
 		if file, err := r.CreateLog(logName); err == nil && file != nil {

@@ -67,7 +67,7 @@ func (c Caller) Store() *state.Store {
 		if err == nil && c.Owner.Session != "" && s.Owner.Session == c.Owner.Session {
 			return store
 		}
-		if err != nil || s.Status != loop.None {
+		if err != nil || s.Status != loop.None && (!s.Found.Deleted || s.Found.Unrecorded) {
 			nearest = cmp.Or(nearest, store)
 		}
 	}

@@ -23,10 +23,12 @@ func Resume(ctx context.Context, c Caller, request args.Request) (Started, error
 		return Started{}, err
 	}
 	store := c.Store()
-	seen, err := store.Read()
+	// Unlike Read, this also finds a loop whose file was deleted, as `git clean` does by accident.
+	seen, err := store.Peek()
 	if err != nil {
 		return Started{}, err
 	}
+	seen = store.Vet(seen, time.Time{})
 	s, imported, err := resumable(store, seen)
 	if err != nil {
 		return Started{}, err

@@ -74,7 +74,7 @@ func Start(ctx context.Context, c Caller, request args.Request) (Started, error)
 	if err != nil {
 		return Started{}, err
 	}
-	if replaced.Status != loop.None && replaced.Status != loop.Complete {
+	if replaced.Status != loop.None && replaced.Status != loop.Complete && !replaced.Found.Deleted {
 		notes = append(notes, "the "+string(replaced.Status)+" loop before this one is archived: `ralph-loop report "+replaced.ID+"`")
 	}
 	started.Notice = describe("started", store, started.State, notes)

@@ -284,7 +284,7 @@ func (j *judgement) advise(outcome Outcome) {
 	case outcome.Refused:
 		j.Feedback = slices.Insert(j.Feedback, 0, "Your promise was refused: "+strings.Join(j.facts.Refusals[:min(len(j.facts.Refusals), failuresShown)], "; ")+".")
 	case reply.NearMiss && j.Terms.Promise != "" && !reply.Promised:
-		j.tell("Your last reply did not count as the promise. If, and only if, the work is finished, send the exact line below, alone.")
+		j.tell("That was not the promise. If, and only if, the work is finished, send exactly this line:\n" + j.Terms.Tag())
 	case j.Terms.Promise != "" && len(j.facts.Refusals) == 0 && slices.ContainsFunc(j.evidence.Checks, func(c Check) bool { return c.Role != RoleScore }):
 		j.tell("Every check passes, but you have not declared the promise.")
 	}

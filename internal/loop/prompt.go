@@ -75,9 +75,9 @@ func queueSection(s State, m Material) string {
 	how := "When it is done, say <done>" + item.ID + "</done>."
 	switch {
 	case source.PRD && s.Pinned: // a hand-written prompt brings its own routine
-		how = "Read " + ProgressFile + ", Codebase Patterns first. Implement this story and verify it. Commit only its files, as `feat: " +
+		how = "Read " + ProgressFile + ", Codebase Patterns first. Implement and verify this story. Commit only its files as `feat: " +
 			item.ID + " - " + clip(item.Title, 100) + "`. Mark it passing in " + source.File + ". Look for hidden complexity, missing cases, " +
-			"new dependencies and broken assumptions; add real discoveries as stories with the next id, and log why. Append what you learned to " + ProgressFile + "."
+			"new dependencies and broken assumptions; add real discoveries as stories with the next id, and log why. Append learnings to " + ProgressFile + "."
 	case m.Markable:
 		how = "When it is done, mark it in " + source.File + "."
 	}
