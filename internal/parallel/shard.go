@@ -75,6 +75,11 @@ func (f *fanIn) ship(terms loop.Terms) error {
 		return err
 	}
 	defer func() { _, _ = f.git("update-ref", "-d", ref) }()
+	// Git would write through a link that came with the repository.
+	if _, err := os.Readlink(filepath.Dir(path)); err == nil && f.run.Bundle == "" {
+		_ = os.Remove(filepath.Dir(path))
+	}
+	_ = os.Remove(path + ".tmp")
 	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
 		_, err = f.git("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.ledger.Origin)
 	}

@@ -119,7 +119,10 @@ func cutBullet(text string) (string, bool) {
 
 // entryFor takes an id from the start of a line that has one: "US-1: text", "[US-1] text" or "**US-1** text".
 func entryFor(text string) entry {
-	first, rest, _ := strings.Cut(strings.Trim(text, "~"), " ")
+	first, rest := strings.Trim(text, "~"), ""
+	if at := strings.IndexFunc(first, unicode.IsSpace); at >= 0 {
+		first, rest = first[:at], first[at:]
+	}
 	id := strings.Trim(first, "*[]:")
 	number := strings.TrimLeft(id, capitals+"-")
 	if id != first && number != id && number != "" && strings.Trim(number, digits+".-") == "" && rest != "" {

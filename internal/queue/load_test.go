@@ -238,3 +238,12 @@ func TestExpand(t *testing.T) {
 		}
 	}
 }
+
+func TestAnySpaceMayFollowAnID(t *testing.T) {
+	for _, space := range []string{" ", "\t", "\u00a0", "\u3000"} {
+		root, source := save(t, "TODO.md", "- [ ] US-2:"+space+"Fit the lid\n")
+		if item := mustLoad(t, root, source).Items[0]; item.ID != "US-2" || item.Title != "Fit the lid" {
+			t.Errorf("%q: got %+v", space, item)
+		}
+	}
+}
