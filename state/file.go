@@ -124,7 +124,7 @@ func (f *stateFile) parse() error {
 	}
 
 	active, prompt, promise, session := get("active"), get("prompt"), get("completionPromise"), get("sessionId")
-	f.prompt, f.session, f.verifyScript = text(prompt), text(session), strings.TrimSpace(text(get("verifyScript")))
+	f.prompt, f.session, f.verifyScript = text(prompt), strings.TrimSpace(text(session)), strings.TrimSpace(text(get("verifyScript")))
 	f.promise = loop.DefaultPromise
 	if promise.Exists() {
 		f.promise = loop.BarePromise(text(promise))

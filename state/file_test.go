@@ -167,6 +167,14 @@ func TestDefaultsAndTextsThatOnlyLookLikeVariables(t *testing.T) {
 	}
 }
 
+func TestASessionIsTheSameWithSpaceAroundIt(t *testing.T) {
+	store := scratch(t)
+	put(t, store.Path(), edited(sixFields, "cook", ` cook\r`))
+	if s, err := store.Peek(); err != nil || s.Owner.Session != "cook" {
+		t.Fatalf("got %q, %v", s.Owner.Session, err)
+	}
+}
+
 func TestAnAmbiguousFileIsNamedAndLeftAlone(t *testing.T) {
 	for _, c := range []struct{ old, with, line, cause string }{
 		{"20", "$MAX_ITERATIONS", "line 5", "unexpanded"},

@@ -20,7 +20,16 @@ func runningLoop(t *testing.T) *Store {
 }
 
 func TestACancelNeedsNoLockAndLeavesNoDraftToUndoIt(t *testing.T) {
+	for _, status := range []loop.Status{loop.Running, loop.Paused} {
+		t.Run(string(status), func(t *testing.T) { cancelWithoutTheLock(t, status) })
+	}
+}
+
+func cancelWithoutTheLock(t *testing.T, from loop.Status) {
 	store := runningLoop(t)
+	if _, err := store.Update(func(change *Change) error { change.Status = from; return nil }); err != nil {
+		t.Fatal(err)
+	}
 	lock, draft := filepath.Join(store.folder(), stateLock), filepath.Join(store.folder(), temporaryName)
 	if err := errors.Join(os.Remove(lock), os.Mkdir(lock, 0o755)); err != nil {
 		t.Fatal(err)
