@@ -1,0 +1,74 @@
+//go:build faults && linux
+
+package faults
+
+import (
+	"flag"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const repository = "../.."
+
+var fuzzTime = flag.String("fuzzfor", "10s", "how long to fuzz each target")
+
+// fuzzTargets lists every target in the repository, as PACKAGE/NAME.
+func fuzzTargets(t *testing.T) (targets []string) {
+	declaration, tree := regexp.MustCompile(`(?m)^func (Fuzz\w*)\(\w+ \*testing\.F\)`), os.DirFS(repository)
+	must(t, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case !strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		source, err := fs.ReadFile(tree, name)
+		for _, match := range declaration.FindAllSubmatch(source, -1) {
+			targets = append(targets, path.Join(path.Dir(name), string(match[1])))
+		}
+		return err
+	}))
+	return targets
+}
+
+func TestEveryParserHasAFuzzTarget(t *testing.T) {
+	targets := fuzzTargets(t)
+	for parser, target := range map[string]string{
+		"typed arguments":                     "internal/args/FuzzTyped",
+		"the promise and a reply's checklist": "internal/reply/FuzzRead",
+		"prd.json and Markdown checklists":    "internal/queue/FuzzMarks",
+		"transcripts":                         "hook/host/FuzzClaudeTranscript",
+		"loop plans":                          "internal/loopplan/FuzzPlan",
+		"criteria":                            "internal/criteria/FuzzParse",
+		"the official plugin's state":         "state/FuzzOfficial",
+		"the state file":                      "state/FuzzStateFile",
+		"the journal":                         "state/FuzzJournal",
+	} {
+		if !slices.Contains(targets, target) {
+			t.Errorf("nothing fuzzes %s: %s is gone", parser, target)
+		}
+	}
+}
+
+func TestFuzzing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fuzzing takes minutes and cannot be seeded; `go test ./...` runs each target's seeds and findings")
+	}
+	for _, target := range fuzzTargets(t) {
+		t.Run(target, func(t *testing.T) {
+			cmd := exec.Command("go", "test", "./"+path.Dir(target), "-run=^$", "-fuzz=^"+path.Base(target)+"$", "-fuzztime="+*fuzzTime, "-fuzzminimizetime=1s")
+			cmd.Dir = repository
+			if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "execs:") {
+				t.Fatalf("%v\n%s", err, out)
+			}
+		})
+	}
+}
