@@ -5,11 +5,17 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // Began returns when an event's conversation started, going by the first time in its transcript.
 // It is zero if that cannot be told.
 func Began(event Event) time.Time {
+	// OpenCode has no transcript, so its plugin says.
+	if millis := gjson.GetBytes(event.Payload, "session_began").Int(); millis > 0 {
+		return time.UnixMilli(millis)
+	}
 	if info, err := os.Stat(event.Transcript); err != nil || !info.Mode().IsRegular() {
 		return time.Time{}
 	}

@@ -50,3 +50,9 @@ func TestOpenCodeMeter(t *testing.T) {
 		t.Error("a payload with no usage was read as nothing spent")
 	}
 }
+
+func TestOpenCodeSaysWhenItsSessionBegan(t *testing.T) {
+	if got := Began(Event{Payload: []byte(`{"session_began":1500}`)}); !got.Equal(time.UnixMilli(1500)) {
+		t.Errorf("got %v", got)
+	}
+}

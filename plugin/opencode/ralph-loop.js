@@ -5,6 +5,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const BINARY = "__RALPH_LOOP_BINARY__";
 
@@ -19,6 +20,7 @@ const TEMPLATE = "ralph-loop $999999999";
 const LONGEST_STATE = 1 << 24;
 const MARKS_KEPT = 512;
 const TOAST_LINES = 12;
+const FIRST_DRAW_MS = 800;
 const PASS_TOAST_MS = 5000;
 const ENDING_TOAST_MS = 15000;
 
@@ -54,9 +56,12 @@ class Session {
   /** @param {string} id */
   constructor(id) {
     this.id = id;
+    this.firstSeen = Date.now();
     /** Changes when the user speaks to an idle session. */
     this.turn = "";
     this.busy = false;
+    /** A prompt has arrived, and the session is about to be busy with it. */
+    this.prompted = false;
     /** The binary is judging a pass, which takes as long as the checks do. */
     this.judging = false;
     /** A loop has been seen at work in this turn. */
@@ -91,29 +96,30 @@ class Session {
 }
 
 /**
- * Looks at the state files from a folder up to its work tree's root. A file that is not plainly
- * inactive counts as active, and is left for the binary to judge.
+ * Looks at the state files from a folder up to its work tree's root, and returns the first that is
+ * active, or else the nearest. One that is not plainly inactive is left for the binary to judge.
  * @param {string} folder
- * @returns {{ active: boolean, version: string, owner?: string }} version is empty when there is no file
+ * @returns {{ active: boolean, paused?: boolean, version?: string, owner?: string }}
  */
 function peek(folder) {
-  let version = "";
+  /** @type {ReturnType<typeof peek> | undefined} */
+  let nearest;
   for (;;) {
     const file = join(folder, ".loophaus", "state.json");
     if (existsSync(file)) {
       let text = "";
-      let active = true;
       try {
         const stat = statSync(file);
-        version += `${stat.mtimeMs}:${stat.size} `;
         if (stat.isFile() && stat.size < LONGEST_STATE) text = readFileSync(file, "utf8");
-        active = JSON.parse(text).active !== false;
+        const { active, sessionId, ralphLoop } = JSON.parse(text);
+        if (active !== false) return { active: true, owner: sessionId };
+        nearest ??= { active, paused: ralphLoop?.status === "paused", version: `${stat.mtimeMs} ${stat.size}`, owner: sessionId };
       } catch {
         // The binary reads comments and other encodings, and names what it cannot read.
+        return { active: true, owner: /"sessionId"\s*:\s*"([^"]*)"/.exec(text)?.[1] };
       }
-      if (active) return { active, version, owner: /"sessionId"\s*:\s*"([^"]*)"/.exec(text)?.[1] };
     }
-    if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return { active: false, version };
+    if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return nearest ?? { active: false };
     folder = dirname(folder);
   }
 }
@@ -206,8 +212,8 @@ class Bridge {
    */
   ask(session, event, fields, signal) {
     const usage = { epoch: this.epoch, marks: session.marks };
-    const common = { session_id: session.id, prompt_id: session.turn, cwd: this.directory, one_shot: this.oneShot, usage };
-    return callBinary({ hook_event_name: event, ...common, ...fields }, signal);
+    const common = { session_id: session.id, session_began: session.firstSeen, prompt_id: session.turn, cwd: this.directory };
+    return callBinary({ hook_event_name: event, ...common, one_shot: this.oneShot, usage, ...fields }, signal);
   }
 
   /**
@@ -226,6 +232,8 @@ class Bridge {
       parts: [part],
       noReply,
     };
+    // A busy session would take even a hidden message as one to answer.
+    if (part.ignored && (session.busy || session.prompted || session.sending)) return;
     const { error } = await this.client.session[noReply ? "prompt" : "promptAsync"]({ path, body });
     if (error) throw new Error(describe(error));
   }
@@ -244,14 +252,14 @@ class Bridge {
 
   /**
    * Shows a notice, and leaves it in the conversation, hidden from the model, since a toast is gone by
-   * morning. A busy session would take even a hidden message as one to answer.
+   * morning.
    * @param {Session} session
    * @param {string | undefined} text
    */
   async announce(session, text) {
     if (!text) return;
     await this.toast(text, ENDING_TOAST_MS);
-    if (!session.busy && !session.sending) await this.send(session, { type: "text", text, ignored: true }, true).catch(() => {});
+    await this.send(session, { type: "text", text, ignored: true }, true).catch(() => {});
   }
 
   /**
@@ -260,14 +268,17 @@ class Bridge {
    */
   async command(typed, parts) {
     const session = this.session(typed.sessionID);
+    // The terminal UI draws a new session over a toast that is already up, and over those that replace it.
+    if (!this.oneShot && !session.turn) await sleep(Math.max(session.firstSeen + FIRST_DRAW_MS - Date.now(), 0));
     const before = peek(this.directory);
     if (!session.busy && !session.judging) session.turn = `${Date.now()}`;
     const answer = await this.ask(session, "UserPromptExpansion", { command_name: typed.command, command_args: typed.arguments });
     const text = answer.hookSpecificOutput?.additionalContext;
     if (text) {
       parts.splice(0, parts.length, { type: "text", text }, ...parts.filter((part) => part.type !== "text"));
+      if (answer.systemMessage) parts.push({ type: "text", text: answer.systemMessage, ignored: true });
       Object.assign(session, { sending: text, opened: true, looping: typed.command === "ralph-loop" || session.looping });
-      return this.toast(answer.systemMessage, ENDING_TOAST_MS);
+      return this.toast(answer.systemMessage, PASS_TOAST_MS);
     }
     const owner = before.active ? this.sessions.get(before.owner || session.id) : undefined;
     if (owner && typed.command === "cancel-ralph" && !peek(this.directory).active) {
@@ -292,19 +303,21 @@ class Bridge {
    * @param {Part[]} parts
    */
   async prompt(session, parts) {
+    session.prompted ||= parts.some((part) => !part.ignored);
     const typed = parts.filter((part) => !part.synthetic && !part.ignored);
     if (typed.length === 0 || (session.sending && typed.some((part) => part.text === session.sending))) return;
     if (!session.busy && !session.judging && !session.sending) {
       Object.assign(session, { turn: `${Date.now()}`, looping: false, continued: false });
     }
-    const { active, version } = peek(this.directory);
-    const reopened = !session.opened;
+    const { active, paused, version, owner } = peek(this.directory);
+    const opens = !session.opened && (active || paused);
+    const unheard = version && version !== session.heard && (!owner || owner === session.id);
     session.opened = true;
-    if ((!active && (!version || version === session.heard)) || (await this.rootOf(session)) !== session) return;
-    const opening = reopened ? await this.ask(session, "SessionStart", { source: "resume" }) : {};
+    if (!(active || opens || unheard) || (await this.rootOf(session)) !== session) return;
+    const opening = opens ? await this.ask(session, "SessionStart", { source: "resume" }) : {};
     const answer = await this.ask(session, "UserPromptSubmit");
     const after = peek(this.directory);
-    session.heard = after.version;
+    session.heard = after.version ?? "";
     session.looping ||= after.active;
     await this.toast(answer.systemMessage ?? opening.systemMessage, ENDING_TOAST_MS);
   }
@@ -351,9 +364,7 @@ class Bridge {
   observe({ type, properties: { sessionID, status, error, reply, info, part } }) {
     if (!sessionID) return;
     const session = this.session(sessionID);
-    if (type === "session.created") {
-      session.opened = true;
-    } else if (type === "session.deleted") {
+    if (type === "session.deleted") {
       this.track(this.close(session).finally(() => this.sessions.delete(sessionID)));
     } else if (type === "message.updated" && info?.role === "assistant" && session.busy) {
       session.summarised = Boolean(info.summary);
@@ -368,11 +379,11 @@ class Bridge {
       if (session.sending && !session.busy) this.track(this.unsent(session, error));
     } else if (type === "session.status" && status?.type !== "idle") {
       if (session.cancelled && session.sending) this.track(this.abort(session));
-      Object.assign(session, { busy: true, sending: "", failure: undefined, cancelled: session.cancelled && session.judging });
+      Object.assign(session, { busy: true, prompted: false, sending: "", failure: undefined, cancelled: session.cancelled && session.judging });
     } else if (type === "session.status" && session.busy) {
       // Esc and errors give a second idle, and so does an abort with nothing to abort.
       const ended = { reply: session.reply, failure: session.failure, summarised: session.summarised };
-      Object.assign(session, { busy: false, reply: undefined, failure: undefined, summarised: false });
+      Object.assign(session, { busy: false, prompted: false, reply: undefined, failure: undefined, summarised: false });
       if (!session.judging) this.track(this.idle(session, ended));
     }
   }
@@ -387,8 +398,8 @@ class Bridge {
     let answer;
     session.judging = true;
     try {
-      const root = await this.rootOf(session);
-      if (root !== session) return void root.background.delete(session.id);
+      if ((await this.rootOf(session)) !== session) return;
+      for (const id of session.background) if (!this.session(id).busy) session.background.delete(id);
       if (reply && isFinished(reply) && !failure) {
         answer = await this.judge(session, reply);
       } else if (summarised && !failure) {
@@ -402,6 +413,8 @@ class Bridge {
     }
     if (session.cancelled || this.closing.signal.aborted) return void (session.cancelled = false);
     session.looping = session.continued = Boolean(answer.reason);
+    // A subagent can wake the session at any moment, so a wait leaves no message in its way.
+    if (!answer.reason && session.background.size > 0) return this.toast(answer.systemMessage, ENDING_TOAST_MS);
     if (!answer.reason) return this.announce(session, answer.systemMessage);
     session.sending = answer.reason;
     await this.toast(answer.systemMessage, PASS_TOAST_MS);
@@ -419,7 +432,7 @@ class Bridge {
     const fields = {
       last_assistant_message: texts.map((part) => part.text).join("\n\n"),
       stop_hook_active: session.continued,
-      subagents: [...session.background].filter((id) => this.session(id).busy).length,
+      subagents: session.background.size,
     };
     // Under `opencode run`, closing follows the stop at once and must wait for it.
     return this.ask(session, "Stop", fields, this.oneShot ? undefined : this.closing.signal);
@@ -430,14 +443,15 @@ class Bridge {
    * @param {unknown} error
    */
   async unsent(session, error) {
-    Object.assign(session, { sending: "", looping: false, continued: false });
+    Object.assign(session, { sending: "", prompted: false, cancelled: false, looping: false, continued: false });
     const answer = await this.ask(session, "StopFailure", { error: "PromptUnsent", error_details: describe(error) });
     await this.announce(session, answer.systemMessage);
   }
 
   /** @param {Session} session */
   async close(session) {
-    if (peek(this.directory).owner === session.id) await this.ask(session, "SessionEnd");
+    const { active, owner } = peek(this.directory);
+    if (active && owner === session.id) await this.ask(session, "SessionEnd");
   }
 
   /** @param {Promise<unknown>} work goes on while OpenCode does, and is waited for when it closes */

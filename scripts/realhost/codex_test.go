@@ -14,6 +14,7 @@ func TestCodex(t *testing.T) {
 		"trust":           codexTrust,
 		"long task":       codexLongTask,
 		"typed in a turn": codexSteering,
+		"compaction":      codexCompaction,
 		"subagent":        codexSubagent,
 	})
 }
@@ -122,4 +123,16 @@ func codexSubagent(r *rig) {
 		r.t.Errorf("%d messages and three calls were counted as %+v", messages, view.Used)
 	}
 	r.wantIn(r.read("shell"), view.SessionID)
+}
+
+func codexCompaction(r *rig) {
+	r.model.script(step{Shell: "true"}, promised())
+	c := &codexExec{r: r, flags: []string{codexTrustAll, "-c", "model_auto_compact_token_limit=1000"}}
+	c.say(start(""))
+	r.wantStatus(loop.Complete, 1)
+	turns := r.model.turns()
+	if last := turns[len(turns)-1]; last.Replies > 0 {
+		r.t.Error("the history was not compacted")
+	}
+	r.wantPass(len(turns), 1, task)
 }

@@ -4,7 +4,10 @@ package realhost
 
 import (
 	"net/http"
+	"path/filepath"
 	"testing"
+
+	"github.com/tidwall/sjson"
 
 	"ralph-loop/internal/loop"
 )
@@ -13,6 +16,7 @@ func TestGemini(t *testing.T) {
 	inHost(t, "gemini", map[string]func(*rig){
 		"accumulated response": geminiAccumulation,
 		"turns it gives up":    geminiGivesUp,
+		"a hundred turns":      geminiTurnLimit,
 		"subagent":             geminiSubagent,
 	})
 }
@@ -57,4 +61,18 @@ func geminiSubagent(r *rig) {
 		r.t.Errorf("five messages and three calls were counted as %+v", used)
 	}
 	r.wantIn(r.read("shell"), "in 1")
+}
+
+// geminiTurnLimit meets the AfterAgent that fires with no new message.
+func geminiTurnLimit(r *rig) {
+	settings := filepath.Join(r.home, ".gemini", "settings.json")
+	quiet, err := sjson.Set(r.read(settings), "model.disableLoopDetection", true)
+	r.must(err)
+	r.write(settings, quiet)
+	r.model.script(working())
+	c := geminiDriver().open(r)
+	c.say(start("--max-iterations 150"))
+	r.wantTurns(100)
+	r.wantPaused(100, "limit on turns")
+	r.wantIn(c.shown(), "limit on turns")
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -40,6 +41,7 @@ func TestOpenCode(t *testing.T) {
 		"compaction":                opencodeCompaction,
 		"choices and a failed send": opencodeChoices,
 		"long check":                opencodeLongCheck,
+		"background subagent":       opencodeBackground,
 		"processes":                 opencodeProcesses,
 	})
 }
@@ -52,7 +54,8 @@ func (r *rig) wantPaused(passes int, cause string) {
 
 func opencodeTerminal(r *rig) {
 	second, _ := held(working())
-	r.model.script(working(), second, second, promised(), second)
+	first, hold := held(working())
+	r.model.script(first, second, second, promised(), second)
 	ui := r.terminal("opencode")
 	ui.await("Ask anything")
 	ui.write("/ralph-lo")
@@ -61,8 +64,13 @@ func opencodeTerminal(r *rig) {
 	r.eventually("the list of commands to close", func() bool { return !shows(ui.screen(), "Repeat a task") })
 	ui.write(task)
 	ui.enter(" !`touch ran`")
+	ui.await("Cancel: /cancel-ralph")
+	// On a slow machine the first toast is drawn under the session, so it is left to expire.
+	r.awaitTurns(1)
+	time.Sleep(5 * time.Second)
+	hold.release()
+	ui.await("ralph-loop: pass 2 of 100")
 	r.awaitTurns(2)
-	ui.await("ass 2 of 100")
 
 	r.eventually("Esc to pause the loop", func() bool {
 		ui.press("Escape")
@@ -126,6 +134,9 @@ func opencodePauses(r *rig) {
 	r.wantPaused(1, "API error")
 	r.wantIn(c.shown(), "rejected permission", "API error", "--resume")
 	r.wantTurns(4)
+	if notices := c.get(c.path + "/message").Get(`@reverse.0.parts.0`); !notices.Get("ignored").Bool() || !shows(notices.Get("text").Str, "paused") {
+		r.t.Errorf("the conversation ends with %s, not with the pause", notices.Raw)
+	}
 }
 
 func opencodeChild(r *rig) {
@@ -140,6 +151,22 @@ func opencodeChild(r *rig) {
 		r.t.Errorf("five messages and two calls were counted as %+v", used)
 	}
 	r.wantIn(r.read("shell"), "opencode "+c.id)
+}
+
+func opencodeBackground(r *rig) {
+	const errand = "Count the flux capacitors"
+	r.env = append(r.env, "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=true")
+	slow, hold := held(working())
+	r.model.aside(errand, slow)
+	input := object{"description": "errand", "prompt": errand, "subagent_type": "general", "background": true}
+	r.model.script(step{Tool: "task", Input: input}, working(), promised())
+	serveOpencode(r).session(nil).begin(start(""))
+	r.awaitStatus(loop.Waiting)
+	r.wantStatus(loop.Waiting, 0)
+	hold.release()
+	r.awaitStatus(loop.Complete)
+	r.wantTurns(3)
+	r.wantStatus(loop.Complete, 1)
 }
 
 func opencodeCompaction(r *rig) {
@@ -255,6 +282,8 @@ func opencodeProcesses(r *rig) {
 	r.awaitStatus(loop.BudgetStop)
 	r.wantStatus(loop.BudgetStop, 3)
 	chat(1) // the loop hears that the user has spoken
+	chat(0)
+	c = c.session(nil)
 	chat(0)
 
 	c.say("/loop-plan a flux shop")
