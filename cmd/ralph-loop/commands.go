@@ -43,7 +43,7 @@ func commands() []command {
 		{group: "Plan and script", name: "queue", summary: "show how a list of work is read", run: showQueue, usage: "FILE [--json]", about: queueHelp},
 		{name: "plan", summary: "write or check a loop plan", run: plan, usage: "init [FILE] | check FILE", about: planHelp},
 		{name: "decide", summary: "apply the decision table to your own facts", run: decide, usage: "--iteration N [facts]", about: decideHelp},
-		{name: "hook", summary: "answer one hook event (hosts call this)", run: func([]string) error { return errHelp },
+		{name: "hook", summary: "answer one hook event (hosts call this)", run: func([]string) error { return args.ErrHelp },
 			usage: "[--host H] [--via NAME]", about: hookHelp},
 		{name: "version", summary: "print the version", run: version, about: "Prints the version.\n\nExample:\n  ralph-loop version"},
 		{name: "help", summary: "explain a command", run: help, usage: "[COMMAND]", about: "Explains a command.\n\nExample:\n  ralph-loop help start"},

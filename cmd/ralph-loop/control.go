@@ -4,13 +4,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"ralph-loop/hook/host"
@@ -36,7 +36,7 @@ func begin(request args.Request, parseErr error) error {
 	case parseErr != nil:
 		return usageError{parseErr}
 	case request.Help:
-		return errHelp
+		return args.ErrHelp
 	case request.Status:
 		return status(nil)
 	}
@@ -90,7 +90,7 @@ func halt(argv []string, action func(control.Caller) (string, error)) error {
 
 func allow(argv []string) error {
 	var yes bool
-	if _, err := parseFlags(argv, 0, func(flags *pflag.FlagSet) { flags.BoolVar(&yes, "yes", false, "") }); err != nil {
+	if _, err := parseFlags(argv, 0, func(flags *flag.FlagSet) { flags.BoolVar(&yes, "yes", false, "") }); err != nil {
 		return err
 	}
 	approved, err := control.Allow(caller(), func(waiting []string) error {

@@ -1,9 +1,8 @@
 package main
 
 import (
+	"flag"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"ralph-loop/internal/loop"
 )
@@ -35,7 +34,7 @@ func decide(argv []string) error {
 	}{decision, reason})
 }
 
-func (g *given) define(flags *pflag.FlagSet) {
+func (g *given) define(flags *flag.FlagSet) {
 	flags.IntVar(&g.iteration, "iteration", 0, "")
 	flags.IntVar(&g.limit, "max-iterations", loop.DefaultLimit, "")
 	flags.IntVar(&g.patience, "max-no-improvement", loop.DefaultPatience, "")

@@ -2,11 +2,10 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/pass"
@@ -17,7 +16,7 @@ import (
 
 func showLog(argv []string) error {
 	var asJSON bool
-	words, err := parseFlags(argv, 1, func(flags *pflag.FlagSet) { flags.BoolVar(&asJSON, "json", false, "") })
+	words, err := parseFlags(argv, 1, func(flags *flag.FlagSet) { flags.BoolVar(&asJSON, "json", false, "") })
 	if err != nil {
 		return err
 	}
@@ -39,10 +38,11 @@ func showLog(argv []string) error {
 func showReport(argv []string) error {
 	var html, list bool
 	var output string
-	words, err := parseFlags(argv, 1, func(flags *pflag.FlagSet) {
+	words, err := parseFlags(argv, 1, func(flags *flag.FlagSet) {
 		flags.BoolVar(&html, "html", false, "")
 		flags.BoolVar(&list, "list", false, "")
-		flags.StringVarP(&output, "output", "o", "", "")
+		flags.StringVar(&output, "o", "", "")
+		flags.StringVar(&output, "output", "", "")
 	})
 	if err != nil {
 		return err

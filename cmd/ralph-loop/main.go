@@ -3,13 +3,12 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"ralph-loop/hook"
@@ -28,14 +27,14 @@ func main() { os.Exit(dispatch(os.Args[1:])) }
 // usageError is a mistake on the command line.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, values ...any) error { return usageError{fmt.Errorf(format, values...)} }
 
 // exitStatus ends a command that has already said all there is to say.
 type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
-
-var errHelp = errors.New("help is wanted")
 
 func dispatch(argv []string) int {
 	switch {
@@ -55,7 +54,7 @@ func dispatch(argv []string) int {
 	if err == nil {
 		err = cmd.run(argv[1:])
 	}
-	if errors.Is(err, errHelp) {
+	if errors.Is(err, args.ErrHelp) {
 		err = help([]string{cmd.name})
 	}
 	if status, said := errors.AsType[exitStatus](err); err == nil || said {
@@ -90,21 +89,19 @@ func hookOptions(argv []string) (options hook.Options) {
 }
 
 // parseFlags reads a command's flags, and returns its at most maxWords other arguments. define may be nil.
-func parseFlags(argv []string, maxWords int, define func(*pflag.FlagSet)) ([]string, error) {
-	flags := pflag.NewFlagSet("ralph-loop", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
+func parseFlags(argv []string, maxWords int, define func(*flag.FlagSet)) ([]string, error) {
+	flags := &flag.FlagSet{}
 	if define != nil {
 		define(flags)
 	}
-	switch err := flags.Parse(argv); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil, errHelp
+	words, rest, err := args.Scan(flags, argv)
+	switch words = append(words, rest...); {
 	case err != nil:
-		return nil, usageError{args.Explain(err, flags)}
-	case flags.NArg() > maxWords:
-		return nil, usagef("the argument %q is one too many\nAdd --help to see what the command takes", flags.Arg(maxWords))
+		return nil, usageError{err}
+	case len(words) > maxWords:
+		return nil, usagef("the argument %q is one too many\nAdd --help to see what the command takes", words[maxWords])
 	}
-	return flags.Args(), nil
+	return words, nil
 }
 
 // caller is whoever runs this command.

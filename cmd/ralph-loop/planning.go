@@ -2,12 +2,11 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/loopplan"
@@ -20,7 +19,7 @@ const defaultPlanFile = "loop-plan.yaml"
 
 func showQueue(argv []string) error {
 	var asJSON bool
-	words, err := parseFlags(argv, 1, func(flags *pflag.FlagSet) { flags.BoolVar(&asJSON, "json", false, "") })
+	words, err := parseFlags(argv, 1, func(flags *flag.FlagSet) { flags.BoolVar(&asJSON, "json", false, "") })
 	if err != nil {
 		return err
 	}

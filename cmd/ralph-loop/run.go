@@ -50,7 +50,7 @@ func merge(argv []string) error {
 		return err
 	}
 	root := u.caller.StoreToStart().Root
-	paths := u.words()[1:]
+	paths := u.request.Words[1:]
 	for i := range paths {
 		paths[i] = absolute(paths[i])
 	}

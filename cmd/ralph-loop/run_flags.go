@@ -2,14 +2,13 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"ralph-loop/hook/host"
 	"ralph-loop/internal/agent"
@@ -55,14 +54,14 @@ Example:
 
 // runFlags are the flags that run and merge add to start's.
 type runFlags struct {
-	set         *pflag.FlagSet
+	set         *flag.FlagSet
 	given       runner.Options
 	passTimeout time.Duration
 	shard       string
 	asJSON      bool
 }
 
-func (f *runFlags) define(set *pflag.FlagSet) {
+func (f *runFlags) define(set *flag.FlagSet) {
 	f.set = set
 	set.StringVar(&f.given.Host, "host", "", "")
 	set.StringVar(&f.given.Command, "agent-cmd", "", "")
@@ -77,18 +76,20 @@ func (f *runFlags) define(set *pflag.FlagSet) {
 	set.StringVar(&f.given.Bundle, "bundle", "", "")
 }
 
-// words are the arguments that are neither flags nor for the host.
-func (f *runFlags) words() []string { return f.set.Args()[:f.set.NArg()-len(f.given.Args)] }
+func (f *runFlags) has(name string) (found bool) {
+	f.set.Visit(func(typed *flag.Flag) { found = found || typed.Name == name })
+	return found
+}
 
 func (u *unattended) parse(argv []string) (err error) {
 	u.request, u.given.Args, err = args.Parse(argv, u.define)
 	switch {
 	case err != nil:
 	case u.request.Help:
-		return errHelp
+		return args.ErrHelp
 	case u.request.Given("session"):
 		err = errors.New("a run belongs to no session\nLeave --session out")
-	case u.set.Changed("shard") && (u.merging || u.request.Resume):
+	case u.has("shard") && (u.merging || u.request.Resume):
 		err = errors.New("a shard's share is fixed when it starts\nLeave --shard out")
 	default:
 		err = u.check()
@@ -101,7 +102,7 @@ func (u *unattended) parse(argv []string) (err error) {
 
 func (f *runFlags) check() error {
 	given := &f.given
-	if f.set.Changed("shard") {
+	if f.has("shard") {
 		index, count, _ := strings.Cut(f.shard, "/")
 		given.Shard, _ = strconv.Atoi(index)
 		if given.Shards, _ = strconv.Atoi(count); given.Shard < 1 || given.Shard > given.Shards {
@@ -109,13 +110,13 @@ func (f *runFlags) check() error {
 		}
 	}
 	switch {
-	case f.set.Changed("host") && !slices.Contains(host.Names(), given.Host):
+	case f.has("host") && !slices.Contains(host.Names(), given.Host):
 		return fmt.Errorf("there is no host %.60q\nChoose one of %s, or use --agent-cmd", given.Host, strings.Join(host.Names(), ", "))
-	case f.set.Changed("agent-cmd") && strings.TrimSpace(given.Command) == "":
+	case f.has("agent-cmd") && strings.TrimSpace(given.Command) == "":
 		return errors.New("--agent-cmd is empty\nGive it a command that reads the prompt on stdin")
 	case given.Host != "" && given.Command != "":
 		return errors.New("--host and --agent-cmd each name an agent\nKeep one of them")
-	case f.set.Changed("parallel") && given.Parallel < 1:
+	case f.has("parallel") && given.Parallel < 1:
 		return errors.New("--parallel leaves no worker\nGive 1 or more")
 	}
 	return nil
@@ -127,11 +128,11 @@ func (f *runFlags) apply(options *runner.Options) error {
 	if given.Host+given.Command != "" && (given.Host != options.Host || given.Command != options.Command) {
 		options.Program, options.Conversation = given.Program, agent.Conversation{}
 	}
-	if f.set.ArgsLenAtDash() >= 0 {
+	if given.Args != nil {
 		options.Args = given.Args
 	}
-	f.set.Visit(func(flag *pflag.Flag) {
-		switch flag.Name {
+	f.set.Visit(func(typed *flag.Flag) {
+		switch typed.Name {
 		case "keep-context":
 			options.KeepContext = given.KeepContext
 		case "max-wait":

@@ -1,11 +1,10 @@
 package main
 
 import (
+	"flag"
 	"os"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"ralph-loop/hook/host"
 	"ralph-loop/internal/criteria"
@@ -18,7 +17,7 @@ import (
 // setupOptions reads the flags that install, uninstall and doctor share.
 func setupOptions(argv []string, installing bool) (options plugin.Options, err error) {
 	var project bool
-	if _, err := parseFlags(argv, 0, func(flags *pflag.FlagSet) {
+	if _, err := parseFlags(argv, 0, func(flags *flag.FlagSet) {
 		flags.StringVar(&options.Host, "host", "", "")
 		flags.BoolVar(&project, "project", false, "")
 		if installing {

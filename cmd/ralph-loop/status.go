@@ -3,12 +3,11 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/pass"
@@ -25,7 +24,7 @@ const (
 
 func status(argv []string) error {
 	var asJSON, line, watching bool
-	if _, err := parseFlags(argv, 0, func(flags *pflag.FlagSet) {
+	if _, err := parseFlags(argv, 0, func(flags *flag.FlagSet) {
 		flags.BoolVar(&asJSON, "json", false, "")
 		flags.BoolVar(&line, "line", false, "")
 		flags.BoolVar(&watching, "watch", false, "")

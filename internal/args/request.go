@@ -13,6 +13,8 @@ import (
 // Request is what the user asked for. It holds no defaults, and paths are as typed.
 type Request struct {
 	Terms loop.Terms
+	// Words are the shell arguments that make up the task.
+	Words []string
 	// MaxIterations is nil when no limit was given, and 0 for unlimited.
 	MaxIterations                 *int
 	Criteria, Plan, Session       string

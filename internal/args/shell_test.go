@@ -2,14 +2,12 @@ package args
 
 import (
 	"errors"
-	"io"
+	stdflag "flag"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"ralph-loop/internal/loop"
 )
@@ -78,7 +76,7 @@ func TestParseRefusals(t *testing.T) {
 func TestParseWithExtraFlags(t *testing.T) {
 	var host string
 	argv := []string{"- fix a\n- fix b", "--host", "- h h", "--plan=p", "--replace", "--", "--model", "- m m"}
-	got, rest, err := Parse(argv, func(flags *pflag.FlagSet) { flags.StringVar(&host, "host", "", "") })
+	got, rest, err := Parse(argv, func(flags *stdflag.FlagSet) { flags.StringVar(&host, "host", "", "") })
 	if err != nil || got.Terms.Task != argv[0] || host != argv[2] || !slices.Equal(rest, argv[6:]) {
 		t.Errorf("%+v, host %q, rest %q, error %v", got, host, rest, err)
 	}
@@ -102,9 +100,8 @@ func TestParseResume(t *testing.T) {
 	}
 }
 
-func TestExplainOtherCommandsFlags(t *testing.T) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
+func TestScanOtherCommandsFlags(t *testing.T) {
+	flags := &stdflag.FlagSet{}
 	flags.Bool("json", false, "")
 	flags.Int("parallel", 0, "")
 	for arg, want := range map[string]string{
@@ -114,11 +111,11 @@ func TestExplainOtherCommandsFlags(t *testing.T) {
 		"--parallel":   "needs a value",
 		"--parallel=x": "not a whole number",
 	} {
-		if err := Explain(flags.Parse([]string{arg}), flags); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Scan(flags, []string{arg}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %q", arg, err, want)
 		}
 	}
-	if err := Explain(flags.Parse([]string{"--help"}), flags); !errors.Is(err, pflag.ErrHelp) {
+	if _, _, err := Scan(flags, []string{"--help"}); !errors.Is(err, ErrHelp) {
 		t.Errorf("--help: error %v", err)
 	}
 }

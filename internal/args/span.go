@@ -7,9 +7,6 @@ type Span time.Duration
 
 func (s *Span) String() string { return time.Duration(*s).String() }
 
-// Type is the placeholder in help.
-func (*Span) Type() string { return duration }
-
 // Set reads the flag's text.
 func (s *Span) Set(text string) error {
 	if _, err := amount(text); err == nil {

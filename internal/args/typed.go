@@ -57,8 +57,8 @@ func (r *Request) apply(uses []use) error {
 		case u.hasValue:
 			arg += "=" + u.value
 		}
-		if err := flags.Parse([]string{arg}); err != nil {
-			return Explain(err, flags)
+		if _, _, err := Scan(flags, []string{arg}); err != nil {
+			return err
 		}
 	}
 	return nil
