@@ -40,6 +40,9 @@ func (gemini) Parse(payload []byte) Event {
 		if event.Command, event.Args = geminiCommand(prompt); event.Command != "" {
 			event.Kind = Command
 		}
+		if event.Command == LoopCommand && geminiReplays(event.Transcript) {
+			event.Args = "--resume"
+		}
 	case "BeforeTool":
 		event.Kind = Tool
 		if fields.Get("tool_name").Str == "run_shell_command" {
@@ -72,6 +75,22 @@ func geminiCommand(prompt string) (name, args string) {
 	return name, ""
 }
 
+// geminiReplays reports whether Gemini CLI is sending the last typed line again, as it does when the
+// user turns its loop detection off. Read as a new start, that would set the count back to zero.
+func geminiReplays(path string) bool {
+	t, err := openTranscript(path)
+	if err != nil {
+		return false
+	}
+	defer t.close()
+	for record := range t.backward(0) {
+		if fields := gjson.ParseBytes(record.Text); fields.Get("type").Exists() {
+			return fields.Get("type").Str == "info" && strings.HasPrefix(fields.Get("content").Str, "Loop detection has been disabled")
+		}
+	}
+	return false
+}
+
 func (gemini) Render(event Event, answer Answer) []byte {
 	switch {
 	case answer.Halt:
@@ -102,11 +121,11 @@ func (gemini) Inspect(stop Event, since string) Pass {
 			pass.Message = response[seen:]
 		}
 	case failed:
-		pass.Halted = "an API error"
+		pass.Halted = "the turn was cut short by an API error"
 	case last.Get("type").Str == "user" || last.Get("toolCalls.0").Exists():
-		pass.Halted = "Gemini CLI ending the turn early (Esc, an API error or its own loop detection)"
+		pass.Halted = "Gemini CLI ended the turn early (Esc, an API error or its own loop detection)"
 	case judged == before[0]:
-		pass.Halted = "Gemini CLI ending the run (a limit on turns, or its own loop detection)"
+		pass.Halted = "Gemini CLI ended the run (a limit on turns, or its own loop detection)"
 	default:
 		pass.Message = geminiText(last.Get("content"))
 	}

@@ -30,6 +30,21 @@ func TestGeminiParse(t *testing.T) {
 	})
 }
 
+func TestGeminiResumesAStartThatItReplays(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "chat.jsonl")
+	payload := object{}.text("hook_event_name", "BeforeAgent").text("prompt", "/ralph-loop fix").text("transcript_path", path).closed()
+	for _, c := range [][2]string{
+		{`{"type":"info","content":"Loop detection has been disabled for this session. Retrying request..."}`, "--resume"},
+		{`{"$set":{}}`, "--resume"},
+		{`{"type":"gemini","content":"Loop detection has been disabled"}`, "fix"},
+	} {
+		appendLines(t, path, c[0])
+		if got := (gemini{}).Parse(payload).Args; got != c[1] {
+			t.Errorf("after %s: got %q, want %q", c[0], got, c[1])
+		}
+	}
+}
+
 func TestGeminiRender(t *testing.T) {
 	for want, answer := range map[string]Answer{
 		``: {},

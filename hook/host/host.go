@@ -11,8 +11,8 @@ import (
 // Host is one agent program.
 type Host interface {
 	Traits() Traits
-	// Parse reads a payload that is known to be one valid JSON object. It opens no file, because it
-	// runs on every turn, loop or no loop.
+	// Parse reads a payload that is known to be one valid JSON object. It opens no file except for a
+	// Command, because it runs on every turn, loop or no loop.
 	Parse(payload []byte) Event
 	// Render returns what to print for an event. An empty Answer prints nothing.
 	Render(Event, Answer) []byte
@@ -86,7 +86,8 @@ type Event struct {
 	Cwd, Project string
 	Transcript   string
 
-	// Command and Args are a typed command's name and its raw text.
+	// Command and Args are a typed command's name and its raw text. A Prompt has a Command if the
+	// host is about to send that command as an event of its own.
 	Command, Args string
 	// Shell is the command line of a Tool event that runs one.
 	Shell string

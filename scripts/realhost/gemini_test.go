@@ -49,6 +49,21 @@ func geminiGivesUp(r *rig) {
 	r.wantTurns(before + 1)
 	r.wantPass(before+1, 3, task)
 	r.wantStatus(loop.Complete, 3)
+
+	// Turning the detection off makes Gemini CLI send the start again, which must not reset the count.
+	r.model.script(step{Text: "I am still working on the very same thing and it is not yet finished at all."})
+	ui.begin(start(""))
+	ui.await("Keep loop detection enabled")
+	r.awaitStatus(loop.Paused)
+	stopped := r.status()
+	r.model.script(promised())
+	ui.press("Down")
+	ui.await("● 2. Disable")
+	ui.press("Enter")
+	r.awaitStatus(loop.Complete)
+	if view := r.wantStatus(loop.Complete, stopped.Iteration+1); view.ID != stopped.ID || stopped.Iteration == 0 {
+		r.t.Errorf("%s became %s", encode(stopped), encode(view))
+	}
 }
 
 func geminiSubagent(r *rig) {
