@@ -13,6 +13,11 @@ import (
 // take over whatever the user says next.
 func (h *handler) conversation(store *state.Store, s loop.State) (answer host.Answer, err error) {
 	switch {
+	case h.event.Command != "":
+		// The command gives the answer. It should find a loop that was interrupted paused, not running.
+		if s.Status == loop.Running && s.Owner.Engaged && h.owns(s) && h.event.Turn != "" && !s.Found.Fresh {
+			_, err = h.whileRunning(store, s)
+		}
 	case s.Found.Fresh || s.Found.Unpinned && (s.Pinned || !s.Status.Active()):
 		if h.event.Kind == host.Opened && (s.Status.Active() || s.Found.Unrecorded) && !store.Told(h.event.Session) {
 			answer.Notice = h.offer(store, store.Vet(s, time.Time{}))

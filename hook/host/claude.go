@@ -34,7 +34,12 @@ func (claude) Parse(payload []byte) Event {
 			event.Kind, event.Args = Command, fields.Get("command_args").Str
 		}
 	case "UserPromptSubmit":
-		event.Kind = claudePromptKind(fields.Get("prompt").Str)
+		// For one of our commands, its UserPromptExpansion comes next.
+		prompt := fields.Get("prompt").Str
+		event.Kind = Prompt
+		if event.Command, _ = typedCommand(prompt, "/"); claudeNotification(prompt) {
+			event.Kind = Wake
+		}
 	case "PreToolUse":
 		event.Kind = Tool
 		switch fields.Get("tool_name").Str {
@@ -70,17 +75,6 @@ func claudeCommand(name string) string {
 		return name
 	}
 	return ""
-}
-
-// claudePromptKind ignores our own commands, because their UserPromptExpansion comes next.
-func claudePromptKind(prompt string) Kind {
-	if claudeNotification(prompt) {
-		return Wake
-	}
-	if name, _ := typedCommand(prompt, "/"); name != "" {
-		return Ignored
-	}
-	return Prompt
 }
 
 func claudeNotification(text string) bool {

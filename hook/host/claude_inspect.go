@@ -105,6 +105,9 @@ func (claude) Inspect(stop Event, since string) Pass {
 			pass.Held = append(pass.Held, message.text)
 		}
 	}
+	if scan.wokenAfterEsc {
+		pass.Halted = "it was interrupted"
+	}
 	now.seal = claudeSeal(t, now.offset)
 	pass.BlockCap, pass.UsedTool, pass.AfterTool = claudeBlockCap(), scan.usedTool, scan.stopsAfterTool
 	pass.Position = now.String()

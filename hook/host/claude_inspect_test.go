@@ -169,6 +169,26 @@ func TestClaudeUsedTool(t *testing.T) {
 	}
 }
 
+func TestClaudeWokenAfterEsc(t *testing.T) {
+	says := func(turn, text string) string {
+		return `{"promptId":"` + turn + `","type":"user","message":{"content":[{"type":"text","text":"` + text + `"}]}}`
+	}
+	esc, wake := says("turn-0", "[Request interrupted by user]"), says("turn-1", "<task-notification>")
+	for name, c := range map[string]struct {
+		lines  []string
+		halted bool
+	}{
+		"a notification after Esc":  {[]string{esc, wake}, true},
+		"the user after Esc":        {[]string{esc, claudePromptLine}, false},
+		"resumed in between":        {[]string{esc, says("turn-0b", "go on"), wake}, false},
+		"a notification and no Esc": {[]string{wake}, false},
+	} {
+		if pass := newClaudeLog(t, c.lines...).stop("reply"); (pass.Halted != "") != c.halted {
+			t.Errorf("%s: %+v", name, pass)
+		}
+	}
+}
+
 func TestClaudeBlockCap(t *testing.T) {
 	for setting, want := range map[string]int{"": 8, "junk": 8, "3": 3, "0": 0, "-1": 0} {
 		t.Setenv("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", setting)

@@ -17,6 +17,9 @@ type claudeScan struct {
 	awaitedTurn []byte
 	queue       []claudeQueued
 
+	// escaped means that Esc ended the turn before. Unless the user speaks next, no hook hears of it.
+	escaped, wokenAfterEsc bool
+
 	usedTool              bool
 	stops, stopsAfterTool int
 }
@@ -42,11 +45,15 @@ func (s *claudeScan) recall(t *transcript, offsets []int64) {
 // read parses only the lines that a byte search picks out. Each search starts with a rare byte.
 func (s *claudeScan) read(record line) {
 	has := func(text string) bool { return bytes.Contains(record.Text, []byte(text)) }
-	if len(s.awaitedTurn) > 0 && has(`ype":"user"`) && bytes.Contains(record.Text, s.awaitedTurn) && !has(`Meta":true`) {
-		s.awaitedTurn = nil
-		if !has(`_result"`) {
+	if len(s.awaitedTurn) > 0 && has(`ype":"user"`) && !has(`Meta":true`) {
+		switch {
+		case !bytes.Contains(record.Text, s.awaitedTurn):
+			s.escaped = has(`":"[Request interrupted by user`)
+		case has(`_result"`):
+			s.awaitedTurn = nil
+		default:
 			// The prompt that starts this turn. Whatever was queued before it was lost when the host quit.
-			*s = claudeScan{stops: s.stops + 1}
+			*s = claudeScan{stops: s.stops + 1, wokenAfterEsc: s.escaped && has(`":"<task-notification>`)}
 		}
 	}
 	if has(`queue-operation"`) {

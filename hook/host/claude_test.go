@@ -42,13 +42,13 @@ func TestClaudeParse(t *testing.T) {
 		"subagent-stop":         {Kind: Ignored},
 		"session-end-clear":     {Kind: Closed, Cause: "/clear"},
 		"session-start-compact": {Kind: Compacted},
-		"user-prompt-submit":    {Kind: Ignored},
+		"user-prompt-submit":    {Kind: Prompt, Command: LoopCommand},
 		"user-prompt-expansion": {
 			Kind: Command, Command: LoopCommand,
 			Args: "\"it's $(touch X) `touch Y` (a)\nline2 \\n $1 $HOME\" --max-iterations 3",
 		},
 
-		submit("/ralph-loop:cancel-ralph"): {Kind: Ignored},
+		submit("/ralph-loop:cancel-ralph"): {Kind: Prompt, Command: CancelCommand},
 		submit(`/loop-plan\na goal`):       {Kind: Prompt},
 		submit("/ralph-loops"):             {Kind: Prompt},
 		submit("what is /ralph-loop?"):     {Kind: Prompt},

@@ -3,23 +3,30 @@
 package realhost
 
 import (
+	"os"
+	"strings"
 	"testing"
+	"time"
 
 	"ralph-loop/internal/loop"
 )
 
 func TestClaudeTerminal(t *testing.T) {
 	inClaude(t, map[string]func(*rig){
-		"start and ending are shown":  claudeShowsStartAndEnding,
-		"cancel in the first pass":    claudeCancelInFirstPass,
-		"Esc before the first output": claudeEscAtOnce,
-		"text held at a stop":         claudeTextHeld,
-		"text delivered in a pass":    claudeTextDelivered,
-		"clear held at a stop":        claudeClearHeld,
-		"quit and reopen":             claudeReopen,
-		"background subagent":         claudeBackgroundSubagent,
-		"dev server":                  claudeDevServer,
-		"tools keep the cap away":     claudeToolsResetTheCap,
+		"start and ending are shown":    claudeShowsStartAndEnding,
+		"cancel in the first pass":      claudeCancelInFirstPass,
+		"Esc before the first output":   claudeEscAtOnce,
+		"Esc, then a new start":         claudeEscThenStart,
+		"Esc, then a notification":      claudeEscThenNotification,
+		"Esc and cancel during a check": claudeStopsChecks,
+		"rejected permission":           claudeRejectedPermission,
+		"text held at a stop":           claudeTextHeld,
+		"text delivered in a pass":      claudeTextDelivered,
+		"clear held at a stop":          claudeClearHeld,
+		"quit and reopen":               claudeReopen,
+		"background subagent":           claudeBackgroundSubagent,
+		"dev server":                    claudeDevServer,
+		"tools keep the cap away":       claudeToolsResetTheCap,
 	})
 }
 
@@ -66,6 +73,62 @@ func claudeEscAtOnce(r *rig) {
 	c.say("/ralph-loop --resume")
 	r.wantPass(3, 1, task)
 	r.wantStatus(loop.Complete, 1)
+}
+
+func claudeEscThenStart(r *rig) {
+	c, _ := inPass(r, []step{working()}, working(), promised())
+	c.interrupt()
+	c.say("/ralph-loop Polish the lens")
+	r.wantPass(3, 1, "Polish the lens")
+	r.wantStatus(loop.Complete, 1)
+	r.wantIn(c.screen(), "archived")
+}
+
+func claudeEscThenNotification(r *rig) {
+	job := step{Tool: "Bash", Input: object{"command": "until [ -f finish ]; do sleep 0.1; done", "run_in_background": true}}
+	c, _ := inPass(r, []step{job, working()}, working(), working())
+	c.press("Escape")
+	c.await("Interrupted")
+	r.write("finish", "")
+	c.await("paused")
+	r.wantTurns(4)
+	r.wantSent(4, "<task-notification>")
+	r.wantStatus(loop.Paused, 1)
+}
+
+func claudeStopsChecks(r *rig) {
+	r.write("slow.sh", "#!/bin/sh\necho $$ > pid.new && mv pid.new pid\nexec sleep 1000\n")
+	r.model.script(promised())
+	c := openClaudeUI(r)
+	during := func(typed string, stop func(), status loop.Status) {
+		c.begin(typed)
+		r.eventually("the check to start", func() bool { return r.exists("pid") })
+		process := "/proc/" + strings.TrimSpace(r.read("pid"))
+		r.must(os.Remove(r.path("pid")))
+		stop()
+		r.awaitStatus(status)
+		r.eventually("the check to end", func() bool { return !r.exists(process) })
+		c.settle()
+	}
+	during(start("--verify ./slow.sh"), c.interrupt, loop.Paused)
+	during("/ralph-loop --resume", c.cancel, loop.Cancelled)
+	r.wantTurns(2)
+	r.wantPass(2, 1, task)
+}
+
+func claudeRejectedPermission(r *rig) {
+	r.model.script(step{Tool: "Write", Input: object{"file_path": r.path("new.txt"), "content": "text"}}, step{Text: "Lima."})
+	c := openClaudeUI(r)
+	c.begin(start(""))
+	c.await("Do you want")
+	r.eventually("the prompt to close", func() bool {
+		c.press("Escape") // a prompt that has only just opened ignores keys
+		return within(2*time.Second, func() bool { return shows(c.screen(), "Rejected") })
+	})
+	c.say(question)
+	r.wantTurns(2)
+	r.wantSent(2, question)
+	r.wantStatus(loop.Paused, 0)
 }
 
 func claudeTextHeld(r *rig) {
@@ -131,6 +194,8 @@ func claudeBackgroundSubagent(r *rig) {
 	c := openClaudeUI(r)
 	c.begin(start(""))
 	r.awaitStatus(loop.Waiting)
+	c.begin("/ralph-loop --status")
+	c.await("Owner:")
 	r.wantStatus(loop.Waiting, 0)
 	r.wantTurns(2)
 
