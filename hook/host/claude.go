@@ -30,7 +30,7 @@ func (claude) Parse(payload []byte) Event {
 		event.Kind, event.Continued = Stop, fields.Get("stop_hook_active").Bool()
 		event.Subagents = claudeSubagents(fields.Get("background_tasks"))
 	case "UserPromptExpansion":
-		if event.Command = claudeCommand(fields.Get("command_name").Str); event.Command != "" {
+		if event.Command = ownCommand(fields.Get("command_name").Str); event.Command != "" {
 			event.Kind, event.Args = Command, fields.Get("command_args").Str
 		}
 	case "UserPromptSubmit":
@@ -68,8 +68,8 @@ func claudeSubagents(tasks gjson.Result) int {
 	return running
 }
 
-// claudeCommand returns which of our commands name is, with or without a plugin's prefix.
-func claudeCommand(name string) string {
+// ownCommand returns which of our commands name is, with or without a plugin's prefix.
+func ownCommand(name string) string {
 	switch name = name[strings.LastIndexByte(name, ':')+1:]; name {
 	case LoopCommand, CancelCommand:
 		return name

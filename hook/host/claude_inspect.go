@@ -57,10 +57,10 @@ func claudeResume(t *transcript, text string) (claudePosition, bool) {
 }
 
 func claudeSeal(t *transcript, offset int64) int64 {
-	return claudeDigest(t.read(nil, max(offset-512, 0), offset))
+	return digest(t.read(nil, max(offset-512, 0), offset))
 }
 
-func claudeDigest(data []byte) int64 {
+func digest(data []byte) int64 {
 	hash := fnv.New32a()
 	_, _ = hash.Write(data)
 	return int64(hash.Sum32())
@@ -76,7 +76,7 @@ func (claude) Inspect(stop Event, since string) Pass {
 	defer t.close()
 
 	before, resumed := claudeResume(t, since)
-	now := claudePosition{offset: before.offset, turn: claudeDigest([]byte(stop.Turn)), message: claudeDigest([]byte(given.Str))}
+	now := claudePosition{offset: before.offset, turn: digest([]byte(stop.Turn)), message: digest([]byte(given.Str))}
 	scan := claudeScan{}
 	if !resumed {
 		now.offset = claudeTurnStart(t, stop.Turn)
@@ -94,7 +94,7 @@ func (claude) Inspect(stop Event, since string) Pass {
 		blocks := claudeLastMessage(t, max(before.offset, t.size-claudeFarthest))
 		// The pass before may have been written only after its stop, and this one not yet.
 		stale := resumed && scan.stops == 0 && len(blocks) > 0 &&
-			claudeDigest([]byte(strings.TrimSpace(blocks[len(blocks)-1]))) == before.message
+			digest([]byte(strings.TrimSpace(blocks[len(blocks)-1]))) == before.message
 		if !stale {
 			pass.Message = strings.Join(blocks, "\n\n")
 		}

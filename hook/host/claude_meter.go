@@ -55,7 +55,7 @@ type claudeMeter struct {
 
 func (claude) Meter(event Event, cursor string, from time.Time) (loop.Usage, string, error) {
 	var m claudeMeter
-	name := claudeDigest([]byte(event.Transcript))
+	name := digest([]byte(event.Transcript))
 	if json.Unmarshal([]byte(cursor), &m.claudeCursor) != nil || m.Transcript != name || m.Files == nil {
 		m.claudeCursor = claudeCursor{name, max(from.UnixMilli(), 0), map[string]*claudeTally{}}
 	}
@@ -190,7 +190,7 @@ func (m *claudeMeter) countCalls(tally *claudeTally, calls []gjson.Result) bool 
 
 // entry returns what id was counted as, and makes it the latest. An empty id is always new.
 func (t *claudeTally) entry(id string) (counted *[3]int64, known bool) {
-	entry := [3]int64{claudeDigest([]byte(id))}
+	entry := [3]int64{digest([]byte(id))}
 	if id == "" {
 		return &entry, false
 	}

@@ -59,7 +59,7 @@ func typedCommand(text, sigils string) (name, args string) {
 	if word == "" || !strings.Contains(sigils, word[:1]) {
 		return "", ""
 	}
-	if name = claudeCommand(word[1:]); name == "" {
+	if name = ownCommand(word[1:]); name == "" {
 		return "", ""
 	}
 	return name, args

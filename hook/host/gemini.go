@@ -113,11 +113,11 @@ func (gemini) Inspect(stop Event, since string) Pass {
 	response := gjson.GetBytes(stop.Payload, "prompt_response").Str
 	var pass Pass
 	last, failed := geminiLastRecord(stop.Transcript)
-	judged := claudeDigest([]byte(last.Get("[id,timestamp,content]").Raw))
+	judged := digest([]byte(last.Get("[id,timestamp,content]").Raw))
 	switch seen := before[1]; {
 	case !last.Exists():
 		pass.Message = response
-		if 0 < seen && seen <= int64(len(response)) && claudeDigest([]byte(response[:seen])) == before[2] {
+		if 0 < seen && seen <= int64(len(response)) && digest([]byte(response[:seen])) == before[2] {
 			pass.Message = response[seen:]
 		}
 	case failed:
@@ -130,7 +130,7 @@ func (gemini) Inspect(stop Event, since string) Pass {
 		pass.Message = geminiText(last.Get("content"))
 	}
 	pass.Position = strconv.FormatInt(judged, 36) + "." + strconv.FormatInt(int64(len(response)), 36) + "." +
-		strconv.FormatInt(claudeDigest([]byte(response)), 36)
+		strconv.FormatInt(digest([]byte(response)), 36)
 	return pass
 }
 

@@ -64,7 +64,7 @@ func (l ledger) read(path string, count counter) (used loop.Usage, err error) {
 		return used, err
 	}
 	defer t.close()
-	key := strconv.FormatInt(claudeDigest([]byte(filepath.Base(path))), 36)
+	key := strconv.FormatInt(digest([]byte(filepath.Base(path))), 36)
 	acct := l.Files[key]
 	if acct == nil {
 		acct = l.open(t, count)
