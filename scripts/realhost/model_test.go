@@ -142,9 +142,10 @@ func readTurn(request gjson.Result) turn {
 }
 
 func writeStrings(out *strings.Builder, value gjson.Result) {
-	if value.Type == gjson.String {
+	switch value.Type {
+	case gjson.String:
 		out.WriteString(value.Str + "\n")
-	} else if value.Type == gjson.JSON {
+	case gjson.JSON:
 		value.ForEach(func(key, inner gjson.Result) bool {
 			if key.Str != "type" && key.Str != "role" {
 				writeStrings(out, inner)

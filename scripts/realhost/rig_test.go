@@ -175,12 +175,6 @@ func (p *process) wait() int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
-// signal sends a signal to the program's process group, as a terminal does.
-func (p *process) signal(signal syscall.Signal) {
-	p.r.t.Helper()
-	p.r.must(syscall.Kill(-p.cmd.Process.Pid, signal))
-}
-
 // processes lists what this rig started and is still running, known by its scratch HOME.
 func (r *rig) processes() []int {
 	var pids []int
