@@ -2,7 +2,6 @@ package state
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -13,6 +12,7 @@ import (
 
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/quickjson"
 	"ralph-loop/internal/textfile"
 )
 
@@ -183,7 +183,7 @@ func (f *stateFile) record() (*loop.State, error) {
 
 func decodeRecord(text []byte) (loop.State, error) {
 	var stored record
-	err := json.Unmarshal(text, &stored)
+	err := quickjson.Decode(text, &stored)
 	switch {
 	case stored.Format > format:
 		return loop.State{}, fmt.Errorf("has format %d, which needs a newer ralph-loop", stored.Format)
@@ -238,6 +238,6 @@ func render(base []byte, state loop.State) ([]byte, error) {
 	doc.Set(root, spelling(root, "sessionId"), jsondoc.Quote(state.Owner.Session))
 
 	state.Terms.Task, state.Terms.Promise, state.Allowed = "", "", nil
-	doc.Set(root, recordKey, string(encode(record{format, state}, "  ")))
+	doc.Set(root, recordKey, string(quickjson.Encode(&record{format, state}, "  ")))
 	return doc.Bytes(), nil
 }

@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"runtime"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/quickjson"
 	"ralph-loop/internal/textfile"
 )
 
@@ -99,7 +99,7 @@ func (p *pinFile) read() (*pin, error) {
 	var found *pin
 	_ = lastLine(file, p.size, func(line []byte) bool {
 		var candidate pin
-		if err := json.Unmarshal(line, &candidate); err == nil && candidate.Root == p.root || candidate.Format > format {
+		if err := quickjson.Decode(line, &candidate); err == nil && candidate.Root == p.root || candidate.Format > format {
 			found = &candidate
 		}
 		return found != nil
@@ -116,7 +116,7 @@ func (p *pinFile) write(next pin, durable bool) error {
 		return errNoHome
 	}
 	next.Format, next.Root = format, p.root
-	line := encode(next, "")
+	line := quickjson.Encode(&next, "")
 	if !durable && p.size > 0 && p.size < pinsCompactedAt {
 		file, err := os.OpenFile(p.path(), os.O_RDWR|os.O_APPEND, 0)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/quickjson"
 	"ralph-loop/internal/textfile"
 )
 
@@ -139,7 +140,7 @@ func (s *Store) commit(r *reading, next Change) error {
 		return errRewritten
 	}
 	if next.Record != nil {
-		if err := appendOwn(root, journalName(next.ID), encode(*next.Record, "")); err != nil {
+		if err := appendOwn(root, journalName(next.ID), quickjson.Encode(next.Record, "")); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"ralph-loop/internal/args"
 	"ralph-loop/internal/control"
 	"ralph-loop/internal/printable"
+	_ "ralph-loop/internal/stack" // for start-up time
 )
 
 const (

@@ -1,0 +1,128 @@
+// Package quickjson reads and writes our own structs as encoding/json would. That package first
+// builds a codec for every type that a struct could hold, which costs a one-millisecond process a
+// third of its time. This one looks only at the fields that are set, and hands the rare kinds over.
+package quickjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/jsondoc"
+)
+
+// Encode writes the struct that pointer points to, on one line if indent is empty.
+func Encode(pointer any, indent string) []byte {
+	e := encoder{make([]byte, 0, 1024), indent}
+	e.value(reflect.ValueOf(pointer).Elem(), "")
+	return e.text
+}
+
+type encoder struct {
+	text   []byte
+	indent string
+}
+
+func (e *encoder) value(v reflect.Value, margin string) {
+	switch known := v.Addr().Interface().(type) {
+	case *time.Time:
+		e.text = append(known.AppendFormat(append(e.text, '"'), time.RFC3339Nano), '"')
+		return
+	case *map[string]float64:
+		keys := make([]string, 0, len(*known))
+		for key := range *known {
+			keys = append(keys, key)
+		}
+		slices.Sort(keys)
+		e.enclose('{', '}', margin, func(margin string) {
+			for _, key := range keys {
+				e.key(key, margin)
+				e.text = strconv.AppendFloat(e.text, (*known)[key], 'f', -1, 64)
+			}
+		})
+		return
+	}
+	switch kind := v.Kind(); {
+	case kind == reflect.String:
+		e.text = append(e.text, jsondoc.Quote(v.String())...)
+	case kind == reflect.Bool:
+		e.text = strconv.AppendBool(e.text, v.Bool())
+	case v.CanInt():
+		e.text = strconv.AppendInt(e.text, v.Int(), 10)
+	case v.CanFloat():
+		e.text = strconv.AppendFloat(e.text, v.Float(), 'f', -1, 64)
+	case kind == reflect.Struct:
+		e.enclose('{', '}', margin, func(margin string) { e.fields(v, margin) })
+	case isStrings(v) && !v.IsNil():
+		e.enclose('[', ']', margin, func(margin string) {
+			for i := range v.Len() {
+				e.separate(margin)
+				e.value(v.Index(i), margin)
+			}
+		})
+	default:
+		e.handOver(v, margin)
+	}
+}
+
+func isStrings(v reflect.Value) bool { return v.Type() == reflect.TypeFor[[]string]() }
+
+func (e *encoder) fields(v reflect.Value, margin string) {
+	for i := range v.NumField() {
+		field, value := v.Type().Field(i), v.Field(i)
+		name, omit, _ := strings.Cut(field.Tag.Get("json"), ",")
+		hasLength := value.Kind() == reflect.Slice || value.Kind() == reflect.Map
+		switch {
+		case field.Anonymous && name == "":
+			e.fields(value, margin)
+		case name == "-", name == "", omit != "" && (hasLength && value.Len() == 0 || value.IsZero()):
+		default:
+			e.key(name, margin)
+			e.value(value, margin)
+		}
+	}
+}
+
+func (e *encoder) enclose(open, end byte, margin string, content func(margin string)) {
+	e.text = append(e.text, open)
+	empty := len(e.text)
+	if content(margin + e.indent); len(e.text) > empty {
+		e.newLine(margin)
+	}
+	e.text = append(e.text, end)
+}
+
+func (e *encoder) separate(margin string) {
+	if last := e.text[len(e.text)-1]; last != '{' && last != '[' {
+		e.text = append(e.text, ',')
+	}
+	e.newLine(margin)
+}
+
+func (e *encoder) newLine(margin string) {
+	if e.indent != "" {
+		e.text = append(append(e.text, '\n'), margin...)
+	}
+}
+
+func (e *encoder) key(name, margin string) {
+	e.separate(margin)
+	if e.text = append(append(e.text, jsondoc.Quote(name)...), ':'); e.indent != "" {
+		e.text = append(e.text, ' ')
+	}
+}
+
+func (e *encoder) handOver(v reflect.Value, margin string) {
+	text := bytes.NewBuffer(e.text)
+	standard := json.NewEncoder(text)
+	standard.SetEscapeHTML(false)
+	standard.SetIndent(margin, e.indent)
+	if err := standard.Encode(v.Interface()); err != nil {
+		panic(err)
+	}
+	e.text = bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+}
