@@ -13,6 +13,7 @@ import (
 	"ralph-loop/internal/control"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/parallel"
+	"ralph-loop/internal/pass"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/runner"
 	"ralph-loop/state"
@@ -92,6 +93,11 @@ func (u *unattended) drive() error {
 	if err := parallel.Recover(r); err != nil {
 		return err
 	}
+	if wasParallel && before.Status == loop.Complete {
+		// Only the tidying was left.
+		r.Display.Note(pass.Ending(before))
+		return parallel.Reship(r, before)
+	}
 	if u.request.Resume && r.Parallel > 0 && !wasParallel {
 		if err := parallel.Admit(r.Store.Root, before.Terms); err != nil {
 			return err
@@ -157,11 +163,11 @@ func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
 	return release, err
 }
 
-// narrow fits a new loop's terms to parallel work.
-func (u *unattended) narrow(terms *loop.Terms) error {
-	r := &u.runner
-	if r.Parallel == 0 {
-		return nil
+// narrow ties the options to a new loop, and fits its terms to parallel work.
+func (u *unattended) narrow(s *loop.State) error {
+	r, terms := &u.runner, &s.Terms
+	if err := r.RememberFor(s.ID); err != nil || r.Parallel == 0 {
+		return err
 	}
 	if err := parallel.Admit(r.Store.Root, *terms); err != nil {
 		return err

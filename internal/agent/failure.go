@@ -11,16 +11,18 @@ import (
 // Kind is what went wrong with a pass.
 type Kind string
 
-// The kinds of failure. The first five are not the agent's doing.
+// The kinds of failure. The first six are not the agent's doing.
 const (
 	RateLimit Kind = "rate_limit"
 	Outage    Kind = "outage"
-	Login     Kind = "login"
-	Billing   Kind = "billing"
-	NoStart   Kind = "no_start"
-	Crash     Kind = "crash"
-	Idle      Kind = "idle_timeout"
-	Overtime  Kind = "pass_timeout"
+	// Refusal is one of those two, where the host does not say which.
+	Refusal  Kind = "rate_limit_or_outage"
+	Login    Kind = "login"
+	Billing  Kind = "billing"
+	NoStart  Kind = "no_start"
+	Crash    Kind = "crash"
+	Idle     Kind = "idle_timeout"
+	Overtime Kind = "pass_timeout"
 )
 
 // Failure is a pass that did not end with a reply.
@@ -33,7 +35,9 @@ type Failure struct {
 }
 
 // Temporary reports whether waiting may cure the failure.
-func (f Failure) Temporary() bool { return f.Kind == RateLimit || f.Kind == Outage }
+func (f Failure) Temporary() bool {
+	return f.Kind == RateLimit || f.Kind == Outage || f.Kind == Refusal
+}
 
 // String names the failure as a noun, with the host's words.
 func (f Failure) String() string {
@@ -43,6 +47,8 @@ func (f Failure) String() string {
 		name = "a rate limit"
 	case Outage:
 		name = "an outage"
+	case Refusal:
+		name = "a rate limit or an outage"
 	case Login:
 		name = "a login error"
 	case Billing:

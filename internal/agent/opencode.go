@@ -110,7 +110,7 @@ func (o *opencodeReader) count(step gjson.Result) {
 
 // retrying reads a retry status, which has the provider's message and no HTTP status.
 func (o *opencodeReader) retrying(status gjson.Result) {
-	message, kind := status.Get("message").Str, Outage
+	message, kind := status.Get("message").Str, Refusal
 	switch {
 	case isUnpaid(message):
 		kind = Billing

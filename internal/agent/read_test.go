@@ -99,7 +99,7 @@ func TestAHostsOwnRetriesAreSeen(t *testing.T) {
 		{"codex", recording(t, "codex-429"), RateLimit},
 		{"codex", recording(t, "codex-500"), Outage},
 		{"opencode", `{"type":"ralph_retry","message":"Rate limit reached","next":1798170386123}`, RateLimit},
-		{"opencode", `{"type":"ralph_retry","message":"Overloaded","next":1798170386123}`, Outage},
+		{"opencode", `{"type":"ralph_retry","message":"Overloaded","next":1798170386123}`, Refusal},
 		{"opencode", `{"type":"ralph_retry","message":"You exceeded your current quota"}`, Billing},
 	} {
 		if got := replay(c.host, c.output, 1, Conversation{}).retry; got == nil || got.Kind != c.kind {

@@ -27,8 +27,8 @@ type Caller struct {
 	Cursor string
 	// Agent means that the call comes from a host's shell, so the agent may be the one who asks.
 	Agent bool
-	// Narrow, if set, may refuse or change the terms of a new loop once they are resolved.
-	Narrow func(*loop.Terms) error
+	// Narrow, if set, may refuse or change a new loop once its terms are resolved.
+	Narrow func(*loop.State) error
 }
 
 // FromShell is the caller of a shell command in dir.

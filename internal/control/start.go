@@ -124,9 +124,6 @@ func ownerName(owner loop.Owner) string {
 // prepare builds a loop and takes its baseline. It also returns what the user should know about it.
 func (c Caller) prepare(ctx context.Context, store *state.Store, request args.Request) (loop.State, []string, error) {
 	d, err := resolve(c, store.Root, request)
-	if err == nil && c.Narrow != nil {
-		err = c.Narrow(&d.terms)
-	}
 	if err == nil {
 		_, err = pass.Task(store.Root, d.terms)
 	}
@@ -135,6 +132,11 @@ func (c Caller) prepare(ctx context.Context, store *state.Store, request args.Re
 	}
 	s := loop.New(d.terms, loop.Limit{}, time.Now())
 	s.Pinned = true
+	if c.Narrow != nil {
+		if err := c.Narrow(&s); err != nil {
+			return s, nil, err
+		}
+	}
 	queue, err := pass.LoadQueue(store, s)
 	if err != nil {
 		return s, nil, err

@@ -90,6 +90,14 @@ func Recover(run *runner.Run) error {
 	if err != nil {
 		return err
 	}
+	if left.Trial != nil {
+		f.freeTree(f.top)
+	}
+	refs := []string{"packed-refs"}
+	for _, a := range left.Attempts {
+		refs = append(refs, "refs/heads/"+a.Branch)
+	}
+	f.free(f.top, refs)
 	return f.recover()
 }
 

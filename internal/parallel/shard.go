@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/runner"
 	"ralph-loop/internal/textfile"
 )
 
@@ -38,6 +39,15 @@ func BundleFolder(root string) string { return filepath.Join(root, ".loophaus", 
 // BundlePath is where a shard leaves its bundle by default.
 func BundlePath(root string, index, count int) string {
 	return filepath.Join(BundleFolder(root), fmt.Sprintf("shard-%d-of-%d%s", index, count, bundleExtension))
+}
+
+// Reship writes a shard's bundle for a loop that has ended, since a kill may have come between the two.
+func Reship(run *runner.Run, s loop.State) error {
+	f, err := newFanIn(run)
+	if err != nil || f.ledger.Loop != s.ID {
+		return err
+	}
+	return f.ship(s.Terms)
 }
 
 // ship writes a shard's bundle: the attempts that it merged, in order, and then those that it did not.

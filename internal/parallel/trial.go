@@ -7,16 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/textfile"
 )
-
-// indexPatience is how long a git that outlived a killed run gets to finish.
-const indexPatience = 3 * time.Second
 
 // try puts an attempt into the main tree: its edits to the owned files and, unless it is unfinished, its work.
 // After a conflict the tree is as it was.
@@ -119,7 +115,6 @@ func (f *fanIn) conclude() error {
 // every run, and after a kill at the start of the next.
 func (f *fanIn) recover() error {
 	if t := f.ledger.Trial; t != nil {
-		f.freeIndex(f.top)
 		s, err := f.run.Store.Peek()
 		switch {
 		case err != nil:
@@ -171,21 +166,4 @@ func (f *fanIn) withdraw(t *trial) error {
 	}
 	f.ledger.Trial = nil
 	return f.ledger.save()
-}
-
-// freeIndex waits for a work tree's locks, and removes those that a killed git left.
-func (f *fanIn) freeIndex(dir string) {
-	branch, _ := f.gitIn(dir, "", "symbolic-ref", "-q", "HEAD")
-	deadline := time.Now().Add(indexPatience)
-	for _, name := range []string{"index", "HEAD", "ORIG_HEAD", branch} {
-		lock, err := f.gitIn(dir, "", "rev-parse", "--path-format=absolute", "--git-path", name+".lock")
-		for err == nil {
-			if _, err = os.Lstat(lock); err == nil && time.Now().After(deadline) {
-				_ = os.Remove(lock)
-				break
-			} else if err == nil {
-				time.Sleep(20 * time.Millisecond)
-			}
-		}
-	}
 }

@@ -72,7 +72,7 @@ func (f *fanIn) untracked(dir string) ([]string, error) {
 // files, what --setup made, and untracked .env files.
 func (f *fanIn) seal(a attempt) (tip string, err error) {
 	listed, err := os.ReadFile(a.setupList())
-	if _, gone := os.Stat(filepath.Join(a.Dir, ".git")); err != nil || gone != nil {
+	if err != nil || !exists(filepath.Join(a.Dir, ".git")) {
 		// Either the agent never started, and the checkout may be incomplete, or the worktree was removed.
 		tip, _ = f.git("rev-parse", "-q", "--verify", "refs/heads/"+a.Branch)
 		return tip, nil
@@ -148,7 +148,7 @@ func (f *fanIn) shelve(a *attempt) (err error) {
 		return errors.Join(err, f.drop(a))
 	case working:
 		if !a.readResult() {
-			f.freeIndex(a.Dir)
+			f.freeTree(a.Dir)
 			if a.Tip, err = f.seal(*a); err != nil {
 				return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
 			}

@@ -66,7 +66,8 @@ func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
 		}
 		wait := min(backoff, r.MaxWait-waited)
 		if named := time.Until(failure.Reset); named > 0 {
-			wait = named
+			// A host that keeps naming the next second is still backed off from.
+			wait = max(named, wait/2)
 		}
 		if wait <= 0 || waited+wait > r.MaxWait {
 			return Turn{}, r.waitedOut(*failure)

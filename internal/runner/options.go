@@ -13,8 +13,8 @@ import (
 
 // Defaults for the limits on time. The wait covers a five-hour usage window.
 const (
-	DefaultMaxWait     = 6 * time.Hour
-	DefaultIdleTimeout = time.Hour
+	defaultMaxWait     = 6 * time.Hour
+	defaultIdleTimeout = time.Hour
 )
 
 // Options say how a loop's passes are run. They are remembered outside the work tree, since they hold commands.
@@ -41,29 +41,37 @@ type remembered struct {
 	Options Options
 }
 
-func optionsPath(store *state.Store) (string, error) {
-	folder, err := store.RunnerFolder()
-	return filepath.Join(folder, "options.json"), err
-}
+// The options of a loop that is about to start have a file of their own, since the start may yet be refused.
+const (
+	optionsName     = "options.json"
+	nextOptionsName = "next-options.json"
+)
 
 // Recall returns the options that a loop was last run with, or the defaults.
 func Recall(store *state.Store, loopID string) Options {
-	var last remembered
-	if path, err := optionsPath(store); err == nil && loopID != "" {
-		if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &last) == nil && last.Loop == loopID {
-			return last.Options
+	if folder, err := store.RunnerFolder(); err == nil && loopID != "" {
+		for _, name := range []string{optionsName, nextOptionsName} {
+			var last remembered
+			if data, err := os.ReadFile(filepath.Join(folder, name)); err == nil && json.Unmarshal(data, &last) == nil && last.Loop == loopID {
+				return last.Options
+			}
 		}
 	}
-	return Options{MaxWait: DefaultMaxWait, IdleTimeout: DefaultIdleTimeout}
+	return Options{MaxWait: defaultMaxWait, IdleTimeout: defaultIdleTimeout}
 }
 
-func (r *Run) remember() error {
-	kept := remembered{r.loopID, r.Options}
+// RememberFor records the options before a loop starts, so that no kill leaves it without them.
+func (r *Run) RememberFor(loopID string) error { return r.write(nextOptionsName, loopID) }
+
+func (r *Run) remember() error { return r.write(optionsName, r.loopID) }
+
+func (r *Run) write(name, loopID string) error {
+	kept := remembered{loopID, r.Options}
 	if r.ByAgent {
 		// The user's own resume must not run what only an agent has seen.
 		kept.Options.Command, kept.Options.Args, kept.Options.Setup, kept.Options.Bundle = "", nil, "", ""
 	}
-	path, err := optionsPath(r.Store)
+	folder, err := r.Store.RunnerFolder()
 	if err != nil {
 		return err
 	}
@@ -71,5 +79,5 @@ func (r *Run) remember() error {
 	if err != nil {
 		return err
 	}
-	return textfile.Replace(path, data)
+	return textfile.Replace(filepath.Join(folder, name), data)
 }
