@@ -58,8 +58,8 @@ func userFolder() string {
 func (s *Store) pinFile() *pinFile {
 	if s.pins == nil {
 		s.pins = &pinFile{root: s.Root}
-		if real, err := filepath.EvalSymlinks(s.Root); err == nil {
-			s.pins.root = real
+		if resolved, err := filepath.EvalSymlinks(s.Root); err == nil {
+			s.pins.root = resolved
 		}
 		if folder := userFolder(); folder != "" {
 			s.pins.stem = filepath.Join(folder, Hash([]byte(s.pins.root)))

@@ -98,7 +98,11 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	case file == nil:
 		return deleted(pinned.Loop), nil
 	case pinned == nil:
-		return s.fromFile(file)
+		state, err := s.fromFile(file)
+		if state.Found.Fresh && state.Status.Active() && exists(filepath.Join(s.folder(), pinnedMark)) {
+			state = stoppedUnseen(state, loop.Paused, "its pinned terms are lost, and the state file no longer has them")
+		}
+		return state, err
 	case pinned.Before == file.stamp(), pinned.After == Hash(file.raw):
 		return pinned.Loop, nil
 	case s.rewritten(file):

@@ -15,11 +15,12 @@ import (
 
 const (
 	temporaryName = "ralph.tmp"
+	pinnedMark    = "ralph.pinned"
 	// rewritesEndured is how often an update starts over because someone wrote the file without the lock.
 	rewritesEndured = 5
 )
 
-// Unchanged, returned by an update's function, leaves everything as it is and is no error.
+// Unchanged is what an update's function returns to leave everything as it is.
 var Unchanged = errors.New("unchanged") //nolint:revive,staticcheck // a signal like fs.SkipDir, not a failure
 
 var errRewritten = errors.New("another program keeps rewriting it")
@@ -151,12 +152,24 @@ func (s *Store) commit(r *reading, next Change) error {
 	if err := s.pins.write(pinned, !sameLoop); err != nil && needsPin(r, next.State) {
 		return err
 	}
+	if !sameLoop || before.Found.Deleted || before.Found.Unrecorded || before.Status.Active() != next.Status.Active() {
+		markPinned(root, next.Pinned && next.Status.Active())
+	}
 	err = textfile.Rename(filepath.Join(s.folder(), temporaryName), s.Path())
 	if errors.Is(err, fs.ErrNotExist) {
 		// Halt has taken the draft away.
 		return errRewritten
 	}
 	return err
+}
+
+// markPinned leaves a second sign that a pinned loop is running, for when both its pins and its record
+// in the state file are gone. It is a mere backstop, so its failure stops nothing.
+func markPinned(root *os.Root, running bool) {
+	_ = root.Remove(pinnedMark)
+	if running {
+		_ = root.WriteFile(pinnedMark, nil, 0o644)
+	}
 }
 
 // needsPin reports whether a state would be misread from the file alone.
@@ -180,6 +193,11 @@ func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
 	}
 	if r.pin != nil && r.pin.Loop.ID != r.state.ID && r.pin.Loop.ID != next.ID {
 		if err := archive(root, nil, r.pin.Loop); err != nil {
+			return err
+		}
+	}
+	if waiting := r.state.Found.Successor; waiting != nil && waiting.Found.Fresh && !next.Found.Fresh {
+		if err := archive(root, r.file.raw, *waiting); err != nil {
 			return err
 		}
 	}

@@ -98,8 +98,9 @@ Examples:
   ralph-loop report
   ralph-loop report previous --html -o report.html`
 
-const rollbackHelp = `Restores the files as they were after PASS. 0 is the start, and the default undoes the last
-pass. It saves the present files first, and prints the command that brings them back.
+const rollbackHelp = `Restores the files as they were after PASS. 0 is the start, and the default is the last pass
+whose files differ from yours. It saves the present files first, and prints the command that
+brings them back.
 Commits are undone by a new commit, never by rewriting history.
 
 Examples:

@@ -3,6 +3,7 @@ package control
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,8 +15,8 @@ import (
 	"ralph-loop/state"
 )
 
-// Rollback restores the tree as it was after a pass, or before the last one if name is empty. It
-// returns what it changed, and the command that undoes it.
+// Rollback restores the tree as it was after a pass. With no name it undoes what has changed since the
+// last pass or, if nothing has, that pass. It returns what it changed, and the command that undoes it.
 func Rollback(c Caller, name string) (string, error) {
 	if err := c.userOnly("rollback"); err != nil {
 		return "", err
@@ -33,7 +34,9 @@ func Rollback(c Caller, name string) (string, error) {
 		return "", fmt.Errorf("there are no checkpoints: %w\nThey need git and a repository", err)
 	}
 	if name == "" {
-		name = strconv.Itoa(max(s.Pass-1, 0))
+		if name, err = latestDifferent(store, repo, s); err != nil {
+			return "", err
+		}
 	}
 	to, err := repo.Find(s.ID, name)
 	if errors.Is(err, checkpoint.ErrNotFound) {
@@ -64,6 +67,32 @@ func Rollback(c Caller, name string) (string, error) {
 		return "", err
 	}
 	return describeRollback(name, restored), forgetAfter(store, s, name, to)
+}
+
+// latestDifferent names the last pass that was kept and whose files are not the present ones.
+func latestDifferent(store *state.Store, repo *checkpoint.Repo, s loop.State) (string, error) {
+	if !s.WatchesTree() {
+		return "0", nil
+	}
+	now, err := repo.Save(s.ID, "now")
+	if err != nil {
+		return "", err
+	}
+	records, err := store.Journal(s)
+	if err != nil {
+		return "", err
+	}
+	kept := pass.Kept(s.Terms)
+	for _, record := range slices.Backward(records) {
+		if record.TreeAfter == "" || record.RolledBack {
+			continue
+		}
+		changes, err := repo.Diff(record.TreeAfter, now.Tree)
+		if err != nil || slices.ContainsFunc(changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) }) {
+			return strconv.Itoa(record.Pass), err
+		}
+	}
+	return "0", nil
 }
 
 // forgetAfter brings the loop's record in line with the restored tree: the items of the undone passes are open again.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,7 +98,7 @@ func installedIn(t *testing.T, host string) (home string) {
 	home = t.TempDir()
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if prefix, _, _ := strings.Cut(name, "_"); strings.Contains(" CLAUDE CODEX GEMINI OPENCODE XDG ", " "+prefix+" ") {
+		if prefix, _, _ := strings.Cut(name, "_"); slices.Contains([]string{"CLAUDE", "CODEX", "GEMINI", "OPENCODE", "XDG"}, prefix) {
 			t.Setenv(name, "")
 		}
 	}

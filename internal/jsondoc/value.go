@@ -159,7 +159,7 @@ func (v Value) Get(key string) (Value, error) {
 }
 
 func agree(a, b Value) bool {
-	if x, err := a.Float(); err == nil && !(a.IsString() && b.IsString()) {
+	if x, err := a.Float(); err == nil && (!a.IsString() || !b.IsString()) {
 		y, err := b.Float()
 		return err == nil && x == y
 	}

@@ -34,8 +34,10 @@ type Record struct {
 
 	Warnings  []string `json:"warnings,omitempty"`
 	Residuals []string `json:"residuals,omitempty"`
-	Decision  Status   `json:"decision"`
-	Reason    string   `json:"reason,omitempty"`
+	// RolledBack means that the pass was undone, which a pass that ends the loop can be too.
+	RolledBack bool   `json:"rolledBack,omitempty"`
+	Decision   Status `json:"decision"`
+	Reason     string `json:"reason,omitempty"`
 }
 
 // Spend is usage with the time that it took.

@@ -90,7 +90,7 @@ func carryOut(store *state.Store, result *Result, options Options) (pause string
 			result.Restore = false
 			trouble("the pass made things worse, and cannot be rolled back", err)
 		} else {
-			record.Warnings = append(record.Warnings, text)
+			record.Warnings, record.RolledBack = append(record.Warnings, text), true
 		}
 	}
 	if len(result.Marks) > 0 {

@@ -28,7 +28,7 @@ func (p *page) add(template markup, values ...any) {
 			values[i] = p.escaper.Replace(printable.Text(fmt.Sprint(value)))
 		}
 	}
-	fmt.Fprintf(p, string(template), values...)
+	_, _ = fmt.Fprintf(p, string(template), values...)
 }
 
 // prose escapes a line, and shows what it has between backticks as code.

@@ -142,7 +142,7 @@ func (l *labelled) row(label, safe string) {
 	if label != "" {
 		label += ":"
 	}
-	fmt.Fprintf(l, "%s%-11s %s\n", l.indent, label, safe)
+	_, _ = fmt.Fprintf(l, "%s%-11s %s\n", l.indent, label, safe)
 }
 
 func (l *labelled) add(label string, values ...string) {

@@ -1,4 +1,4 @@
-// Package stack, when imported, gives the main goroutine all the stack that a stop needs, in one step.
+// Package stack is imported to give the main goroutine all the stack that a stop needs, in one step.
 // Left alone, Go doubles the stack five times on the way, and each time reads the tables of every
 // function on it. Those are cold pages of the binary, and were a third of what we add to an empty program.
 package stack

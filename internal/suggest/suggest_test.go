@@ -10,7 +10,7 @@ func TestClosest(t *testing.T) {
 	for word, want := range map[string]string{
 		"status":                   "status",
 		"stauts":                   "status",
-		"STRAT":                    "start",
+		"SATRT":                    "start",
 		"rnu":                      "run",
 		"--max_iteration":          "--max-iterations",
 		"maxIterations":            "--max-iterations",
