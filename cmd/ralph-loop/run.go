@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"ralph-loop/internal/agent"
@@ -75,8 +76,13 @@ func (u *unattended) drive() error {
 	begin, before := control.Start, loop.State{}
 	if r.Store = u.caller.StoreToStart(); u.request.Resume {
 		begin, r.Store = control.Resume, u.caller.Store()
-		// Resume reports a state that cannot be read.
-		before, _ = r.Store.Peek()
+		var err error
+		if before, err = r.Store.Peek(); err != nil {
+			return err
+		}
+		if _, err := os.Stat(filepath.Join(r.Store.Root, state.OfficialName)); err != nil && before.Status == loop.None {
+			return errors.New("there is no loop to resume here\nStart one with `ralph-loop run \"task\"`")
+		}
 	}
 	r.Options = runner.Recall(r.Store, before.ID)
 	wasParallel := r.Parallel > 0 && before.Owner.Runner
