@@ -62,6 +62,8 @@ class Session {
     this.busy = false;
     /** A prompt has arrived, and the session is about to be busy with it. */
     this.prompted = false;
+    /** A turn has ended, and no other is on its way. */
+    this.rested = false;
     /** The binary is judging a pass, which takes as long as the checks do. */
     this.judging = false;
     /** A loop has been seen at work in this turn. */
@@ -303,7 +305,9 @@ class Bridge {
    * @param {Part[]} parts
    */
   async prompt(session, parts) {
-    session.prompted ||= parts.some((part) => !part.ignored);
+    if (parts.some((part) => !part.ignored)) Object.assign(session, { prompted: true, rested: false });
+    // A background subagent's result names it, even if it failed before it was ever busy.
+    for (const id of session.background) if (parts.some((part) => part.synthetic && part.text?.includes(id))) session.background.delete(id);
     const typed = parts.filter((part) => !part.synthetic && !part.ignored);
     if (typed.length === 0 || (session.sending && typed.some((part) => part.text === session.sending))) return;
     if (!session.busy && !session.judging && !session.sending) {
@@ -383,7 +387,7 @@ class Bridge {
     } else if (type === "session.status" && session.busy) {
       // Esc and errors give a second idle, and so does an abort with nothing to abort.
       const ended = { reply: session.reply, failure: session.failure, summarised: session.summarised };
-      Object.assign(session, { busy: false, prompted: false, reply: undefined, failure: undefined, summarised: false });
+      Object.assign(session, { busy: false, prompted: false, rested: true, reply: undefined, failure: undefined, summarised: false });
       if (!session.judging) this.track(this.idle(session, ended));
     }
   }
@@ -399,13 +403,14 @@ class Bridge {
     session.judging = true;
     try {
       if ((await this.rootOf(session)) !== session) return;
-      for (const id of session.background) if (!this.session(id).busy) session.background.delete(id);
+      for (const id of session.background) if (this.session(id).rested) session.background.delete(id);
       if (reply && isFinished(reply) && !failure) {
         answer = await this.judge(session, reply);
       } else if (summarised && !failure) {
         // A /compact ends the turn that it is typed into, so a pass that it cut short is taken up again.
         answer = { reason: reply || session.continued ? await this.recall(session) : undefined };
       } else {
+        session.background.clear();
         answer = await this.ask(session, "StopFailure", failure ?? { error: reply?.error?.name, finish: reply?.finish });
       }
     } finally {
