@@ -46,10 +46,11 @@ type tree struct {
 }
 
 // watchdogScript ends the tree when we die without doing so: only then does its second read return.
-const watchdogScript = `read leader || exit
+// If we die between starting the command and naming it, the mark alone finds it.
+const watchdogScript = `read leader
 read _
 for signal in TERM KILL; do
-	kill -s $signal -- -$leader
+	[ -z "$leader" ] || kill -s $signal -- -$leader
 	for file in $(grep -ls "$mark" /proc/[0-9]*/environ); do
 		file=${file#/proc/}
 		kill -s $signal ${file%/*}
