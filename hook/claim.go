@@ -69,6 +69,25 @@ func (h *handler) claim(store *state.Store, seen loop.State) (*loop.State, strin
 	return &s, "", nil
 }
 
+// notePlan records a hand-written PRD loop's stories as soon as we see it, which is mostly before the
+// agent starts. At its first stop it would be too late to tell which were skipped or dropped since.
+func (h *handler) notePlan(store *state.Store, s loop.State) {
+	if !s.Found.Fresh || s.Terms.Queue == nil || !s.Status.Active() || s.Owner.Session != "" && !h.owns(s) ||
+		store.Told(h.event.Session) || !store.Vet(s, time.Time{}).Status.Active() {
+		return
+	}
+	// If this fails, the first stop does the same and says what is wrong.
+	_, _ = store.Update(func(change *state.Change) error {
+		queue, _ := pass.LoadQueue(store, change.State)
+		if queue == nil || !change.Found.Fresh || !change.Found.Written.Equal(s.Found.Written) {
+			return state.Unchanged
+		}
+		change.ID = loop.NewID(time.Now())
+		change.Work.Begin(*queue, false)
+		return control.CreateProgressFile(store.Root)
+	})
+}
+
 // offer tells a session, once, of a loop that it could resume.
 func (h *handler) offer(store *state.Store, s loop.State) string {
 	if s.Status != loop.Paused || store.Told(h.event.Session) {

@@ -119,6 +119,9 @@ func (h *handler) handle() (host.Answer, error) {
 		// Only a stop reports a file that cannot be read, or every tool call would.
 		return host.Answer{}, nil
 	}
+	if h.event.Kind == host.Tool || h.event.Kind == host.Prompt && h.event.Command == "" {
+		h.notePlan(store, s)
+	}
 	switch h.event.Kind {
 	case host.Stop:
 		return h.stop(store, s)

@@ -43,7 +43,7 @@ func (r Runner) Run(ctx context.Context, c loop.Check, logName string) loop.Chec
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 
-	c = loop.Check{Role: c.Role, Command: c.Command, Name: c.Name, Item: c.Item, PendingExit: c.PendingExit}
+	c = loop.Check{Role: c.Role, Command: c.Command, Name: c.Name, Item: c.Item, PerItem: c.PerItem, PendingExit: c.PendingExit}
 	log := io.Discard
 	if r.CreateLog != nil {
 		if file, err := r.CreateLog(logName); err == nil && file != nil {
@@ -91,7 +91,7 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 	switch {
 	case c.Cause != "":
 		c.Result = loop.Unavailable
-	case c.Exit == 0:
+	case c.Exit == 0, c.Role == loop.RoleScore:
 		c.Result = loop.Passed
 	default:
 		c.Result = loop.Failed

@@ -33,7 +33,8 @@ func TestRun(t *testing.T) {
 		{score, "echo words; echo 3 >&2", loop.Passed, 0, "3"},
 		{score, "echo 42; yes words | head -n 100000", loop.Passed, 0, "42"},
 		{score, "echo none", loop.Unavailable, 0, "no number"},
-		{score, "echo 1; exit 1", loop.Unavailable, 1, "exit 1"},
+		{score, "echo error in line 1 >&2; exit 1", loop.Unavailable, 1, "exit 1"},
+		{score, "echo 0; exit 1", loop.Passed, 1, ""},
 	} {
 		got := Runner{Root: t.TempDir(), Env: []string{"ITEM=US-1"}}.Run(t.Context(), loop.Check{Role: c.role, Command: c.command, Cause: "stale"}, "")
 		text := got.Cause + got.Number

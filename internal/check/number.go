@@ -22,7 +22,8 @@ type reading struct {
 
 // score returns a score command's number, or the cause of its having none.
 func score(exit int, stdout, stderr reading) (number, cause string) {
-	if exit != 0 {
+	// A count of 0 from grep comes with a failure, and is a score. A line number in a crash report is not.
+	if exit != 0 && stdout.number == "" {
 		return "", fmt.Sprintf("the score command failed (exit %d)", exit)
 	}
 	last := cmp.Or(stdout, stderr, reading{problem: "printed no number"})

@@ -27,6 +27,8 @@ type Caller struct {
 	Cursor string
 	// Agent means that the call comes from a host's shell, so the agent may be the one who asks.
 	Agent bool
+	// from is the session whose shell that is, whichever owner it asks for.
+	from string
 	// Narrow, if set, may refuse or change a new loop once its terms are resolved.
 	Narrow func(*loop.State) error
 }
@@ -54,7 +56,7 @@ func FromShell(dir string) Caller {
 		traits := named.Traits()
 		caller.Traits = &traits
 	}
-	caller.Owner.Engaged = caller.Owner.Session != ""
+	caller.from, caller.Owner.Engaged = caller.Owner.Session, caller.Owner.Session != ""
 	return caller
 }
 

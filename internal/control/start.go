@@ -92,7 +92,7 @@ func (c Caller) running(s loop.State) bool {
 }
 
 func (c Caller) mayReplace(s loop.State, replace bool) error {
-	otherSession := c.Owner.Session != "" && s.Owner.Session != "" && c.Owner.Session != s.Owner.Session
+	otherSession := c.from != "" && s.Owner.Session != "" && c.from != s.Owner.Session
 	switch {
 	case s.Status.Active() && s.Owner.Repeats(c.Owner):
 		return ErrDuplicate

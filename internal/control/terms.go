@@ -43,6 +43,9 @@ func resolve(c Caller, root string, request args.Request) (draft, error) {
 		d.terms, d.limit, d.notes = overlay(plan.Terms, d.terms), cmp.Or(d.limit, plan.MaxIterations), plan.Warnings
 		criteriaRef = cmp.Or(criteriaRef, plan.CriteriaRef)
 	}
+	if d.terms.Score != nil && d.terms.Score.Command == "" {
+		return d, errors.New("the plan has no progress_metric for the score flags to apply to\nAdd one, or give --score CMD")
+	}
 	if criteriaRef != "" {
 		loaded, notes, err := criteria.Load(root, criteriaRef)
 		if err != nil {
@@ -105,7 +108,7 @@ func overlay(plan, typed loop.Terms) loop.Terms {
 	plan.TaskFile, plan.Promise = cmp.Or(typed.TaskFile, plan.TaskFile), cmp.Or(typed.Promise, plan.Promise)
 	plan.Verify, plan.Until = append(plan.Verify, typed.Verify...), append(plan.Until, typed.Until...)
 	plan.Protect, plan.Deny = append(plan.Protect, typed.Protect...), append(plan.Deny, typed.Deny...)
-	plan.CheckTimeout, plan.Score = cmp.Or(typed.CheckTimeout, plan.CheckTimeout), cmp.Or(typed.Score, plan.Score)
+	plan.CheckTimeout, plan.Score = cmp.Or(typed.CheckTimeout, plan.CheckTimeout), overlayScore(plan.Score, typed.Score)
 	plan.Patience, plan.MaxAttempts = cmp.Or(typed.Patience, plan.Patience), cmp.Or(typed.MaxAttempts, plan.MaxAttempts)
 	plan.Queue, plan.OnPass, plan.OnEnd = cmp.Or(typed.Queue, plan.Queue), cmp.Or(typed.OnPass, plan.OnPass), cmp.Or(typed.OnEnd, plan.OnEnd)
 	plan.Rollback, plan.Notify = plan.Rollback || typed.Rollback, plan.Notify || typed.Notify
@@ -114,6 +117,16 @@ func overlay(plan, typed loop.Terms) loop.Terms {
 		Cost: cmp.Or(typed.Budget.Cost, plan.Budget.Cost), ToolCalls: cmp.Or(typed.Budget.ToolCalls, plan.Budget.ToolCalls),
 	}
 	return plan
+}
+
+func overlayScore(plan, typed *loop.ScoreTerms) *loop.ScoreTerms {
+	if plan == nil || typed == nil {
+		return cmp.Or(typed, plan)
+	}
+	return &loop.ScoreTerms{
+		Command: cmp.Or(typed.Command, plan.Command), Target: cmp.Or(typed.Target, plan.Target),
+		Minimize: typed.Minimize || plan.Minimize, MinimumDelta: cmp.Or(typed.MinimumDelta, plan.MinimumDelta),
+	}
 }
 
 func (d *draft) resolveQueue(root, dir string) (err error) {

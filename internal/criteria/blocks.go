@@ -142,6 +142,8 @@ func (p *parser) readRow(header []string, columns []field, name int) error {
 			if err := p.current.setField(columns[i], cell); err != nil {
 				return err
 			}
+		case len(cell) > 2 && cell[0] == '`' && strings.Index(cell[1:], "`") == len(cell)-2:
+			return fmt.Errorf(`the column %q holds code that may be a command: name the column "Command" to have it run`, plain(header[i]))
 		default:
 			p.current.addProse("(" + plain(header[i]) + ": " + cell + ")")
 		}

@@ -46,6 +46,8 @@ type judgement struct {
 	marks      []Mark
 	settled    []string
 	discovered int
+	// unchecked lists the items whose own commands never ran, for want of approval.
+	unchecked []string
 
 	progressed, gaveUp, queueDone, unapproved bool
 }
@@ -176,7 +178,7 @@ func (j *judgement) judgeScore() bool {
 	if j.Terms.Rollback && terms.Worse(score, before) {
 		j.facts.Worse = "it took the score from " + before + " to " + score
 	}
-	return j.facts.Worse == "" && terms.Observe(&j.Progress.Scores, score)
+	return j.facts.Worse == "" && len(j.evidence.Tampered) == 0 && terms.Observe(&j.Progress.Scores, score)
 }
 
 func (j *judgement) countStall(improved bool) {
@@ -226,6 +228,10 @@ func (j *judgement) claim() string {
 
 // confirmed reports whether commands, rather than the agent's word, stand behind a completion.
 func (j *judgement) confirmed() bool {
+	if len(j.unchecked) > 0 {
+		j.warnAtEnd("these items' own commands were never approved, so they did not run: " + List(j.unchecked))
+		return false
+	}
 	if criteria := j.Terms.Criteria; criteria != nil {
 		return len(criteria.List) > 0 && !slices.ContainsFunc(criteria.List, func(c Criterion) bool { return c.Command == "" })
 	}
@@ -267,14 +273,24 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 
 	j.Progress.Reply = reply.Fingerprint
 	if !outcome.Restore && evidence.Rejected == "" {
-		j.Progress.keep(evidence.Checks)
-		j.Progress.Criteria, j.Progress.Tree = record.Criteria, evidence.Checkpoint.Tree
-		if evidence.Checkpoint.Tree != "" {
-			j.Progress.Good = evidence.Checkpoint
-		}
+		j.keepPass()
 	}
 	outcome.State, outcome.Record = j.State, record
 	return outcome
+}
+
+// keepPass makes this pass the one that the next is compared with, as far as its results can be trusted.
+func (j *judgement) keepPass() {
+	evidence := j.evidence
+	j.Progress.Tree = evidence.Checkpoint.Tree
+	if len(evidence.Tampered) > 0 {
+		return
+	}
+	j.Progress.keep(evidence.Checks)
+	j.Progress.Criteria, j.Progress.Scores.Current = j.record.Criteria, cmp.Or(j.record.Score, j.Progress.Scores.Current)
+	if evidence.Checkpoint.Tree != "" && j.Progress.Unavailable == 0 {
+		j.Progress.Good = evidence.Checkpoint
+	}
 }
 
 // advise writes what the next pass must know about this one.

@@ -41,6 +41,9 @@ func (s State) ChecksDue(evidence Evidence) []Check {
 	checks, item := s.standingChecks(), s.Work.Last
 	var own []Check
 	if evidence.Queue != nil {
+		for i, check := range checks {
+			checks[i].PerItem = check.Role != RoleScore && (namesItem(check.Command) || slices.Contains(evidence.PerItem, check.Command))
+		}
 		board := s.Work.Board(*evidence.Queue)
 		if entry := board.Find(cmp.Or(evidence.Item, s.Work.Current)); entry != nil {
 			item = entry.ID
@@ -70,25 +73,26 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 	var checks []Check
 	records, ran, isClaimed := s.Work.index(), map[string]bool{}, map[string]bool{}
 	add := func(entry *Entry, again bool) {
-		record, known := records[entry.Key]
-		if !known {
-			return
+		var record ItemState
+		if i, known := records[entry.Key]; known {
+			record = s.Work.Items[i]
 		}
-		for _, command := range s.Work.Items[record].Commands {
-			if !again || !ran[command] || perItem(command) {
-				checks = append(checks, Check{Role: RoleItem, Command: command, Name: entry.Key, Item: entry.ID})
-				ran[command] = true
+		own := Check{Role: RoleItem, Name: entry.Key, Item: entry.ID, PerItem: true}
+		for _, own.Command = range record.Commands {
+			if !again || !ran[own.Command] || namesItem(own.Command) {
+				checks, ran[own.Command] = append(checks, own), true
+			}
+		}
+		for _, check := range standing {
+			// What was done before the loop began was never held to its checks.
+			if own.Command = check.Command; check.PerItem && entry.ID != covered && (!again || record.Attempts > 0) {
+				checks = append(checks, own)
 			}
 		}
 	}
 	for _, entry := range claimed {
 		isClaimed[entry.Key] = true
 		add(entry, false)
-		for _, check := range standing {
-			if entry.ID != covered && check.Role != RoleScore && perItem(check.Command) {
-				checks = append(checks, Check{Role: RoleItem, Command: check.Command, Name: entry.Key, Item: entry.ID})
-			}
-		}
 	}
 	if slices.ContainsFunc(board, func(e Entry) bool { return !isClaimed[e.Key] && (e.Standing == Pending || e.Standing == Residual) }) {
 		return checks
@@ -101,8 +105,10 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 	return checks
 }
 
-// perItem reports whether a command asks about one item, so its results for two items say nothing of each other.
-func perItem(command string) bool { return strings.Contains(command, "RALPH_ITEM") }
+// ItemVariable is where checks and agents find the id of the item in hand.
+const ItemVariable = "RALPH_ITEM"
+
+func namesItem(command string) bool { return strings.Contains(command, ItemVariable) }
 
 func setOf(texts []string) map[string]bool {
 	set := make(map[string]bool, len(texts))
@@ -139,7 +145,7 @@ func (c Check) Problem() string {
 // Regression returns a check that has passed before and fails now, or nil.
 func (p Progress) Regression(results []Check) *Check {
 	for i, check := range results {
-		if check.Result == Failed && check.Role != RoleItem && !perItem(check.Command) && slices.Contains(p.Green, check.Command) {
+		if check.Result == Failed && !check.PerItem && slices.Contains(p.Green, check.Command) {
 			return &results[i]
 		}
 	}

@@ -21,6 +21,8 @@ type Evidence struct {
 	// Queue is nil when the loop has none, or when QueueError says why it cannot be read.
 	Queue      *Queue
 	QueueError string
+	// PerItem lists the commands whose scripts read ItemVariable.
+	PerItem []string
 	// Item is the key of the item that the pass worked on, when that is not the item in hand.
 	Item string
 	// Rejected says why the pass's work was not taken, such as a merge conflict.
@@ -84,8 +86,10 @@ type Check struct {
 	// Name is the criterion's name, or the item's key.
 	Name string `json:"name,omitempty"`
 	// Item is the id that the command finds in RALPH_ITEM.
-	Item        string `json:"item,omitempty"`
-	PendingExit int    `json:"-"`
+	Item string `json:"item,omitempty"`
+	// PerItem means that the command asks about that item alone, so its results for two items say nothing of each other.
+	PerItem     bool `json:"perItem,omitempty"`
+	PendingExit int  `json:"-"`
 
 	Result Result `json:"result"`
 	Exit   int    `json:"exit"`

@@ -164,8 +164,14 @@ func (j *judgement) judgeClaims() workPass {
 		return !slices.Equal(item.Commands, w.recordOf(item.Key).Commands)
 	})
 
+	for _, item := range queue.Items {
+		if record := w.recordOf(item.Key); len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
+			j.unchecked = append(j.unchecked, item.ID)
+		}
+	}
+
 	inHand := cmp.Or(j.evidence.Item, j.Work.Current)
-	marks, objections := map[string]bool{}, w.objections(claimed)
+	marks, objections := map[string]bool{}, w.objections(board, claimed)
 	for _, entry := range claimed {
 		if objections[entry.Key] == nil {
 			record := w.recordOf(entry.Key)
@@ -204,13 +210,21 @@ type objection struct {
 }
 
 // objections says, by key, why a mark cannot stand.
-func (w workPass) objections(claimed []*Entry) map[string]*objection {
+func (w workPass) objections(board Board, claimed []*Entry) map[string]*objection {
 	objections := map[string]*objection{}
 	general := cmp.Or(w.evidence.Rejected, w.facts.Worse)
 	if broken := w.Progress.Regression(w.evidence.Checks); broken != nil {
 		general = broken.Problem() + ", and it passed before"
 	}
+	if len(w.evidence.Tampered) > 0 {
+		general = "protected files were changed"
+	}
 	keyOf := map[string]string{}
+	for _, entry := range board {
+		if entry.Standing == Done && w.recordOf(entry.Key).Attempts > 0 {
+			keyOf[entry.ID] = entry.Key
+		}
+	}
 	for _, entry := range claimed {
 		if keyOf[entry.ID] = entry.Key; general != "" {
 			objections[entry.Key] = &objection{why: general}
@@ -219,11 +233,9 @@ func (w workPass) objections(claimed []*Entry) map[string]*objection {
 	for _, check := range w.evidence.Checks {
 		key := check.Name
 		if check.Role != RoleItem {
-			if key = keyOf[check.Item]; !perItem(check.Command) {
-				continue
-			}
+			key = keyOf[check.Item]
 		}
-		if key != "" && check.Result != Passed {
+		if check.PerItem && key != "" && check.Result != Passed {
 			objections[key] = &objection{check.Problem(), check.Result == Unavailable}
 		}
 	}

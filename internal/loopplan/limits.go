@@ -127,11 +127,22 @@ func (r *reader) rollback(n *node) error {
 	}
 	on, isSwitch := switchWord(text)
 	r.said.noWayBack = declinesAll(text)
-	r.Terms.Rollback = on || !isSwitch && !r.said.noWayBack && fold(text) != "manual"
+	r.Terms.Rollback = on || !isSwitch && !r.said.noWayBack && !opensWithRefusal(text)
 	if r.Terms.Rollback && !isSwitch && isCommand(text) {
 		r.warn("rollback restores the loop's own checkpoint; %q is not run", text)
 	}
 	return nil
+}
+
+// opensWithRefusal tells "do not roll back" from "roll back if the tests do not pass".
+func opensWithRefusal(text string) bool {
+	opening := strings.NewReplacer(",", " ", ";", " ", ":", " ", ".", " ").Replace(strings.ToLower(text)) + " "
+	for _, refusal := range []string{"no ", "not ", "none ", "never ", "do not ", "don't ", "without ", "disabled ", "off ", "unnecessary ", "manual", "by hand "} {
+		if strings.HasPrefix(opening, refusal) {
+			return true
+		}
+	}
+	return false
 }
 
 // checkPrecedence accepts any selection of the endings, so long as it is in the order in which they are decided.

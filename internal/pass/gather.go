@@ -58,6 +58,9 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	if evidence.Queue, err = LoadQueue(store, s); err != nil {
 		evidence.QueueError = err.Error()
 	}
+	if evidence.Queue != nil {
+		evidence.PerItem = perItemCommands(store.Root, s)
+	}
 	if input.Rejected == "" {
 		evidence.Checks = runChecks(ctx, store, s, s.ChecksDue(evidence), strconv.Itoa(s.Pass+1), evidence.Reply.Promised)
 	}
@@ -146,7 +149,7 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, checks []l
 		if due.Result != "" || ctx.Err() != nil {
 			continue
 		}
-		runner.Env = []string{"RALPH_ITEM=" + due.Item, "RALPH_LOOP_BIN=" + self}
+		runner.Env = []string{loop.ItemVariable + "=" + due.Item, "RALPH_LOOP_BIN=" + self}
 		log := "pass-" + label + "-check-" + strconv.Itoa(i+1)
 		result := runner.Run(ctx, due, log+".log")
 		if retry && result.Result == loop.Failed {
