@@ -1,10 +1,7 @@
 package hook
 
 import (
-	"time"
-
 	"ralph-loop/hook/host"
-	"ralph-loop/internal/control"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/pass"
 	"ralph-loop/internal/printable"
@@ -53,39 +50,15 @@ func (h *handler) claim(store *state.Store, seen loop.State) (*loop.State, strin
 		if !next.Found.Written.Equal(s.Found.Written) || !next.Status.Active() || next.Owner.Session != s.Owner.Session {
 			return state.Unchanged
 		}
-		if next.Found.Fresh {
-			next.ID = loop.NewID(time.Now())
-		}
 		next.Owner.Session = h.event.Session
+		next.Oust(change.State)
 		change.State = next
-		return nil
+		return takeUp(store, &change.State)
 	})
-	if err == nil && s.Terms.Queue != nil && s.Terms.Queue.PRD {
-		err = control.CreateProgressFile(store.Root)
-	}
 	if err != nil || !s.Status.Active() || !h.owns(s) || s.Found.Fresh {
 		return nil, "", err
 	}
 	return &s, "", nil
-}
-
-// notePlan records a hand-written PRD loop's stories as soon as we see it, which is mostly before the
-// agent starts. At its first stop it would be too late to tell which were skipped or dropped since.
-func (h *handler) notePlan(store *state.Store, s loop.State) {
-	if !s.Found.Fresh || s.Terms.Queue == nil || !s.Status.Active() || s.Owner.Session != "" && !h.owns(s) ||
-		store.Told(h.event.Session) || !store.Vet(s, time.Time{}).Status.Active() {
-		return
-	}
-	// If this fails, the first stop does the same and says what is wrong.
-	_, _ = store.Update(func(change *state.Change) error {
-		queue, _ := pass.LoadQueue(store, change.State)
-		if queue == nil || !change.Found.Fresh || !change.Found.Written.Equal(s.Found.Written) {
-			return state.Unchanged
-		}
-		change.ID = loop.NewID(time.Now())
-		change.Work.Begin(*queue, false)
-		return control.CreateProgressFile(store.Root)
-	})
 }
 
 // offer tells a session, once, of a loop that it could resume.
@@ -101,6 +74,10 @@ func (h *handler) offer(store *state.Store, s loop.State) string {
 
 // announce tells a loop's own conversation, once, that the loop stopped behind its back.
 func (h *handler) announce(store *state.Store, s loop.State) (string, error) {
+	if s.Ousted != "" && s.Ousted == h.event.Session && !h.owns(s) && store.Once("ousted "+s.ID+s.Ousted+s.Owner.Session) {
+		return "ralph-loop: this session no longer runs a loop, because it was replaced or resumed elsewhere.\n" +
+			"Next: `ralph-loop status` shows the loop that is here now.", nil
+	}
 	if !s.Unannounced || !h.owns(s) && s.Owner.Session != "" {
 		return h.explainRewrite(store, s), nil
 	}

@@ -24,7 +24,7 @@ func (h *handler) conversation(store *state.Store, s loop.State) (answer host.An
 		}
 	case !s.Status.Active():
 		answer.Notice, err = h.afterStopping(store, s)
-	case h.owns(s):
+	case h.concerned(s):
 		answer, err = h.whileRunning(store, s)
 	}
 	if pass.Overtaken(err) {
@@ -70,7 +70,7 @@ func (h *handler) whileRunning(store *state.Store, s loop.State) (host.Answer, e
 // followTurn records a new turn that is the loop's own.
 func (h *handler) followTurn(store *state.Store, s loop.State) error {
 	_, err := store.Update(func(change *state.Change) error {
-		if change.ID != s.ID || !h.owns(change.State) {
+		if change.ID != s.ID || !h.concerned(change.State) {
 			return state.Unchanged
 		}
 		change.Owner.Turn, change.Owner.Engaged = h.event.Turn, true

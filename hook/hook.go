@@ -119,8 +119,8 @@ func (h *handler) handle() (host.Answer, error) {
 		// Only a stop reports a file that cannot be read, or every tool call would.
 		return host.Answer{}, nil
 	}
-	if h.event.Kind == host.Tool || h.event.Kind == host.Prompt && h.event.Command == "" {
-		h.notePlan(store, s)
+	if h.event.Kind != host.Stop && h.event.Command == "" {
+		s = h.witness(store, s)
 	}
 	switch h.event.Kind {
 	case host.Stop:
@@ -151,6 +151,11 @@ func (h *handler) find() (store *state.Store, s loop.State, err error) {
 
 func (h *handler) rank(s loop.State, err error) int {
 	switch {
+	case s.Status.Active() && h.owns(s) && s.Pinned:
+		// A loop that the agent writes in a subfolder must not stand in for the one that the user started.
+		return 7
+	case s.Status.Active() && h.owns(s) && !s.Found.Fresh:
+		return 6
 	case s.Status.Active() && h.owns(s):
 		return 5
 	case err != nil:

@@ -185,6 +185,7 @@ func (h *handler) pause(store *state.Store, s loop.State, reason string, adjust 
 	notice, err := pass.Stop(store, s, loop.Paused, reason, func(change *state.Change) {
 		// A figure that cannot be had now must not keep the loop running.
 		_ = h.meter(&change.State)
+		change.Owner.Session = h.event.Session
 		if adjust != nil {
 			adjust(change)
 		}

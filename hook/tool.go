@@ -15,8 +15,8 @@ func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
 	if s.Found.Fresh || !s.Status.Active() {
 		return host.Answer{}
 	}
-	if !h.owns(s) {
-		// Before its first stop, a loop that was started in a terminal does not know its session.
+	if !h.concerned(s) {
+		// Until a loop has an owner, any session may be the one that works on it.
 		if s.Owner.Session == "" && !s.Found.Unpinned && store.Vet(s, time.Time{}).Status.Active() {
 			return h.denied(store, s)
 		}

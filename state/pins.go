@@ -1,10 +1,8 @@
 package state
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -128,34 +126,4 @@ func (p *pinFile) write(next pin, durable bool) error {
 		return err
 	}
 	return textfile.Replace(p.path(), append(line, '\n'))
-}
-
-// Told reports whether a session has been told about the state file as it is now.
-func (s *Store) Told(session string) bool {
-	told, _ := os.ReadFile(s.pinFile().stem + ".told")
-	return s.pins.stem != "" && bytes.Contains(told, s.toldLine(session))
-}
-
-// Tell records that it has. The note is kept outside the work tree, which such a session must not change.
-func (s *Store) Tell(session string) {
-	stem := s.pinFile().stem
-	if stem == "" || os.MkdirAll(filepath.Dir(stem), 0o700) != nil {
-		return
-	}
-	mode := os.O_APPEND
-	if info, err := os.Stat(stem + ".told"); !errors.Is(err, fs.ErrNotExist) && (err != nil || info.Size() > pinsCompactedAt) {
-		mode = os.O_TRUNC
-	}
-	// If the note cannot be kept, the session is merely told again.
-	if file, err := os.OpenFile(stem+".told", os.O_RDWR|os.O_CREATE|mode, 0o600); err == nil {
-		_ = appendLine(file, s.toldLine(session))
-	}
-}
-
-func (s *Store) toldLine(session string) []byte {
-	var stamp string
-	if s.last != nil {
-		stamp = s.last.file.stamp()
-	}
-	return []byte("told " + Hash([]byte(session+"\n"+stamp)))
 }

@@ -117,14 +117,14 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	if !same {
 		inFile = nil
 	}
-	if known.Status.Active() {
-		state := withEdits(known, file, inFile)
-		if !same && file.active && !file.own.Exists() {
-			if successor, err := s.handWritten(file); err == nil {
-				state.Found.Successor = &successor
-			}
+	if !same && (known.Status.Active() || known.Status == loop.Paused) {
+		// Git overwrites an ignored file without asking, on a pull, a stash or a checkout. That is nobody's edit.
+		if blob, committed := s.committed(); committed && blob != "" {
+			return known, nil
 		}
-		return state, nil
+	}
+	if known.Status.Active() {
+		return s.editedWhileRunning(known, file, inFile), nil
 	}
 	// An old copy, as `git checkout` brings back, revives nothing. Nor does an edit undo a pause of pinned terms.
 	if same && (!file.active || inFile.Status != known.Status || known.Pinned && known.Status == loop.Paused) {
@@ -136,6 +136,22 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	}
 	known.Found.Successor = &successor
 	return known, nil
+}
+
+func (s *Store) editedWhileRunning(known loop.State, file *stateFile, inFile *loop.State) loop.State {
+	state := withEdits(known, file, inFile)
+	if !file.active || file.own.Exists() {
+		return state
+	}
+	successor, err := s.handWritten(file)
+	if err != nil {
+		return state
+	}
+	if !known.Pinned && known.Owner.Session != "" && file.session != "" && file.session != known.Owner.Session {
+		state = stoppedUnseen(known, loop.Cancelled, "another session wrote its own loop over the state file")
+	}
+	state.Found.Successor = &successor
+	return state
 }
 
 // deleted is a loop of which only the pin is left.

@@ -106,7 +106,7 @@ func (s *Store) commit(r *reading, next Change) error {
 	before := r.state
 	sameLoop := next.ID == before.ID && !before.Found.Fresh
 	if sameLoop && r.pin != nil && r.pin.Loop.ID == next.ID && !next.Status.Active() &&
-		(r.file == nil || next.Status == r.pin.Loop.Status) {
+		(r.file == nil || next.Status == r.pin.Loop.Status || before.Found.Unrecorded && before.Found.Successor != nil) {
 		// The file has nothing new to say, and may hold a loop of someone else's by now.
 		return s.pins.write(pin{Before: r.pin.Before, After: r.pin.After, Loop: next.State}, false)
 	}
@@ -187,6 +187,7 @@ func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
 	}
 	if next.Found.Fresh {
 		removePlanted(root, startedName)
+		s.note(startedNotes, startedLine(r.file))
 		if err := appendOwn(root, startedName, []byte(startedLine(r.file))); err != nil {
 			return err
 		}

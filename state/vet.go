@@ -16,7 +16,8 @@ const (
 	// claimWindow is how long a loop that nobody owns waits for a session.
 	claimWindow = time.Hour
 	gitTimeout  = 20 * time.Second
-	// startedName lists the hashes of the hand-written files that have started a loop here.
+	// startedName lists the hashes of the hand-written files that have started a loop here. The
+	// same is noted beside the pins, since either place can be lost.
 	startedName = ownFolder + "/started"
 )
 
@@ -29,8 +30,8 @@ func (s *Store) Vet(state loop.State, sessionBegan time.Time) loop.State {
 		return state
 	}
 	if (found.Fresh || found.Unpinned) && s.last != nil && s.last.file != nil {
-		switch committed, here := s.provenance(); {
-		case committed && !here:
+		switch blob, committed := s.committed(); {
+		case committed && !s.committedHere(blob):
 			if state.Found.Foreign = true; s.last.file.active {
 				return pause("its state file came with the repository, which cannot start a loop")
 			}
@@ -45,30 +46,48 @@ func (s *Store) Vet(state loop.State, sessionBegan time.Time) loop.State {
 	return state
 }
 
-// provenance reports whether the state file is the one in HEAD, and whether that commit was made in this checkout.
-func (s *Store) provenance() (committed, here bool) {
+const gitPath = "./" + folderName + "/" + stateName
+
+// committed reports whether the state file is the one in HEAD. blob is its hash, if git could tell.
+func (s *Store) committed() (blob string, committed bool) {
 	top := walkUp(s.Root, func(string) {})
 	if top == "" {
-		return false, false
+		return "", false
 	}
-	const path = "./" + folderName + "/" + stateName
-	blob, err := s.git("rev-parse", "--quiet", "--verify", "HEAD:"+path)
+	blob, err := s.git("rev-parse", "--quiet", "--verify", "HEAD:"+gitPath)
 	if exit, ok := err.(*exec.ExitError); ok && exit.ExitCode() == 1 {
-		return false, false
+		return "", false
 	}
 	if err != nil {
 		// Without a git that answers, a tracked file has to count as someone else's.
 		index, _ := os.ReadFile(filepath.Join(top, ".git", "index"))
-		return bytes.Contains(index, []byte(path[2:])), false
+		return "", bytes.Contains(index, []byte(gitPath[2:]))
 	}
 	// A checkout may have changed its line ends, and a commit may have kept them.
-	filtered, _ := s.git("hash-object", "--", path)
-	if verbatim, _ := s.git("hash-object", "--no-filters", "--", path); blob != filtered && blob != verbatim {
-		return false, false
-	}
-	commit, _ := s.git("rev-list", "-1", "HEAD", "--", path)
+	filtered, _ := s.git("hash-object", "--", gitPath)
+	verbatim, _ := s.git("hash-object", "--no-filters", "--", gitPath)
+	return blob, blob == filtered || blob == verbatim
+}
+
+// committedHere reports whether the commit that brought this version of the file was made in this checkout.
+func (s *Store) committedHere(blob string) bool {
+	commit, _ := s.git("rev-list", "-1", "HEAD", "--", gitPath)
 	reflog, _ := s.git("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
-	return true, commit != "" && strings.Contains("\n"+reflog, "\n"+commit+" commit")
+	entries := strings.Split(reflog, "\n")
+	for i, entry := range entries {
+		if !strings.HasPrefix(entry, commit+" commit") || commit == "" {
+			continue
+		}
+		if !strings.HasPrefix(entry, commit+" commit (amend)") || i+1 == len(entries) {
+			return true
+		}
+		// Amending a commit does not make its files ours, so the question passes to the one before.
+		commit, _, _ = strings.Cut(entries[i+1], " ")
+		if before, _ := s.git("rev-parse", "--quiet", "--verify", commit+":"+gitPath); before != blob {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Store) git(arguments ...string) (string, error) {
@@ -82,7 +101,8 @@ func (s *Store) git(arguments ...string) (string, error) {
 
 func (s *Store) startedBefore() bool {
 	started, _ := s.readOwn(startedName)
-	return bytes.Contains(started, []byte(startedLine(s.last.file)))
+	line := startedLine(s.last.file)
+	return bytes.Contains(started, []byte(line)) || s.noted(startedNotes, line)
 }
 
 func startedLine(file *stateFile) string {

@@ -95,7 +95,7 @@ func (claude) Inspect(stop Event, since string) Pass {
 		// The pass before may have been written only after its stop, and this one not yet.
 		stale := resumed && scan.stops == 0 && len(blocks) > 0 &&
 			digest([]byte(strings.TrimSpace(blocks[len(blocks)-1]))) == before.message
-		if !stale {
+		if !stale && !scan.inEarlierTurn {
 			pass.Message = strings.Join(blocks, "\n\n")
 		}
 	}
@@ -167,8 +167,12 @@ func claudeLastMessage(t *transcript, floor int64) []string {
 			blocks = append(blocks, content.Str)
 		}
 		for _, block := range slices.Backward(content.Array()) {
-			if block.Get("type").Str == "text" {
+			switch block.Get("type").Str {
+			case "text":
 				blocks = append(blocks, block.Get("text").Str)
+			case "tool_use":
+				// The agent goes on after a tool call, so its last message is not written yet.
+				return nil
 			}
 		}
 		if id, size = own, size+len(record.Text); id == "" || size > longestLine {

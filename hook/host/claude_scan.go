@@ -15,7 +15,9 @@ const claudeHeldText = 4096
 type claudeScan struct {
 	// awaitedTurn is the id of a turn whose first line is still to come.
 	awaitedTurn []byte
-	queue       []claudeQueued
+	// inEarlierTurn means that the transcript has not caught up with that turn.
+	inEarlierTurn bool
+	queue         []claudeQueued
 
 	// escaped means that Esc ended the turn before. Unless the user speaks next, no hook hears of it.
 	escaped, wokenAfterEsc bool
@@ -48,9 +50,9 @@ func (s *claudeScan) read(record line) {
 	if len(s.awaitedTurn) > 0 && has(`ype":"user"`) && !has(`Meta":true`) {
 		switch {
 		case !bytes.Contains(record.Text, s.awaitedTurn):
-			s.escaped = has(`":"[Request interrupted by user`)
+			s.escaped, s.inEarlierTurn = has(`":"[Request interrupted by user`), has(`"promptId"`)
 		case has(`_result"`):
-			s.awaitedTurn = nil
+			s.awaitedTurn, s.inEarlierTurn = nil, false
 		default:
 			// The prompt that starts this turn. Whatever was queued before it was lost when the host quit.
 			*s = claudeScan{stops: s.stops + 1, wokenAfterEsc: s.escaped && has(`":"<task-notification>`)}

@@ -59,6 +59,7 @@ func Resume(ctx context.Context, c Caller, request args.Request) (Started, error
 		if change.State, err = c.revive(fresh, request, time.Now()); err != nil {
 			return err
 		}
+		change.Oust(seen)
 		if baseline != nil {
 			change.Progress.Rebase(*baseline)
 		}
@@ -86,7 +87,10 @@ func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bo
 	if next := s.Found.Successor; next != nil && next.Found.Fresh && s.Status == loop.Complete {
 		return *next, false, nil
 	}
-	if !s.Status.Active() && s.Status != loop.Paused {
+	// A file that was left behind must not take the place of the user's own loop.
+	info, err := os.Stat(filepath.Join(store.Root, state.OfficialName))
+	newer := err == nil && info.ModTime().After(s.Clock.Updated)
+	if err = nil; s.Status == loop.None || s.Status == loop.Complete || newer && !s.Status.Active() && s.Status != loop.Paused {
 		if official, err := store.Official(time.Now()); err != nil {
 			return s, false, err
 		} else if official != nil {

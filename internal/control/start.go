@@ -68,6 +68,7 @@ func Start(ctx context.Context, c Caller, request args.Request) (Started, error)
 		now := time.Now().UTC()
 		change.State, change.Clock = s, loop.Clock{Started: now, Updated: now}
 		c.take(&change.State, now)
+		change.Oust(replaced)
 		started.Prompt, err = pass.Prompt(store, change.State, c.room())
 		return err
 	})

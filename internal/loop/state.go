@@ -34,6 +34,8 @@ type State struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Feedback []string `json:"feedback,omitempty"`
 
+	// Ousted is the session that was running a loop here until this one, or this owner, took its place.
+	Ousted string `json:"ousted,omitempty"`
 	// Spoken means that the user has said something since the loop stopped.
 	Spoken bool `json:"spoken,omitempty"`
 	// Unannounced means that the loop stopped behind its conversation's back.
@@ -69,6 +71,8 @@ type Owner struct {
 	Turn    string `json:"turn,omitempty"`
 	// Engaged means that the owner is at work on the loop, so a new turn there is an interruption.
 	Engaged bool `json:"engaged,omitempty"`
+	// Witness is the session that was seen at work on a loop before any had claimed it.
+	Witness string `json:"witness,omitempty"`
 	// Gone means that the conversation was cleared or quit.
 	Gone bool `json:"gone,omitempty"`
 	// Runner means that `ralph-loop run` drives the loop.
@@ -135,6 +139,13 @@ func NewID(now time.Time) string {
 func New(terms Terms, limit Limit, now time.Time) State {
 	now = now.UTC()
 	return State{ID: NewID(now), Status: Running, Terms: terms, Limit: limit, Clock: Clock{Started: now, Updated: now}}
+}
+
+// Oust notes that the loop has taken the place of before, whose session may not know that yet.
+func (s *State) Oust(before State) {
+	if (before.Status.Active() || before.Unannounced) && before.Owner.Session != s.Owner.Session {
+		s.Ousted = before.Owner.Session
+	}
 }
 
 // Tick brings the clock up to now. Paused time, and a clock that was set back, add nothing.
