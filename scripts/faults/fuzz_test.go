@@ -3,7 +3,6 @@
 package faults
 
 import (
-	"flag"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -15,8 +14,6 @@ import (
 )
 
 const repository = "../.."
-
-var fuzzTime = flag.String("fuzzfor", "10s", "how long to fuzz each target")
 
 // fuzzTargets lists every target in the repository, as PACKAGE/NAME.
 func fuzzTargets(t *testing.T) (targets []string) {
@@ -64,11 +61,21 @@ func TestFuzzing(t *testing.T) {
 	}
 	for _, target := range fuzzTargets(t) {
 		t.Run(target, func(t *testing.T) {
-			cmd := exec.Command("go", "test", "./"+path.Dir(target), "-run=^$", "-fuzz=^"+path.Base(target)+"$", "-fuzztime="+*fuzzTime, "-fuzzminimizetime=1s")
-			cmd.Dir = repository
-			if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "execs:") {
+			out, err := fuzz(target)
+			if err != nil && strings.Contains(out, "context deadline exceeded") && !strings.Contains(out, "Failing input") {
+				t.Log("Go's fuzzer tripped over its own time limit, with no finding, so it runs again")
+				out, err = fuzz(target)
+			}
+			if err != nil || !strings.Contains(out, "execs:") {
 				t.Fatalf("%v\n%s", err, out)
 			}
 		})
 	}
+}
+
+func fuzz(target string) (string, error) {
+	cmd := exec.Command("go", "test", "./"+path.Dir(target), "-run=^$", "-fuzz=^"+path.Base(target)+"$", "-fuzztime=10s", "-fuzzminimizetime=1s")
+	cmd.Dir = repository
+	out, err := cmd.CombinedOutput()
+	return string(out), err
 }

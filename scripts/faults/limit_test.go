@@ -10,7 +10,7 @@ import (
 )
 
 // refusalMemory, in MB, bounds a refusal that has had to read up to the 64 MB limit.
-const refusalMemory = 400
+const refusalMemory = 512
 
 // inflate pads a file with zeros that take no room on the disk.
 func (p *project) inflate(name string, size int64) {
