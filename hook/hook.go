@@ -136,7 +136,9 @@ func (h *handler) find() (store *state.Store, s loop.State, err error) {
 	stores := state.Around(h.event.Cwd, h.event.Project)
 	if len(stores) == 0 && h.event.Kind != host.Tool {
 		// If .loophaus was deleted under a running loop, only its pin is left to say so.
-		stores = append(stores, state.At(state.RootOf(h.event.Cwd, h.event.Project)))
+		if root := state.At(state.RootOf(h.event.Cwd, h.event.Project)); root.HasPin() {
+			stores = append(stores, root)
+		}
 	}
 	s.Status = loop.None
 	best := 0

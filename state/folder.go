@@ -111,9 +111,6 @@ func (s *Store) Create(loopID, name string) (file *os.File, err error) {
 	return file, err
 }
 
-// LoopFolder is where a loop's own files are.
-func (s *Store) LoopFolder(loopID string) string { return filepath.Join(s.folder(), ownFolder, loopID) }
-
 // SetAside moves a state file that cannot be read out of the way, and returns where it is now.
 func (s *Store) SetAside(newName string) (string, error) {
 	name := path.Join(ownFolder, newName)

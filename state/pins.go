@@ -66,6 +66,9 @@ func (s *Store) pinFile() *pinFile {
 	return s.pins
 }
 
+// HasPin reports whether any loop has ever run in this project, at the cost of one look.
+func (s *Store) HasPin() bool { return s.pinFile().stem != "" && exists(s.pins.path()) }
+
 // RunnerFolder is where `run` keeps what no file in the work tree may decide, such as the agent's
 // command. It is beside the pins, and is created if it is missing.
 func (s *Store) RunnerFolder() (string, error) {
@@ -84,7 +87,7 @@ func (p *pinFile) read() (*pin, error) {
 	if p.stem == "" {
 		return nil, nil
 	}
-	file, err := os.Open(p.path())
+	file, err := textfile.Open(p.path())
 	if err != nil {
 		return nil, nil
 	}

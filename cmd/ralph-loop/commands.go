@@ -14,7 +14,9 @@ type command struct {
 	// group starts a heading in the overview. A command with no summary is left out of it.
 	group, summary string
 	usage, about   string
-	run            func(argv []string) error
+	// loopFlags adds all of a loop's flags to the help.
+	loopFlags bool
+	run       func(argv []string) error
 }
 
 func commands() []command {
@@ -26,7 +28,7 @@ func commands() []command {
 		{name: "demo", summary: "watch a loop, with a scripted agent and no key", run: showDemo, about: demoHelp},
 
 		{group: "Run", name: "start", summary: "start a loop for a host's session", run: start,
-			usage: "TASK [flags]", about: startHelp + "\n\n" + args.Usage(true)},
+			usage: "TASK [flags]", about: startHelp, loopFlags: true},
 		{name: "run", summary: "run a loop unattended, with a fresh context for each pass", run: runUnattended,
 			usage: "TASK [flags] [-- HOST ARGS]", about: runHelp},
 		{name: "merge", summary: "merge and check the results of run --shard", run: merge, usage: "[BUNDLE...] [flags]", about: mergeHelp},
@@ -80,6 +82,9 @@ func help(argv []string) error {
 		cmd, err := lookup(words[0])
 		if err != nil {
 			return err
+		}
+		if cmd.loopFlags {
+			cmd.about += "\n\n" + args.Usage(true)
 		}
 		return say(strings.TrimSpace("Usage: ralph-loop "+cmd.name+" "+cmd.usage) + "\n\n" + cmd.about)
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"iter"
 	"os"
+
+	"ralph-loop/internal/textfile"
 )
 
 const (
@@ -39,7 +41,7 @@ func openTranscript(path string) (*transcript, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := os.Open(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -28,10 +28,6 @@ func (r Request) Given(flag string) bool {
 	return slices.Contains(r.given, strings.TrimLeft(flag, "-"))
 }
 
-// GivenFlags returns the names of the flags that were given, without dashes, once each and in order.
-// A command's extra flags are not among them.
-func (r Request) GivenFlags() []string { return slices.Clone(r.given) }
-
 func (r *Request) score() *loop.ScoreTerms {
 	if r.Terms.Score == nil {
 		r.Terms.Score = &loop.ScoreTerms{}

@@ -80,8 +80,8 @@ func TestParseWithExtraFlags(t *testing.T) {
 	if err != nil || got.Terms.Task != argv[0] || host != argv[2] || !slices.Equal(rest, argv[6:]) {
 		t.Errorf("%+v, host %q, rest %q, error %v", got, host, rest, err)
 	}
-	if !slices.Equal(got.GivenFlags(), []string{"plan", "replace"}) || !got.Given("--plan") || got.Given("file") {
-		t.Errorf("given %q", got.GivenFlags())
+	if !slices.Equal(got.given, []string{"plan", "replace"}) || !got.Given("--plan") || got.Given("file") {
+		t.Errorf("given %q", got.given)
 	}
 	if got, _, err := Parse([]string{"-h"}, nil); err != nil || !got.Help {
 		t.Errorf("-h: %+v, error %v", got, err)

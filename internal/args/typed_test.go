@@ -163,7 +163,7 @@ func FuzzTyped(f *testing.F) {
 		}
 		task := strings.TrimSpace(text)
 		got, err := Typed(quoteTask(task) + " --notify")
-		if task != "" && (err != nil || got.Terms.Task != task || !slices.Equal(got.GivenFlags(), []string{"notify"})) {
+		if task != "" && (err != nil || got.Terms.Task != task || !slices.Equal(got.given, []string{"notify"})) {
 			t.Errorf("%q quoted gives %q, error %v", task, got.Terms.Task, err)
 		}
 	})

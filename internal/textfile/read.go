@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 )
@@ -31,7 +30,7 @@ func LineAt(text string, offset int) int {
 
 // Read returns the bytes of a regular file of at most MaxSize. Its errors are *fs.PathError.
 func Read(path string) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|openWithoutWaiting, 0)
+	file, err := Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-const (
-	openWithoutWaiting = 0
-	sharingViolation   = syscall.Errno(32)
-)
+const sharingViolation = syscall.Errno(32)
+
+// Open opens a file to read.
+func Open(path string) (*os.File, error) { return os.Open(path) }
 
 // Rename moves a file over another. On Windows it waits for other programs to let go of them.
 func Rename(from, to string) error {

@@ -35,9 +35,7 @@ func codexTrust(r *rig) {
 
 	ui := startCodexUI(r)
 	ui.await("Trust all and continue")
-	ui.press("Down")
-	ui.await("› 2. Trust all")
-	ui.press("Enter")
+	ui.choose("› 2. Trust all")
 	r.eventually("doctor to find the hooks trusted", func() bool {
 		_, status := doctor()
 		return status == 0
@@ -118,7 +116,11 @@ func codexSubagent(r *rig) {
 	codexDriver().open(r).say(start("--max-iterations 2 --max-tokens 1M"))
 	view := r.wantStatus(loop.BudgetStop, 2)
 	// The notice that the subagent has finished may get a reply of its own.
-	messages := int64(len(r.model.turns())) + 2
+	turns := len(r.model.turns())
+	messages := int64(turns) + 2
+	if !strings.Contains(r.latest(turns), "[ralph-loop]") && view.Used.Tokens < messages*tokensPerTurn {
+		messages-- // That reply came after the last stop.
+	}
 	if view.Used.Tokens != messages*tokensPerTurn || view.Used.ToolCalls != 3 {
 		r.t.Errorf("%d messages and three calls were counted as %+v", messages, view.Used)
 	}

@@ -57,9 +57,7 @@ func geminiGivesUp(r *rig) {
 	r.awaitStatus(loop.Paused)
 	stopped := r.status()
 	r.model.script(promised())
-	ui.press("Down")
-	ui.await("● 2. Disable")
-	ui.press("Enter")
+	ui.choose("● 2. Disable")
 	r.awaitStatus(loop.Complete)
 	if view := r.wantStatus(loop.Complete, stopped.Iteration+1); view.ID != stopped.ID || stopped.Iteration == 0 {
 		r.t.Errorf("%s became %s", encode(stopped), encode(view))

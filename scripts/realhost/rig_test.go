@@ -18,7 +18,7 @@ import (
 )
 
 // patience bounds every wait. Only a failing test uses it up, so it is sized for a loaded machine.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // rig is one test's world: a scratch HOME with every host pointed at a scripted model of its own, and
 // an empty git repository to work in. Nothing is installed until the test calls install.

@@ -60,6 +60,23 @@ func (t *terminal) press(keys ...string) {
 	t.tmux("send-keys", keys...)
 }
 
+// choose moves a menu down until it shows selected. A menu that has only just opened ignores keys.
+func (t *terminal) choose(selected string) {
+	t.r.t.Helper()
+	var pressed time.Time
+	t.r.eventually(fmt.Sprintf("%q on screen", selected), func() bool {
+		if shows(t.screen(), selected) {
+			return true
+		}
+		if time.Since(pressed) > 3*time.Second {
+			t.press("Down")
+			pressed = time.Now()
+		}
+		return false
+	})
+	t.press("Enter")
+}
+
 // write types one line of text without Enter, and waits for its end to be echoed.
 func (t *terminal) write(text string) {
 	t.r.t.Helper()
