@@ -31,6 +31,10 @@ func ResumeCommand(s loop.State) string {
 func View(store *state.Store, s loop.State) loop.View {
 	s.Tick(time.Now())
 	view := s.View(ResumeCommand(s))
+	// Only pinned terms may name a file to be read out.
+	if s.Terms.Task == "" && s.Pinned && !s.Found.Unpinned {
+		view.Prompt, _ = Task(store.Root, s.Terms)
+	}
 	queue, err := LoadQueue(store, s)
 	if s.Terms.Queue != nil {
 		// A source that cannot be read leaves what the loop remembers of it.
