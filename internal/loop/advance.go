@@ -305,11 +305,11 @@ func (j *judgement) advise(outcome Outcome) {
 		j.tell("Every check passes, but you have not declared the promise.")
 	}
 	if j.evidence.Rejected != "" {
-		j.tell("Your last attempt was not taken: " + sentence(j.evidence.Rejected))
+		j.tell("Your last attempt was not taken: " + Sentence(j.evidence.Rejected))
 	}
 	if outcome.Restore {
 		j.tell("Your last pass was rolled back, because " + j.facts.Worse + ". It changed " +
-			cmp.Or(List(paths(j.evidence.Changes)), "no file") + ", and you said: " + sentence(cmp.Or(reply.Summary, "nothing")) + " Try something else.")
+			cmp.Or(List(paths(j.evidence.Changes)), "no file") + ", and you said: " + Sentence(cmp.Or(reply.Summary, "nothing")) + " Try something else.")
 	}
 	switch stalled := j.Progress.Stalled; {
 	case stalled > 0 && stalled == j.Patience()-1:

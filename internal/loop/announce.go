@@ -12,17 +12,17 @@ func (s State) Ending(resume string) string {
 	if s.Limit.Max > 0 {
 		passes = strconv.Itoa(s.Pass) + " of " + Count(s.Limit.Max, "pass")
 	}
-	text := "ralph-loop: " + string(s.Status) + " after " + passes + ", in " + ShortDuration(s.Clock.Elapsed) + ": " + sentence(s.Reason)
+	text := "ralph-loop: " + string(s.Status) + " after " + passes + ", in " + ShortDuration(s.Clock.Elapsed) + ": " + Sentence(s.Reason)
 	if s.Status == Complete {
 		text += " " + s.assurance()
 	}
 	for _, warning := range s.Warnings {
-		text += "\nWarning: " + sentence(warning)
+		text += "\nWarning: " + Sentence(warning)
 	}
 	if s.Status != Complete {
 		for _, criterion := range s.Progress.Criteria {
 			if !criterion.Met {
-				text += "\nNot met: " + criterion.Name + ": " + sentence(criterion.Blocker)
+				text += "\nNot met: " + criterion.Name + ": " + Sentence(criterion.Blocker)
 			}
 		}
 	}
@@ -105,6 +105,7 @@ func (s State) View(resume string) View {
 		return view
 	}
 	view.ID, view.Host, view.File, view.StartedAt = s.ID, s.Owner.Host, s.Terms.TaskFile, s.Clock.Started
+	view.Runner = s.Owner.Runner
 	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
 	view.Checks, view.Criteria, view.Denied, view.Warnings = s.Progress.Checks, s.Progress.Criteria, s.Denied, s.Warnings
 	if terms, scores := s.Terms.Score, s.Progress.Scores; terms != nil {

@@ -74,7 +74,7 @@ func (s State) overBudget(toolCalls int64) (reason, flag string) {
 	case budget.Tokens > 0 && used.Tokens >= budget.Tokens:
 		return spent("token", ShortCount(used.Tokens), ShortCount(budget.Tokens)), "--max-tokens"
 	case budget.Cost > 0 && used.Cost+costRounding >= budget.Cost:
-		return spent("cost", dollars(used.Cost), dollars(budget.Cost)), "--max-cost"
+		return spent("cost", Dollars(used.Cost), Dollars(budget.Cost)), "--max-cost"
 	case budget.ToolCalls > 0 && toolCalls >= budget.ToolCalls:
 		return spent("tool call", strconv.FormatInt(toolCalls, 10), strconv.FormatInt(budget.ToolCalls, 10)), "--max-tool-calls"
 	}

@@ -61,7 +61,8 @@ func List(names []string) string {
 	return strings.Join(names[:namesShown], ", ") + " and " + strconv.Itoa(len(names)-namesShown) + " more"
 }
 
-func dollars(amount float64) string {
+// Dollars writes an amount in cents, or more finely if it is small.
+func Dollars(amount float64) string {
 	if amount > 0 && amount < 0.1 {
 		return "$" + strconv.FormatFloat(amount, 'g', 3, 64)
 	}
@@ -76,7 +77,8 @@ func paths(changes []Change) []string {
 	return names
 }
 
-func sentence(text string) string {
+// Sentence ends a text with a full stop, unless it has an ending.
+func Sentence(text string) string {
 	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
 		return text
 	}

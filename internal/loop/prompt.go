@@ -116,7 +116,7 @@ func evidenceSection(s State, outputSize int) string {
 		lines = append(lines, "Must pass: `"+strings.Join(must, "`, `")+"`.")
 	}
 	for _, check := range s.Progress.Failures {
-		lines = append(lines, sentence(check.Problem()))
+		lines = append(lines, Sentence(check.Problem()))
 		if output := strings.TrimSpace(check.Output); output != "" {
 			if outputSize > 0 {
 				output = clip(output, outputSize)

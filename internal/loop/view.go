@@ -18,6 +18,8 @@ type View struct {
 	Host      string    `json:"host,omitempty"`
 	File      string    `json:"file,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
+	// Runner means that `ralph-loop run` drives the loop, and no session does.
+	Runner bool `json:"-"`
 	// NextStep is what the user can do now.
 	NextStep string             `json:"nextStep,omitempty"`
 	Used     Spend              `json:"used,omitzero"`

@@ -143,7 +143,7 @@ func measures() []measure {
 	return []measure{
 		{"Time", "seconds", "", func(s loop.Spend) float64 { return s.Seconds }, seconds},
 		{"Tokens", "tokens", " tokens", func(s loop.Spend) float64 { return float64(s.Tokens) }, count},
-		{"Cost", "cost", "", func(s loop.Spend) float64 { return s.Cost }, dollars},
+		{"Cost", "cost", "", func(s loop.Spend) float64 { return s.Cost }, loop.Dollars},
 		{"Tool calls", "toolCalls", " tool calls", func(s loop.Spend) float64 { return float64(s.ToolCalls) }, count},
 		{"Cache reads", "", " cache reads", func(s loop.Spend) float64 { return float64(s.CacheReads) }, count},
 	}
@@ -206,13 +206,6 @@ func capitalized(text string) string {
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
-func sentence(text string) string {
-	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
-		return capitalized(text)
-	}
-	return capitalized(text) + "."
-}
-
 func scoreContext(score *loop.ScoreView) string {
 	direction := ""
 	if score.Minimize {
@@ -261,13 +254,4 @@ func overview(view loop.View) []fact {
 
 func present(facts ...fact) []fact {
 	return slices.DeleteFunc(facts, func(f fact) bool { return f.text == "" })
-}
-
-// dollars keeps a third decimal for the small amounts that one pass can cost.
-func dollars(amount float64) string {
-	text := strconv.FormatFloat(amount, 'f', 2, 64)
-	if amount < 0.1 {
-		text = strings.TrimSuffix(strconv.FormatFloat(amount, 'f', 3, 64), "0")
-	}
-	return "$" + text
 }

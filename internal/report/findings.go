@@ -80,7 +80,7 @@ func criterionBasis(criterion loop.CriterionState) string {
 func recommendation(view loop.View, records []loop.Record) []string {
 	var lines []string
 	if view.NextStep != "" {
-		lines = append(lines, sentence(view.NextStep))
+		lines = append(lines, capitalized(loop.Sentence(view.NextStep)))
 	}
 	if len(records) > 0 && view.Status != loop.Complete {
 		if next := records[len(records)-1].NextAction; next != "" {

@@ -53,7 +53,7 @@ func (p *page) verdict(view loop.View, records []loop.Record) {
 	p.add(`<header class="card verdict %s"><h1>%s</h1>`, t, verdict(view))
 	p.add(`<p class="task">%s</p><p>`, printable.Line(taskOf(view), 2*longestTitle))
 	p.badge(t, string(view.Status))
-	p.add(" %s %s</p>", p.prose(sentence(view.Reason)), assurance(view))
+	p.add(" %s %s</p>", p.prose(capitalized(loop.Sentence(view.Reason))), assurance(view))
 	for i, line := range recommendation(view, records) {
 		if i == 0 && view.NextStep != "" {
 			line = "Next: " + view.NextStep

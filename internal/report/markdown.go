@@ -17,7 +17,7 @@ func Markdown(view loop.View, records []loop.Record) string {
 	}
 	var doc markdown
 	doc.block("# " + markdownText(verdict(view)))
-	doc.block(joined(" ", codeSpan(string(view.Status)), position(view)+".", markdownText(sentence(view.Reason)), assurance(view)))
+	doc.block(joined(" ", codeSpan(string(view.Status)), position(view)+".", markdownText(capitalized(loop.Sentence(view.Reason))), assurance(view)))
 	facts := present(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},
 		fact{"Score", scoreText(view.Score)}, fact{"Queue", queueText(view.Queue)})
 	var lines []string

@@ -55,7 +55,9 @@ func Status(view loop.View, now time.Time) string {
 
 func owner(view loop.View, now time.Time) string {
 	who := "no session yet"
-	if view.SessionID != "" {
+	if view.Runner {
+		who = "`ralph-loop run`"
+	} else if view.SessionID != "" {
 		who = "session " + view.SessionID
 	}
 	who += prefixed(" in ", view.Host)
@@ -91,7 +93,7 @@ func Line(view loop.View) string {
 		parts = append(parts, prefixed("score ", view.Score.Current))
 	}
 	if view.Used.Cost > 0 {
-		parts = append(parts, dollars(view.Used.Cost))
+		parts = append(parts, loop.Dollars(view.Used.Cost))
 	}
 	return printable.Line(joined(" · ", parts...), 120)
 }
