@@ -45,7 +45,7 @@ func (claude) arguments(pass Pass, given []string) []string {
 }
 
 func (claude) reader(t *tally) reader {
-	return &claudeReader{tally: t, requests: map[string]claudeRequest{}}
+	return &claudeReader{tally: t, requests: map[string]claudeRequest{}, hooked: map[string]bool{}}
 }
 
 type claudeReader struct {
@@ -56,6 +56,8 @@ type claudeReader struct {
 	// totals is the sum of the results so far. Background work makes more than one.
 	totals loop.Usage
 	reset  time.Time
+	// hooked holds the calls that a hook refused, which no flag would allow.
+	hooked map[string]bool
 }
 
 func (c *claudeReader) event(event gjson.Result) {
@@ -71,6 +73,11 @@ func (c *claudeReader) event(event gjson.Result) {
 		c.assistant(event)
 	case "user":
 		c.tool = ""
+		for _, block := range event.Get("message.content").Array() {
+			if text := block.Get("content").Raw; block.Get("is_error").Bool() && (strings.Contains(text, "PreToolUse") || strings.Contains(text, "ralph-loop:")) {
+				c.hooked[block.Get("tool_use_id").Str] = true
+			}
+		}
 	case "rate_limit_event":
 		if at := event.Get("rate_limit_info.resetsAt").Int(); at > 0 && event.Get("rate_limit_info.status").Str == "rejected" {
 			c.reset = time.Unix(at, 0)
@@ -90,10 +97,13 @@ func (c *claudeReader) system(event gjson.Result) {
 			c.retry, retry.Reset = retry, after(event.Get("retry_delay_ms").Float()/1000)
 		}
 	case "permission_denied":
-		// The result's own list would also name the calls that a hook refused.
-		c.deny(event.Get("tool_name").Str, "")
-		c.Grant = `--allowedTools "` + strings.Join(c.Denied, ",") + `"`
+		c.denied(event)
 	}
+}
+
+func (c *claudeReader) denied(call gjson.Result) {
+	c.deny(call.Get("tool_name").Str, "")
+	c.Grant = `--allowedTools "` + strings.Join(c.Denied, ",") + `"`
 }
 
 func (c *claudeReader) assistant(event gjson.Result) {
@@ -157,10 +167,12 @@ func (c *claudeReader) count(id string, usage gjson.Result) {
 
 type claudeRequest struct{ input, output, cacheReads int64 }
 
-func (c *claudeReader) result(event gjson.Result) {
+// total takes a result's usage, from the fullest account that it has.
+func (c *claudeReader) total(event gjson.Result) {
 	// modelUsage counts from the start of a resumed conversation. Versions before this field did not.
 	models := event.Get("model_usage_since_last_result")
-	if !models.Exists() {
+	byResult := models.Exists()
+	if !byResult {
 		models, c.totals = event.Get("modelUsage"), loop.Usage{}
 	}
 	models.ForEach(func(_, model gjson.Result) bool {
@@ -171,16 +183,56 @@ func (c *claudeReader) result(event gjson.Result) {
 		})
 		return true
 	})
+	if !byResult {
+		usage := event.Get("usage")
+		c.totals.Cost = cmp.Or(c.totals.Cost, event.Get("total_cost_usd").Float())
+		c.totals.Tokens = cmp.Or(c.totals.Tokens, usage.Get("input_tokens").Int()+usage.Get("cache_creation_input_tokens").Int()+usage.Get("output_tokens").Int())
+		c.totals.CacheReads = cmp.Or(c.totals.CacheReads, usage.Get("cache_read_input_tokens").Int())
+	}
 	c.spent(loop.Usage{Tokens: max(c.totals.Tokens, c.Usage.Tokens), CacheReads: max(c.totals.CacheReads, c.Usage.CacheReads), Cost: c.totals.Cost})
+}
+
+func (c *claudeReader) result(event gjson.Result) {
+	c.total(event)
+	for _, call := range event.Get("permission_denials").Array() {
+		if !c.hooked[call.Get("tool_use_id").Str] {
+			c.denied(call)
+		}
+	}
 	c.ended, c.tool, c.retry = true, "", nil
 	switch subtype := event.Get("subtype").Str; {
 	case subtype == "error_max_budget_usd" || subtype == "error_max_turns":
 		// The pass used what it was allowed.
-	case !event.Get("is_error").Bool():
+	case !event.Get("is_error").Bool() && !strings.HasPrefix(subtype, "error"):
 		c.say(event.Get("result").Str)
+		c.Conversation.ID = cmp.Or(c.Conversation.ID, event.Get("session_id").Str)
 	case c.Failure == nil:
-		c.Failure = failure(kindOf(int(event.Get("api_error_status").Int())), cmp.Or(event.Get("result").Str, event.Get("errors.0").Str, subtype))
+		text := cmp.Or(event.Get("result").Str, event.Get("errors.0").Str, subtype)
+		status := cmp.Or(int(event.Get("api_error_status").Int()), claudeStatus(text))
+		c.Failure = failure(claudeKind(event.Get("error").Str, status), text)
+		if at, err := strconv.ParseInt(strings.TrimPrefix(text, claudeLimit+"|"), 10, 64); err == nil {
+			c.reset = time.Unix(at, 0)
+		}
 	}
+}
+
+const claudeLimit = "Claude AI usage limit reached"
+
+// claudeStatus is the HTTP status behind an error result that gives none. Such a result starts with the host's own words.
+func claudeStatus(text string) int {
+	switch starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }; {
+	case starts(claudeLimit), starts("You've hit your limit"):
+		return 429
+	case starts("Invalid API key"), starts("Not logged in"):
+		return 401
+	case starts("Credit balance is too low"):
+		return 402
+	case starts("API Error: "):
+		code, _, _ := strings.Cut(strings.TrimPrefix(text, "API Error: "), " ")
+		status, _ := strconv.Atoi(code)
+		return status
+	}
+	return 0
 }
 
 func (*claudeReader) diagnostic(string) {}

@@ -90,6 +90,34 @@ func TestFailures(t *testing.T) {
 	}
 }
 
+func TestAResultLineAloneIsEnoughFromClaude(t *testing.T) {
+	got := replay("claude", `{"type":"result","result":"hi","session_id":"s","total_cost_usd":0.6,"permission_denials":[{"tool_name":"Edit"}],`+
+		`"usage":{"input_tokens":10,"cache_creation_input_tokens":20,"output_tokens":5,"cache_read_input_tokens":7}}`, 0, Conversation{}).Result
+	if got.Message != "hi" || got.Conversation.ID != "s" || got.Grant != `--allowedTools "Edit"` || got.Usage != (loop.Usage{Tokens: 35, CacheReads: 7, Cost: 0.6}) {
+		t.Errorf("got %+v", got)
+	}
+	for fields, want := range map[string]Kind{
+		`"is_error":true,"api_error_status":429`:                 RateLimit,
+		`"is_error":true,"error":"billing_error"`:                Billing,
+		`"is_error":true,"result":"API Error: 529 Overloaded"`:   Outage,
+		`"is_error":true,"result":"Invalid API key · Log in"`:    Login,
+		`"is_error":true,"result":"I saw API Error: 429 in it."`: Crash,
+		`"subtype":"error_during_execution"`:                     Crash,
+	} {
+		if got := replay("claude", `{"type":"result",`+fields+`}`, 1, Conversation{}).Failure; got == nil || got.Kind != want {
+			t.Errorf("%s: got %v", fields, got)
+		}
+	}
+}
+
+func TestACallThatAHookRefusedIsNoDenial(t *testing.T) {
+	output := `{"type":"user","message":{"content":[{"content":"PreToolUse:Bash hook error: no","is_error":true,"tool_use_id":"1"}]}}
+{"type":"result","permission_denials":[{"tool_name":"Bash","tool_use_id":"1"}]}`
+	if got := replay("claude", output, 0, Conversation{}).Denied; got != nil {
+		t.Errorf("denied %q", got)
+	}
+}
+
 func TestAHostsOwnRetriesAreSeen(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	for _, c := range []struct {
