@@ -26,9 +26,11 @@ type Job struct {
 // Turn is what the agent made of a job. It counts as a pass, even if it failed.
 type Turn struct {
 	agent.Result
-	// Thwarted means that the host denied tools, and the agent then changed nothing.
-	Thwarted bool
+	// Fruitless means that the host denied tools or the time ran out, and the agent had changed nothing.
+	Fruitless bool
 }
+
+func (t Turn) thwarted() bool { return t.Fruitless && len(t.Denied) > 0 }
 
 // errSpent cuts a turn short when a budget runs out. The rules then judge what it left.
 var errSpent = errors.New("a budget is used up")
@@ -53,17 +55,19 @@ func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
 			if cuttable.Err() != nil && slot.waiting != nil {
 				return Turn{}, r.outOfBudget()
 			}
-			return Turn{result, len(result.Denied) > 0 && !touchedSince(job.Dir, began)}, r.keep(result)
+			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == agent.Overtime
+			return Turn{result, hindered && !touchedSince(job.Dir, began)}, r.keep(result)
 		case failure.Kind == agent.NoStart:
-			return Turn{}, &Halt{loop.Paused, r.Traits().Title + " had " + failure.String(), ExitFailure}
+			reason := r.Traits().Title + " had " + failure.String()
+			if r.Command != "" {
+				reason += "; it runs at the project's root, " + r.Store.Root + ", so a relative path starts there"
+			}
+			return Turn{}, &Halt{loop.Paused, reason, ExitFailure}
 		case !failure.Temporary():
 			return Turn{}, &Halt{loop.Paused, r.Traits().Title + " reported " + failure.String() + "; put that right first", ExitAccount}
 		}
 
-		if waited += result.Waited; result.Usage.ToolCalls > 0 {
-			// The host did some work, so this is a new outage.
-			waited, backoff = result.Waited, firstBackoff
-		}
+		waited += result.Waited
 		wait := min(backoff, r.MaxWait-waited)
 		if named := time.Until(failure.Reset); named > 0 {
 			// A host that keeps naming the next second is still backed off from.

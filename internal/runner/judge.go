@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"time"
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/loop"
@@ -27,7 +28,18 @@ func (r *Run) Gather(ctx context.Context, s loop.State, input pass.Input, turn T
 		r.Display.doing("running the checks")
 		defer r.Display.doing("")
 	}
-	return pass.Gather(ctx, r.Store, s, input)
+	evidence, err := pass.Gather(ctx, r.Store, s, input)
+	if err == nil && turn.thwarted() && evidence.Rejected == "" && restsOnWord(s, evidence) {
+		evidence.Rejected, evidence.Reply.Done = "tools were denied, no file changed, and no check confirms the claim", nil
+	}
+	return evidence, err
+}
+
+// restsOnWord reports whether a pass would finish the loop or an item with no check behind it.
+func restsOnWord(s loop.State, evidence loop.Evidence) bool {
+	evidence.Now = time.Now()
+	outcome := loop.Advance(s, evidence)
+	return outcome.State.Status == loop.Complete && !outcome.State.Verified || len(outcome.Settled) > 0 && len(evidence.Checks) == 0
 }
 
 func (r *Run) denial(turn Turn) string {
@@ -36,12 +48,12 @@ func (r *Run) denial(turn Turn) string {
 
 // Commit records a pass. It returns an error if the loop goes no further, and then the result too if the pass was counted.
 func (r *Run) Commit(s loop.State, evidence loop.Evidence, turn Turn) (pass.Result, error) {
-	if r.failures++; turn.Failure == nil || turn.Failure.Kind == agent.Overtime {
+	if r.failures++; turn.Failure == nil || turn.Failure.Kind == agent.Overtime && !turn.Fruitless {
 		r.failures = 0
 	}
 	var trouble *Halt
 	switch {
-	case turn.Thwarted:
+	case turn.thwarted():
 		trouble = &Halt{loop.Paused, r.denial(turn), ExitDenied}
 	case r.failures >= failuresEndured:
 		trouble = &Halt{loop.Paused, "the agent failed " + loop.Count(r.failures, "pass") + " in a row, the last with " + turn.Failure.String(), ExitFailure}
