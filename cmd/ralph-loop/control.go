@@ -74,8 +74,16 @@ func whatToType(owner loop.Owner) string {
 	return "Now type this in the agent, in this project:\n  " + typed + "\nOr leave it to `ralph-loop run --resume`."
 }
 
-func cancel(argv []string) error { return halt(argv, control.Cancel) }
-func pause(argv []string) error  { return halt(argv, control.Pause) }
+func cancel(argv []string) error {
+	var untidy error
+	err := halt(argv, func(c control.Caller) (string, error) {
+		untidy = tidyKilledRun(c.Store())
+		return control.Cancel(c)
+	})
+	return errors.Join(err, untidy)
+}
+
+func pause(argv []string) error { return halt(argv, control.Pause) }
 
 func halt(argv []string, action func(control.Caller) (string, error)) error {
 	if _, err := parseFlags(argv, 0, nil); err != nil {

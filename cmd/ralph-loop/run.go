@@ -104,8 +104,8 @@ func (u *unattended) drive() error {
 		r.Display.Note(pass.Ending(before))
 		return parallel.Reship(r, before)
 	}
-	if u.request.Resume && r.Parallel > 0 && !wasParallel {
-		if err := parallel.Admit(r.Store.Root, before.Terms); err != nil {
+	if u.request.Resume && r.Parallel > 0 {
+		if err := parallel.Admit(r, before.Terms); err != nil {
 			return err
 		}
 	}
@@ -169,13 +169,29 @@ func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
 	return release, err
 }
 
+// tidyKilledRun cleans up after a parallel run that was killed, and will not be resumed. A live one does that itself.
+func tidyKilledRun(store *state.Store) error {
+	s, _ := store.Peek()
+	if !s.Owner.Runner || s.Status.Active() {
+		return nil
+	}
+	release, err := store.HoldRunner()
+	if errors.Is(err, state.ErrBusy) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer release()
+	return parallel.Abandon(&runner.Run{Store: store, Display: runner.NewDisplay(os.Stdout, os.Stderr, false)}, s.ID)
+}
+
 // narrow ties the options to a new loop, and fits its terms to parallel work.
 func (u *unattended) narrow(s *loop.State) error {
 	r, terms := &u.runner, &s.Terms
 	if err := r.RememberFor(s.ID); err != nil || r.Parallel == 0 {
 		return err
 	}
-	if err := parallel.Admit(r.Store.Root, *terms); err != nil {
+	if err := parallel.Admit(r, *terms); err != nil {
 		return err
 	}
 	if r.Shards > 0 || !r.HasAgent() {

@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,7 +28,12 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 	if a.Key != "" && len(reply.Done) == 0 {
 		t.Verdict, input.Rejected = unfinished, "the item was not reported done"
 	}
-	if err := f.try(t, a); err != nil {
+	if len(a.Stranded) > 0 {
+		input.Rejected = "only this repository's own files can be merged, and it has work in " + loop.List(a.Stranded)
+		if err := f.reject(t); err != nil {
+			return err
+		}
+	} else if err := f.try(t, a); err != nil {
 		if _, a.Conflicted = errors.AsType[conflict](err); !a.Conflicted {
 			return err
 		}
@@ -37,12 +43,19 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 		}
 	}
 
+	before, err := f.changes(f.top)
+	if err != nil {
+		return err
+	}
 	evidence, err := f.run.Gather(ctx, s, input, next.turn)
+	if len(evidence.Checks) > 0 {
+		err = cmp.Or(err, f.noteResidue(before), f.ledger.save())
+	}
 	if err != nil {
 		return err
 	}
 	if t.Verdict == merged {
-		if evidence.Rejected = objection(s, evidence); evidence.Rejected != "" {
+		if evidence.Rejected = cmp.Or(evidence.Rejected, objection(s, evidence)); evidence.Rejected != "" {
 			if err := f.reject(t); err != nil {
 				return err
 			}
@@ -51,6 +64,10 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 	result, err := f.run.Commit(s, evidence, next.turn)
 	if result.Record.Pass == 0 {
 		return err
+	}
+	if s.Terms.OnPass != "" {
+		// What goes unnoted is only taken for the user's.
+		_ = f.noteResidue(before)
 	}
 	if f.ledger.Lessons[a.Key] = (lesson{result.State.Feedback, result.State.Progress.Failures}); t.Verdict == merged {
 		delete(f.ledger.Lessons, a.Key)

@@ -27,6 +27,8 @@ type attempt struct {
 	// Plan is set when the agent added items, and Notes when it wrote to the progress file.
 	Plan  *edit `json:"plan,omitempty"`
 	Notes *edit `json:"notes,omitempty"`
+	// Stranded names the places with work that no commit can carry, such as a submodule.
+	Stranded []string `json:"stranded,omitempty"`
 
 	Branch     string `json:"branch,omitempty"`
 	Stage      stage  `json:"stage,omitempty"`
@@ -82,6 +84,8 @@ type ledger struct {
 	Trial    *trial            `json:"trial,omitempty"`
 	// Lessons are what each item's next attempt must know about its last.
 	Lessons map[string]lesson `json:"lessons,omitempty"`
+	// Residue is what the checks left uncommitted in the main tree.
+	Residue stamps `json:"residue,omitempty"`
 	// Started numbers the attempts.
 	Started int `json:"started"`
 	// Origin is the commit that the loop began at, and Shipped a shard's merged attempts, in order.

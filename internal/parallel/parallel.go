@@ -4,6 +4,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,18 +36,18 @@ type flight struct {
 }
 
 // Admit refuses terms that cannot be worked on in parallel, and a project with uncommitted changes.
-func Admit(root string, terms loop.Terms) error {
+func Admit(run *runner.Run, terms loop.Terms) error {
 	if terms.Queue == nil {
 		return errors.New("parallel work needs a list of items\nGive one with --prd, --queue, --each or --plan")
 	}
-	r, err := openRepo(root)
+	f, err := newFanIn(run)
 	if err != nil {
 		return err
 	}
-	if file := terms.Queue.File; file != "" && r.inTree(file) == "" {
+	if file := terms.Queue.File; file != "" && f.inTree(file) == "" {
 		return errors.New(file + " is outside the repository, so workers cannot have copies of it\nMove it into the project")
 	}
-	return r.refuseUncommitted(root, terms.Queue)
+	return f.refuseUncommitted(run.Store.Root, terms.Queue, f.ledger.Residue)
 }
 
 // Passes returns the passes of a parallel run, for Drive. It first takes the results of shards, if any are given.
@@ -69,20 +70,40 @@ func Passes(run *runner.Run, shards []Shard) func(context.Context) error {
 		if problem := errors.Join(f.recover(), f.ship(s.Terms)); problem != nil {
 			run.Fail(problem)
 		}
-		for _, a := range f.ledger.Attempts {
-			run.Display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
-		}
+		f.ledger.listUnmerged(run.Display)
 		return err
 	}
 }
 
-// Recover finishes or undoes whatever a killed parallel run left half done. The caller holds the runner's lock.
-func Recover(run *runner.Run) error {
-	folder, err := run.Store.RunnerFolder()
-	if err != nil {
+func (l *ledger) listUnmerged(display *runner.Display) {
+	for _, a := range l.Attempts {
+		display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
+	}
+}
+
+// Abandon is Recover for a loop that will not go on, so it also names the branches that stay.
+func Abandon(run *runner.Run, loopID string) error {
+	if err := Recover(run); err != nil {
 		return err
 	}
-	left, err := readLedger(folder)
+	left, err := ledgerOf(run)
+	if err == nil && left.Loop == loopID {
+		left.listUnmerged(run.Display)
+	}
+	return err
+}
+
+func ledgerOf(run *runner.Run) (*ledger, error) {
+	folder, err := run.Store.RunnerFolder()
+	if err != nil {
+		return nil, err
+	}
+	return readLedger(folder)
+}
+
+// Recover finishes or undoes whatever a killed parallel run left half done. The caller holds the runner's lock.
+func Recover(run *runner.Run) error {
+	left, err := ledgerOf(run)
 	if err != nil || left.Trial == nil && !slices.ContainsFunc(left.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged }) {
 		return err
 	}
@@ -92,6 +113,10 @@ func Recover(run *runner.Run) error {
 	}
 	if left.Trial != nil {
 		f.freeTree(f.top)
+		// The checks that were cut short may have written their files again.
+		for name := range f.ledger.Residue {
+			f.ledger.Residue[name] = f.stamp(f.top, name)
+		}
 	}
 	refs := []string{"packed-refs"}
 	for _, a := range left.Attempts {
@@ -106,11 +131,7 @@ func newFanIn(run *runner.Run) (f *fanIn, err error) {
 	if f.repo, err = openRepo(run.Store.Root); err != nil {
 		return nil, err
 	}
-	folder, err := run.Store.RunnerFolder()
-	if err != nil {
-		return nil, err
-	}
-	if f.ledger, err = readLedger(folder); err != nil {
+	if f.ledger, err = ledgerOf(run); err != nil {
 		return nil, err
 	}
 	f.owned = f.ownedFiles(f.ledger.Source)
@@ -129,6 +150,10 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	}
 	if f.ledger.Lessons == nil {
 		f.ledger.Lessons = map[string]lesson{}
+	}
+	// The project was admitted, so what is uncommitted in it now came from the checks.
+	if err := f.noteResidue(nil, "--", ":(literal)"+cmp.Or(f.prefix, ".")); err != nil {
+		return err
 	}
 	if err := f.receive(shards); err != nil {
 		return err

@@ -52,6 +52,17 @@ func TestIndependentItemsAreDealtInTurn(t *testing.T) {
 	}
 }
 
+func TestWhichFilesAreSecrets(t *testing.T) {
+	for name, want := range map[string]bool{
+		".env": true, "api/.env.local": true, ".env-production": true, ".envrc.local": true,
+		".env.example": false, ".env.local.sample": false, ".envrc": false, ".environment": false, ".env/": false, "env": false,
+	} {
+		if got := isSecret(name); got != want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestWhichItemsRunSideBySide(t *testing.T) {
 	groups := [][]string{{"A", "B"}, {"B", "C"}}
 	for _, c := range []struct {

@@ -8,32 +8,28 @@ import (
 )
 
 // Share returns the keys of the items that shard index, counted from 1, of count takes. Items that
-// depend on each other go to one shard. The same queue always gives the same shares.
+// depend on each other go to one shard. Marks have no bearing on the shares, but a share with
+// nothing pending is empty.
 func Share(items []loop.Item, index, count int) []string {
 	var keys []string
+	pending := false
 	load := make([]int, min(count, len(items)))
 	for _, group := range relatives(items) {
 		lightest := slices.Index(load, slices.Min(load))
-		load[lightest] += open(group)
+		load[lightest] += len(group)
 		if lightest == index-1 {
 			for _, item := range group {
-				keys = append(keys, item.Key)
+				keys, pending = append(keys, item.Key), pending || !item.Done && !item.Skipped
 			}
 		}
+	}
+	if !pending {
+		return nil
 	}
 	return keys
 }
 
-func open(items []loop.Item) (count int) {
-	for _, item := range items {
-		if !item.Done && !item.Skipped {
-			count++
-		}
-	}
-	return count
-}
-
-// relatives groups the items that dependencies connect, the group with most work first. It leaves out those with none.
+// relatives groups the items that dependencies connect, the largest group first.
 func relatives(items []loop.Item) [][]loop.Item {
 	leader, place := make([]int, len(items)), map[string]int{}
 	for i, item := range items {
@@ -58,7 +54,7 @@ func relatives(items []loop.Item) [][]loop.Item {
 	for i, item := range items {
 		groups[find(i)] = append(groups[find(i)], item)
 	}
-	groups = slices.DeleteFunc(groups, func(group []loop.Item) bool { return open(group) == 0 })
-	slices.SortStableFunc(groups, func(a, b []loop.Item) int { return cmp.Compare(open(b), open(a)) })
+	groups = slices.DeleteFunc(groups, func(group []loop.Item) bool { return len(group) == 0 })
+	slices.SortStableFunc(groups, func(a, b []loop.Item) int { return cmp.Compare(len(b), len(a)) })
 	return groups
 }

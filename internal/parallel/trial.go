@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
@@ -39,6 +40,9 @@ func (f *fanIn) try(t *trial, a *attempt) (err error) {
 		return err
 	}
 	if t.After != t.Before {
+		if err := f.clearWay(t); err != nil {
+			return err
+		}
 		if _, err := f.git("merge", "-q", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore", t.After); err != nil {
 			f.ledger.Trial = nil
 			return fmt.Errorf("the main tree is in the way of a merge (%w); commit or remove those changes first", err)
@@ -54,11 +58,45 @@ func (f *fanIn) try(t *trial, a *attempt) (err error) {
 
 // reject takes a trial back out of the main tree, before its pass is counted.
 func (f *fanIn) reject(t *trial) error {
+	if err := f.saveEdits(t); err != nil {
+		return err
+	}
 	if err := f.undo(t); err != nil {
 		return err
 	}
 	t.Verdict, t.After, t.Files, f.ledger.Trial = rejected, t.Before, nil, t
 	return f.ledger.save()
+}
+
+// saveEdits checkpoints the tree if a trial's files were edited after the merge, since undo overwrites them.
+func (f *fanIn) saveEdits(t *trial) error {
+	if t.After == t.Before {
+		return nil
+	}
+	edited, err := f.differs(t.Before, t.After)
+	codes, statusErr := f.status(f.top)
+	edited = slices.DeleteFunc(edited, func(name string) bool { return codes[name] == "" })
+	if err := errors.Join(err, statusErr); err != nil || len(edited) == 0 {
+		return err
+	}
+	name := "rejected-" + strconv.Itoa(t.Pass+1)
+	if err := f.checkpoint(name); err != nil {
+		return err
+	}
+	f.run.Display.Note("Edited during the checks, and taken back with the merge: " + loop.List(edited) + ". " + wayBack(name))
+	return nil
+}
+
+func (f *fanIn) checkpoint(name string) error {
+	project, err := checkpoint.Open(f.run.Store.Root)
+	if err == nil {
+		_, err = project.Save(f.ledger.Loop, name)
+	}
+	return err
+}
+
+func wayBack(name string) string {
+	return "`ralph-loop rollback " + name + "` brings back the tree as it was, with that merge."
 }
 
 var errBuiltOn = errors.New("a commit was made on top of a merge that is not accepted yet, so the merge stays")
@@ -148,11 +186,7 @@ func (f *fanIn) withdraw(t *trial) error {
 	}
 	if t.After != t.Before {
 		// The user may have edited the merge's files since.
-		project, err := checkpoint.Open(root)
-		if err == nil {
-			_, err = project.Save(f.ledger.Loop, "unjudged")
-		}
-		if err != nil {
+		if err := f.checkpoint("unjudged"); err != nil {
 			return err
 		}
 	}
@@ -162,7 +196,7 @@ func (f *fanIn) withdraw(t *trial) error {
 	case err != nil:
 		return err
 	case t.After != t.Before:
-		f.run.Display.Note("Took back the unchecked merge of " + a.Subject + "; the checkpoint `unjudged` has the tree as it was.")
+		f.run.Display.Note("Took back the unchecked merge of " + a.Subject + ". " + wayBack("unjudged"))
 	}
 	f.ledger.Trial = nil
 	return f.ledger.save()

@@ -83,7 +83,7 @@ func (w *worker) work(ctx context.Context, flight *flight) (err error) {
 	}
 	w.Reply = reply.Read(turn.Message, w.terms)
 	f.owned.collect(&w.attempt, w.lent, w.board)
-	if w.Tip, err = f.seal(w.attempt); err != nil {
+	if err = f.seal(&w.attempt); err != nil {
 		return err
 	}
 	w.Stage, flight.turn = finished, turn
@@ -100,7 +100,7 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	if err := os.MkdirAll(w.job.Dir, 0o755); err != nil {
 		return err
 	}
-	var made []string
+	var made stamps
 	if run.Setup != "" {
 		shell := check.Runner{Root: w.job.Dir, Timeout: w.terms.Timeout(), Env: []string{"RALPH_ITEM=" + w.ID, control.RunVariable + "=" + run.Store.Root}}
 		result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
@@ -110,9 +110,9 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 		if result.Result != loop.Passed {
 			return errors.New(strings.TrimSuffix("the --setup command "+result.Problem()+": "+printable.Line(result.Output, 400), ": "))
 		}
-		if made, err = w.fanIn.untracked(w.Dir); err != nil {
+		if made, err = w.fanIn.changes(w.Dir); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(w.setupList(), []byte(strings.Join(made, "\x00")), 0o600)
+	return writeJSON(w.setupList(), made)
 }

@@ -51,7 +51,7 @@ func (f *fanIn) open(a, before *attempt) (carried bool, err error) {
 		}
 	}
 	// Outside the project, where its checks cannot come across work in progress.
-	a.Stage, a.Dir = working, filepath.Join(f.ledger.folder, "worktrees", path.Base(a.Branch))
+	a.Stage, a.Dir = working, filepath.Join(f.ledger.folder, "worktrees", f.ledger.Loop+"-"+path.Base(a.Branch))
 	if err := f.ledger.save(); err != nil {
 		return false, err
 	}
@@ -61,61 +61,15 @@ func (f *fanIn) open(a, before *attempt) (carried bool, err error) {
 	return true, f.drop(before)
 }
 
-// setupList is the file that lists what --setup left untracked. It exists once the worktree is ready for the agent.
-func (a *attempt) setupList() string { return a.Dir + ".setup" }
-
-func (f *fanIn) untracked(dir string) ([]string, error) {
-	return f.list(dir, "ls-files", "-z", "--others", "--exclude-standard")
-}
-
-// seal commits what a worker left uncommitted, and returns the commit. It leaves out the owned
-// files, what --setup made, and untracked .env files.
-func (f *fanIn) seal(a attempt) (tip string, err error) {
-	listed, err := os.ReadFile(a.setupList())
-	if err != nil || !exists(filepath.Join(a.Dir, ".git")) {
-		// Either the agent never started, and the checkout may be incomplete, or the worktree was removed.
-		tip, _ = f.git("rev-parse", "-q", "--verify", "refs/heads/"+a.Branch)
-		return tip, nil
-	}
-	fresh, err := f.untracked(a.Dir)
-	if err != nil {
-		return "", err
-	}
-	fresh = slices.DeleteFunc(fresh, func(name string) bool {
-		return !strings.HasPrefix(path.Base(name), ".env") && !strings.Contains("/"+name, "/.loophaus/") && !strings.HasSuffix(name, "/")
-	})
-	add := []string{"add", "-A", "--", "."}
-	for _, name := range fresh {
-		add = append(add, ":(exclude,literal)"+name)
-	}
-	if _, err := f.gitIn(a.Dir, "", add...); err != nil {
-		return "", err
-	}
-	if err := f.onPaths(a.Dir, append(f.owned.paths(), splitNames(string(listed))...), "reset", "-q", a.Base); err != nil {
-		return "", err
-	}
-	tree, err := f.gitIn(a.Dir, "", "write-tree")
-	if err != nil {
-		return "", err
-	}
-	last, err := f.gitIn(a.Dir, "", "rev-parse", "HEAD", "HEAD^{tree}")
-	tip, lastTree, _ := strings.Cut(last, "\n")
-	if err == nil && tree != lastTree {
-		tip, err = f.commit(tree, "feat: "+a.Subject, tip)
-	}
-	if err == nil {
-		_, err = f.git("update-ref", "refs/heads/"+a.Branch, tip)
-	}
-	return tip, err
-}
-
-// close removes an attempt's worktree, once its work is on its branch.
+// close removes an attempt's worktree, once all its work is on its branch.
 func (f *fanIn) close(a *attempt) error {
 	if a.Dir == "" {
 		return nil
 	}
-	// Git refuses a worktree that it had not finished making, and one that is gone already.
-	if _, err := f.git("worktree", "remove", "--force", "--force", a.Dir); err != nil {
+	if len(a.Stranded) > 0 {
+		f.run.Display.Note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Stranded) + ", so its worktree is kept: " + a.Dir)
+	} else if _, err := f.git("worktree", "remove", "--force", "--force", a.Dir); err != nil {
+		// Git refuses a worktree that it had not finished making, and one that is gone already.
 		if err := os.RemoveAll(a.Dir); err != nil {
 			return fmt.Errorf("cannot remove a worktree: %w\nRemove %s", err, a.Dir)
 		}
@@ -126,10 +80,10 @@ func (f *fanIn) close(a *attempt) error {
 	return err
 }
 
-// drop deletes an attempt's worktree and branch, and forgets it.
+// drop deletes an attempt's worktree and branch, unless work is stranded there, and forgets it.
 func (f *fanIn) drop(a *attempt) error {
 	f.ledger.Attempts = slices.DeleteFunc(f.ledger.Attempts, func(other *attempt) bool { return other == a })
-	if err := f.close(a); err != nil {
+	if err := f.close(a); err != nil || len(a.Stranded) > 0 {
 		return err
 	}
 	_, err := f.git("update-ref", "-d", "refs/heads/"+a.Branch)
@@ -149,7 +103,7 @@ func (f *fanIn) shelve(a *attempt) (err error) {
 	case working:
 		if !a.readResult() {
 			f.freeTree(a.Dir)
-			if a.Tip, err = f.seal(*a); err != nil {
+			if err = f.seal(a); err != nil {
 				return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
 			}
 			a.Stage = unfinished
