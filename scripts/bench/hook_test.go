@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -93,8 +94,10 @@ func BenchmarkAgainst(b *testing.B) {
 		// loophaus goes on only while a prd.json has a story left.
 		l.write(filepath.Join(s.dir, "prd.json"), `{"userStories":[{"id":"1","passes":false}]}`)
 	}
-	// loophaus also ends any loop at 20 passes, so only the other hook's file is written anew each time.
-	ours.before = nil
+	// loophaus also ends any loop at 20 passes, so its file is written anew each time. It syncs nothing,
+	// and our sync would wait for its writes too, so the disk is flushed before each run of either.
+	rewind := theirs.before
+	ours.before, theirs.before = syscall.Sync, func() { rewind(); syscall.Sync() }
 	// The shell that starts the other hook is not held against it.
 	shell := &subject{dir: ours.dir, argv: []string{"sh", "-c", ":"}}
 	l.race(max(*rounds/10, 1), ours, theirs, shell)
