@@ -130,7 +130,7 @@ func (j *job) dueSettings(h host, raiseCap bool) (*settings, error) {
 
 func (j *job) write(path string, data []byte, write func(string, []byte) error) error {
 	verb := "created"
-	if exists(path) {
+	if textfile.Exists(path) {
 		verb = "updated"
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o755)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"ralph-loop/internal/textfile"
 )
 
 const windows = runtime.GOOS == "windows"
@@ -105,7 +107,7 @@ type host struct {
 
 func (h host) found() bool {
 	_, err := exec.LookPath(h.name)
-	return err == nil || exists(h.userDir) || exists(h.dir)
+	return err == nil || textfile.Exists(h.userDir) || textfile.Exists(h.dir)
 }
 
 func (h host) sharesHooks() bool {
@@ -120,11 +122,6 @@ func folder(variable, usual string) string {
 		}
 	}
 	return usual
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func sameFile(a, b string) bool {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"ralph-loop/internal/textfile"
 )
 
 // newHome gives the test an empty machine, with a home folder whose name is awkward for a shell.
@@ -183,7 +185,7 @@ func TestTheBinaryGoesWithItsLastCaller(t *testing.T) {
 	must(t, err)
 	for i, options := range callers {
 		must(t, Uninstall(options, io.Discard))
-		if want := i < len(callers)-1; exists(p.binary) != want {
+		if want := i < len(callers)-1; textfile.Exists(p.binary) != want {
 			t.Errorf("after uninstalling %+v, the binary's presence is not %v", options, want)
 		}
 	}

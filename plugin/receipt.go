@@ -39,7 +39,7 @@ func readReceipt(path string) (receipt, error) {
 
 // willCreate notes path and each folder above it that is not there yet.
 func (r *receipt) willCreate(path string) {
-	for ; !exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
+	for ; !textfile.Exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
 		if !slices.Contains(r.Created, path) {
 			r.Created = append(r.Created, path)
 		}
@@ -68,7 +68,7 @@ func (r *receipt) prune() {
 	for _, path := range slices.Backward(r.Created) {
 		removeEmptyDir(path)
 	}
-	r.Created = slices.DeleteFunc(r.Created, func(path string) bool { return !exists(path) })
+	r.Created = slices.DeleteFunc(r.Created, func(path string) bool { return !textfile.Exists(path) })
 }
 
 func removeEmptyDir(path string) {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"ralph-loop/internal/textfile"
 )
 
 const (
@@ -48,7 +50,7 @@ func Find(dir string) *Store {
 func Around(dir, project string) []*Store {
 	var stores []*Store
 	consider := func(root string) {
-		if exists(filepath.Join(root, folderName)) && !slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root }) {
+		if textfile.Exists(filepath.Join(root, folderName)) && !slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root }) {
 			stores = append(stores, At(root))
 		}
 	}
@@ -77,16 +79,11 @@ func RootOf(dir, project string) string {
 func walkUp(dir string, visit func(string)) string {
 	for dir = filepath.Clean(dir); ; dir = filepath.Dir(dir) {
 		visit(dir)
-		if exists(filepath.Join(dir, ".git")) {
+		if textfile.Exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
 		if filepath.Dir(dir) == dir {
 			return ""
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -67,7 +67,7 @@ func (s *Store) pinFile() *pinFile {
 }
 
 // HasPin reports whether any loop has ever run in this project, at the cost of one look.
-func (s *Store) HasPin() bool { return s.pinFile().stem != "" && exists(s.pins.path()) }
+func (s *Store) HasPin() bool { return s.pinFile().stem != "" && textfile.Exists(s.pins.path()) }
 
 // RunnerFolder is where `run` keeps what no file in the work tree may decide, such as the agent's
 // command. It is beside the pins, and is created if it is missing.

@@ -100,11 +100,6 @@ func (r *Repo) Diff(fromTree, toTree string) ([]loop.Change, error) {
 	return changes, err
 }
 
-// ReadFile returns a root-relative file as a checkpoint's tree has it.
-func (r *Repo) ReadFile(tree, path string) ([]byte, error) {
-	return call{dir: r.top}.output("cat-file", "blob", "--end-of-options", tree+":"+filepath.ToSlash(filepath.Clean(path)))
-}
-
 func (r *Repo) emptyTree() (string, error) { return r.git("mktree") }
 
 func inStateFolder(path string) bool { return strings.Contains("/"+path, "/"+stateFolder+"/") }

@@ -107,7 +107,7 @@ func TestOpenWithoutRepository(t *testing.T) {
 func TestReading(t *testing.T) {
 	top := newRepo(t, smallRepo+"echo new >d/c; mkdir d/.loophaus; touch d/n outside d/.loophaus/s")
 	r, c := save(t, top+"/d", "L", "0")
-	text, err := r.ReadFile(c.Tree, "./c")
+	text, err := call{dir: r.top}.output("cat-file", "blob", c.Tree+":c")
 	must(t, err)
 	equal(t, "content", string(text), "new\n")
 	dirty, err := r.Dirty()

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // ShortDuration writes a duration in its two largest units, such as 2h5m or 40s.
@@ -83,4 +84,14 @@ func Sentence(text string) string {
 		return text
 	}
 	return text + "."
+}
+
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size] + "…"
 }

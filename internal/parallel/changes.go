@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"ralph-loop/internal/textfile"
 )
 
 // stamps maps paths in a work tree to what they held, so that a later writer can be told from an earlier one.
@@ -51,7 +53,7 @@ func (r *repo) stamp(dir, name string) string {
 	}
 	hash := fnv.New128a()
 	switch {
-	case info.IsDir() && exists(filepath.Join(path, ".git")):
+	case info.IsDir() && textfile.Exists(filepath.Join(path, ".git")):
 		head, _ := r.gitIn(path, "", "rev-parse", "HEAD")
 		inner, err := r.changes(path)
 		_, _ = fmt.Fprint(hash, head, inner, err)

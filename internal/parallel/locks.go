@@ -3,6 +3,8 @@ package parallel
 import (
 	"os"
 	"time"
+
+	"ralph-loop/internal/textfile"
 )
 
 // lockPatience is how long a git that outlived a killed run gets to finish.
@@ -25,7 +27,7 @@ func (r *repo) free(dir string, names []string) {
 		if err != nil {
 			return
 		}
-		for exists(lock) && time.Now().Before(deadline) {
+		for textfile.Exists(lock) && time.Now().Before(deadline) {
 			time.Sleep(20 * time.Millisecond)
 		}
 		if time.Now().After(deadline) {
@@ -33,9 +35,4 @@ func (r *repo) free(dir string, names []string) {
 			_ = os.Remove(lock)
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
 )
 
 // setupList is the file with the stamps of what --setup changed. It exists once the worktree is ready for the agent.
@@ -35,7 +36,7 @@ func isEnvFile(name string) bool {
 func (f *fanIn) seal(a *attempt) error {
 	var setUp stamps
 	listed, err := os.ReadFile(a.setupList())
-	if err != nil || !exists(filepath.Join(a.Dir, ".git")) {
+	if err != nil || !textfile.Exists(filepath.Join(a.Dir, ".git")) {
 		// Either the agent never started, and the checkout may be incomplete, or the worktree was removed.
 		a.Tip, _ = f.git("rev-parse", "-q", "--verify", "refs/heads/"+a.Branch)
 		return nil
@@ -70,7 +71,7 @@ func (f *fanIn) stage(a *attempt, setUp stamps) (secrets []string, err error) {
 		if asSetUp[name] || secret {
 			leftOut = append(leftOut, name)
 		}
-		if secret && !asSetUp[name] && exists(filepath.Join(a.Dir, name)) {
+		if secret && !asSetUp[name] && textfile.Exists(filepath.Join(a.Dir, name)) {
 			secrets = append(secrets, name)
 		}
 	}
@@ -109,7 +110,7 @@ func (f *fanIn) stage(a *attempt, setUp stamps) (secrets []string, err error) {
 // holdsWork reports whether a submodule's folder has files or commits that exist nowhere else.
 func (f *fanIn) holdsWork(a *attempt, name string) bool {
 	dir := filepath.Join(a.Dir, name)
-	if !exists(filepath.Join(dir, ".git")) {
+	if !textfile.Exists(filepath.Join(dir, ".git")) {
 		files, _ := os.ReadDir(dir)
 		return len(files) > 0
 	}

@@ -1,0 +1,265 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// failedItemsInARow suggests a fault that no single item explains.
+const failedItemsInARow = 3
+
+// claims lists the items that a pass says it finished: by a new mark in the source, or by <done>.
+func (w Work) claims(board Board, reply Reply) []*Entry {
+	records, reported := w.index(), map[string]bool{}
+	for _, id := range reply.Done {
+		reported[plainID(id)] = true
+	}
+	var claimed []*Entry
+	for i := range board {
+		entry := &board[i]
+		record, known := records[entry.Key]
+		switch id := plainID(entry.ID); {
+		case entry.Vanished, entry.Standing == Done && known && w.Items[record].Done:
+		case entry.Standing == Done, reported[id]:
+			claimed = append(claimed, entry)
+			// One report covers one item, even where ids repeat.
+			delete(reported, id)
+		}
+	}
+	return claimed
+}
+
+func plainID(id string) string { return strings.TrimPrefix(strings.TrimSpace(id), "#") }
+
+// names reports whether text has id as a word. A bare number counts only at the start, or any
+// "2 tests fail" would name an item.
+func names(text, id string) bool {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' }
+	for from := 0; id != ""; {
+		at := strings.Index(text[from:], id)
+		if at < 0 {
+			break
+		}
+		at += from
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text[at+len(id):], "."))
+		if !inWord(before) && !inWord(after) && (at == 0 || strings.Trim(id, "0123456789") != "") {
+			return true
+		}
+		from = at + 1
+	}
+	return false
+}
+
+// workPass is one pass's effect on the queue while it is being worked out.
+type workPass struct {
+	*judgement
+	queue   Queue
+	records map[string]int
+}
+
+func (w workPass) recordOf(key string) *ItemState { return &w.Work.Items[w.records[key]] }
+
+// judgeClaims settles or reopens what the pass marked. It returns the queue as it will be once the marks are written.
+func (j *judgement) judgeClaims() workPass {
+	queue := *j.evidence.Queue
+	queue.Items = slices.Clone(queue.Items)
+	if j.Work.Items == nil {
+		j.Work.Begin(queue, false)
+		j.Work.Current, j.progressed = "", true
+	}
+	board := j.Work.Board(queue)
+	claimed := j.Work.claims(board, j.evidence.Reply)
+	j.Work.Items = slices.Clone(j.Work.Items)
+	w := workPass{j, queue, j.Work.index()}
+	for _, item := range queue.Items {
+		if _, known := w.records[item.Key]; !known {
+			w.records[item.Key] = len(j.Work.Items)
+			j.Work.Items = append(j.Work.Items, newRecord(item))
+			j.discovered++
+		} else if queue.Markable && !item.Done {
+			w.recordOf(item.Key).Done = false
+		}
+	}
+
+	j.unapproved = !slices.Equal(queue.Gates, j.Work.Gates) || slices.ContainsFunc(queue.Items, func(item Item) bool {
+		return !slices.Equal(item.Commands, w.recordOf(item.Key).Commands)
+	})
+
+	for _, item := range queue.Items {
+		if record := w.recordOf(item.Key); len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
+			j.unchecked = append(j.unchecked, item.ID)
+		}
+	}
+
+	inHand := cmp.Or(j.evidence.Item, j.Work.Current)
+	marks, objections := map[string]bool{}, w.objections(board, claimed)
+	for _, entry := range claimed {
+		if objections[entry.Key] == nil {
+			record := w.recordOf(entry.Key)
+			record.Done, record.Residual, marks[entry.Key] = true, "", true
+			record.Attempts++
+			j.settled, j.record.Settled = append(j.settled, entry.ID), append(j.record.Settled, entry.Key)
+			j.Work.FailedInARow, j.Work.Last = 0, entry.ID
+		}
+	}
+	for i := range queue.Items {
+		item := &queue.Items[i]
+		done, marked := marks[item.Key]
+		if objection := objections[item.Key]; objection != nil {
+			w.recordOf(item.Key).Done, marked = false, true
+			j.warn(item.ID + " was reopened: " + objection.why)
+			j.tell(item.ID + " is reopened: " + objection.why + ".")
+		}
+		if marked && queue.Markable && item.Done != done {
+			item.Done, j.marks = done, append(j.marks, Mark{Key: item.Key, Done: &done})
+		}
+	}
+	if entry := board.Find(inHand); entry != nil {
+		j.record.Item = entry.ID
+		// Finishing another item first is no failure, and neither is a check that could not run.
+		if objection := objections[inHand]; objection != nil && !objection.unavailable || objection == nil && len(j.settled) == 0 {
+			w.fail(entry, objection)
+		}
+	}
+	w.giveUpBlocked(board, inHand)
+	return w
+}
+
+type objection struct {
+	why         string
+	unavailable bool
+}
+
+// objections says, by key, why a mark cannot stand.
+func (w workPass) objections(board Board, claimed []*Entry) map[string]*objection {
+	objections := map[string]*objection{}
+	general := cmp.Or(w.evidence.Rejected, w.facts.Worse)
+	if broken := w.Progress.Regression(w.evidence.Checks); broken != nil {
+		general = broken.Problem() + ", and it passed before"
+	}
+	if len(w.evidence.Tampered) > 0 {
+		general = "protected files were changed"
+	}
+	keyOf := map[string]string{}
+	for _, entry := range board {
+		if entry.Standing == Done && w.recordOf(entry.Key).Attempts > 0 {
+			keyOf[entry.ID] = entry.Key
+		}
+	}
+	for _, entry := range claimed {
+		if keyOf[entry.ID] = entry.Key; general != "" {
+			objections[entry.Key] = &objection{why: general}
+		}
+	}
+	for _, check := range w.evidence.Checks {
+		key := check.Name
+		if check.Role != RoleItem {
+			key = keyOf[check.Item]
+		}
+		if check.PerItem && key != "" && check.Result != Passed {
+			objections[key] = &objection{check.Problem(), check.Result == Unavailable}
+		}
+	}
+	return objections
+}
+
+func (w workPass) fail(entry *Entry, objection *objection) {
+	record := w.recordOf(entry.Key)
+	record.Attempts++
+	record.Failures++
+	if record.Failures >= cmp.Or(w.Terms.MaxAttempts, DefaultAttempts) {
+		cause := "not done after " + Count(record.Failures, "attempt")
+		if objection != nil {
+			cause += ": " + objection.why
+		} else if w.evidence.Rejected != "" {
+			cause += ": " + w.evidence.Rejected
+		}
+		w.giveUp(entry, cause)
+	}
+}
+
+// giveUpBlocked takes out of the agent's call for help the reasons that are about one item.
+func (w workPass) giveUpBlocked(board Board, inHand string) {
+	w.blocked = slices.DeleteFunc(slices.Clone(w.blocked), func(reason string) bool {
+		named := func(e Entry) bool { return e.Standing != Excused && !w.recordOf(e.Key).Done && names(reason, e.ID) }
+		entry := board.Find(inHand)
+		if entry == nil || !named(*entry) {
+			i := slices.IndexFunc(board, named)
+			if i < 0 {
+				return false
+			}
+			entry = &board[i]
+		}
+		w.giveUp(entry, "blocked: "+reason)
+		return true
+	})
+}
+
+func (w workPass) giveUp(entry *Entry, cause string) {
+	record := w.recordOf(entry.Key)
+	if record.Residual != "" {
+		return
+	}
+	record.Residual, w.gaveUp = cause, true
+	w.Work.FailedInARow++
+	w.marks = append(w.marks, Mark{Key: entry.Key, Note: "ralph-loop: " + cause})
+	w.warn(entry.ID + " is residual: " + cause)
+}
+
+// finish turns a plateau into a residual item, takes the next item, and states the queue's facts.
+func (w workPass) finish() {
+	board := w.Work.Board(w.queue)
+	if patience := w.Patience(); patience > 0 && w.Progress.Stalled >= patience {
+		if entry := board.Find(cmp.Or(w.evidence.Item, w.Work.Current)); entry != nil && entry.Standing == Pending && !entry.Vanished {
+			w.giveUp(entry, "no progress in "+Count(w.Progress.Stalled, "pass"))
+			w.Progress.Stalled, board = 0, w.Work.Board(w.queue)
+		}
+	}
+	w.Work.TakeNext(w.queue)
+	pending, residuals := board.IDs(Pending), board.Residuals()
+	w.record.Residuals = board.IDs(Residual)
+	if len(pending) > 0 {
+		w.refuse("still pending: " + List(pending))
+	}
+	if len(residuals) > 0 {
+		w.refuse("residual: " + List(residuals))
+	}
+	switch {
+	case len(pending) == 0 && len(residuals) > 0:
+		w.facts.Exhausted = "the queue is exhausted, with " + Count(len(residuals), "residual item") + ": " + List(residuals)
+	case len(pending) == 0:
+		w.queueDone = true
+	case w.Work.FailedInARow >= failedItemsInARow:
+		w.facts.Stuck = Count(w.Work.FailedInARow, "item") + " failed in a row: " + List(residuals)
+	}
+	if excused := board.IDs(Excused); len(excused) > 0 {
+		w.warnAtEnd("skipped before the start, and not done: " + List(excused))
+	}
+	if gone := board.vanished(); len(gone) > 0 {
+		w.warn("gone from the queue, and pending until `ralph-loop allow`: " + List(gone))
+		w.tell("Put back what is gone from the queue: " + List(gone) + ".")
+	}
+	if len(w.queue.Warnings) > 0 {
+		w.warn(List(w.queue.Warnings))
+	}
+	if before := w.Limit.Max; w.discovered > 0 && before > 0 {
+		if w.Limit.Request(max(before, w.Pass+len(pending)*2+3)); w.Limit.Max > before {
+			w.warn(Count(w.discovered, "new item") + ", so the limit is raised to " + Count(w.Limit.Max, "pass"))
+		}
+	}
+}
+
+// vanished lists the open items that the source no longer has.
+func (b Board) vanished() []string {
+	var gone []string
+	for _, entry := range b {
+		if entry.Vanished && (entry.Standing == Pending || entry.Standing == Residual) {
+			gone = append(gone, entry.ID)
+		}
+	}
+	return gone
+}
