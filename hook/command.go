@@ -1,12 +1,8 @@
 package hook
 
 import (
-	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"ralph-loop/hook/host"
@@ -45,7 +41,7 @@ func (h *handler) command() (host.Answer, error) {
 
 	// Without a cursor, the first look at the usage goes by the time instead.
 	_, caller.Cursor, _ = h.host.Meter(h.event, "", time.Now())
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignalled()
 	defer stop()
 	begin := control.Start
 	if request.Resume {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -64,7 +63,7 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 		defer done()
 	}
 	evidence, err := pass.Gather(ctx, store, s, pass.Input{Message: ended.Message})
-	if s.WatchesTree() && err == nil {
+	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
 		if ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held; holdsCancel(ended) {
 			err = errCancelTyped
 		}
@@ -81,17 +80,16 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 	var unmeasured error
 	result, err := pass.Commit(store, s, evidence, pass.Options{
 		Room: h.host.Traits().Room,
-		Before: func(next *loop.State, _ *loop.Evidence) error {
+		Before: func(next *loop.State) {
 			h.recordStop(next, ended)
 			traits := h.host.Traits()
 			if unmeasured = control.Measurable(next.Terms.Budget, &traits); unmeasured == nil {
 				unmeasured = h.meter(next)
 			}
-			return nil
 		},
 		Pause: func(next *loop.State) string {
 			if unmeasured != nil {
-				return strings.ReplaceAll(unmeasured.Error(), "\n", ". ")
+				return loop.AsReason(unmeasured)
 			}
 			return h.cannotContinue(next, ended)
 		},
@@ -99,9 +97,14 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 	return host.Answer{Continue: result.Prompt, Notice: result.Notice}, err
 }
 
+// untilSignalled ends when the host gives up on us, as it does on Esc or a timeout.
+func untilSignalled() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
 // interruptible ends a pass's checks when the host signals us, or holds a cancel that the user typed.
 func (h *handler) interruptible(s loop.State) (context.Context, func()) {
-	signalled, stopSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signalled, stopSignals := untilSignalled()
 	ctx, stopPolling := pass.Until(signalled, func() error {
 		if h.host.Traits().Holds && holdsCancel(h.host.Inspect(h.event, s.Owner.Position)) {
 			return errCancelTyped
@@ -142,18 +145,9 @@ func oneShotAdvice(title, arguments string) string {
 	return title + " exits after one turn when it is run this way, so it cannot loop. Use `ralph-loop run " + arguments + "`"
 }
 
-// heldCommand splits held text into a command's name, without any plugin prefix, and its arguments.
-func heldCommand(text string) (name, arguments string) {
-	fields := strings.Fields(text)
-	if len(fields) == 0 || !strings.HasPrefix(fields[0], "/") {
-		return "", ""
-	}
-	return fields[0][max(strings.LastIndexByte(fields[0], ':'), 0)+1:], strings.Join(fields[1:], " ")
-}
-
 func holdsCancel(ended host.Pass) bool {
 	for _, text := range ended.Held {
-		if name, _ := heldCommand(text); name == host.CancelCommand {
+		if name, _ := host.TypedCommand(text, "/"); name == host.CancelCommand {
 			return true
 		}
 	}
@@ -163,7 +157,7 @@ func holdsCancel(ended host.Pass) bool {
 // holdsInput reports whether the user is waiting to get through. A mere look at the loop is no reason to pause it.
 func holdsInput(ended host.Pass) bool {
 	for _, text := range ended.Held {
-		if name, arguments := heldCommand(text); name != host.LoopCommand || arguments != "--status" && arguments != "--help" {
+		if name, arguments := host.TypedCommand(text, "/"); name != host.LoopCommand || arguments != "--status" && arguments != "--help" {
 			return true
 		}
 	}

@@ -75,7 +75,7 @@ func takeUp(store *state.Store, s *loop.State) error {
 	if !s.Found.Fresh {
 		return nil
 	}
-	s.ID = loop.NewID(time.Now())
+	s.Adopt(time.Now())
 	if s.Limit.Max > 0 && s.Pass >= s.Limit.Max {
 		// Other tools count a pass when it begins, so the one under way is the last.
 		s.Pass--

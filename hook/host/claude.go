@@ -37,7 +37,7 @@ func (claude) Parse(payload []byte) Event {
 		// For one of our commands, its UserPromptExpansion comes next.
 		prompt := fields.Get("prompt").Str
 		event.Kind = Prompt
-		if event.Command, _ = typedCommand(prompt, "/"); claudeNotification(prompt) {
+		if event.Command, _ = TypedCommand(prompt, "/"); claudeNotification(prompt) {
 			event.Kind = Wake
 		}
 	case "PreToolUse":

@@ -34,7 +34,7 @@ func (codex) Parse(payload []byte) Event {
 		event.Kind, event.Continued = Stop, fields.Get("stop_hook_active").Bool()
 	case "UserPromptSubmit":
 		event.Kind = Prompt
-		if event.Command, event.Args = typedCommand(codexUnlink(fields.Get("prompt").Str), "$/"); event.Command != "" {
+		if event.Command, event.Args = TypedCommand(codexUnlink(fields.Get("prompt").Str), "$/"); event.Command != "" {
 			event.Kind = Command
 		}
 	case "PreToolUse":

@@ -49,9 +49,9 @@ func closeCause(fields gjson.Result) string {
 	return "the conversation being closed"
 }
 
-// typedCommand splits text that starts with one of the sigils and the name of a command that the hook
+// TypedCommand splits text that starts with one of the sigils and the name of a command that the hook
 // answers, with or without a plugin's prefix. The name is empty for any other text.
-func typedCommand(text, sigils string) (name, args string) {
+func TypedCommand(text, sigils string) (name, args string) {
 	word := strings.TrimLeftFunc(text, unicode.IsSpace)
 	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
 		word, args = word[:end], strings.TrimSpace(word[end:])

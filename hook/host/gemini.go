@@ -65,10 +65,10 @@ func geminiCommand(prompt string) (name, args string) {
 		name = strings.Trim(tag, "[]")
 	case "[loophaus]":
 	default:
-		return typedCommand(prompt, "/")
+		return TypedCommand(prompt, "/")
 	}
 	for rest, more := prompt, true; more; _, rest, more = strings.Cut(rest, "\n\n") {
-		if typed, args := typedCommand(rest, "/"); typed != "" {
+		if typed, args := TypedCommand(rest, "/"); typed != "" {
 			return typed, args
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/hook/host"
+	"ralph-loop/internal/loop"
 	"ralph-loop/internal/printable"
 )
 
@@ -182,7 +183,7 @@ func Environment(root, dir, item string) []string {
 		}
 		return strings.HasPrefix(name, "CLAUDE_CODE_CHILD_") || strings.HasPrefix(name, "CLAUDE_CODE_MESSAGING_")
 	})
-	return append(env, "PWD="+dir, "RALPH_LOOP_RUN="+root, "RALPH_ITEM="+item)
+	return append(env, "PWD="+dir, "RALPH_LOOP_RUN="+root, loop.ItemVariable+"="+item)
 }
 
 // selfVariable names our binary to the hooks that we register, which spares quoting its path.

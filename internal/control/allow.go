@@ -35,9 +35,7 @@ func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
 		if err == nil && !slices.Equal(waiting, shown) {
 			err = errors.New("what waits for approval changed while you were reading, so nothing is approved\nRun `ralph-loop allow` again")
 		}
-		if next.Found.Fresh {
-			next.ID = loop.NewID(time.Now())
-		}
+		next.Adopt(time.Now())
 		change.State = next
 		return err
 	})

@@ -88,9 +88,9 @@ func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bo
 		return *next, false, nil
 	}
 	// A file that was left behind must not take the place of the user's own loop.
-	info, err := os.Stat(filepath.Join(store.Root, state.OfficialName))
-	newer := err == nil && info.ModTime().After(s.Clock.Updated)
-	if err = nil; s.Status == loop.None || s.Status == loop.Complete || newer && !s.Status.Active() && s.Status != loop.Paused {
+	info, statErr := os.Stat(filepath.Join(store.Root, state.OfficialName))
+	newer := statErr == nil && info.ModTime().After(s.Clock.Updated)
+	if s.Status == loop.None || s.Status == loop.Complete || newer && !s.Status.Active() && s.Status != loop.Paused {
 		if official, err := store.Official(time.Now()); err != nil {
 			return s, false, err
 		} else if official != nil {
@@ -131,9 +131,7 @@ func (c Caller) revive(s loop.State, request args.Request, now time.Time) (loop.
 		// From here on nobody is watching.
 		s.Terms.Deny = []string{"external"}
 	}
-	if s.Found.Fresh {
-		s.ID = loop.NewID(now)
-	}
+	s.Adopt(now)
 	switch {
 	case !inTerminal:
 		c.take(&s, now)

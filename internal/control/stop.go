@@ -26,9 +26,7 @@ func stop(c Caller, status loop.Status) (string, error) {
 		if changed = wasActive || change.Status == loop.Paused && status == loop.Cancelled; !changed {
 			return state.Unchanged
 		}
-		if change.Found.Fresh {
-			change.ID = loop.NewID(time.Now())
-		}
+		change.Adopt(time.Now())
 		reason, inConversation := "you asked for it", c.Owner.Session != "" && !c.Agent
 		if c.Agent {
 			reason = "the request came from the agent's shell"

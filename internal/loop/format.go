@@ -70,6 +70,9 @@ func Dollars(amount float64) string {
 	return "$" + strconv.FormatFloat(amount, 'f', 2, 64)
 }
 
+// AsReason puts an error's cause and next step on the one line that a reason has.
+func AsReason(err error) string { return strings.ReplaceAll(err.Error(), "\n", ". ") }
+
 func paths(changes []Change) []string {
 	names := make([]string, len(changes))
 	for i, change := range changes {

@@ -141,6 +141,13 @@ func New(terms Terms, limit Limit, now time.Time) State {
 	return State{ID: NewID(now), Status: Running, Terms: terms, Limit: limit, Clock: Clock{Started: now, Updated: now}}
 }
 
+// Adopt gives a loop that was only a file an id of its own, for its first record. Any other keeps its id.
+func (s *State) Adopt(now time.Time) {
+	if s.Found.Fresh {
+		s.ID = NewID(now)
+	}
+}
+
 // Oust notes that the loop has taken the place of before, whose session may not know that yet.
 func (s *State) Oust(before State) {
 	if (before.Status.Active() || before.Unannounced) && before.Owner.Session != s.Owner.Session {

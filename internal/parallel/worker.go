@@ -102,7 +102,7 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	}
 	var made stamps
 	if run.Setup != "" {
-		shell := check.Runner{Root: w.job.Dir, Timeout: w.terms.Timeout(), Env: []string{"RALPH_ITEM=" + w.ID, control.RunVariable + "=" + run.Store.Root}}
+		shell := check.Runner{Root: w.job.Dir, Timeout: w.terms.Timeout(), Env: []string{loop.ItemVariable + "=" + w.ID, control.RunVariable + "=" + run.Store.Root}}
 		result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"ralph-loop/internal/loop"
@@ -14,8 +13,8 @@ import (
 type Options struct {
 	// Room is the size in bytes of the longest prompt that the host delivers, or 0 for any.
 	Room int
-	// Before may add to the state and the evidence. Its error ends the commit.
-	Before func(*loop.State, *loop.Evidence) error
+	// Before may add to the state, ahead of the judgement.
+	Before func(*loop.State)
 	// Pause returns a reason to pause a loop that would go on, or "".
 	Pause func(*loop.State) string
 }
@@ -37,11 +36,8 @@ func Commit(store *state.Store, s loop.State, evidence loop.Evidence, options Op
 		if !samePass(change.State, s) {
 			return ErrOvertaken
 		}
-		evidence := evidence
 		if options.Before != nil {
-			if err := options.Before(&change.State, &evidence); err != nil {
-				return err
-			}
+			options.Before(&change.State)
 		}
 		evidence.Now = time.Now()
 		result = Result{Outcome: loop.Advance(change.State, evidence)}
@@ -78,7 +74,7 @@ func Commit(store *state.Store, s loop.State, evidence loop.Evidence, options Op
 func carryOut(store *state.Store, result *Result, options Options) (pause string) {
 	next, record := &result.State, &result.Record
 	trouble := func(what string, err error) {
-		text := what + ": " + strings.ReplaceAll(err.Error(), "\n", ". ")
+		text := what + ": " + loop.AsReason(err)
 		if next.Status.Active() && pause == "" {
 			pause = text
 		} else {

@@ -59,11 +59,10 @@ func (r *Run) Commit(s loop.State, evidence loop.Evidence, turn Turn) (pass.Resu
 		trouble = &Halt{loop.Paused, "the agent failed " + loop.Count(r.failures, "pass") + " in a row, the last with " + turn.Failure.String(), ExitFailure}
 	}
 	result, err := pass.Commit(r.Store, s, evidence, pass.Options{
-		Before: func(s *loop.State, _ *loop.Evidence) error {
+		Before: func(s *loop.State) {
 			for _, command := range turn.Refused {
 				s.NoteDenied(printable.Command(command))
 			}
-			return nil
 		},
 		Pause: func(*loop.State) string {
 			if trouble == nil {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -130,7 +129,7 @@ func (r *Run) prepare(s loop.State) (err error) {
 func (r *Run) finish(cause error) int {
 	halt, deliberate := errors.AsType[*Halt](cause)
 	if !deliberate {
-		halt = &Halt{loop.Paused, strings.ReplaceAll(cause.Error(), "\n", ". "), ExitFailure}
+		halt = &Halt{loop.Paused, loop.AsReason(cause), ExitFailure}
 	}
 	halted := false
 	s, err := r.Store.Halt(func(change *state.Change) error {
@@ -149,7 +148,7 @@ func (r *Run) finish(cause error) int {
 	case r.ending != "":
 	case err != nil:
 		s = r.seen
-		s.Stop(loop.Paused, strings.ReplaceAll(err.Error(), "\n", ". "), time.Now())
+		s.Stop(loop.Paused, loop.AsReason(err), time.Now())
 		r.ending, r.exit = pass.Ending(s), ExitFailure
 	case halted:
 		r.ending, r.exit = pass.Stopped(r.Store, s), halt.Exit
