@@ -34,7 +34,12 @@ func claude(p place) host {
 
 func claudeHooks(program string, args []string) []hook {
 	on := func(event, matcher string, seconds int) hook {
-		return hook{event, matcher, handler{Type: "command", Command: program, Args: args, Timeout: seconds}}
+		entry := handler{Type: "command", Command: shellLine(program, args), Timeout: seconds}
+		if windows {
+			// There the shell may be Git Bash or PowerShell. With its arguments dropped, the binary is still the hook.
+			entry.Command, entry.Args = program, args
+		}
+		return hook{event: event, matcher: matcher, handler: entry}
 	}
 	return []hook{
 		on("Stop", "", longSeconds),

@@ -11,15 +11,19 @@ const codexExitSeconds = 3
 // codex adds hooks to hooks.json, and skills beside it. Codex also reads skills from .agents, but so
 // do OpenCode and Gemini CLI, which would offer them to their models.
 //
-// Codex trusts a hook by its position and a hash of its fields. A change to anything in these entries
-// silently turns the hook off for everyone who upgrades.
+// Codex trusts a hook by its position and a hash of its fields. Rewriting an entry would silently turn
+// the hook off for everyone who upgrades, so one that 0.1.0 wrote stays as it is.
 func codex(p place) host {
 	h := host{name: "codex", title: "Codex", userDir: folder("CODEX_HOME", filepath.Join(p.home, ".codex"))}
 	h.dir = p.settingsDir(h.userDir, ".codex")
 	h.hooksFile = filepath.Join(h.dir, "hooks.json")
 	line := shellLine(p.binary, hookArgs(h.name, p.via()))
 	on := func(event string, seconds int) hook {
-		return hook{event: event, handler: handler{Type: "command", Command: line, Timeout: seconds}}
+		return hook{
+			event:     event,
+			handler:   handler{Type: "command", Command: line, Timeout: seconds},
+			alsoRight: &handler{Type: "command", Command: withoutEnding(line), Timeout: seconds},
+		}
 	}
 	h.hooks = []hook{
 		on("Stop", longSeconds),

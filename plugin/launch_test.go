@@ -15,6 +15,7 @@ import (
 func TestMarketplaceLauncher(t *testing.T) {
 	const (
 		ours    = "#!/bin/sh\n# path\tralph-loop/cmd/ralph-loop\necho \"{\\\"ran\\\": \\\"$*\\\"}\"\n"
+		broken  = "#!/bin/sh\n# path\tralph-loop/cmd/ralph-loop\nexit 2\n"
 		running = `{"active": true}`
 	)
 	for _, c := range []struct{ name, occasion, state, installed, field, want string }{
@@ -23,7 +24,10 @@ func TestMarketplaceLauncher(t *testing.T) {
 		{"a command", "command", "", "", "stopReason", "build -o bin/ralph-loop"},
 		{"a loop's stop", "stop", running, "", "systemMessage", "build.log"},
 		{"a loop's tool call", "other", running, "", "", ""},
-		{"an installed binary", "other", running, ours, "ran", "hook --host claude --via plugin"},
+		{"an installed binary", "other", running, ours, "ran", "hook --via plugin"},
+		{"a broken binary in a loop", "stop", running, broken, "systemMessage", "is broken"},
+		{"a broken binary at a command", "command", "", broken, "stopReason", "is broken"},
+		{"a broken binary at a tool call", "other", running, broken, "", ""},
 		{"a namesake", "command", "", "#!/bin/sh\necho wrong\n", "stopReason", "missing"},
 		{"planning", "plan", "", ours, "", ""},
 	} {
@@ -46,5 +50,45 @@ func TestMarketplaceLauncher(t *testing.T) {
 				t.Errorf("got %s", out)
 			}
 		})
+	}
+}
+
+// Some hosts drop an entry's "args" and give the rest to a shell, with the event on its standard input.
+func TestRegistrationsRunNoTextAndRefuseNothing(t *testing.T) {
+	home := filepath.Join(t.TempDir(), "a b")
+	binary := filepath.Join(home, "bin", "ralph-loop")
+	lines := map[string]bool{}
+	for _, line := range gjson.Get(read(t, "claude/hooks.json"), "hooks.@values.#.#.hooks.#.command|@flatten:{\"deep\":true}").Array() {
+		lines[line.Str] = true
+	}
+	for _, h := range (place{binary: binary}).hosts() {
+		for _, hook := range h.hooks {
+			lines[hook.handler.Command] = true
+		}
+	}
+	if len(lines) != 7 {
+		t.Fatalf("want four lines of the marketplace's and one for each of three hosts, got %v", lines)
+	}
+	put(t, filepath.Join(home, "plugin/claude/launch.sh"), read(t, "claude/launch.sh"))
+	for name, program := range map[string]string{"missing": "", "crashing": "#!/bin/sh\necho fatal >&2; exit 2\n", "killed": "#!/bin/sh\nkill -9 $$\n", "damaged": "(\n"} {
+		must(t, os.RemoveAll(binary))
+		if program != "" {
+			put(t, binary, program)
+			must(t, os.Chmod(binary, 0o700))
+		}
+		for line := range lines {
+			for _, root := range []string{home, filepath.Join(home, "gone")} {
+				cmd := exec.Command("/bin/sh", "-c", line)
+				cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=/usr/bin:/bin", "CLAUDE_PLUGIN_ROOT=" + root}
+				cmd.Stdin = strings.NewReader("{\"prompt\":\"what does `touch canary` do?\"}\n")
+				_ = cmd.Run()
+				if status := cmd.ProcessState.ExitCode(); status != 0 && status != 1 {
+					t.Errorf("with a %s binary, %s exited with %d", name, line, status)
+				}
+				if _, err := os.Stat(filepath.Join(home, "canary")); err == nil {
+					t.Fatalf("%s ran the prompt", line)
+				}
+			}
+		}
 	}
 }

@@ -28,7 +28,7 @@ func (s *settings) addHooks(wanted []hook) error {
 		}
 		there := s.handlers(own[i]).Items()[own[i].handler]
 		var have handler
-		if json.Unmarshal([]byte(there.Raw()), &have) != nil || !reflect.DeepEqual(have, want.handler) {
+		if err := json.Unmarshal([]byte(there.Raw()), &have); err != nil || !reflect.DeepEqual(have, want.handler) && !reflect.DeepEqual(&have, want.alsoRight) {
 			s.edit(func(d *jsondoc.Doc) { d.Replace(there, toJSON(want.handler, "")) })
 		}
 	}

@@ -58,7 +58,7 @@ func TestUpgradeKeepsEveryHookInPlace(t *testing.T) {
 	put(t, path, `{"hooks":{"Retired":[{"hooks":[`+old+`]}],"Stop":[{"hooks":[`+old+`,{"command":"a"}]},{"hooks":[{"command":"b"}]},{"hooks":[`+old+`]}]}}`)
 	s := edited(t, path, nil, addCodex("/new/ralph-loop"))
 	got := gjson.GetBytes(s.data, "hooks.Stop.#.hooks.#.command|@ugly").Raw
-	if want := `[["/new/ralph-loop hook --host codex --via user","a"],["b"]]`; got != want || strings.Contains(string(s.data), "Retired") {
+	if want := `[["/new/ralph-loop hook --host codex --via user || exit 1","a"],["b"]]`; got != want || strings.Contains(string(s.data), "Retired") {
 		t.Errorf("got %s", s.data)
 	}
 }
@@ -66,11 +66,18 @@ func TestUpgradeKeepsEveryHookInPlace(t *testing.T) {
 // Codex silently skips a trusted hook once any of this changes.
 func TestCodexEntriesAreFrozen(t *testing.T) {
 	timeouts := map[string]string{"Stop": "86400", "UserPromptSubmit": "86400", "PreToolUse": "30", "SessionStart": "30", "SessionEnd": "3", "Interrupt": "3"}
+	var released []string
 	for _, h := range codex(place{binary: "/b/ralph-loop"}).hooks {
-		want := `{"hooks":[{"type":"command","command":"/b/ralph-loop hook --host codex --via user","timeout":` + timeouts[h.event] + `}]}`
+		want := `{"hooks":[{"type":"command","command":"/b/ralph-loop hook --host codex --via user || exit 1","timeout":` + timeouts[h.event] + `}]}`
 		if got := toJSON(h.group(), ""); got != want {
 			t.Errorf("%s is now %s", h.event, got)
 		}
+		released = append(released, `"`+h.event+`":[`+strings.Replace(want, " || exit 1", "", 1)+`]`)
+	}
+	path := filepath.Join(t.TempDir(), "hooks.json")
+	put(t, path, `{"hooks":{`+strings.Join(released, ",")+`}}`)
+	if s := edited(t, path, nil, addCodex("/b/ralph-loop")); s.edited {
+		t.Errorf("an upgrade rewrote the entries of 0.1.0 as %s", s.data)
 	}
 }
 

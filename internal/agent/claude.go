@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -20,13 +21,17 @@ func (claude) guard(a *Agent, _ []string) (guard, error) {
 	if err != nil {
 		return guard{}, err
 	}
-	hooks := `{"hooks":{"PreToolUse":[{"matcher":"Bash|PowerShell|Monitor","hooks":[{"type":"command","command":` +
-		string(gjson.AppendJSONString(nil, self)) + `,"args":["hook","--host","claude"]}]}]}}`
+	// An older Claude Code drops "args", and would hand a path to the shell as a command line.
+	command := `"\"$RALPH_LOOP_BIN\" hook --host claude"`
+	if runtime.GOOS == "windows" {
+		command = string(gjson.AppendJSONString(nil, self)) + `,"args":["hook","--host","claude"]`
+	}
+	hooks := `{"hooks":{"PreToolUse":[{"matcher":"Bash|PowerShell|Monitor","hooks":[{"type":"command","command":` + command + `}]}]}}`
 	if _, err := a.write("hooks/hooks.json", []byte(hooks)); err != nil {
 		return guard{}, err
 	}
 	_, err = a.write(".claude-plugin/plugin.json", []byte(`{"name":"ralph-loop-run"}`))
-	g := guard{args: []string{"--plugin-dir", a.scratch}}
+	g := guard{args: []string{"--plugin-dir", a.scratch}, env: []string{"RALPH_LOOP_BIN=" + self}}
 	if flag := a.given("--bare", "--safe-mode"); flag != "" {
 		g.gap = "Claude Code runs no hooks with " + flag
 	}

@@ -42,7 +42,7 @@ func TestFindings(t *testing.T) {
 		{"claude", files{".local/bin/ralph-loop": gone}, false, "ralph-loop is missing"},
 		{"claude", files{".local/bin/ralph-loop": "#!/bin/sh\n"}, false, "stale or damaged"},
 		{"claude", files{".local/bin/ralph-loop": "#!/bin/sh\n"}, false, "it answered nothing"},
-		{"claude", files{".local/bin/ralph-loop": "#!/bin/sh\necho broken >&2; exit 3"}, false, "status 3 broken"},
+		{"claude", files{".local/bin/ralph-loop": "#!/bin/sh\necho broken >&2; exit 3"}, false, "status 1 broken"},
 		{"claude", files{".claude/skills/ralph-loop": gone}, false, "not installed"},
 		{"claude", files{".claude/skills/ralph-loop/commands/cancel-ralph.md": gone}, false, "cancel-ralph.md is missing"},
 		{"claude", files{".claude/settings.json": "{\n,"}, false, "line 2"},

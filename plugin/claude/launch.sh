@@ -2,6 +2,7 @@
 # The hook of the plugin that the marketplace serves, which comes as source with no binary.
 # Usage: launch.sh stop|command|plan|other
 # The first time that a loop is wanted, it links an installed binary or builds one. Until then it is silent.
+# Codex, Copilot CLI and Qwen Code load this plugin too. They drop an entry's "args", so hooks.json has none.
 occasion=$1
 root=${0%/plugin/claude/launch.sh}
 # Claude Code puts this folder on the agent's PATH, and makes a new one for each version of the plugin.
@@ -49,7 +50,7 @@ build() {
 }
 
 explain() {
-	text="ralph-loop cannot run a loop: its binary is missing, and $cause. With Go, run: go -C '$root' build -o bin/ralph-loop ./cmd/ralph-loop"
+	text="ralph-loop cannot run a loop: $1. With Go, run: go -C '$root' build -o bin/ralph-loop ./cmd/ralph-loop"
 	text="$text . Without Go, unpack a release archive and run: ./ralph-loop install --host claude . Then type the command again."
 	text=$(printf '%s' "$text" | tr -d '\000-\037' | sed 's/[\\"]/\\&/g')
 	if [ "$occasion" = command ]; then
@@ -65,8 +66,11 @@ if ! [ -x "$binary" ]; then
 	if ! link; then
 		# The other events have short timeouts, and the next stop comes soon.
 		[ "$occasion" = other ] && pass
-		build || { explain; pass; }
+		build || { explain "its binary is missing, and $cause"; pass; }
 	fi
 fi
 [ "$occasion" = plan ] && pass
-exec "$binary" hook --host claude --via plugin
+# The binary tells from the event which host is calling.
+"$binary" hook --via plugin && exit 0
+[ "$occasion" != other ] && wanted && explain "its binary, $binary, is broken"
+pass
