@@ -32,7 +32,7 @@ func (h *handler) claim(store *state.Store, seen loop.State) (*loop.State, strin
 	switch {
 	case !unrecorded && s.Status.Active() && h.owns(s):
 		return &s, "", nil
-	case !unrecorded && (!s.Status.Active() || s.Owner.Session != ""):
+	case !unrecorded && (!s.Status.Active() || !s.Owner.Nobody()):
 		notice, err := h.announce(store, s)
 		return nil, notice, err
 	case !s.Status.Active() && !s.Found.Unrecorded, store.Told(h.event.Session):
@@ -41,13 +41,13 @@ func (h *handler) claim(store *state.Store, seen loop.State) (*loop.State, strin
 	if s = store.Vet(s, host.Began(h.event)); !s.Status.Active() {
 		return nil, h.offer(store, s), nil
 	}
-	if s.Owner.Session != "" && !h.owns(s) {
+	if !s.Owner.Nobody() && !h.owns(s) {
 		return nil, "", nil
 	}
 
 	s, err := store.Update(func(change *state.Change) error {
 		next := h.candidate(change.State)
-		if !next.Found.Written.Equal(s.Found.Written) || !next.Status.Active() || next.Owner.Session != s.Owner.Session {
+		if !next.Found.Written.Equal(s.Found.Written) || !next.Status.Active() || next.Owner.Runner || next.Owner.Session != s.Owner.Session {
 			return state.Unchanged
 		}
 		next.Owner.Session = h.event.Session
@@ -78,6 +78,9 @@ func (h *handler) announce(store *state.Store, s loop.State) (string, error) {
 		return "ralph-loop: this session no longer runs a loop, because it was replaced or resumed elsewhere.\n" +
 			"Next: `ralph-loop status` shows the loop that is here now.", nil
 	}
+	if s.Found.DeletedInPause {
+		pass.Stopped(store, s)
+	}
 	if !s.Unannounced || !h.owns(s) && s.Owner.Session != "" {
 		return h.explainRewrite(store, s), nil
 	}
@@ -104,7 +107,7 @@ func (h *handler) announce(store *state.Store, s loop.State) (string, error) {
 // explainRewrite says, once, why a loop that was written over another has not started.
 func (h *handler) explainRewrite(store *state.Store, s loop.State) string {
 	next := s.Found.Successor
-	if next == nil || !next.Status.Active() || h.event.Kind != host.Stop || s.Status.Active() && next.Owner.Session == s.Owner.Session ||
+	if next == nil || !next.Status.Active() || h.event.Kind != host.Stop || s.Status.Active() && !s.Owner.Runner && next.Owner.Session == s.Owner.Session ||
 		store.Told("rewrite "+h.event.Session) {
 		return ""
 	}

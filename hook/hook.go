@@ -105,7 +105,7 @@ func (h *handler) handle() (host.Answer, error) {
 	if !filepath.IsAbs(h.event.Cwd) {
 		h.event.Cwd, _ = filepath.Abs(h.event.Cwd)
 	}
-	if root := os.Getenv(control.RunVariable); root != "" {
+	if root := control.RunRoot(); root != "" {
 		return h.underRunner(state.At(root)), nil
 	}
 	if h.event.Kind == host.Command {
@@ -164,7 +164,7 @@ func (h *handler) rank(s loop.State, err error) int {
 		return 4
 	case s.Status == loop.None:
 		return 0
-	case s.Status.Active() && s.Owner.Session == "":
+	case s.Status.Active() && s.Owner.Nobody():
 		return 3
 	case h.owns(s):
 		return 2

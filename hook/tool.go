@@ -10,6 +10,9 @@ import (
 	"ralph-loop/state"
 )
 
+// signOfLife is how often a tool call is recorded, so that a long pass is not taken for a dead one.
+const signOfLife = 10 * time.Minute
+
 // tool refuses a call that the loop denies, and every call once a budget is spent: one pass can last hours.
 func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
 	if s.Found.Fresh || !s.Status.Active() {
@@ -17,7 +20,7 @@ func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
 	}
 	if !h.concerned(s) {
 		// Until a loop has an owner, any session may be the one that works on it.
-		if s.Owner.Session == "" && !s.Found.Unpinned && store.Vet(s, time.Time{}).Status.Active() {
+		if s.Owner.Nobody() && !s.Found.Unpinned && store.Vet(s, time.Time{}).Status.Active() {
 			return h.denied(store, s)
 		}
 		return host.Answer{}
@@ -25,7 +28,7 @@ func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
 	if answer := h.denied(store, s); answer.Deny != "" {
 		return answer
 	}
-	if !s.Terms.Budget.Metered() {
+	if !s.Terms.Budget.Metered() && time.Since(s.Clock.Updated) < signOfLife {
 		s.Tick(time.Now())
 		return host.Answer{Deny: s.ToolRefusal()}
 	}

@@ -16,8 +16,7 @@ import (
 // loop that nobody owns still goes to the first session that stops. It returns the loop as it then is.
 func (h *handler) witness(store *state.Store, seen loop.State) loop.State {
 	s := h.candidate(seen)
-	unowned := s.Owner.Session == "" && !s.Owner.Runner
-	if !s.Status.Active() || !unowned && !h.owns(s) || s.Found.Unpinned {
+	if !s.Status.Active() || !s.Owner.Nobody() && !h.owns(s) || s.Found.Unpinned {
 		return seen
 	}
 	atWork := h.atWork(s)
@@ -67,7 +66,7 @@ func (h *handler) atWork(s loop.State) bool {
 
 // concerned reports whether the event's session owns a loop, or was seen at work on one that has no owner yet.
 func (h *handler) concerned(s loop.State) bool {
-	return h.owns(s) || s.Owner.Session == "" && s.Owner.Engaged && !s.Owner.Runner && s.Owner.Witness == h.event.Session
+	return h.owns(s) || s.Owner.Nobody() && s.Owner.Engaged && s.Owner.Witness == h.event.Session
 }
 
 // takeUp makes a loop that was only a file one of ours.

@@ -2,8 +2,12 @@ package state
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // Notes are small facts kept beside the pins, where a session that must change nothing in the work
@@ -43,8 +47,19 @@ func (s *Store) Told(session string) bool { return s.noted(toldNotes, s.aboutThi
 // Tell records that it has.
 func (s *Store) Tell(session string) { s.note(toldNotes, s.aboutThisFile(session)) }
 
-// Once is true the first time that it is asked about a message.
+// Once is true the first time that any process asks about a message.
 func (s *Store) Once(message string) bool {
+	if s.noted(toldNotes, message) {
+		return false
+	}
+	if s.pins.stem != "" {
+		// Without the lock, the worst is to say it twice.
+		lock := flock.New(s.pins.stem + toldNotes + ".lock")
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_, _ = lock.TryLockContext(ctx, time.Millisecond)
+		defer func() { _ = lock.Unlock() }()
+	}
 	if s.noted(toldNotes, message) {
 		return false
 	}

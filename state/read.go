@@ -163,6 +163,7 @@ func deleted(state loop.State) loop.State {
 		state = stoppedUnseen(state, loop.Cancelled, reason)
 	case state.Status == loop.Paused:
 		state.Status, state.Reason, state.Unannounced = loop.Cancelled, reason, false
+		state.Found.DeletedInPause = true
 	}
 	state.Found.Deleted = true
 	return state

@@ -40,7 +40,7 @@ func (s *Store) Vet(state loop.State, sessionBegan time.Time) loop.State {
 		}
 	}
 	whileRunning := !sessionBegan.IsZero() && found.Written.After(sessionBegan)
-	if state.Status.Active() && state.Owner.Session == "" && time.Since(found.Written) > claimWindow && !whileRunning {
+	if state.Status.Active() && state.Owner.Nobody() && time.Since(found.Written) > claimWindow && !whileRunning {
 		return pause("no session took it up within an hour")
 	}
 	return state

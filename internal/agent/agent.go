@@ -44,6 +44,8 @@ type dialect interface {
 	guard(a *Agent, deny []string) (guard, error)
 	// arguments puts ours and the user's together.
 	arguments(pass Pass, given []string) []string
+	// prompt is the pass's prompt as the host must be given it.
+	prompt(pass Pass) string
 	reader(*tally) reader
 }
 
@@ -183,7 +185,7 @@ func Environment(root, dir, item string) []string {
 		}
 		return strings.HasPrefix(name, "CLAUDE_CODE_CHILD_") || strings.HasPrefix(name, "CLAUDE_CODE_MESSAGING_")
 	})
-	return append(env, "PWD="+dir, "RALPH_LOOP_RUN="+root, loop.ItemVariable+"="+item)
+	return append(env, "PWD="+dir, "RALPH_LOOP_RUN="+root, "GEMINI_CLI_RALPH_LOOP_RUN="+root, loop.ItemVariable+"="+item)
 }
 
 // selfVariable names our binary to the hooks that we register, which spares quoting its path.

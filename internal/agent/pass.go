@@ -22,7 +22,9 @@ import (
 // Pass is one start of the agent. A zero limit is no limit, except for MaxWait.
 type Pass struct {
 	Prompt, Dir, Item string
-	Conversation      Conversation
+	// Task is the part of Prompt that the user wrote.
+	Task         string
+	Conversation Conversation
 	// Timeout and IdleTimeout leave out the time that the host spends waiting to retry. MaxWait bounds that.
 	Timeout, IdleTimeout, MaxWait time.Duration
 	// CostLeft is for a host that reports its cost only at the end, but can stop itself.
@@ -64,7 +66,7 @@ func (a *Agent) Run(ctx context.Context, pass Pass) Result {
 	events, diagnostics := &host.Stream{Line: r.event}, &host.Stream{Line: r.diagnostic}
 	cmd.Stdout, cmd.Stderr = &listener{r, &r.reply}, &listener{r, &r.stderr}
 	if a.dialect != nil {
-		r.reader = a.dialect.reader(&r.tally)
+		r.reader, pass.Prompt = a.dialect.reader(&r.tally), a.dialect.prompt(pass)
 		cmd = exec.Command(a.program.Host, a.dialect.arguments(pass, slices.Concat(a.guard.args, a.program.Args))...)
 		cmd.Stdout, cmd.Stderr = &listener{r, events}, &listener{r, io.MultiWriter(diagnostics, &r.stderr)}
 	}

@@ -15,6 +15,9 @@ import (
 // RunVariable is set, to the project's root, for the agents that `ralph-loop run` starts.
 const RunVariable = "RALPH_LOOP_RUN"
 
+// RunRoot is the value of RunVariable. In CI, Gemini CLI gives its hooks only the variables with its own prefix.
+func RunRoot() string { return cmp.Or(os.Getenv(RunVariable), os.Getenv("GEMINI_CLI_"+RunVariable)) }
+
 // Caller is who asks.
 type Caller struct {
 	// Dir is where they are, and Project the folder that their host was started in, if it says.
@@ -37,8 +40,8 @@ type Caller struct {
 func FromShell(dir string) Caller {
 	caller := Caller{Dir: dir, Project: os.Getenv("CLAUDE_PROJECT_DIR"), Agent: true}
 	switch owner := &caller.Owner; {
-	case os.Getenv(RunVariable) != "":
-		caller.Project = os.Getenv(RunVariable)
+	case RunRoot() != "":
+		caller.Project = RunRoot()
 	case os.Getenv("RALPH_LOOP_SESSION") != "":
 		owner.Session, owner.Host = os.Getenv("RALPH_LOOP_SESSION"), os.Getenv("RALPH_LOOP_HOST")
 	case os.Getenv("CLAUDE_CODE_SESSION_ID") != "":

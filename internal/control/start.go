@@ -78,8 +78,22 @@ func Start(ctx context.Context, c Caller, request args.Request) (Started, error)
 	if replaced.Status != loop.None && replaced.Status != loop.Complete && !replaced.Found.Deleted {
 		notes = append(notes, "the "+string(replaced.Status)+" loop before this one is archived: `ralph-loop report "+replaced.ID+"`")
 	}
+	endReplaced(store, replaced)
 	started.Notice = describe("started", store, started.State, notes)
 	return started, nil
+}
+
+// endReplaced runs what the user asked for at the end of the loop before, if nothing else has.
+func endReplaced(store *state.Store, s loop.State) {
+	switch {
+	case s.Found.Unpinned || s.Found.Fresh:
+		// It is only a file, which may have come from anywhere.
+	case s.Status.Active() || s.Status == loop.Paused:
+		s.Stop(loop.Cancelled, "it was replaced by a new loop", time.Now())
+		pass.Stopped(store, s)
+	case s.Found.Unrecorded || s.Found.DeletedInPause:
+		pass.Stopped(store, s)
+	}
 }
 
 // take makes the caller the loop's owner. What their conversation used before now is not the loop's.

@@ -34,13 +34,13 @@ func stop(c Caller, status loop.Status) (string, error) {
 			reason = "you asked for it in a terminal"
 		}
 		change.Stop(status, reason, time.Now())
-		change.Unannounced = wasActive && (!inConversation || c.Owner.Session != change.Owner.Session)
+		change.Unannounced = wasActive && !change.Owner.Runner && (!inConversation || c.Owner.Session != change.Owner.Session)
 		return nil
 	})
 	switch {
 	case err != nil:
 		return "", err
-	case changed:
+	case changed, s.Status == status && (s.Found.Unrecorded || s.Found.DeletedInPause):
 		return printable.Text(pass.Stopped(store, s)), nil
 	case s.Status == status:
 		return printable.Text(pass.Ending(s)), nil

@@ -87,6 +87,6 @@ func stopPayload(host, project string) string {
 // ofThisSession picks the variables that would tie the test to the agent or the run that called us.
 func ofThisSession(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
-	return strings.HasPrefix(name, "RALPH_") || strings.HasSuffix(name, "_PROJECT_DIR") ||
+	return strings.Contains(name, "RALPH_") || strings.HasSuffix(name, "_PROJECT_DIR") ||
 		strings.HasSuffix(name, "_SESSION_ID") || name == plugin.BlockCapVariable
 }

@@ -3,6 +3,7 @@ package loop
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Ending tells the user that the loop has paused or ended: its status, the passes and time used, why,
@@ -72,6 +73,25 @@ func (s State) NextStep(resume string) string {
 		return "see `ralph-loop report`, and give the agent a new lead; then " + resume + "."
 	}
 	return "clear what blocks it (see `ralph-loop report`); then " + resume + "."
+}
+
+// longSilence is more than a live owner goes without a stop or a tool call.
+const longSilence = time.Hour
+
+// Silence is the next step for an active loop whose owner may be gone, and otherwise empty.
+func (s State) Silence(now time.Time, resume string) string {
+	quiet := now.Sub(s.Clock.Updated)
+	if !s.Found.Written.IsZero() {
+		quiet = max(quiet, now.Sub(s.Found.Written))
+	}
+	switch {
+	case !s.Status.Active() || quiet < longSilence:
+		return ""
+	case s.Owner.Runner:
+		return "`ralph-loop run` has been silent for " + ShortDuration(quiet) + ", and may be suspended. Look at its terminal, or end it with `ralph-loop cancel`."
+	}
+	return "its session has been silent for " + ShortDuration(quiet) + ", and may be gone or waiting for you. " +
+		"If it is gone, " + resume + " carries on in another, and `ralph-loop cancel` ends the loop."
 }
 
 // Progressing is the one line that the user sees between two passes.

@@ -34,6 +34,8 @@ type State struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Feedback []string `json:"feedback,omitempty"`
 
+	// Resumes counts the times that the loop was made to go on, which tells one of its endings from another.
+	Resumes int `json:"resumes,omitempty"`
 	// Ousted is the session that was running a loop here until this one, or this owner, took its place.
 	Ousted string `json:"ousted,omitempty"`
 	// Spoken means that the user has said something since the loop stopped.
@@ -58,6 +60,8 @@ type Found struct {
 	Unrecorded bool
 	// Deleted means that there is no file, and only the pin remembers the loop.
 	Deleted bool
+	// DeletedInPause means that the deletion ended a loop that was paused.
+	DeletedInPause bool
 	// Edited holds the file's terms where they differ from the loop's.
 	Edited *Terms
 	// Successor is another loop that was written over this one, and has not taken its place.
@@ -85,6 +89,9 @@ type Owner struct {
 	Via   string `json:"via,omitempty"`
 	Event string `json:"event,omitempty"`
 }
+
+// Nobody reports whether the loop waits for a session to take it.
+func (o Owner) Nobody() bool { return o.Session == "" && !o.Runner }
 
 // Repeats reports whether other brings the event that was handled last, through a second registration.
 func (o Owner) Repeats(other Owner) bool {
@@ -172,6 +179,7 @@ func (s *State) Stop(status Status, reason string, at time.Time) {
 // Restart makes a stopped loop run again, with a clean slate for the rules that count failures.
 func (s *State) Restart(now time.Time) {
 	s.Stop(Running, "", now)
+	s.Resumes++
 	s.Clock.PassBegan = s.Clock.Elapsed
 	s.Progress.Stalled, s.Progress.Unavailable, s.Progress.Tampered = 0, 0, 0
 	s.Work.retry()

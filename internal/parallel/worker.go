@@ -57,8 +57,8 @@ func (f *fanIn) launch(ctx context.Context, s loop.State, board loop.Board, item
 			s.Progress.Failures[i].Log = filepath.Join(f.run.Store.Root, check.Log)
 		}
 	}
-	job := runner.Job{Dir: filepath.Join(a.Dir, f.prefix), Pass: s.Pass + 1}
-	if job.Item, job.Prompt, err = f.run.Brief(s); err != nil {
+	job, err := f.run.Brief(s, filepath.Join(a.Dir, f.prefix))
+	if err != nil {
 		return err
 	}
 	started := &flight{attempt: a, landed: make(chan struct{})}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,10 +17,12 @@ import (
 // userCommandTimeout bounds --on-pass and --on-end, which the agent waits for.
 const userCommandTimeout = 15 * time.Second
 
-// Stopped is called once, by whoever recorded that a loop paused or ended. It runs what the user
-// asked for then, and returns the announcement.
+// Stopped is called by whoever finds that a loop has paused or ended. For the first of them, it runs
+// what the user asked for then. It returns the announcement.
 func Stopped(store *state.Store, s loop.State, warnings ...string) string {
-	if s.Status != loop.Paused {
+	ended := s.Status != loop.Paused
+	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
+	if first && ended {
 		warnings = append(warnings, runUserCommand(store, s, "--on-end", s.Terms.OnEnd))
 	}
 	for _, warning := range warnings {
@@ -27,7 +30,7 @@ func Stopped(store *state.Store, s loop.State, warnings ...string) string {
 			s.Warnings = append(slices.Clip(s.Warnings), warning)
 		}
 	}
-	if s.Terms.Notify {
+	if first && s.Terms.Notify {
 		notify.Send(string(s.Status) + ": " + s.Reason)
 	}
 	return Ending(s)

@@ -29,8 +29,10 @@ func ResumeCommand(s loop.State) string {
 
 // View is the project's loop as it stands now, with its queue and what waits for approval.
 func View(store *state.Store, s loop.State) loop.View {
+	silence := s.Silence(time.Now(), ResumeCommand(s))
 	s.Tick(time.Now())
 	view := s.View(ResumeCommand(s))
+	view.NextStep = cmp.Or(view.NextStep, silence)
 	// Only pinned terms may name a file to be read out.
 	if s.Terms.Task == "" && s.Pinned && !s.Found.Unpinned {
 		view.Prompt, _ = Task(store.Root, s.Terms)

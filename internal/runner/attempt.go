@@ -19,8 +19,8 @@ const (
 
 // Job is one pass's work for the agent.
 type Job struct {
-	Prompt, Dir, Item string
-	Pass              int
+	Prompt, Task, Dir, Item string
+	Pass                    int
 }
 
 // Turn is what the agent made of a job. It counts as a pass, even if it failed.
@@ -85,7 +85,7 @@ func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
 
 func (r *Run) start(ctx context.Context, slot *slot, maxWait time.Duration) agent.Result {
 	request := agent.Pass{
-		Prompt: slot.Prompt, Dir: slot.Dir, Item: slot.Item, Conversation: r.Conversation,
+		Prompt: slot.Prompt, Task: slot.Task, Dir: slot.Dir, Item: slot.Item, Conversation: r.Conversation,
 		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
 		Watch: func(progress agent.Progress) { r.observe(slot, progress) },
 	}

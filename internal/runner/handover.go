@@ -15,20 +15,23 @@ const (
 	runesPerPart     = 160
 )
 
-// Brief returns the id of the item in hand, if there is one, and the prompt for the pass that s is at.
-func (r *Run) Brief(s loop.State) (item, prompt string, err error) {
-	if prompt, err = pass.Prompt(r.Store, s, 0); err != nil {
-		return "", "", err
+// Brief returns the job, in dir, for the pass that s is at.
+func (r *Run) Brief(s loop.State, dir string) (job Job, err error) {
+	job = Job{Dir: dir, Pass: s.Pass + 1}
+	if job.Prompt, err = pass.Prompt(r.Store, s, 0); err != nil {
+		return job, err
 	}
 	if queue, _ := pass.LoadQueue(r.Store, s); queue != nil {
 		if inHand := s.Work.InHand(*queue); inHand != nil {
-			item = inHand.ID
+			job.Item = inHand.ID
 		}
 	}
 	if r.Conversation.ID == "" {
-		prompt += handOver(r.Store.Recent(s, passesHandedOver))
+		job.Prompt += handOver(r.Store.Recent(s, passesHandedOver))
 	}
-	return item, prompt + "\n", nil
+	job.Prompt += "\n"
+	job.Task, err = pass.Task(r.Store.Root, s.Terms)
+	return job, err
 }
 
 // handOver tells an agent with an empty history what the latest passes did and tried.

@@ -142,6 +142,7 @@ func (r *Run) finish(cause error) int {
 		} else if r.unrecorded == (loop.Usage{}) && !change.Found.Unrecorded {
 			return state.Unchanged
 		}
+		change.Unannounced = false
 		return nil
 	})
 	switch {
@@ -149,15 +150,19 @@ func (r *Run) finish(cause error) int {
 	case err != nil:
 		s = r.seen
 		s.Stop(loop.Paused, loop.AsReason(err), time.Now())
-		r.ending, r.exit = pass.Ending(s), ExitFailure
+		r.ending, r.exit = pass.Stopped(r.Store, s), ExitFailure
 	case halted:
 		r.ending, r.exit = pass.Stopped(r.Store, s), halt.Exit
-	case s.ID != r.loopID || s.Status.Active():
+	case s.ID != r.loopID:
 		s = r.seen
-		s.Stop(loop.Cancelled, "its state file was deleted, or something else has taken its place", time.Now())
-		r.ending, r.exit = pass.Ending(s), ExitCancelled
+		s.Stop(loop.Cancelled, "it was replaced by a new loop", time.Now())
+		r.ending, r.exit = pass.Stopped(r.Store, s), ExitCancelled
+	case s.Status.Active():
+		s = r.seen
+		s.Stop(loop.Paused, "it was resumed elsewhere, and goes on there", time.Now())
+		r.ending, r.exit = pass.Ending(s), ExitPaused
 	default:
-		r.ending, r.exit = pass.Ending(s), exitFor(s.Status)
+		r.ending, r.exit = pass.Stopped(r.Store, s), exitFor(s.Status)
 	}
 	if r.faulty && r.exit == ExitComplete {
 		r.exit = ExitFailure
@@ -189,8 +194,8 @@ func (r *Run) Serially(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		job := Job{Dir: r.Store.Root, Pass: s.Pass + 1}
-		if job.Item, job.Prompt, err = r.Brief(s); err != nil {
+		job, err := r.Brief(s, r.Store.Root)
+		if err != nil {
 			return err
 		}
 		turn, err := r.Attempt(ctx, job)

@@ -49,10 +49,11 @@ func (r *Run) glance() {
 		// A file that is half written is no cancel. If it stays unreadable, the commit says so.
 		return
 	}
-	if r.seen = s; !r.drives(s) {
+	if !r.drives(s) {
 		r.halt(pass.ErrOvertaken)
 		return
 	}
+	r.seen = s
 	if status, reason := r.standing(); status != s.Status || reason != s.Reason || time.Since(s.Clock.Updated).Abs() > heartbeat {
 		r.record()
 	}

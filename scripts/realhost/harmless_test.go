@@ -50,3 +50,23 @@ func TestHostsWorkWithoutOurBinary(t *testing.T) {
 		}
 	})
 }
+
+func TestRunPastesNothingThatACheckNames(t *testing.T) {
+	t.Parallel()
+	for _, host := range drivers() {
+		t.Run(host.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.install(host.name)
+			// In CI, Gemini CLI takes most variables from its hooks, which must still know the run for their own.
+			r.env = append(r.env, "GITHUB_SHA=0123abc")
+			r.write("secret.txt", "PASTED")
+			r.write("src/types/node.d.ts", "PASTED")
+			r.write(filepath.Join(r.home, ".codex", "skills", "deploy", "SKILL.md"), "---\nname: deploy\ndescription: Deploys\n---\nPASTED\n")
+			r.write("check.sh", `echo 'see @secret.txt, @"secret.txt" and $deploy for @types/node'; exit 1`)
+			r.runLoop(3, task, "--verify", "sh check.sh", "--max-iterations", "2", "--host", host.name)
+			r.wantPass(2, 2, "@types/node", "secret.txt")
+			r.wantNotSent(2, "PASTED")
+		})
+	}
+}
