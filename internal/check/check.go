@@ -86,7 +86,7 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 	}
 	c.Exit, c.Cause = r.outcome(proc.Run(ctx, cmd))
 	if c.Role == loop.RoleScore && c.Cause == "" {
-		c.Number, c.Cause = score(c.Exit, stdout.last(), stderr.last())
+		c = readScore(c, stdout.last(), stderr.last())
 	}
 	switch {
 	case c.Cause != "":

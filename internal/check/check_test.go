@@ -35,6 +35,13 @@ func TestRun(t *testing.T) {
 		{score, "echo none", loop.Unavailable, 0, "no number"},
 		{score, "echo error in line 1 >&2; exit 1", loop.Unavailable, 1, "exit 1"},
 		{score, "echo 0; exit 1", loop.Passed, 1, ""},
+		{score, "echo counting; echo ' 7 '; echo; echo 'make: Error 1' >&2; exit 2", loop.Passed, 2, "7"},
+		{score, "echo 7; echo crashed; exit 1", loop.Unavailable, 1, "exit 1"},
+		{score, "echo 7; yes words | head -n 100000; exit 1", loop.Unavailable, 1, "exit 1"},
+		{score, "echo pytest --cov-fail-under=90; exit 2", loop.Unavailable, 2, "exit 2"},
+		{score, "echo 0.060s; exit 1", loop.Unavailable, 1, "exit 1"},
+		{score, "echo 0; kill -9 $$", loop.Unavailable, 137, "killed"},
+		{score, "echo 0; sh -c 'kill -SEGV $$'; exit $?", loop.Unavailable, 139, "killed"},
 	} {
 		got := Runner{Root: t.TempDir(), Env: []string{"ITEM=US-1"}}.Run(t.Context(), loop.Check{Role: c.role, Command: c.command, Cause: "stale"}, "")
 		text := got.Cause + got.Number

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"ralph-loop/internal/loop"
 	"ralph-loop/internal/printable"
 )
 
@@ -18,16 +19,31 @@ const maxDigits = 400
 // reading is a number as decimal text, or the reason why what stood in its place is no score.
 type reading struct {
 	number, problem string
+	// line is where it stood. alone means that it was all of that line, and that no other followed.
+	line  string
+	alone bool
+	// timing means that it has a unit of time.
+	timing bool
 }
 
-// score returns a score command's number, or the cause of its having none.
-func score(exit int, stdout, stderr reading) (number, cause string) {
-	// A count of 0 from grep comes with a failure, and is a score. A line number in a crash report is not.
-	if exit != 0 && stdout.number == "" {
-		return "", fmt.Sprintf("the score command failed (exit %d)", exit)
-	}
+// readScore adds a score command's number to its result, or the cause of its having none.
+func readScore(c loop.Check, stdout, stderr reading) loop.Check {
+	const signalled, mostSignals = 128, 64
 	last := cmp.Or(stdout, stderr, reading{problem: "printed no number"})
-	return last.number, last.problem
+	switch {
+	case c.Exit > signalled && c.Exit <= signalled+mostSignals:
+		c.Cause = fmt.Sprintf("the score command was killed (exit %d)", c.Exit)
+	case c.Exit == 0, stdout.alone:
+		// A count of 0 from grep comes with a failure, and is a score.
+		c.Number, c.Line, c.Cause = last.number, last.line, last.problem
+	default:
+		c.Cause = fmt.Sprintf("the score command failed (exit %d)", c.Exit)
+		if !stdout.timing {
+			// It may be a linter's count, which the rules can tell from the earlier runs.
+			c.Number, c.Line = stdout.number, stdout.line
+		}
+	}
+	return c
 }
 
 // numberWatcher remembers the last number in a stream.
@@ -50,6 +66,7 @@ func (w *numberWatcher) Write(p []byte) (int, error) {
 }
 
 func (w *numberWatcher) read(end int) {
+	w.latest.alone = w.latest.alone && len(bytes.TrimSpace(w.pending[:end])) == 0
 	w.latest = cmp.Or(lastNumber(string(w.pending[:end])), w.latest)
 	w.pending = append(w.pending[:0], w.pending[end:]...)
 }
@@ -61,17 +78,40 @@ func (w *numberWatcher) last() reading {
 
 func lastNumber(text string) reading {
 	text = printable.Text(strings.ReplaceAll(strings.ReplaceAll(text, "\r", "\n"), "−", "-"))
-	for start := len(text); start > 0; {
+	for start, end := len(text), len(text); ; {
 		r, size := utf8.DecodeLastRuneInString(text[:start])
-		if !inWord(r) {
-			if found := readWord(text[start:]); found != (reading{}) {
-				return found
+		if start == 0 || !inWord(r) {
+			if found := readWord(text[start:end]); found != (reading{}) {
+				return found.between(text[:start], text[start:end], text[end:])
 			}
-			text = text[:start-size]
+			end = start - size
+		}
+		if start == 0 {
+			return reading{}
 		}
 		start -= size
 	}
-	return readWord(text)
+}
+
+// between adds what the text around a number says of it.
+func (r reading) between(before, word, after string) reading {
+	const longestLine = 200
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	rest, _, _ := strings.Cut(after, "\n")
+	r.line = printable.Line(strings.ToValidUTF8(before[max(len(before)-longestLine/2, 0):], "")+word+rest, longestLine)
+	r.alone = strings.TrimSpace(before+strings.TrimPrefix(after, "%")) == "" && !r.timing && r.problem == ""
+	if next := strings.Fields(rest); len(next) > 0 && isTimeUnit(strings.Trim(strings.ToLower(next[0]), ".,)")) {
+		r.timing = true
+	}
+	return r
+}
+
+func isTimeUnit(word string) bool {
+	switch word {
+	case "ns", "us", "µs", "μs", "ms", "s", "sec", "secs", "second", "seconds", "min", "minutes":
+		return true
+	}
+	return false
 }
 
 // inWord leaves out the scripts that put no space between a word and a number.
@@ -133,9 +173,11 @@ func readNumber(word string) reading {
 	}
 	exponent, rest := cutExponent(strings.ToLower(rest[length:]))
 	switch rest {
-	case "", "ns", "us", "µs", "μs", "ms", "s", "sec", "min", "b", "k", "kb", "mb", "gb", "kib", "mib", "gib", "x", "px", "pts", "fps":
+	case "", "b", "k", "kb", "mb", "gb", "kib", "mib", "gib", "x", "px", "pts", "fps":
 	default:
-		return reading{}
+		if !isTimeUnit(rest) {
+			return reading{}
+		}
 	}
 	if exponent > maxDigits || exponent < -maxDigits || length > maxDigits {
 		return reading{problem: "printed a number with too many digits"}
@@ -144,7 +186,7 @@ func readNumber(word string) reading {
 	if negative && strings.Trim(number, "0.") != "" {
 		number = "-" + number
 	}
-	return reading{number: number}
+	return reading{number: number, timing: isTimeUnit(rest)}
 }
 
 func cutExponent(s string) (exponent int, rest string) {

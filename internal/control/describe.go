@@ -3,6 +3,7 @@ package control
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,12 +12,13 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/pass"
 	"ralph-loop/internal/printable"
+	"ralph-loop/internal/shell"
 	"ralph-loop/state"
 )
 
 // describe shows a loop's terms. It names every command that the loop will run, in full, since being
 // shown is what lets them run.
-func describe(verb string, store *state.Store, s loop.State, notes []string) string {
+func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []string) string {
 	terms := s.Terms
 	lines := []string{"ralph-loop: " + verb + ", pass " + s.PassLabel() + "."}
 	add := func(label, text string) {
@@ -51,6 +53,10 @@ func describe(verb string, store *state.Store, s loop.State, notes []string) str
 	if score := view.Score; score != nil && score.Current+score.Target != "" {
 		add("Scores", "now "+cmp.Or(score.Current, "unknown")+", target "+cmp.Or(score.Target, "none"))
 	}
+	add("Baseline", baselineLine(s.Progress))
+	if len(s.Commands()) > 0 && !sameFolder(c.Dir, store.Root) {
+		add("Folder", "commands run in "+store.Root+", the project's root, and not in "+c.Dir)
+	}
 	if terms.Rollback {
 		add("Rollback", "a pass that makes things worse is undone")
 	}
@@ -61,7 +67,7 @@ func describe(verb string, store *state.Store, s loop.State, notes []string) str
 	if len(view.Approvals) > 0 {
 		notes = append(notes, "this has no effect until the user runs `ralph-loop allow` in a terminal: "+loop.List(view.Approvals))
 	}
-	for _, note := range append(notes, strayTag(terms)) {
+	for _, note := range append(append(notes, shellPitfalls(s)...), strayTag(terms)) {
 		add("Warning", note)
 	}
 	if s.Owner.Runner {
@@ -70,6 +76,40 @@ func describe(verb string, store *state.Store, s loop.State, notes []string) str
 		add("Cancel", pass.Typed(s.Owner.Host, host.CancelCommand)+", or `ralph-loop cancel` in a terminal")
 	}
 	return printable.Text(strings.Join(lines, "\n"))
+}
+
+// baselineLine shows where the score was read, since the last number printed may not be the one that was meant.
+func baselineLine(progress loop.Progress) string {
+	for _, check := range progress.Checks {
+		if check.Role == loop.RoleScore && check.Line != "" {
+			return check.Number + ", read from the line: " + check.Line
+		}
+	}
+	if failing := progress.Scores.Failing; failing.Number != "" {
+		return "the command failed, so " + failing.Number + " counts only once it has moved. It was read from the line: " + failing.Line
+	}
+	return ""
+}
+
+func sameFolder(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+// shellPitfalls warns of commands that would not do what they seem to.
+func shellPitfalls(s loop.State) (warnings []string) {
+	for _, command := range s.Commands() {
+		name := "`" + printable.Command(command) + "`"
+		if word, instead := shell.NeedsBash(command); word != "" {
+			warnings = append(warnings, name+" runs in sh, which may lack `"+word+"`; "+instead)
+		}
+		role := roleOf(s.Terms, command)
+		if cause := shell.HiddenStatus(command); cause != "" && role != "Score" && role != "On pass" && role != "On end" {
+			warnings = append(warnings, name+" can pass although a part of it fails: "+cause+"; leave that out, since the output is logged anyway")
+		}
+	}
+	return warnings
 }
 
 // roleOf labels a command. It is empty for a criterion's, which is shown with its criterion.

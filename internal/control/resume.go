@@ -78,7 +78,7 @@ func Resume(ctx context.Context, c Caller, request args.Request) (Started, error
 	if c.running(seen) && seen.Owner.Session != "" && seen.Owner.Session != started.State.Owner.Session {
 		notes = append(notes, "the loop is taken over from "+ownerName(seen.Owner))
 	}
-	started.Notice = describe("resumed", store, started.State, notes)
+	started.Notice = c.describe("resumed", store, started.State, notes)
 	return started, nil
 }
 

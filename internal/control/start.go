@@ -79,7 +79,7 @@ func Start(ctx context.Context, c Caller, request args.Request) (Started, error)
 		notes = append(notes, "the "+string(replaced.Status)+" loop before this one is archived: `ralph-loop report "+replaced.ID+"`")
 	}
 	endReplaced(store, replaced)
-	started.Notice = describe("started", store, started.State, notes)
+	started.Notice = c.describe("started", store, started.State, notes)
 	return started, nil
 }
 

@@ -5,6 +5,8 @@ package deny
 import (
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/shell"
 )
 
 // Match returns the first pattern that a command in shellLine matches.
@@ -30,7 +32,7 @@ func Match(patterns []string, shellLine string) (pattern string, denied bool) {
 			own = append(own, newRule(text))
 		}
 	}
-	for _, words := range invocations(shellLine, 0) {
+	for _, words := range shell.Invocations(shellLine) {
 		matches := func(r rule) bool { return r.matches(words) }
 		if i := slices.IndexFunc(own, matches); i >= 0 {
 			return own[i].text, true
@@ -51,31 +53,28 @@ type rule struct {
 }
 
 func newRule(text string) rule {
-	if commands := scan(text, 0); len(commands) == 1 {
-		return rule{text, commands[0].words}
-	}
-	return rule{text, strings.Fields(text)}
+	return rule{text, shell.Words(text)}
 }
 
 func (r rule) matches(words []string) bool {
 	if len(r.words) == 0 {
 		return false
 	}
-	name := program(words[0])
+	name := shell.Program(words[0])
 	if matchProgram(r.words[0], words[0]) && matchArgs(r.words[1:], words[1:], name == "git") {
 		return true
 	}
 	// A leading * also reaches into the arguments, unless the program only looks at them.
-	return strings.HasPrefix(r.words[0], "*") && !among(name, "echo printf grep rg cat ls head tail wc sed awk find test [") &&
+	return strings.HasPrefix(r.words[0], "*") && !shell.Among(name, "echo printf grep rg cat ls head tail wc sed awk find test [") &&
 		matchArgs(r.words, words[1:], false)
 }
 
 // matchProgram goes by the program's name, unless the pattern is a folder's programs, as in scripts/*.
 func matchProgram(pattern, word string) bool {
 	if strings.Contains(pattern, "/") && strings.Contains(pattern, "*") {
-		return wildcard("*"+strings.TrimPrefix(pattern, "./"), word)
+		return shell.Wildcard("*"+strings.TrimPrefix(pattern, "./"), word)
 	}
-	return wildcard(program(pattern), program(word))
+	return shell.Wildcard(shell.Program(pattern), shell.Program(word))
 }
 
 // matchArgs matches the rest of a pattern with the start of args. inGitOptions is true before git's subcommand.
@@ -84,11 +83,11 @@ func matchArgs(pattern, args []string, inGitOptions bool) bool {
 		return true
 	}
 	want, rest := pattern[0], pattern[1:]
-	if isFlag(want) {
-		if !hasFlag(args, want) {
+	if shell.IsFlag(want) {
+		if !shell.HasFlag(args, want) {
 			return false
 		}
-		at := slices.IndexFunc(args, func(arg string) bool { return hasFlag([]string{arg}, want) })
+		at := slices.IndexFunc(args, func(arg string) bool { return shell.HasFlag([]string{arg}, want) })
 		return matchArgs(rest, args, inGitOptions) || matchArgs(rest, args[at+1:], false)
 	}
 	if want == "*" && matchArgs(rest, args, inGitOptions) {
@@ -99,10 +98,10 @@ func matchArgs(pattern, args []string, inGitOptions bool) bool {
 			continue
 		}
 		isText := strings.ContainsAny(arg, " \n") && !strings.Contains(want, " ") && want != "*"
-		if !isText && wildcard(want, arg) && matchArgs(rest, args[i+1:], false) {
+		if !isText && shell.Wildcard(want, arg) && matchArgs(rest, args[i+1:], false) {
 			return true
 		}
-		if !strings.HasPrefix(want, "*") && !isFlag(arg) && !strings.HasPrefix(arg, "+") && (i == 0 || !mayBeValue(args[i-1], arg, inGitOptions)) {
+		if !strings.HasPrefix(want, "*") && !shell.IsFlag(arg) && !strings.HasPrefix(arg, "+") && (i == 0 || !mayBeValue(args[i-1], arg, inGitOptions)) {
 			break
 		}
 	}
@@ -112,39 +111,7 @@ func matchArgs(pattern, args []string, inGitOptions bool) bool {
 // mayBeValue guesses whether word is the value of the flag before it, and not a subcommand.
 func mayBeValue(flag, word string, inGitOptions bool) bool {
 	if inGitOptions {
-		return among(flag, gitOptionsWithValue)
+		return shell.Among(flag, gitOptionsWithValue)
 	}
-	return isFlag(flag) && !strings.Contains(flag, "=") && !among(word, "run help install add view")
-}
-
-// hasFlag finds a flag among args. Short flags may be joined or apart: -rf is also -fr and -r -f.
-func hasFlag(args []string, flag string) bool {
-	var letters strings.Builder
-	for _, arg := range args {
-		if name, _, _ := strings.Cut(arg, "="); wildcard(flag, arg) || name == flag {
-			return true
-		}
-		if isFlag(arg) && arg[1] != '-' && !strings.ContainsAny(arg, " =/") {
-			letters.WriteString(arg[1:])
-		}
-	}
-	const longestCluster = len("-xdf")
-	return flag[1] != '-' && len(flag) <= longestCluster && strings.Trim(flag[1:], letters.String()) == ""
-}
-
-// wildcard matches text with a pattern in which only * is special.
-func wildcard(pattern, text string) bool {
-	first, pattern, hasStar := strings.Cut(pattern, "*")
-	if !hasStar {
-		return first == text
-	}
-	text, ok := strings.CutPrefix(text, first)
-	for ok {
-		var part string
-		if part, pattern, hasStar = strings.Cut(pattern, "*"); !hasStar {
-			return strings.HasSuffix(text, part)
-		}
-		_, text, ok = strings.Cut(text, part)
-	}
-	return false
+	return shell.IsFlag(flag) && !strings.Contains(flag, "=") && !shell.Among(word, "run help install add view")
 }

@@ -3,6 +3,8 @@ package deny
 import (
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/shell"
 )
 
 // external holds commands that publish, deploy, merge or send, in that order.
@@ -40,20 +42,20 @@ func External() []string {
 
 // isRehearsal reports a command that only says what it would do.
 func isRehearsal(words []string) bool {
-	if among(program(words[0]), "git cargo make") && hasFlag(words[1:], "-n") {
+	if shell.Among(shell.Program(words[0]), "git cargo make") && shell.HasFlag(words[1:], "-n") {
 		return true
 	}
 	return slices.ContainsFunc(words[1:], func(word string) bool {
-		return among(word, "--dry-run --dryrun --dry-run=true --dry-run=client --dry-run=server --help -help -h")
+		return shell.Among(word, "--dry-run --dryrun --dry-run=true --dry-run=client --dry-run=server --help -help -h")
 	})
 }
 
 func isDestructivePush(words []string) bool {
-	if program(words[0]) != "git" {
+	if shell.Program(words[0]) != "git" {
 		return false
 	}
-	args := afterFlags(words[1:], gitOptionsWithValue)
+	args := shell.AfterFlags(words[1:], gitOptionsWithValue)
 	// Git takes any unambiguous start of a long flag.
-	return slices.ContainsFunc([]string{"-f", "-d", "--for*", "--de*", "--m*", "--pru*"}, func(flag string) bool { return hasFlag(args, flag) }) ||
+	return slices.ContainsFunc([]string{"-f", "-d", "--for*", "--de*", "--m*", "--pru*"}, func(flag string) bool { return shell.HasFlag(args, flag) }) ||
 		slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") || strings.HasPrefix(arg, ":") })
 }

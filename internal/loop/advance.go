@@ -56,7 +56,7 @@ type judgement struct {
 func Advance(state State, evidence Evidence) Outcome {
 	j := &judgement{State: state, evidence: evidence, blocked: evidence.Reply.Blocked}
 	if evidence.Rejected == "" {
-		j.evidence.Checks = state.withMissing(evidence.Checks)
+		j.evidence.Checks = j.Progress.settleScore(state.withMissing(evidence.Checks))
 	}
 	j.Tick(evidence.Now)
 	j.Status, j.Feedback, j.Clock.PassBegan = Running, nil, j.Clock.Elapsed

@@ -188,13 +188,14 @@ func (p *Progress) keep(results []Check) {
 	}
 }
 
-// Baseline records how things stand before the first pass.
-func (s *State) Baseline(results []Check, tree Checkpoint) {
+// Baseline records how the checks stand before the first pass, or at a resume. It returns them as they count.
+func (s *State) Baseline(results []Check) []Check {
+	results = s.Progress.settleScore(results)
 	s.Progress.keep(slices.DeleteFunc(slices.Clone(results), func(c Check) bool { return c.Result == Unavailable }))
-	s.Progress.Good, s.Progress.Tree = tree, tree.Tree
-	if score := scoreOf(results); score != "" {
-		s.Progress.Scores = Scores{Baseline: score, Current: score, Best: score}
+	if score, scores := scoreOf(results), &s.Progress.Scores; score != "" {
+		scores.Baseline, scores.Current, scores.Best = score, score, score
 	}
+	return results
 }
 
 func scoreOf(results []Check) string {

@@ -103,6 +103,8 @@ type Check struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Number is the last number that a score command printed, as decimal text.
 	Number string `json:"number,omitempty"`
+	// Line is the line that had it.
+	Line   string `json:"line,omitempty"`
 	Millis int64  `json:"millis,omitempty"`
 }
 

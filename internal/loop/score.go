@@ -1,12 +1,79 @@
 package loop
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // Scores is the history of a loop's score that the rules need.
 type Scores struct {
 	Baseline string `json:"baseline,omitempty"`
 	Current  string `json:"current,omitempty"`
 	Best     string `json:"best,omitempty"`
+	// Failing is the first run's reading, if that run failed.
+	Failing Reading `json:"failing,omitzero"`
+}
+
+// Reading is a number with the line that it was read from.
+type Reading struct {
+	Number string `json:"number"`
+	Line   string `json:"line"`
+}
+
+// settleScore decides whether the number of a score command that failed is a score. A linter fails
+// for as long as it counts down, so it is one if the first run failed in the same words and the number
+// has moved since. A crash, or an echo of the command line, prints the same number or other words.
+func (p *Progress) settleScore(results []Check) []Check {
+	i := slices.IndexFunc(results, func(c Check) bool { return c.Role == RoleScore && c.Result == Unavailable && c.Number != "" })
+	if i < 0 {
+		return results
+	}
+	results = slices.Clone(results)
+	check, scores := &results[i], &p.Scores
+	now := Reading{check.Number, check.Line}
+	// Release 0.1.0 kept no line, and took any failing command's number.
+	inherited := slices.ContainsFunc(p.Checks, func(c Check) bool {
+		return c.Role == RoleScore && c.Result == Passed && c.Exit != 0 && c.Line == ""
+	})
+	switch {
+	case scores.Failing.Number != "":
+	case scores.Best == "":
+		scores.Failing = now
+	case inherited:
+		scores.Failing = Reading{cmp.Or(scores.Baseline, scores.Best), now.Line}
+	}
+	first := scores.Failing
+	moved := first.Number != now.Number || scores.Best != "" && scores.Best != first.Number || scores.Current != "" && scores.Current != first.Number
+	if first.Number == "" || !moved || !sameWords(first.Line, now.Line) {
+		check.Number = ""
+		return results
+	}
+	check.Result, check.Cause = Passed, ""
+	if scores.Best == "" {
+		scores.Baseline, scores.Current, scores.Best = first.Number, first.Number, first.Number
+	}
+	return results
+}
+
+// sameWords reports whether two lines share half of their words, numbers and plurals aside.
+func sameWords(a, b string) bool {
+	wordsOf := func(line string) []string {
+		words := strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
+		for i := range words {
+			words[i] = strings.TrimSuffix(words[i], "s")
+		}
+		return words
+	}
+	first, second := wordsOf(a), wordsOf(b)
+	shared := 0
+	for _, word := range first {
+		if slices.Contains(second, word) {
+			shared++
+		}
+	}
+	return 2*shared >= max(len(first), len(second))
 }
 
 // gain is how much better score is than reference. ok is false when either is missing.

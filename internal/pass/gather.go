@@ -64,6 +64,10 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	if input.Rejected == "" {
 		evidence.Checks = runChecks(ctx, store, s, s.ChecksDue(evidence), strconv.Itoa(s.Pass+1), evidence.Reply.Promised)
 	}
+	if len(evidence.Tampered) == 0 && len(evidence.Checks) > 0 {
+		// A check can rewrite what it compares with, as `jest -u` does.
+		evidence.Tampered = protect.Changed(store.Root, s.Protected)
+	}
 	return evidence, context.Cause(ctx)
 }
 
@@ -177,6 +181,7 @@ func Baseline(ctx context.Context, store *state.Store, s *loop.State, name strin
 	if ctx.Err() != nil {
 		return nil, nil, errors.New("interrupted while the checks ran for the baseline\nNothing has changed; try again")
 	}
+	results = s.Baseline(results)
 	tree, repo, err := snapshot(store, *s, name)
 	switch {
 	case repo == nil && s.Terms.Rollback:
@@ -188,6 +193,6 @@ func Baseline(ctx context.Context, store *state.Store, s *loop.State, name strin
 	case repo == nil && s.Terms.HasEvidence():
 		warnings = append(warnings, "this is no git repository, so there are no checkpoints to roll back to")
 	}
-	s.Baseline(results, tree)
+	s.Progress.Good, s.Progress.Tree = tree, tree.Tree
 	return results, warnings, nil
 }

@@ -1,4 +1,5 @@
-package deny
+// Package shell reads a shell line without running it. It follows no variable, alias or script file.
+package shell
 
 import "strings"
 
@@ -11,6 +12,10 @@ type command struct {
 	input string
 	// piped is the command whose output this one reads.
 	piped *command
+	// after is the operator that comes before it, if that is "||" or ";".
+	after string
+	// depth is above that of the text for a command in a substitution.
+	depth int
 }
 
 type heredoc struct {
@@ -51,6 +56,7 @@ func (s *scanner) list(nested bool) {
 	current, open := &command{}, 0
 	end := func() {
 		if len(current.words) > 0 {
+			current.depth = s.depth
 			s.commands = append(s.commands, current)
 			current = &command{}
 		}
@@ -68,7 +74,13 @@ func (s *scanner) list(nested bool) {
 		case s.take("<("), s.take(">("):
 			s.substitution()
 		case s.redirection(current):
-		case s.take("||"), s.take(";"), s.take("&"):
+		case s.take("||"):
+			end()
+			current.after = "||"
+		case s.take(";"):
+			end()
+			current.after = ";"
+		case s.take("&"):
 			end()
 		case s.take("|"):
 			source := current

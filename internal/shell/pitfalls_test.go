@@ -1,0 +1,34 @@
+package shell
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestHiddenStatus(t *testing.T) {
+	for line, want := range map[string]string{
+		"make test | tee log": "tee", "make test 2>&1 | tail -n 20 && make lint": "tail", "(make; make test) | cat": "cat",
+		"go test | grep -v ^ok": "grep", "make | tee log | xcpretty": "xcpretty", `bash -c 'make | tee log'`: "tee",
+		"make test || true": "true", "make test; echo done": "echo",
+
+		"make test || make retry": "", "make test && echo done": "", `grep 'a|b' x`: "", "go test | grep -q PASS": "",
+		"./prog | sort | diff - want": "", `test "$(ls | wc -l)" = 3`: "", "echo 2+2 | ./calc": "", "make >log 2>&1": "",
+		"set -o pipefail; make | tee log": "", `bash -o pipefail -c 'make | tee log'`: "", "set -e; make; echo done": "",
+		"make || exit 1; echo done": "", "git ls-files | xargs shellcheck": "", "true": "", "": "",
+	} {
+		if got := HiddenStatus(line); (got == "") != (want == "") || want != "" && !strings.Contains(got, "`"+want+"`") {
+			t.Errorf("%s: got %q, want %q named", line, got, want)
+		}
+	}
+}
+
+func TestNeedsBash(t *testing.T) {
+	for line, want := range map[string]string{
+		"source .venv/bin/activate && pytest": "source", "cd a; if [[ -f x ]]; then make; fi": "[[", "set -eo pipefail; make": "pipefail",
+		". .venv/bin/activate": "", "bash -c 'source env.sh'": "", "pytest --source x": "", "make source": "",
+	} {
+		if got, _ := NeedsBash(line); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
