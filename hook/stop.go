@@ -78,7 +78,7 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 	}
 
 	var unmeasured error
-	result, err := pass.Commit(store, s, evidence, pass.Options{
+	result, err := pass.Commit(ctx, store, s, evidence, pass.Options{
 		Room: h.host.Traits().Room,
 		Before: func(next *loop.State) {
 			h.recordStop(next, ended)

@@ -176,7 +176,7 @@ func (f *stateFile) record() (*loop.State, error) {
 		return nil, &textfile.LineError{Line: f.own.Line(), Cause: `"` + recordKey + `" ` + err.Error()}
 	}
 	// Approval is never taken from a file in the work tree.
-	state.Allowed = nil
+	state.Allowed, state.Path = nil, ""
 	state.Terms.Task, state.Terms.Promise = f.prompt, f.promise
 	return &state, nil
 }
@@ -237,7 +237,7 @@ func render(base []byte, state loop.State) ([]byte, error) {
 	doc.Set(root, spelling(root, "currentIteration"), strconv.Itoa(state.Pass))
 	doc.Set(root, spelling(root, "sessionId"), jsondoc.Quote(state.Owner.Session))
 
-	state.Terms.Task, state.Terms.Promise, state.Allowed = "", "", nil
+	state.Terms.Task, state.Terms.Promise, state.Allowed, state.Path = "", "", nil, ""
 	doc.Set(root, recordKey, string(quickjson.Encode(&record{format, state}, "  ")))
 	return doc.Bytes(), nil
 }

@@ -16,7 +16,7 @@ func Fingerprint(root string, skip []string) (string, error) {
 		switch {
 		case name == ".":
 			return err
-		case e.IsDir() && (skipped[name] || isCache(e.Name())):
+		case e.IsDir() && (skipped[name] || IsCache(e.Name())):
 			return fs.SkipDir
 		case e.IsDir() || skipped[name]:
 			return nil
@@ -32,7 +32,8 @@ func Fingerprint(root string, skip []string) (string, error) {
 	return fmt.Sprintf("%016x", hash.Sum64()), nil
 }
 
-func isCache(folder string) bool {
+// IsCache reports whether a folder's name is that of one which tools fill, and nobody works in.
+func IsCache(folder string) bool {
 	switch folder {
 	case stateFolder, ".git", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv", ".cache":
 		return true

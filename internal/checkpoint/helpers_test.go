@@ -3,12 +3,16 @@
 package checkpoint
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
@@ -25,7 +29,7 @@ func TestMain(m *testing.M) {
 func sh(t testing.TB, dir, script string) string {
 	t.Helper()
 	cmd := exec.Command("sh", "-ec", "commit() { git add -A; git commit -qm \"${1:-work}\"; }\n"+script)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), ownIdentity()...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), git.Command{}.AsUs().Env...)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, out)
@@ -57,9 +61,18 @@ func save(t testing.TB, root, loopID, name string) (*Repo, loop.Checkpoint) {
 	t.Helper()
 	r, err := Open(root)
 	must(t, err)
-	c, err := r.Save(loopID, name)
+	c, err := r.Save(loop.State{ID: loopID}, name)
 	must(t, err)
 	return r, c
+}
+
+// restore brings back a checkpoint of the loop L.
+func restore(r *Repo, name string, keep ...string) (Restored, error) {
+	c, err := r.Find("L", name)
+	if err != nil {
+		return Restored{}, err
+	}
+	return r.Restore("L", loop.Moment{}, c, keep)
 }
 
 func equal(t testing.TB, what string, got, want any) {
@@ -69,8 +82,20 @@ func equal(t testing.TB, what string, got, want any) {
 	}
 }
 
-// onDisk describes every file by name, kind and content.
+// onDisk describes every file by name, mode and content.
 func onDisk(t testing.TB, dir string) string {
 	t.Helper()
-	return sh(t, dir, `find . -name .git -prune -o -type f -exec cksum {} + | sort; find . -name .git -prune -o \( -type l -o -type f -perm -100 \) -print | sort`)
+	var text strings.Builder
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
+		if err != nil || e.IsDir() && e.Name() == ".git" {
+			return cmp.Or(err, fs.SkipDir)
+		}
+		info, err := e.Info()
+		if content, _ := os.ReadFile(filepath.Join(dir, name)); !e.IsDir() || info.Mode().Perm() == 0o700 {
+			target, _ := os.Readlink(filepath.Join(dir, name))
+			fmt.Fprintf(&text, "%q %v %q %q\n", name, info.Mode(), target, content)
+		}
+		return err
+	}))
+	return text.String()
 }

@@ -1,5 +1,6 @@
-// Package checkpoint saves a project's files in private git refs, and restores them.
-// A checkpoint's tree is the project root's, which may lie below the top of the work tree.
+// Package checkpoint saves a project's files, and restores them. A checkpoint is a git tree of the project
+// root, which may lie below the top of the work tree, and a record of what that tree leaves out.
+// Both are in a folder of our own, which no ref leads to, so no push can publish them.
 package checkpoint
 
 import (
@@ -8,7 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
 )
 
 // Errors that callers tell apart.
@@ -16,6 +19,7 @@ var (
 	ErrNoRepo        = errors.New("not in a git repository")
 	ErrNotFound      = errors.New("no such checkpoint")
 	ErrBranchChanged = errors.New("the branch has changed since the checkpoint")
+	ErrOthersCommits = errors.New("it would revert commits that came from someone else")
 )
 
 const stateFolder = ".loophaus"
@@ -27,11 +31,24 @@ type Repo struct {
 	prefix string
 	// gitDir is this work tree's own, and commonDir the one that all work trees share.
 	gitDir, commonDir string
+	store             store
+}
+
+// git runs git as the user would see it, and withStore with the checkpoints' objects in reach too.
+func (r *Repo) git(args ...string) (string, error) { return git.In(r.top).Run(args...) }
+func (r *Repo) withStore() git.Command             { return git.Command{Dir: r.top, Objects: r.store.objects()} }
+
+// worktree is the name of a linked work tree, and empty for the main one.
+func (r *Repo) worktree() string {
+	if r.gitDir == r.commonDir || !textfile.Exists(filepath.Join(r.gitDir, "commondir")) {
+		return ""
+	}
+	return filepath.Base(r.gitDir)
 }
 
 // Open finds the repository of root. The error is ErrNoRepo if git is missing, or does not cover root.
 func Open(root string) (*Repo, error) {
-	out, err := call{dir: root}.run("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
+	out, err := git.In(root).Run("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrNoRepo, err)
 	}
@@ -48,6 +65,7 @@ func Open(root string) (*Repo, error) {
 			return nil, fmt.Errorf("%w (the repository at %s ignores this folder)", ErrNoRepo, r.top)
 		}
 	}
+	r.store = storeOf(r.commonDir, r.worktree(), r.prefix)
 	return r, nil
 }
 
@@ -59,6 +77,7 @@ type entry string
 
 func (e entry) absent() bool    { return strings.HasPrefix(string(e), "000000") }
 func (e entry) submodule() bool { return strings.HasPrefix(string(e), "160000") }
+func (e entry) id() string      { return string(e[len("100644 "):]) }
 
 // difference is one path whose entry differs between two trees.
 type difference struct {
@@ -80,9 +99,9 @@ func (r *Repo) differences(from, to string) ([]difference, error) {
 	if from == to {
 		return nil, nil
 	}
-	out, err := r.git("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--end-of-options", from, to, "--")
+	fields, err := r.withStore().List("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--end-of-options", from, to, "--")
 	var list []difference
-	for fields := splitZ(out); len(fields) >= 2; fields = fields[2:] {
+	for ; len(fields) >= 2; fields = fields[2:] {
 		if f := strings.Fields(strings.TrimPrefix(fields[0], ":")); len(f) >= 4 {
 			list = append(list, difference{fields[1], entry(f[0] + " " + f[2]), entry(f[1] + " " + f[3])})
 		}
@@ -100,6 +119,21 @@ func (r *Repo) Diff(fromTree, toTree string) ([]loop.Change, error) {
 	return changes, err
 }
 
-func (r *Repo) emptyTree() (string, error) { return r.git("mktree") }
+// entries returns every file of a tree, and the id of each folder in it.
+func (r *Repo) entries(tree string) (files []difference, folders map[string]string, err error) {
+	lines, err := r.withStore().List("ls-tree", "-r", "-t", "-z", "--full-tree", tree)
+	files, folders = make([]difference, 0, len(lines)), map[string]string{".": tree}
+	for _, line := range lines {
+		about, name, _ := strings.Cut(line, "\t")
+		if mode, id := about[:len("100644 ")], about[strings.LastIndexByte(about, ' ')+1:]; mode == "040000 " {
+			folders[name] = id
+		} else {
+			files = append(files, difference{path: name, to: entry(mode + id)})
+		}
+	}
+	return files, folders, err
+}
+
+func (r *Repo) emptyTree() (string, error) { return r.withStore().Run("mktree") }
 
 func inStateFolder(path string) bool { return strings.Contains("/"+path, "/"+stateFolder+"/") }

@@ -4,73 +4,181 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/textfile"
 )
 
 // Restored tells what a restore did.
 type Restored struct {
 	Changes []loop.Change
-	// Undo names the checkpoint of the tree as it was, which is saved first. It is set even if a later step fails.
+	// Skipped maps what differs from the checkpoint, and could not be restored, to the reason.
+	Skipped map[string]string
+	// Undo names the checkpoint of what was replaced, which is saved first. It is set even if a later step
+	// fails, and is empty if there was nothing to do.
 	Undo string
 	// Revert is the commit that undoes what was committed since the checkpoint, if one was needed.
 	Revert string
+	// Partial means that only an undo's own files came back, and that later work stays around them.
+	Partial bool
 }
+
+// NotRestored lists Skipped for a message.
+func (r Restored) NotRestored() string {
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(r.Skipped)) {
+		list = append(list, name+" ("+r.Skipped[name]+")")
+	}
+	return loop.List(list)
+}
+
+// restoring is one restore being worked out.
+type restoring struct {
+	*Repo
+	Restored
+	now    snapshot
+	target Checkpoint
+	kept   pathSet
+	// wanted holds the files that have to change.
+	wanted map[string]file
+}
+
+func (r *restoring) skip(name, why string) { r.Skipped[name] = why }
 
 // Restore brings back a checkpoint's files, and what was staged then, except the root-relative paths in keep.
 // It touches no file that was excluded then or is now. Commits since then are undone by a new commit.
+// An undo brings back what its rollback changed, and leaves later work in other files alone.
 // Each file is replaced in one step, and running it again finishes a restore that was interrupted.
-func (r *Repo) Restore(loopID string, to loop.Checkpoint, keep []string) (Restored, error) {
-	now, err := r.status()
+// moment is where the loop stands now, which is kept with the undo.
+func (r *Repo) Restore(loopID string, moment loop.Moment, target Checkpoint, keep []string) (Restored, error) {
+	release, err := r.open(false)
 	if err != nil {
 		return Restored{}, err
 	}
-	if err := r.sameBranch(now.branch, to.Branch); err != nil {
-		return Restored{}, err
-	}
-	saved, err := r.list(refRoot + loopID + "/")
-	if err != nil {
-		return Restored{}, err
-	}
-	target, err := r.recordOf(saved, to)
-	if err != nil {
-		return Restored{}, err
-	}
-	done := Restored{Undo: nextUndo(saved)}
-	present, err := r.save(loopID, done.Undo, &now)
-	if err != nil {
+	defer release()
+	job := &restoring{Repo: r, Restored: Restored{Skipped: map[string]string{}}, target: target, kept: newPathSet(keep)}
+	if job.now, err = r.snapshot(cmp.Or(loopID, target.Loop), moment); err != nil {
 		return Restored{}, fmt.Errorf("save the present files first: %w", err)
 	}
-
-	kept, excludedThen := newPathSet(keep), newPathSet(target.excluded)
-	files, err := r.differences(present.Tree, to.Tree)
-	if err != nil {
-		return done, err
+	committed, err := job.planWholeTree()
+	if len(target.replaced) > 0 {
+		err = job.planUndo(err == nil && target.Loop == loopID)
 	}
-	files = slices.DeleteFunc(files, func(d difference) bool {
-		return kept.covers(d.path) || (d.to.absent() && excludedThen.covers(d.path)) || d.from.submodule() || d.to.submodule()
-	})
+	if err == nil {
+		err = job.carryOut(committed)
+	}
+	return job.Restored, err
+}
+
+// planWholeTree picks the files that differ from the target's, and returns the committed differences.
+func (r *restoring) planWholeTree() (committed []difference, err error) {
+	if err := r.sameBranch(r.now.Branch, r.target.Branch); err != nil {
+		return nil, err
+	}
+	if committed, err = r.committedSince(r.now.Head, r.target.Head, r.kept); err != nil {
+		return nil, err
+	}
+	if len(committed) > 0 {
+		if others, err := r.othersCommits(r.target.Checkpoint, r.now.Head); err != nil {
+			return nil, err
+		} else if len(others) > 0 {
+			return nil, fmt.Errorf("%w: %s", ErrOthersCommits, loop.List(others))
+		}
+	}
+	present, errPresent := r.files(r.now.Checkpoint)
+	then, errThen := r.files(r.target)
+	if err := errors.Join(errPresent, errThen); err != nil {
+		return nil, err
+	}
+	for name := range present {
+		then[name] = then[name]
+	}
+	r.wanted = map[string]file{}
+	excludedThen, excludedNow := newPathSet(r.target.excluded), newPathSet(r.now.excluded)
+	for name, want := range then {
+		have := present[name]
+		switch {
+		case have.same(want), r.kept.covers(name), want.form == absent && excludedThen.covers(name):
+		case have.form == submodule || want.form == submodule:
+			r.skip(name, "a submodule")
+		case have.form == absent && excludedNow[name]:
+			r.skip(name, "an ignored or unsaved file is in its place")
+		default:
+			r.wanted[name] = want
+		}
+	}
+	r.noteUnsaved()
+	return committed, nil
+}
+
+// noteUnsaved names what no checkpoint holds and may have changed.
+func (r *restoring) noteUnsaved() {
+	for _, name := range r.target.excluded {
+		if !textfile.Exists(r.onDisk(name)) && !IsCache(filepath.Base(name)) {
+			r.skip(name, "it is gone, and ignored files are not saved")
+		}
+	}
+	lines, _ := git.In(r.onDisk("")).List("diff-files", "-z", "--raw", "--relative", "--ignore-submodules=none")
+	for ; len(lines) >= 2; lines = lines[2:] {
+		if strings.HasPrefix(lines[0], ":160000 160000") {
+			r.skip(lines[1], "a submodule")
+		}
+	}
+}
+
+// planUndo narrows the plan to an undo's own files. If nothing else differs, git's state may come back too.
+func (r *restoring) planUndo(wholeIsPossible bool) error {
+	r.Partial = !wholeIsPossible
+	for name := range r.wanted {
+		if _, own := r.target.replaced[name]; !own {
+			r.Partial = true
+		}
+	}
+	r.wanted, r.Skipped = map[string]file{}, map[string]string{}
+	for name, want := range r.target.replaced {
+		have, err := r.keepFile(r.now.Tree, name)
+		if err != nil {
+			return err
+		}
+		if !have.same(want) {
+			r.wanted[name] = want
+		}
+	}
+	return nil
+}
+
+func (r *restoring) carryOut(committed []difference) error {
+	var staged map[string]entry
+	if r.Partial {
+		committed = nil
+	} else {
+		staged = r.indexChanges(r.now.status, r.target, committed, r.kept)
+	}
 	dir, err := r.scratch()
 	if err != nil {
-		return done, err
+		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	unpacked, err := r.unpack(dir, to.Tree, files)
+	// Unpacking comes first, so that a full disk stops us before anything has changed.
+	unpacked, err := r.unpack(dir)
+	if err != nil || len(r.wanted)+len(committed)+len(staged) == 0 {
+		return err
+	}
+	undo, err := r.saveUndo(r.now.Checkpoint, slices.Collect(maps.Keys(r.wanted)))
 	if err != nil {
-		return done, err
+		return fmt.Errorf("save the present files first: %w", err)
 	}
-	if done.Revert, err = r.revert(dir, now, target, kept); err != nil {
-		return done, err
+	r.Undo = undo.Name
+	if r.Revert, err = r.revert(dir, r.now.Head, r.target.Head, committed, staged); err != nil {
+		return err
 	}
-	done.Changes, err = r.replaceFiles(unpacked, files)
-	return done, err
+	return r.replaceFiles(unpacked, undo.replaced)
 }
 
 func (r *Repo) sameBranch(now, then string) error {
@@ -78,162 +186,15 @@ func (r *Repo) sameBranch(now, then string) error {
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
-		if _, err := os.Lstat(filepath.Join(r.gitDir, marker[0])); err == nil {
+		if textfile.Exists(filepath.Join(r.gitDir, marker[0])) {
 			return fmt.Errorf("%w: a %s is under way; finish or abort it first", ErrBranchChanged, marker[1])
 		}
 	}
 	if now != then {
-		const detached = "a detached HEAD"
-		return fmt.Errorf("%w: it was %s and is now %s; switch back first", ErrBranchChanged, cmp.Or(then, detached), cmp.Or(now, detached))
+		return fmt.Errorf("%w: it was %s and is now %s; switch back first", ErrBranchChanged, BranchName(then), BranchName(now))
 	}
 	return nil
 }
 
-// recordOf finds what was noted with a checkpoint. Passes that changed nothing share one tree and HEAD,
-// so the first of them gives what was staged, and the first and the last what was excluded.
-// The caller may have moved the checkpoint's HEAD on, past an earlier revert.
-func (r *Repo) recordOf(saved []listing, c loop.Checkpoint) (record, error) {
-	saved = slices.DeleteFunc(slices.Clone(saved), func(l listing) bool { return l.tree != c.Tree })
-	if slices.ContainsFunc(saved, func(l listing) bool { return l.head == c.Head }) {
-		saved = slices.DeleteFunc(saved, func(l listing) bool { return l.head != c.Head })
-	}
-	if len(saved) == 0 {
-		return record{}, fmt.Errorf("%w: its ref under %s is gone", ErrNotFound, refRoot)
-	}
-	first, firstErr := r.readRecord(saved[0].ref)
-	last, lastErr := r.readRecord(saved[len(saved)-1].ref)
-	first.Checkpoint, first.excluded = c, append(first.excluded, last.excluded...)
-	return first, errors.Join(firstErr, lastErr)
-}
-
-func nextUndo(saved []listing) string {
-	last := 0
-	for _, l := range saved {
-		if number, ok := strings.CutPrefix(l.name, "undo-"); ok {
-			n, _ := strconv.Atoi(number)
-			last = max(last, n)
-		}
-	}
-	return "undo-" + strconv.Itoa(last+1)
-}
-
-// unpack writes the wanted files into a folder under dir, so that a full disk stops us before anything has changed.
-func (r *Repo) unpack(dir, tree string, files []difference) (string, error) {
-	var wanted []string
-	for _, d := range files {
-		if !d.to.absent() {
-			wanted = append(wanted, r.prefix+d.path)
-		}
-	}
-	if len(wanted) == 0 {
-		return "", nil
-	}
-	private := call{dir: r.top, index: filepath.Join(dir, "unpack")}
-	read := []string{"read-tree", tree}
-	if r.prefix != "" {
-		read = append(read, "--prefix="+r.prefix)
-	}
-	if _, err := private.run(read...); err != nil {
-		return "", err
-	}
-	folder := filepath.Join(dir, "files")
-	private.input = joinZ(wanted)
-	_, err := private.run("checkout-index", "--prefix="+filepath.ToSlash(folder)+"/", "-z", "--stdin")
-	return filepath.Join(folder, r.prefix), err
-}
-
-// replaceFiles deletes first, since a folder may have to make way for a file.
-// Whatever else stands in an added file's place is in no checkpoint, and stays.
-func (r *Repo) replaceFiles(unpacked string, files []difference) ([]loop.Change, error) {
-	var changes []loop.Change
-	var failures []error
-	note := func(d difference, err error) {
-		if err == nil {
-			changes = append(changes, d.change())
-		}
-		failures = append(failures, err)
-	}
-	for _, d := range files {
-		if d.to.absent() && r.parentsAreFolders(d.path) {
-			note(d, r.deleteFile(d.path))
-		}
-	}
-	for _, d := range files {
-		if !d.to.absent() && r.parentsAreFolders(d.path) && (!d.from.absent() || isVacant(r.onDisk(d.path))) {
-			note(d, moveFile(filepath.Join(unpacked, d.path), r.onDisk(d.path)))
-		}
-	}
-	slices.SortFunc(changes, func(a, b loop.Change) int { return strings.Compare(a.Path, b.Path) })
-	return changes, errors.Join(failures...)
-}
-
-// deleteFile also removes the folders that it leaves empty.
-func (r *Repo) deleteFile(name string) error {
-	if err := os.Remove(r.onDisk(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if os.Remove(r.onDisk(dir)) != nil {
-			break
-		}
-	}
-	return nil
-}
-
-// parentsAreFolders keeps us from writing through a symlink, or over a file that no checkpoint holds.
-func (r *Repo) parentsAreFolders(name string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := os.Lstat(r.onDisk(dir)); err == nil && !info.IsDir() {
-			return false
-		}
-	}
-	return true
-}
-
-// isVacant reports that nothing is at a path, once it has removed empty folders there.
-func isVacant(name string) bool {
-	info, err := os.Lstat(name)
-	if err != nil || !info.IsDir() {
-		return err != nil
-	}
-	entries, _ := os.ReadDir(name)
-	for _, e := range entries {
-		isVacant(filepath.Join(name, e.Name()))
-	}
-	return os.Remove(name) == nil
-}
-
-func moveFile(from, to string) error {
-	info, err := os.Lstat(from)
-	if err != nil {
-		return err
-	}
-	mode := info.Mode().Perm()
-	if old, err := os.Lstat(to); err == nil && old.Mode().IsRegular() && info.Mode().IsRegular() {
-		// Git records only whether a file is executable. A private file stays private.
-		readers := old.Mode().Perm() & 0o444
-		mode = old.Mode().Perm()&0o666 | mode&(readers>>2)
-		if err := os.Chmod(from, mode); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	if os.Rename(from, to) == nil {
-		return nil
-	}
-	// The git folder may be on another file system.
-	beside := filepath.Join(filepath.Dir(to), ".ralph-loop-restore")
-	_ = os.Remove(beside)
-	defer func() { _ = os.Remove(beside) }()
-	if link, linkErr := os.Readlink(from); linkErr == nil {
-		err = os.Symlink(link, beside)
-	} else {
-		err = copyFile(from, beside, mode)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(beside, to)
-}
+// BranchName words a checkpoint's branch for a message.
+func BranchName(branch string) string { return cmp.Or(branch, "a detached HEAD") }

@@ -8,29 +8,24 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ralph-loop/internal/git"
 )
 
 const revertSubject = "Revert to a ralph-loop checkpoint"
 
-// revert takes the index back to a checkpoint and, by a new commit, HEAD too. It returns that commit, if any.
-func (r *Repo) revert(dir string, now status, target record, kept pathSet) (string, error) {
-	committed, err := r.committedSince(now.head, target.Head, kept)
-	if err != nil {
-		return "", err
-	}
-	commit := ""
+// revert writes staged to the index and, by a new commit, takes HEAD back to earlier. It returns that commit, if any.
+func (r *Repo) revert(dir, head, earlier string, committed []difference, staged map[string]entry) (commit string, err error) {
 	if len(committed) > 0 {
-		if commit, err = r.commitRevert(dir, now.head, target.Head, committed); err != nil {
+		if commit, err = r.commitRevert(dir, head, earlier, committed); err != nil {
 			return "", err
 		}
 	}
-	if err := r.writeUserIndex(dir, r.indexChanges(now, target, committed, kept)); err != nil {
+	if err := r.writeUserIndex(dir, staged); err != nil || commit == "" {
 		return "", err
 	}
-	if commit != "" {
-		if _, err := r.git("update-ref", "-m", "commit: "+revertSubject, "HEAD", commit, now.head); err != nil {
-			return "", err
-		}
+	if _, err := r.git("update-ref", "-m", "commit: "+revertSubject, "HEAD", commit, head); err != nil {
+		return "", err
 	}
 	return commit, nil
 }
@@ -55,18 +50,18 @@ func (r *Repo) committedSince(head, earlier string, kept pathSet) (under []diffe
 }
 
 func (r *Repo) commitRevert(dir, head, earlier string, committed []difference) (string, error) {
-	private := call{dir: r.top, index: filepath.Join(dir, "revert")}
-	if _, err := private.run("read-tree", head); err != nil {
+	private := git.Command{Dir: r.top, Index: filepath.Join(dir, "revert")}
+	if _, err := private.Run("read-tree", head); err != nil {
 		return "", err
 	}
 	entries := map[string]entry{}
 	for _, d := range committed {
 		entries[d.path] = d.to
 	}
-	if err := private.updateIndex(r.indexInfo(entries), "--index-info"); err != nil {
+	if err := updateIndex(private, r.indexInfo(entries), "--index-info"); err != nil {
 		return "", err
 	}
-	tree, err := private.run("write-tree")
+	tree, err := private.Run("write-tree")
 	if err != nil {
 		return "", err
 	}
@@ -78,11 +73,11 @@ func (r *Repo) commitRevert(dir, head, earlier string, committed []difference) (
 	if commit, err := r.git(args...); err == nil {
 		return commit, nil
 	}
-	return call{dir: r.top, env: ownIdentity()}.run(args...)
+	return git.In(r.top).AsUs().Run(args...)
 }
 
 // indexChanges returns the entries that make the index what it was at the checkpoint.
-func (r *Repo) indexChanges(now status, target record, committed []difference, kept pathSet) map[string]entry {
+func (r *Repo) indexChanges(now status, target Checkpoint, committed []difference, kept pathSet) map[string]entry {
 	entries := map[string]entry{}
 	for _, d := range now.staged {
 		entries[d.path] = d.from
@@ -111,7 +106,7 @@ func (r *Repo) stillStored(staged []string) map[string]entry {
 		_, id, _ := strings.Cut(e, " ")
 		ids.WriteString(id + "\n")
 	}
-	out, _ := call{dir: r.top, input: strings.NewReader(ids.String())}.run("cat-file", "--batch-check=stored")
+	out, _ := git.In(r.top).WithInput(ids.String()).Run("cat-file", "--batch-check=stored")
 	answers := strings.Split(out, "\n")
 	entries := map[string]entry{}
 	for i, line := range staged[:min(len(staged), len(answers))] {
@@ -153,6 +148,6 @@ func (r *Repo) writeUserIndex(dir string, entries map[string]entry) error {
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
-	_, err = call{dir: r.top, input: input}.run("update-index", "-z", "--index-info")
+	_, err = git.Command{Dir: r.top, Input: input}.Run("update-index", "-z", "--index-info")
 	return err
 }

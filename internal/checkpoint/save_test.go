@@ -42,20 +42,21 @@ func TestSaveHolds(t *testing.T) {
 		{"a file turned folder", smallRepo + "rm a; mkdir a; touch a/x", "", "a/x b d/c"},
 		{"a file turned pipe", smallRepo + "rm a; mkfifo a", "", "b d/c"},
 		{"the user's index locked", smallRepo + "touch new .git/index.lock", "", "a b d/c new"},
-		{"our ref locked", smallRepo + "mkdir -p .git/refs/ralph-loop/L; touch .git/refs/ralph-loop/L/0.lock", "", "a b d/c"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			top := newRepo(t, c.script)
-			const userState = "cksum .git/index .git/HEAD 2>&1 || true; git for-each-ref refs/heads refs/stash"
+			const userState = "cksum .git/index .git/HEAD 2>&1 || true; git for-each-ref; git count-objects"
 			before := sh(t, top, userState)
 			r, first := save(t, filepath.Join(top, c.root), "L", "0")
-			equal(t, "files", strings.Join(strings.Fields(sh(t, top, "git ls-tree -r --name-only "+first.Tree)), " "), c.want)
-			_, second := save(t, filepath.Join(top, c.root), "L", "1")
+			names, err := r.withStore().Lines("ls-tree", "-r", "--name-only", first.Tree)
+			must(t, err)
+			equal(t, "files", strings.Join(names, " "), c.want)
+			_, second := save(t, filepath.Join(top, c.root), "L", "0")
 			equal(t, "saved again", second, first)
 			found, err := r.Find("L", "0")
 			must(t, err)
-			equal(t, "found", found, first)
+			equal(t, "found", found.Checkpoint, first)
 			equal(t, "the user's git state", sh(t, top, userState), before)
 		})
 	}
@@ -75,7 +76,7 @@ func TestSaveFollowsEachPass(t *testing.T) {
 		{"rm b", "[{b deleted}]"},
 		{"echo b >b; touch x", "[{b added} {x added}]"},
 		{"for f in .git/ralph-loop/index-*; do echo junk >$f; done; touch y", "[{y added}]"},
-		{"git for-each-ref --format='delete %(refname)' refs/ralph-loop | git update-ref --stdin; git prune", "[]"},
+		{"git prune", "[]"},
 	} {
 		sh(t, root, pass[0])
 		r, now := save(t, root, "L", strconv.Itoa(i+1))
@@ -107,9 +108,9 @@ func TestOpenWithoutRepository(t *testing.T) {
 func TestReading(t *testing.T) {
 	top := newRepo(t, smallRepo+"echo new >d/c; mkdir d/.loophaus; touch d/n outside d/.loophaus/s")
 	r, c := save(t, top+"/d", "L", "0")
-	text, err := call{dir: r.top}.output("cat-file", "blob", c.Tree+":c")
+	text, err := r.withStore().Run("cat-file", "blob", c.Tree+":c")
 	must(t, err)
-	equal(t, "content", string(text), "new\n")
+	equal(t, "content", text, "new")
 	dirty, err := r.Dirty()
 	must(t, err)
 	equal(t, "dirty", dirty, "[c n]")
@@ -117,19 +118,6 @@ func TestReading(t *testing.T) {
 		_, err = r.Find("L", name)
 		equal(t, "find "+name, errors.Is(err, ErrNotFound), true)
 	}
-}
-
-func TestPruneKeepsFiveLoopsOfEachWorktree(t *testing.T) {
-	root := newRepo(t, smallRepo+"git worktree add -q ../live; git worktree add -q ../gone")
-	save(t, root+"/../live", "0-live", "0")
-	save(t, root+"/../gone", "0-gone", "0")
-	sh(t, root, "git worktree remove ../gone")
-	var r *Repo
-	for id := 1; id <= 7; id++ {
-		r, _ = save(t, root, strconv.Itoa(id), "0")
-	}
-	must(t, r.Prune("1"))
-	equal(t, "refs", strings.Fields(sh(t, root, "git for-each-ref --format='%(refname:lstrip=2)' refs/ralph-loop")), "[0-live/0 1/0 4/0 5/0 6/0 7/0]")
 }
 
 func TestFingerprint(t *testing.T) {

@@ -1,11 +1,14 @@
 package checkpoint
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/git"
 )
 
 const maxUntrackedSize = 10 << 20
@@ -25,8 +28,23 @@ type status struct {
 // Dirty lists the files with uncommitted changes, untracked ones included.
 func (r *Repo) Dirty() ([]string, error) {
 	s, err := r.status()
-	slices.Sort(s.dirty)
-	return slices.Compact(s.dirty), err
+	return s.dirty, err
+}
+
+// Branch is the name of the present branch, and empty for a detached HEAD.
+func (r *Repo) Branch() string {
+	branch, _ := r.git("symbolic-ref", "-q", "HEAD")
+	return cmp.Or(strings.TrimPrefix(branch, "refs/heads/"), r.branchBeingRebased())
+}
+
+func (r *Repo) branchBeingRebased() string {
+	for _, kind := range []string{"rebase-merge", "rebase-apply"} {
+		text, _ := os.ReadFile(filepath.Join(r.gitDir, kind, "head-name"))
+		if branch, ok := strings.CutPrefix(string(text), "refs/heads/"); ok {
+			return strings.TrimSpace(branch)
+		}
+	}
+	return ""
 }
 
 func (r *Repo) status() (status, error) {
@@ -37,7 +55,7 @@ func (r *Repo) status() (status, error) {
 	}
 	out, err := r.git(args...)
 	var s status
-	for _, line := range splitZ(out) {
+	for _, line := range git.SplitList(out) {
 		if head, ok := strings.CutPrefix(line, "# branch.oid "); ok && head != "(initial)" {
 			s.head = head
 		} else if branch, ok := strings.CutPrefix(line, "# branch.head "); ok && branch != "(detached)" {
@@ -46,6 +64,11 @@ func (r *Repo) status() (status, error) {
 			r.readStatusLine(&s, line)
 		}
 	}
+	if s.branch == "" {
+		s.branch = r.branchBeingRebased()
+	}
+	slices.Sort(s.dirty)
+	s.dirty = slices.Compact(s.dirty)
 	return s, err
 }
 

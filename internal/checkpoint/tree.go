@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/proc"
 )
 
@@ -53,27 +54,28 @@ func (r *Repo) tryWriteTree(s *status) (string, error) {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	private := call{dir: r.top, index: filepath.Join(dir, "index")}
+	private := r.withStore()
+	private.Index = filepath.Join(dir, "index")
 	base, removed := r.indexVersion(), r.fromTop(s.removed)
 	overlay := slices.Concat(prefixed("+", s.edited), prefixed("-", s.removed))
-	if !r.takeKeptIndex(private.index, base, overlay) {
+	if !r.takeKeptIndex(private.Index, base, overlay) {
 		unwanted, err := r.copyUserIndex(private)
 		if err != nil {
 			return "", err
 		}
 		removed = append(removed, unwanted...)
 	}
-	if err := private.updateIndex(removed, "--force-remove", "--stdin"); err != nil {
+	if err := updateIndex(private, removed, "--force-remove", "--stdin"); err != nil {
 		return "", err
 	}
-	if err := private.updateIndex(r.fromTop(s.edited), "--add", "--remove", "--replace", "--stdin"); err != nil {
+	if err := updateIndex(private, r.fromTop(s.edited), "--add", "--remove", "--replace", "--stdin"); err != nil {
 		return "", err
 	}
-	tree, err := private.run("write-tree")
+	tree, err := private.Run("write-tree")
 	if err != nil {
 		return "", err
 	}
-	r.keepIndex(private.index, base, overlay)
+	r.keepIndex(private.Index, base, overlay)
 	return r.rootOf(tree)
 }
 
@@ -82,7 +84,7 @@ func (r *Repo) rootOf(tree string) (string, error) {
 	if r.prefix == "" {
 		return tree, nil
 	}
-	out, err := r.git("ls-tree", "-d", "-z", tree, "--", ":(literal)"+strings.TrimSuffix(r.prefix, "/"))
+	out, err := r.withStore().Run("ls-tree", "-d", "-z", tree, "--", ":(literal)"+strings.TrimSuffix(r.prefix, "/"))
 	if fields := strings.Fields(out); len(fields) > 2 {
 		return fields[2], nil
 	} else if err != nil {
@@ -91,17 +93,16 @@ func (r *Repo) rootOf(tree string) (string, error) {
 	return r.emptyTree()
 }
 
-func (c call) updateIndex(lines []string, flags ...string) error {
+func updateIndex(c git.Command, lines []string, flags ...string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	c.input = joinZ(lines)
-	_, err := c.run(append([]string{"update-index", "-z"}, flags...)...)
+	_, err := c.WithList(lines).Run(append([]string{"update-index", "-z"}, flags...)...)
 	return err
 }
 
 // copyUserIndex returns the entries that must go: our own files, and conflicts outside the root.
-func (r *Repo) copyUserIndex(private call) (unwanted []string, err error) {
+func (r *Repo) copyUserIndex(private git.Command) (unwanted []string, err error) {
 	source := filepath.Join(r.gitDir, "index")
 	info, err := os.Stat(source)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -110,14 +111,14 @@ func (r *Repo) copyUserIndex(private call) (unwanted []string, err error) {
 		return nil, err
 	}
 	// Git compares the index's time with its entries' to notice edits made within one clock tick.
-	if err := errors.Join(copyFile(source, private.index, 0o600), os.Chtimes(private.index, info.ModTime(), info.ModTime())); err != nil {
+	if err := errors.Join(copyFile(source, private.Index, 0o600), os.Chtimes(private.Index, info.ModTime(), info.ModTime())); err != nil {
 		return nil, err
 	}
-	out, err := private.run("ls-files", "-z", "--", stateFolder+"/*", "*/"+stateFolder+"/*")
-	unwanted = splitZ(out)
+	out, err := private.Run("ls-files", "-z", "--", stateFolder+"/*", "*/"+stateFolder+"/*")
+	unwanted = git.SplitList(out)
 	if err == nil && r.prefix != "" {
-		out, err = private.run("ls-files", "-z", "--unmerged")
-		for _, line := range splitZ(out) {
+		out, err = private.Run("ls-files", "-z", "--unmerged")
+		for _, line := range git.SplitList(out) {
 			_, name, _ := strings.Cut(line, "\t")
 			unwanted = append(unwanted, name)
 		}
@@ -151,7 +152,7 @@ func (r *Repo) keptIndex(base, overlay string) string {
 func (r *Repo) takeKeptIndex(index, base string, overlay []string) bool {
 	kept, _ := os.ReadFile(filepath.Join(r.privateDir(), "overlay"))
 	now := newPathSet(overlay)
-	shrank := slices.ContainsFunc(splitZ(string(kept)), func(item string) bool { return !now[item] })
+	shrank := slices.ContainsFunc(git.SplitList(string(kept)), func(item string) bool { return !now[item] })
 	return !shrank && os.Rename(r.keptIndex(base, string(kept)), index) == nil
 }
 

@@ -30,6 +30,8 @@ type Caller struct {
 	Cursor string
 	// Agent means that the call comes from a host's shell, so the agent may be the one who asks.
 	Agent bool
+	// path is the PATH of the user's terminal, if the call comes from one.
+	path string
 	// from is the session whose shell that is, whichever owner it asks for.
 	from string
 	// Narrow, if set, may refuse or change a new loop once its terms are resolved.
@@ -53,7 +55,7 @@ func FromShell(dir string) Caller {
 	case os.Getenv("OPENCODE") != "":
 		owner.Host = "opencode"
 	default:
-		caller.Agent = false
+		caller.Agent, caller.path = false, os.Getenv("PATH")
 	}
 	if named, ok := host.Named(caller.Owner.Host); ok {
 		traits := named.Traits()

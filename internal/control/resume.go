@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"time"
 
 	"ralph-loop/internal/args"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/pass"
-	"ralph-loop/internal/queue"
 	"ralph-loop/state"
 )
 
@@ -39,9 +38,14 @@ func Resume(ctx context.Context, c Caller, request args.Request) (Started, error
 	if err := store.Prepare(); err != nil {
 		return Started{}, err
 	}
-	baseline, notes, err := c.measureAgain(ctx, store, s)
-	if err != nil {
-		return Started{}, err
+	var pause *pass.Pause
+	var notes []string
+	if c.lendPath(&s); s.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
+		since, err := pass.SincePause(ctx, store, s)
+		if err != nil {
+			return Started{}, err
+		}
+		pause = &since
 	}
 
 	started := Started{Store: store}
@@ -60,8 +64,10 @@ func Resume(ctx context.Context, c Caller, request args.Request) (Started, error
 			return err
 		}
 		change.Oust(seen)
-		if baseline != nil {
-			change.Progress.Rebase(*baseline)
+		if pause != nil {
+			if notes, err = acceptFiles(store, &change.State, *pause); err != nil {
+				return err
+			}
 		}
 		if err := reopenQueue(store, &change.State); err != nil {
 			return err
@@ -131,6 +137,7 @@ func (c Caller) revive(s loop.State, request args.Request, now time.Time) (loop.
 		// From here on nobody is watching.
 		s.Terms.Deny = []string{"external"}
 	}
+	c.lendPath(&s)
 	s.Adopt(now)
 	switch {
 	case !inTerminal:
@@ -177,14 +184,21 @@ func set[T any](request args.Request, flag string, term *T, value T) {
 	}
 }
 
-// measureAgain takes a new baseline for a loop that rolls back. Otherwise its next rollback would also
-// undo what the user did during the pause.
-func (c Caller) measureAgain(ctx context.Context, store *state.Store, s loop.State) (*loop.Progress, []string, error) {
-	if !s.Terms.Rollback || c.running(s) && c.Owner.Session == "" {
-		return nil, nil, nil
+// acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
+func acceptFiles(store *state.Store, s *loop.State, pause pass.Pause) ([]string, error) {
+	notes := slices.Clip(pause.Warnings)
+	s.Progress.Rebase(pause.Baseline)
+	if pause.Displaced != "" {
+		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")
+		s.Warn(pause.Displaced + ", and you resumed the loop after that")
 	}
-	_, notes, err := pass.Baseline(ctx, store, &s, "resume-"+strconv.Itoa(s.Pass), nil)
-	return &s.Progress, notes, err
+	loaded, _ := pass.LoadQueue(store, *s)
+	if loaded == nil || len(pause.Dropped) == 0 {
+		return notes, nil
+	}
+	marks := s.Work.Undo(pause.Dropped, *loaded)
+	notes = append(notes, "these items are open again, since the files no longer have their work: "+loop.List(s.Work.IDs(pause.Dropped)))
+	return notes, pass.WriteMarks(store, *s, marks)
 }
 
 func reopenQueue(store *state.Store, s *loop.State) error {
@@ -196,10 +210,7 @@ func reopenQueue(store *state.Store, s *loop.State) error {
 	if s.Work.Items == nil {
 		s.Work.Begin(*loaded, false)
 	}
-	if marks := s.Work.Reopen(loaded); len(marks) > 0 {
-		return queue.Write(store.Root, *s.Terms.Queue, marks)
-	}
-	return nil
+	return pass.WriteMarks(store, *s, s.Work.Reopen(loaded))
 }
 
 // retireOfficial renames the imported file, so that the two plugins never drive the same loop.

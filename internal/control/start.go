@@ -101,6 +101,13 @@ func (c Caller) take(s *loop.State, now time.Time) {
 	s.Owner, s.Meter.Cursor, s.Meter.From = c.Owner, c.Cursor, now
 }
 
+// lendPath has the loop's commands find the tools that the user's terminal does, in a host too.
+func (c Caller) lendPath(s *loop.State) {
+	if len(s.Allowed) > 0 {
+		s.Path = pass.JoinPaths(c.path, s.Path)
+	}
+}
+
 // running reports whether someone is driving a loop. A runner that asks has the lock, so any other is dead.
 func (c Caller) running(s loop.State) bool {
 	return s.Status.Active() && (!s.Owner.Runner || !c.Owner.Runner)
@@ -174,6 +181,7 @@ func (c Caller) prepare(ctx context.Context, store *state.Store, request args.Re
 	if !c.Agent {
 		s.Allowed = s.Commands()
 	}
+	c.lendPath(&s)
 	if err := store.Prepare(); err != nil {
 		return s, nil, err
 	}
@@ -183,7 +191,7 @@ func (c Caller) prepare(ctx context.Context, store *state.Store, request args.Re
 			return s, nil, err
 		}
 	}
-	results, warnings, err := pass.Baseline(ctx, store, &s, "0", queue)
+	results, warnings, err := pass.Baseline(ctx, store, &s, queue)
 	for _, check := range results {
 		if check.Result != loop.Passed && !c.Agent {
 			warnings = append(warnings, "at the start, "+check.Problem())

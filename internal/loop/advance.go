@@ -23,6 +23,8 @@ type Outcome struct {
 	Record Record
 	// Restore means that the tree goes back to State.Progress.Good, even if the loop has ended.
 	Restore bool
+	// Broken is the check whose failure that is for, if it is for one.
+	Broken *Check
 	// Marks are to be written to the queue's source.
 	Marks []Mark
 	// Settled lists the ids of the items that this pass finished.
@@ -46,6 +48,8 @@ type judgement struct {
 	marks      []Mark
 	settled    []string
 	discovered int
+	// doneBefore holds the keys of the items that were done when the pass began.
+	doneBefore []string
 	// unchecked lists the items whose own commands never ran, for want of approval.
 	unchecked []string
 
@@ -54,8 +58,8 @@ type judgement struct {
 
 // Advance judges one finished pass of an active loop.
 func Advance(state State, evidence Evidence) Outcome {
-	j := &judgement{State: state, evidence: evidence, blocked: evidence.Reply.Blocked}
-	if evidence.Rejected == "" {
+	j := &judgement{State: state, evidence: evidence, blocked: evidence.Reply.Blocked, doneBefore: state.Work.doneKeys()}
+	if evidence.Rejected == "" && evidence.Displaced == "" {
 		j.evidence.Checks = j.Progress.settleScore(state.withMissing(evidence.Checks))
 	}
 	j.Tick(evidence.Now)
@@ -64,6 +68,10 @@ func Advance(state State, evidence Evidence) Outcome {
 	j.Meter.Used = j.Meter.Used.Plus(evidence.Used)
 	j.Meter.Admitted = j.Spend().ToolCalls
 	j.record.Warnings = slices.Clone(evidence.Warnings)
+
+	if evidence.Displaced != "" {
+		return j.awaitAgreement()
+	}
 
 	j.judgeChecks()
 	j.judgeCriteria()
@@ -97,10 +105,17 @@ func (j *judgement) tell(agent string) { j.Feedback = append(j.Feedback, agent) 
 func (j *judgement) warn(user string)  { j.record.Warnings = append(j.record.Warnings, user) }
 
 func (j *judgement) warnAtEnd(user string) {
-	if !slices.Contains(j.Warnings, user) && len(j.Warnings) < warningsKept {
-		j.Warnings = append(slices.Clip(j.Warnings), user)
+	if j.Warn(user) {
 		j.warn(user)
 	}
+}
+
+// awaitAgreement pauses a loop whose work at hand is gone: checks that pass now would be about something else.
+func (j *judgement) awaitAgreement() Outcome {
+	reason := j.evidence.Displaced + ", so no check would be about the work at hand. Put that back, or resume to go on without it"
+	j.Stop(Paused, reason, j.evidence.Now)
+	j.record.Rejected = true
+	return Outcome{State: j.State, Record: j.recordPass(Paused, reason)}
 }
 
 func (j *judgement) judgeChecks() {
@@ -141,10 +156,14 @@ func (j *judgement) judgeTree() {
 	if len(evidence.Tests) > 0 && j.Progress.turnedGreen(evidence.Checks) {
 		j.warnAtEnd("pass " + strconv.Itoa(j.Pass) + " turned a check green and also edited or deleted test files: " + List(evidence.Tests))
 	}
+	if len(evidence.Lost) > 0 && j.facts.Worse == "" {
+		j.warnAtEnd("pass " + strconv.Itoa(j.Pass) + " undid your uncommitted changes to " + List(evidence.Lost) +
+			"; `ralph-loop rollback " + cmp.Or(j.Progress.Start, "0") + "` has the files as they were")
+	}
 	if len(evidence.Tampered) == 0 {
 		return
 	}
-	files := List(paths(evidence.Tampered))
+	files := List(Paths(evidence.Tampered))
 	j.refuse("protected files differ from their start: " + files)
 	j.warn("protected files were changed: " + files)
 	j.tell("Restore these protected files to how they were at the start, or the loop is stopped: " + files + ".")
@@ -262,21 +281,35 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 	}
 	j.advise(outcome)
 
-	record := j.record
-	record.Loop, record.Pass, record.At = j.ID, j.Pass, evidence.Now.UTC()
-	record.TreeBefore, record.TreeAfter = j.Progress.Tree, evidence.Checkpoint.Tree
-	record.Files, record.FileCount = evidence.Changes[:min(len(evidence.Changes), filesRecorded)], len(evidence.Changes)
-	record.Summary, record.Hypothesis, record.NewEvidence, record.NextAction = reply.Summary, reply.Hypothesis, reply.NewEvidence, reply.NextAction
-	record.Promised, record.Checks = reply.Promised, evidence.Checks
-	record.Used, record.Left = j.Spend(), j.left()
-	record.Decision, record.Reason = decision, reason
-
+	record := j.recordPass(decision, reason)
 	j.Progress.Reply = reply.Fingerprint
-	if !outcome.Restore && evidence.Rejected == "" {
+	if outcome.Restore {
+		outcome.Broken, j.Progress.SinceGood = j.Progress.Regression(evidence.Checks), nil
+	} else if evidence.Rejected == "" {
 		j.keepPass()
+	}
+	if evidence.Checkpoint.Tree != "" && (evidence.Rejected == "" || evidence.Item == "") {
+		// A rejected merge has been taken back out, so its checkpoint is not where git stands.
+		j.Progress.Last = evidence.Checkpoint
 	}
 	outcome.State, outcome.Record = j.State, record
 	return outcome
+}
+
+// recordPass completes the journal's entry.
+func (j *judgement) recordPass(decision Status, reason string) Record {
+	record, evidence, reply := j.record, j.evidence, j.evidence.Reply
+	record.Loop, record.Pass, record.At = j.ID, j.Pass, evidence.Now.UTC()
+	record.TreeBefore, record.TreeAfter = j.Progress.Tree, evidence.Checkpoint.Tree
+	record.Files, record.FileCount = evidence.Changes[:min(len(evidence.Changes), filesRecorded)], len(evidence.Changes)
+	record.Summary, record.Hypothesis = reply.Summary, reply.Hypothesis
+	record.NewEvidence, record.NextAction = reply.NewEvidence, reply.NextAction
+	record.Promised, record.Checks = reply.Promised, evidence.Checks
+	record.Reopened = without(j.doneBefore, j.Work.doneKeys())
+	record.Rejected = record.Rejected || evidence.Rejected != ""
+	record.Used, record.Left = j.Spend(), j.left()
+	record.Decision, record.Reason, record.Verified = decision, reason, j.Verified
+	return record
 }
 
 // keepPass makes this pass the one that the next is compared with, as far as its results can be trusted.
@@ -289,7 +322,9 @@ func (j *judgement) keepPass() {
 	j.Progress.keep(evidence.Checks)
 	j.Progress.Criteria, j.Progress.Scores.Current = j.record.Criteria, cmp.Or(j.record.Score, j.Progress.Scores.Current)
 	if evidence.Checkpoint.Tree != "" && j.Progress.Unavailable == 0 {
-		j.Progress.Good = evidence.Checkpoint
+		j.Progress.Good, j.Progress.SinceGood = evidence.Checkpoint, nil
+	} else {
+		j.Progress.SinceGood = slices.Concat(j.Progress.SinceGood, j.record.Settled)
 	}
 }
 
@@ -308,8 +343,8 @@ func (j *judgement) advise(outcome Outcome) {
 		j.tell("Your last attempt was not taken: " + Sentence(j.evidence.Rejected))
 	}
 	if outcome.Restore {
-		j.tell("Your last pass was rolled back, because " + j.facts.Worse + ". It changed " +
-			cmp.Or(List(paths(j.evidence.Changes)), "no file") + ", and you said: " + Sentence(cmp.Or(reply.Summary, "nothing")) + " Try something else.")
+		j.tell(rolledBackBecause + j.facts.Worse + ". It changed " +
+			cmp.Or(List(Paths(j.evidence.Changes)), "no file") + ", and you said: " + Sentence(cmp.Or(reply.Summary, "nothing")) + " Try something else.")
 	}
 	switch stalled := j.Progress.Stalled; {
 	case stalled > 0 && stalled == j.Patience()-1:

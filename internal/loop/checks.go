@@ -152,6 +152,13 @@ func (p Progress) Regression(results []Check) *Check {
 	return nil
 }
 
+// CostsWork reports whether a check's failure would refuse a promise, undo the pass or reopen its item.
+// Such a failure is worth a second run.
+func (s State) CostsWork(check Check, evidence Evidence) bool {
+	passedBefore := !check.PerItem && slices.Contains(s.Progress.Green, check.Command)
+	return evidence.Reply.Promised || passedBefore && (s.Terms.Rollback || s.Terms.Queue != nil) || check.PerItem && evidence.Item != ""
+}
+
 // changed reports whether any check came out otherwise than it did last time, timings aside.
 func (p Progress) changed(results []Check) bool {
 	return slices.ContainsFunc(results, func(now Check) bool {

@@ -155,6 +155,14 @@ func (w workPass) objections(board Board, claimed []*Entry) map[string]*objectio
 			objections[entry.Key] = &objection{why: general}
 		}
 	}
+	for _, key := range w.evidence.Dropped {
+		objections[key] = &objection{why: "its work is gone from the files. Do it again or, if that was meant, mark it again"}
+	}
+	if w.facts.Worse != "" && w.evidence.Rejected == "" {
+		for _, key := range w.Progress.SinceGood {
+			objections[key] = &objection{why: "the rollback takes its work too, since no pass after it had every check's result"}
+		}
+	}
 	for _, check := range w.evidence.Checks {
 		key := check.Name
 		if check.Role != RoleItem {

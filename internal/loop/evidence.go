@@ -17,6 +17,11 @@ type Evidence struct {
 	// that differ from their start.
 	Tests    []string
 	Tampered []Change
+	// Displaced says how the work at hand was taken away, as by a change of branch. Nothing else is judged then.
+	Displaced string
+	// Lost lists the files that no longer have the user's uncommitted changes, and Dropped the keys of
+	// the done items whose work is gone.
+	Lost, Dropped []string
 
 	// Queue is nil when the loop has none, or when QueueError says why it cannot be read.
 	Queue      *Queue
@@ -119,6 +124,11 @@ type Checkpoint struct {
 	Tree   string `json:"tree,omitempty"`
 	Head   string `json:"head,omitempty"`
 	Branch string `json:"branch,omitempty"`
+	// Name is the checkpoint's in its loop. Release 0.1.0 kept none, nor the counts below.
+	Name string `json:"name,omitempty"`
+	// Moves and Stashes count the entries of HEAD's reflog and of the stash.
+	Moves   int `json:"moves,omitempty"`
+	Stashes int `json:"stashes,omitempty"`
 }
 
 // Queue is a work list as its source has it now.

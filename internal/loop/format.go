@@ -55,11 +55,13 @@ func Count(n int, noun string) string {
 const namesShown = 12
 
 // List joins the first few names, and counts the rest.
-func List(names []string) string {
-	if len(names) <= namesShown {
+func List(names []string) string { return listOf(names, namesShown) }
+
+func listOf(names []string, most int) string {
+	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}
-	return strings.Join(names[:namesShown], ", ") + " and " + strconv.Itoa(len(names)-namesShown) + " more"
+	return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
 }
 
 // Dollars writes an amount in cents, or more finely if it is small.
@@ -73,7 +75,8 @@ func Dollars(amount float64) string {
 // AsReason puts an error's cause and next step on the one line that a reason has.
 func AsReason(err error) string { return strings.ReplaceAll(err.Error(), "\n", ". ") }
 
-func paths(changes []Change) []string {
+// Paths returns the path of each change.
+func Paths(changes []Change) []string {
 	names := make([]string, len(changes))
 	for i, change := range changes {
 		names[i] = change.Path

@@ -10,6 +10,8 @@ type Record struct {
 	Item string    `json:"item,omitempty"`
 	// Settled holds the keys of the items that the pass finished.
 	Settled []string `json:"settled,omitempty"`
+	// Reopened holds the keys of those that were done before the pass, and are not after it.
+	Reopened []string `json:"reopened,omitempty"`
 
 	TreeBefore string `json:"treeBefore,omitempty"`
 	TreeAfter  string `json:"treeAfter,omitempty"`
@@ -35,9 +37,12 @@ type Record struct {
 	Warnings  []string `json:"warnings,omitempty"`
 	Residuals []string `json:"residuals,omitempty"`
 	// RolledBack means that the pass was undone, which a pass that ends the loop can be too.
-	RolledBack bool   `json:"rolledBack,omitempty"`
-	Decision   Status `json:"decision"`
-	Reason     string `json:"reason,omitempty"`
+	RolledBack bool `json:"rolledBack,omitempty"`
+	// Rejected means that the pass's work was never taken, and Verified that it completed a loop which checks confirmed.
+	Rejected bool   `json:"rejected,omitempty"`
+	Verified bool   `json:"verified,omitempty"`
+	Decision Status `json:"decision"`
+	Reason   string `json:"reason,omitempty"`
 }
 
 // Spend is usage with the time that it took.

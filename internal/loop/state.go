@@ -22,6 +22,8 @@ type State struct {
 	Pinned bool `json:"pinned,omitempty"`
 	// Allowed lists the commands that may run. It is kept outside the work tree only.
 	Allowed []string `json:"allowed,omitempty"`
+	// Path is the PATH of the terminal that they were given in, which a host may lack. It is kept as Allowed is.
+	Path string `json:"path,omitempty"`
 
 	Clock    Clock    `json:"clock"`
 	Meter    Meter    `json:"meter,omitzero"`
@@ -117,6 +119,11 @@ type Progress struct {
 	// Good is where a rollback returns to, and Tree what the next pass starts from.
 	Good Checkpoint `json:"good,omitzero"`
 	Tree string     `json:"tree,omitempty"`
+	// SinceGood holds the keys of the items that were finished after Good, whose work a rollback takes too.
+	SinceGood []string `json:"sinceGood,omitempty"`
+	// Last is where git stood before the pass under way, and Start names the checkpoint of the start or the latest resume.
+	Last  Checkpoint `json:"last,omitzero"`
+	Start string     `json:"start,omitempty"`
 	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
 	ChecksWrite bool `json:"checksWrite,omitempty"`
 
@@ -213,6 +220,15 @@ func (t Terms) Timeout() time.Duration { return cmp.Or(t.CheckTimeout, DefaultCh
 
 // Tag is the exact text that declares the promise.
 func (t Terms) Tag() string { return "<promise>" + t.Promise + "</promise>" }
+
+// Warn adds a warning to those that the ending repeats, and reports whether it was new and had room.
+func (s *State) Warn(user string) bool {
+	if slices.Contains(s.Warnings, user) || len(s.Warnings) >= warningsKept {
+		return false
+	}
+	s.Warnings = append(slices.Clip(s.Warnings), user)
+	return true
+}
 
 // deniedKept bounds the list of refused calls that a report shows.
 const deniedKept = 50

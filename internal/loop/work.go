@@ -1,6 +1,9 @@
 package loop
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 const (
 	// PassesPerItem gives a queue its limit when the user gives none.
@@ -58,6 +61,16 @@ func (w *Work) Reopen(queue *Queue) []Mark {
 	}
 	w.TakeNext(*queue)
 	return marks
+}
+
+// IDs returns what people call the items with these keys.
+func (w Work) IDs(keys []string) (ids []string) {
+	for _, item := range w.Items {
+		if slices.Contains(keys, item.Key) {
+			ids = append(ids, cmp.Or(item.ID, item.Key))
+		}
+	}
+	return ids
 }
 
 func newRecord(item Item) ItemState {

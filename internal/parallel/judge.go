@@ -51,7 +51,7 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 	if len(evidence.Checks) > 0 {
 		err = cmp.Or(err, f.noteResidue(before), f.ledger.save())
 	}
-	if err != nil {
+	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
 		return err
 	}
 	if t.Verdict == merged {
@@ -61,7 +61,7 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 			}
 		}
 	}
-	result, err := f.run.Commit(s, evidence, next.turn)
+	result, err := f.run.Commit(ctx, s, evidence, next.turn)
 	if result.Record.Pass == 0 {
 		return err
 	}
@@ -112,6 +112,9 @@ func claims(a *attempt, board loop.Board) loop.Reply {
 
 // objection says why a merged result cannot stay, or is empty. It asks the rules what they would make of it.
 func objection(s loop.State, evidence loop.Evidence) string {
+	if evidence.Displaced != "" {
+		return evidence.Displaced
+	}
 	if len(evidence.Tampered) > 0 {
 		return "it changes the protected file " + evidence.Tampered[0].Path
 	}

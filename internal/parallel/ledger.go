@@ -69,6 +69,11 @@ type trial struct {
 	Before string          `json:"before,omitempty"`
 	After  string          `json:"after,omitempty"`
 	Files  map[string]edit `json:"files,omitempty"`
+	// Saved names the undo with the files in Unusual, which git could not write again as they were.
+	Saved   string   `json:"saved,omitempty"`
+	Unusual []string `json:"unusual,omitempty"`
+	// Into is the main tree's branch. Release 0.1.0 did not note it.
+	Into *string `json:"into,omitempty"`
 }
 
 type lesson struct {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/pass"
 	"ralph-loop/internal/runner"
@@ -20,9 +21,10 @@ import (
 // fanIn schedules the workers and judges their results.
 type fanIn struct {
 	*repo
-	run    *runner.Run
-	owned  owned
-	ledger *ledger
+	run     *runner.Run
+	project *checkpoint.Repo
+	owned   owned
+	ledger  *ledger
 	// window holds the attempts that are not judged yet, in the order of their start, which is the order of merging.
 	window  []*flight
 	workers sync.WaitGroup
@@ -131,6 +133,9 @@ func newFanIn(run *runner.Run) (f *fanIn, err error) {
 	if f.repo, err = openRepo(run.Store.Root); err != nil {
 		return nil, err
 	}
+	if f.project, err = checkpoint.Open(run.Store.Root); err != nil {
+		return nil, err
+	}
 	if f.ledger, err = ledgerOf(run); err != nil {
 		return nil, err
 	}
@@ -198,6 +203,9 @@ func (f *fanIn) work(ctx context.Context) error {
 
 func (f *fanIn) read(ctx context.Context) (loop.State, loop.Board, error) {
 	s, err := f.run.Current(ctx)
+	if err == nil {
+		err = f.checkBranch(s)
+	}
 	if err != nil {
 		return s, nil, err
 	}
@@ -206,6 +214,17 @@ func (f *fanIn) read(ctx context.Context) (loop.State, loop.Board, error) {
 		return s, nil, fmt.Errorf("the queue cannot be read: %w; repair it first", err)
 	}
 	return s, s.Work.Board(*queue), nil
+}
+
+// checkBranch pauses a run whose main tree has left its branch: merges would land apart from the earlier ones.
+func (f *fanIn) checkBranch(s loop.State) error {
+	then, now := cmp.Or(s.Progress.Last, s.Progress.Good), f.project.Branch()
+	if then.Tree == "" || now == then.Branch {
+		return nil
+	}
+	reason := "the branch was changed from " + checkpoint.BranchName(then.Branch) + " to " + checkpoint.BranchName(now) +
+		", so nothing more is merged. Go back to it, or resume to go on here"
+	return &runner.Halt{Status: loop.Paused, Reason: reason, Exit: runner.ExitPaused}
 }
 
 // dispatch starts attempts until the window is full.

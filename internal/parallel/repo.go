@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
@@ -22,7 +23,7 @@ type repo struct {
 }
 
 func openRepo(root string) (*repo, error) {
-	out, err := checkpoint.Git(root, "", true, "rev-parse", "--show-toplevel", "--show-prefix", "HEAD")
+	out, err := git.In(root).Run("rev-parse", "--show-toplevel", "--show-prefix", "HEAD")
 	lines := strings.Split(out, "\n")
 	if err != nil || len(lines) != 3 {
 		return nil, errors.New("parallel work needs a git repository with a commit\nRun git init and git commit first")
@@ -31,7 +32,7 @@ func openRepo(root string) (*repo, error) {
 	if _, err := r.git("merge-tree", "--write-tree", "HEAD", "HEAD"); err != nil {
 		return nil, fmt.Errorf("parallel work needs git 2.38 or later (%w)\nUpgrade git", err)
 	}
-	_, err = checkpoint.Git(root, "", true, "var", "GIT_COMMITTER_IDENT")
+	_, err = git.In(root).Run("var", "GIT_COMMITTER_IDENT")
 	r.identified = err == nil
 	return r, nil
 }
@@ -39,7 +40,11 @@ func openRepo(root string) (*repo, error) {
 func (r *repo) git(args ...string) (string, error) { return r.gitIn(r.top, "", args...) }
 
 func (r *repo) gitIn(dir, input string, args ...string) (string, error) {
-	return checkpoint.Git(dir, input, r.identified, args...)
+	command := git.In(dir).WithInput(input)
+	if !r.identified {
+		command = command.AsUs()
+	}
+	return command.Run(args...)
 }
 
 // onPaths runs a command that takes pathspecs on exactly these paths, however many and however odd.
@@ -58,11 +63,7 @@ func (r *repo) onPaths(dir string, paths []string, args ...string) error {
 // list runs a command that prints NUL-terminated names.
 func (r *repo) list(dir string, args ...string) ([]string, error) {
 	out, err := r.gitIn(dir, "", args...)
-	return splitNames(out), err
-}
-
-func splitNames(list string) []string {
-	return slices.DeleteFunc(strings.Split(list, "\x00"), func(name string) bool { return name == "" })
+	return git.SplitList(out), err
 }
 
 func (r *repo) head() (string, error) { return r.git("rev-parse", "HEAD") }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/loop"
 	"ralph-loop/internal/textfile"
 )
 
@@ -47,14 +46,10 @@ func (f *fanIn) seal(a *attempt) error {
 	if err != nil {
 		return err
 	}
-	if err := f.commitStaged(a); err != nil || len(secrets) == 0 {
+	if err := f.commitStaged(a); err != nil {
 		return err
 	}
-	folder, err := f.setAside(a.Dir, secrets, path.Base(a.Branch))
-	if err == nil {
-		f.run.Display.Note("Not committed, since it may hold secrets: " + loop.List(secrets) + " (" + a.Subject + "). Kept in " + folder)
-	}
-	return err
+	return f.keepLeftOut(a, secrets)
 }
 
 // stage puts the agent's work into its worktree's index, and returns the secrets that the agent wrote.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/textfile"
@@ -22,6 +22,7 @@ func (f *fanIn) try(t *trial, a *attempt) (err error) {
 		return err
 	}
 	after, files := t.Before, map[string]edit{}
+	t.Into = new(f.project.Branch())
 	if t.After = after; t.Verdict == merged {
 		if after, err = f.combine(t.Before, a.Base, a.Tip, a.Subject); err != nil {
 			return err
@@ -34,6 +35,9 @@ func (f *fanIn) try(t *trial, a *attempt) (err error) {
 		if files[name], err = f.mergeFile(name, change); err != nil {
 			return err
 		}
+	}
+	if t.Saved, t.Unusual, err = f.saveUnusual(t.Before, after); err != nil {
+		return err
 	}
 	t.After, t.Files, f.ledger.Trial = after, files, t
 	if err := f.ledger.save(); err != nil {
@@ -79,25 +83,48 @@ func (f *fanIn) saveEdits(t *trial) error {
 	if err := errors.Join(err, statusErr); err != nil || len(edited) == 0 {
 		return err
 	}
-	name := "rejected-" + strconv.Itoa(t.Pass+1)
-	if err := f.checkpoint(name); err != nil {
-		return err
-	}
-	f.run.Display.Note("Edited during the checks, and taken back with the merge: " + loop.List(edited) + ". " + wayBack(name))
-	return nil
-}
-
-func (f *fanIn) checkpoint(name string) error {
-	project, err := checkpoint.Open(f.run.Store.Root)
+	undo, err := f.saveUndo("rejected-"+strconv.Itoa(t.Pass+1), edited)
 	if err == nil {
-		_, err = project.Save(f.ledger.Loop, name)
+		f.run.Display.Note("Edited during the checks, and taken back with the merge: " + loop.List(edited) + ". " + wayBack(undo))
 	}
 	return err
 }
 
-func wayBack(name string) string {
-	return "`ralph-loop rollback " + name + "` brings back the tree as it was, with that merge."
+// saveUndo keeps some files of the main tree, and under alias the whole tree.
+func (f *fanIn) saveUndo(alias string, names []string) (string, error) {
+	return f.project.SaveUndo(f.loopNow(), alias, f.fromRoot(names))
 }
+
+// saveUnusual keeps the files that a merge would write, and that git could not write again as they are.
+func (f *fanIn) saveUnusual(before, after string) (undo string, unusual []string, err error) {
+	incoming, err := f.differs(before, after)
+	if err != nil || len(incoming) == 0 {
+		return "", nil, err
+	}
+	return f.project.SaveUnusual(f.loopNow(), f.fromRoot(incoming))
+}
+
+// loopNow is the ledger's loop, or at least its id if its state is gone.
+func (f *fanIn) loopNow() loop.State {
+	if s, _ := f.run.Store.Peek(); s.ID == f.ledger.Loop {
+		return s
+	}
+	return loop.State{ID: f.ledger.Loop}
+}
+
+// fromRoot turns paths from the top of the work tree into the project's own, and drops those outside it.
+func (r *repo) fromRoot(names []string) (inside []string) {
+	for _, name := range names {
+		if name, ok := strings.CutPrefix(name, r.prefix); ok {
+			inside = append(inside, name)
+		}
+	}
+	return inside
+}
+
+func wayBack(undo string) string { return loop.UndoCommand(undo) + " brings that back." }
+
+const takeBack = "ralph-loop: take back a merge"
 
 var errBuiltOn = errors.New("a commit was made on top of a merge that is not accepted yet, so the merge stays")
 
@@ -112,6 +139,13 @@ func (f *fanIn) undo(t *trial) error {
 		}
 	}
 	if t.After == t.Before {
+		return nil
+	}
+	if t.Into != nil && *t.Into != f.project.Branch() {
+		// The tree has left the branch, so only the branch is left to put back. If it has moved on, the merge stays.
+		if _, err := f.git("update-ref", "-m", takeBack, "refs/heads/"+*t.Into, t.Before, t.After); err != nil {
+			return errBuiltOn
+		}
 		return nil
 	}
 	head, err := f.head()
@@ -129,8 +163,10 @@ func (f *fanIn) undo(t *trial) error {
 	if err := f.onPaths(f.top, paths, "restore", "-q", "--staged", "--worktree", "--source", t.Before); err != nil {
 		return err
 	}
-	_, err = f.git("update-ref", "-m", "ralph-loop: take back a merge", "HEAD", t.Before, head)
-	return err
+	if _, err = f.git("update-ref", "-m", takeBack, "HEAD", t.Before, head); err != nil || t.Saved == "" {
+		return err
+	}
+	return f.project.PutBack(f.loopNow(), t.Saved)
 }
 
 // conclude follows a trial whose pass is counted. It can be repeated.
@@ -139,6 +175,9 @@ func (f *fanIn) conclude() error {
 	a := f.ledger.onBranch(t.Branch)
 	if err := f.commitOwned(fmt.Sprintf("chore: record pass %d (%s)", t.Pass+1, a.Subject)); err != nil {
 		return err
+	}
+	if t.Verdict == merged && len(t.Unusual) > 0 {
+		f.run.Display.Note("The merge replaced " + loop.List(t.Unusual) + ", whose exact bytes or mode no commit has. " + wayBack(t.Saved))
 	}
 	if a.Stage, f.ledger.Trial = t.Verdict, nil; a.Stage == merged && f.ledger.Shard {
 		f.ledger.Shipped = append(f.ledger.Shipped, *a)
@@ -184,9 +223,14 @@ func (f *fanIn) withdraw(t *trial) error {
 		// The mark is written just before the pass is counted. A plan that cannot be read is reported later.
 		_ = queue.Write(root, *f.ledger.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
 	}
+	var saved string
 	if t.After != t.Before {
 		// The user may have edited the merge's files since.
-		if err := f.checkpoint("unjudged"); err != nil {
+		names, err := f.differs(t.Before, t.After)
+		if err == nil {
+			saved, err = f.saveUndo("unjudged", names)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -196,7 +240,7 @@ func (f *fanIn) withdraw(t *trial) error {
 	case err != nil:
 		return err
 	case t.After != t.Before:
-		f.run.Display.Note("Took back the unchecked merge of " + a.Subject + ". " + wayBack("unjudged"))
+		f.run.Display.Note("Took back the unchecked merge of " + a.Subject + ". " + wayBack(saved))
 	}
 	f.ledger.Trial = nil
 	return f.ledger.save()

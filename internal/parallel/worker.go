@@ -113,6 +113,10 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 		if made, err = w.fanIn.changes(w.Dir); err != nil {
 			return err
 		}
+		ignored, err := w.fanIn.ignoredIn(w.Dir)
+		if err := cmp.Or(err, writeJSON(w.ignoredList(), ignored)); err != nil {
+			return err
+		}
 	}
 	return writeJSON(w.setupList(), made)
 }

@@ -75,7 +75,7 @@ func (f *fanIn) close(a *attempt) error {
 		}
 		_, _ = f.git("worktree", "remove", "--force", "--force", a.Dir)
 	}
-	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.resultFile()))
+	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.ignoredList()), os.RemoveAll(a.resultFile()))
 	a.Dir = ""
 	return err
 }

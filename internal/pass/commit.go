@@ -1,11 +1,11 @@
 package pass
 
 import (
+	"context"
 	"errors"
 	"time"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/queue"
 	"ralph-loop/state"
 )
 
@@ -30,7 +30,7 @@ type Result struct {
 
 // Commit judges a pass and records it, unless the loop has left the pass that s shows: then it
 // returns ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
-func Commit(store *state.Store, s loop.State, evidence loop.Evidence, options Options) (Result, error) {
+func Commit(ctx context.Context, store *state.Store, s loop.State, evidence loop.Evidence, options Options) (Result, error) {
 	var result Result
 	_, err := store.Update(func(change *state.Change) error {
 		if !samePass(change.State, s) {
@@ -41,7 +41,7 @@ func Commit(store *state.Store, s loop.State, evidence loop.Evidence, options Op
 		}
 		evidence.Now = time.Now()
 		result = Result{Outcome: loop.Advance(change.State, evidence)}
-		if reason := carryOut(store, &result, options); reason != "" {
+		if reason := carryOut(store, change.State, &result, options); reason != "" {
 			result.State.Stop(loop.Paused, reason, evidence.Now)
 		}
 		change.State, change.Record = result.State, &result.Record
@@ -51,12 +51,16 @@ func Commit(store *state.Store, s loop.State, evidence loop.Evidence, options Op
 		return Result{}, err
 	}
 
+	confirming := result.Broken != nil && result.State.Status.Active()
+	if confirming {
+		confirmRollback(ctx, store, &result, options.Room)
+	}
 	if problem := runUserCommand(store, result.State, "--on-pass", result.State.Terms.OnPass); problem != "" {
 		result.Record.Warnings = append(result.Record.Warnings, problem)
 	}
 	result.State = absorbOwnChanges(store, s, result.Outcome)
-	if result.State.Status.Active() && result.State.Terms.OnPass != "" {
-		// The command may have taken a while, or stopped the loop itself.
+	if result.State.Status.Active() && (confirming || result.State.Terms.OnPass != "") {
+		// A command may have taken a while, or stopped the loop itself.
 		if now, err := store.Peek(); err == nil && !now.Status.Active() {
 			result.State = now
 		}
@@ -71,7 +75,7 @@ func Commit(store *state.Store, s loop.State, evidence loop.Evidence, options Op
 
 // carryOut does what an outcome asks of the project's files, and writes the next prompt. It returns
 // a reason to pause, or "". Each step is safe to repeat, so a kill before the commit loses nothing.
-func carryOut(store *state.Store, result *Result, options Options) (pause string) {
+func carryOut(store *state.Store, before loop.State, result *Result, options Options) (pause string) {
 	next, record := &result.State, &result.Record
 	trouble := func(what string, err error) {
 		text := what + ": " + loop.AsReason(err)
@@ -81,17 +85,16 @@ func carryOut(store *state.Store, result *Result, options Options) (pause string
 			record.Warnings = append(record.Warnings, text)
 		}
 	}
-	if result.Restore {
-		if text, err := undo(store, *next); err != nil {
-			result.Restore = false
-			trouble("the pass made things worse, and cannot be rolled back", err)
-		} else {
-			record.Warnings, record.RolledBack = append(record.Warnings, text), true
-		}
+	// Marks come first, so that no kill leaves an item ticked with its work rolled back.
+	if err := WriteMarks(store, *next, result.Marks); err != nil {
+		trouble("the queue cannot be updated", err)
 	}
-	if len(result.Marks) > 0 {
-		if err := queue.Write(store.Root, *next.Terms.Queue, result.Marks); err != nil {
-			trouble("the queue cannot be updated", err)
+	if result.Restore {
+		if err := rollBack(store, before, &result.Outcome); err != nil {
+			trouble("the pass made things worse, and cannot be rolled back", err)
+		}
+		if !record.RolledBack {
+			result.NotRolledBack()
 		}
 	}
 	if next.Found.Edited != nil || result.Unapproved {

@@ -55,6 +55,7 @@ func runUserCommand(store *state.Store, s loop.State, flag, command string) (pro
 	if err == nil {
 		cmd := proc.Shell(command)
 		cmd.Dir, cmd.Stdin = store.Root, bytes.NewReader(append(status, '\n'))
+		cmd.Env = append(cmd.Environ(), pathFor(s))
 		err = proc.Run(ctx, cmd)
 	}
 	switch {

@@ -6,12 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
-	"ralph-loop/internal/check"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/protect"
 	"ralph-loop/internal/queue"
@@ -52,7 +49,9 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	ctx, stop := Watch(ctx, store, s)
 	defer stop()
 
-	readTree(store, s, &evidence)
+	if readTree(store, s, &evidence); evidence.Displaced != "" {
+		return evidence, context.Cause(ctx)
+	}
 	evidence.Tampered = protect.Changed(store.Root, s.Protected)
 	var err error
 	if evidence.Queue, err = LoadQueue(store, s); err != nil {
@@ -61,8 +60,9 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	if evidence.Queue != nil {
 		evidence.PerItem = perItemCommands(store.Root, s)
 	}
-	if input.Rejected == "" {
-		evidence.Checks = runChecks(ctx, store, s, s.ChecksDue(evidence), strconv.Itoa(s.Pass+1), evidence.Reply.Promised)
+	if evidence.Rejected == "" {
+		retry := func(failed loop.Check) bool { return s.CostsWork(failed, evidence) }
+		evidence.Checks = runChecks(ctx, store, s, s.ChecksDue(evidence), strconv.Itoa(s.Pass+1), retry)
 	}
 	if len(evidence.Tampered) == 0 && len(evidence.Checks) > 0 {
 		// A check can rewrite what it compares with, as `jest -u` does.
@@ -142,57 +142,10 @@ func LoadQueue(store *state.Store, s loop.State) (*loop.Queue, error) {
 	return &loaded, nil
 }
 
-// runChecks runs the checks that have no result yet. With retry, a failure gets a second run.
-func runChecks(ctx context.Context, store *state.Store, s loop.State, checks []loop.Check, label string, retry bool) []loop.Check {
-	self, _ := os.Executable()
-	runner := check.Runner{
-		Root: store.Root, Timeout: s.Terms.Timeout(),
-		CreateLog: func(name string) (*os.File, error) { return store.Create(s.ID, name) },
+// WriteMarks writes marks to the source of a loop's queue.
+func WriteMarks(store *state.Store, s loop.State, marks []loop.Mark) error {
+	if len(marks) == 0 {
+		return nil
 	}
-	for i, due := range checks {
-		if due.Result != "" || ctx.Err() != nil {
-			continue
-		}
-		runner.Env = []string{loop.ItemVariable + "=" + due.Item, "RALPH_LOOP_BIN=" + self}
-		log := "pass-" + label + "-check-" + strconv.Itoa(i+1)
-		result := runner.Run(ctx, due, log+".log")
-		if retry && result.Result == loop.Failed {
-			if again := runner.Run(ctx, due, log+"-retry.log"); again.Result == loop.Passed {
-				result, result.Flaky = again, true
-			}
-		}
-		if relative, err := filepath.Rel(store.Root, result.Log); err == nil {
-			result.Log = filepath.ToSlash(relative)
-		}
-		checks[i] = result
-	}
-	return checks
-}
-
-// Baseline checkpoints the tree under a name and, for a loop that compares passes, runs its checks.
-// queue is the loop's, or nil. It returns the results, and what the user should know.
-func Baseline(ctx context.Context, store *state.Store, s *loop.State, name string, queue *loop.Queue) (results []loop.Check, warnings []string, err error) {
-	if !s.WatchesTree() {
-		return nil, nil, nil
-	}
-	if s.Terms.ComparesPasses() {
-		results = runChecks(ctx, store, *s, s.ChecksDue(loop.Evidence{Queue: queue}), name, false)
-	}
-	if ctx.Err() != nil {
-		return nil, nil, errors.New("interrupted while the checks ran for the baseline\nNothing has changed; try again")
-	}
-	results = s.Baseline(results)
-	tree, repo, err := snapshot(store, *s, name)
-	switch {
-	case repo == nil && s.Terms.Rollback:
-		return nil, nil, errors.New("--rollback needs git and a repository\nRun `git init` here, or leave the flag out")
-	case err != nil && s.Terms.Rollback:
-		return nil, nil, err
-	case err != nil:
-		warnings = append(warnings, "the tree could not be checkpointed: "+err.Error())
-	case repo == nil && s.Terms.HasEvidence():
-		warnings = append(warnings, "this is no git repository, so there are no checkpoints to roll back to")
-	}
-	s.Progress.Good, s.Progress.Tree = tree, tree.Tree
-	return results, warnings, nil
+	return queue.Write(store.Root, *s.Terms.Queue, marks)
 }

@@ -47,7 +47,7 @@ func (r *Run) denial(turn Turn) string {
 }
 
 // Commit records a pass. It returns an error if the loop goes no further, and then the result too if the pass was counted.
-func (r *Run) Commit(s loop.State, evidence loop.Evidence, turn Turn) (pass.Result, error) {
+func (r *Run) Commit(ctx context.Context, s loop.State, evidence loop.Evidence, turn Turn) (pass.Result, error) {
 	if r.failures++; turn.Failure == nil || turn.Failure.Kind == agent.Overtime && !turn.Fruitless {
 		r.failures = 0
 	}
@@ -58,7 +58,7 @@ func (r *Run) Commit(s loop.State, evidence loop.Evidence, turn Turn) (pass.Resu
 	case r.failures >= failuresEndured:
 		trouble = &Halt{loop.Paused, "the agent failed " + loop.Count(r.failures, "pass") + " in a row, the last with " + turn.Failure.String(), ExitFailure}
 	}
-	result, err := pass.Commit(r.Store, s, evidence, pass.Options{
+	result, err := pass.Commit(ctx, r.Store, s, evidence, pass.Options{
 		Before: func(s *loop.State) {
 			for _, command := range turn.Refused {
 				s.NoteDenied(printable.Command(command))

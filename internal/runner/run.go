@@ -206,7 +206,7 @@ func (r *Run) Serially(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := r.Commit(s, evidence, turn); err != nil {
+		if _, err := r.Commit(ctx, s, evidence, turn); err != nil {
 			return err
 		}
 	}

@@ -176,10 +176,9 @@ func TestKillsInACheckpoint(t *testing.T) {
 			if passes++; strings.Contains(p.continuesTo(passes+1).SystemMessage, "could not") {
 				t.Fatal("the checkpoint after a kill failed")
 			}
-			saved := p.git("show", fmt.Sprintf("refs/ralph-loop/%s/%d:src/0/file 0.txt", p.status().ID, passes))
-			if saved != files["src/0/file 0.txt"] {
-				t.Fatalf("the checkpoint of version %d holds %.30q", version, saved)
-			}
+			p.writeVersion(0)
+			p.run("rollback", strconv.Itoa(passes))
+			p.sameFiles(p.dir, files)
 		}
 	}
 	if p.git("fsck", "--no-dangling"); p.git("rev-parse", "HEAD") != head {

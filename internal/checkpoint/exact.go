@@ -1,0 +1,217 @@
+package checkpoint
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/textfile"
+)
+
+// A git tree has files as its filters and line-end rules leave them, and no mode but the run bit. It may
+// also have an old version of a file that git was told not to look at. So each file is compared with its
+// blob, once, and what differs is saved beside the tree.
+
+// settled is how old a file's time must be before another write is sure to change it.
+const settled = 2 * time.Second
+
+// treeFile is one of a tree's files as it was found.
+type treeFile struct {
+	difference
+	// found is false if there is no file or link at the path.
+	found bool
+	mode  fs.FileMode
+	size  int64
+	// stamp changes with the file, and is 0 for one that has only just been written.
+	stamp uint64
+}
+
+// saveExact completes a snapshot with the files that its tree does not describe.
+func (r *Repo) saveExact(now *snapshot) (err error) {
+	entries, folders, err := r.entries(now.Tree)
+	if err != nil {
+		return err
+	}
+	if err := r.copyFolders(folders, now.dirty); err != nil {
+		return err
+	}
+	if now.usualMode, err = r.usualMode(); err != nil {
+		return err
+	}
+	files, seen, dirty := r.look(entries), r.store.readSeen(), newPathSet(now.dirty)
+	inLFS := r.inLFS(files, seen, dirty)
+	sparse := textfile.Exists(filepath.Join(r.gitDir, "info", "sparse-checkout"))
+	stillSeen := make([]byte, 0, 16*len(files))
+	now.exact = map[string]file{}
+	for _, d := range files {
+		usual := now.usualFile(d.to)
+		if usual.form == submodule || !d.found && sparse {
+			continue
+		}
+		f, known := seen[d.stamp]
+		if known && f.form == absent {
+			f = usual
+		}
+		switch ownCopy := f.form == asStored && (dirty[d.path] || f.id != usual.id); {
+		case !d.found:
+			f = file{}
+		case inLFS[d.path]:
+			f = file{form: asCheckedOut}
+		case !known || ownCopy && !r.store.has(f.id):
+			if f, err = r.readExact(d, dirty[d.path]); err != nil {
+				return err
+			}
+			if dirty[d.path] || f.id != usual.id {
+				now.newBytes += d.size
+			}
+		}
+		if d.stamp != 0 {
+			stillSeen = appendSeen(stillSeen, d.stamp, f, usual)
+		}
+		if f.mode, f.entry = d.mode, d.to; f != usual {
+			now.exact[d.path] = f
+		}
+	}
+	r.noteFolders(now, files)
+	// If this fails, the next checkpoint only takes longer.
+	_ = os.Remove(r.store.path("seen"))
+	_ = r.store.put(r.store.path("seen"), stillSeen)
+	return nil
+}
+
+// look finds each of a tree's files on disk. In a large project that takes longer than the rest, so all cores help.
+func (r *Repo) look(entries []difference) []treeFile {
+	files, workers := make([]treeFile, len(entries)), min(runtime.NumCPU(), 8)
+	root, recently := r.onDisk("")+string(filepath.Separator), time.Now().Add(-settled)
+	var looking sync.WaitGroup
+	for worker := range workers {
+		looking.Go(func() {
+			for i := worker * len(files) / workers; i < (worker+1)*len(files)/workers; i++ {
+				files[i].difference = entries[i]
+				if info, err := os.Lstat(root + entries[i].path); err == nil && holdsBytes(info) {
+					files[i] = treeFile{entries[i], true, modeOf(info), info.Size(), stampOf(entries[i], info, recently)}
+				}
+			}
+		})
+	}
+	looking.Wait()
+	return files
+}
+
+func stampOf(d difference, info fs.FileInfo, recently time.Time) uint64 {
+	changed, inode := lastChange(info)
+	if changed.After(recently) {
+		return 0
+	}
+	facts := append(append(make([]byte, 0, 256), d.path...), d.to...)
+	for _, number := range []int64{info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), int64(inode)} {
+		facts = binary.LittleEndian.AppendUint64(facts, uint64(number))
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write(facts)
+	return hash.Sum64()
+}
+
+// readExact compares a file with its blob, and stores it unless a commit can give its bytes back.
+func (r *Repo) readExact(d treeFile, dirty bool) (file, error) {
+	blob, f := d.to.id(), file{form: asStored}
+	var err error
+	f.id, err = readFile(r.onDisk(d.path), func(size int64, content io.Reader) (string, error) { return blobID(blob, size, content) })
+	switch {
+	case err != nil:
+		// It cannot be read, or has changed since git read it.
+		return file{form: asCheckedOut}, nil
+	case !dirty && f.id == blob, r.store.has(f.id):
+	case !dirty && d.size <= maxUntrackedSize && isBlobWithCRLF(r.onDisk(d.path), blob):
+		f.form = withCRLF
+	default:
+		f.id, err = r.copyToStore(blob, d.path, false)
+	}
+	return f, err
+}
+
+// isBlobWithCRLF spares a copy of each text file in a checkout with autocrlf.
+func isBlobWithCRLF(path, blob string) bool {
+	content, _ := os.ReadFile(path)
+	withLF := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	id, _ := blobID(blob, int64(len(withLF)), bytes.NewReader(withLF))
+	return id == blob && len(content) == len(withLF)+bytes.Count(withLF, []byte("\n"))
+}
+
+// inLFS picks the committed files that Git LFS holds. It loses no bytes, and they are too many to copy.
+func (r *Repo) inLFS(files []treeFile, seen map[uint64]file, dirty pathSet) pathSet {
+	if !textfile.Exists(filepath.Join(r.commonDir, "lfs")) {
+		return nil
+	}
+	var unknown []string
+	for _, d := range files {
+		if _, known := seen[d.stamp]; d.found && !known && !dirty[d.path] {
+			unknown = append(unknown, d.path)
+		}
+	}
+	found := pathSet{}
+	answers, _ := git.In(r.onDisk("")).WithList(unknown).List("check-attr", "-z", "--stdin", "filter")
+	for ; len(answers) >= 3; answers = answers[3:] {
+		found[answers[0]] = answers[2] == "lfs"
+	}
+	return found
+}
+
+// noteFolders keeps the mode of each folder that has an unusual one, since it may be all that keeps its files private.
+func (r *Repo) noteFolders(now *snapshot, files []treeFile) {
+	visited := pathSet{".": true}
+	for _, d := range files {
+		for dir := path.Dir(d.path); !visited[dir]; dir = path.Dir(dir) {
+			visited[dir] = true
+			if info, err := os.Lstat(r.onDisk(dir)); err == nil && info.IsDir() && info.Mode().Perm() != now.usualMode {
+				now.exact[dir] = file{form: folder, mode: modeOf(info)}
+			}
+		}
+	}
+}
+
+// usualMode is the mode that the umask gives a new folder.
+func (r *Repo) usualMode() (fs.FileMode, error) {
+	probe := r.store.path("new-folder")
+	_ = os.Mkdir(probe, 0o777)
+	info, err := os.Stat(probe)
+	if err != nil {
+		return 0, err
+	}
+	return info.Mode().Perm(), nil
+}
+
+// appendSeen writes a file's stamp and, unless it is its blob, where its bytes are.
+func appendSeen(text []byte, stamp uint64, f, usual file) []byte {
+	text = strconv.AppendUint(text, stamp, 16)
+	if f.form != usual.form || f.id != usual.id {
+		text = append(text, " "+string(f.form)+" "+f.id...)
+	}
+	return append(text, '\n')
+}
+
+// readSeen maps stamps to files. The zero file means that it is its blob.
+func (s store) readSeen() map[uint64]file {
+	text, _ := os.ReadFile(s.path("seen"))
+	seen := make(map[uint64]file, len(text)/16)
+	for line := range strings.Lines(string(text)) {
+		line, whole := strings.CutSuffix(line, "\n")
+		hex, rest, _ := strings.Cut(line, " ")
+		kind, id, _ := strings.Cut(rest, " ")
+		if stamp, err := strconv.ParseUint(hex, 16, 64); err == nil && whole {
+			seen[stamp] = file{form: form(kind), id: id}
+		}
+	}
+	return seen
+}

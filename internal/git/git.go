@@ -1,0 +1,109 @@
+// Package git runs git: with no hooks, in a clean environment, and beyond the reach of a signal to our process group.
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// OwnEmail is the address on the commits that we make where the user has no identity.
+const OwnEmail = "ralph-loop@localhost"
+
+// Command says where and how git runs.
+type Command struct {
+	Dir string
+	// Index replaces the user's index file, and Objects the folder that new objects go to.
+	Index, Objects string
+	// Env is added to the environment.
+	Env   []string
+	Input io.Reader
+}
+
+// In returns the command that runs git in a folder.
+func In(dir string) Command { return Command{Dir: dir} }
+
+// WithInput returns the command with text on its standard input.
+func (c Command) WithInput(text string) Command {
+	c.Input = strings.NewReader(text)
+	return c
+}
+
+// WithList returns the command with a NUL-terminated list on its standard input.
+func (c Command) WithList(items []string) Command {
+	return c.WithInput(strings.Join(items, "\x00") + "\x00")
+}
+
+// AsUs returns the command with our own name on any commit that it makes.
+func (c Command) AsUs() Command {
+	c.Env = append(slices.Clip(c.Env),
+		"GIT_AUTHOR_NAME=ralph-loop", "GIT_AUTHOR_EMAIL="+OwnEmail, "GIT_COMMITTER_NAME=ralph-loop", "GIT_COMMITTER_EMAIL="+OwnEmail)
+	return c
+}
+
+// Run returns git's output without the final newline, even with an error.
+func (c Command) Run(args ...string) (string, error) {
+	var out strings.Builder
+	err := c.Stream(&out, args...)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// List runs a command that prints a NUL-terminated list.
+func (c Command) List(args ...string) ([]string, error) {
+	var out strings.Builder
+	err := c.Stream(&out, args...)
+	return SplitList(out.String()), err
+}
+
+// Lines runs a command that prints a line for each result.
+func (c Command) Lines(args ...string) ([]string, error) {
+	out, err := c.Run(args...)
+	if out == "" {
+		return nil, err
+	}
+	return strings.Split(out, "\n"), err
+}
+
+// Stream writes git's output to out as it comes.
+func (c Command) Stream(out io.Writer, args ...string) error {
+	settings := []string{"--no-optional-locks", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.safecrlf=false"}
+	env := slices.DeleteFunc(os.Environ(), redirectsGit)
+	if c.Index != "" {
+		settings = append(settings, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c", "core.ignoreStat=false", "-c", "index.skipHash=true")
+		env = append(env, "GIT_INDEX_FILE="+c.Index)
+	}
+	if c.Objects != "" {
+		env = append(env, "GIT_OBJECT_DIRECTORY="+c.Objects)
+	}
+	cmd := exec.Command("git", append(settings, args...)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = c.Dir, slices.Concat(env, c.Env), ownGroup()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Input, out, &stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.Join(strings.Fields(stderr.String()), " "), err.Error()))
+	}
+	return nil
+}
+
+// redirectsGit reports a variable that would point git at another repository, or change how it reads paths.
+func redirectsGit(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	switch name {
+	case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_REFLOG_ACTION":
+		return true
+	}
+	return strings.HasPrefix(name, "GIT_") && strings.HasSuffix(name, "_PATHSPECS")
+}
+
+// SplitList reads a NUL-terminated list.
+func SplitList(list string) []string {
+	if list = strings.Trim(list, "\x00"); list == "" {
+		return nil
+	}
+	return strings.Split(list, "\x00")
+}

@@ -1,0 +1,38 @@
+package state
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// logsKept bounds the room that a project's check logs take, beside the latest pass's.
+const logsKept = 20 << 20
+
+// TrimLogs removes the oldest check logs. Those of a loop whose names start with latest all stay.
+func (s *Store) TrimLogs(loopID, latest string) {
+	// A log that stays does no harm, and the next call tries again.
+	_ = s.inFolder(func(root *os.Root) error {
+		names, err := fs.Glob(root.FS(), ownFolder+"/*/pass-*.log")
+		logs := map[string]fs.FileInfo{}
+		for _, name := range names {
+			if info, err := root.Lstat(name); err == nil && !strings.HasPrefix(name, path.Join(ownFolder, loopID, latest)) {
+				logs[name] = info
+			}
+		}
+		const block = 4 << 10
+		var size int64
+		newestFirst := func(a, b string) int { return logs[b].ModTime().Compare(logs[a].ModTime()) }
+		for _, name := range slices.SortedFunc(maps.Keys(logs), newestFirst) {
+			if more := max(logs[name].Size(), block); size+more <= logsKept {
+				size += more
+			} else {
+				_ = root.Remove(name)
+			}
+		}
+		return err
+	})
+}
