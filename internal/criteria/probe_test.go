@@ -13,67 +13,48 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"gh": ghtest.Main}) }
 
-func expectProbe(t *testing.T, name, facts string, exit int, want string) {
+func expectProbe(t *testing.T, probe string, c ghtest.Case, folder string) {
 	t.Helper()
-	t.Setenv("GH_STANDIN", files{"gh.txt": facts}.write(t)+"/gh.txt")
+	if !installed("sh") {
+		t.Skip("sh is not installed")
+	}
+	t.Setenv("GH_STANDIN", files{"gh.txt": c.Lines()}.write(t)+"/gh.txt")
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Chdir(t.TempDir())
+	if out, err := exec.Command("sh", "-c", ghtest.Clone+c.Shell).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	t.Chdir(folder)
 	var out strings.Builder
-	if got := Probe(name, &out); got != exit || !strings.Contains(out.String(), want) {
-		t.Errorf("%s with %q: exit %d, want %d and %q in:\n%s", name, facts, got, exit, want, &out)
+	if got := Probe(probe, &out); got != c.Exit || !strings.Contains(out.String(), c.Want) {
+		t.Errorf("exit %d, want %d and %q in:\n%s", got, c.Exit, c.Want, &out)
 	}
 }
 
 func TestProbe(t *testing.T) {
-	for _, c := range []struct {
-		name, facts string
-		exit        int
-		want        string
-	}{
-		{probeCI, "check a pass\ncheck b skipping", 0, "green"},
-		{probeCI, "check a pass\ncheck b pending", 8, "- b"},
-		{probeCI, "check a fail\ncheck b pending", 1, "- a https://"},
-		{probeCI, "check a cancel", 1, "- a"},
-		{probeCI, "check a skipping", 75, "no CI check"},
-		{probeCI, "", 75, "no checks reported"},
-		{probeComments, "", 0, "No blocking"},
-		{probeComments, "thread resolved a.go:1 Fix\nthread open a.go:2 **Nit:** rename", 0, "No blocking"},
-		{probeComments, "thread open a.go Old\nthread resolved a.go:2 Done\nthread open b.go:3 Leaks", 1, "2\n- a.go (thread PRRT_1) reviewer: Old\n- b.go:3 (thread PRRT_3) reviewer: Leaks"},
-		{probeApproval, "decision APPROVED", 0, "approved"},
-		{probeApproval, "review a CHANGES_REQUESTED\nreview a APPROVED\nreview a COMMENTED", 0, "approved"},
-		{probeApproval, "review a APPROVED\nreview b CHANGES_REQUESTED Add a test", 1, "b: Add a test"},
-		{probeApproval, "decision REVIEW_REQUIRED\nreview a APPROVED", 1, "waits"},
-		{probeApproval, "", 1, "waits"},
-		{"other", "", 127, "no probe"},
-	} {
-		expectProbe(t, c.name, c.facts, c.exit, c.want)
-	}
-	for _, name := range []string{probeCI, probeComments, probeApproval} {
-		for fault, want := range map[string]string{"offline": "error connecting", "login": "gh auth login", "no-pr": "no pull requests"} {
-			expectProbe(t, name, "error "+fault, 75, want)
+	for probe, cases := range ghtest.Cases() {
+		for _, c := range cases {
+			t.Run(probe+"/"+c.Name, func(t *testing.T) { expectProbe(t, probe, c, ".") })
 		}
 	}
+	expectProbe(t, "other", ghtest.Case{Exit: exitUnknown, Want: "no probe"}, ".")
 }
 
-func TestGreenOnAnOlderCommitIsNotGreen(t *testing.T) {
-	t.Chdir(t.TempDir())
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	git := func(args string) string {
-		out, err := exec.Command("git", strings.Fields("-c user.name=t -c user.email=t@example.com "+args)...).Output()
-		if err != nil {
-			t.Fatal(args, err)
-		}
-		return string(out)
-	}
-	git("init")
-	git("commit --allow-empty -m pushed")
-	facts := "check a pass\nhead " + git("rev-parse HEAD")
-	expectProbe(t, probeCI, facts, 0, "green")
-	git("commit --allow-empty -m local")
-	expectProbe(t, probeCI, facts, 1, "older commit")
+func TestChangesAboveTheProjectAreNotGreen(t *testing.T) {
+	c := ghtest.Case{Facts: "check a pass", Exit: exitUnmet, Want: "changes: a.txt."}
+	c.Shell = "mkdir app; touch app/progress.txt; echo two >a.txt"
+	expectProbe(t, probeCI, c, "app")
+}
+
+func TestNoGreenWithoutGit(t *testing.T) {
+	c := ghtest.Case{Shell: "echo broken >.git/index", Facts: "check a pass", Exit: exitUnavailable, Want: "git status"}
+	expectProbe(t, probeCI, c, ".")
 }
 
 func TestReviewUsesGh(t *testing.T) {
 	set, notes := load(t, nil, "review")
-	if ci := set.List[1]; !strings.HasSuffix(ci.Command, " probe review-ci") || ci.PendingExit != exitPending || notes != "" {
+	ci := set.List[1]
+	if !strings.HasSuffix(ci.Command, " probe review-ci") || ci.PendingExit != exitPending || notes != "" {
 		t.Errorf("got %+v\n%s", ci, notes)
 	}
 }

@@ -1,13 +1,5 @@
-// Package ghtest is a stand-in for GitHub's gh, for tests. It prints what gh prints when its output is not a terminal.
-//
-// The pull request is described by the file that $GH_STANDIN names (gh.txt by default), one fact on each line:
-//
-//	check NAME STATE...          pass, fail, pending, skipping or cancel; each `gh pr checks` moves on to the next state
-//	thread open|resolved PATH:LINE TEXT
-//	review LOGIN STATE [TEXT]    APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED
-//	decision STATE               APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
-//	head COMMIT
-//	error offline|login|no-pr
+// Package ghtest imitates GitHub for tests: Main stands in for gh, and Facts.Answer is the API behind a real gh.
+// Cases must come out the same with both.
 package ghtest
 
 import (
@@ -20,22 +12,8 @@ import (
 	"strings"
 )
 
-// pageSize is small, so that a few threads already need a second page.
-const pageSize = 2
-
-type object = map[string]any
-
-// facts holds the words of the file's lines, by their first word.
-type facts map[string][][]string
-
-func (f facts) word(kind string) string {
-	if lines := f[kind]; len(lines) > 0 {
-		return lines[len(lines)-1][0]
-	}
-	return ""
-}
-
-// Main acts as gh, and exits. Register it with testscript.Main under the name "gh".
+// Main acts as gh does when its output is not a terminal, and exits. Register it with testscript.Main as "gh".
+// It reads Facts from the file that $GH_STANDIN names.
 func Main() { os.Exit(run(os.Args[1:])) }
 
 func fail(exit int, message string) int {
@@ -44,18 +22,13 @@ func fail(exit int, message string) int {
 }
 
 func run(args []string) int {
-	file := cmp.Or(os.Getenv("GH_STANDIN"), "gh.txt")
+	file := os.Getenv("GH_STANDIN")
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return fail(1, err.Error())
 	}
-	pr := facts{}
-	for line := range strings.Lines(string(text)) {
-		if words := strings.Fields(line); len(words) > 1 {
-			pr[words[0]] = append(pr[words[0]], words[1:])
-		}
-	}
-	switch pr.word("error") {
+	pr := Parse(string(text), ".")
+	switch pr.Fault() {
 	case "offline":
 		return fail(1, "error connecting to api.github.com\ncheck your internet connection or https://githubstatus.com")
 	case "login":
@@ -64,29 +37,29 @@ func run(args []string) int {
 		return fail(1, `no pull requests found for branch "feature"`)
 	}
 	switch command := strings.Join(args, " "); {
-	case command == "pr checks":
+	case command == "pr checks 7":
 		return checks(pr, file+".polls")
 	case strings.HasPrefix(command, "pr view --json "):
 		return view(pr, strings.Split(args[3], ","))
-	case strings.HasPrefix(command, "api graphql ") && strings.Contains(command, "reviewThreads"):
+	case strings.HasPrefix(command, "api graphql --include "):
 		_, cursor, _ := strings.Cut(command, " endCursor=")
-		start, _ := strconv.Atoi(cursor)
-		return threads(pr, start)
+		fmt.Print("HTTP/2.0 200 OK\nContent-Type: application/json\r\nDate: " + Date + "\r\n\r\n")
+		return printJSON(pr.Answer(command, cursor))
 	default:
 		return fail(1, fmt.Sprintf("unknown command %q for \"gh\"", command))
 	}
 }
 
-func checks(pr facts, counter string) int {
-	if len(pr["check"]) == 0 {
+func checks(pr Facts, counter string) int {
+	if len(pr.lines["check"]) == 0 {
 		return fail(1, "no checks reported on the 'feature' branch")
 	}
 	polls, _ := os.ReadFile(counter)
 	var states []string
-	for i, check := range pr["check"] {
+	for i, check := range pr.lines["check"] {
 		state := check[min(1+len(polls), len(check)-1)]
 		states = append(states, state)
-		fmt.Printf("%s\t%s\t%ds\thttps://example.com/runs/%d\t\n", check[0], strings.Replace(state, "cancel", "fail", 1), 12+len(polls), i+1)
+		fmt.Printf("%s\t%s\t0\t%s\t\n", check[0], strings.Replace(state, "cancel", "fail", 1), link(i))
 		if len(check) > 2 {
 			if err := os.WriteFile(counter, append(polls, '.'), 0o600); err != nil {
 				return fail(1, err.Error())
@@ -102,12 +75,12 @@ func checks(pr facts, counter string) int {
 	return 0
 }
 
-func view(pr facts, fields []string) int {
-	reviews := []object{}
-	for _, review := range pr["review"] {
-		reviews = append(reviews, object{"author": object{"login": review[0]}, "state": review[1], "body": strings.Join(review[2:], " ")})
-	}
-	known := object{"number": 7, "url": "https://github.com/OWNER/REPO/pull/7", "headRefOid": pr.word("head"), "reviewDecision": pr.word("decision"), "reviews": reviews}
+func link(i int) string { return "https://example.com/runs/" + strconv.Itoa(i+1) }
+
+func view(pr Facts, fields []string) int {
+	known := pr.summary()
+	known["reviews"] = pr.reviews()
+	known["reviewDecision"] = cmp.Or(known["reviewDecision"], "")
 	answer := object{}
 	for _, name := range fields {
 		if answer[name] = known[name]; answer[name] == nil {
@@ -115,21 +88,6 @@ func view(pr facts, fields []string) int {
 		}
 	}
 	return printJSON(answer)
-}
-
-func threads(pr facts, start int) int {
-	all, nodes := pr["thread"], []object{}
-	end := min(start+pageSize, len(all))
-	for i := start; i < end; i++ {
-		path, line, _ := strings.Cut(all[i][1], ":")
-		comment := object{"author": object{"login": "reviewer"}, "body": strings.Join(all[i][2:], " ")}
-		nodes = append(nodes, object{
-			"id": fmt.Sprintf("PRRT_%d", i+1), "isResolved": all[i][0] == "resolved", "path": path,
-			"line": json.RawMessage(cmp.Or(line, "null")), "comments": object{"nodes": []object{comment}},
-		})
-	}
-	page := object{"nodes": nodes, "pageInfo": object{"hasNextPage": end < len(all), "endCursor": strconv.Itoa(end)}}
-	return printJSON(object{"data": object{"repository": object{"pullRequest": object{"reviewThreads": page}}}})
 }
 
 func printJSON(value object) int {

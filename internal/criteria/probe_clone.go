@@ -1,0 +1,75 @@
+package criteria
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+func git(dir string, args ...string) (string, error) { return checkpoint.Git(dir, "", false, args...) }
+
+func splitAtNUL(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
+}
+
+// differenceFrom says how the current folder's clone differs from the commit that CI ran on, and what to do.
+// It returns "" if they are the same.
+func differenceFrom(tested string, merged bool) (string, error) {
+	files, err := uncommittedFiles()
+	if err != nil {
+		return "", err
+	}
+	if len(files) > 0 {
+		return "CI has not seen these uncommitted changes: " + loop.List(files) + ".\n" +
+			"Commit and push them. List an untracked file that does not belong in .git/info/exclude; do not delete it.", nil
+	}
+	local, err := git(".", "rev-parse", "HEAD")
+	if err != nil || local == tested {
+		return "", err
+	}
+	contains := func(commit, ancestor string) bool {
+		_, err := git(".", "merge-base", "--is-ancestor", "--end-of-options", ancestor, commit)
+		return err == nil
+	}
+	_, notFetched := git(".", "cat-file", "-e", "--end-of-options", tested)
+	advice := "They have diverged. Merge the pull request's commits into this branch, and push."
+	switch {
+	case contains(tested, local):
+		advice = "This branch is behind. Pull."
+	case merged:
+		advice = "The pull request is merged already, so any further work needs a new one."
+	case notFetched != nil:
+		advice = "This clone lacks that commit. Pull, then push any commits of your own."
+	case contains(local, tested):
+		advice = "That is an older commit. Push this branch's newer commits."
+	}
+	return fmt.Sprintf("This branch is at %.8s, but CI ran on %.8s. %s", local, tested, advice), nil
+}
+
+// uncommittedFiles lists the whole repository's changed and untracked files, except the loop's own.
+func uncommittedFiles() ([]string, error) {
+	own := []string{".loophaus", loop.ProgressFile}
+	if s, err := state.At(".").Peek(); err == nil {
+		own = append(own, s.Terms.TaskFile)
+		if s.Terms.Queue != nil {
+			own = append(own, s.Terms.Queue.File)
+		}
+	}
+	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+		"--ignore-submodules=untracked", "--", ":/"}
+	for _, name := range own {
+		if filepath.IsLocal(name) {
+			args = append(args, ":(exclude,literal)"+name)
+		}
+	}
+	out, err := git(".", args...)
+	var files []string
+	for _, entry := range splitAtNUL(out) {
+		files = append(files, entry[min(len("XY "), len(entry)):])
+	}
+	return files, err
+}
