@@ -32,7 +32,8 @@ func gh(args ...string) ([]byte, error) {
 }
 
 func unexpectedOutput(command, output string) error {
-	return fmt.Errorf("gh %s printed something other than the JSON asked for: %s", command, printable.Line(output, 200))
+	return fmt.Errorf("gh %s printed something other than the JSON asked for: %s",
+		command, printable.Line(output, 200))
 }
 
 // pullRequest is what `gh pr view` says.

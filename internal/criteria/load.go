@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	builtin "ralph-loop/criteria"
@@ -40,17 +41,33 @@ func Load(root, nameOrFile string) (loop.Criteria, []string, error) {
 	if set.Promise == "" {
 		set.Promise = defaultPromise
 	}
-	for _, item := range doc.items {
+	list, more := resolve(doc.items, openProject(root))
+	set.List = append(set.List, list...)
+	return set, append(notes, more...), nil
+}
+
+// resolve fills in the commands that are to be detected. Its notes say what no command stands behind.
+func resolve(items []*item, p *project) (list []loop.Criterion, notes []string) {
+	var kinds []string
+	detected := map[string]detection{}
+	for _, item := range items {
 		criterion, reason := item.Criterion, "it has no command"
-		if item.detect != "" {
-			criterion.Command, criterion.PendingExit, reason = detect(root, item.detect)
+		if kind := item.detect; kind != "" {
+			d := p.detect(kind)
+			criterion.Command, criterion.PendingExit, reason = d.command(), d.pendingExit, d.whyNone(kind)
+			if criterion.Command != "" && len(d.problems) > 0 {
+				notes = append(notes, fmt.Sprintf("%q is checked only in part: %s.", criterion.Name, reason))
+			}
+			if !isProbe(kind) && !slices.Contains(kinds, kind) {
+				kinds, detected[kind] = append(kinds, kind), d
+			}
 		}
 		if criterion.Command == "" {
 			notes = append(notes, fmt.Sprintf("%q rests on the agent's assessment: %s.", criterion.Name, reason))
 		}
-		set.List = append(set.List, criterion)
+		list = append(list, criterion)
 	}
-	return set, notes, nil
+	return list, append(notes, p.uncovered(kinds, detected)...)
 }
 
 // read returns a set's text, and its file unless it is built in.

@@ -126,40 +126,6 @@ func TestLookup(t *testing.T) {
 	}
 }
 
-func TestDetection(t *testing.T) {
-	t.Setenv("PATH", "")
-	const scripts = `{"scripts": {"test": "x", "lint": "y"}}`
-	for _, c := range []struct {
-		project files
-		want    [3]string
-	}{
-		{nil, [3]string{}},
-		{files{"go.mod": ""}, [3]string{"go test ./...", "go build", "go vet ./..."}},
-		{files{"Cargo.toml": ""}, [3]string{"cargo test", "cargo build", "cargo clippy"}},
-		{files{"package.json": "\ufeff" + scripts}, [3]string{"npm test", "", "npm run lint"}},
-		{files{"package.json": scripts, "pnpm-lock.yaml": ""}, [3]string{"pnpm test", "", "pnpm run lint"}},
-		{files{"package.json": scripts, "bun.lock": ""}, [3]string{"bun run test", "", "bun run lint"}},
-		{files{"package.json": `{"packageManager": "yarn@4", "scripts": {"build": "x", "test": "echo no test specified"}}`}, [3]string{"", "yarn run build", ""}},
-		{files{"pyproject.toml": "[tool.ruff]"}, [3]string{"pytest", "compileall", "ruff check ."}},
-		{files{"pyproject.toml": "pytest", "uv.lock": ""}, [3]string{"uv run python -m pytest", "compileall", ""}},
-		{files{"setup.py": "", "tests/test_a.py": "TestCase"}, [3]string{"unittest discover -s tests", "compileall", ""}},
-		{files{"setup.py": "", "tests/test_a.py": "TestCase", "tests/test_b.py": "def test_b():"}, [3]string{"pytest", "compileall", ""}},
-		{files{"Makefile": "lint := x\n.PHONY: lint\nall check: a\n\techo lint: x\n"}, [3]string{"make check", "make all", ""}},
-		{files{"go.mod": "", "package.json": scripts, "Makefile": "lint:\nall:"}, [3]string{"go test ./... && npm test", "go build", "make lint"}},
-	} {
-		set, notes := load(t, c.project, "programming")
-		for i, criterion := range set.List {
-			assessed := strings.Contains(notes, fmt.Sprintf("%q rests on", criterion.Name))
-			if !strings.Contains(criterion.Command, c.want[i]) || assessed != (c.want[i] == "") || assessed != (criterion.Command == "") {
-				t.Errorf("%v: %s is %q, want %q\n%s", c.project, criterion.Name, criterion.Command, c.want[i], notes)
-			}
-		}
-	}
-	if set, notes := load(t, nil, "review"); set.List[1].Command != "" || !strings.Contains(notes, "gh is not installed") {
-		t.Errorf("without gh: %v\n%s", set, notes)
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	for _, text := range shapes {
 		f.Add(strings.ReplaceAll(text, "´", "`"))

@@ -96,7 +96,7 @@ func listChecks(pr pullRequest) (checkRows, error) {
 		// The columns are name, state, elapsed time, link and description.
 		if f := strings.Split(strings.TrimSpace(line), "\t"); len(f) >= 2 {
 			row := checkRow{f[0], f[1], strings.Join(f[min(3, len(f)):], " ")}
-			if !slices.Contains([]string{statePass, statePending, stateSkipped}, row.state) {
+			if !isOneOf(row.state, statePass, statePending, stateSkipped) {
 				row.state = stateFail
 			}
 			rows = append(rows, row)

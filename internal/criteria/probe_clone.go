@@ -25,7 +25,8 @@ func differenceFrom(tested string, merged bool) (string, error) {
 	}
 	if len(files) > 0 {
 		return "CI has not seen these uncommitted changes: " + loop.List(files) + ".\n" +
-			"Commit and push them. List an untracked file that does not belong in .git/info/exclude; do not delete it.", nil
+			"Commit and push them. If an untracked file is no part of this work, " +
+			"keep it and list it in .git/info/exclude.", nil
 	}
 	local, err := git(".", "rev-parse", "HEAD")
 	if err != nil || local == tested {

@@ -111,7 +111,7 @@ func (h headCommit) workflowRows() checkRows {
 		switch {
 		case suite.Status != "COMPLETED":
 			row.state = statePending
-		case suite.CheckRuns.TotalCount > 0, slices.Contains([]string{"SUCCESS", "SKIPPED", "NEUTRAL"}, suite.Conclusion):
+		case suite.CheckRuns.TotalCount > 0, isOneOf(suite.Conclusion, "SUCCESS", "SKIPPED", "NEUTRAL"):
 			continue
 		case suite.Conclusion == "ACTION_REQUIRED":
 			row.state = stateHeld

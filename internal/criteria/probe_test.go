@@ -46,8 +46,9 @@ func TestChangesAboveTheProjectAreNotGreen(t *testing.T) {
 	expectProbe(t, probeCI, c, "app")
 }
 
-func TestNoGreenWithoutGit(t *testing.T) {
-	c := ghtest.Case{Shell: "echo broken >.git/index", Facts: "check a pass", Exit: exitUnavailable, Want: "git status"}
+func TestNoGreenWhenGitFails(t *testing.T) {
+	c := ghtest.Case{Facts: "check a pass", Exit: exitUnavailable, Want: "git status"}
+	c.Shell = "echo broken >.git/index"
 	expectProbe(t, probeCI, c, ".")
 }
 

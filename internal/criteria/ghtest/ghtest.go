@@ -30,7 +30,8 @@ func run(args []string) int {
 	pr := Parse(string(text), ".")
 	switch pr.Fault() {
 	case "offline":
-		return fail(1, "error connecting to api.github.com\ncheck your internet connection or https://githubstatus.com")
+		return fail(1, "error connecting to api.github.com\n"+
+			"check your internet connection or https://githubstatus.com")
 	case "login":
 		return fail(4, "To get started with GitHub CLI, please run:  gh auth login")
 	case "no-pr":
