@@ -3,18 +3,11 @@ package criteria
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
-	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
-
-func git(dir string, args ...string) (string, error) { return checkpoint.Git(dir, "", false, args...) }
-
-func splitAtNUL(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == 0 })
-}
 
 // differenceFrom says how the current folder's clone differs from the commit that CI ran on, and what to do.
 // It returns "" if they are the same.
@@ -28,15 +21,15 @@ func differenceFrom(tested string, merged bool) (string, error) {
 			"Commit and push them. If an untracked file is no part of this work, " +
 			"keep it and list it in .git/info/exclude.", nil
 	}
-	local, err := git(".", "rev-parse", "HEAD")
+	local, err := git.In(".").Run("rev-parse", "HEAD")
 	if err != nil || local == tested {
 		return "", err
 	}
 	contains := func(commit, ancestor string) bool {
-		_, err := git(".", "merge-base", "--is-ancestor", "--end-of-options", ancestor, commit)
+		_, err := git.In(".").Run("merge-base", "--is-ancestor", "--end-of-options", ancestor, commit)
 		return err == nil
 	}
-	_, notFetched := git(".", "cat-file", "-e", "--end-of-options", tested)
+	_, notFetched := git.In(".").Run("cat-file", "-e", "--end-of-options", tested)
 	advice := "They have diverged. Merge the pull request's commits into this branch, and push."
 	switch {
 	case contains(tested, local):
@@ -67,9 +60,9 @@ func uncommittedFiles() ([]string, error) {
 			args = append(args, ":(exclude,literal)"+name)
 		}
 	}
-	out, err := git(".", args...)
+	entries, err := git.In(".").List(args...)
 	var files []string
-	for _, entry := range splitAtNUL(out) {
+	for _, entry := range entries {
 		files = append(files, entry[min(len("XY "), len(entry)):])
 	}
 	return files, err

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unicode"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/printable"
 	"ralph-loop/internal/textfile"
 )
@@ -32,8 +33,7 @@ func openProject(root string) *project {
 }
 
 func (p *project) listFiles() []string {
-	out, _ := git(p.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	if names := splitAtNUL(out); len(names) > 0 {
+	if names, _ := git.In(p.root).List("ls-files", "-z", "--cached", "--others", "--exclude-standard"); len(names) > 0 {
 		return slices.DeleteFunc(names, func(name string) bool {
 			return slices.ContainsFunc(strings.Split(name, "/"), isNotOwnCode)
 		})
