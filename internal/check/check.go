@@ -13,6 +13,7 @@ import (
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/shell"
 )
 
 const (
@@ -85,6 +86,11 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(output, &stdout), io.MultiWriter(output, &stderr)
 	}
 	c.Exit, c.Cause = r.outcome(proc.Run(ctx, cmd))
+	if c.Exit == 127 {
+		if word, instead := shell.NeedsBash(c.Command); word != "" {
+			c.Cause += "; sh may lack `" + word + "`, so " + instead
+		}
+	}
 	if c.Role == loop.RoleScore && c.Cause == "" {
 		c = readScore(c, stdout.last(), stderr.last())
 	}

@@ -100,13 +100,20 @@ func sameFolder(a, b string) bool {
 // shellPitfalls warns of commands that would not do what they seem to.
 func shellPitfalls(s loop.State) (warnings []string) {
 	for _, command := range s.Commands() {
-		name := "`" + printable.Command(command) + "`"
 		if word, instead := shell.NeedsBash(command); word != "" {
-			warnings = append(warnings, name+" runs in sh, which may lack `"+word+"`; "+instead)
+			warnings = append(warnings, "`"+printable.Command(command)+"` runs in sh, which may lack `"+word+"`; "+instead)
 		}
+	}
+	return append(warnings, hiddenFailures(s)...)
+}
+
+// hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
+func hiddenFailures(s loop.State) (warnings []string) {
+	for _, command := range s.Commands() {
 		role := roleOf(s.Terms, command)
 		if cause := shell.HiddenStatus(command); cause != "" && role != "Score" && role != "On pass" && role != "On end" {
-			warnings = append(warnings, name+" can pass although a part of it fails: "+cause+"; leave that out, since the output is logged anyway")
+			warnings = append(warnings, "`"+printable.Command(command)+"` can pass although a part of it fails: "+cause+
+				"; leave that out, since the output is logged anyway")
 		}
 	}
 	return warnings

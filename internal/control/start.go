@@ -182,6 +182,7 @@ func (c Caller) prepare(ctx context.Context, store *state.Store, request args.Re
 		s.Allowed = s.Commands()
 	}
 	c.lendPath(&s)
+	s.Warnings = hiddenFailures(s)
 	if err := store.Prepare(); err != nil {
 		return s, nil, err
 	}
