@@ -16,13 +16,17 @@ const logsKept = 20 << 20
 func (s *Store) TrimLogs(loopID, latest string) {
 	// A log that stays does no harm, and the next call tries again.
 	_ = s.inFolder(func(root *os.Root) error {
-		names, err := fs.Glob(root.FS(), ownFolder+"/*/pass-*.log")
 		logs := map[string]fs.FileInfo{}
-		for _, name := range names {
-			if info, err := root.Lstat(name); err == nil && !strings.HasPrefix(name, path.Join(ownFolder, loopID, latest)) {
-				logs[name] = info
+		// A walk opens only folders, where a glob would wait on a planted pipe.
+		err := fs.WalkDir(root.FS(), ownFolder, func(name string, entry fs.DirEntry, err error) error {
+			isLog, _ := path.Match(ownFolder+"/*/pass-*.log", name)
+			if err == nil && isLog && !strings.HasPrefix(name, path.Join(ownFolder, loopID, latest)) {
+				if info, err := entry.Info(); err == nil {
+					logs[name] = info
+				}
 			}
-		}
+			return nil
+		})
 		const block = 4 << 10
 		var size int64
 		newestFirst := func(a, b string) int { return logs[b].ModTime().Compare(logs[a].ModTime()) }
