@@ -94,6 +94,9 @@ func (r *Repo) othersCommits(then loop.Checkpoint, head string) ([]string, error
 		}
 	}
 	var others []string
+	if len(moves) == 0 && len(lines) > 0 {
+		others = []string{"so it seems, for git has no reflog to show whose these are"}
+	}
 	for _, line := range lines {
 		if commit, _, _ := strings.Cut(line, "\t"); !ours[commit] {
 			others = append(others, gained[commit][label])

@@ -77,6 +77,10 @@ func Advance(state State, evidence Evidence) Outcome {
 	j.judgeCriteria()
 	j.judgeTree()
 	improved := j.judgeScore()
+	if len(evidence.Lost) > 0 && j.facts.Worse == "" {
+		j.warnAtEnd("pass " + strconv.Itoa(j.Pass) + " undid changes to " + List(evidence.Lost) + " that were uncommitted when you started or resumed; " +
+			UndoCommand(cmp.Or(j.Progress.Good.Name, "0")) + " goes back to before that pass")
+	}
 	if evidence.Queue != nil {
 		work := j.judgeClaims()
 		j.countStall(improved)
@@ -155,10 +159,6 @@ func (j *judgement) judgeTree() {
 	}
 	if len(evidence.Tests) > 0 && j.Progress.turnedGreen(evidence.Checks) {
 		j.warnAtEnd("pass " + strconv.Itoa(j.Pass) + " turned a check green and also edited or deleted test files: " + List(evidence.Tests))
-	}
-	if len(evidence.Lost) > 0 && j.facts.Worse == "" {
-		j.warnAtEnd("pass " + strconv.Itoa(j.Pass) + " undid your uncommitted changes to " + List(evidence.Lost) +
-			"; `ralph-loop rollback " + cmp.Or(j.Progress.Start, "0") + "` has the files as they were")
 	}
 	if len(evidence.Tampered) == 0 {
 		return
