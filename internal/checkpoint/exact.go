@@ -2,18 +2,13 @@ package checkpoint
 
 import (
 	"bytes"
-	"encoding/binary"
-	"hash/fnv"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/textfile"
@@ -23,36 +18,15 @@ import (
 // also have an old version of a file that git was told not to look at. So each file is compared with its
 // blob, once, and what differs is saved beside the tree.
 
-// settled is how old a file's time must be before another write is sure to change it.
-const settled = 2 * time.Second
-
-// treeFile is one of a tree's files as it was found.
-type treeFile struct {
-	difference
-	// found is false if there is no file or link at the path.
-	found bool
-	mode  fs.FileMode
-	size  int64
-	// stamp changes with the file, and is 0 for one that has only just been written.
-	stamp uint64
-}
-
 // saveExact completes a snapshot with the files that its tree does not describe.
-func (r *Repo) saveExact(now *snapshot) (err error) {
-	entries, folders, err := r.entries(now.Tree)
-	if err != nil {
-		return err
-	}
-	if err := r.copyFolders(folders, now.dirty); err != nil {
-		return err
-	}
+func (r *Repo) saveExact(now *snapshot, files []treeFile) (err error) {
 	if now.usualMode, err = r.usualMode(); err != nil {
 		return err
 	}
-	files, seen, dirty := r.look(entries), r.store.readSeen(), newPathSet(now.dirty)
+	seen, dirty := r.store.readSeen(), newPathSet(now.dirty)
 	inLFS := r.inLFS(files, seen, dirty)
 	sparse := textfile.Exists(filepath.Join(r.gitDir, "info", "sparse-checkout"))
-	stillSeen := make([]byte, 0, 16*len(files))
+	stillSeen := make([]byte, 0, 17*len(files))
 	now.exact = map[string]file{}
 	for _, d := range files {
 		usual := now.usualFile(d.to)
@@ -88,39 +62,6 @@ func (r *Repo) saveExact(now *snapshot) (err error) {
 	_ = os.Remove(r.store.path("seen"))
 	_ = r.store.put(r.store.path("seen"), stillSeen)
 	return nil
-}
-
-// look finds each of a tree's files on disk. In a large project that takes longer than the rest, so all cores help.
-func (r *Repo) look(entries []difference) []treeFile {
-	files, workers := make([]treeFile, len(entries)), min(runtime.NumCPU(), 8)
-	root, recently := r.onDisk("")+string(filepath.Separator), time.Now().Add(-settled)
-	var looking sync.WaitGroup
-	for worker := range workers {
-		looking.Go(func() {
-			for i := worker * len(files) / workers; i < (worker+1)*len(files)/workers; i++ {
-				files[i].difference = entries[i]
-				if info, err := os.Lstat(root + entries[i].path); err == nil && holdsBytes(info) {
-					files[i] = treeFile{entries[i], true, modeOf(info), info.Size(), stampOf(entries[i], info, recently)}
-				}
-			}
-		})
-	}
-	looking.Wait()
-	return files
-}
-
-func stampOf(d difference, info fs.FileInfo, recently time.Time) uint64 {
-	changed, inode := lastChange(info)
-	if changed.After(recently) {
-		return 0
-	}
-	facts := append(append(make([]byte, 0, 256), d.path...), d.to...)
-	for _, number := range []int64{info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), int64(inode)} {
-		facts = binary.LittleEndian.AppendUint64(facts, uint64(number))
-	}
-	hash := fnv.New64a()
-	_, _ = hash.Write(facts)
-	return hash.Sum64()
 }
 
 // readExact compares a file with its blob, and stores it unless a commit can give its bytes back.
@@ -170,9 +111,9 @@ func (r *Repo) inLFS(files []treeFile, seen map[uint64]file, dirty pathSet) path
 
 // noteFolders keeps the mode of each folder that has an unusual one, since it may be all that keeps its files private.
 func (r *Repo) noteFolders(now *snapshot, files []treeFile) {
-	visited := pathSet{".": true}
+	visited := pathSet{"": true, ".": true}
 	for _, d := range files {
-		for dir := path.Dir(d.path); !visited[dir]; dir = path.Dir(dir) {
+		for dir := d.path[:max(strings.LastIndexByte(d.path, '/'), 0)]; !visited[dir]; dir = path.Dir(dir) {
 			visited[dir] = true
 			if info, err := os.Lstat(r.onDisk(dir)); err == nil && info.IsDir() && info.Mode().Perm() != now.usualMode {
 				now.exact[dir] = file{form: folder, mode: modeOf(info)}

@@ -65,7 +65,7 @@ func (c Checkpoint) usualFile(e entry) file {
 
 // files returns all that a checkpoint holds.
 func (r *Repo) files(c Checkpoint) (map[string]file, error) {
-	entries, _, err := r.entries(c.Tree)
+	entries, err := r.entries(c.Tree)
 	files := make(map[string]file, len(entries))
 	for _, d := range entries {
 		f, unusual := c.exact[d.path]

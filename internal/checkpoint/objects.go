@@ -11,7 +11,6 @@ import (
 	"hash"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -67,21 +66,6 @@ func (s store) add(anyID, kind string, size int64, content io.Reader, durable bo
 		return "", err
 	}
 	return id, nil
-}
-
-// copyFolders gives the store its own copy of each folder with an uncommitted change, which no commit may hold.
-func (r *Repo) copyFolders(folders map[string]string, dirty []string) error {
-	var borrowed []string
-	visited := pathSet{}
-	for _, name := range dirty {
-		for dir := path.Dir(name); !visited[dir]; dir = path.Dir(dir) {
-			visited[dir] = true
-			if id := folders[dir]; id != "" && !r.store.has(id) {
-				borrowed = append(borrowed, id)
-			}
-		}
-	}
-	return r.store.copyObjects(r.withStore(), borrowed, false)
 }
 
 func (s store) copyObjects(from git.Command, ids []string, durable bool) error {

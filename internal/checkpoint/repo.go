@@ -77,6 +77,7 @@ type entry string
 
 func (e entry) absent() bool    { return strings.HasPrefix(string(e), "000000") }
 func (e entry) submodule() bool { return strings.HasPrefix(string(e), "160000") }
+func (e entry) folder() bool    { return strings.HasPrefix(string(e), "040000") }
 func (e entry) id() string      { return string(e[len("100644 "):]) }
 
 // difference is one path whose entry differs between two trees.
@@ -95,11 +96,12 @@ func (d difference) change() loop.Change {
 	return loop.Change{Path: d.path, Kind: "modified"}
 }
 
-func (r *Repo) differences(from, to string) ([]difference, error) {
+func (r *Repo) differences(from, to string, flags ...string) ([]difference, error) {
 	if from == to {
 		return nil, nil
 	}
-	fields, err := r.withStore().List("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--end-of-options", from, to, "--")
+	args := append([]string{"diff-tree", "-r", "-z", "--no-renames", "--no-abbrev"}, flags...)
+	fields, err := r.withStore().List(append(args, "--end-of-options", from, to, "--")...)
 	var list []difference
 	for ; len(fields) >= 2; fields = fields[2:] {
 		if f := strings.Fields(strings.TrimPrefix(fields[0], ":")); len(f) >= 4 {
@@ -119,19 +121,15 @@ func (r *Repo) Diff(fromTree, toTree string) ([]loop.Change, error) {
 	return changes, err
 }
 
-// entries returns every file of a tree, and the id of each folder in it.
-func (r *Repo) entries(tree string) (files []difference, folders map[string]string, err error) {
-	lines, err := r.withStore().List("ls-tree", "-r", "-t", "-z", "--full-tree", tree)
-	files, folders = make([]difference, 0, len(lines)), map[string]string{".": tree}
+// entries returns every file of a tree.
+func (r *Repo) entries(tree string) ([]difference, error) {
+	lines, err := r.withStore().List("ls-tree", "-r", "-z", "--full-tree", tree)
+	list := make([]difference, 0, len(lines))
 	for _, line := range lines {
 		about, name, _ := strings.Cut(line, "\t")
-		if mode, id := about[:len("100644 ")], about[strings.LastIndexByte(about, ' ')+1:]; mode == "040000 " {
-			folders[name] = id
-		} else {
-			files = append(files, difference{path: name, to: entry(mode + id)})
-		}
+		list = append(list, difference{path: name, to: entry(about[:len("100644 ")] + about[strings.LastIndexByte(about, ' ')+1:])})
 	}
-	return files, folders, err
+	return list, err
 }
 
 func (r *Repo) emptyTree() (string, error) { return r.withStore().Run("mktree") }

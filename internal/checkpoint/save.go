@@ -62,7 +62,8 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	if now.status, err = r.status(); err != nil {
 		return now, err
 	}
-	if now.Tree, err = r.writeTree(&now.status); err != nil {
+	files, err := r.writeTreeAndLook(&now)
+	if err != nil {
 		return now, err
 	}
 	s := now.status
@@ -72,7 +73,7 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	for _, d := range s.staged {
 		now.staged = append(now.staged, string(d.to)+"\t"+d.path)
 	}
-	return now, r.saveExact(&now)
+	return now, r.saveExact(&now, files)
 }
 
 // Find returns a checkpoint by its name in a loop, or by LOOP/NAME. An undo is found in any loop.

@@ -1,10 +1,16 @@
-//go:build !linux && !darwin
+//go:build !unix
 
 package checkpoint
 
 import (
-	"io/fs"
-	"time"
+	"os"
+	"path/filepath"
 )
 
-func lastChange(info fs.FileInfo) (time.Time, uint64) { return info.ModTime(), 0 }
+func statIn(root *os.File, name string) (fileInfo, bool) {
+	info, err := os.Lstat(filepath.Join(root.Name(), name))
+	if err != nil || !holdsBytes(info) {
+		return fileInfo{}, false
+	}
+	return fileInfo{modeOf(info), info.Size(), info.ModTime(), info.ModTime(), 0}, true
+}

@@ -1,0 +1,114 @@
+package checkpoint
+
+import (
+	"cmp"
+	"encoding/binary"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+)
+
+// settled is how old a file's time must be before another write is sure to change it.
+const settled = 2 * time.Second
+
+// treeFile is one of a tree's files as it was found.
+type treeFile struct {
+	difference
+	// found is false if there is no file or link at the path.
+	found bool
+	mode  fs.FileMode
+	size  int64
+	// stamp changes with the file, and is 0 for one that has only just been written.
+	stamp uint64
+}
+
+// writeTreeAndLook stores the project's tree, and finds its files on disk. In a large project each takes as long
+// as `git status`, so the committed files are looked at while git writes.
+func (r *Repo) writeTreeAndLook(now *snapshot) (files []treeFile, err error) {
+	committed := now.status.head
+	if committed == "" {
+		committed, err = r.emptyTree()
+	} else {
+		committed, err = r.rootOf(committed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var writing sync.WaitGroup
+	var writeErr error
+	writing.Go(func() { now.Tree, writeErr = r.writeTree(&now.status) })
+	entries, err := r.entries(committed)
+	files, lookErr := r.look(entries)
+	writing.Wait()
+	if err = cmp.Or(writeErr, err, lookErr); err != nil {
+		return nil, err
+	}
+
+	differences, err := r.differences(committed, now.Tree, "-t")
+	changed, added, folders := pathSet{}, []difference{}, []string{now.Tree}
+	for _, d := range differences {
+		changed[d.path] = true
+		if d.to.folder() {
+			folders = append(folders, d.to.id())
+		} else if !d.to.absent() {
+			added = append(added, difference{path: d.path, to: d.to})
+		}
+	}
+	if err != nil || len(differences) == 0 {
+		return files, err
+	}
+	// No commit holds these folders, so a copy that the repository happens to have may be collected.
+	if err := r.store.copyObjects(r.withStore(), slices.DeleteFunc(folders, r.store.has), false); err != nil {
+		return nil, err
+	}
+	more, err := r.look(added)
+	return append(slices.DeleteFunc(files, func(f treeFile) bool { return changed[f.path] }), more...), err
+}
+
+// fileInfo is what shows that a file has changed, without reading it.
+type fileInfo struct {
+	mode             fs.FileMode
+	size             int64
+	written, changed time.Time
+	inode            uint64
+}
+
+// look finds each of a tree's files on disk. In a large project that takes longer than the rest, so all cores help.
+func (r *Repo) look(entries []difference) ([]treeFile, error) {
+	root, err := os.Open(r.onDisk(""))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	files, workers, recently := make([]treeFile, len(entries)), min(runtime.NumCPU(), 8), time.Now().Add(-settled)
+	var looking sync.WaitGroup
+	for worker := range workers {
+		looking.Go(func() {
+			for i := worker * len(files) / workers; i < (worker+1)*len(files)/workers; i++ {
+				files[i].difference = entries[i]
+				if info, found := statIn(root, entries[i].path); found {
+					files[i] = treeFile{entries[i], true, info.mode, info.size, stampOf(entries[i], info, recently)}
+				}
+			}
+		})
+	}
+	looking.Wait()
+	return files, nil
+}
+
+func stampOf(d difference, info fileInfo, recently time.Time) uint64 {
+	if info.changed.After(recently) {
+		return 0
+	}
+	facts := append(append(make([]byte, 0, 256), d.path...), d.to...)
+	for _, number := range []int64{info.size, info.written.UnixNano(), info.changed.UnixNano(), int64(info.inode)} {
+		facts = binary.LittleEndian.AppendUint64(facts, uint64(number))
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write(facts)
+	return hash.Sum64()
+}
