@@ -19,9 +19,9 @@ import (
 
 // Program names the agent: a host with its arguments, or a shell command.
 type Program struct {
-	Host    string
-	Args    []string
-	Command string
+	Host    string   `json:"Host"`
+	Args    []string `json:"Args"`
+	Command string   `json:"Command"`
 }
 
 // Agent starts passes. Several may run at once.

@@ -12,9 +12,9 @@ import (
 
 // Conversation lets a pass continue an earlier one.
 type Conversation struct {
-	ID string
+	ID string `json:"ID"`
 	// Total is the usage so far, for a host that counts from the conversation's start.
-	Total loop.Usage
+	Total loop.Usage `json:"Total"`
 }
 
 // Progress is how far a pass has come.

@@ -37,29 +37,32 @@ type Evidence struct {
 
 // Reply is what the agent's last message of a pass declares.
 type Reply struct {
-	Promised bool
+	Promised bool `json:"Promised"`
 	// NearMiss means that the message looks like an attempt at the promise, but does not count.
-	NearMiss bool
+	NearMiss bool `json:"NearMiss"`
 	// Blocked holds the reason of each declared <blocked> tag.
-	Blocked []string
+	Blocked []string `json:"Blocked"`
 	// Done holds the id of each declared <done> tag.
-	Done []string
+	Done []string `json:"Done"`
 	// Ticks are the message's checklist lines.
-	Ticks []Tick
+	Ticks []Tick `json:"Ticks"`
 	// Labels counts the claims under each of the criteria's Levels, in the same order.
-	Labels []int
+	Labels []int `json:"Labels"`
 
-	Summary, Hypothesis, NewEvidence, NextAction string
+	Summary     string `json:"Summary"`
+	Hypothesis  string `json:"Hypothesis"`
+	NewEvidence string `json:"NewEvidence"`
+	NextAction  string `json:"NextAction"`
 	// Fingerprint is equal for replies that say the same thing, and empty for an empty one.
-	Fingerprint string
+	Fingerprint string `json:"Fingerprint"`
 }
 
 // Tick is the agent's word on one criterion.
 type Tick struct {
-	Criterion string
-	Met       bool
+	Criterion string `json:"Criterion"`
+	Met       bool   `json:"Met"`
 	// Note is the rest of the line: the evidence, or the blocker.
-	Note string
+	Note string `json:"Note"`
 }
 
 // Result is how a check came out.

@@ -20,25 +20,27 @@ const (
 // Options say how a loop's passes are run. They are remembered outside the work tree, since they hold commands.
 type Options struct {
 	agent.Program
-	KeepContext bool
+	KeepContext bool `json:"KeepContext"`
 	// Conversation is the one that KeepContext continues.
-	Conversation agent.Conversation
+	Conversation agent.Conversation `json:"Conversation"`
 
-	MaxWait, IdleTimeout time.Duration
+	MaxWait     time.Duration `json:"MaxWait"`
+	IdleTimeout time.Duration `json:"IdleTimeout"`
 	// PassTimeout is nil for the criteria's time per pass.
-	PassTimeout *time.Duration
+	PassTimeout *time.Duration `json:"PassTimeout"`
 
 	// Parallel is 0 when the agent works in the project's own tree.
-	Parallel int
-	Setup    string
+	Parallel int    `json:"Parallel"`
+	Setup    string `json:"Setup"`
 	// Shard counts from 1, and is 0 for a whole queue.
-	Shard, Shards int
-	Bundle        string
+	Shard  int    `json:"Shard"`
+	Shards int    `json:"Shards"`
+	Bundle string `json:"Bundle"`
 }
 
 type remembered struct {
-	Loop    string
-	Options Options
+	Loop    string  `json:"Loop"`
+	Options Options `json:"Options"`
 }
 
 // The options of a loop that is about to start have a file of their own, since the start may yet be refused.
