@@ -2,9 +2,9 @@ package hook
 
 import (
 	"ralph-loop/hook/host"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -68,8 +68,8 @@ func (h *handler) offer(store *state.Store, s loop.State) string {
 	}
 	store.Tell(h.event.Session)
 	return "ralph-loop: a loop is paused here, after " + loop.Count(s.Pass, "pass") + ": " + s.Reason + ".\n" +
-		"Task: " + printable.Line(s.Terms.Task+" "+s.Terms.TaskFile, 200) + "\n" +
-		"Next: " + pass.Typed(h.host.Traits().Name, host.LoopCommand) + " --resume adopts it in this session."
+		"Task: " + text.OneLine(s.Terms.Task+" "+s.Terms.TaskFile, 200) + "\n" +
+		"Next: " + engine.TypedForm(h.host.Traits().Name, host.LoopCommand) + " --resume adopts it in this session."
 }
 
 // announce tells a loop's own conversation, once, that the loop stopped behind its back.
@@ -79,7 +79,7 @@ func (h *handler) announce(store *state.Store, s loop.State) (string, error) {
 			"Next: `ralph-loop status` shows the loop that is here now.", nil
 	}
 	if s.Found.DeletedInPause {
-		pass.Stopped(store, s)
+		engine.RunEndActions(store, s)
 	}
 	if !s.Unannounced || !h.owns(s) && s.Owner.Session != "" {
 		return h.explainRewrite(store, s), nil
@@ -99,9 +99,9 @@ func (h *handler) announce(store *state.Store, s loop.State) (string, error) {
 	case err != nil || !due:
 		return "", err
 	case unrecorded:
-		return pass.Stopped(store, s), nil
+		return engine.RunEndActions(store, s), nil
 	}
-	return pass.Ending(s), nil
+	return engine.EndMessage(s), nil
 }
 
 // explainRewrite says, once, why a loop that was written over another has not started.

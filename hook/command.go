@@ -6,9 +6,8 @@ import (
 	"time"
 
 	"ralph-loop/hook/host"
-	"ralph-loop/internal/args"
-	"ralph-loop/internal/control"
-	"ralph-loop/internal/pass"
+	"ralph-loop/internal/engine"
+	"ralph-loop/internal/options"
 	"ralph-loop/internal/report"
 	"ralph-loop/plugin"
 )
@@ -16,16 +15,16 @@ import (
 // command answers one of our commands, as the user typed it in the host.
 func (h *handler) command() (host.Answer, error) {
 	traits := h.host.Traits()
-	caller := control.Caller{Dir: h.event.Cwd, Project: h.event.Project, Owner: h.owner(), Traits: &traits}
+	caller := engine.Caller{Dir: h.event.Cwd, Project: h.event.Project, Owner: h.owner(), Traits: &traits}
 	switch h.event.Command {
 	case host.PlanCommand:
 		return host.Answer{Context: plugin.PlanPrompt() + "\n\nThe goal: " + h.event.Args}, nil
 	case host.CancelCommand:
-		notice, err := control.Cancel(caller)
+		notice, err := engine.Cancel(caller)
 		return host.Answer{Notice: notice, Halt: true}, err
 	}
 
-	request, err := args.Typed(h.event.Args)
+	request, err := options.Typed(h.event.Args)
 	switch {
 	case err != nil:
 		return host.Answer{}, errors.New(strings.ReplaceAll(err.Error(), "/"+host.LoopCommand+" ", traits.Sigil+host.LoopCommand+" "))
@@ -43,26 +42,26 @@ func (h *handler) command() (host.Answer, error) {
 	_, caller.Cursor, _ = h.host.Meter(h.event, "", time.Now())
 	ctx, stop := untilSignalled()
 	defer stop()
-	begin := control.Start
+	begin := engine.Start
 	if request.Resume {
-		begin = control.Resume
+		begin = engine.Resume
 	}
 	started, err := begin(ctx, caller, request)
-	if errors.Is(err, control.ErrDuplicate) {
+	if errors.Is(err, engine.ErrDuplicate) {
 		return host.Answer{}, nil
 	}
 	return host.Answer{Notice: started.Notice, Context: started.Prompt}, err
 }
 
-func (h *handler) status(caller control.Caller) (host.Answer, error) {
+func (h *handler) status(caller engine.Caller) (host.Answer, error) {
 	store := caller.Store()
 	s, err := store.Read()
 	if err != nil {
 		return host.Answer{}, err
 	}
-	notice := strings.TrimSpace(report.Status(pass.View(store, s), time.Now()))
+	notice := strings.TrimSpace(report.Status(engine.View(store, s), time.Now()))
 	if s.Status.Active() && h.owns(s) && s.Owner.Turn != h.event.Turn {
-		notice += "\nIf its last pass was interrupted, " + pass.ResumeCommand(s) + " carries on."
+		notice += "\nIf its last pass was interrupted, " + engine.ResumeCommand(s) + " carries on."
 	}
 	return host.Answer{Notice: notice, Halt: true}, nil
 }
@@ -73,6 +72,6 @@ func typedHelp(sigil string) string {
 		"  " + command + " \"Make the tests pass\" --verify \"npm test\" --max-iterations=20\n" +
 		"  " + command + " --resume\n" +
 		"  " + sigil + host.CancelCommand + "\n\n" +
-		strings.TrimRight(args.Usage(false), "\n") + "\n\n" +
+		strings.TrimRight(options.Usage(false), "\n") + "\n\n" +
 		"Flags go before or after the task. `ralph-loop help start` lists them all."
 }

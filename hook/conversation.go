@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"ralph-loop/hook/host"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
 	"ralph-loop/state"
 )
 
@@ -27,7 +27,7 @@ func (h *handler) conversation(store *state.Store, s loop.State) (answer host.An
 	case h.concerned(s):
 		answer, err = h.whileRunning(store, s)
 	}
-	if pass.Overtaken(err) {
+	if engine.Overtaken(err) {
 		return host.Answer{}, nil
 	}
 	return answer, err
@@ -48,7 +48,7 @@ func (h *handler) whileRunning(store *state.Store, s loop.State) (host.Answer, e
 	case host.Closed:
 		return h.pause(store, s, "it was interrupted by "+h.event.Cause, unheard)
 	case host.Compacted:
-		prompt, err := pass.Prompt(store, s, h.host.Traits().FirstRoom)
+		prompt, err := engine.Prompt(store, s, h.host.Traits().FirstRoom)
 		return host.Answer{Context: prompt}, err
 	case host.Opened:
 		if s.Owner.Engaged {
@@ -94,7 +94,7 @@ func (h *handler) afterStopping(store *state.Store, s loop.State) (string, error
 			return "", nil
 		}
 		if s.Status == loop.Paused && !s.Unannounced {
-			return pass.Ending(s), nil
+			return engine.EndMessage(s), nil
 		}
 		return h.announce(store, s)
 	case host.Wake:

@@ -13,9 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/hook/host"
-	"ralph-loop/internal/control"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -50,7 +50,7 @@ func Run(options Options, in io.Reader, out, errOut io.Writer) {
 		h.event = h.host.Parse(payload)
 		return h.handle()
 	})
-	answer.Notice = printable.Text(answer.Notice)
+	answer.Notice = text.Printable(answer.Notice)
 	if text := h.host.Render(h.event, answer); len(text) > 0 {
 		_, _ = out.Write(text)
 	}
@@ -105,7 +105,7 @@ func (h *handler) handle() (host.Answer, error) {
 	if !filepath.IsAbs(h.event.Cwd) {
 		h.event.Cwd, _ = filepath.Abs(h.event.Cwd)
 	}
-	if root := control.RunRoot(); root != "" {
+	if root := engine.RunRoot(); root != "" {
 		return h.underRunner(state.At(root)), nil
 	}
 	if h.event.Kind == host.Command {

@@ -9,12 +9,13 @@ import (
 	"slices"
 	"time"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const (
-	maxPayload = textfile.MaxSize
+	maxPayload = disk.MaxSize
 	// stdinPatience is how long a host may leave stdin open without finishing its event.
 	stdinPatience = 5 * time.Second
 	// earlyLooks bounds how often an unfinished payload is parsed in the hope that it is whole.
@@ -46,7 +47,7 @@ func readPayload(in io.Reader) ([]byte, error) {
 }
 
 func finished(raw []byte, end error) ([]byte, error) {
-	payload, _, err := textfile.Decode(raw)
+	payload, _, err := text.Decode(raw)
 	if err != nil {
 		payload = raw
 	}

@@ -10,9 +10,8 @@ import (
 	"time"
 
 	"ralph-loop/hook/host"
-	"ralph-loop/internal/control"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
 	"ralph-loop/internal/reply"
 	"ralph-loop/state"
 )
@@ -33,7 +32,7 @@ func (h *handler) stop(store *state.Store, seen loop.State) (host.Answer, error)
 		return host.Answer{}, nil
 	}
 	answer, err := h.endPass(store, s, h.host.Inspect(h.event, s.Owner.Position))
-	if pass.Overtaken(err) {
+	if engine.Overtaken(err) {
 		if s, err = store.Peek(); err == nil && !s.Status.Active() {
 			answer.Notice, err = h.announce(store, s)
 		}
@@ -53,7 +52,7 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 
 	ctx := context.Background()
 	if s.WatchesTree() {
-		release, err := pass.Hold(store, s)
+		release, err := engine.Hold(store, s)
 		if err != nil {
 			return host.Answer{}, err
 		}
@@ -62,7 +61,7 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 		ctx, done = h.interruptible(s)
 		defer done()
 	}
-	evidence, err := pass.Gather(ctx, store, s, pass.Input{Message: ended.Message})
+	evidence, err := engine.Gather(ctx, store, s, engine.Input{Message: ended.Message})
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
 		if ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held; holdsCancel(ended) {
 			err = errCancelTyped
@@ -71,19 +70,19 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 	switch {
 	case errors.Is(err, errCancelTyped):
 		return h.cancelTyped(store, s, ended)
-	case pass.Overtaken(err):
+	case engine.Overtaken(err):
 		return host.Answer{}, err
 	case err != nil:
 		return h.pause(store, s, "it was interrupted while its checks ran", func(change *state.Change) { change.Unannounced = true })
 	}
 
 	var unmeasured error
-	result, err := pass.Commit(ctx, store, s, evidence, pass.Options{
+	result, err := engine.Commit(ctx, store, s, evidence, engine.CommitOptions{
 		Room: h.host.Traits().Room,
 		Before: func(next *loop.State) {
 			h.recordStop(next, ended)
 			traits := h.host.Traits()
-			if unmeasured = control.Measurable(next.Terms.Budget, &traits); unmeasured == nil {
+			if unmeasured = engine.Measurable(next.Terms.Budget, &traits); unmeasured == nil {
 				unmeasured = h.meter(next)
 			}
 		},
@@ -105,7 +104,7 @@ func untilSignalled() (context.Context, context.CancelFunc) {
 // interruptible ends a pass's checks when the host signals us, or holds a cancel that the user typed.
 func (h *handler) interruptible(s loop.State) (context.Context, func()) {
 	signalled, stopSignals := untilSignalled()
-	ctx, stopPolling := pass.Until(signalled, func() error {
+	ctx, stopPolling := engine.Until(signalled, func() error {
 		if h.host.Traits().Holds && holdsCancel(h.host.Inspect(h.event, s.Owner.Position)) {
 			return errCancelTyped
 		}
@@ -166,7 +165,7 @@ func holdsInput(ended host.Pass) bool {
 
 // cancelTyped ends the loop for a cancel that the host has queued. The pass is over, so it counts.
 func (h *handler) cancelTyped(store *state.Store, s loop.State, ended host.Pass) (host.Answer, error) {
-	notice, err := pass.Stop(store, s, loop.Cancelled, "you typed "+pass.Typed(h.host.Traits().Name, host.CancelCommand), func(change *state.Change) {
+	notice, err := engine.Stop(store, s, loop.Cancelled, "you typed "+engine.TypedForm(h.host.Traits().Name, host.CancelCommand), func(change *state.Change) {
 		_ = h.meter(&change.State)
 		change.Owner = h.owner()
 		change.Record = change.CountUnjudged(reply.Read(ended.Message, change.Terms))
@@ -176,7 +175,7 @@ func (h *handler) cancelTyped(store *state.Store, s loop.State, ended host.Pass)
 
 // pause stops the loop without counting the pass under way.
 func (h *handler) pause(store *state.Store, s loop.State, reason string, adjust func(*state.Change)) (host.Answer, error) {
-	notice, err := pass.Stop(store, s, loop.Paused, reason, func(change *state.Change) {
+	notice, err := engine.Stop(store, s, loop.Paused, reason, func(change *state.Change) {
 		// A figure that cannot be had now must not keep the loop running.
 		_ = h.meter(&change.State)
 		change.Owner.Session = h.event.Session
@@ -192,7 +191,7 @@ func (h *handler) wait(store *state.Store, s loop.State) (host.Answer, error) {
 	reason := loop.Count(h.event.Subagents, "background subagent") + " still at work"
 	_, err := store.Update(func(change *state.Change) error {
 		if change.ID != s.ID || !change.Status.Active() {
-			return pass.ErrOvertaken
+			return engine.ErrOvertaken
 		}
 		position := change.Owner.Position
 		change.Status, change.Reason, change.Owner = loop.Waiting, reason, h.owner()

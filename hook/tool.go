@@ -6,7 +6,7 @@ import (
 	"ralph-loop/hook/host"
 	"ralph-loop/internal/deny"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -78,7 +78,7 @@ func (h *handler) denied(store *state.Store, s loop.State) host.Answer {
 	}
 	// The call is refused whether or not the note of it can be stored.
 	_, _ = store.Update(func(change *state.Change) error {
-		if change.ID != s.ID || !change.NoteDenied(printable.Command(h.event.Shell)) {
+		if change.ID != s.ID || !change.NoteDenied(text.Visible(h.event.Shell)) {
 			return state.Unchanged
 		}
 		return nil

@@ -5,9 +5,8 @@ import (
 	"time"
 
 	"ralph-loop/hook/host"
-	"ralph-loop/internal/control"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
 	"ralph-loop/state"
 )
 
@@ -36,7 +35,7 @@ func (h *handler) witness(store *state.Store, seen loop.State) loop.State {
 			next.Owner.Witness, next.Owner.Host = h.event.Session, cmp.Or(next.Owner.Host, h.host.Traits().Name)
 		}
 		if next.Found.Fresh {
-			if queue, _ := pass.LoadQueue(store, next); queue != nil {
+			if queue, _ := engine.LoadQueue(store, next); queue != nil {
 				next.Work.Begin(*queue, false)
 			}
 		}
@@ -80,7 +79,7 @@ func takeUp(store *state.Store, s *loop.State) error {
 		s.Pass--
 	}
 	if s.Terms.Queue != nil {
-		return control.CreateProgressFile(store.Root)
+		return engine.CreateProgressFile(store.Root)
 	}
 	return nil
 }

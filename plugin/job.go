@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 // job is one run of Install or Uninstall. Each step is atomic and leaves a state that either can finish.
@@ -79,14 +79,14 @@ func (j *job) install(h host, raiseCap bool) error {
 		}
 	}
 	for _, a := range files {
-		if err := j.write(a.path, []byte(a.content), textfile.Replace); err != nil {
+		if err := j.write(a.path, []byte(a.content), disk.Replace); err != nil {
 			return err
 		}
 	}
 	if shared == nil || !shared.edited {
 		return nil
 	}
-	return j.write(shared.path, shared.data, textfile.Replace)
+	return j.write(shared.path, shared.data, disk.Replace)
 }
 
 // dueAssets returns the files that are missing or out of date.
@@ -130,7 +130,7 @@ func (j *job) dueSettings(h host, raiseCap bool) (*settings, error) {
 
 func (j *job) write(path string, data []byte, write func(string, []byte) error) error {
 	verb := "created"
-	if textfile.Exists(path) {
+	if disk.Exists(path) {
 		verb = "updated"
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o755)

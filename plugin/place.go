@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"slices"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 const windows = runtime.GOOS == "windows"
@@ -107,7 +107,7 @@ type host struct {
 
 func (h host) found() bool {
 	_, err := exec.LookPath(h.name)
-	return err == nil || textfile.Exists(h.userDir) || textfile.Exists(h.dir)
+	return err == nil || disk.Exists(h.userDir) || disk.Exists(h.dir)
 }
 
 func (h host) sharesHooks() bool {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 // newHome gives the test an empty machine, with a home folder whose name is awkward for a shell.
@@ -185,7 +185,7 @@ func TestTheBinaryGoesWithItsLastCaller(t *testing.T) {
 	must(t, err)
 	for i, options := range callers {
 		must(t, Uninstall(options, io.Discard))
-		if want := i < len(callers)-1; textfile.Exists(p.binary) != want {
+		if want := i < len(callers)-1; disk.Exists(p.binary) != want {
 			t.Errorf("after uninstalling %+v, the binary's presence is not %v", options, want)
 		}
 	}

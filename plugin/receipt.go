@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 // receipt remembers what was there before us, so that Uninstall can put it back. It is saved ahead of
@@ -39,7 +39,7 @@ func readReceipt(path string) (receipt, error) {
 
 // willCreate notes path and each folder above it that is not there yet.
 func (r *receipt) willCreate(path string) {
-	for ; !textfile.Exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
+	for ; !disk.Exists(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
 		if !slices.Contains(r.Created, path) {
 			r.Created = append(r.Created, path)
 		}
@@ -54,7 +54,7 @@ func (r *receipt) save(path string) error {
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
-		err = textfile.Replace(path, []byte(text))
+		err = disk.Replace(path, []byte(text))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot record the install: %w; make that folder writable, or set XDG_STATE_HOME to one that is", err)
@@ -68,7 +68,7 @@ func (r *receipt) prune() {
 	for _, path := range slices.Backward(r.Created) {
 		removeEmptyDir(path)
 	}
-	r.Created = slices.DeleteFunc(r.Created, func(path string) bool { return !textfile.Exists(path) })
+	r.Created = slices.DeleteFunc(r.Created, func(path string) bool { return !disk.Exists(path) })
 }
 
 func removeEmptyDir(path string) {

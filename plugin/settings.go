@@ -7,8 +7,9 @@ import (
 	"maps"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // wholeFile is the key, in settings.before, of a file that had no settings in it.
@@ -30,7 +31,7 @@ type settings struct {
 func openSettings(path string, before map[string]string) (*settings, error) {
 	s := &settings{path: path, before: map[string]string{}}
 	maps.Copy(s.before, before)
-	data, err := textfile.Read(path)
+	data, err := disk.Read(path)
 	if err != nil && !missing(err) {
 		return nil, fmt.Errorf("%w; mend that and run the command again", err)
 	}
@@ -60,7 +61,7 @@ func (s *settings) get(keys ...string) jsondoc.Value {
 	for _, key := range keys {
 		var err error
 		if value, err = value.Get(key); err == nil && value.Exists() && value.Key() != key {
-			err = &textfile.LineError{Line: value.Line(), Cause: fmt.Sprintf("%q must be spelled %q", value.Key(), key)}
+			err = &text.LineError{Line: value.Line(), Cause: fmt.Sprintf("%q must be spelled %q", value.Key(), key)}
 		}
 		if s.err == nil {
 			s.err = err

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 func (j *job) uninstall(h host) error {
@@ -56,7 +56,7 @@ func (j *job) restoreSettings(h host) error {
 	case s.bare() && slices.Contains(j.receipt.Created, path) && !isLink(path):
 		err = j.remove(path)
 	default:
-		err = j.write(path, s.data, textfile.Replace)
+		err = j.write(path, s.data, disk.Replace)
 	}
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (j *job) finishUninstall() error {
 	j.receipt.Projects = slices.DeleteFunc(j.receipt.Projects, func(project string) bool {
 		return !j.place.inUse(project)
 	})
-	ourBinary := slices.Contains(j.receipt.Created, j.place.binary) && textfile.Exists(j.place.binary)
+	ourBinary := slices.Contains(j.receipt.Created, j.place.binary) && disk.Exists(j.place.binary)
 	if len(j.receipt.Projects) > 0 || j.place.inUse("") {
 		for _, project := range j.receipt.Projects {
 			j.say("Still set up in " + project + "; run `ralph-loop uninstall --project` there to remove it.")
@@ -85,7 +85,7 @@ func (j *job) finishUninstall() error {
 	removeDrafts(j.place.receipt)
 	if ourBinary && os.Remove(j.place.binary) == nil {
 		j.changed("removed", j.place.binary)
-	} else if textfile.Exists(j.place.binary) {
+	} else if disk.Exists(j.place.binary) {
 		// Someone else put it there, or it is running on Windows.
 		j.say("No host calls " + j.place.binary + " now; you can delete it.")
 	}

@@ -10,10 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/quickjson"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -60,7 +61,7 @@ func (s *Store) readStateFile() (*stateFile, error) {
 	}
 	file := &stateFile{info: info}
 	if err == nil {
-		file.raw, err = textfile.Read(s.Path())
+		file.raw, err = disk.Read(s.Path())
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -106,7 +107,7 @@ func (f *stateFile) parse() error {
 		err = cmp.Or(err, getErr)
 		return value
 	}
-	text := func(value jsondoc.Value) string {
+	asText := func(value jsondoc.Value) string {
 		text, textErr := value.Text()
 		err = cmp.Or(err, textErr)
 		return text
@@ -124,10 +125,10 @@ func (f *stateFile) parse() error {
 	}
 
 	active, prompt, promise, session := get("active"), get("prompt"), get("completionPromise"), get("sessionId")
-	f.prompt, f.session, f.verifyScript = text(prompt), strings.TrimSpace(text(session)), strings.TrimSpace(text(get("verifyScript")))
+	f.prompt, f.session, f.verifyScript = asText(prompt), strings.TrimSpace(asText(session)), strings.TrimSpace(asText(get("verifyScript")))
 	f.promise = loop.DefaultPromise
 	if promise.Exists() {
-		f.promise = loop.BarePromise(text(promise))
+		f.promise = loop.BarePromise(asText(promise))
 		f.promiseWritten = f.promise != ""
 	}
 	f.limit = count(get("maxIterations"))
@@ -136,7 +137,7 @@ func (f *stateFile) parse() error {
 	}
 	f.own = get(recordKey)
 	if err == nil && !active.Exists() {
-		return &textfile.LineError{Line: root.Line(), Cause: `there is no "active" field`}
+		return &text.LineError{Line: root.Line(), Cause: `there is no "active" field`}
 	}
 	if err == nil {
 		f.active, err = active.Bool()
@@ -150,7 +151,7 @@ func (f *stateFile) parse() error {
 func (f *stateFile) unfitToStart(prompt, promise, session jsondoc.Value) error {
 	switch {
 	case strings.TrimSpace(f.prompt) == "":
-		return &textfile.LineError{Line: prompt.Line(), Cause: `"prompt" is missing or empty`}
+		return &text.LineError{Line: prompt.Line(), Cause: `"prompt" is missing or empty`}
 	case f.own.Exists():
 		// We wrote it, so its texts are what the user typed.
 	case isVariable(f.prompt):
@@ -173,7 +174,7 @@ func (f *stateFile) record() (*loop.State, error) {
 	}
 	state, err := decodeRecord([]byte(f.own.Raw()))
 	if err != nil {
-		return nil, &textfile.LineError{Line: f.own.Line(), Cause: `"` + recordKey + `" ` + err.Error()}
+		return nil, &text.LineError{Line: f.own.Line(), Cause: `"` + recordKey + `" ` + err.Error()}
 	}
 	// Approval is never taken from a file in the work tree.
 	state.Allowed, state.Path = nil, ""

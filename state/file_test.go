@@ -11,7 +11,7 @@ import (
 	"unicode/utf16"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const sixFields = `{
@@ -116,16 +116,16 @@ func TestWritingBackLosesNothing(t *testing.T) {
 	standard := func(text string) string {
 		return edited(text, `"20"`, "20", "20.0", "20", `"True"`, "true", ",", "", " ", "", "\n", "", "\r", "", "\t", "")
 	}
-	for typing, text := range typings() {
+	for typing, content := range typings() {
 		for _, saving := range []string{"BOM", "PowerShell"} {
 			t.Run(typing+", "+saving, func(t *testing.T) {
-				store, saved := scratch(t), savings()[saving](text)
+				store, saved := scratch(t), savings()[saving](content)
 				put(t, store.Path(), saved)
 				if _, err := store.Update(countPass); err != nil {
 					t.Fatal(err)
 				}
-				before, encoding, _ := textfile.Decode([]byte(saved))
-				after, kept, err := textfile.Decode(contentOf(t, store.Path()))
+				before, encoding, _ := text.Decode([]byte(saved))
+				after, kept, err := text.Decode(contentOf(t, store.Path()))
 				if err != nil || kept != encoding {
 					t.Errorf("the encoding has changed: %v", err)
 				}
@@ -238,7 +238,7 @@ func FuzzStateFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		s, err := read(raw)
 		if err != nil {
-			if _, located := errors.AsType[*textfile.LineError](err); !located {
+			if _, located := errors.AsType[*text.LineError](err); !located {
 				t.Fatalf("the error names no line: %v", err)
 			}
 			return

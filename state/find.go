@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 const (
@@ -50,7 +50,7 @@ func Find(dir string) *Store {
 func Around(dir, project string) []*Store {
 	var stores []*Store
 	consider := func(root string) {
-		if textfile.Exists(filepath.Join(root, folderName)) && !slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root }) {
+		if disk.Exists(filepath.Join(root, folderName)) && !slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root }) {
 			stores = append(stores, At(root))
 		}
 	}
@@ -79,7 +79,7 @@ func RootOf(dir, project string) string {
 func walkUp(dir string, visit func(string)) string {
 	for dir = filepath.Clean(dir); ; dir = filepath.Dir(dir) {
 		visit(dir)
-		if textfile.Exists(filepath.Join(dir, ".git")) {
+		if disk.Exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
 		if filepath.Dir(dir) == dir {

@@ -8,7 +8,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 // plainFolder refuses a .loophaus that exists and is anything else.
@@ -96,7 +96,7 @@ func (s *Store) scanOwn(name string, read func(file *os.File, size int64) error)
 
 func (s *Store) readOwn(name string) (data []byte, err error) {
 	err = s.scanOwn(name, func(file *os.File, _ int64) error {
-		data, err = io.ReadAll(io.LimitReader(file, textfile.MaxSize))
+		data, err = io.ReadAll(io.LimitReader(file, disk.MaxSize))
 		return err
 	})
 	return data, err

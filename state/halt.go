@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // Halt is Update for a cancel or a pause, which must work even when the lock's holder is stuck or the
@@ -43,7 +43,7 @@ func (s *Store) writeUnlocked(r *reading, next loop.State) error {
 	if err != nil {
 		return err
 	}
-	if textfile.Replace(s.Path(), text) != nil {
+	if disk.Replace(s.Path(), text) != nil {
 		return s.pins.write(pin{Before: r.file.stamp(), Loop: next}, false)
 	}
 	// A holder that wakes starts over when it sees the new file. One that has looked already finds its draft gone.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 func runningLoop(t *testing.T) *Store {
@@ -40,8 +40,8 @@ func cancelWithoutTheLock(t *testing.T, from loop.Status) {
 		change.Stop(loop.Cancelled, "you asked for it", time.Now())
 		return nil
 	})
-	if s, readErr := At(store.Root).Peek(); errors.Join(err, readErr) != nil || s.Status != loop.Cancelled || s.Pass != 4 || textfile.Exists(draft) {
-		t.Fatalf("got %+v, %v, %v; a draft is left: %v", s, err, readErr, textfile.Exists(draft))
+	if s, readErr := At(store.Root).Peek(); errors.Join(err, readErr) != nil || s.Status != loop.Cancelled || s.Pass != 4 || disk.Exists(draft) {
+		t.Fatalf("got %+v, %v, %v; a draft is left: %v", s, err, readErr, disk.Exists(draft))
 	}
 }
 

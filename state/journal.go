@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 func journalName(loopID string) string { return path.Join(ownFolder, loopID, "journal.jsonl") }
@@ -72,7 +72,7 @@ func (s *Store) Archived() []string {
 	entries, _ := os.ReadDir(filepath.Join(s.folder(), ownFolder))
 	var ids []string
 	for _, entry := range entries {
-		if entry.IsDir() && textfile.Exists(s.archivePath(entry.Name())) {
+		if entry.IsDir() && disk.Exists(s.archivePath(entry.Name())) {
 			ids = append(ids, entry.Name())
 		}
 	}

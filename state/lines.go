@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 // appendLine adds one line to a file that was opened for reading and appending. After a line that a
@@ -30,7 +30,7 @@ func appendLine(file *os.File, line []byte) error {
 }
 
 // lastLine offers the whole lines of a file to accept, last first, until it takes one. It reads no more
-// than it must, and skips a line over textfile.MaxSize without holding it.
+// than it must, and skips a line over disk.MaxSize without holding it.
 func lastLine(file io.ReaderAt, size int64, accept func(line []byte) bool) error {
 	const firstRead, largestRead = 4 << 10, 256 << 10
 	// end is the line break that closes the next line to offer. What follows the file's last one is torn.
@@ -44,7 +44,7 @@ func lastLine(file io.ReaderAt, size int64, accept func(line []byte) bool) error
 		for err == nil && (base == 0 || bytes.IndexByte(chunk, '\n') >= 0) {
 			at := bytes.LastIndexByte(chunk, '\n')
 			start, line := base+int64(at)+1, chunk[at+1:]
-			whole := end >= 0 && end-start <= textfile.MaxSize
+			whole := end >= 0 && end-start <= disk.MaxSize
 			if whole && end > top {
 				line, err = readRange(file, start, end)
 			}

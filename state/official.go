@@ -9,8 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // OfficialName is the state file of Claude Code's own ralph-loop plugin.
@@ -19,7 +20,7 @@ const OfficialName = ".claude/ralph-loop.local.md"
 // Official reads the official plugin's loop, as a paused one of ours. It returns nil if there is no file.
 func (s *Store) Official(now time.Time) (*loop.State, error) {
 	path := filepath.Join(s.Root, OfficialName)
-	text, err := textfile.ReadText(path)
+	text, err := disk.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -47,12 +48,12 @@ func (f field) fault(problem string) error {
 	if isVariable(f.text) {
 		problem = "an unexpanded variable"
 	}
-	return &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%s is %.40q, which is %s", f.key, f.text, problem)}
+	return &text.LineError{Line: f.line, Cause: fmt.Sprintf("%s is %.40q, which is %s", f.key, f.text, problem)}
 }
 
 // parseOfficial reads front matter that a shell script wrote. It only looks like YAML: nothing in it is escaped.
-func parseOfficial(text string, now time.Time) (loop.State, error) {
-	fields, body, err := frontMatter(text)
+func parseOfficial(content string, now time.Time) (loop.State, error) {
+	fields, body, err := frontMatter(content)
 	if err != nil {
 		return loop.State{}, err
 	}
@@ -83,20 +84,20 @@ func parseOfficial(text string, now time.Time) (loop.State, error) {
 	state.Pass, state.Pinned = max(number("iteration", 1)-1, 0), true
 	state.Stop(loop.Paused, "it was imported from "+OfficialName, now)
 	if err == nil && terms.Task == "" {
-		err = &textfile.LineError{Line: strings.Count(text, "\n") + 1, Cause: "there is no task after the front matter"}
+		err = &text.LineError{Line: strings.Count(content, "\n") + 1, Cause: "there is no task after the front matter"}
 	}
 	return state, err
 }
 
-func frontMatter(text string) (fields map[string]field, body string, err error) {
+func frontMatter(content string) (fields map[string]field, body string, err error) {
 	fields = map[string]field{}
-	lines := strings.SplitN(text, "\n", frontMatterLines)
+	lines := strings.SplitN(content, "\n", frontMatterLines)
 	at := 0
 	for at < len(lines)-1 && strings.TrimSpace(lines[at]) == "" {
 		at++
 	}
 	if strings.TrimSpace(lines[at]) != "---" {
-		return nil, "", &textfile.LineError{Line: at + 1, Cause: "the file does not begin with ---"}
+		return nil, "", &text.LineError{Line: at + 1, Cause: "the file does not begin with ---"}
 	}
 	for at++; at < len(lines); at++ {
 		if strings.TrimRight(lines[at], " \t") == "---" {
@@ -117,11 +118,11 @@ func frontMatter(text string) (fields map[string]field, body string, err error) 
 		}
 		name := strings.ToLower(joined(key))
 		if earlier, repeated := fields[name]; repeated && earlier.text != f.text {
-			return nil, "", &textfile.LineError{Line: f.line, Cause: fmt.Sprintf("%.40s disagrees with line %d", key, earlier.line)}
+			return nil, "", &text.LineError{Line: f.line, Cause: fmt.Sprintf("%.40s disagrees with line %d", key, earlier.line)}
 		}
 		fields[name] = f
 	}
-	return nil, "", &textfile.LineError{Line: len(lines), Cause: "the front matter has no closing ---"}
+	return nil, "", &text.LineError{Line: len(lines), Cause: "the front matter has no closing ---"}
 }
 
 func isQuoted(text string) bool {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -34,7 +34,7 @@ func TestTheOfficialPluginsFiles(t *testing.T) {
 		"block-scalar-prompt.md":          "Descale the kettle.",
 	}
 	read := func(name string) string {
-		return textfile.WithLF(string(contentOf(t, filepath.Join(officialCases, name))))
+		return text.WithLF(string(contentOf(t, filepath.Join(officialCases, name))))
 	}
 	rows := strings.Split(strings.TrimSpace(read("expected.tsv")), "\n")[1:]
 	if len(rows) != len(tasks) {
@@ -102,10 +102,10 @@ func FuzzOfficial(f *testing.F) {
 	for _, name := range names {
 		f.Add(string(contentOf(f, name)))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		s, err := parseOfficial(text, time.Time{})
+	f.Fuzz(func(t *testing.T, content string) {
+		s, err := parseOfficial(content, time.Time{})
 		if err != nil {
-			if fault, located := errors.AsType[*textfile.LineError](err); !located || fault.Line > strings.Count(text, "\n")+1 {
+			if fault, located := errors.AsType[*text.LineError](err); !located || fault.Line > strings.Count(content, "\n")+1 {
 				t.Fatalf("the error names no line of the file: %v", err)
 			}
 		} else if s.Status != loop.Paused || s.Terms.Task == "" || s.Pass < 0 || s.Limit.Max < 0 || len(s.Commands()) > 0 {

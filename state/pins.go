@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/quickjson"
-	"ralph-loop/internal/textfile"
 )
 
 // pinsCompactedAt bounds the pin file. Appending is much cheaper than replacing, so most writes append.
@@ -67,7 +67,7 @@ func (s *Store) pinFile() *pinFile {
 }
 
 // HasPin reports whether any loop has ever run in this project, at the cost of one look.
-func (s *Store) HasPin() bool { return s.pinFile().stem != "" && textfile.Exists(s.pins.path()) }
+func (s *Store) HasPin() bool { return s.pinFile().stem != "" && disk.Exists(s.pins.path()) }
 
 // RunnerFolder is where `run` keeps what no file in the work tree may decide, such as the agent's
 // command. It is beside the pins, and is created if it is missing.
@@ -87,7 +87,7 @@ func (p *pinFile) read() (*pin, error) {
 	if p.stem == "" {
 		return nil, nil
 	}
-	file, err := textfile.Open(p.path())
+	file, err := disk.Open(p.path())
 	if err != nil {
 		return nil, nil
 	}
@@ -128,5 +128,5 @@ func (p *pinFile) write(next pin, durable bool) error {
 	if err := os.MkdirAll(filepath.Dir(p.stem), 0o700); err != nil {
 		return err
 	}
-	return textfile.Replace(p.path(), append(line, '\n'))
+	return disk.Replace(p.path(), append(line, '\n'))
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // rereadsEndured is how often a reader starts over because writers overtook it between the file and the pin.
@@ -100,7 +100,7 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 		return deleted(pinned.Loop), nil
 	case pinned == nil:
 		state, err := s.fromFile(file)
-		if state.Found.Fresh && state.Status.Active() && textfile.Exists(filepath.Join(s.folder(), pinnedMark)) {
+		if state.Found.Fresh && state.Status.Active() && disk.Exists(filepath.Join(s.folder(), pinnedMark)) {
 			state = stoppedUnseen(state, loop.Paused, "its pinned terms are lost, and the state file no longer has them")
 		}
 		return state, err
@@ -171,7 +171,7 @@ func deleted(state loop.State) loop.State {
 
 // startCutShort reports whether a kill came between a project's first pin and its first state file.
 func (s *Store) startCutShort(pinned *pin) bool {
-	return pinned.Before == "" && textfile.Exists(filepath.Join(s.folder(), temporaryName))
+	return pinned.Before == "" && disk.Exists(filepath.Join(s.folder(), temporaryName))
 }
 
 // fromFile reads a loop that has no pin.
@@ -190,7 +190,7 @@ func (s *Store) fromFile(file *stateFile) (loop.State, error) {
 	}
 	switch {
 	case !state.Status.Active():
-	case textfile.Exists(s.archivePath(state.ID)):
+	case disk.Exists(s.archivePath(state.ID)):
 		state = stoppedUnseen(state, loop.Paused, "the file is an old copy of a loop that has ended")
 	case state.Pinned:
 		state = stoppedUnseen(state, loop.Paused, "its pinned terms are lost, as happens when a project is moved or copied")
@@ -227,11 +227,11 @@ func (s *Store) prdNamed(file *stateFile) *loop.QueueSource {
 		if relative, err := filepath.Rel(s.Root, name); err == nil {
 			name = relative
 		}
-		if filepath.Base(name) == "prd.json" && filepath.IsLocal(name) && textfile.Exists(filepath.Join(s.Root, name)) {
+		if filepath.Base(name) == "prd.json" && filepath.IsLocal(name) && disk.Exists(filepath.Join(s.Root, name)) {
 			return &loop.QueueSource{File: filepath.ToSlash(name), PRD: true}
 		}
 	}
-	if textfile.Exists(filepath.Join(s.Root, "prd.json")) {
+	if disk.Exists(filepath.Join(s.Root, "prd.json")) {
 		return &loop.QueueSource{File: "prd.json", PRD: true}
 	}
 	return nil

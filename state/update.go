@@ -8,9 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/quickjson"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -96,7 +97,7 @@ func (s *Store) rewritten(file *stateFile) bool {
 		return true
 	}
 	// An edit within one tick of the file system's clock shows only in the bytes.
-	raw, err := textfile.Read(s.Path())
+	raw, err := disk.Read(s.Path())
 	return err != nil || string(raw) != string(file.raw)
 }
 
@@ -155,7 +156,7 @@ func (s *Store) commit(r *reading, next Change) error {
 	if !sameLoop || before.Found.Deleted || before.Found.Unrecorded || before.Status.Active() != next.Status.Active() {
 		markPinned(root, next.Pinned && next.Status.Active())
 	}
-	err = textfile.Rename(filepath.Join(s.folder(), temporaryName), s.Path())
+	err = disk.Rename(filepath.Join(s.folder(), temporaryName), s.Path())
 	if errors.Is(err, fs.ErrNotExist) {
 		// Halt has taken the draft away.
 		return errRewritten
@@ -232,7 +233,7 @@ func keepOutOfGit(root *os.Root) error {
 		present, _ = io.ReadAll(io.LimitReader(file, 1<<20))
 		_ = file.Close()
 	}
-	if lines := "\n" + textfile.WithLF(string(present)) + "\n"; strings.Contains(lines, "\n/ralph*\n") || strings.Contains(lines, "\n*\n") {
+	if lines := "\n" + text.WithLF(string(present)) + "\n"; strings.Contains(lines, "\n/ralph*\n") || strings.Contains(lines, "\n*\n") {
 		return nil
 	}
 	return appendOwn(root, name, []byte(ours))

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"ralph-loop/internal/args"
-	"ralph-loop/internal/suggest"
+	"ralph-loop/internal/options"
+	"ralph-loop/internal/text"
 )
 
 // command is one word after ralph-loop.
@@ -45,7 +45,7 @@ func commands() []command {
 		{group: "Plan and script", name: "queue", summary: "show how a list of work is read", run: showQueue, usage: "FILE [--json]", about: queueHelp},
 		{name: "plan", summary: "write or check a loop plan", run: plan, usage: "init [FILE] | check FILE", about: planHelp},
 		{name: "decide", summary: "apply the decision table to your own facts", run: decide, usage: "--iteration N [facts]", about: decideHelp},
-		{name: "hook", summary: "answer one hook event (hosts call this)", run: func([]string) error { return args.ErrHelp },
+		{name: "hook", summary: "answer one hook event (hosts call this)", run: func([]string) error { return options.ErrHelp },
 			usage: "[--host H] [--via NAME]", about: hookHelp},
 		{name: "version", summary: "print the version", run: version, about: "Prints the version.\n\nExample:\n  ralph-loop version"},
 		{name: "help", summary: "explain a command", run: help, usage: "[COMMAND]", about: "Explains a command.\n\nExample:\n  ralph-loop help start"},
@@ -67,7 +67,7 @@ func lookup(name string) (command, error) {
 		}
 		names = append(names, cmd.name)
 	}
-	if closest := suggest.Closest(strings.TrimLeft(name, "-"), names); closest != "" {
+	if closest := text.Closest(strings.TrimLeft(name, "-"), names); closest != "" {
 		return command{}, usagef("there is no command %.60q\nDid you mean `ralph-loop %s`?", name, closest)
 	}
 	return command{}, usagef("there is no command %.60q\n`ralph-loop help` lists them, and `ralph-loop start \"task\"` starts a loop", name)
@@ -84,11 +84,11 @@ func help(argv []string) error {
 			return err
 		}
 		if cmd.loopFlags {
-			cmd.about += "\n\n" + args.Usage(true)
+			cmd.about += "\n\n" + options.Usage(true)
 		}
 		return say(strings.TrimSpace("Usage: ralph-loop "+cmd.name+" "+cmd.usage) + "\n\n" + cmd.about)
 	}
-	text := overview + "\n\n" + strings.TrimRight(args.Usage(false), "\n") + "\n"
+	text := overview + "\n\n" + strings.TrimRight(options.Usage(false), "\n") + "\n"
 	for _, cmd := range commands() {
 		if cmd.group != "" {
 			text += "\n" + cmd.group + ":\n"

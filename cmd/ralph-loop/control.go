@@ -14,29 +14,28 @@ import (
 	"golang.org/x/term"
 
 	"ralph-loop/hook/host"
-	"ralph-loop/internal/args"
-	"ralph-loop/internal/control"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/options"
+	"ralph-loop/internal/text"
 )
 
 func start(argv []string) error {
-	request, afterDashes, err := args.Parse(argv, nil)
+	request, afterDashes, err := options.Parse(argv, nil)
 	if err == nil && len(afterDashes) > 0 {
 		err = errors.New("start takes nothing after \"--\"\nPut the task in quotes instead")
 	}
 	return begin(request, err)
 }
 
-func resume(argv []string) error { return begin(args.ParseResume(argv)) }
+func resume(argv []string) error { return begin(options.ParseResume(argv)) }
 
-func begin(request args.Request, parseErr error) error {
+func begin(request options.Request, parseErr error) error {
 	switch {
 	case parseErr != nil:
 		return usageError{parseErr}
 	case request.Help:
-		return args.ErrHelp
+		return options.ErrHelp
 	case request.Status:
 		return status(nil)
 	}
@@ -46,9 +45,9 @@ func begin(request args.Request, parseErr error) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	action := control.Start
+	action := engine.Start
 	if request.Resume {
-		action = control.Resume
+		action = engine.Resume
 	}
 	started, err := action(ctx, c, request)
 	if err != nil {
@@ -56,18 +55,18 @@ func begin(request args.Request, parseErr error) error {
 	}
 	if c.Agent {
 		// The agent reads this, so it is the first pass's prompt.
-		return say(started.Notice + "\n\n" + printable.Text(started.Prompt))
+		return say(started.Notice + "\n\n" + text.Printable(started.Prompt))
 	}
 	return say(started.Notice + "\n\n" + whatToType(started.State.Owner))
 }
 
 func whatToType(owner loop.Owner) string {
-	typed := pass.Typed(owner.Host, host.LoopCommand) + " --resume"
+	typed := engine.TypedForm(owner.Host, host.LoopCommand) + " --resume"
 	switch {
 	case owner.Runner, owner.Engaged:
 		return "It is running, with these terms from now on."
 	case owner.Session != "":
-		return "Now type this in the agent, or just tell session " + printable.Line(owner.Session, 80) + " to go on:\n  " + typed
+		return "Now type this in the agent, or just tell session " + text.OneLine(owner.Session, 80) + " to go on:\n  " + typed
 	case owner.Host == "":
 		typed += "      (in Codex: $" + host.LoopCommand + " --resume)"
 	}
@@ -76,16 +75,16 @@ func whatToType(owner loop.Owner) string {
 
 func cancel(argv []string) error {
 	var untidy error
-	err := halt(argv, func(c control.Caller) (string, error) {
+	err := halt(argv, func(c engine.Caller) (string, error) {
 		untidy = tidyKilledRun(c.Store())
-		return control.Cancel(c)
+		return engine.Cancel(c)
 	})
 	return errors.Join(err, untidy)
 }
 
-func pause(argv []string) error { return halt(argv, control.Pause) }
+func pause(argv []string) error { return halt(argv, engine.Pause) }
 
-func halt(argv []string, action func(control.Caller) (string, error)) error {
+func halt(argv []string, action func(engine.Caller) (string, error)) error {
 	if _, err := parseFlags(argv, 0, nil); err != nil {
 		return err
 	}
@@ -101,10 +100,10 @@ func allow(argv []string) error {
 	if _, err := parseFlags(argv, 0, func(flags *flag.FlagSet) { flags.BoolVar(&yes, "yes", false, "") }); err != nil {
 		return err
 	}
-	approved, err := control.Allow(caller(), func(waiting []string) error {
+	approved, err := engine.Allow(caller(), func(waiting []string) error {
 		fmt.Println("Waiting for approval:")
 		for _, line := range waiting {
-			fmt.Println("  " + printable.Command(line))
+			fmt.Println("  " + text.Visible(line))
 		}
 		if yes {
 			return nil
@@ -137,7 +136,7 @@ func rollback(argv []string) error {
 	if err != nil {
 		return err
 	}
-	text, err := control.Rollback(caller(), strings.Join(words, ""))
+	text, err := engine.Rollback(caller(), strings.Join(words, ""))
 	if text != "" {
 		// The files are restored even if the record of it failed.
 		return errors.Join(say(text), err)

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
-	"ralph-loop/internal/printable"
 	"ralph-loop/internal/report"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 func showLog(argv []string) error {
@@ -61,7 +61,7 @@ func showReport(argv []string) error {
 	if output == "" || output == "-" {
 		return say(render(view, records))
 	}
-	if err := textfile.Replace(output, []byte(render(view, records))); err != nil {
+	if err := disk.Replace(output, []byte(render(view, records))); err != nil {
 		return fmt.Errorf("cannot save the report: %w\nGive -o a path that can be written", err)
 	}
 	return say("Saved " + output)
@@ -78,14 +78,14 @@ func history(name string) (loop.View, []loop.Record, error) {
 	switch {
 	case slices.Contains(archived, name):
 		s, err = store.Earlier(name)
-		view = pass.Glance(s)
+		view = engine.Glance(s)
 	case err != nil:
 	case name != "" && name != s.ID:
 		err = fmt.Errorf("this project has no loop %q\n`ralph-loop report --list` lists its loops", name)
 	case s.Status == loop.None:
 		err = errors.New("there is no loop here\n`ralph-loop report --list` lists earlier ones, if there are any")
 	default:
-		view = pass.View(store, s)
+		view = engine.View(store, s)
 	}
 	if err != nil {
 		return view, nil, err
@@ -98,7 +98,7 @@ func listLoops() error {
 	store, current, err := currentLoop()
 	var lines []string
 	add := func(s loop.State) {
-		lines = append(lines, fmt.Sprintf("%s  %-16s  %-10s  %s", s.ID, s.Status, loop.Count(s.Pass, "pass"), printable.Line(s.Terms.Task+" "+s.Terms.TaskFile, 60)))
+		lines = append(lines, fmt.Sprintf("%s  %-16s  %-10s  %s", s.ID, s.Status, loop.Count(s.Pass, "pass"), text.OneLine(s.Terms.Task+" "+s.Terms.TaskFile, 60)))
 	}
 	for _, id := range store.Archived() {
 		if s, err := store.Earlier(id); err == nil && id != current.ID {

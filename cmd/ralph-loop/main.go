@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 
 	"ralph-loop/hook"
-	"ralph-loop/internal/args"
-	"ralph-loop/internal/control"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/engine"
+	"ralph-loop/internal/options"
 	_ "ralph-loop/internal/stack" // for start-up time
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -55,13 +55,13 @@ func dispatch(argv []string) int {
 	if err == nil {
 		err = cmd.run(argv[1:])
 	}
-	if errors.Is(err, args.ErrHelp) {
+	if errors.Is(err, options.ErrHelp) {
 		err = help([]string{cmd.name})
 	}
 	if status, said := errors.AsType[exitStatus](err); err == nil || said {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "ralph-loop:", printable.Text(err.Error()))
+	fmt.Fprintln(os.Stderr, "ralph-loop:", text.Printable(err.Error()))
 	if _, misused := errors.AsType[usageError](err); misused {
 		return exitUsage
 	}
@@ -95,7 +95,7 @@ func parseFlags(argv []string, maxWords int, define func(*flag.FlagSet)) ([]stri
 	if define != nil {
 		define(flags)
 	}
-	words, rest, err := args.Scan(flags, argv)
+	words, rest, err := options.Scan(flags, argv)
 	switch words = append(words, rest...); {
 	case err != nil:
 		return nil, usageError{err}
@@ -106,10 +106,10 @@ func parseFlags(argv []string, maxWords int, define func(*flag.FlagSet)) ([]stri
 }
 
 // caller is whoever runs this command.
-func caller() control.Caller {
+func caller() engine.Caller {
 	// A folder that has been deleted has no name, and no loop either.
 	dir, _ := filepath.Abs(".")
-	return control.FromShell(dir)
+	return engine.FromShell(dir)
 }
 
 // say prints text that ends in a newline.

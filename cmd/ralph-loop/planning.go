@@ -10,8 +10,8 @@ import (
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/loopplan"
-	"ralph-loop/internal/printable"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -31,7 +31,7 @@ func showQueue(argv []string) error {
 		return err
 	}
 	for _, warning := range loaded.Warnings {
-		fmt.Fprintln(os.Stderr, "ralph-loop: warning:", printable.Line(warning, 0))
+		fmt.Fprintln(os.Stderr, "ralph-loop: warning:", text.OneLine(warning, 0))
 	}
 	view := loop.NewBoard(loaded).View()
 	if asJSON {
@@ -43,20 +43,20 @@ func showQueue(argv []string) error {
 			Next     *string `json:"next"`
 		}{view.Total, view.Done, view.Pending, view.Residual, view.Current})
 	}
-	var text strings.Builder
+	var out strings.Builder
 	for _, item := range view.Items {
-		fmt.Fprintf(&text, "%-8s  %s  %s", item.Outcome, printable.Line(item.ID, 60), printable.Line(item.Title, 80))
+		fmt.Fprintf(&out, "%-8s  %s  %s", item.Outcome, text.OneLine(item.ID, 60), text.OneLine(item.Title, 80))
 		if item.Cause != "" {
-			text.WriteString(" (" + printable.Line(item.Cause, 120) + ")")
+			out.WriteString(" (" + text.OneLine(item.Cause, 120) + ")")
 		}
-		text.WriteString("\n")
+		out.WriteString("\n")
 	}
 	next := "none"
 	if view.Current != nil {
-		next = printable.Line(*view.Current, 60)
+		next = text.OneLine(*view.Current, 60)
 	}
-	fmt.Fprintf(&text, "\n%s: %d done, %d pending, %d residual. Next: %s", loop.Count(view.Total, "item"), view.Done, view.Pending, view.Residual, next)
-	return say(text.String())
+	fmt.Fprintf(&out, "\n%s: %d done, %d pending, %d residual. Next: %s", loop.Count(view.Total, "item"), view.Done, view.Pending, view.Residual, next)
+	return say(out.String())
 }
 
 func plan(argv []string) error {
@@ -89,7 +89,7 @@ func initPlan(name string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the plan: %w\nGive another name, as in `ralph-loop plan init other.yaml`", err)
 	}
-	return say("Wrote " + name + "\nEdit it, then run: ralph-loop plan check " + printable.ShellWord(name))
+	return say("Wrote " + name + "\nEdit it, then run: ralph-loop plan check " + text.ShellWord(name))
 }
 
 func checkPlan(name string) error {
@@ -112,13 +112,13 @@ func checkPlan(name string) error {
 		case loopplan.Unknown:
 			verdict = "cannot judge"
 		}
-		fmt.Printf("%-12s  %s: %s\n", verdict, condition.Name, printable.Line(condition.Detail, 0))
+		fmt.Printf("%-12s  %s: %s\n", verdict, condition.Name, text.OneLine(condition.Detail, 0))
 	}
 	for _, warning := range loaded.Warnings {
-		fmt.Fprintln(os.Stderr, "ralph-loop: warning:", printable.Line(warning, 0))
+		fmt.Fprintln(os.Stderr, "ralph-loop: warning:", text.OneLine(warning, 0))
 	}
 	if failed > 0 {
 		return fmt.Errorf("the plan is not worth running yet: it fails %s\nFix the lines marked fail", loop.Count(failed, "condition"))
 	}
-	return say("\nWorth running: /ralph-loop --plan " + printable.ShellWord(name))
+	return say("\nWorth running: /ralph-loop --plan " + text.ShellWord(name))
 }

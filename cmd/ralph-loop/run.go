@@ -10,11 +10,9 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
-	"ralph-loop/internal/args"
-	"ralph-loop/internal/control"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/parallel"
-	"ralph-loop/internal/pass"
+	"ralph-loop/internal/options"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/runner"
 	"ralph-loop/state"
@@ -26,12 +24,12 @@ var errNoShare = errors.New("this shard's share of the queue has nothing pending
 // unattended is one call of run or merge.
 type unattended struct {
 	runFlags
-	request args.Request
-	caller  control.Caller
+	request options.Request
+	caller  engine.Caller
 	runner  runner.Run
 	// merging is set by merge, and shards are the results that it takes in.
 	merging bool
-	shards  []parallel.Shard
+	shards  []runner.Shard
 }
 
 func runUnattended(argv []string) error {
@@ -57,10 +55,10 @@ func merge(argv []string) error {
 		paths[i] = absolute(paths[i])
 	}
 	if len(paths) == 0 {
-		paths = []string{parallel.BundleFolder(root)}
+		paths = []string{runner.BundleFolder(root)}
 	}
 	var err error
-	if u.shards, err = parallel.ReadShards(root, paths); err != nil {
+	if u.shards, err = runner.ReadShards(root, paths); err != nil {
 		return err
 	}
 	terms, first := &u.request.Terms, u.shards[0]
@@ -73,9 +71,9 @@ func merge(argv []string) error {
 func (u *unattended) drive() error {
 	r := &u.runner
 	r.Display, r.ByAgent = runner.NewDisplay(os.Stdout, os.Stderr, u.asJSON), u.caller.Agent
-	begin, before := control.Start, loop.State{}
+	begin, before := engine.Start, loop.State{}
 	if r.Store = u.caller.StoreToStart(); u.request.Resume {
-		begin, r.Store = control.Resume, u.caller.Store()
+		begin, r.Store = engine.Resume, u.caller.Store()
 		var err error
 		if before, err = r.Store.Peek(); err != nil {
 			return err
@@ -96,16 +94,16 @@ func (u *unattended) drive() error {
 		return err
 	}
 	defer release()
-	if err := parallel.Recover(r); err != nil {
+	if err := runner.RecoverParallel(r); err != nil {
 		return err
 	}
 	if wasParallel && before.Status == loop.Complete {
 		// Only the tidying was left.
-		r.Display.Note(pass.Ending(before))
-		return parallel.Reship(r, before)
+		r.Display.Note(engine.EndMessage(before))
+		return runner.Reship(r, before)
 	}
 	if u.request.Resume && r.Parallel > 0 {
-		if err := parallel.Admit(r, before.Terms); err != nil {
+		if err := runner.AdmitParallel(r, before.Terms); err != nil {
 			return err
 		}
 	}
@@ -123,7 +121,7 @@ func (u *unattended) drive() error {
 	}
 	passes := r.Serially
 	if r.Parallel > 0 {
-		passes = parallel.Passes(r, u.shards)
+		passes = runner.ParallelPasses(r, u.shards)
 	}
 	return exitStatus(r.Drive(ctx, started.State, started.Notice, passes))
 }
@@ -156,7 +154,7 @@ func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
 	store := u.runner.Store
 	release, err = store.HoldRunner()
 	if errors.Is(err, state.ErrBusy) && u.request.Replace && !u.caller.Agent {
-		if _, err := control.Cancel(u.caller); err != nil {
+		if _, err := engine.Cancel(u.caller); err != nil {
 			return nil, err
 		}
 		for deadline := time.Now().Add(patience); errors.Is(err, state.ErrBusy) && ctx.Err() == nil && time.Now().Before(deadline); {
@@ -182,7 +180,7 @@ func tidyKilledRun(store *state.Store) error {
 		return err
 	}
 	defer release()
-	return parallel.Abandon(&runner.Run{Store: store, Display: runner.NewDisplay(os.Stdout, os.Stderr, false)}, s.ID)
+	return runner.AbandonParallel(&runner.Run{Store: store, Display: runner.NewDisplay(os.Stdout, os.Stderr, false)}, s.ID)
 }
 
 // narrow ties the options to a new loop, and fits its terms to parallel work.
@@ -191,7 +189,7 @@ func (u *unattended) narrow(s *loop.State) error {
 	if err := r.RememberFor(s.ID); err != nil || r.Parallel == 0 {
 		return err
 	}
-	if err := parallel.Admit(r, *terms); err != nil {
+	if err := runner.AdmitParallel(r, *terms); err != nil {
 		return err
 	}
 	if r.Shards > 0 || !r.HasAgent() {
@@ -205,7 +203,7 @@ func (u *unattended) narrow(s *loop.State) error {
 	if err != nil {
 		return err
 	}
-	if terms.Queue.Share = parallel.Share(whole.Items, r.Shard, r.Shards); len(terms.Queue.Share) == 0 {
+	if terms.Queue.Share = runner.Share(whole.Items, r.Shard, r.Shards); len(terms.Queue.Share) == 0 {
 		return fmt.Errorf("shard %d of %d: %w", r.Shard, r.Shards, errNoShare)
 	}
 	return nil

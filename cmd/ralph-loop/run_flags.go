@@ -12,7 +12,7 @@ import (
 
 	"ralph-loop/hook/host"
 	"ralph-loop/internal/agent"
-	"ralph-loop/internal/args"
+	"ralph-loop/internal/options"
 	"ralph-loop/internal/runner"
 )
 
@@ -66,9 +66,9 @@ func (f *runFlags) define(set *flag.FlagSet) {
 	set.StringVar(&f.given.Host, "host", "", "")
 	set.StringVar(&f.given.Command, "agent-cmd", "", "")
 	set.BoolVar(&f.given.KeepContext, "keep-context", false, "")
-	set.Var((*args.Span)(&f.given.MaxWait), "max-wait", "")
-	set.Var((*args.Span)(&f.passTimeout), "pass-timeout", "")
-	set.Var((*args.Span)(&f.given.IdleTimeout), "idle-timeout", "")
+	set.Var((*options.Span)(&f.given.MaxWait), "max-wait", "")
+	set.Var((*options.Span)(&f.passTimeout), "pass-timeout", "")
+	set.Var((*options.Span)(&f.given.IdleTimeout), "idle-timeout", "")
 	set.BoolVar(&f.asJSON, "json", false, "")
 	set.IntVar(&f.given.Parallel, "parallel", 0, "")
 	set.StringVar(&f.given.Setup, "setup", "", "")
@@ -82,11 +82,11 @@ func (f *runFlags) has(name string) (found bool) {
 }
 
 func (u *unattended) parse(argv []string) (err error) {
-	u.request, u.given.Args, err = args.Parse(argv, u.define)
+	u.request, u.given.Args, err = options.Parse(argv, u.define)
 	switch {
 	case err != nil:
 	case u.request.Help:
-		return args.ErrHelp
+		return options.ErrHelp
 	case u.request.Given("session"):
 		err = errors.New("a run belongs to no session\nLeave --session out")
 	case u.has("shard") && (u.merging || u.request.Resume):

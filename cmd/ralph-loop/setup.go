@@ -8,7 +8,6 @@ import (
 
 	"ralph-loop/hook/host"
 	"ralph-loop/internal/criteria"
-	"ralph-loop/internal/demo"
 	"ralph-loop/internal/doctor"
 	"ralph-loop/plugin"
 	"ralph-loop/state"
@@ -64,7 +63,7 @@ func showDemo(argv []string) error {
 	if _, err := parseFlags(argv, 0, nil); err != nil {
 		return err
 	}
-	return demo.Run(os.Stdout)
+	return runDemo(os.Stdout)
 }
 
 func version(argv []string) error {

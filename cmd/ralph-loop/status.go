@@ -9,10 +9,10 @@ import (
 	"syscall"
 	"time"
 
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
-	"ralph-loop/internal/printable"
 	"ralph-loop/internal/report"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -43,13 +43,13 @@ func status(argv []string) error {
 	case line && s.Status == loop.None:
 		return nil
 	case line:
-		return say(report.Line(pass.Glance(s)))
+		return say(report.Line(engine.Glance(s)))
 	case asJSON:
-		return printJSON(pass.View(store, s))
+		return printJSON(engine.View(store, s))
 	case watching && s.Status != loop.None:
 		return watch(store, s)
 	}
-	return say(report.Status(pass.View(store, s), time.Now()))
+	return say(report.Status(engine.View(store, s), time.Now()))
 }
 
 func currentLoop() (*state.Store, loop.State, error) {
@@ -70,7 +70,7 @@ func watch(store *state.Store, s loop.State) error {
 	defer stop()
 	screen := report.NewScreen(os.Stdout)
 	for shown := -1; ; {
-		view := pass.View(store, s)
+		view := engine.View(store, s)
 		if !screen.Terminal() && shown != s.Pass && s.Status.Active() {
 			shown = s.Pass
 			screen.Print(report.Line(view))
@@ -81,7 +81,7 @@ func watch(store *state.Store, s loop.State) error {
 			if s.Status == loop.None {
 				return say("ralph-loop: the loop's state file is gone.")
 			}
-			return say(printable.Text(pass.Ending(s)))
+			return say(text.Printable(engine.EndMessage(s)))
 		}
 		select {
 		case <-ctx.Done():

@@ -7,7 +7,7 @@ import (
 	"iter"
 	"os"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 const (
@@ -41,7 +41,7 @@ func openTranscript(path string) (*transcript, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := textfile.Open(path)
+	file, err := disk.Open(path)
 	if err != nil {
 		return nil, err
 	}

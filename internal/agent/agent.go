@@ -14,7 +14,7 @@ import (
 
 	"ralph-loop/hook/host"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // Program names the agent: a host with its arguments, or a shell command.
@@ -102,9 +102,9 @@ func (p Program) Traits() host.Traits {
 func (p Program) String() string {
 	words := []string{p.Host + p.Command}
 	for _, arg := range p.Args {
-		words = append(words, printable.ShellWord(arg))
+		words = append(words, text.ShellWord(arg))
 	}
-	return printable.Command(strings.Join(words, " "))
+	return text.Visible(strings.Join(words, " "))
 }
 
 // Check says whether the program can be started.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // Kind is what went wrong with a pass.
@@ -69,7 +69,7 @@ func (f Failure) String() string {
 }
 
 func failure(kind Kind, detail string) *Failure {
-	return &Failure{Kind: kind, Detail: printable.Line(detail, 400)}
+	return &Failure{Kind: kind, Detail: text.OneLine(detail, 400)}
 }
 
 // kindOf sorts an HTTP status.

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // Conversation lets a pass continue an earlier one.
@@ -64,12 +64,12 @@ func (t *tally) say(text string) {
 // call records the start of a tool call.
 func (t *tally) call(name, detail string) {
 	t.say("")
-	t.tool = printable.Line(name+" "+detail, 120)
+	t.tool = text.OneLine(name+" "+detail, 120)
 	t.Usage.ToolCalls++
 }
 
 func (t *tally) deny(tool, grant string) {
-	t.Denied, t.Grant = including(t.Denied, printable.Line(tool, 60)), grant
+	t.Denied, t.Grant = including(t.Denied, text.OneLine(tool, 60)), grant
 }
 
 // spent replaces all the figures but the count of tool calls.

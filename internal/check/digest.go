@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -91,7 +91,7 @@ func (d *digest) endLine() {
 func visible(line string) string {
 	for {
 		start := strings.LastIndexByte(line, '\r')
-		if text := printable.Text(line[start+1:]); text != "" || start < 0 {
+		if text := text.Printable(line[start+1:]); text != "" || start < 0 {
 			return text
 		}
 		line = line[:start]

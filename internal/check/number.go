@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // maxDigits bounds a score's exponent, a little beyond what a float64 can print.
@@ -76,13 +76,13 @@ func (w *numberWatcher) last() reading {
 	return w.latest
 }
 
-func lastNumber(text string) reading {
-	text = printable.Text(strings.ReplaceAll(strings.ReplaceAll(text, "\r", "\n"), "−", "-"))
-	for start, end := len(text), len(text); ; {
-		r, size := utf8.DecodeLastRuneInString(text[:start])
+func lastNumber(output string) reading {
+	output = text.Printable(strings.ReplaceAll(strings.ReplaceAll(output, "\r", "\n"), "−", "-"))
+	for start, end := len(output), len(output); ; {
+		r, size := utf8.DecodeLastRuneInString(output[:start])
 		if start == 0 || !inWord(r) {
-			if found := readWord(text[start:end]); found != (reading{}) {
-				return found.between(text[:start], text[start:end], text[end:])
+			if found := readWord(output[start:end]); found != (reading{}) {
+				return found.between(output[:start], output[start:end], output[end:])
 			}
 			end = start - size
 		}
@@ -98,7 +98,7 @@ func (r reading) between(before, word, after string) reading {
 	const longestLine = 200
 	before = before[strings.LastIndexByte(before, '\n')+1:]
 	rest, _, _ := strings.Cut(after, "\n")
-	r.line = printable.Line(strings.ToValidUTF8(before[max(len(before)-longestLine/2, 0):], "")+word+rest, longestLine)
+	r.line = text.OneLine(strings.ToValidUTF8(before[max(len(before)-longestLine/2, 0):], "")+word+rest, longestLine)
 	r.alone = strings.TrimSpace(before+strings.TrimPrefix(after, "%")) == "" && !r.timing && r.problem == ""
 	if next := strings.Fields(rest); len(next) > 0 && isTimeUnit(strings.Trim(strings.ToLower(next[0]), ".,)")) {
 		r.timing = true
@@ -135,7 +135,7 @@ func readWord(word string) reading {
 	case hasThousands(parts):
 		return readNumber(strings.Join(parts, ""))
 	case len(parts) == 2 && allDigits(strings.TrimLeft(parts[0], "+-")) && allDigits(parts[1]):
-		return reading{problem: fmt.Sprintf("printed %s, which may be one number or two: use a decimal point", printable.Line(word, 40))}
+		return reading{problem: fmt.Sprintf("printed %s, which may be one number or two: use a decimal point", text.OneLine(word, 40))}
 	}
 	for i := len(parts) - 1; i >= 0; i-- {
 		if found := readNumber(parts[i]); found != (reading{}) {

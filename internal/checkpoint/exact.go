@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/textfile"
 )
 
 // A git tree has files as its filters and line-end rules leave them, and no mode but the run bit. It may
@@ -25,7 +25,7 @@ func (r *Repo) saveExact(now *snapshot, files []treeFile) (err error) {
 	}
 	seen, dirty := r.store.readSeen(), newPathSet(now.dirty)
 	inLFS := r.inLFS(files, seen, dirty)
-	sparse := textfile.Exists(filepath.Join(r.gitDir, "info", "sparse-checkout"))
+	sparse := disk.Exists(filepath.Join(r.gitDir, "info", "sparse-checkout"))
 	stillSeen := make([]byte, 0, 17*len(files))
 	now.exact = map[string]file{}
 	for _, d := range files {
@@ -92,7 +92,7 @@ func isBlobWithCRLF(path, blob string) bool {
 
 // inLFS picks the committed files that Git LFS holds. It loses no bytes, and they are too many to copy.
 func (r *Repo) inLFS(files []treeFile, seen map[uint64]file, dirty pathSet) pathSet {
-	if !textfile.Exists(filepath.Join(r.commonDir, "lfs")) {
+	if !disk.Exists(filepath.Join(r.commonDir, "lfs")) {
 		return nil
 	}
 	var unknown []string

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 // form says where a file's exact bytes are.
@@ -93,7 +93,7 @@ func readFile(path string, read func(size int64, content io.Reader) (string, err
 	if target, err := os.Readlink(path); err == nil {
 		return read(int64(len(target)), strings.NewReader(target))
 	}
-	content, err := textfile.Open(path)
+	content, err := disk.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // Whose a commit is shows in HEAD's reflog, which says how it came to be here. Its author does not show
@@ -18,7 +18,7 @@ import (
 
 // reflogLength counts a ref's reflog entries. It runs on every pass, so it starts git only where it must.
 func (r *Repo) reflogLength(gitDir, ref string) int {
-	if textfile.Exists(filepath.Join(r.commonDir, "reftable")) {
+	if disk.Exists(filepath.Join(r.commonDir, "reftable")) {
 		out, _ := r.git("rev-list", "--walk-reflogs", "--count", ref, "--")
 		count, _ := strconv.Atoi(out)
 		return count

@@ -14,8 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/textfile"
 )
 
 // We write loose objects ourselves. Git would filter a file's bytes, and would not copy an object that the
@@ -40,7 +40,7 @@ func blobID(anyID string, size int64, content io.Reader) (string, error) {
 }
 
 func (s store) objectPath(id string) string { return s.path("objects", id[:2], id[2:]) }
-func (s store) has(id string) bool          { return textfile.Exists(s.objectPath(id)) }
+func (s store) has(id string) bool          { return disk.Exists(s.objectPath(id)) }
 
 // add stores an object, and returns its id. A durable one is on the disk before that.
 func (s store) add(anyID, kind string, size int64, content io.Reader, durable bool) (string, error) {

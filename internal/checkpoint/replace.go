@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // unpack writes the wanted files under dir, and returns where each is. It gives up those whose bytes are gone.
@@ -176,7 +176,7 @@ func isVacant(name string) bool {
 
 // makeFolder makes a missing folder and its parents, with the modes that they had.
 func (r *restoring) makeFolder(dir string) error {
-	if dir == "." || textfile.Exists(r.onDisk(dir)) {
+	if dir == "." || disk.Exists(r.onDisk(dir)) {
 		return nil
 	}
 	if err := errors.Join(r.makeFolder(path.Dir(dir)), os.Mkdir(r.onDisk(dir), 0o777)); err != nil {

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // Errors that callers tell apart.
@@ -40,7 +40,7 @@ func (r *Repo) withStore() git.Command             { return git.Command{Dir: r.t
 
 // worktree is the name of a linked work tree, and empty for the main one.
 func (r *Repo) worktree() string {
-	if r.gitDir == r.commonDir || !textfile.Exists(filepath.Join(r.gitDir, "commondir")) {
+	if r.gitDir == r.commonDir || !disk.Exists(filepath.Join(r.gitDir, "commondir")) {
 		return ""
 	}
 	return filepath.Base(r.gitDir)

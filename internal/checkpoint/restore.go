@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // Restored tells what a restore did.
@@ -97,7 +97,9 @@ func (r *restoring) planWholeTree() (committed []difference, err error) {
 		return nil, err
 	}
 	for name := range present {
-		then[name] = then[name]
+		if _, saved := then[name]; !saved {
+			then[name] = file{}
+		}
 	}
 	r.wanted = map[string]file{}
 	excludedThen, excludedNow := newPathSet(r.target.excluded), newPathSet(r.now.excluded)
@@ -120,7 +122,7 @@ func (r *restoring) planWholeTree() (committed []difference, err error) {
 // noteUnsaved names what no checkpoint holds and may have changed.
 func (r *restoring) noteUnsaved() {
 	for _, name := range r.target.excluded {
-		if !textfile.Exists(r.onDisk(name)) && !IsCache(filepath.Base(name)) {
+		if !disk.Exists(r.onDisk(name)) && !IsCache(filepath.Base(name)) {
 			r.skip(name, "it is gone, and ignored files are not saved")
 		}
 	}
@@ -186,7 +188,7 @@ func (r *Repo) sameBranch(now, then string) error {
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
-		if textfile.Exists(filepath.Join(r.gitDir, marker[0])) {
+		if disk.Exists(filepath.Join(r.gitDir, marker[0])) {
 			return fmt.Errorf("%w: a %s is under way; finish or abort it first", ErrBranchChanged, marker[1])
 		}
 	}

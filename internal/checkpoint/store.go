@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 )
 
 const (
@@ -41,7 +41,7 @@ func (s store) path(parts ...string) string {
 	return filepath.Join(append([]string{string(s)}, parts...)...)
 }
 func (s store) objects() string { return s.path("objects") }
-func (s store) exists() bool    { return textfile.Exists(s.path("objects", "info", "alternates")) }
+func (s store) exists() bool    { return disk.Exists(s.path("objects", "info", "alternates")) }
 
 // create makes the folder, for its owner's eyes alone: it holds files that git was never given.
 func (s store) create() error {
@@ -51,7 +51,7 @@ func (s store) create() error {
 	if err := os.MkdirAll(s.path("objects", "info"), 0o700); err != nil {
 		return err
 	}
-	return textfile.Replace(s.path("objects", "info", "alternates"), []byte("../../../objects\n"))
+	return disk.Replace(s.path("objects", "info", "alternates"), []byte("../../../objects\n"))
 }
 
 // use keeps the store from being trimmed until release.
@@ -87,7 +87,7 @@ func (s store) write(c Checkpoint) error {
 	case err != nil:
 		return err
 	case c.isUndo():
-		return textfile.Replace(path, c.encode())
+		return disk.Replace(path, c.encode())
 	}
 	return s.put(path, c.encode())
 }
@@ -99,7 +99,7 @@ func (s store) put(path string, content []byte) error {
 	}
 	_, err = draft.Write(content)
 	if err = errors.Join(err, draft.Close()); err == nil {
-		err = textfile.Rename(draft.Name(), path)
+		err = disk.Rename(draft.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(draft.Name())

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // The bounds on a project's store. What an undo replaced, and what the loop may yet go back to, comes on top.
@@ -169,7 +169,7 @@ func (r *Repo) removeOrphanedStores() {
 	entries, _ := os.ReadDir(filepath.Join(r.commonDir, storesFolder))
 	for _, e := range entries {
 		worktree := e.Name()[:max(strings.LastIndexByte(e.Name(), '@'), 0)]
-		if worktree == "" || textfile.Exists(filepath.Join(r.commonDir, "worktrees", worktree)) {
+		if worktree == "" || disk.Exists(filepath.Join(r.commonDir, "worktrees", worktree)) {
 			continue
 		}
 		orphan := store(filepath.Join(r.commonDir, storesFolder, e.Name()))

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // saveUndo stores a snapshot under a new name, with a copy of its own of each file that is about to change.
@@ -86,7 +86,7 @@ func (r *Repo) PutBack(s loop.State, name string) error {
 
 // CutShort names the undos of a rollback of the pass under way, which a kill kept from being recorded.
 func (r *Repo) CutShort(s loop.State) (names []string) {
-	if path, _ := r.store.recordPath(s.ID, strconv.Itoa(s.Pass+1)); !textfile.Exists(path) {
+	if path, _ := r.store.recordPath(s.ID, strconv.Itoa(s.Pass+1)); !disk.Exists(path) {
 		return nil
 	}
 	undos, _ := r.store.all(s.ID, undoPrefix+"*")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // peek skips blank lines, and returns the next line without reading it.
@@ -64,7 +64,7 @@ func (p *parser) fencedBlock() (string, error) {
 	opened := p.at
 	code := p.while(func(line string) bool { return !isFence(line) })
 	if p.at == len(p.lines) {
-		return "", &textfile.LineError{Line: opened, Cause: "this code block is never closed"}
+		return "", &text.LineError{Line: opened, Cause: "this code block is never closed"}
 	}
 	p.at++
 	return code, nil
@@ -111,7 +111,7 @@ func (p *parser) readTable(header []string) error {
 	for p.rowFollows() {
 		p.at++
 		if err := p.readRow(header, columns, name); err != nil {
-			return &textfile.LineError{Line: p.at, Cause: err.Error()}
+			return &text.LineError{Line: p.at, Cause: err.Error()}
 		}
 	}
 	p.current = nil

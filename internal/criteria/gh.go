@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 func gh(args ...string) ([]byte, error) {
@@ -33,7 +33,7 @@ func gh(args ...string) ([]byte, error) {
 
 func unexpectedOutput(command, output string) error {
 	return fmt.Errorf("gh %s printed something other than the JSON asked for: %s",
-		command, printable.Line(output, 200))
+		command, text.OneLine(output, 200))
 }
 
 // pullRequest is what `gh pr view` says.

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	builtin "ralph-loop/criteria"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/suggest"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -71,7 +71,7 @@ func resolve(items []*item, p *project) (list []loop.Criterion, notes []string) 
 }
 
 // read returns a set's text, and its file unless it is built in.
-func read(root, nameOrFile string) (file, text string, err error) {
+func read(root, nameOrFile string) (file, content string, err error) {
 	candidates := []string{nameOrFile}
 	name := strings.ToLower(nameOrFile)
 	embedded, embeddedErr := builtin.Files.ReadFile(name + suffix)
@@ -94,13 +94,13 @@ func read(root, nameOrFile string) (file, text string, err error) {
 		} else if info.Size() > maxFileSize {
 			return "", "", fmt.Errorf("%s is over 1 MB, too large for a criteria file", file)
 		}
-		text, err := textfile.ReadText(path)
+		text, err := disk.ReadText(path)
 		return file, text, err
 	}
 	if embeddedErr != nil {
 		return "", "", unknownSet(nameOrFile)
 	}
-	return "", textfile.WithLF(string(embedded)), nil
+	return "", text.WithLF(string(embedded)), nil
 }
 
 func unknownSet(name string) error {
@@ -109,7 +109,7 @@ func unknownSet(name string) error {
 		names[i] = strings.TrimSuffix(names[i], suffix)
 	}
 	hint := "use " + strings.Join(names, ", ") + ", or the path of a criteria file"
-	if near := suggest.Closest(name, names); near != "" {
+	if near := text.Closest(name, names); near != "" {
 		hint = "did you mean " + near + "? Otherwise " + hint
 	}
 	return fmt.Errorf("no criteria set or file is named %q: %s", name, hint)

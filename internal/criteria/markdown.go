@@ -4,15 +4,14 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/printable"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // lines returns the text's lines without HTML comments and escape codes, and with underlined headings in their # form.
-func lines(text string) ([]string, error) {
-	all := strings.Split(text, "\n")
+func lines(content string) ([]string, error) {
+	all := strings.Split(content, "\n")
 	fenced, commentAt := false, 0
-	frontMatter := strings.HasPrefix(strings.TrimSpace(text), "---")
+	frontMatter := strings.HasPrefix(strings.TrimSpace(content), "---")
 	rules := 0
 	for i, line := range all {
 		if commentAt == 0 && isFence(line) {
@@ -21,7 +20,7 @@ func lines(text string) ([]string, error) {
 		if fenced {
 			continue
 		}
-		line = strings.ReplaceAll(printable.Text(line), "\u00a0", " ")
+		line = strings.ReplaceAll(text.Printable(line), "\u00a0", " ")
 		if commentAt == 0 {
 			if before, after, found := strings.Cut(line, "<!--"); found && strings.Count(before, "`")%2 == 0 {
 				_, rest, closed := strings.Cut(after, "-->")
@@ -43,7 +42,7 @@ func lines(text string) ([]string, error) {
 		}
 	}
 	if commentAt > 0 {
-		return nil, &textfile.LineError{Line: commentAt, Cause: "this comment is never closed: end it with -->"}
+		return nil, &text.LineError{Line: commentAt, Cause: "this comment is never closed: end it with -->"}
 	}
 	return all, nil
 }

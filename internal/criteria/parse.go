@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"ralph-loop/internal/suggest"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const maxCriteria = 200
@@ -34,9 +33,9 @@ const (
 	labelLevel = 7
 )
 
-// parse's errors are *textfile.LineError.
-func parse(text string) (document, error) {
-	all, err := lines(text)
+// parse's errors are *text.LineError.
+func parse(content string) (document, error) {
+	all, err := lines(content)
 	if err != nil {
 		return document{}, err
 	}
@@ -45,16 +44,16 @@ func parse(text string) (document, error) {
 		p.at++
 		number := p.at
 		if err := p.readLine(all[number-1]); err != nil {
-			var located *textfile.LineError
+			var located *text.LineError
 			if !errors.As(err, &located) {
-				located = &textfile.LineError{Line: number, Cause: err.Error()}
+				located = &text.LineError{Line: number, Cause: err.Error()}
 			}
 			return document{}, located
 		}
 	}
 	p.leaveSection()
 	if len(p.items) == 0 {
-		return document{}, &textfile.LineError{Line: 1, Cause: `no criteria found: list them under a "## Criteria" heading, as "- name: threshold"`}
+		return document{}, &text.LineError{Line: 1, Cause: `no criteria found: list them under a "## Criteria" heading, as "- name: threshold"`}
 	}
 	return p.document, nil
 }
@@ -63,12 +62,12 @@ func (p *parser) readLine(line string) error {
 	if level, title := heading(line); level > 0 {
 		return p.readHeading(level, title)
 	}
-	text, bulleted := cutBullet(line)
-	label, value, labelled := cutLabel(text)
+	item, bulleted := cutBullet(line)
+	label, value, labelled := cutLabel(item)
 	f := fieldFor(label)
 	startsItem := bulleted && p.listLevel > 0 && (p.current == nil || indent(line) <= p.bulletIndent)
 	switch {
-	case text == "":
+	case item == "":
 		return nil
 	case isFence(line):
 		if p.current != nil || p.listLevel > 0 {
@@ -86,12 +85,12 @@ func (p *parser) readLine(line string) error {
 	case labelled && f != "" && (!startsItem || f.ofCriterion()):
 		return p.readField(f, value, indent(line))
 	case startsItem:
-		return p.readBullet(text, indent(line))
+		return p.readBullet(item, indent(line))
 	}
-	if near := suggest.Closest(label, []string{"Promise", "Method", "Time per pass", "Levels", "Threshold", "Command", "Detect"}); labelled && near != "" {
+	if near := text.Closest(label, []string{"Promise", "Method", "Time per pass", "Levels", "Threshold", "Command", "Detect"}); labelled && near != "" {
 		return fmt.Errorf("%q is not a field: write %q, or reword the line", label, near)
 	}
-	return p.readProse(line, text)
+	return p.readProse(line, item)
 }
 
 func (p *parser) readProse(line, text string) error {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -39,6 +39,6 @@ func Probe(name string, stdout io.Writer) int {
 	if err != nil {
 		exit, answer = exitUnavailable, err.Error()
 	}
-	_, _ = fmt.Fprintln(stdout, printable.Text(answer))
+	_, _ = fmt.Fprintln(stdout, text.Printable(answer))
 	return exit
 }

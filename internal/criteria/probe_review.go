@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 const maxCommentRunes = 300
@@ -19,7 +19,7 @@ type comment struct {
 }
 
 func (c comment) String() string {
-	return cmp.Or(c.Author.Login, "ghost") + ": " + printable.Line(c.Body, maxCommentRunes)
+	return cmp.Or(c.Author.Login, "ghost") + ": " + text.OneLine(c.Body, maxCommentRunes)
 }
 
 func approval() (int, string, error) {

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"unicode"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/printable"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // maxWalk bounds the search of a folder without git, which may be someone's whole home.
@@ -83,7 +83,7 @@ func (p *project) has(names ...string) bool {
 func (p *project) text(names ...string) string {
 	var all strings.Builder
 	for _, name := range names {
-		if text, err := textfile.ReadText(filepath.Join(p.root, name)); err == nil {
+		if text, err := disk.ReadText(filepath.Join(p.root, name)); err == nil {
 			all.WriteString(text + "\n")
 		}
 	}
@@ -123,7 +123,7 @@ func mentions(text string, words ...string) bool {
 
 // shellPath quotes a path for the shell that will run the command.
 func shellPath(name string) string {
-	word := printable.ShellWord(name)
+	word := text.ShellWord(name)
 	if shellIsCmd() && word != name {
 		return `"` + name + `"`
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 	"ralph-loop/plugin"
 )
 
@@ -124,6 +124,6 @@ func snakeCase(name string) string {
 
 // readTOML gives no settings for a file that cannot be read; Codex itself refuses to start on one.
 func readTOML(path string) toml {
-	text, _ := textfile.ReadText(path)
+	text, _ := disk.ReadText(path)
 	return parseTOML(text)
 }

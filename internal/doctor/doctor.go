@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 	"ralph-loop/plugin"
 	"ralph-loop/state"
 )
@@ -161,10 +161,10 @@ func (e *exam) fail(fault, fix string) {
 
 func (e *exam) note(advice, fix string) { e.line("note", advice, fix) }
 
-func (e *exam) line(label, text, fix string) {
-	e.say(fmt.Sprintf("  %-6s%s", label, printable.Line(text, 0)))
+func (e *exam) line(label, finding, fix string) {
+	e.say(fmt.Sprintf("  %-6s%s", label, text.OneLine(finding, 0)))
 	if fix != "" {
-		e.say("        fix: " + printable.Line(fix, 0))
+		e.say("        fix: " + text.OneLine(fix, 0))
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/printable"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/text"
 	"ralph-loop/plugin"
 )
 
@@ -54,7 +54,7 @@ func fire(s plugin.Setup) error {
 	if err := proc.Run(ctx, cmd); ctx.Err() != nil {
 		return fmt.Errorf("it gave no answer in %v", patience)
 	} else if err != nil {
-		return fmt.Errorf("%w %s", err, printable.Line(stderr.String(), 300))
+		return fmt.Errorf("%w %s", err, text.OneLine(stderr.String(), 300))
 	}
 	var answer struct{ Decision, Reason string }
 	switch {
@@ -63,7 +63,7 @@ func fire(s plugin.Setup) error {
 	case stdout.Len() == 0:
 		return errors.New("it answered nothing")
 	}
-	return errors.New("it answered " + printable.Line(stdout.String(), 500))
+	return errors.New("it answered " + text.OneLine(stdout.String(), 500))
 }
 
 func hookCommand(words []string) *exec.Cmd {

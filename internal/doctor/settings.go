@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/textfile"
 	"ralph-loop/plugin"
 )
 
@@ -33,7 +33,7 @@ type layers []layer
 func readLayers(paths ...string) layers {
 	var all layers
 	for i, path := range paths {
-		data, err := textfile.Read(path)
+		data, err := disk.Read(path)
 		if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 || slices.Contains(paths[:i], path) {
 			continue
 		}

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"unsafe"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/text"
 )
 
 // Limits on a document, far above real use.
@@ -18,7 +19,7 @@ const (
 // Doc is a parsed document and the edits queued for it. Its values always show it as it was parsed.
 type Doc struct {
 	text     string
-	encoding textfile.Encoding
+	encoding text.Encoding
 	// nodes lists every value in the order of the text, each container before its children.
 	nodes []node
 	// extras are the comments and trailing commas, in order.
@@ -55,12 +56,12 @@ func Check(payload []byte) error {
 }
 
 // Parse reads a document in any encoding that textfile knows, with comments and trailing commas allowed.
-// Its errors are *textfile.LineError.
+// Its errors are *text.LineError.
 func Parse(raw []byte) (*Doc, error) {
-	if len(raw) > textfile.MaxSize {
-		return nil, &textfile.LineError{Line: 1, Cause: "the file is too large"}
+	if len(raw) > disk.MaxSize {
+		return nil, &text.LineError{Line: 1, Cause: "the file is too large"}
 	}
-	text, encoding, err := textfile.Decode(raw)
+	text, encoding, err := text.Decode(raw)
 	if err != nil {
 		return nil, err
 	}

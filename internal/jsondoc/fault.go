@@ -5,11 +5,11 @@ import (
 	"strings"
 	"unicode"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 func (s *scanner) fault(offset int, cause string) error {
-	return &textfile.LineError{Line: textfile.LineAt(s.text, offset), Cause: cause}
+	return &text.LineError{Line: text.LineAt(s.text, offset), Cause: cause}
 }
 
 func (s *scanner) truncated() error {

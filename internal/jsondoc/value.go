@@ -11,10 +11,10 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
-// Value is a place in a document. The zero Value is a missing one. Its errors are *textfile.LineError.
+// Value is a place in a document. The zero Value is a missing one. Its errors are *text.LineError.
 type Value struct {
 	doc   *Doc
 	index int32
@@ -58,7 +58,7 @@ func (v Value) Line() int {
 	if v.doc == nil {
 		return 1
 	}
-	return textfile.LineAt(v.doc.text, int(v.node().start))
+	return text.LineAt(v.doc.text, int(v.node().start))
 }
 
 // Raw returns the value as standard JSON, with spaces in place of comments and trailing commas.
@@ -150,7 +150,7 @@ func (v Value) Get(key string) (Value, error) {
 		case !found.Exists():
 			found = child
 		case !agree(found, child):
-			return Value{}, &textfile.LineError{Line: child.Line(), Cause: fmt.Sprintf(
+			return Value{}, &text.LineError{Line: child.Line(), Cause: fmt.Sprintf(
 				"duplicate key %q is %s here but %s on line %d; keep one",
 				child.Key(), excerpt(compact(child.Raw())), excerpt(compact(found.Raw())), found.Line())}
 		}
@@ -236,7 +236,7 @@ func (v Value) MustBe(wanted string) error {
 	case v.IsString() && isPlaceholder(v.scalar()):
 		found += ", an unexpanded variable"
 	}
-	return &textfile.LineError{Line: v.Line(), Cause: subject + " must be " + wanted + ", but is " + found}
+	return &text.LineError{Line: v.Line(), Cause: subject + " must be " + wanted + ", but is " + found}
 }
 
 func sameJSON(a, b string) bool {

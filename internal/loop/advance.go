@@ -31,6 +31,8 @@ type Outcome struct {
 	Settled []string
 	// Refused means that the agent declared the promise and it did not hold.
 	Refused bool
+	// Rejected says why the pass's work was not taken, if it was not.
+	Rejected string
 	// NewResults means that a check came out otherwise than before.
 	NewResults bool
 	// Unapproved means that the queue's source has commands that were never shown to the user.
@@ -58,6 +60,13 @@ type judgement struct {
 
 // Advance judges one finished pass of an active loop.
 func Advance(state State, evidence Evidence) Outcome {
+	evidence = Screen(state, evidence)
+	outcome := judge(state, evidence)
+	outcome.Rejected = evidence.Rejected
+	return outcome
+}
+
+func judge(state State, evidence Evidence) Outcome {
 	j := &judgement{State: state, evidence: evidence, blocked: evidence.Reply.Blocked, doneBefore: state.Work.doneKeys()}
 	if evidence.Rejected == "" && evidence.Displaced == "" {
 		j.evidence.Checks = j.Progress.settleScore(state.withMissing(evidence.Checks))

@@ -195,8 +195,8 @@ func (p *Progress) keep(results []Check) {
 	}
 }
 
-// Baseline records how the checks stand before the first pass, or at a resume. It returns them as they count.
-func (s *State) Baseline(results []Check) []Check {
+// TakeBaseline records how the checks stand before the first pass, or at a resume. It returns them as they count.
+func (s *State) TakeBaseline(results []Check) []Check {
 	results = s.Progress.settleScore(results)
 	s.Progress.keep(slices.DeleteFunc(slices.Clone(results), func(c Check) bool { return c.Result == Unavailable }))
 	if score, scores := scoreOf(results), &s.Progress.Scores; score != "" {

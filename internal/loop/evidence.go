@@ -32,7 +32,11 @@ type Evidence struct {
 	Item string
 	// Rejected says why the pass's work was not taken, such as a merge conflict.
 	Rejected string
-	Warnings []string
+	// Merged means that the work is a merge, which can still be taken back.
+	Merged bool
+	// DeniedWithNoChanges means that the host refused the agent's tools, and no file changed.
+	DeniedWithNoChanges bool
+	Warnings            []string
 }
 
 // Reply is what the agent's last message of a pass declares.

@@ -154,9 +154,9 @@ func (p *Progress) Rebase(baseline Progress) {
 // StartFrom makes a checkpoint the one that the next pass begins with, and that a rollback returns to.
 func (p *Progress) StartFrom(c Checkpoint) { p.Good, p.Last, p.Tree, p.SinceGood = c, c, c.Tree, nil }
 
-// Rewind records that the user restored the files of another moment. The count of passes stays. It
+// ReturnTo records that the user restored the files of another moment. The count of passes stays. It
 // returns the marks to write in queue, which is nil if there is none to read.
-func (s *State) Rewind(then Moment, queue *Queue) []Mark {
+func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 	s.Progress.Green, s.Progress.Failures = nil, nil
 	s.Progress.keep(then.Checks)
 	s.Progress.Criteria, s.Progress.Scores.Current = then.Criteria, then.Score

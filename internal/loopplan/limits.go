@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/args"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/options"
 )
 
 func budgetKeys() []string {
@@ -24,7 +24,7 @@ func (r *reader) budgets(n *node) error {
 	}
 	flags := []string{"--max-iterations", "--max-attempts", "--max-no-improvement", "--max-tokens", "--max-time", "--max-cost", "--max-tool-calls"}
 	argv := []string{"--plan=plan"}
-	var request args.Request
+	var request options.Request
 	for i, key := range budgetKeys() {
 		text, err := fields[key].scalar()
 		if err != nil {
@@ -37,7 +37,7 @@ func (r *reader) budgets(n *node) error {
 			text = strings.TrimSpace(strings.TrimSuffix(strings.ToUpper(text), "USD"))
 		}
 		argv = append(argv, flags[i]+"="+text)
-		if request, _, err = args.Parse(argv, nil); err != nil {
+		if request, _, err = options.Parse(argv, nil); err != nil {
 			return fields[key].fault("%s", strings.Replace(err.Error(), flags[i], key, 1))
 		}
 	}

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/suggest"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // node is a scalar, a list or a mapping. Scalars stay text, as they were written. A nil node is an absent one.
@@ -24,7 +23,7 @@ type node struct {
 }
 
 func (n *node) fault(format string, args ...any) error {
-	return &textfile.LineError{Line: n.line, Cause: fmt.Sprintf(format, args...)}
+	return &text.LineError{Line: n.line, Cause: fmt.Sprintf(format, args...)}
 }
 
 func (n *node) isMapping() bool { return n != nil && len(n.pairs)+len(n.merged) > 0 }
@@ -150,16 +149,16 @@ func (n *node) fields(known ...string) (map[string]*node, error) {
 // adviseKey also catches a key that is right but at the wrong level, and "max" for "maximum".
 func adviseKey(key string, known []string) string {
 	spelledOut := strings.NewReplacer("maximum", "maximum", "max", "maximum").Replace(fold(key))
-	if closest := cmp.Or(suggest.Closest(key, known), suggest.Closest(spelledOut, known)); closest != "" {
+	if closest := cmp.Or(text.Closest(key, known), text.Closest(spelledOut, known)); closest != "" {
 		return "did you mean " + closest + "?"
 	}
-	if closest := suggest.Closest(spelledOut, budgetKeys()); closest != "" {
+	if closest := text.Closest(spelledOut, budgetKeys()); closest != "" {
 		return "did you mean " + closest + ", under budgets?"
 	}
-	if closest := suggest.Closest(key, concurrencyKeys()); closest != "" {
+	if closest := text.Closest(key, concurrencyKeys()); closest != "" {
 		return "did you mean " + closest + ", under concurrency?"
 	}
-	if closest := suggest.Closest(key, planKeys()); closest != "" {
+	if closest := text.Closest(key, planKeys()); closest != "" {
 		return "did you mean " + closest + ", with no indentation?"
 	}
 	return "the keys here are " + strings.Join(known, ", ")
@@ -167,15 +166,15 @@ func adviseKey(key string, known []string) string {
 
 // choice returns the one of the known words that a node holds, or "" if it is empty.
 func (n *node) choice(known ...string) (string, error) {
-	text, err := n.scalar()
-	if word := match(text, known); word != "" || text == "" {
+	value, err := n.scalar()
+	if word := match(value, known); word != "" || value == "" {
 		return word, err
 	}
 	advice := "use " + strings.Join(known, ", ")
-	if closest := suggest.Closest(text, known); closest != "" {
+	if closest := text.Closest(value, known); closest != "" {
 		advice = "did you mean " + closest + "?"
 	}
-	return "", n.fault("unknown %s %q; %s", n.key, text, advice)
+	return "", n.fault("unknown %s %q; %s", n.key, value, advice)
 }
 
 // switchWord reads the ways of writing true and false.

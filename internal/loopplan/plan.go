@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
 )
 
 // Plan is a loop plan as a loop would run it. It holds no defaults: what the file leaves out stays zero.
@@ -57,7 +57,7 @@ func Load(root, path string) (Plan, error) {
 	r := reader{root: root}
 	file := r.absolute(path)
 	r.folder = filepath.Dir(file)
-	text, err := textfile.ReadText(file)
+	text, err := disk.ReadText(file)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

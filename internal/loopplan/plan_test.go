@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 func project(t testing.TB) string {
@@ -128,7 +128,7 @@ func TestAPlanReadsTheSameHoweverItIsSaved(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, utf16, _ := textfile.Decode([]byte("\xFF\xFE"))
+	_, utf16, _ := text.Decode([]byte("\xFF\xFE"))
 	for _, text := range []string{
 		"\uFEFF" + strings.ReplaceAll(plain, "\n", " # why\r\n\r\n"),
 		string(utf16.Encode([]byte(plain))),
@@ -203,16 +203,16 @@ func FuzzPlan(f *testing.F) {
 	f.Add("quality_rubric: {a: {command: &x b}, c: *x}\nprogress_metric: ./s\nacceptance_threshold: '<= 1'\nrollback: {enabled: on}")
 	f.Add(`{"work_queue": [{"id": 1}, "b"], "concurrency": {"isolated_parallel_groups": {"g": [1, "b"]}}}`)
 	root := project(f)
-	f.Fuzz(func(t *testing.T, text string) {
+	f.Fuzz(func(t *testing.T, content string) {
 		// A glob or a path could lead out of the test's folder.
-		if strings.Contains(text, "..") || strings.Contains(strings.NewReplacer("./", "", "src/**/", "", "scripts/", "", " /ralph", "").Replace(text), "/") {
+		if strings.Contains(content, "..") || strings.Contains(strings.NewReplacer("./", "", "src/**/", "", "scripts/", "", " /ralph", "").Replace(content), "/") {
 			return
 		}
 		r := reader{root: root, folder: root}
-		if err := r.read(text); err == nil {
+		if err := r.read(content); err == nil {
 			r.Conditions()
-		} else if placed, ok := errors.AsType[*textfile.LineError](err); !ok || placed.Line < 1 {
-			t.Errorf("%q gives %v, which has no line", text, err)
+		} else if placed, ok := errors.AsType[*text.LineError](err); !ok || placed.Line < 1 {
+			t.Errorf("%q gives %v, which has no line", content, err)
 		}
 	})
 }

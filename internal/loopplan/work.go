@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 func (r *reader) target(n *node) error {
@@ -38,7 +39,7 @@ func (r *reader) target(n *node) error {
 	if r.Terms.TaskFile = r.find(id, id+".md", id+".txt"); r.Terms.TaskFile == "" {
 		return named.fault("the task file %s does not exist; the id of a %s names a file", id, kind)
 	}
-	text, err := textfile.ReadText(r.absolute(r.Terms.TaskFile))
+	text, err := disk.ReadText(r.absolute(r.Terms.TaskFile))
 	if err != nil {
 		return named.fault("%v", err)
 	}
@@ -78,7 +79,7 @@ func (r *reader) workQueue(n *node) error {
 	source.PRD = strings.EqualFold(filepath.Base(source.File), "prd.json")
 	if r.said.queue, err = queue.Load(r.root, source); err != nil {
 		// An inline list is handed over as JSON, whose line numbers mean nothing here.
-		if placed, ok := errors.AsType[*textfile.LineError](err); ok && source.File == "" {
+		if placed, ok := errors.AsType[*text.LineError](err); ok && source.File == "" {
 			return n.fault("work_queue: %s", placed.Cause)
 		}
 		return n.fault("work_queue: %v", err)

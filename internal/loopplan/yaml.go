@@ -11,7 +11,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // Limits on a plan, far above real use. The YAML parser has none of its own.
@@ -24,19 +24,19 @@ const (
 
 // parse reads YAML, or JSON with comments, as one tree. Only the library's parser is linked: its decoder
 // would add half a megabyte, and would turn 0.90 into a float.
-func parse(text string) (root *node, err error) {
-	if len(text) > maxSize {
-		return nil, &textfile.LineError{Line: 1, Cause: fmt.Sprintf("the plan is larger than %d KB; put a long work_queue in its own file", maxSize>>10)}
+func parse(content string) (root *node, err error) {
+	if len(content) > maxSize {
+		return nil, &text.LineError{Line: 1, Cause: fmt.Sprintf("the plan is larger than %d KB; put a long work_queue in its own file", maxSize>>10)}
 	}
-	if doc, err := jsondoc.Parse([]byte(text)); err == nil {
-		text = strings.Repeat("\n", doc.Root().Line()-1) + strings.ReplaceAll(doc.Root().Raw(), "\t", " ")
+	if doc, err := jsondoc.Parse([]byte(content)); err == nil {
+		content = strings.Repeat("\n", doc.Root().Line()-1) + strings.ReplaceAll(doc.Root().Raw(), "\t", " ")
 	}
 	defer func() {
 		if recover() != nil {
-			root, err = nil, &textfile.LineError{Line: 1, Cause: "the plan is not valid YAML"}
+			root, err = nil, &text.LineError{Line: 1, Cause: "the plan is not valid YAML"}
 		}
 	}()
-	tokens := lexer.Tokenize(text)
+	tokens := lexer.Tokenize(content)
 	if err := checkDepth(tokens); err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func parse(text string) (root *node, err error) {
 		}
 	}
 	if root.empty() {
-		return nil, &textfile.LineError{Line: 1, Cause: "the plan is empty; `ralph-loop plan init` writes one to start from"}
+		return nil, &text.LineError{Line: 1, Cause: "the plan is empty; `ralph-loop plan init` writes one to start from"}
 	}
 	return root, nil
 }
@@ -78,7 +78,7 @@ func checkDepth(tokens token.Tokens) error {
 			dashes = 0
 		}
 		if brackets+dashes > maxDepth {
-			return &textfile.LineError{Line: t.Position.Line, Cause: fmt.Sprintf("it is nested more than %d levels deep", maxDepth)}
+			return &text.LineError{Line: t.Position.Line, Cause: fmt.Sprintf("it is nested more than %d levels deep", maxDepth)}
 		}
 	}
 	return nil
@@ -90,10 +90,10 @@ func syntaxError(err error) error {
 		GetMessage() string
 	}
 	if errors.As(err, &placed) && placed.GetToken() != nil {
-		return &textfile.LineError{Line: placed.GetToken().Position.Line,
+		return &text.LineError{Line: placed.GetToken().Position.Line,
 			Cause: "not valid YAML: " + placed.GetMessage() + "; indent with spaces, and quote text that has a colon or starts with a symbol"}
 	}
-	return &textfile.LineError{Line: 1, Cause: "not valid YAML: " + err.Error()}
+	return &text.LineError{Line: 1, Cause: "not valid YAML: " + err.Error()}
 }
 
 type converter struct{ anchors map[string]*node }

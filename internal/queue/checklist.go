@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // maxDetailLines bounds how much of the text under a checkbox becomes the item's description.
@@ -18,7 +18,7 @@ type box struct {
 }
 
 // parseChecklist makes an item of every checkbox, nested or not. It returns nil if there is none.
-func parseChecklist(text string, encoding textfile.Encoding) (*list, error) {
+func parseChecklist(text string, encoding text.Encoding) (*list, error) {
 	found := &list{markable: true}
 	var boxes []box
 	var hidden hiddenBlock

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -22,7 +22,7 @@ type line struct {
 	offset int
 }
 
-func (l line) fault(cause string) error { return &textfile.LineError{Line: l.number, Cause: cause} }
+func (l line) fault(cause string) error { return &text.LineError{Line: l.number, Cause: cause} }
 
 // lines yields the lines that are not blank.
 func lines(text string) iter.Seq[line] {

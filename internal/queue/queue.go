@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/text"
 )
 
 // maxItems bounds the time and memory that a list can cost.
@@ -73,7 +74,7 @@ func Write(root string, source loop.QueueSource, marks []loop.Mark) error {
 		}
 	}
 	if updated := found.rewrite(placed); !bytes.Equal(updated, old) {
-		return textfile.Replace(resolve(root, source.File), updated)
+		return disk.Replace(resolve(root, source.File), updated)
 	}
 	return nil
 }
@@ -99,7 +100,7 @@ func describe(source loop.QueueSource, err error) error {
 func read(root string, source loop.QueueSource) (*list, []byte, error) {
 	switch {
 	case source.File != "":
-		raw, err := textfile.Read(resolve(root, source.File))
+		raw, err := disk.Read(resolve(root, source.File))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -132,9 +133,9 @@ func parse(name string, raw []byte) (*list, error) {
 	case ".json", ".jsonc", ".json5":
 		return parseJSON(raw)
 	case ".yaml", ".yml":
-		return nil, &textfile.LineError{Line: 1, Cause: "a queue is JSON, a Markdown checklist or plain text; give a YAML loop plan to --plan"}
+		return nil, &text.LineError{Line: 1, Cause: "a queue is JSON, a Markdown checklist or plain text; give a YAML loop plan to --plan"}
 	}
-	decoded, encoding, err := textfile.Decode(raw)
+	decoded, encoding, err := text.Decode(raw)
 	if err != nil {
 		return nil, err
 	}
@@ -152,5 +153,5 @@ func parse(name string, raw []byte) (*list, error) {
 }
 
 func errTooMany(line int) error {
-	return &textfile.LineError{Line: line, Cause: fmt.Sprintf("there are more than %d items; split the list", maxItems)}
+	return &text.LineError{Line: line, Cause: fmt.Sprintf("there are more than %d items; split the list", maxItems)}
 }

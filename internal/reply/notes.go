@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // Limits in bytes on what is kept of the agent's words.
@@ -16,14 +16,14 @@ const (
 )
 
 // clip returns text as one printable line of at most limit bytes.
-func clip(text string, limit int) string {
-	text = strings.TrimSpace(text)
-	cut := len(text) > 4*limit
-	text = printable.Line(text[:min(len(text), 4*limit)], 0)
-	if !cut && len(text) <= limit {
-		return text
+func clip(words string, limit int) string {
+	words = strings.TrimSpace(words)
+	cut := len(words) > 4*limit
+	words = text.OneLine(words[:min(len(words), 4*limit)], 0)
+	if !cut && len(words) <= limit {
+		return words
 	}
-	return strings.ToValidUTF8(text[:min(len(text), limit-len("…"))], "") + "…"
+	return strings.ToValidUTF8(words[:min(len(words), limit-len("…"))], "") + "…"
 }
 
 // readNotes fills in the summary, and the fields that the agent labels. The last line for a field wins.

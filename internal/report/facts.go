@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -47,7 +47,7 @@ func (t tone) mark() string {
 // fact is a labelled value. Its text is not yet safe to show.
 type fact struct{ label, text string }
 
-func oneLine(text string) string { return printable.Line(text, 0) }
+func oneLine(words string) string { return text.OneLine(words, 0) }
 
 func isNone(view loop.View) bool { return view.Status == loop.None || view.Status == "" }
 
@@ -237,7 +237,7 @@ func currentItem(queue *loop.QueueView) string {
 	}
 	for _, item := range queue.Items {
 		if item.ID == *queue.Current && item.Title != item.ID {
-			return joined(" ", item.ID, printable.Line(item.Title, longestTitle))
+			return joined(" ", item.ID, text.OneLine(item.Title, longestTitle))
 		}
 	}
 	return *queue.Current

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 func checkTone(check loop.Check) tone {
@@ -108,7 +108,7 @@ func findings(view loop.View, records []loop.Record) []finding {
 	}, func(f finding) bool { return len(f.lines) == 0 })
 }
 
-func ticked(command string) string { return "`" + printable.Command(command) + "`" }
+func ticked(command string) string { return "`" + text.Visible(command) + "`" }
 
 func gaps(view loop.View) []string {
 	var lines []string

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 //go:embed style.css
@@ -51,7 +51,7 @@ func (p *page) verdict(view loop.View, records []loop.Record) {
 		t = caution
 	}
 	p.add(`<header class="card verdict %s"><h1>%s</h1>`, t, verdict(view))
-	p.add(`<p class="task">%s</p><p>`, printable.Line(taskOf(view), 2*longestTitle))
+	p.add(`<p class="task">%s</p><p>`, text.OneLine(taskOf(view), 2*longestTitle))
 	p.badge(t, string(view.Status))
 	p.add(" %s %s</p>", p.prose(capitalized(loop.Sentence(view.Reason))), assurance(view))
 	for i, line := range recommendation(view, records) {
@@ -96,7 +96,7 @@ func (p *page) findings(all []finding) {
 		p.add("<h3>%s</h3><ul>", f.title)
 		for _, line := range f.lines {
 			if f.commands {
-				p.add("<li><code>%s</code></li>", printable.Command(line))
+				p.add("<li><code>%s</code></li>", text.Visible(line))
 			} else {
 				p.add("<li>%s</li>", p.prose(line))
 			}

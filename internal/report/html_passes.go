@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -39,7 +39,7 @@ func (p *page) passes(records []loop.Record) {
 
 // pass writes one pass. Output that an earlier pass had is linked to, which keeps a stuck loop's page small.
 func (p *page) pass(record loop.Record, firstSeen map[string]int) {
-	p.add(`<details class="pass"><summary><b>%d</b><span class="said">%s</span>`, record.Pass, joined(" · ", record.Item, printable.Line(record.Summary, 2*longestTitle)))
+	p.add(`<details class="pass"><summary><b>%d</b><span class="said">%s</span>`, record.Pass, joined(" · ", record.Item, text.OneLine(record.Summary, 2*longestTitle)))
 	if passing, t := tally(record.Checks); passing != "" {
 		p.badge(t, t.mark()+" "+passing)
 	}
@@ -56,7 +56,7 @@ func (p *page) pass(record loop.Record, firstSeen map[string]int) {
 	for _, check := range record.Checks {
 		p.add("<p>")
 		p.badge(checkTone(check), checkResult(check))
-		p.add(" <code>%s</code>", printable.Command(check.Command))
+		p.add(" <code>%s</code>", text.Visible(check.Command))
 		switch earlier, seen := firstSeen[check.Output]; {
 		case strings.TrimSpace(check.Output) == "":
 			p.add("</p>")
@@ -76,7 +76,7 @@ func (p *page) changes(record loop.Record) {
 	}
 	p.add(`<ul class="files">`)
 	for _, change := range record.Files {
-		p.add("<li><span>%s</span> %s</li>", change.Kind, printable.Command(change.Path))
+		p.add("<li><span>%s</span> %s</li>", change.Kind, text.Visible(change.Path))
 	}
 	if more := fileCount(record) - len(record.Files); more > 0 {
 		p.add("<li>and %s</li>", loop.Count(more, "more file"))

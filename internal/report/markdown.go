@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // Markdown is the final report, verdict first.
@@ -180,7 +180,7 @@ func fenceFor(text, shortest string) string {
 }
 
 func codeSpan(command string) string {
-	command = printable.Command(command)
+	command = text.Visible(command)
 	fence := fenceFor(command, "`")
 	if len(fence) > 1 || command == "" {
 		command = " " + command + " "
@@ -188,8 +188,8 @@ func codeSpan(command string) string {
 	return fence + command + fence
 }
 
-func codeBlock(text string) string {
-	text = strings.Trim(printable.Text(text), "\n")
-	fence := fenceFor(text, "```")
-	return fence + "text\n" + text + "\n" + fence
+func codeBlock(code string) string {
+	code = strings.Trim(text.Printable(code), "\n")
+	fence := fenceFor(code, "```")
+	return fence + "text\n" + code + "\n" + fence
 }

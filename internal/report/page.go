@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // markup is HTML of our own making. Any other value is escaped on its way into a page.
@@ -25,7 +25,7 @@ func (p *page) add(template markup, values ...any) {
 		switch value.(type) {
 		case markup, int, float64:
 		default:
-			values[i] = p.escaper.Replace(printable.Text(fmt.Sprint(value)))
+			values[i] = p.escaper.Replace(text.Printable(fmt.Sprint(value)))
 		}
 	}
 	_, _ = fmt.Fprintf(p, string(template), values...)

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // Screen keeps a Frame at the bottom of a terminal, with ordinary lines scrolling above it.
@@ -63,7 +63,7 @@ func (s *Screen) Draw(view loop.View, records []loop.Record, live Live) {
 func (s *Screen) Print(line string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.write(s.erase() + strings.TrimSuffix(printable.Text(line), "\n") + "\n" + s.shown)
+	s.write(s.erase() + strings.TrimSuffix(text.Printable(line), "\n") + "\n" + s.shown)
 }
 
 // Erase removes the frame.
@@ -88,7 +88,7 @@ func (s *Screen) erase() string {
 	}
 	width, _ := s.size()
 	rows := 0
-	for line := range strings.Lines(printable.Text(s.shown)) {
+	for line := range strings.Lines(text.Printable(s.shown)) {
 		rows += max(1, (columns(strings.TrimSuffix(line, "\n"))+width-1)/width)
 	}
 	return "\r\x1b[" + strconv.Itoa(rows) + "A\x1b[J"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/printable"
+	"ralph-loop/internal/text"
 )
 
 // Status is the loop as `ralph-loop status` shows it. It ends in a newline.
@@ -23,7 +23,7 @@ func Status(view loop.View, now time.Time) string {
 	out.add("Status", headline)
 	out.add("Reason", view.Reason)
 	out.add("Result", assurance(view))
-	out.add("Task", printable.Line(taskOf(view), 400))
+	out.add("Task", text.OneLine(taskOf(view), 400))
 	out.add("Promise", view.Promise)
 	out.add("Owner", owner(view, now))
 	out.add("Used", strings.Join(spending(view.Used, view.Left), ", "))
@@ -95,7 +95,7 @@ func Line(view loop.View) string {
 	if view.Used.Cost > 0 {
 		parts = append(parts, loop.Dollars(view.Used.Cost))
 	}
-	return printable.Line(joined(" · ", parts...), 120)
+	return text.OneLine(joined(" · ", parts...), 120)
 }
 
 // Log is the journal, one paragraph to a pass. It ends in a newline.
@@ -158,7 +158,7 @@ func (l *labelled) add(label string, values ...string) {
 
 func (l *labelled) commands(label string, commands []string) {
 	for _, command := range commands {
-		l.row(label, printable.Command(command))
+		l.row(label, text.Visible(command))
 		label = ""
 	}
 }

@@ -26,11 +26,11 @@ type Job struct {
 // Turn is what the agent made of a job. It counts as a pass, even if it failed.
 type Turn struct {
 	agent.Result
-	// Fruitless means that the host denied tools or the time ran out, and the agent had changed nothing.
-	Fruitless bool
+	// NoChanges means that the host denied tools or the time ran out, and the agent had changed nothing.
+	NoChanges bool
 }
 
-func (t Turn) thwarted() bool { return t.Fruitless && len(t.Denied) > 0 }
+func (t Turn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Denied) > 0 }
 
 // errSpent cuts a turn short when a budget runs out. The rules then judge what it left.
 var errSpent = errors.New("a budget is used up")

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
-	"ralph-loop/internal/printable"
 	"ralph-loop/internal/report"
+	"ralph-loop/internal/text"
 )
 
 // recordsShown is enough for the score's sparkline.
@@ -111,7 +111,7 @@ func (d *Display) doing(activity string) {
 	d.activity = activity
 }
 
-func (d *Display) judged(view loop.View, result pass.Result, rejected string) {
+func (d *Display) judged(view loop.View, result engine.Result, rejected string) {
 	record := result.Record
 	d.mutex.Lock()
 	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)
@@ -132,7 +132,7 @@ func (d *Display) judged(view loop.View, result pass.Result, rejected string) {
 		line += "; score " + record.Score
 	}
 	if record.Summary != "" {
-		line += "\n  agent: " + printable.Line(record.Summary, 200)
+		line += "\n  agent: " + text.OneLine(record.Summary, 200)
 	}
 	for _, warning := range record.Warnings {
 		line += "\n  warning: " + warning
@@ -170,6 +170,6 @@ func (d *Display) ended(view loop.View, notice string, exit int) {
 	}
 	d.emit("end", notice, view, fields{"exit": exit, "text": notice})
 	if !d.live() && (exit == ExitFailure || exit >= ExitWaitedOut && exit <= ExitDenied) {
-		_, _ = fmt.Fprintln(d.errors, printable.Text("ralph-loop: "+view.Reason+"\nThen "+view.NextStep))
+		_, _ = fmt.Fprintln(d.errors, text.Printable("ralph-loop: "+view.Reason+"\nThen "+view.NextStep))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
-	"ralph-loop/internal/textfile"
+	"ralph-loop/internal/disk"
 	"ralph-loop/state"
 )
 
@@ -81,5 +81,5 @@ func (r *Run) write(name, loopID string) error {
 	if err != nil {
 		return err
 	}
-	return textfile.Replace(filepath.Join(folder, name), data)
+	return disk.Replace(filepath.Join(folder, name), data)
 }

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
 	"ralph-loop/state"
 )
 
@@ -78,7 +78,7 @@ func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes fun
 	r.loopID, r.seen, r.watcher = s.ID, s, state.At(r.Store.Root)
 	ctx, r.halt = context.WithCancelCause(ctx)
 	defer r.halt(nil)
-	r.Display.started(pass.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
+	r.Display.started(engine.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
 
 	err := r.prepare(s)
 	if err == nil {
@@ -137,7 +137,7 @@ func (r *Run) finish(cause error) int {
 			return state.Unchanged
 		}
 		change.Meter.Used = change.Meter.Used.Plus(r.unrecorded)
-		if halted = change.Status.Active() && !pass.Overtaken(cause); halted {
+		if halted = change.Status.Active() && !engine.Overtaken(cause); halted {
 			change.Stop(halt.Status, halt.Reason, time.Now())
 		} else if r.unrecorded == (loop.Usage{}) && !change.Found.Unrecorded {
 			return state.Unchanged
@@ -150,24 +150,24 @@ func (r *Run) finish(cause error) int {
 	case err != nil:
 		s = r.seen
 		s.Stop(loop.Paused, loop.AsReason(err), time.Now())
-		r.ending, r.exit = pass.Stopped(r.Store, s), ExitFailure
+		r.ending, r.exit = engine.RunEndActions(r.Store, s), ExitFailure
 	case halted:
-		r.ending, r.exit = pass.Stopped(r.Store, s), halt.Exit
+		r.ending, r.exit = engine.RunEndActions(r.Store, s), halt.Exit
 	case s.ID != r.loopID:
 		s = r.seen
 		s.Stop(loop.Cancelled, "it was replaced by a new loop", time.Now())
-		r.ending, r.exit = pass.Stopped(r.Store, s), ExitCancelled
+		r.ending, r.exit = engine.RunEndActions(r.Store, s), ExitCancelled
 	case s.Status.Active():
 		s = r.seen
 		s.Stop(loop.Paused, "it was resumed elsewhere, and goes on there", time.Now())
-		r.ending, r.exit = pass.Ending(s), ExitPaused
+		r.ending, r.exit = engine.EndMessage(s), ExitPaused
 	default:
-		r.ending, r.exit = pass.Stopped(r.Store, s), exitFor(s.Status)
+		r.ending, r.exit = engine.RunEndActions(r.Store, s), exitFor(s.Status)
 	}
 	if r.faulty && r.exit == ExitComplete {
 		r.exit = ExitFailure
 	}
-	r.Display.ended(pass.View(r.Store, s), r.ending, r.exit)
+	r.Display.ended(engine.View(r.Store, s), r.ending, r.exit)
 	return r.exit
 }
 
@@ -178,7 +178,7 @@ func (r *Run) Current(ctx context.Context) (loop.State, error) {
 	}
 	s, err := r.Store.Peek()
 	if err == nil && !r.drives(s) {
-		err = pass.ErrOvertaken
+		err = engine.ErrOvertaken
 	}
 	return s, err
 }
@@ -202,7 +202,7 @@ func (r *Run) Serially(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		evidence, err := r.Gather(ctx, s, pass.Input{Message: turn.Message}, turn)
+		evidence, err := r.Gather(ctx, s, engine.Input{Message: turn.Message}, turn)
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/pass"
 	"ralph-loop/state"
 )
 
@@ -50,7 +50,7 @@ func (r *Run) glance() {
 		return
 	}
 	if !r.drives(s) {
-		r.halt(pass.ErrOvertaken)
+		r.halt(engine.ErrOvertaken)
 		return
 	}
 	r.seen = s

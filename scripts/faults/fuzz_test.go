@@ -39,7 +39,7 @@ func fuzzTargets(t *testing.T) (targets []string) {
 func TestEveryParserHasAFuzzTarget(t *testing.T) {
 	targets := fuzzTargets(t)
 	for parser, target := range map[string]string{
-		"typed arguments":                     "internal/args/FuzzTyped",
+		"typed arguments":                     "internal/options/FuzzTyped",
 		"the promise and a reply's checklist": "internal/reply/FuzzRead",
 		"prd.json and Markdown checklists":    "internal/queue/FuzzMarks",
 		"transcripts":                         "hook/host/FuzzClaudeTranscript",

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// The demo's agent is scripted. Everything else is this very binary, called as a host would call it.
+
+const demoFile = "greeting.txt"
+
+// demoTurn is what the scripted agent writes to the file, and then says.
+type demoTurn struct{ writes, says string }
+
+func script() []demoTurn {
+	return []demoTurn{
+		{"hello\n", "I made a start on " + demoFile + ". I'll stop here."},
+		{"hello, wrold\n", "All done!\n<promise>DONE</promise>"},
+		{"hello, world\n", "The check caught a typo, which I have fixed.\n<promise>DONE</promise>"},
+	}
+}
+
+func checkCommand() string {
+	if _, err := exec.LookPath("sh"); err != nil && runtime.GOOS == "windows" {
+		return `findstr /c:"hello, world" ` + demoFile
+	}
+	return `grep "hello, world" ` + demoFile
+}
+
+// runDemo plays the loop in a temporary folder, and tells it on out.
+func runDemo(out io.Writer) error {
+	scratch, err := os.MkdirTemp("", "ralph-loop-demo-")
+	if err != nil {
+		return fmt.Errorf("cannot make a temporary folder: %w\nSet TMPDIR to one that can be written", err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	s, err := newStage(scratch)
+	if err != nil {
+		return err
+	}
+	show := func(who, text string) {
+		_, _ = fmt.Fprintf(out, "%-7s%s\n\n", who, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n       "))
+	}
+	_, _ = fmt.Fprint(out, "A loop in a temporary folder. The agent is scripted; the hook and the check are real.\n\n")
+
+	typed := `"Make ` + demoFile + ` say hello, world" --verify '` + checkCommand() + `' --max-iterations=5`
+	show("you", "/ralph-loop "+typed)
+	answer, err := s.hook(map[string]any{"hook_event_name": "UserPromptExpansion", "command_name": "ralph-loop", "command_args": typed})
+	if err != nil {
+		return err
+	}
+	show("hook", cmp.Or(answer.Get("systemMessage").Str, answer.Get("stopReason").Str))
+	for i, turn := range script() {
+		if err := os.WriteFile(filepath.Join(s.project, demoFile), []byte(turn.writes), 0o644); err != nil {
+			return err
+		}
+		show("agent", fmt.Sprintf("(writes %q)\n%s", strings.TrimSpace(turn.writes), turn.says))
+		if answer, err = s.hook(map[string]any{"hook_event_name": "Stop", "stop_hook_active": i > 0, "last_assistant_message": turn.says}); err != nil {
+			return err
+		}
+		show("hook", answer.Get("systemMessage").Str)
+		if answer.Get("decision").Str != "block" {
+			break
+		}
+	}
+
+	status, err := s.call(nil, "status", "--json")
+	if err != nil {
+		return err
+	}
+	if !status.Get("verified").Bool() {
+		return errors.New("the demo's loop ended as " + status.Get("status").Str + ", not as verified\nThe lines above say why")
+	}
+	_, err = fmt.Fprintln(out, "To have this in your own agent: ralph-loop install")
+	return err
+}
+
+// demoStage is a project, and an environment that knows nothing of the user's loops or session.
+type demoStage struct {
+	binary, project string
+	env             []string
+}
+
+func newStage(scratch string) (demoStage, error) {
+	binary, err := os.Executable()
+	s := demoStage{binary: binary, project: filepath.Join(scratch, "project")}
+	if err = cmp.Or(err, os.Mkdir(s.project, 0o755)); err != nil {
+		return s, err
+	}
+	s.env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return slices.ContainsFunc([]string{"CLAUDE", "CODEX_", "GEMINI_", "OPENCODE", "RALPH_", "GIT_"},
+			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	})
+	s.env = append(s.env, "XDG_STATE_HOME="+filepath.Join(scratch, "state"), "CLAUDE_PROJECT_DIR="+s.project)
+	git := exec.Command("git", "init", "--quiet")
+	git.Dir, git.Env = s.project, s.env
+	// Without git the loop only lacks its checkpoints, and says so.
+	_ = git.Run()
+	return s, nil
+}
+
+func (s demoStage) hook(event map[string]any) (gjson.Result, error) {
+	event["session_id"], event["prompt_id"], event["cwd"] = "demo", "demo", s.project
+	payload, err := json.Marshal(event)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	return s.call(payload, "hook", "--host", "claude")
+}
+
+func (s demoStage) call(input []byte, arguments ...string) (gjson.Result, error) {
+	cmd := exec.Command(s.binary, arguments...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = s.project, s.env, bytes.NewReader(input), os.Stderr
+	output, err := cmd.Output()
+	if err != nil {
+		return gjson.Result{}, fmt.Errorf("ralph-loop %s failed: %w", arguments[0], err)
+	}
+	return gjson.ParseBytes(output), nil
+}

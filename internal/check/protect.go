@@ -1,0 +1,174 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"ralph-loop/internal/loop"
+)
+
+// PinFiles maps each file that the globs match, relative to root, to a hash of its content.
+// A folder stands for everything below it, and a glob without a slash matches at any depth.
+// A file that git ignores is pinned only when it is named in full.
+func PinFiles(root string, globs []string) (map[string]string, error) {
+	if len(globs) == 0 {
+		return nil, nil
+	}
+	files := listFiles(root)
+	pinned := map[string]string{}
+	for _, glob := range globs {
+		names, err := expand(root, files, glob)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			if pinned[name], err = hashFile(filepath.Join(root, name)); err != nil {
+				return nil, fmt.Errorf("cannot protect %s: %w", name, err)
+			}
+		}
+	}
+	return pinned, nil
+}
+
+func expand(root string, files []string, glob string) ([]string, error) {
+	pattern := glob
+	if filepath.IsAbs(glob) {
+		if relative, err := filepath.Rel(root, glob); err == nil && filepath.IsLocal(relative) {
+			pattern = "./" + relative
+		}
+	}
+	pattern = strings.TrimSuffix(filepath.ToSlash(pattern), "/")
+	anyDepth := !strings.Contains(pattern, "/")
+	literal := strings.TrimPrefix(path.Clean(pattern), "/")
+	if pattern = literal; literal == "." && glob != "" {
+		pattern = "**"
+	} else if anyDepth {
+		pattern = "**/" + literal
+	}
+	valid := doublestar.ValidatePattern(pattern)
+
+	var names []string
+	for _, file := range files {
+		for name := file; name != "."; name = path.Dir(name) {
+			// A name such as app/[id] is meant as written.
+			if name == literal || (valid && doublestar.MatchUnvalidated(pattern, name)) {
+				names = append(names, file)
+				break
+			}
+		}
+	}
+	if info, err := os.Stat(filepath.Join(root, literal)); err == nil && info.Mode().IsRegular() && filepath.IsLocal(literal) && !isOurs(literal) {
+		names = append(names, literal)
+	}
+	switch {
+	case len(names) > 0:
+		return names, nil
+	case !valid:
+		return nil, fmt.Errorf("--protect %q is not a valid glob: close its brackets", glob)
+	}
+	return nil, fmt.Errorf("--protect %q matches no file: give a path from the project root that git does not ignore", glob)
+}
+
+func isOurs(name string) bool {
+	return strings.Contains("/"+name+"/", "/.loophaus/") || strings.Contains("/"+name+"/", "/.git/")
+}
+
+// listFiles returns the files below dir that git does not ignore, those of nested repositories included.
+func listFiles(dir string) []string {
+	cmd := exec.Command("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if err != nil || len(out) == 0 {
+		return walkFiles(dir)
+	}
+	var files []string
+	for name := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
+		name = path.Clean(name)
+		if name == "." || isOurs(name) || isGenerated(name) {
+			continue
+		}
+		if info, err := os.Lstat(filepath.Join(dir, name)); err != nil {
+			continue
+		} else if !info.IsDir() {
+			files = append(files, name)
+			continue
+		}
+		for _, nested := range listFiles(filepath.Join(dir, name)) {
+			files = append(files, name+"/"+nested)
+		}
+	}
+	return files
+}
+
+// walkFiles stands in for git's list, and leaves out what nearly every project ignores.
+func walkFiles(dir string) []string {
+	var files []string
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, _ error) error {
+		switch {
+		case name == ".":
+		case e.IsDir() && (isOurs(name) || isGenerated(name) || e.Name() == "node_modules" || e.Name() == ".venv"):
+			return fs.SkipDir
+		case !e.IsDir() && !isOurs(name):
+			files = append(files, name)
+		}
+		return nil
+	})
+	return files
+}
+
+// isGenerated reports Python's caches, which running the tests rewrites whether or not git ignores them.
+func isGenerated(name string) bool {
+	return strings.Contains("/"+name+"/", "/__pycache__/") || strings.Contains("/"+name+"/", "/.pytest_cache/")
+}
+
+// hashFile covers a symlink's target as well as the content behind it. It guards against accidents, so FNV is enough.
+func hashFile(name string) (string, error) {
+	hash := fnv.New128a()
+	link, linkErr := os.Readlink(name)
+	info, err := os.Stat(name)
+	if err != nil && linkErr != nil {
+		return "", err
+	}
+	_, _ = io.WriteString(hash, link+"\x00")
+	if err != nil || !info.Mode().IsRegular() {
+		return fmt.Sprintf("special-%x", hash.Sum(nil)), nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%x", hash.Sum(nil)), errors.Join(err, file.Close())
+}
+
+// ChangedFiles lists the pinned files that are now modified or deleted, by path.
+func ChangedFiles(root string, pinned map[string]string) []loop.Change {
+	var changes []loop.Change
+	for _, name := range slices.Sorted(maps.Keys(pinned)) {
+		file := filepath.Join(root, name)
+		if _, err := os.Lstat(file); err != nil {
+			changes = append(changes, loop.Change{Path: name, Kind: "deleted"})
+		} else if hash, err := hashFile(file); err != nil || hash != pinned[name] {
+			changes = append(changes, loop.Change{Path: name, Kind: "modified"})
+		}
+	}
+	return changes
+}
+
+// HashFile is the present hash of one pinned file, as Snapshot would give it.
+func HashFile(root, name string) string {
+	hash, _ := hashFile(filepath.Join(root, name))
+	return hash
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// Allow shows what waits for approval to confirm, and approves exactly that if it returns nil. It
+// returns what was approved, which is nothing if nothing waited.
+func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
+	if err := c.userOnly("allow"); err != nil {
+		return nil, err
+	}
+	store := c.Store()
+	s, err := store.Read()
+	if err != nil || s.Status == loop.None || s.Status == loop.Complete {
+		return nil, err
+	}
+	_, shown, err := approve(store, s)
+	if err != nil || len(shown) == 0 {
+		return nil, err
+	}
+	if err := confirm(shown); err != nil {
+		return nil, err
+	}
+	_, err = store.Update(func(change *state.Change) error {
+		next, waiting, err := approve(store, store.Vet(change.State, time.Time{}))
+		if err == nil && !slices.Equal(waiting, shown) {
+			err = errors.New("what waits for approval changed while you were reading, so nothing is approved\nRun `ralph-loop allow` again")
+		}
+		next.Adopt(time.Now())
+		change.State = next
+		return err
+	})
+	return shown, err
+}
+
+func approve(store *state.Store, s loop.State) (next loop.State, waiting []string, err error) {
+	terms := s.Terms
+	if s.Found.Edited != nil {
+		terms = *s.Found.Edited
+	}
+	if !reflect.DeepEqual(terms.Queue, s.Terms.Queue) {
+		s.Work = loop.Work{}
+	}
+	// The commands of a queue that cannot be read wait until it can.
+	queue, _ := LoadQueue(store, loop.State{Terms: terms})
+	next, waiting = s.Approve(queue, Protected(store, s))
+	if !slices.Equal(terms.Protect, s.Terms.Protect) {
+		next.Protected, err = check.PinFiles(store.Root, terms.Protect)
+	}
+	return next, waiting, err
+}

@@ -1,0 +1,98 @@
+// Package engine starts, resumes, judges and ends a loop, for the hook and the runner alike. It gathers the
+// facts, has the rules in package loop decide, and carries the decision out.
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"os"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// Caller is who asks.
+type Caller struct {
+	// Dir is where they are, and Project the folder that their host was started in, if it says.
+	Dir, Project string
+	// Owner is who the loop would belong to. With Owner.Runner set, the caller holds the runner's lock.
+	Owner loop.Owner
+	// Traits are those of the host that would run the loop, if it is known.
+	Traits *host.Traits
+	// Cursor is the host's mark of the usage that came before.
+	Cursor string
+	// Agent means that the call comes from a host's shell, so the agent may be the one who asks.
+	Agent bool
+	// path is the PATH of the user's terminal, if the call comes from one.
+	path string
+	// from is the session whose shell that is, whichever owner it asks for.
+	from string
+	// Narrow, if set, may refuse or change a new loop once its terms are resolved.
+	Narrow func(*loop.State) error
+}
+
+// Store finds the caller's loop: the one that their session owns, or else the nearest. With none, it
+// is the place for a new one.
+func (c Caller) Store() *state.Store {
+	var nearest *state.Store
+	for _, store := range state.Around(c.Dir, c.Project) {
+		s, err := store.Peek()
+		if err == nil && c.Owner.Session != "" && s.Owner.Session == c.Owner.Session {
+			return store
+		}
+		if err != nil || s.Status != loop.None && (!s.Found.Deleted || s.Found.Unrecorded) {
+			nearest = cmp.Or(nearest, store)
+		}
+	}
+	return cmp.Or(nearest, state.At(state.RootOf(c.Dir, c.Project)))
+}
+
+// StoreToStart is where the caller's new loop belongs. A loop that once ran further up, such as in
+// the home folder, does not make that the project.
+func (c Caller) StoreToStart() *state.Store {
+	store := c.Store()
+	home, _ := os.UserHomeDir()
+	if s, err := store.Peek(); err == nil && !s.Status.Active() && (c.Project != "" || store.Root == home) {
+		return state.At(state.RootOf(c.Dir, c.Project))
+	}
+	return store
+}
+
+// userOnly refuses what would let an agent loosen its own loop.
+func (c Caller) userOnly(action string) error {
+	if !c.Agent {
+		return nil
+	}
+	return errors.New(action + " is refused in an agent's shell, so that an agent cannot loosen its own loop\n" +
+		"Ask the user to do it, in a terminal of their own")
+}
+
+func (c Caller) room() int {
+	if c.Traits == nil || c.Agent || c.Owner.Runner {
+		return 0
+	}
+	return c.Traits.FirstRoom
+}
+
+// Measurable refuses a cap that a host could not enforce.
+func Measurable(budget loop.Budget, traits *host.Traits) error {
+	var flag, what string
+	switch {
+	case traits == nil:
+		return nil
+	case budget.Tokens > 0 && !traits.Tokens:
+		flag, what = "--max-tokens", "tokens"
+	case budget.Cost > 0 && !traits.Cost:
+		flag, what = "--max-cost", "cost"
+	case budget.ToolCalls > 0 && !traits.ToolCalls:
+		flag, what = "--max-tool-calls", "tool calls"
+	default:
+		return nil
+	}
+	instead := "--max-time"
+	if traits.Tokens {
+		instead = "--max-tokens or --max-time"
+	}
+	return errors.New(flag + " cannot be enforced: " + traits.Title + " does not report " + what + " in time\nUse " + instead + " instead")
+}

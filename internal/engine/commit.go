@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// CommitOptions let a caller add what it knows to a commit. Both functions run under the lock, and may be nil.
+type CommitOptions struct {
+	// Room is the size in bytes of the longest prompt that the host delivers, or 0 for any.
+	Room int
+	// Before may add to the state, ahead of the judgement.
+	Before func(*loop.State)
+	// Pause returns a reason to pause a loop that would go on, or "".
+	Pause func(*loop.State) string
+}
+
+// Result is a pass that has been recorded.
+type Result struct {
+	loop.Outcome
+	// Prompt is the next pass's, and empty if the loop has stopped.
+	Prompt string
+	// Notice tells the user what comes next, or how the loop ended.
+	Notice string
+}
+
+// Commit judges a pass and records it, unless the loop has left the pass that s shows: then it
+// returns ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
+func Commit(ctx context.Context, store *state.Store, s loop.State, evidence loop.Evidence, options CommitOptions) (Result, error) {
+	var result Result
+	_, err := store.Update(func(change *state.Change) error {
+		if !samePass(change.State, s) {
+			return ErrOvertaken
+		}
+		if options.Before != nil {
+			options.Before(&change.State)
+		}
+		evidence.Now = time.Now()
+		result = Result{Outcome: loop.Advance(change.State, evidence)}
+		if reason := carryOut(store, change.State, &result, options); reason != "" {
+			result.State.Stop(loop.Paused, reason, evidence.Now)
+		}
+		change.State, change.Record = result.State, &result.Record
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+
+	confirming := result.Broken != nil && result.State.Status.Active()
+	if confirming {
+		confirmRollback(ctx, store, &result, options.Room)
+	}
+	if problem := runUserCommand(store, result.State, "--on-pass", result.State.Terms.OnPass); problem != "" {
+		result.Record.Warnings = append(result.Record.Warnings, problem)
+	}
+	result.State = absorbOwnChanges(store, s, result.Outcome)
+	if result.State.Status.Active() && (confirming || result.State.Terms.OnPass != "") {
+		// A command may have taken a while, or stopped the loop itself.
+		if now, err := store.Peek(); err == nil && !now.Status.Active() {
+			result.State = now
+		}
+	}
+	if result.State.Status.Active() {
+		result.Notice = result.Progressing()
+		return result, nil
+	}
+	result.Prompt, result.Notice = "", RunEndActions(store, result.State, result.Record.Warnings...)
+	return result, nil
+}
+
+// carryOut does what an outcome asks of the project's files, and writes the next prompt. It returns
+// a reason to pause, or "". Each step is safe to repeat, so a kill before the commit loses nothing.
+func carryOut(store *state.Store, before loop.State, result *Result, options CommitOptions) (pause string) {
+	next, record := &result.State, &result.Record
+	trouble := func(what string, err error) {
+		text := what + ": " + loop.AsReason(err)
+		if next.Status.Active() && pause == "" {
+			pause = text
+		} else {
+			record.Warnings = append(record.Warnings, text)
+		}
+	}
+	// Marks come first, so that no kill leaves an item ticked with its work rolled back.
+	if err := WriteMarks(store, *next, result.Marks); err != nil {
+		trouble("the queue cannot be updated", err)
+	}
+	if result.Restore {
+		if err := rollBack(store, before, &result.Outcome); err != nil {
+			trouble("the pass made things worse, and cannot be rolled back", err)
+		}
+		if !record.RolledBack {
+			result.NotRolledBack()
+		}
+	}
+	if next.Found.Edited != nil || result.Unapproved {
+		record.Warnings = append(record.Warnings, "changes to the loop's terms or commands have no effect until you run `ralph-loop allow`")
+	}
+	if !next.Status.Active() || pause != "" {
+		return pause
+	}
+	if options.Pause != nil {
+		if pause = options.Pause(next); pause != "" {
+			return pause
+		}
+	}
+	var err error
+	if result.Prompt, err = Prompt(store, *next, options.Room); err != nil {
+		trouble("there is no next prompt", err)
+	}
+	return pause
+}
+
+// Stop pauses or cancels a loop that is still at the pass that s shows, without counting that pass.
+// It returns the announcement, or ErrOvertaken.
+func Stop(store *state.Store, s loop.State, status loop.Status, reason string, adjust func(*state.Change)) (string, error) {
+	stopped, err := store.Halt(func(change *state.Change) error {
+		if !samePass(change.State, s) {
+			return ErrOvertaken
+		}
+		change.Stop(status, reason, time.Now())
+		if adjust != nil {
+			adjust(change)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return RunEndActions(store, stopped), nil
+}
+
+// Overtaken reports whether err only means that someone else got to the loop first.
+func Overtaken(err error) bool { return errors.Is(err, ErrOvertaken) }

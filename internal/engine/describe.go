@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// describe shows a loop's terms. It names every command that the loop will run, in full, since being
+// shown is what lets them run.
+func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []string) string {
+	terms := s.Terms
+	lines := []string{"ralph-loop: " + verb + ", pass " + s.PassLabel() + "."}
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, fmt.Sprintf("%-9s %s", label+":", text))
+		}
+	}
+	add("Task", text.OneLine(terms.Task, 300))
+	if terms.TaskFile != "" {
+		add("File", terms.TaskFile+" (read again on each pass)")
+	}
+	if terms.Promise == "" {
+		add("Promise", "none")
+	} else {
+		add("Promise", terms.Tag())
+	}
+	add("Limit", limits(s))
+	view := View(store, s)
+	if queue := view.Queue; queue != nil {
+		add("Queue", fmt.Sprintf("%d pending of %s, up to %s each", queue.Pending, loop.Count(queue.Total, "item"),
+			loop.Count(cmp.Or(terms.MaxAttempts, loop.DefaultAttempts), "attempt")))
+	}
+	if terms.Criteria != nil {
+		for _, criterion := range terms.Criteria.List {
+			add("Criteria", criterion.Name+": "+cmp.Or(text.Visible(criterion.Command), "the agent's assessment"))
+		}
+	}
+	for _, command := range s.Commands() {
+		add(roleOf(terms, command), text.Visible(command))
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, ":") })
+	if score := view.Score; score != nil && score.Current+score.Target != "" {
+		add("Scores", "now "+cmp.Or(score.Current, "unknown")+", target "+cmp.Or(score.Target, "none"))
+	}
+	add("Baseline", baselineLine(s.Progress))
+	if len(s.Commands()) > 0 && !sameFolder(c.Dir, store.Root) {
+		add("Folder", "commands run in "+store.Root+", the project's root, and not in "+c.Dir)
+	}
+	if terms.Rollback {
+		add("Rollback", "a pass that makes things worse is undone")
+	}
+	if len(terms.Protect) > 0 {
+		add("Protect", strings.Join(terms.Protect, ", ")+" ("+loop.Count(len(s.Protected), "file")+")")
+	}
+	add("Deny", strings.Join(terms.Deny, ", "))
+	if len(view.Approvals) > 0 {
+		notes = append(notes, "this has no effect until the user runs `ralph-loop allow` in a terminal: "+loop.List(view.Approvals))
+	}
+	for _, note := range append(append(notes, shellPitfalls(s)...), strayTag(terms)) {
+		add("Warning", note)
+	}
+	if s.Owner.Runner {
+		add("Cancel", "`ralph-loop cancel` in another terminal; Ctrl-C pauses")
+	} else {
+		add("Cancel", TypedForm(s.Owner.Host, host.CancelCommand)+", or `ralph-loop cancel` in a terminal")
+	}
+	return text.Printable(strings.Join(lines, "\n"))
+}
+
+// baselineLine shows where the score was read, since the last number printed may not be the one that was meant.
+func baselineLine(progress loop.Progress) string {
+	for _, check := range progress.Checks {
+		if check.Role == loop.RoleScore && check.Line != "" {
+			return check.Number + ", read from the line: " + check.Line
+		}
+	}
+	if failing := progress.Scores.Failing; failing.Number != "" {
+		return "the command failed, so " + failing.Number + " counts only once it has moved. It was read from the line: " + failing.Line
+	}
+	return ""
+}
+
+func sameFolder(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+// shellPitfalls warns of commands that would not do what they seem to.
+func shellPitfalls(s loop.State) (warnings []string) {
+	for _, command := range s.Commands() {
+		if word, instead := shell.NeedsBash(command); word != "" {
+			warnings = append(warnings, "`"+text.Visible(command)+"` runs in sh, which may lack `"+word+"`; "+instead)
+		}
+	}
+	return append(warnings, hiddenFailures(s)...)
+}
+
+// hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
+func hiddenFailures(s loop.State) (warnings []string) {
+	for _, command := range s.Commands() {
+		role := roleOf(s.Terms, command)
+		if cause := shell.HiddenStatus(command); cause != "" && role != "Score" && role != "On pass" && role != "On end" {
+			warnings = append(warnings, "`"+text.Visible(command)+"` can pass although a part of it fails: "+cause+
+				"; leave that out, since the output is logged anyway")
+		}
+	}
+	return warnings
+}
+
+// roleOf labels a command. It is empty for a criterion's, which is shown with its criterion.
+func roleOf(terms loop.Terms, command string) string {
+	switch {
+	case slices.Contains(terms.Until, command):
+		return "Until"
+	case terms.Score != nil && terms.Score.Command == command:
+		return "Score"
+	case terms.OnPass == command:
+		return "On pass"
+	case terms.OnEnd == command:
+		return "On end"
+	case terms.Criteria != nil && slices.ContainsFunc(terms.Criteria.List, func(c loop.Criterion) bool { return c.Command == command }):
+		return ""
+	}
+	return "Check"
+}
+
+func limits(s loop.State) string {
+	parts := []string{loop.Count(s.Limit.Max, "pass")}
+	if s.Limit.Max == 0 {
+		parts[0] = "unlimited passes"
+	}
+	budget := s.Terms.Budget
+	if budget.Time > 0 {
+		parts = append(parts, loop.ShortDuration(budget.Time))
+	}
+	if budget.Tokens > 0 {
+		parts = append(parts, loop.ShortCount(budget.Tokens)+" tokens")
+	}
+	if budget.Cost > 0 {
+		parts = append(parts, "$"+strconv.FormatFloat(budget.Cost, 'f', -1, 64))
+	}
+	if budget.ToolCalls > 0 {
+		parts = append(parts, loop.Count(int(budget.ToolCalls), "tool call"))
+	}
+	if patience := s.Patience(); patience > 0 {
+		parts = append(parts, loop.Count(patience, "pass")+" without progress")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// strayTag warns of a task that asks for a tag which is not the loop's promise.
+func strayTag(terms loop.Terms) string {
+	_, rest, _ := strings.Cut(terms.Task, "<promise>")
+	named, _, closed := strings.Cut(rest, "</promise>")
+	if !closed || strings.TrimSpace(named) == terms.Promise {
+		return ""
+	}
+	return "the task asks for the tag <promise>" + text.OneLine(named, 60) + "</promise>, which can never match this loop's promise; " +
+		"--completion-promise sets that at a start"
+}

@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// shortOutput is what is left of each check's output in a prompt that has to shrink.
+const shortOutput = 1000
+
+// Prompt is what the agent is sent for the pass under way. If it is longer than room bytes, the
+// task goes by reference, and at worst the whole prompt does. A room of 0 is no limit.
+func Prompt(store *state.Store, s loop.State, room int) (string, error) {
+	var material loop.Material
+	var err error
+	if material.Task, err = Task(store.Root, s.Terms); err != nil {
+		return "", err
+	}
+	if queue, err := LoadQueue(store, s); err != nil {
+		material.QueueError = err.Error()
+	} else if queue != nil {
+		material.Item, material.Markable = s.Work.InHand(*queue), queue.Markable
+	}
+	whole := loop.Prompt(s, material)
+	if room == 0 || len(whole) <= room {
+		return whole, nil
+	}
+
+	material.OutputSize = shortOutput
+	if prompt := loop.Prompt(s, material); len(prompt) <= room {
+		return prompt, nil
+	}
+	if material.TaskPath, err = spill(store, s, "task.md", material.Task); err != nil {
+		return "", err
+	}
+	for _, material.OutputSize = range []int{0, shortOutput} {
+		if prompt := loop.Prompt(s, material); len(prompt) <= room {
+			return prompt, nil
+		}
+	}
+	path, err := spill(store, s, "prompt.md", whole)
+	s.Terms, s.Feedback, s.Progress = loop.Terms{Promise: s.Terms.Promise}, nil, loop.Progress{}
+	return loop.Prompt(s, loop.Material{TaskPath: path}), err
+}
+
+// Task is the typed task, followed by the task file's present text.
+func Task(root string, terms loop.Terms) (string, error) {
+	if terms.TaskFile == "" {
+		return terms.Task, nil
+	}
+	path := terms.TaskFile
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(root, path)
+	}
+	text, err := disk.ReadText(path)
+	if err == nil && strings.TrimSpace(text) == "" {
+		err = errors.New(path + " is empty")
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read the task file: %w\nPut the task in %s", err, terms.TaskFile)
+	}
+	return strings.Trim(terms.Task+"\n\n"+text, "\n"), nil
+}
+
+// spill writes text that is too long to send to a file that the agent can read.
+func spill(store *state.Store, s loop.State, name, text string) (string, error) {
+	file, err := store.Create(s.ID, name)
+	if err != nil {
+		return "", fmt.Errorf("cannot write the task to a file: %w", err)
+	}
+	_, err = file.WriteString(text)
+	return filepath.Clean(file.Name()), cmp.Or(err, file.Close())
+}

@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/options"
+	"ralph-loop/state"
+)
+
+// Resume carries a loop on with the same count, as the caller's. It also adopts a loop that came with
+// the repository, lost its pins, or belongs to the official plugin.
+func Resume(ctx context.Context, c Caller, request options.Request) (Started, error) {
+	if err := c.userOnly("resume"); err != nil {
+		return Started{}, err
+	}
+	store := c.Store()
+	// Unlike Read, this also finds a loop whose file was deleted, as `git clean` does by accident.
+	seen, err := store.Peek()
+	if err != nil {
+		return Started{}, err
+	}
+	seen = store.Vet(seen, time.Time{})
+	s, imported, err := resumable(store, seen)
+	if err != nil {
+		return Started{}, err
+	}
+	if _, err := c.revive(s, request, time.Now()); err != nil {
+		return Started{}, err
+	}
+	if err := store.Prepare(); err != nil {
+		return Started{}, err
+	}
+	var pause *afterPause
+	var notes []string
+	if c.lendPath(&s); s.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
+		since, err := measureAfterPause(ctx, store, s)
+		if err != nil {
+			return Started{}, err
+		}
+		pause = &since
+	}
+
+	started := Started{Store: store}
+	started.State, err = store.Update(func(change *state.Change) error {
+		fresh := store.Vet(change.State, time.Time{})
+		if fresh.Status.Active() && fresh.Owner.Repeats(c.Owner) {
+			return ErrDuplicate
+		}
+		if fresh.ID != seen.ID || fresh.Status != seen.Status {
+			return errors.New("the loop changed meanwhile\nSee `ralph-loop status`, then try again")
+		}
+		if fresh.ID != s.ID {
+			fresh = s
+		}
+		if change.State, err = c.revive(fresh, request, time.Now()); err != nil {
+			return err
+		}
+		change.Oust(seen)
+		if pause != nil {
+			if notes, err = acceptFiles(store, &change.State, *pause); err != nil {
+				return err
+			}
+		}
+		if err := reopenQueue(store, &change.State); err != nil {
+			return err
+		}
+		started.Prompt, err = Prompt(store, change.State, c.room())
+		return err
+	})
+	if err != nil {
+		return Started{}, err
+	}
+	if imported {
+		notes = append(notes, retireOfficial(store.Root))
+	}
+	if c.running(seen) && seen.Owner.Session != "" && seen.Owner.Session != started.State.Owner.Session {
+		notes = append(notes, "the loop is taken over from "+ownerName(seen.Owner))
+	}
+	started.Notice = c.describe("resumed", store, started.State, notes)
+	return started, nil
+}
+
+// resumable picks the loop that a resume means, and says whether it is the official plugin's.
+func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bool, err error) {
+	if next := s.Found.Successor; next != nil && next.Found.Fresh && s.Status == loop.Complete {
+		return *next, false, nil
+	}
+	// A file that was left behind must not take the place of the user's own loop.
+	info, statErr := os.Stat(filepath.Join(store.Root, state.OfficialName))
+	newer := statErr == nil && info.ModTime().After(s.Clock.Updated)
+	if s.Status == loop.None || s.Status == loop.Complete || newer && !s.Status.Active() && s.Status != loop.Paused {
+		if official, err := store.Official(time.Now()); err != nil {
+			return s, false, err
+		} else if official != nil {
+			return *official, true, nil
+		}
+	}
+	switch {
+	case s.Status == loop.None || s.Terms.Task+s.Terms.TaskFile == "":
+		err = errors.New("there is no loop to resume here\nStart one with /ralph-loop \"task\"")
+	case s.Status == loop.Complete:
+		err = errors.New("the loop is complete, so there is nothing to resume\nStart a new one with /ralph-loop \"task\"")
+	case s.Found.Foreign && s.Terms.TaskFile != "" && !filepath.IsLocal(s.Terms.TaskFile):
+		err = errors.New("the loop came with the repository, and its task file is outside it: " + s.Terms.TaskFile + "\nStart a new loop instead")
+	}
+	return s, false, err
+}
+
+// revive returns the loop as it would run again, or the reason why it cannot.
+func (c Caller) revive(s loop.State, request options.Request, now time.Time) (loop.State, error) {
+	if c.running(s) && s.Owner.Runner && c.Owner.Session != "" {
+		return s, errors.New("`ralph-loop run` is driving this loop\nRun `ralph-loop pause` first, to move it here")
+	}
+	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
+	if s.Status.Active() && !inTerminal {
+		// Its owner was interrupted at some time after the last record.
+		s.Stop(loop.Paused, "", s.Clock.Updated)
+	}
+	wasRunning := s.Status.Active()
+	s.Restart(now)
+	applyLimits(&s, request)
+	if reason, flag := s.Spent(); reason != "" {
+		return s, fmt.Errorf("%s\nResume with %s and a higher value", reason, flag)
+	}
+	if s.Found.Unpinned && s.Pinned && !s.Found.Foreign {
+		s.Allowed = s.Commands()
+	}
+	if c.Owner.Runner && !s.Owner.Runner && len(s.Terms.Deny) == 0 {
+		// From here on nobody is watching.
+		s.Terms.Deny = []string{"external"}
+	}
+	c.lendPath(&s)
+	s.Adopt(now)
+	switch {
+	case !inTerminal:
+		c.take(&s, now)
+	case wasRunning:
+	case s.Owner.Runner, s.Found.Foreign:
+		c.take(&s, now)
+	default:
+		// It goes on in its own conversation, from the user's next message there.
+		c.Owner = loop.Owner{Session: s.Owner.Session, Host: s.Owner.Host}
+		if s.Owner.Gone {
+			c.Owner.Session = ""
+		}
+		c.take(&s, now)
+	}
+	return s, Measurable(s.Terms.Budget, c.Traits)
+}
+
+func applyLimits(s *loop.State, request options.Request) {
+	if limit := request.MaxIterations; limit != nil {
+		s.Limit = loop.Limit{Max: *limit, First: *limit, Hard: true}
+	}
+	apply := func(terms *loop.Terms) {
+		given := request.Terms
+		set(request, "max-time", &terms.Budget.Time, given.Budget.Time)
+		set(request, "max-tokens", &terms.Budget.Tokens, given.Budget.Tokens)
+		set(request, "max-cost", &terms.Budget.Cost, given.Budget.Cost)
+		set(request, "max-tool-calls", &terms.Budget.ToolCalls, given.Budget.ToolCalls)
+		set(request, "max-no-improvement", &terms.Patience, given.Patience)
+		set(request, "max-attempts", &terms.MaxAttempts, given.MaxAttempts)
+		set(request, "verify-timeout", &terms.CheckTimeout, given.CheckTimeout)
+	}
+	apply(&s.Terms)
+	if s.Found.Edited != nil {
+		edited := *s.Found.Edited
+		apply(&edited)
+		s.Found.Edited = &edited
+	}
+}
+
+func set[T any](request options.Request, flag string, term *T, value T) {
+	if request.Given(flag) {
+		*term = value
+	}
+}
+
+// acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
+func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
+	notes := slices.Clip(pause.Warnings)
+	s.Progress.Rebase(pause.Baseline)
+	if pause.Displaced != "" {
+		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")
+		s.Warn(pause.Displaced + ", and you resumed the loop after that")
+	}
+	loaded, _ := LoadQueue(store, *s)
+	if loaded == nil || len(pause.Dropped) == 0 {
+		return notes, nil
+	}
+	marks := s.Work.Undo(pause.Dropped, *loaded)
+	notes = append(notes, "these items are open again, since the files no longer have their work: "+loop.List(s.Work.IDs(pause.Dropped)))
+	return notes, WriteMarks(store, *s, marks)
+}
+
+func reopenQueue(store *state.Store, s *loop.State) error {
+	loaded, _ := LoadQueue(store, *s)
+	if loaded == nil {
+		// The prompt asks the agent to repair a queue that cannot be read.
+		return nil
+	}
+	if s.Work.Items == nil {
+		s.Work.Begin(*loaded, false)
+	}
+	return WriteMarks(store, *s, s.Work.Reopen(loaded))
+}
+
+// retireOfficial renames the imported file, so that the two plugins never drive the same loop.
+func retireOfficial(root string) string {
+	path := filepath.Join(root, state.OfficialName)
+	if err := os.Rename(path, path+".imported"); err != nil {
+		return "imported from " + state.OfficialName + "; delete that file, or the official plugin runs its loop too"
+	}
+	return "imported from " + state.OfficialName + ", which is now " + filepath.Base(path) + ".imported"
+}

@@ -1,0 +1,218 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+const whoKeepsCheckpoints = "Loops with checks, a score or a queue keep one for each pass"
+
+// rollback is one call of Rollback.
+type rollback struct {
+	store *state.Store
+	repo  *checkpoint.Repo
+	// before is the loop as the call found it.
+	before  loop.State
+	journal []loop.Record
+}
+
+// Rollback restores the tree as it was after a pass. With no name it undoes what has changed since the
+// last pass or, if nothing has, that pass. It returns what it changed, and the command that undoes it.
+func Rollback(c Caller, name string) (text string, err error) {
+	if err := c.userOnly("rollback"); err != nil {
+		return "", err
+	}
+	r := rollback{store: c.Store()}
+	// Unlike Read, this also finds a loop whose file `git clean` has deleted.
+	if r.before, err = r.store.Peek(); err != nil {
+		return "", err
+	}
+	if r.before = r.store.Vet(r.before, time.Time{}); r.before.Status.Active() && r.before.Owner.Runner {
+		return "", errors.New("`ralph-loop run` has an agent at work on these files\nRun `ralph-loop pause` first")
+	}
+	target, err := r.find(name)
+	if err == nil {
+		err = r.store.Prepare()
+	}
+	if err != nil {
+		return "", err
+	}
+
+	// Checks must not run, nor a pass be counted, over a tree that is half restored.
+	release, err := r.store.HoldPass()
+	if err != nil {
+		return "", errors.New("the loop's checks are running\nRun `ralph-loop pause` first")
+	}
+	defer release()
+	s, now, kept := r.before, r.before.Moment(), []string{loop.ProgressFile}
+	if s.Terms.Queue != nil {
+		kept = Kept(s.Terms)
+	}
+	if queue, _ := LoadQueue(r.store, s); queue != nil {
+		now.Ticked = s.Work.Ticked(*queue)
+	}
+	restored, err := r.repo.Restore(s.ID, now, target, kept)
+	switch {
+	case errors.Is(err, checkpoint.ErrBranchChanged):
+		return "", fmt.Errorf("%w\nGo back to %s, with no merge or rebase under way, and try again", err, checkpoint.BranchName(target.Branch))
+	case errors.Is(err, checkpoint.ErrOthersCommits):
+		return "", fmt.Errorf("nothing is restored, because %w\nGive a pass that came after them, or revert the loop's own commits with git", err)
+	case err != nil && restored.Undo == "":
+		return "", err
+	case err != nil:
+		restored.Partial = true
+	}
+	return describeRollback(target.Name, restored), errors.Join(err, r.followFiles(target, restored))
+}
+
+func (r *rollback) find(name string) (target checkpoint.Checkpoint, err error) {
+	s := r.before
+	noLoop := errors.New("there is no loop here, so there is no checkpoint\n" + whoKeepsCheckpoints)
+	if r.repo, err = checkpoint.Open(r.store.Root); s.Status == loop.None && (err != nil || name == "") {
+		return target, noLoop
+	} else if err != nil {
+		return target, fmt.Errorf("there are no checkpoints: %w\nThey need git and a repository", err)
+	}
+	if r.journal, err = r.store.Journal(s); err == nil && name == "" {
+		name, err = r.latestDifferent()
+	}
+	if err != nil {
+		return target, err
+	}
+	switch target, err = r.repo.Find(s.ID, name); {
+	case !errors.Is(err, checkpoint.ErrNotFound):
+		return target, err
+	case s.Status == loop.None:
+		return target, noLoop
+	case !s.WatchesTree():
+		return target, errors.New("a plain loop keeps no checkpoints\n" + whoKeepsCheckpoints)
+	}
+	return target, fmt.Errorf("this loop has no checkpoint %q\nGive a pass from 0, the start, to %d", name, s.Pass)
+}
+
+// latestDifferent names the last pass that was kept and whose files are not the present ones.
+func (r *rollback) latestDifferent() (string, error) {
+	s := r.before
+	if !s.WatchesTree() {
+		return "0", nil
+	}
+	now, err := r.repo.Save(s, "now")
+	if err != nil {
+		return "", err
+	}
+	if len(r.journal) == 0 && s.Pass > 0 {
+		return "", fmt.Errorf("the loop's journal is gone, so it is not known which passes were kept\nGive a pass from 0, the start, to %d", s.Pass)
+	}
+	kept := Kept(s.Terms)
+	for _, record := range slices.Backward(r.journal) {
+		if record.TreeAfter == "" || record.RolledBack || record.Rejected {
+			continue
+		}
+		changes, err := r.repo.Diff(record.TreeAfter, now.Tree)
+		if err == nil && !slices.ContainsFunc(changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) }) {
+			continue
+		}
+		// Release 0.1.0 did not record that a merge was rejected, but such a merge is not in the branch.
+		name := strconv.Itoa(record.Pass)
+		if c, err := r.repo.Find(s.ID, name); err != nil || c.Moment != nil || r.repo.Contains(now.Head, c.Head) {
+			return name, nil
+		}
+	}
+	return "0", nil
+}
+
+// followFiles brings the loop's marks and verdict in line with the restored files.
+func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint.Restored) error {
+	s := r.before
+	if s.Status == loop.None || s.Found.Fresh || s.Found.Foreign || restored.Partial && len(restored.Changes) == 0 {
+		return nil
+	}
+	then := r.momentOf(target, restored)
+	_, err := r.store.Update(func(change *state.Change) error {
+		if change.ID != s.ID {
+			return state.Unchanged
+		}
+		queue, _ := LoadQueue(r.store, change.State)
+		if err := WriteMarks(r.store, change.State, change.ReturnTo(then, queue)); err != nil {
+			return err
+		}
+		change.ForgetDeleted(target.Name)
+		change.NoteDeleted("your rollback to "+target.Name, restored.Changes, restored.Undo)
+		if !change.WatchesTree() {
+			return nil
+		}
+		now, err := r.repo.Save(change.State, "restored-"+strconv.Itoa(s.Pass))
+		change.Progress.StartFrom(now)
+		return err
+	})
+	return err
+}
+
+// momentOf is what the loop may say of the files after a restore.
+func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Restored) loop.Moment {
+	s, kept := r.before, Kept(r.before.Terms)
+	changed := loop.Paths(restored.Changes)
+	number, err := strconv.Atoi(target.Name)
+	ownWholeTree, isPass := target.Loop == s.ID && !restored.Partial, err == nil
+	var then loop.Moment
+	switch {
+	case ownWholeTree && target.Moment != nil && (target.Moment.Items > 0 || s.Terms.Queue == nil):
+		then = *target.Moment
+	case ownWholeTree && isPass:
+		then = loop.Moment{Done: s.DoneBy(number, r.journal), Score: s.Progress.Scores.Baseline}
+		then = then.Except(r.repo.Dropped(loop.WorkOf(then.Done, r.journal, changed, kept), target.Tree))
+	default:
+		// Nothing was ever checked in these very files.
+		then = loop.Moment{Done: s.Moment().Done, Score: s.Progress.Scores.Current}
+		return then.Except(s.Work.Touching(r.journal, changed, kept))
+	}
+	for _, record := range r.journal {
+		if isPass && record.Pass == number {
+			then = then.After(record)
+		}
+	}
+	if s.Status == loop.Complete && target.Tree == s.Progress.Tree {
+		then = s.Moment()
+	}
+	if len(restored.Skipped) > 0 && len(changed) > 0 {
+		then = then.Except(loop.KeysOf(loop.WorkOf(then.Done, r.journal, slices.Collect(maps.Keys(restored.Skipped)), kept)))
+	}
+	return then
+}
+
+func describeRollback(name string, restored checkpoint.Restored) string {
+	lines := []string{"Restored checkpoint " + name + "; " + loop.Count(len(restored.Changes), "file") + " changed."}
+	switch {
+	case len(restored.Changes) > 0:
+	case len(restored.Skipped) > 0:
+		lines[0] = "No file could be restored from checkpoint " + name + "."
+	default:
+		lines[0] = "The files are already as checkpoint " + name + " has them."
+	}
+	for _, change := range restored.Changes {
+		lines = append(lines, fmt.Sprintf("  %-8s %s", change.Kind, text.Visible(change.Path)))
+	}
+	if len(restored.Skipped) > 0 {
+		lines = append(lines, "Not restored: "+text.Visible(restored.NotRestored())+".")
+	}
+	if restored.Partial && len(restored.Changes) > 0 {
+		lines = append(lines, "Other files, and all commits, stay as they are.")
+	}
+	if restored.Revert != "" {
+		lines = append(lines, "What was committed since is undone by the new commit "+restored.Revert+".")
+	}
+	if restored.Undo != "" {
+		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo)
+	}
+	return strings.Join(lines, "\n")
+}

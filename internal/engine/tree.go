@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// passesRecalled bounds how far back each pass looks for the items whose work it dropped.
+const passesRecalled = 200
+
+// snapshot checkpoints the project. Without git there is no Repo, and the tree is only a fingerprint.
+func snapshot(store *state.Store, s loop.State, name string) (loop.Checkpoint, *checkpoint.Repo, error) {
+	repo, _ := checkpoint.Open(store.Root)
+	saved, err := save(store, repo, s, name)
+	return saved, repo, err
+}
+
+func save(store *state.Store, repo *checkpoint.Repo, s loop.State, name string) (loop.Checkpoint, error) {
+	if repo != nil {
+		return repo.Save(s, name)
+	}
+	fingerprint, err := checkpoint.Fingerprint(store.Root, []string{loop.ProgressFile})
+	return loop.Checkpoint{Tree: fingerprint}, err
+}
+
+// readTree adds to the evidence what the agent did to the project's files.
+func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
+	repo, err := checkpoint.Open(store.Root)
+	if err == nil {
+		for _, undo := range repo.CutShort(s) {
+			evidence.Warnings = append(evidence.Warnings, "a rollback of this pass was cut short; "+loop.UndoCommand(undo)+" undoes it")
+		}
+	}
+	evidence.Checkpoint, err = save(store, repo, s, strconv.Itoa(s.Pass+1))
+	if err == nil && repo != nil {
+		err = compareTrees(store, repo, s, evidence)
+	}
+	if err != nil {
+		evidence.Warnings = append(evidence.Warnings, "the tree could not be checkpointed: "+err.Error())
+	}
+	if repo != nil && s.Terms.Queue != nil && evidence.Item == "" && leftUnmerged(repo, s, *evidence) {
+		evidence.Rejected = cmp.Or(evidence.Rejected, "its work was left in the stash or on another branch, and is not in the files")
+	}
+	for _, change := range evidence.Changes {
+		if change.Kind != "added" && check.IsTestFile(change.Path) {
+			evidence.Tests = append(evidence.Tests, change.Path)
+		}
+	}
+}
+
+// leftUnmerged reports whether a pass did work, and none of it is in the tree.
+func leftUnmerged(repo *checkpoint.Repo, s loop.State, evidence loop.Evidence) bool {
+	last, now, kept := s.Progress.Last, evidence.Checkpoint, Kept(s.Terms)
+	if last.Name == "" || slices.ContainsFunc(evidence.Changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) }) {
+		return false
+	}
+	return now.Stashes > last.Stashes && now.Moves > last.Moves || repo.LeftUnmerged(last, now.Head)
+}
+
+// compareTrees adds how the evidence's checkpoint differs from the loop's last, and whose work that took away.
+func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) (err error) {
+	now, kept := evidence.Checkpoint, Kept(s.Terms)
+	if s.Progress.Tree != "" {
+		evidence.Changes, err = repo.Diff(s.Progress.Tree, now.Tree)
+	}
+	if !s.Terms.HasEvidence() {
+		return err
+	}
+	var vanishedErr error
+	evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
+	if done := s.Moment().Done; len(done) > 0 && len(evidence.Changes) > 0 {
+		work := loop.WorkOf(done, store.Recent(s, passesRecalled), loop.Paths(evidence.Changes), kept)
+		if evidence.Dropped = loop.KeysOf(work); evidence.Displaced == "" {
+			evidence.Dropped = repo.Dropped(work, now.Tree)
+		}
+	}
+	return cmp.Or(err, vanishedErr)
+}
+
+// Kept lists the files that a rollback in a loop leaves as they are: its notes, its plan and its task.
+func Kept(terms loop.Terms) []string {
+	kept := []string{loop.ProgressFile}
+	if terms.Queue != nil && terms.Queue.File != "" {
+		kept = append(kept, terms.Queue.File)
+	}
+	if terms.TaskFile != "" {
+		kept = append(kept, terms.TaskFile)
+	}
+	return kept
+}
+
+// absorbOwnChanges moves the next pass's starting tree past what our checks, marks and rollbacks
+// wrote, or that would pass for the agent's progress. It looks only where it has cause to.
+func absorbOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome) loop.State {
+	s := outcome.State
+	onlyChecks := !outcome.Restore && len(outcome.Marks) == 0 && s.Terms.OnPass == ""
+	suspect := len(outcome.Record.Checks) > 0 && (s.Progress.ChecksWrite || outcome.NewResults || len(before.Progress.Checks) == 0 || s.Pass == 1)
+	if !s.Status.Active() || !s.WatchesTree() || onlyChecks && !suspect {
+		return s
+	}
+	now, _, err := snapshot(store, s, "next")
+	if err != nil || now.Tree == s.Progress.Tree && !outcome.Restore {
+		return s
+	}
+	updated, err := store.Update(func(change *state.Change) error {
+		if !samePass(change.State, s) {
+			return state.Unchanged
+		}
+		change.Progress.Tree, change.Progress.ChecksWrite = now.Tree, change.Progress.ChecksWrite || onlyChecks
+		if change.Progress.Last = now; outcome.Restore {
+			// The revert commit is history now, and the next rollback must not undo it.
+			change.Progress.Good.Head = now.Head
+		}
+		return nil
+	})
+	if err != nil {
+		return s
+	}
+	return updated
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"ralph-loop/hook/host"
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// TypedForm is how the user types one of our commands in a host.
+func TypedForm(hostName, command string) string {
+	if named, ok := host.Named(hostName); ok {
+		return named.Traits().Sigil + command
+	}
+	return "/" + command
+}
+
+// ResumeCommand is what the user types to carry on with a loop.
+func ResumeCommand(s loop.State) string {
+	if s.Owner.Runner {
+		return "ralph-loop run --resume"
+	}
+	return TypedForm(s.Owner.Host, host.LoopCommand) + " --resume"
+}
+
+// View is the project's loop as it stands now, with its queue and what waits for approval.
+func View(store *state.Store, s loop.State) loop.View {
+	silence := s.Silence(time.Now(), ResumeCommand(s))
+	s.Tick(time.Now())
+	view := s.View(ResumeCommand(s))
+	view.NextStep = cmp.Or(view.NextStep, silence)
+	// Only pinned terms may name a file to be read out.
+	if s.Terms.Task == "" && s.Pinned && !s.Found.Unpinned {
+		view.Prompt, _ = Task(store.Root, s.Terms)
+	}
+	queue, err := LoadQueue(store, s)
+	if s.Terms.Queue != nil {
+		// A source that cannot be read leaves what the loop remembers of it.
+		summary := s.Work.Board(*cmp.Or(queue, &loop.Queue{})).View()
+		if err != nil {
+			summary.Error = err.Error()
+		}
+		view.Queue = &summary
+	}
+	if s.Status != loop.Complete && s.Status != loop.None {
+		_, view.Approvals = s.Approve(queue, Protected(store, s))
+	}
+	if s.Found.Successor != nil && s.Found.Successor.Status.Active() && !s.Status.Active() {
+		view.Warnings = append(view.Warnings, "the state file holds a new loop, which waits until you have said something to the agent")
+	}
+	return view
+}
+
+// Glance is View from the loop's own record alone, for a status line that is drawn all the time.
+func Glance(s loop.State) loop.View {
+	s.Tick(time.Now())
+	view := s.View(ResumeCommand(s))
+	if len(s.Work.Items) > 0 {
+		board := s.Work.Board(loop.Queue{})
+		summary := board.View()
+		if inHand := board.Find(s.Work.Current); inHand != nil {
+			summary.Current = &inHand.ID
+		}
+		view.Queue = &summary
+	}
+	return view
+}
+
+// Protected returns the present hashes of a loop's protected files.
+func Protected(store *state.Store, s loop.State) map[string]string {
+	changes := check.ChangedFiles(store.Root, s.Protected)
+	if len(changes) == 0 {
+		return s.Protected
+	}
+	now := maps.Clone(s.Protected)
+	for _, change := range changes {
+		delete(now, change.Path)
+		if change.Kind != "deleted" {
+			now[change.Path] = check.HashFile(store.Root, change.Path)
+		}
+	}
+	return now
+}

@@ -1,0 +1,53 @@
+package loop
+
+import "slices"
+
+// Screen returns the evidence with Rejected set if the pass's work cannot be taken. Advance does that
+// itself; a caller asks ahead only if it has to take the work back first.
+func Screen(s State, evidence Evidence) Evidence {
+	if evidence.Rejected != "" || !evidence.DeniedWithNoChanges && !evidence.Merged {
+		return evidence
+	}
+	outcome := judge(s, evidence)
+	switch {
+	case evidence.DeniedWithNoChanges && claimIsUnverified(outcome, evidence):
+		evidence.Rejected = "tools were denied, no file changed, and no check confirms the claim"
+		evidence.Reply.Done = nil
+	case evidence.Merged:
+		evidence.Rejected = faultOfMerge(s, outcome, evidence)
+	}
+	return evidence
+}
+
+// claimIsUnverified reports whether a pass would finish the loop or an item with no check behind it.
+func claimIsUnverified(outcome Outcome, evidence Evidence) bool {
+	return outcome.State.Status == Complete && !outcome.State.Verified ||
+		len(outcome.Settled) > 0 && len(evidence.Checks) == 0
+}
+
+// faultOfMerge says why a merged result cannot stay, or is empty.
+func faultOfMerge(s State, outcome Outcome, evidence Evidence) string {
+	if evidence.Displaced != "" {
+		return evidence.Displaced
+	}
+	if len(evidence.Tampered) > 0 {
+		return "it changes the protected file " + evidence.Tampered[0].Path
+	}
+	problem := "its item could not be settled"
+	for _, check := range evidence.Checks {
+		if check.Result == Passed {
+			continue
+		}
+		problem = "once it was merged, " + check.Problem()
+		if check.Role != RoleItem && slices.Contains(s.Progress.Green, check.Command) {
+			return problem
+		}
+	}
+	switch {
+	case outcome.Restore:
+		return "once it was merged, the score went from " + s.Progress.Scores.Current + " to " + outcome.Record.Score
+	case evidence.Item != "" && len(outcome.Settled) == 0:
+		return problem
+	}
+	return ""
+}

@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/engine"
+	"ralph-loop/internal/loop"
+)
+
+// judge makes one finished attempt a pass: it merges the work, has it checked, and takes it back out if it does not hold.
+func (f *fanIn) judge(ctx context.Context, next *flight) error {
+	s, board, err := f.read(ctx)
+	if err != nil {
+		return err
+	}
+	a := next.attempt
+	if a.Key != "" && !slices.ContainsFunc(board.Ready(), func(item loop.Item) bool { return item.Key == a.Key }) {
+		return f.passOver(a, board)
+	}
+	reply := claims(a, board)
+	input := engine.Input{Reply: &reply, Item: a.Key}
+	t := &trial{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
+	if a.Key != "" && len(reply.Done) == 0 {
+		t.Verdict, input.Rejected = unfinished, "the item was not reported done"
+	}
+	if len(a.Stranded) > 0 {
+		input.Rejected = "only this repository's own files can be merged, and it has work in " + loop.List(a.Stranded)
+		if err := f.reject(t); err != nil {
+			return err
+		}
+	} else if err := f.try(t, a); err != nil {
+		if _, a.Conflicted = errors.AsType[conflict](err); !a.Conflicted {
+			return err
+		}
+		input.Rejected = err.Error()
+		if err := f.reject(t); err != nil {
+			return err
+		}
+	}
+
+	before, err := f.changes(f.top)
+	if err != nil {
+		return err
+	}
+	evidence, err := f.run.Gather(ctx, s, input, next.turn)
+	if len(evidence.Checks) > 0 {
+		err = cmp.Or(err, f.noteResidue(before), f.ledger.save())
+	}
+	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
+		return err
+	}
+	if t.Verdict == merged {
+		// The merge has to be out of the tree before its pass is recorded, so the rules are asked ahead.
+		evidence.Merged = true
+		evidence = loop.Screen(s, evidence)
+		if evidence.Rejected != "" {
+			if err := f.reject(t); err != nil {
+				return err
+			}
+		}
+	}
+	result, err := f.run.Commit(ctx, s, evidence, next.turn)
+	if result.Record.Pass == 0 {
+		return err
+	}
+	if s.Terms.OnPass != "" {
+		// What goes unnoted is only taken for the user's.
+		_ = f.noteResidue(before)
+	}
+	if f.ledger.Lessons[a.Key] = (lesson{result.State.Feedback, result.State.Progress.Failures}); t.Verdict == merged {
+		delete(f.ledger.Lessons, a.Key)
+	}
+	if problem := f.conclude(); problem != nil {
+		f.run.Fail(problem)
+		return problem
+	}
+	return err
+}
+
+// passOver deals with a result whose item is done already, is given up, or waits for one that was not merged.
+func (f *fanIn) passOver(a *attempt, board loop.Board) error {
+	a.Stage = rejected
+	if entry := board.Find(a.Key); entry != nil && entry.Standing == loop.Done && a.Dir == "" {
+		f.run.Display.Note(a.ID + " is done already, so its result is left out.")
+		return errors.Join(f.drop(a), f.ledger.save())
+	}
+	f.run.Display.Note(a.ID + " is not ready to be merged: it is not pending, or it depends on an item that is not done.")
+	if err := f.ledger.save(); err != nil {
+		return err
+	}
+	return f.shelve(a)
+}
+
+// claims is an attempt's reply, cut down to what one worker can know: its own item, and the whole task only if that item is the last.
+func claims(a *attempt, board loop.Board) loop.Reply {
+	reply := a.Reply
+	reply.Done = nil
+	entry := board.Find(a.Key)
+	if entry == nil {
+		return reply
+	}
+	if a.Marked || slices.ContainsFunc(a.Reply.Done, func(id string) bool { return strings.TrimPrefix(id, "#") == strings.TrimPrefix(a.ID, "#") }) {
+		reply.Done = []string{entry.ID}
+	}
+	if len(board.IDs(loop.Pending)) > 1 {
+		reply.Promised, reply.NearMiss = false, false
+	}
+	return reply
+}

@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/queue"
+)
+
+// owned are the files that fan-in alone writes, as paths from the top of the work tree. Every worker
+// would touch them, so they are kept out of its commits. Either may be empty.
+type owned struct{ plan, notes string }
+
+func (r *repo) ownedFiles(source *loop.QueueSource) (files owned) {
+	if source != nil && source.File != "" {
+		files.plan = r.inTree(source.File)
+	}
+	if source != nil && source.PRD {
+		files.notes = r.inTree(loop.ProgressFile)
+	}
+	return files
+}
+
+func (o owned) paths() []string {
+	return slices.DeleteFunc([]string{o.plan, o.notes}, func(name string) bool { return name == "" })
+}
+
+// edit is what a worker did to its copy of an owned file.
+type edit struct {
+	Before []byte `json:"before"`
+	After  []byte `json:"after"`
+}
+
+// lend copies the owned files into a worktree, committed or not, and returns their content.
+func (o owned) lend(top, worktree string) (map[string][]byte, error) {
+	lent := map[string][]byte{}
+	for _, name := range o.paths() {
+		content, err := os.ReadFile(filepath.Join(top, name))
+		if err != nil {
+			// Fan-in reports a plan that cannot be read.
+			continue
+		}
+		copied := filepath.Join(worktree, name)
+		// A link could lead back to the original.
+		if err := errors.Join(os.RemoveAll(copied), os.MkdirAll(filepath.Dir(copied), 0o755), os.WriteFile(copied, content, 0o644)); err != nil {
+			return nil, err
+		}
+		lent[name] = content
+	}
+	return lent, nil
+}
+
+// collect takes from a worker's copies the three things that count: its own item's mark, new items and notes.
+func (o owned) collect(a *attempt, lent map[string][]byte, known loop.Board) {
+	changed := func(name string) *edit {
+		content, err := os.ReadFile(filepath.Join(a.Dir, name))
+		if name == "" || err != nil || bytes.Equal(content, lent[name]) {
+			return nil
+		}
+		return &edit{lent[name], content}
+	}
+	a.Notes = changed(o.notes)
+	plan := changed(o.plan)
+	if plan == nil {
+		return
+	}
+	theirs, err := queue.Load(a.Dir, loop.QueueSource{File: o.plan})
+	if err != nil {
+		return
+	}
+	keys := map[string]bool{}
+	for _, entry := range known {
+		keys[entry.Key] = true
+	}
+	for _, item := range theirs.Items {
+		a.Marked = a.Marked || item.Key == a.Key && item.Done
+		if !keys[item.Key] {
+			a.Plan = plan
+		}
+	}
+}
+
+// mergeFile returns the edit that merges a worker's into an owned file. Notes keep both sides of a conflict.
+func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
+	scratch, err := os.MkdirTemp(f.ledger.folder, "merge")
+	if err != nil {
+		return edit{}, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	present, _ := os.ReadFile(filepath.Join(f.top, name))
+	// The extension says what kind of list it is.
+	extension := filepath.Ext(name)
+	sides := []string{"ours" + extension, "base" + extension, "theirs" + extension}
+	for i, content := range [][]byte{present, change.Before, change.After} {
+		if err := os.WriteFile(filepath.Join(scratch, sides[i]), content, 0o600); err != nil {
+			return edit{}, err
+		}
+	}
+	args := []string{"merge-file", "--union"}
+	if name == f.owned.plan {
+		args = args[:1]
+		if err := alignMarks(scratch, sides[0], sides[1:]); err != nil {
+			return edit{}, conflict{name}
+		}
+	}
+	if _, err := f.gitIn(scratch, "", append(args, sides...)...); err != nil {
+		return edit{}, conflict{name}
+	}
+	result, err := os.ReadFile(filepath.Join(scratch, sides[0]))
+	return edit{present, result}, err
+}
+
+// alignMarks gives copies of a plan the done marks of ours, so that marks neither conflict nor come in unjudged.
+func alignMarks(folder, ours string, copies []string) error {
+	plan, err := queue.Load(folder, loop.QueueSource{File: ours})
+	done := map[string]bool{}
+	for _, item := range plan.Items {
+		done[item.Key] = item.Done
+	}
+	for _, name := range copies {
+		source := loop.QueueSource{File: name}
+		other, loadErr := queue.Load(folder, source)
+		var marks []loop.Mark
+		for _, item := range other.Items {
+			if wanted := done[item.Key]; item.Done != wanted {
+				marks = append(marks, loop.Mark{Key: item.Key, Done: &wanted})
+			}
+		}
+		err = errors.Join(err, loadErr, queue.Write(folder, source, marks))
+	}
+	return err
+}
+
+// commitOwned commits the notes, and the plan if git tracks it, and nothing else.
+func (f *fanIn) commitOwned(subject string) error {
+	if len(f.owned.paths()) == 0 {
+		return nil
+	}
+	if f.owned.notes != "" {
+		// This fails if the file is ignored or gone, and then it stays out.
+		_ = f.onPaths(f.top, []string{f.owned.notes}, "add")
+	}
+	changed, err := f.list(f.top, append([]string{"--literal-pathspecs", "diff", "-z", "--name-only", "--diff-filter=AM", "HEAD", "--"}, f.owned.paths()...)...)
+	if err != nil {
+		return err
+	}
+	return f.onPaths(f.top, changed, "commit", "-q", "--no-gpg-sign", "-m", subject)
+}

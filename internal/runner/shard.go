@@ -1,0 +1,194 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/loop"
+)
+
+const (
+	bundleExtension = ".bundle"
+	manifestFormat  = 1
+	// manifestRef starts the name of a bundle's one ref. That commit's message is the manifest, and its parents hold all the work.
+	manifestRef = "refs/ralph-loop-shard/"
+)
+
+// Shard is the manifest of a shard's bundle. It holds no command.
+type Shard struct {
+	Format   int    `json:"format"`
+	Index    int    `json:"index"`
+	Task     string `json:"task,omitempty"`
+	TaskFile string `json:"taskFile,omitempty"`
+	// Source is the whole queue that the shard took its share of.
+	Source   loop.QueueSource `json:"source"`
+	Attempts []attempt        `json:"attempts"`
+}
+
+// BundleFolder is where shards leave their bundles, and where merge looks, unless they are told otherwise.
+func BundleFolder(root string) string { return filepath.Join(root, ".loophaus", "ralph-shards") }
+
+// BundlePath is where a shard leaves its bundle by default.
+func BundlePath(root string, index, count int) string {
+	return filepath.Join(BundleFolder(root), fmt.Sprintf("shard-%d-of-%d%s", index, count, bundleExtension))
+}
+
+// Reship writes a shard's bundle for a loop that has ended, since a kill may have come between the two.
+func Reship(run *Run, s loop.State) error {
+	f, err := newFanIn(run)
+	if err != nil || f.ledger.Loop != s.ID {
+		return err
+	}
+	return f.ship(s.Terms)
+}
+
+// ship writes a shard's bundle: the attempts that it merged, in order, and then those that it did not.
+func (f *fanIn) ship(terms loop.Terms) error {
+	if f.run.Shards == 0 {
+		return nil
+	}
+	shard := Shard{Format: manifestFormat, Index: f.run.Shard, Task: terms.Task, TaskFile: terms.TaskFile, Source: *terms.Queue}
+	shard.Source.Share = nil
+	head, err := f.head()
+	if err != nil {
+		return err
+	}
+	parents := []string{head}
+	for _, a := range f.ledger.Shipped {
+		a.Stage = finished
+		shard.Attempts = append(shard.Attempts, a)
+	}
+	for _, a := range f.ledger.Attempts {
+		shard.Attempts, parents = append(shard.Attempts, *a), append(parents, a.Tip)
+	}
+	for i := range shard.Attempts {
+		shard.Attempts[i].Dir = ""
+	}
+	manifest, err := json.Marshal(shard)
+	if err != nil {
+		return err
+	}
+	commit, err := f.commit(head+"^{tree}", string(manifest), parents...)
+	if err != nil {
+		return err
+	}
+	ref, path := manifestRef+f.ledger.Loop, cmp.Or(f.run.Bundle, BundlePath(f.run.Store.Root, f.run.Shard, f.run.Shards))
+	if _, err := f.git("update-ref", ref, commit); err != nil {
+		return err
+	}
+	defer func() { _, _ = f.git("update-ref", "-d", ref) }()
+	// Git would write through a link that came with the repository.
+	if _, err := os.Readlink(filepath.Dir(path)); err == nil && f.run.Bundle == "" {
+		_ = os.Remove(filepath.Dir(path))
+	}
+	_ = os.Remove(path + ".tmp")
+	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
+		_, err = f.git("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.ledger.Origin)
+	}
+	if err == nil {
+		err = disk.Rename(path+".tmp", path)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the bundle: %w", err)
+	}
+	f.run.Display.Note("The bundle, with " + loop.Count(len(f.ledger.Shipped), "finished item") + ", is " + path)
+	return nil
+}
+
+// ReadShards unpacks bundles, given as files or folders, into the repository. It returns them in the order of merging.
+func ReadShards(root string, paths []string) ([]Shard, error) {
+	r, err := openRepo(root)
+	if err != nil {
+		return nil, err
+	}
+	var shards []Shard
+	for _, path := range paths {
+		err := filepath.WalkDir(path, func(file string, entry os.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || file != path && filepath.Ext(file) != bundleExtension {
+				return err
+			}
+			shard, err := r.unbundle(file)
+			shards = append(shards, shard)
+			return err
+		})
+		if errors.Is(err, os.ErrNotExist) {
+			return nil, noBundle(path)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if len(shards) == 0 {
+		return nil, noBundle(loop.List(paths))
+	}
+	slices.SortStableFunc(shards, func(a, b Shard) int { return cmp.Compare(a.Index, b.Index) })
+	return shards, nil
+}
+
+func noBundle(where string) error {
+	return errors.New("there is no bundle at " + where + "\nName the files that `ralph-loop run --shard I/N` left")
+}
+
+func (r *repo) unbundle(file string) (Shard, error) {
+	heads, err := r.git("bundle", "unbundle", file)
+	if err != nil {
+		return Shard{}, fmt.Errorf("cannot read %s: %w\nMerge in a clone that has the commit which the shards started from", file, err)
+	}
+	var message string
+	for line := range strings.Lines(heads) {
+		if commit, ref, _ := strings.Cut(line, " "); strings.HasPrefix(ref, manifestRef) {
+			message, _ = r.git("show", "-s", "--no-show-signature", "--format=%B", commit)
+		}
+	}
+	shard, err := parseManifest(message)
+	if err != nil {
+		return Shard{}, fmt.Errorf("%s is no shard's result: %w\nMake it with this version's `ralph-loop run --shard I/N`", file, err)
+	}
+	return shard, nil
+}
+
+// parseManifest trusts nothing that could name a place on this machine, or reach git as an option.
+func parseManifest(message string) (shard Shard, err error) {
+	if json.Unmarshal([]byte(message), &shard) != nil || shard.Format != manifestFormat {
+		return Shard{}, errors.New("it has no manifest that this version can read")
+	}
+	if file := shard.Source.File; file != "" && !filepath.IsLocal(file) {
+		return Shard{}, errors.New("its queue is outside the project")
+	}
+	isHash := func(text string) bool { return len(text) >= 40 && strings.Trim(text, "0123456789abcdef") == "" }
+	for i := range shard.Attempts {
+		a := &shard.Attempts[i]
+		if !isHash(a.Base) || !isHash(a.Tip) || a.Key == "" {
+			return Shard{}, errors.New("it has a result with no item or no commit")
+		}
+		if a.Dir, a.Branch, a.Reply.Blocked = "", "", nil; a.Stage != finished && a.Stage != unfinished {
+			a.Stage = rejected
+		}
+	}
+	if shard.Source.Share = nil; !filepath.IsLocal(shard.TaskFile) {
+		shard.TaskFile = ""
+	}
+	return shard, nil
+}
+
+// receive gives each of the shards' attempts a branch here.
+func (f *fanIn) receive(shards []Shard) error {
+	var refs strings.Builder
+	for _, shard := range shards {
+		for _, a := range shard.Attempts {
+			f.enter(&a)
+			refs.WriteString("update refs/heads/" + a.Branch + " " + a.Tip + "\n")
+		}
+	}
+	if refs.Len() == 0 {
+		return nil
+	}
+	_, err := f.gitIn(f.top, refs.String(), "update-ref", "--stdin")
+	return err
+}

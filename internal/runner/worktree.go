@@ -1,0 +1,119 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+)
+
+// newAttempt names an attempt and its branch. item is nil for the task as a whole.
+func (f *fanIn) newAttempt(item *loop.Item) *attempt {
+	a := &attempt{Subject: "work on the task"}
+	if item != nil {
+		a.Key, a.ID, a.Subject = item.Key, item.ID, item.ID
+		if item.Title != item.ID && item.Title != "" {
+			a.Subject += " - " + item.Title
+		}
+		a.Subject = text.OneLine(a.Subject, 100)
+	}
+	f.enter(a)
+	return a
+}
+
+// enter gives an attempt a branch name that no other has, and a place in the ledger.
+func (f *fanIn) enter(a *attempt) {
+	words := strings.FieldsFunc(text.OneLine(a.ID, 40), func(c rune) bool {
+		return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z')
+	})
+	f.ledger.Started++
+	a.Branch = "ralph-loop/" + f.ledger.Loop + "/" + strings.Join(append(words, "try"+strconv.Itoa(f.ledger.Started)), "-")
+	f.ledger.Attempts = append(f.ledger.Attempts, a)
+}
+
+// open makes an attempt's branch and worktree, on the main tree's last commit. It carries over what
+// the attempt before left unfinished, if that still applies.
+func (f *fanIn) open(a, before *attempt) (carried bool, err error) {
+	if a.Base, err = f.head(); err != nil {
+		return false, err
+	}
+	start := a.Base
+	if before != nil && before.Stage == unfinished {
+		if combined, err := f.combine(a.Base, before.Base, before.Tip, before.Subject); err == nil {
+			start, carried = combined, true
+		}
+	}
+	// Outside the project, where its checks cannot come across work in progress.
+	a.Stage, a.Dir = working, filepath.Join(f.ledger.folder, "worktrees", f.ledger.Loop+"-"+path.Base(a.Branch))
+	if err := f.ledger.save(); err != nil {
+		return false, err
+	}
+	if _, err = f.git("worktree", "add", "-q", "-b", a.Branch, a.Dir, start); err != nil || !carried {
+		return false, err
+	}
+	return true, f.drop(before)
+}
+
+// close removes an attempt's worktree, once all its work is on its branch.
+func (f *fanIn) close(a *attempt) error {
+	if a.Dir == "" {
+		return nil
+	}
+	if len(a.Stranded) > 0 {
+		f.run.Display.Note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Stranded) + ", so its worktree is kept: " + a.Dir)
+	} else if _, err := f.git("worktree", "remove", "--force", "--force", a.Dir); err != nil {
+		// Git refuses a worktree that it had not finished making, and one that is gone already.
+		if err := os.RemoveAll(a.Dir); err != nil {
+			return fmt.Errorf("cannot remove a worktree: %w\nRemove %s", err, a.Dir)
+		}
+		_, _ = f.git("worktree", "remove", "--force", "--force", a.Dir)
+	}
+	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.ignoredList()), os.RemoveAll(a.resultFile()))
+	a.Dir = ""
+	return err
+}
+
+// drop deletes an attempt's worktree and branch, unless work is stranded there, and forgets it.
+func (f *fanIn) drop(a *attempt) error {
+	f.ledger.Attempts = slices.DeleteFunc(f.ledger.Attempts, func(other *attempt) bool { return other == a })
+	if err := f.close(a); err != nil || len(a.Stranded) > 0 {
+		return err
+	}
+	_, err := f.git("update-ref", "-d", "refs/heads/"+a.Branch)
+	return err
+}
+
+// shelve removes an attempt's worktree. Its branch stays if it has work that is not merged or superseded.
+func (f *fanIn) shelve(a *attempt) (err error) {
+	switch a.Stage {
+	case merged:
+		for _, other := range slices.Clone(f.ledger.Attempts) {
+			if other != a && other.Key == a.Key && other.Stage != finished {
+				err = errors.Join(err, f.drop(other))
+			}
+		}
+		return errors.Join(err, f.drop(a))
+	case working:
+		if !a.readResult() {
+			f.freeTree(a.Dir)
+			if err = f.seal(a); err != nil {
+				return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
+			}
+			a.Stage = unfinished
+		}
+		if err := f.ledger.save(); err != nil {
+			return err
+		}
+	}
+	if a.Stage != finished && (a.Tip == "" || a.Tip == a.Base) {
+		return f.drop(a)
+	}
+	return f.close(a)
+}
