@@ -157,12 +157,11 @@ func (s *Store) editedWhileRunning(known loop.State, file *stateFile, inFile *lo
 
 // deleted is a loop of which only the pin is left.
 func deleted(state loop.State) loop.State {
-	const reason = "its state file was deleted"
 	switch {
 	case state.Status.Active():
-		state = stoppedUnseen(state, loop.Cancelled, reason)
+		state = stoppedUnseen(state, loop.Cancelled, loop.FileDeleted)
 	case state.Status == loop.Paused:
-		state.Status, state.Reason, state.Unannounced = loop.Cancelled, reason, false
+		state.Status, state.Reason, state.Unannounced = loop.Cancelled, loop.FileDeleted, false
 		state.Found.DeletedInPause = true
 	}
 	state.Found.Deleted = true

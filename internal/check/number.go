@@ -28,11 +28,14 @@ type reading struct {
 
 // readScore adds a score command's number to its result, or the cause of its having none.
 func readScore(c loop.Check, stdout, stderr reading) loop.Check {
-	const signalled, mostSignals = 128, 64
+	const timedOut, signalled, mostSignals = 124, 128, 64
 	last := cmp.Or(stdout, stderr, reading{problem: "printed no number"})
 	switch {
-	case c.Exit > signalled && c.Exit <= signalled+mostSignals:
+	case c.Exit == timedOut, c.Exit > signalled && c.Exit <= signalled+mostSignals:
 		c.Cause = fmt.Sprintf("the score command was killed (exit %d)", c.Exit)
+	case c.Exit == 0 && last.timing && (strings.HasPrefix(last.line, "FAIL") || strings.Contains(last.line, " failed")):
+		// A pipe has hidden the exit status.
+		c.Cause = "the score command printed the time of a run that failed: " + last.line
 	case c.Exit == 0, stdout.alone:
 		// A count of 0 from grep comes with a failure, and is a score.
 		c.Number, c.Line, c.Cause = last.number, last.line, last.problem

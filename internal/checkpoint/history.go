@@ -127,3 +127,34 @@ func (r *Repo) LeftUnmerged(then loop.Checkpoint, head string) bool {
 	moves, _ := r.movesSince(then)
 	return slices.ContainsFunc(moves, func(m move) bool { return m.madeCommit() && !r.Contains(head, m.commit) })
 }
+
+// MovedSince reports whether git has done more than commit since a checkpoint: a reset, stash, checkout or rebase.
+func (r *Repo) MovedSince(then loop.Checkpoint) bool {
+	moves, _ := r.movesSince(then)
+	at := then.Head
+	for _, m := range moves {
+		verb, _, _ := strings.Cut(m.action, " ")
+		// A checkout that stays on its commit only makes a branch.
+		if verb == "reset" || m.commit != at && slices.Contains([]string{"checkout", "branch", "rebase"}, verb) {
+			return true
+		}
+		at = m.commit
+	}
+	return false
+}
+
+// Stashes counts the entries of the stash.
+func (r *Repo) Stashes() int { return r.reflogLength(r.commonDir, "refs/stash") }
+
+// WorkedElsewhere reports whether a branch that was made during the loop has gained, since a checkpoint,
+// a commit that HEAD lacks. Work in another work tree leaves no other trace here.
+func (r *Repo) WorkedElsewhere(loopID string, then loop.Checkpoint) bool {
+	start, errStart := r.store.read(loopID, "0")
+	before, errBefore := r.store.read(loopID, then.Name)
+	lines, _ := git.In(r.top).Lines("for-each-ref", "--no-merged=HEAD", "--format=%(committerdate:unix) %(refname:lstrip=2)", "refs/heads")
+	return errStart == nil && errBefore == nil && slices.ContainsFunc(lines, func(line string) bool {
+		date, branch, _ := strings.Cut(line, " ")
+		seconds, _ := strconv.ParseInt(date, 10, 64)
+		return seconds >= before.saved.Unix() && !slices.Contains(start.branches, branch)
+	})
+}

@@ -29,12 +29,7 @@ type treeFile struct {
 // writeTreeAndLook stores the project's tree, and finds its files on disk. In a large project each takes as long
 // as `git status`, so the committed files are looked at while git writes.
 func (r *Repo) writeTreeAndLook(now *snapshot) (files []treeFile, err error) {
-	committed := now.status.head
-	if committed == "" {
-		committed, err = r.emptyTree()
-	} else {
-		committed, err = r.rootOf(committed)
-	}
+	committed, err := r.committedTree(now.status.head)
 	if err != nil {
 		return nil, err
 	}
@@ -111,4 +106,12 @@ func stampOf(d difference, info fileInfo, recently time.Time) uint64 {
 	hash := fnv.New64a()
 	_, _ = hash.Write(facts)
 	return hash.Sum64()
+}
+
+// committedTree names the project's part of a commit, which is empty in a new repository.
+func (r *Repo) committedTree(commit string) (string, error) {
+	if commit == "" {
+		return r.emptyTree()
+	}
+	return r.rootOf(commit)
 }

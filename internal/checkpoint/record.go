@@ -42,7 +42,8 @@ type Checkpoint struct {
 	alias string
 }
 
-func (c Checkpoint) isUndo() bool { return strings.HasPrefix(c.Name, undoPrefix) }
+// IsUndo reports whether the checkpoint holds what something was about to replace.
+func (c Checkpoint) IsUndo() bool { return strings.HasPrefix(c.Name, undoPrefix) }
 
 // encode writes a line for each fact, with Go's quoting, which unlike JSON keeps any bytes of a file name.
 func (c Checkpoint) encode() []byte {

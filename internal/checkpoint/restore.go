@@ -15,6 +15,9 @@ import (
 	"ralph-loop/internal/loop"
 )
 
+// ErrUnderWay means that git is in the middle of a merge, a rebase or the like.
+var ErrUnderWay = errors.New("is under way")
+
 // Restored tells what a restore did.
 type Restored struct {
 	Changes []loop.Change
@@ -78,7 +81,7 @@ func (r *Repo) Restore(loopID string, moment loop.Moment, target Checkpoint, kee
 
 // planWholeTree picks the files that differ from the target's, and returns the committed differences.
 func (r *restoring) planWholeTree() (committed []difference, err error) {
-	if err := r.sameBranch(r.now.Branch, r.target.Branch); err != nil {
+	if err := r.checkBranch(); err != nil {
 		return nil, err
 	}
 	if committed, err = r.committedSince(r.now.Head, r.target.Head, r.kept); err != nil {
@@ -124,6 +127,14 @@ func (r *restoring) noteUnsaved() {
 	for _, name := range r.target.excluded {
 		if !disk.Exists(r.onDisk(name)) && !IsCache(filepath.Base(name)) {
 			r.skip(name, "it is gone, and ignored files are not saved")
+		}
+	}
+	untracked := newPathSet(slices.Concat(r.target.dirty, r.now.dirty))
+	for _, name := range slices.Concat(r.target.excluded, r.now.excluded) {
+		// Builds and checks rewrite other ignored files all the time.
+		matters := untracked[name] || strings.HasPrefix(filepath.Base(name), ".env")
+		if info, err := os.Lstat(r.onDisk(name)); err == nil && matters && info.ModTime().After(r.target.saved) {
+			r.skip(name, cmp.Or(r.Skipped[name], "it has changed, and secrets, large files and other repositories are not saved"))
 		}
 	}
 	lines, _ := git.In(r.onDisk("")).List("diff-files", "-z", "--raw", "--relative", "--ignore-submodules=none")
@@ -183,16 +194,19 @@ func (r *restoring) carryOut(committed []difference) error {
 	return r.replaceFiles(unpacked, undo.replaced)
 }
 
-func (r *Repo) sameBranch(now, then string) error {
+// checkBranch refuses to restore on another branch, unless the loop made it from the target's work.
+func (r *restoring) checkBranch() error {
 	for _, marker := range [][2]string{
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
 		if disk.Exists(filepath.Join(r.gitDir, marker[0])) {
-			return fmt.Errorf("%w: a %s is under way; finish or abort it first", ErrBranchChanged, marker[1])
+			return fmt.Errorf("a %s %w; finish or abort it first", marker[1], ErrUnderWay)
 		}
 	}
-	if now != then {
+	now, then := r.now.Branch, r.target.Branch
+	start, _ := r.store.read(r.target.Loop, "0")
+	if now != then && (len(start.branches) == 0 || !r.grewFrom(start, r.target.Checkpoint, r.now.Checkpoint.Checkpoint)) {
 		return fmt.Errorf("%w: it was %s and is now %s; switch back first", ErrBranchChanged, BranchName(then), BranchName(now))
 	}
 	return nil

@@ -140,7 +140,7 @@ func TestRestoreRefusesAnotherBranch(t *testing.T) {
 		sh(t, root, pass)
 		before := onDisk(t, root)
 		_, err := restore(r, "0")
-		equal(t, pass, errors.Is(err, ErrBranchChanged), true)
+		equal(t, pass, errors.Is(err, ErrBranchChanged) || errors.Is(err, ErrUnderWay), true)
 		equal(t, "files", onDisk(t, root), before)
 	}
 }
@@ -195,6 +195,7 @@ func TestRestoreSaysWhatItCannot(t *testing.T) {
 		{submodule, "cd s; git checkout -q HEAD~", "s (a submodule)"},
 		{submodule, "echo 3 >s/x", "s (a submodule)"},
 		{"echo o >.gitignore; touch o", "mv o moved", "o (it is gone, and ignored files are not saved)"},
+		{"echo 1 >.env", "echo 2 >.env; touch -t 209901010000 .env", ".env (it has changed, and secrets, large files and other repositories are not saved)"},
 		{"echo 1 >big", bigFile, "big (an ignored or unsaved file is in its place)"},
 	} {
 		root := newRepo(t, smallRepo+c[0])

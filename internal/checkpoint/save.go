@@ -69,7 +69,7 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	s := now.status
 	now.Loop, now.Moment, now.saved = loopID, &moment, time.Now()
 	now.Head, now.Branch, now.dirty, now.excluded = s.head, s.branch, s.dirty, s.excluded
-	now.Moves, now.Stashes = r.reflogLength(r.gitDir, "HEAD"), r.reflogLength(r.commonDir, "refs/stash")
+	now.Moves, now.Stashes = r.reflogLength(r.gitDir, "HEAD"), r.Stashes()
 	for _, d := range s.staged {
 		now.staged = append(now.staged, string(d.to)+"\t"+d.path)
 	}

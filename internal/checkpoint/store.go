@@ -86,7 +86,7 @@ func (s store) write(c Checkpoint) error {
 	switch {
 	case err != nil:
 		return err
-	case c.isUndo():
+	case c.IsUndo():
 		return disk.Replace(path, c.encode())
 	}
 	return s.put(path, c.encode())

@@ -43,7 +43,7 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	var needed, undos, spare []Checkpoint
 	recent, progress := recentLoops(all, s.ID), s.Progress
 	for _, c := range all {
-		young := c.isUndo() && time.Since(c.saved) < undosKept
+		young := c.IsUndo() && time.Since(c.saved) < undosKept
 		inUse := slices.Contains([]string{"0", "next", latest, progress.Start, progress.Good.Name, progress.Last.Name}, c.Name)
 		switch {
 		case c.Loop == s.ID && (inUse || progress.Good.Name == "" && c.Tree == progress.Good.Tree), young && c.Moment == nil:

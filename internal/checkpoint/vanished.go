@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"ralph-loop/internal/loop"
 )
@@ -18,33 +17,42 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 	}
 	// A loop from a hand-written file has no such checkpoint, and so no changes that are known to be the user's.
 	start, _ := r.store.read(s.ID, cmp.Or(s.Progress.Start, "0"))
-	if now.Branch != last.Branch && !r.grewFrom(start, last, now) {
+	changed, err := r.changedPaths(last.Tree, now.Tree)
+	changed = slices.DeleteFunc(changed, newPathSet(keep).covers)
+	// A squash merge brings the work back to the loop's own branch, without its commits.
+	backWithWork := now.Branch == start.Branch && len(changed) == 0 && err == nil
+	if now.Branch != last.Branch && !backWithWork && !r.grewFrom(start, last, now) {
 		return "the branch was changed from " + BranchName(last.Branch) + " to " + BranchName(now.Branch), nil, nil
 	}
 	if start.Moment == nil || len(start.dirty) == 0 && now.Moves == last.Moves {
 		return "", nil, nil
 	}
-	changed, err := r.changedPaths(last.Tree, now.Tree)
-	kept := newPathSet(keep)
-	changed = slices.DeleteFunc(changed, kept.covers)
 	uncommitted := both(changed, start.dirty)
-	if before, _ := r.store.read(s.ID, last.Name); now.Stashes > last.Stashes && len(both(uncommitted, before.dirty)) > 0 {
+	if now.Stashes > last.Stashes && r.wentToStash(s.ID, last, now, uncommitted) {
 		return "your changes to " + loop.List(uncommitted) + " were stashed", nil, err
 	}
-	moves, movesErr := r.movesSince(last)
-	reset := slices.ContainsFunc(moves, func(m move) bool { return m.action == "reset" })
-	if err = errors.Join(err, movesErr); err != nil || !reset && len(uncommitted) == 0 {
+	moved := r.MovedSince(last)
+	if err != nil || !moved && len(uncommitted) == 0 {
 		return "", nil, err
 	}
-	if lost, err = r.lostSince(start, now, changed); reset && len(lost) > 0 {
-		return "your changes to " + loop.List(lost) + " were dropped by a git reset or stash", nil, err
+	if lost, err = r.lostSince(start, now, changed); moved && len(lost) > 0 {
+		return "your changes to " + loop.List(lost) + " went in a pass that used git reset, stash, checkout or rebase", nil, err
 	}
 	return "", lost, err
 }
 
+// wentToStash reports whether what was uncommitted in some files before a pass is no longer in them.
+func (r *Repo) wentToStash(loopID string, last, now loop.Checkpoint, names []string) bool {
+	before, _ := r.store.read(loopID, last.Name)
+	committed, err := r.committedTree(last.Head)
+	names = both(names, before.dirty)
+	return err == nil && len(names) > 0 && !r.survives(loop.ItemWork{Before: committed, After: last.Tree, Files: names}, now.Tree)
+}
+
 // grewFrom reports whether the present branch was made from the work at hand, or is the loop's own again with that work.
 func (r *Repo) grewFrom(start Checkpoint, last, now loop.Checkpoint) bool {
-	if now.Branch == "" || now.Branch != start.Branch && slices.Contains(start.branches, now.Branch) || !r.Contains(now.Head, last.Head) {
+	existed := now.Branch != start.Branch && slices.Contains(start.branches, now.Branch)
+	if now.Branch == "" || existed || !r.Contains(now.Head, last.Head) {
 		return false
 	}
 	others, err := r.othersCommits(last, now.Head)
@@ -53,50 +61,14 @@ func (r *Repo) grewFrom(start Checkpoint, last, now loop.Checkpoint) bool {
 
 // lostSince picks the files in which the start had work, committed or not, that is now as if it had never been done.
 func (r *Repo) lostSince(start Checkpoint, now loop.Checkpoint, changed []string) ([]string, error) {
-	floor, err := r.emptyTree()
-	if common, _ := r.git("merge-base", start.Head, now.Head); common != "" {
-		floor, err = r.rootOf(common + "^{tree}")
-	}
+	common, _ := r.git("merge-base", start.Head, now.Head)
+	floor, err := r.committedTree(common)
 	if err != nil {
 		return nil, err
 	}
 	theirs, errThen := r.changedPaths(floor, start.Tree)
 	left, errNow := r.changedPaths(floor, now.Tree)
 	return slices.DeleteFunc(both(changed, theirs), newPathSet(left).covers), errors.Join(errThen, errNow)
-}
-
-// Dropped returns the keys of the items whose files are all, in a tree, as they were before the item was worked on.
-func (r *Repo) Dropped(items []loop.ItemWork, tree string) (keys []string) {
-	var questions []string
-	items = slices.DeleteFunc(slices.Clone(items), func(item loop.ItemWork) bool {
-		return slices.ContainsFunc(item.Files, func(name string) bool { return strings.ContainsAny(name, "\r\n") })
-	})
-	for _, item := range items {
-		questions = append(questions, item.Before)
-		for _, name := range item.Files {
-			questions = append(questions, item.Before+":"+name, tree+":"+name)
-		}
-	}
-	if len(questions) == 0 {
-		return nil
-	}
-	answers, err := r.withStore().WithInput(strings.Join(questions, "\n")+"\n").Lines("cat-file", "--batch-check=%(objectname)")
-	if err != nil || len(answers) != len(questions) {
-		return nil
-	}
-	missing := func(answer string) bool { return strings.HasSuffix(answer, " missing") }
-	for _, item := range items {
-		asBefore := !missing(answers[0])
-		answers = answers[1:]
-		for range item.Files {
-			asBefore = asBefore && (answers[0] == answers[1] || missing(answers[0]) && missing(answers[1]))
-			answers = answers[2:]
-		}
-		if asBefore {
-			keys = append(keys, item.Key)
-		}
-	}
-	return keys
 }
 
 func (r *Repo) changedPaths(from, to string) ([]string, error) {
@@ -106,6 +78,9 @@ func (r *Repo) changedPaths(from, to string) ([]string, error) {
 
 // both returns the names of the first list that are in the second too.
 func both(first, second []string) []string {
-	in := newPathSet(second)
+	in := map[string]bool{}
+	for _, name := range second {
+		in[name] = true
+	}
 	return slices.DeleteFunc(slices.Clone(first), func(name string) bool { return !in[name] })
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/state"
@@ -23,6 +24,11 @@ func RunEndActions(store *state.Store, s loop.State, warnings ...string) string 
 	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
 	if first && ended {
 		warnings = append(warnings, runUserCommand(store, s, "--on-end", s.Terms.OnEnd))
+	}
+	if s.Reason == loop.FileDeleted && s.Progress.Last.Name != "" {
+		if repo, err := checkpoint.Open(store.Root); err == nil && repo.Stashes() > s.Progress.Last.Stashes {
+			warnings = append(warnings, "files were stashed in the last pass, and may be yours: see `git stash list`")
+		}
 	}
 	for _, warning := range warnings {
 		if warning != "" && !slices.Contains(s.Warnings, warning) {

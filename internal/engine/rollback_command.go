@@ -64,7 +64,7 @@ func Rollback(c Caller, name string) (text string, err error) {
 	restored, err := r.repo.Restore(s.ID, now, target, kept)
 	switch {
 	case errors.Is(err, checkpoint.ErrBranchChanged):
-		return "", fmt.Errorf("%w\nGo back to %s, with no merge or rebase under way, and try again", err, checkpoint.BranchName(target.Branch))
+		return "", fmt.Errorf("%w\nGo back to %s, and try again", err, checkpoint.BranchName(target.Branch))
 	case errors.Is(err, checkpoint.ErrOthersCommits):
 		return "", fmt.Errorf("nothing is restored, because %w\nGive a pass that came after them, or revert the loop's own commits with git", err)
 	case err != nil && restored.Undo == "":
@@ -113,13 +113,12 @@ func (r *rollback) latestDifferent() (string, error) {
 	if len(r.journal) == 0 && s.Pass > 0 {
 		return "", fmt.Errorf("the loop's journal is gone, so it is not known which passes were kept\nGive a pass from 0, the start, to %d", s.Pass)
 	}
-	kept := Kept(s.Terms)
 	for _, record := range slices.Backward(r.journal) {
 		if record.TreeAfter == "" || record.RolledBack || record.Rejected {
 			continue
 		}
 		changes, err := r.repo.Diff(record.TreeAfter, now.Tree)
-		if err == nil && !slices.ContainsFunc(changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) }) {
+		if err == nil && !changesWork(s.Terms, changes) {
 			continue
 		}
 		// Release 0.1.0 did not record that a merge was rejected, but such a merge is not in the branch.
@@ -134,7 +133,8 @@ func (r *rollback) latestDifferent() (string, error) {
 // followFiles brings the loop's marks and verdict in line with the restored files.
 func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint.Restored) error {
 	s := r.before
-	if s.Status == loop.None || s.Found.Fresh || s.Found.Foreign || restored.Partial && len(restored.Changes) == 0 {
+	idleUndo := len(restored.Changes) == 0 && (restored.Partial || target.IsUndo() && s.Status == loop.Complete)
+	if s.Status == loop.None || s.Found.Fresh || s.Found.Foreign || idleUndo {
 		return nil
 	}
 	then := r.momentOf(target, restored)
@@ -170,7 +170,7 @@ func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Re
 		then = *target.Moment
 	case ownWholeTree && isPass:
 		then = loop.Moment{Done: s.DoneBy(number, r.journal), Score: s.Progress.Scores.Baseline}
-		then = then.Except(r.repo.Dropped(loop.WorkOf(then.Done, r.journal, changed, kept), target.Tree))
+		then = then.Except(r.repo.Dropped(loop.WorkOf(then.Done, r.journal, changed, kept), s.Progress.Tree, target.Tree, true))
 	default:
 		// Nothing was ever checked in these very files.
 		then = loop.Moment{Done: s.Moment().Done, Score: s.Progress.Scores.Current}

@@ -44,8 +44,8 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 	if err != nil {
 		evidence.Warnings = append(evidence.Warnings, "the tree could not be checkpointed: "+err.Error())
 	}
-	if repo != nil && s.Terms.Queue != nil && evidence.Item == "" && leftUnmerged(repo, s, *evidence) {
-		evidence.Rejected = cmp.Or(evidence.Rejected, "its work was left in the stash or on another branch, and is not in the files")
+	if repo != nil && s.Terms.Queue != nil && evidence.Item == "" && leftUnmerged(repo, s, evidence.Checkpoint) {
+		evidence.Rejected = cmp.Or(evidence.Rejected, "its work is not in the files: it was stashed, reset, or left on another branch")
 	}
 	for _, change := range evidence.Changes {
 		if change.Kind != "added" && check.IsTestFile(change.Path) {
@@ -54,13 +54,23 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 	}
 }
 
-// leftUnmerged reports whether a pass did work, and none of it is in the tree.
-func leftUnmerged(repo *checkpoint.Repo, s loop.State, evidence loop.Evidence) bool {
-	last, now, kept := s.Progress.Last, evidence.Checkpoint, Kept(s.Terms)
-	if last.Name == "" || slices.ContainsFunc(evidence.Changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) }) {
+// leftUnmerged reports whether work was done on the item in hand, and none of it is in the tree.
+func leftUnmerged(repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) bool {
+	start := s.Progress.ItemStart()
+	if start.Name == "" {
 		return false
 	}
-	return now.Stashes > last.Stashes && now.Moves > last.Moves || repo.LeftUnmerged(last, now.Head)
+	if changes, err := repo.Diff(start.Tree, now.Tree); err != nil || changesWork(s.Terms, changes) {
+		return false
+	}
+	stashed := now.Stashes > start.Stashes && now.Moves > start.Moves
+	return stashed || repo.LeftUnmerged(start, now.Head) || repo.WorkedElsewhere(s.ID, s.Progress.Last)
+}
+
+// changesWork reports whether some changes go beyond the loop's notes, plan and task.
+func changesWork(terms loop.Terms, changes []loop.Change) bool {
+	kept := Kept(terms)
+	return slices.ContainsFunc(changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) })
 }
 
 // compareTrees adds how the evidence's checkpoint differs from the loop's last, and whose work that took away.
@@ -76,8 +86,10 @@ func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evide
 	evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
 	if done := s.Moment().Done; len(done) > 0 && len(evidence.Changes) > 0 {
 		work := loop.WorkOf(done, store.Recent(s, passesRecalled), loop.Paths(evidence.Changes), kept)
-		if evidence.Dropped = loop.KeysOf(work); evidence.Displaced == "" {
-			evidence.Dropped = repo.Dropped(work, now.Tree)
+		if evidence.Dropped = loop.KeysOf(work); evidence.Displaced == "" && len(work) > 0 {
+			last := s.Progress.Last
+			gitMoved := now.Stashes > last.Stashes || repo.MovedSince(last)
+			evidence.Dropped = repo.Dropped(work, s.Progress.Tree, now.Tree, gitMoved)
 		}
 	}
 	return cmp.Or(err, vanishedErr)

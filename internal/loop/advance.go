@@ -110,6 +110,10 @@ func judge(state State, evidence Evidence) Outcome {
 	if len(j.blocked) > 0 {
 		j.facts.Blocked = "the agent is blocked: " + strings.Join(j.blocked, "; ")
 	}
+	j.Progress.BeforeItem = Checkpoint{}
+	if j.Work.Current != "" && j.Work.Current == state.Work.Current {
+		j.Progress.BeforeItem = state.Progress.ItemStart()
+	}
 	return j.conclude(Decide(j.facts))
 }
 

@@ -32,6 +32,8 @@ type ItemState struct {
 	// Attempts counts all passes spent on the item, and Failures those that failed since the last resume.
 	Attempts int `json:"attempts,omitempty"`
 	Failures int `json:"failures,omitempty"`
+	// Redone means that the item has been reopened once, because a later pass took its work away.
+	Redone bool `json:"redone,omitempty"`
 	// Residual is why the loop gave the item up.
 	Residual string `json:"residual,omitempty"`
 }

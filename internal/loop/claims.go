@@ -156,7 +156,13 @@ func (w workPass) objections(board Board, claimed []*Entry) map[string]*objectio
 		}
 	}
 	for _, key := range w.evidence.Dropped {
-		objections[key] = &objection{why: "its work is gone from the files. Do it again or, if that was meant, mark it again"}
+		// Only once, or two items that undo each other by design would never end.
+		if record := w.recordOf(key); record.Redone {
+			w.warnAtEnd("a later pass undid all the work of " + List(w.Work.IDs([]string{key})) + " a second time")
+		} else {
+			record.Redone = true
+			objections[key] = &objection{why: "its work is gone from the files. Do it again or, if that was meant, mark it again"}
+		}
 	}
 	if w.facts.Worse != "" && w.evidence.Rejected == "" {
 		for _, key := range w.Progress.SinceGood {

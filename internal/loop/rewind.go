@@ -89,16 +89,16 @@ func (w Work) Ticked(queue Queue) (keys []string) {
 // ItemWork is what the passes that finished an item changed.
 type ItemWork struct {
 	Key string
-	// Before is the tree that they began with.
-	Before string
-	Files  []string
+	// Before is the tree that they began with, and After the one that they left.
+	Before, After string
+	Files         []string
 }
 
 // WorkOf returns the work of each of the done items that changed one of some files. kept are no item's work.
 func WorkOf(done []string, journal []Record, touching, kept []string) (all []ItemWork) {
 	wanted, touched := setOf(done), setOf(touching)
 	for last, settling := range slices.Backward(journal) {
-		var work ItemWork
+		work := ItemWork{After: settling.TreeAfter}
 		for i, record := range slices.Backward(journal[:last+1]) {
 			if len(settling.Settled) == 0 || i < last && (record.Item != settling.Item || len(record.Settled) > 0) {
 				break
@@ -144,7 +144,7 @@ func KeysOf(all []ItemWork) (keys []string) {
 // Rebase takes over a new baseline, and keeps the history that came before it.
 func (p *Progress) Rebase(baseline Progress) {
 	p.Checks, p.Good, p.Tree, p.SinceGood = baseline.Checks, baseline.Good, baseline.Tree, nil
-	p.Last, p.Start = baseline.Last, baseline.Start
+	p.Last, p.Start, p.BeforeItem = baseline.Last, baseline.Start, Checkpoint{}
 	p.Green = slices.DeleteFunc(slices.Clone(baseline.Green), func(command string) bool {
 		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Command == command && c.Result == Failed })
 	})
@@ -152,7 +152,10 @@ func (p *Progress) Rebase(baseline Progress) {
 }
 
 // StartFrom makes a checkpoint the one that the next pass begins with, and that a rollback returns to.
-func (p *Progress) StartFrom(c Checkpoint) { p.Good, p.Last, p.Tree, p.SinceGood = c, c, c.Tree, nil }
+func (p *Progress) StartFrom(c Checkpoint) {
+	p.Good, p.Last, p.Tree = c, c, c.Tree
+	p.SinceGood, p.BeforeItem = nil, Checkpoint{}
+}
 
 // ReturnTo records that the user restored the files of another moment. The count of passes stays. It
 // returns the marks to write in queue, which is nil if there is none to read.

@@ -20,6 +20,7 @@ type Scores struct {
 type Reading struct {
 	Number string `json:"number"`
 	Line   string `json:"line"`
+	Exit   int    `json:"exit,omitempty"`
 }
 
 // settleScore decides whether the number of a score command that failed is a score. A linter fails
@@ -32,7 +33,7 @@ func (p *Progress) settleScore(results []Check) []Check {
 	}
 	results = slices.Clone(results)
 	check, scores := &results[i], &p.Scores
-	now := Reading{check.Number, check.Line}
+	now := Reading{check.Number, check.Line, check.Exit}
 	// Release 0.1.0 kept no line, and took any failing command's number.
 	inherited := slices.ContainsFunc(p.Checks, func(c Check) bool {
 		return c.Role == RoleScore && c.Result == Passed && c.Exit != 0 && c.Line == ""
@@ -42,11 +43,13 @@ func (p *Progress) settleScore(results []Check) []Check {
 	case scores.Best == "":
 		scores.Failing = now
 	case inherited:
-		scores.Failing = Reading{cmp.Or(scores.Baseline, scores.Best), now.Line}
+		scores.Failing = Reading{cmp.Or(scores.Baseline, scores.Best), now.Line, now.Exit}
 	}
 	first := scores.Failing
 	moved := first.Number != now.Number || scores.Best != "" && scores.Best != first.Number || scores.Current != "" && scores.Current != first.Number
-	if first.Number == "" || !moved || !sameWords(first.Line, now.Line) {
+	// Linters exit with 1 for what they found, and with 2 when they could not finish.
+	aborted := first.Exit == 1 && now.Exit == 2
+	if first.Number == "" || !moved || aborted || !sameWords(first.Line, now.Line) {
 		check.Number = ""
 		return results
 	}

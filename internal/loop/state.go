@@ -124,6 +124,8 @@ type Progress struct {
 	// Last is where git stood before the pass under way, and Start names the checkpoint of the start or the latest resume.
 	Last  Checkpoint `json:"last,omitzero"`
 	Start string     `json:"start,omitempty"`
+	// BeforeItem is where git stood before the item in hand, once that has taken more than a pass.
+	BeforeItem Checkpoint `json:"beforeItem,omitzero"`
 	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
 	ChecksWrite bool `json:"checksWrite,omitempty"`
 
@@ -131,6 +133,13 @@ type Progress struct {
 	Stalled     int `json:"stalled,omitempty"`
 	Unavailable int `json:"unavailable,omitempty"`
 	Tampered    int `json:"tampered,omitempty"`
+}
+
+// ItemStart is the checkpoint from which the work on the item in hand began.
+func (p Progress) ItemStart() Checkpoint {
+	last := p.Last
+	last.Tree = p.Tree
+	return cmp.Or(p.BeforeItem, last)
 }
 
 // Clock measures the time that a loop has been active.
@@ -176,6 +185,9 @@ func (s *State) Tick(now time.Time) {
 	}
 	s.Clock.Updated = now.UTC()
 }
+
+// FileDeleted is the reason of a loop that was cancelled in that way.
+const FileDeleted = "its state file was deleted"
 
 // Stop pauses or ends the loop at the time given.
 func (s *State) Stop(status Status, reason string, at time.Time) {

@@ -14,6 +14,8 @@ func hiddenStatus(line string, depth int) string {
 		name, last := Program(c.words[0]), i == len(commands)-1
 		endsPipe := c.piped != nil && (last || commands[i+1].piped != c)
 		switch script := scriptOf(c.words, ""); {
+		case depth == 0 && (c.detachedBy == "&>" || last && c.detachedBy == "&"):
+			return "sh may take `" + c.detachedBy + "` to mean that it need not wait for `" + name + "`"
 		case endsPipe && !judges(c.words) && !onlyFeeds(c.piped) && !strings.Contains(line, "pipefail"):
 			return "its status is that of `" + name + "`, at the end of a pipe"
 		case last && c.after != "" && Among(name, "true : echo") && !stopsEarly(commands):

@@ -9,12 +9,13 @@ func TestHiddenStatus(t *testing.T) {
 	for line, want := range map[string]string{
 		"make test | tee log": "tee", "make test 2>&1 | tail -n 20 && make lint": "tail", "(make; make test) | cat": "cat",
 		"go test | grep -v ^ok": "grep", "make | tee log | xcpretty": "xcpretty", `bash -c 'make | tee log'`: "tee",
-		"make test || true": "true", "make test; echo done": "echo",
+		"make test || true": "true", "make test; echo done": "echo", "go test &> /dev/null": "&>", "make test &": "&",
 
 		"make test || make retry": "", "make test && echo done": "", `grep 'a|b' x`: "", "go test | grep -q PASS": "",
 		"./prog | sort | diff - want": "", `test "$(ls | wc -l)" = 3`: "", "echo 2+2 | ./calc": "", "make >log 2>&1": "",
 		"set -o pipefail; make | tee log": "", `bash -o pipefail -c 'make | tee log'`: "", "set -e; make; echo done": "",
 		"make || exit 1; echo done": "", "git ls-files | xargs shellcheck": "", "true": "", "": "",
+		"./server & make test": "", "bash -c 'make &>log'": "", "make && make test": "",
 	} {
 		if got := HiddenStatus(line); (got == "") != (want == "") || want != "" && !strings.Contains(got, "`"+want+"`") {
 			t.Errorf("%s: got %q, want %q named", line, got, want)

@@ -16,6 +16,8 @@ type command struct {
 	after string
 	// depth is above that of the text for a command in a substitution.
 	depth int
+	// detachedBy is the operator by which sh leaves it in the background: "&", or "&>", which only bash knows.
+	detachedBy string
 }
 
 type heredoc struct {
@@ -80,7 +82,10 @@ func (s *scanner) list(nested bool) {
 		case s.take(";"):
 			end()
 			current.after = ";"
+		case s.take("&&"):
+			end()
 		case s.take("&"):
+			current.detachedBy = "&"
 			end()
 		case s.take("|"):
 			source := current
@@ -128,6 +133,9 @@ func (s *scanner) redirection(c *command) bool {
 	rest := strings.TrimPrefix(strings.TrimLeft(s.rest, "0123456789"), "&")
 	if rest == "" || (rest[0] != '<' && rest[0] != '>') {
 		return false
+	}
+	if s.rest[0] == '&' {
+		c.detachedBy = "&>"
 	}
 	s.rest = rest
 	operand := func() string {
