@@ -31,3 +31,26 @@ const (
 
 // Active reports whether the loop will take another pass without the user's help.
 func (s Status) Active() bool { return s == Running || s == Waiting }
+
+// InWords says in plain words what a status means. It is empty for one that is plain already.
+func (s Status) InWords() string {
+	switch s {
+	case HumanEscalation:
+		return "needs you"
+	case PlateauStop:
+		return "no progress"
+	case BudgetStop:
+		return "limit reached"
+	case SafetyStop:
+		return "safety rule broken"
+	}
+	return ""
+}
+
+// Label is the status with its plain words, as in "human_escalation (needs you)".
+func (s Status) Label() string {
+	if words := s.InWords(); words != "" {
+		return string(s) + " (" + words + ")"
+	}
+	return string(s)
+}
