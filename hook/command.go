@@ -60,7 +60,7 @@ func (h *handler) status(caller engine.Caller) (host.Answer, error) {
 		return host.Answer{}, err
 	}
 	notice := strings.TrimSpace(report.Status(engine.View(store, s), time.Now()))
-	if s.Status.Active() && h.owns(s) && s.Owner.Turn != h.event.Turn {
+	if s.Status.Active() && s.Owner.Is(h.event.Session) && s.Owner.Turn != h.event.Turn {
 		notice += "\nIf its last pass was interrupted, " + engine.ResumeCommand(s) + " carries on."
 	}
 	return host.Answer{Notice: notice, Halt: true}, nil

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -61,6 +62,8 @@ type handler struct {
 	host  host.Host
 	event host.Event
 	via   string
+	// Nearest is the loop that the event is about, and what it is to the event's session.
+	engine.Nearest
 }
 
 // guarded turns an error or a panic into a release that says why.
@@ -106,33 +109,30 @@ func (h *handler) handle() (host.Answer, error) {
 		h.event.Cwd, _ = filepath.Abs(h.event.Cwd)
 	}
 	if root := engine.RunRoot(); root != "" {
-		return h.underRunner(state.At(root)), nil
+		h.Store = state.At(root)
+		return h.underRunner(), nil
 	}
 	if h.event.Kind == host.Command {
 		return h.command()
 	}
-	store, s, err := h.find()
+	h.Nearest = h.find()
 	switch {
-	case h.event.Kind == host.Stop && err != nil:
-		return host.Answer{}, err
-	case s.Status == loop.None:
+	case h.event.Kind == host.Stop:
+		return h.stop()
+	case h.Recorded.Status == loop.None:
 		// Only a stop reports a file that cannot be read, or every tool call would.
 		return host.Answer{}, nil
+	case h.event.Command == "":
+		h.NoteFirstPass(activityOf(h.event.Kind), h.host.Traits().Name)
 	}
-	if h.event.Kind != host.Stop && h.event.Command == "" {
-		s = h.witness(store, s)
+	if h.event.Kind == host.Tool {
+		return h.tool(), nil
 	}
-	switch h.event.Kind {
-	case host.Stop:
-		return h.stop(store, s)
-	case host.Tool:
-		return h.tool(store, s), nil
-	}
-	return h.conversation(store, s)
+	return h.conversation()
 }
 
-// find returns the loop that the event is most likely about.
-func (h *handler) find() (store *state.Store, s loop.State, err error) {
+// find returns the loop that the event is about.
+func (h *handler) find() engine.Nearest {
 	stores := state.Around(h.event.Cwd, h.event.Project)
 	if len(stores) == 0 && h.event.Kind != host.Tool {
 		// If .loophaus was deleted under a running loop, only its pin is left to say so.
@@ -140,40 +140,25 @@ func (h *handler) find() (store *state.Store, s loop.State, err error) {
 			stores = append(stores, root)
 		}
 	}
-	s.Status = loop.None
-	best := 0
-	for _, candidate := range stores {
-		found, readErr := candidate.Peek()
-		if rank := h.rank(found, readErr); rank > best {
-			store, s, err, best = candidate, found, readErr, rank
+	return engine.Find(stores, loop.Asker{Session: h.event.Session, Turn: h.event.Turn}, func() time.Time {
+		if h.event.Kind == host.Opened {
+			// A session that is reopened has not been running all the while.
+			return time.Time{}
 		}
-	}
-	return store, s, err
+		return host.Began(h.event)
+	})
 }
 
-func (h *handler) rank(s loop.State, err error) int {
-	switch {
-	case s.Status.Active() && h.owns(s) && s.Pinned:
-		// A loop that the agent writes in a subfolder must not stand in for the one that the user started.
-		return 7
-	case s.Status.Active() && h.owns(s) && !s.Found.Fresh:
-		return 6
-	case s.Status.Active() && h.owns(s):
-		return 5
-	case err != nil:
-		return 4
-	case s.Status == loop.None:
-		return 0
-	case s.Status.Active() && s.Owner.Nobody():
-		return 3
-	case h.owns(s):
-		return 2
+func activityOf(kind host.Kind) loop.Activity {
+	switch kind {
+	case host.Prompt:
+		return loop.Prompting
+	case host.Tool:
+		return loop.CallingATool
+	case host.Interrupt, host.Closed, host.Compacted:
+		return loop.LosingItsTurn
 	}
-	return 1
-}
-
-func (h *handler) owns(s loop.State) bool {
-	return s.Owner.Session == h.event.Session && !s.Owner.Runner
+	return loop.Idle
 }
 
 // owner is the event's conversation, as the owner of a loop.

@@ -22,37 +22,46 @@ const duplicateWindow = 30 * time.Second
 var errCancelTyped = errors.New("the user typed a cancel")
 
 // stop ends a pass, and either sends the agent back to work or releases it.
-func (h *handler) stop(store *state.Store, seen loop.State) (host.Answer, error) {
-	claimed, notice, err := h.claim(store, seen)
-	if claimed == nil {
-		return host.Answer{Notice: notice}, err
+func (h *handler) stop() (answer host.Answer, err error) {
+	switch h.Role {
+	case loop.Stranger:
+		return answer, h.Err
+	case loop.Onlooker:
+		answer.Notice, err = h.Announce(h.Loop, true)
+		return answer, err
+	case loop.Invited:
+		return host.Answer{Notice: h.Offer(h.Loop, h.host.Traits().Name)}, nil
+	case loop.Claimant:
+		if claimed, err := h.Claim(); !claimed {
+			return answer, err
+		}
 	}
-	s := *claimed
+	s := h.Loop
 	if s.Owner.Repeats(h.owner()) && time.Since(s.Clock.Updated) < duplicateWindow {
 		return host.Answer{}, nil
 	}
-	answer, err := h.endPass(store, s, h.host.Inspect(h.event, s.Owner.Position))
+	answer, err = h.endPass(s, h.host.Inspect(h.event, s.Owner.Position))
 	if engine.Overtaken(err) {
-		if s, err = store.Peek(); err == nil && !s.Status.Active() {
-			answer.Notice, err = h.announce(store, s)
+		if s, err = h.Store.Peek(); err == nil && !s.Status.Active() {
+			answer.Notice, err = h.Announce(s, true)
 		}
 	}
 	return answer, err
 }
 
-func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (host.Answer, error) {
+func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 	switch {
 	case holdsCancel(ended):
-		return h.cancelTyped(store, s, ended)
+		return h.cancelTyped(s, ended)
 	case ended.Halted != "":
-		return h.pause(store, s, ended.Halted, nil)
+		return h.end(s, loop.Paused, ended.Halted, nil)
 	case h.event.Subagents > 0:
-		return h.wait(store, s)
+		return h.wait(s)
 	}
 
 	ctx := context.Background()
 	if s.WatchesTree() {
-		release, err := engine.Hold(store, s)
+		release, err := engine.Hold(h.Store, s)
 		if err != nil {
 			return host.Answer{}, err
 		}
@@ -61,7 +70,7 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 		ctx, done = h.interruptible(s)
 		defer done()
 	}
-	evidence, err := engine.Gather(ctx, store, s, engine.Input{Message: ended.Message})
+	evidence, err := engine.Gather(ctx, h.Store, s, engine.Input{Message: ended.Message})
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
 		if ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held; holdsCancel(ended) {
 			err = errCancelTyped
@@ -69,15 +78,15 @@ func (h *handler) endPass(store *state.Store, s loop.State, ended host.Pass) (ho
 	}
 	switch {
 	case errors.Is(err, errCancelTyped):
-		return h.cancelTyped(store, s, ended)
+		return h.cancelTyped(s, ended)
 	case engine.Overtaken(err):
 		return host.Answer{}, err
 	case err != nil:
-		return h.pause(store, s, "it was interrupted while its checks ran", func(change *state.Change) { change.Unannounced = true })
+		return h.end(s, loop.Paused, "it was interrupted while its checks ran", func(change *state.Change) { change.Unannounced = true })
 	}
 
 	var unmeasured error
-	result, err := engine.Commit(ctx, store, s, evidence, engine.CommitOptions{
+	result, err := engine.Commit(ctx, h.Store, s, evidence, engine.CommitOptions{
 		Room: h.host.Traits().Room,
 		Before: func(next *loop.State) {
 			h.recordStop(next, ended)
@@ -164,32 +173,34 @@ func holdsInput(ended host.Pass) bool {
 }
 
 // cancelTyped ends the loop for a cancel that the host has queued. The pass is over, so it counts.
-func (h *handler) cancelTyped(store *state.Store, s loop.State, ended host.Pass) (host.Answer, error) {
-	notice, err := engine.Stop(store, s, loop.Cancelled, "you typed "+engine.TypedForm(h.host.Traits().Name, host.CancelCommand), func(change *state.Change) {
-		_ = h.meter(&change.State)
+func (h *handler) cancelTyped(s loop.State, ended host.Pass) (host.Answer, error) {
+	reason := "you typed " + h.host.Traits().Sigil + host.CancelCommand
+	return h.end(s, loop.Cancelled, reason, func(change *state.Change) {
 		change.Owner = h.owner()
 		change.Record = change.CountUnjudged(reply.Read(ended.Message, change.Terms))
 	})
-	return host.Answer{Notice: notice}, err
 }
 
-// pause stops the loop without counting the pass under way.
-func (h *handler) pause(store *state.Store, s loop.State, reason string, adjust func(*state.Change)) (host.Answer, error) {
-	notice, err := engine.Stop(store, s, loop.Paused, reason, func(change *state.Change) {
-		// A figure that cannot be had now must not keep the loop running.
-		_ = h.meter(&change.State)
-		change.Owner.Session = h.event.Session
-		if adjust != nil {
-			adjust(change)
-		}
+// end stops the loop without judging the pass under way. adjust may be nil.
+func (h *handler) end(s loop.State, status loop.Status, reason string, adjust func(*state.Change)) (host.Answer, error) {
+	_, message, err := engine.End(h.Store, engine.Ending{
+		Status: status, Reason: reason, Prepare: engine.AtPass(s),
+		Adjust: func(change *state.Change) {
+			// A figure that cannot be had now must not keep the loop running.
+			_ = h.meter(&change.State)
+			change.Owner.Session = h.event.Session
+			if adjust != nil {
+				adjust(change)
+			}
+		},
 	})
-	return host.Answer{Notice: notice}, err
+	return host.Answer{Notice: message}, err
 }
 
 // wait releases the agent without spending a pass. The host starts a new turn when a subagent finishes.
-func (h *handler) wait(store *state.Store, s loop.State) (host.Answer, error) {
+func (h *handler) wait(s loop.State) (host.Answer, error) {
 	reason := loop.Count(h.event.Subagents, "background subagent") + " still at work"
-	_, err := store.Update(func(change *state.Change) error {
+	_, err := h.Store.Update(func(change *state.Change) error {
 		if change.ID != s.ID || !change.Status.Active() {
 			return engine.ErrOvertaken
 		}

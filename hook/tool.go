@@ -14,18 +14,19 @@ import (
 const signOfLife = 10 * time.Minute
 
 // tool refuses a call that the loop denies, and every call once a budget is spent: one pass can last hours.
-func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
-	if s.Found.Fresh || !s.Status.Active() {
+func (h *handler) tool() host.Answer {
+	s := h.Recorded
+	if !h.OnRecord() || !s.Status.Active() {
 		return host.Answer{}
 	}
-	if !h.concerned(s) {
+	if !h.WorksOn(s) {
 		// Until a loop has an owner, any session may be the one that works on it.
-		if s.Owner.Nobody() && !s.Found.Unpinned && store.Vet(s, time.Time{}).Status.Active() {
-			return h.denied(store, s)
+		if h.Role == loop.Claimant && !h.Loop.OnlyInFile() {
+			return h.denied(s)
 		}
 		return host.Answer{}
 	}
-	if answer := h.denied(store, s); answer.Deny != "" {
+	if answer := h.denied(s); answer.Deny != "" {
 		return answer
 	}
 	if !s.Terms.Budget.Metered() && time.Since(s.Clock.Updated) < signOfLife {
@@ -34,7 +35,7 @@ func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
 	}
 	var refusal string
 	// If the count cannot be stored, the stop that follows reports it.
-	_, _ = store.Update(func(change *state.Change) error {
+	_, _ = h.Store.Update(func(change *state.Change) error {
 		if change.ID != s.ID || !change.Status.Active() {
 			return state.Unchanged
 		}
@@ -57,18 +58,18 @@ func (h *handler) tool(store *state.Store, s loop.State) host.Answer {
 
 // underRunner is the hook inside an agent that `ralph-loop run` started. The runner counts the passes
 // and the budget, so only the denied calls are left to us.
-func (h *handler) underRunner(store *state.Store) host.Answer {
+func (h *handler) underRunner() host.Answer {
 	if h.event.Kind != host.Tool || h.event.Shell == "" {
 		return host.Answer{}
 	}
-	s, err := store.Peek()
+	s, err := h.Store.Peek()
 	if err != nil || !s.Status.Active() {
 		return host.Answer{}
 	}
-	return h.denied(store, s)
+	return h.denied(s)
 }
 
-func (h *handler) denied(store *state.Store, s loop.State) host.Answer {
+func (h *handler) denied(s loop.State) host.Answer {
 	if len(s.Terms.Deny) == 0 {
 		return host.Answer{}
 	}
@@ -77,7 +78,7 @@ func (h *handler) denied(store *state.Store, s loop.State) host.Answer {
 		return host.Answer{}
 	}
 	// The call is refused whether or not the note of it can be stored.
-	_, _ = store.Update(func(change *state.Change) error {
+	_, _ = h.Store.Update(func(change *state.Change) error {
 		if change.ID != s.ID || !change.NoteDenied(text.Visible(h.event.Shell)) {
 			return state.Unchanged
 		}

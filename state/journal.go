@@ -54,7 +54,7 @@ func (s *Store) lastRecords(state loop.State, count int) ([]loop.Record, error) 
 // archive keeps a loop's last state beside its journal, in the state file's own format.
 func archive(root *os.Root, base []byte, state loop.State) error {
 	if state.Status.Active() {
-		state.Stop(loop.Cancelled, "it was replaced by a new loop", state.Clock.Updated)
+		state.Stop(loop.Cancelled, loop.Replaced, state.Clock.Updated)
 	}
 	state.Found = loop.Found{}
 	text, err := render(base, state)

@@ -25,7 +25,7 @@ type reading struct {
 // Read returns the project's loop as the user should see it. Its Status is loop.None if there is none.
 func (s *Store) Read() (loop.State, error) {
 	state, err := s.Peek()
-	if err != nil || state.Found.Deleted && !state.Found.Unrecorded {
+	if err != nil || state.Forgotten() {
 		return loop.State{Status: loop.None}, err
 	}
 	return s.Vet(state, time.Time{}), nil
@@ -76,17 +76,10 @@ func (s *Store) readBoth() (*reading, error) {
 		}
 	}
 	if r.state.Status.Active() && r.state.Owner.Runner && !s.runnerAlive() {
-		r.state = stoppedUnseen(r.state, loop.Paused, "its runner was killed")
+		r.state = r.state.StoppedUnseen(loop.Paused, "its runner was killed")
 	}
 	s.last = r
 	return r, nil
-}
-
-// stoppedUnseen is a loop that stopped at some time after its last write.
-func stoppedUnseen(state loop.State, status loop.Status, reason string) loop.State {
-	state.Stop(status, reason, state.Clock.Updated)
-	state.Unannounced, state.Found.Unrecorded = true, true
-	return state
 }
 
 // reconcile works out the loop from the file, which anyone may have rewritten, and the pin.
@@ -101,7 +94,7 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	case pinned == nil:
 		state, err := s.fromFile(file)
 		if state.Found.Fresh && state.Status.Active() && disk.Exists(filepath.Join(s.folder(), pinnedMark)) {
-			state = stoppedUnseen(state, loop.Paused, "its pinned terms are lost, and the state file no longer has them")
+			state = state.StoppedUnseen(loop.Paused, "its pinned terms are lost, and the state file no longer has them")
 		}
 		return state, err
 	case pinned.Before == file.stamp(), pinned.After == Hash(file.raw):
@@ -132,11 +125,7 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 		return withEdits(known, file, inFile), nil
 	}
 	successor, err := s.fromFile(file)
-	if err != nil || known.Spoken {
-		return successor, err
-	}
-	known.Found.Successor = &successor
-	return known, nil
+	return known.OverwrittenBy(successor), err
 }
 
 func (s *Store) editedWhileRunning(known loop.State, file *stateFile, inFile *loop.State) loop.State {
@@ -148,8 +137,8 @@ func (s *Store) editedWhileRunning(known loop.State, file *stateFile, inFile *lo
 	if err != nil {
 		return state
 	}
-	if !known.Pinned && known.Owner.Session != "" && file.session != "" && file.session != known.Owner.Session {
-		state = stoppedUnseen(known, loop.Cancelled, "another session wrote its own loop over the state file")
+	if replaced := known.OverwrittenBy(successor); !replaced.Status.Active() {
+		return replaced
 	}
 	state.Found.Successor = &successor
 	return state
@@ -159,7 +148,7 @@ func (s *Store) editedWhileRunning(known loop.State, file *stateFile, inFile *lo
 func deleted(state loop.State) loop.State {
 	switch {
 	case state.Status.Active():
-		state = stoppedUnseen(state, loop.Cancelled, loop.FileDeleted)
+		state = state.StoppedUnseen(loop.Cancelled, loop.FileDeleted)
 	case state.Status == loop.Paused:
 		state.Status, state.Reason, state.Unannounced = loop.Cancelled, loop.FileDeleted, false
 		state.Found.DeletedInPause = true
@@ -190,9 +179,9 @@ func (s *Store) fromFile(file *stateFile) (loop.State, error) {
 	switch {
 	case !state.Status.Active():
 	case disk.Exists(s.archivePath(state.ID)):
-		state = stoppedUnseen(state, loop.Paused, "the file is an old copy of a loop that has ended")
+		state = state.StoppedUnseen(loop.Paused, "the file is an old copy of a loop that has ended")
 	case state.Pinned:
-		state = stoppedUnseen(state, loop.Paused, "its pinned terms are lost, as happens when a project is moved or copied")
+		state = state.StoppedUnseen(loop.Paused, "its pinned terms are lost, as happens when a project is moved or copied")
 	}
 	return state, nil
 }
@@ -266,7 +255,7 @@ func withEdits(state loop.State, file *stateFile, inFile *loop.State) loop.State
 	}
 	// A sandboxed shell can stop a loop in the file and not in the pin.
 	if inFile != nil && (inFile.Status == loop.Paused || inFile.Status == loop.Cancelled) {
-		return stoppedUnseen(state, inFile.Status, inFile.Reason)
+		return state.StoppedUnseen(inFile.Status, inFile.Reason)
 	}
-	return stoppedUnseen(state, loop.Cancelled, `"active" is false in its state file`)
+	return state.StoppedUnseen(loop.Cancelled, `"active" is false in its state file`)
 }

@@ -13,9 +13,7 @@ import (
 )
 
 const (
-	// claimWindow is how long a loop that nobody owns waits for a session.
-	claimWindow = time.Hour
-	gitTimeout  = 20 * time.Second
+	gitTimeout = 20 * time.Second
 	// startedName lists the hashes of the hand-written files that have started a loop here. The
 	// same is noted beside the pins, since either place can be lost.
 	startedName = ownFolder + "/started"
@@ -24,26 +22,24 @@ const (
 // Vet pauses a loop that no session may take up unasked: one that came with the repository, or has
 // waited too long. sessionBegan is when the asking session started, if that is known.
 func (s *Store) Vet(state loop.State, sessionBegan time.Time) loop.State {
-	found := state.Found
-	pause := func(reason string) loop.State {
-		state.Stop(loop.Paused, reason, state.Clock.Updated)
-		return state
+	var facts FileFacts
+	if state.OnlyInFile() {
+		facts = s.FileFacts()
 	}
-	if (found.Fresh || found.Unpinned) && s.last != nil && s.last.file != nil {
-		switch blob, committed := s.committed(); {
-		case committed && !s.committedHere(blob):
-			if state.Found.Foreign = true; s.last.file.active {
-				return pause("its state file came with the repository, which cannot start a loop")
-			}
-		case committed && found.Fresh && state.Status.Active() && s.startedBefore():
-			return pause("this committed version of its state file has started a loop before")
-		}
+	return state.Vetted(facts, sessionBegan, time.Now())
+}
+
+// FileFacts asks git where the state file came from, as it was last read.
+func (s *Store) FileFacts() FileFacts {
+	if s.last == nil || s.last.file == nil {
+		return FileFacts{}
 	}
-	whileRunning := !sessionBegan.IsZero() && found.Written.After(sessionBegan)
-	if state.Status.Active() && state.Owner.Nobody() && time.Since(found.Written) > claimWindow && !whileRunning {
-		return pause("no session took it up within an hour")
+	facts := FileFacts{Active: s.last.file.active}
+	if blob, committed := s.committed(); committed {
+		facts.Cloned = !s.committedHere(blob)
+		facts.Reused = !facts.Cloned && s.startedBefore()
 	}
-	return state
+	return facts
 }
 
 const gitPath = "./" + folderName + "/" + stateName

@@ -42,10 +42,7 @@ func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
 }
 
 func approve(store *state.Store, s loop.State) (next loop.State, waiting []string, err error) {
-	terms := s.Terms
-	if s.Found.Edited != nil {
-		terms = *s.Found.Edited
-	}
+	terms := s.ProposedTerms()
 	if !reflect.DeepEqual(terms.Queue, s.Terms.Queue) {
 		s.Work = loop.Work{}
 	}

@@ -3,7 +3,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"os"
 
@@ -32,20 +31,14 @@ type Caller struct {
 	Narrow func(*loop.State) error
 }
 
-// Store finds the caller's loop: the one that their session owns, or else the nearest. With none, it
-// is the place for a new one.
+// Store finds the caller's loop, as the hook would for their session. With none, it is the place for a new one.
 func (c Caller) Store() *state.Store {
-	var nearest *state.Store
-	for _, store := range state.Around(c.Dir, c.Project) {
-		s, err := store.Peek()
-		if err == nil && c.Owner.Session != "" && s.Owner.Session == c.Owner.Session {
-			return store
-		}
-		if err != nil || s.Status != loop.None && (!s.Found.Deleted || s.Found.Unrecorded) {
-			nearest = cmp.Or(nearest, store)
-		}
+	asker := loop.Asker{Session: c.Owner.Session, Terminal: c.Owner.Session == ""}
+	found := Find(state.Around(c.Dir, c.Project), asker, nil)
+	if found.Store == nil || found.Recorded.Forgotten() && !found.Mine() {
+		return state.At(state.RootOf(c.Dir, c.Project))
 	}
-	return cmp.Or(nearest, state.At(state.RootOf(c.Dir, c.Project)))
+	return found.Store
 }
 
 // StoreToStart is where the caller's new loop belongs. A loop that once ran further up, such as in

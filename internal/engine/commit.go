@@ -69,7 +69,7 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, evidence loop
 		result.Notice = result.Progressing()
 		return result, nil
 	}
-	result.Prompt, result.Notice = "", RunEndActions(store, result.State, result.Record.Warnings...)
+	result.Prompt, result.Notice = "", runEndActions(store, result.State, result.Record.Warnings...)
 	return result, nil
 }
 
@@ -97,7 +97,7 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 			result.NotRolledBack()
 		}
 	}
-	if next.Found.Edited != nil || result.Unapproved {
+	if result.Unapproved {
 		record.Warnings = append(record.Warnings, "changes to the loop's terms or commands have no effect until you run `ralph-loop allow`")
 	}
 	if !next.Status.Active() || pause != "" {
@@ -113,25 +113,6 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 		trouble("there is no next prompt", err)
 	}
 	return pause
-}
-
-// Stop pauses or cancels a loop that is still at the pass that s shows, without counting that pass.
-// It returns the announcement, or ErrOvertaken.
-func Stop(store *state.Store, s loop.State, status loop.Status, reason string, adjust func(*state.Change)) (string, error) {
-	stopped, err := store.Halt(func(change *state.Change) error {
-		if !samePass(change.State, s) {
-			return ErrOvertaken
-		}
-		change.Stop(status, reason, time.Now())
-		if adjust != nil {
-			adjust(change)
-		}
-		return nil
-	})
-	if err != nil {
-		return "", err
-	}
-	return RunEndActions(store, stopped), nil
 }
 
 // Overtaken reports whether err only means that someone else got to the loop first.

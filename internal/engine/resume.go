@@ -89,8 +89,8 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 
 // resumable picks the loop that a resume means, and says whether it is the official plugin's.
 func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bool, err error) {
-	if next := s.Found.Successor; next != nil && next.Found.Fresh && s.Status == loop.Complete {
-		return *next, false, nil
+	if next := s.ToResume(); next.ID != s.ID {
+		return next, false, nil
 	}
 	// A file that was left behind must not take the place of the user's own loop.
 	info, statErr := os.Stat(filepath.Join(store.Root, state.OfficialName))
@@ -107,7 +107,7 @@ func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bo
 		err = errors.New("there is no loop to resume here\nStart one with /ralph-loop \"task\"")
 	case s.Status == loop.Complete:
 		err = errors.New("the loop is complete, so there is nothing to resume\nStart a new one with /ralph-loop \"task\"")
-	case s.Found.Foreign && s.Terms.TaskFile != "" && !filepath.IsLocal(s.Terms.TaskFile):
+	case s.Cloned() && s.Terms.TaskFile != "" && !filepath.IsLocal(s.Terms.TaskFile):
 		err = errors.New("the loop came with the repository, and its task file is outside it: " + s.Terms.TaskFile + "\nStart a new loop instead")
 	}
 	return s, false, err
@@ -129,9 +129,7 @@ func (c Caller) revive(s loop.State, request options.Request, now time.Time) (lo
 	if reason, flag := s.Spent(); reason != "" {
 		return s, fmt.Errorf("%s\nResume with %s and a higher value", reason, flag)
 	}
-	if s.Found.Unpinned && s.Pinned && !s.Found.Foreign {
-		s.Allowed = s.Commands()
-	}
+	s.Repin()
 	if c.Owner.Runner && !s.Owner.Runner && len(s.Terms.Deny) == 0 {
 		// From here on nobody is watching.
 		s.Terms.Deny = []string{"external"}
@@ -142,7 +140,7 @@ func (c Caller) revive(s loop.State, request options.Request, now time.Time) (lo
 	case !inTerminal:
 		c.take(&s, now)
 	case wasRunning:
-	case s.Owner.Runner, s.Found.Foreign:
+	case s.Owner.Runner, s.Cloned():
 		c.take(&s, now)
 	default:
 		// It goes on in its own conversation, from the user's next message there.

@@ -134,7 +134,7 @@ func (r *rollback) latestDifferent() (string, error) {
 func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint.Restored) error {
 	s := r.before
 	idleUndo := len(restored.Changes) == 0 && (restored.Partial || target.IsUndo() && s.Status == loop.Complete)
-	if s.Status == loop.None || s.Found.Fresh || s.Found.Foreign || idleUndo {
+	if s.NeverRan() || idleUndo {
 		return nil
 	}
 	then := r.momentOf(target, restored)

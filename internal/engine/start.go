@@ -74,25 +74,14 @@ func Start(ctx context.Context, c Caller, request options.Request) (Started, err
 	if err != nil {
 		return Started{}, err
 	}
-	if replaced.Status != loop.None && replaced.Status != loop.Complete && !replaced.Found.Deleted {
+	if replaced.Archivable() {
 		notes = append(notes, "the "+string(replaced.Status)+" loop before this one is archived: `ralph-loop report "+replaced.ID+"`")
 	}
-	endReplaced(store, replaced)
+	if replaced.EndActionsDue() || !replaced.OnlyInFile() && replaced.Status.GivesWayTo(loop.Cancelled) {
+		EndGone(store, replaced, loop.Cancelled, loop.Replaced)
+	}
 	started.Notice = c.describe("started", store, started.State, notes)
 	return started, nil
-}
-
-// endReplaced runs what the user asked for at the end of the loop before, if nothing else has.
-func endReplaced(store *state.Store, s loop.State) {
-	switch {
-	case s.Found.Unpinned || s.Found.Fresh:
-		// It is only a file, which may have come from anywhere.
-	case s.Status.Active() || s.Status == loop.Paused:
-		s.Stop(loop.Cancelled, "it was replaced by a new loop", time.Now())
-		RunEndActions(store, s)
-	case s.Found.Unrecorded || s.Found.DeletedInPause:
-		RunEndActions(store, s)
-	}
 }
 
 // take makes the caller the loop's owner. What their conversation used before now is not the loop's.
@@ -122,7 +111,7 @@ func (c Caller) mayReplace(s loop.State, replace bool) error {
 			"Add --replace to start over, or end it with %s; %s carries it on after an interruption",
 			ownerName(s.Owner), s.Clock.Started.Local().Format("2006-01-02 15:04"), s.PassLabel(),
 			TypedForm(c.Owner.Host, host.CancelCommand), ResumeCommand(s))
-	case c.Agent && !s.Spoken && !otherSession && !s.Found.Fresh && !s.Found.Unpinned && s.Status != loop.None && s.Status != loop.Complete && !s.Status.Active():
+	case c.Agent && !s.Spoken && !otherSession && !s.OnlyInFile() && s.Status != loop.None && s.Status != loop.Complete && !s.Status.Active():
 		return errors.New("the last loop has just stopped (" + string(s.Status) + "), and no new one starts until the user has spoken\n" +
 			"End your turn, and tell the user why")
 	}
@@ -187,7 +176,7 @@ func (c Caller) prepare(ctx context.Context, store *state.Store, request options
 	}
 	if s.Terms.Queue != nil && s.Terms.Queue.PRD {
 		d.notes = append(d.notes, warnOfUncommitted(store.Root, *s.Terms.Queue)...)
-		if err := CreateProgressFile(store.Root); err != nil {
+		if err := createProgressFile(store.Root); err != nil {
 			return s, nil, err
 		}
 	}
@@ -229,8 +218,8 @@ func warnOfUncommitted(root string, source loop.QueueSource) []string {
 	return []string{"there are uncommitted changes (" + loop.List(others) + "); the agent is told to commit only each story's files"}
 }
 
-// CreateProgressFile gives a PRD loop its notes file, unless it has one.
-func CreateProgressFile(root string) error {
+// createProgressFile gives a PRD loop its notes file, unless it has one.
+func createProgressFile(root string) error {
 	file, err := os.OpenFile(filepath.Join(root, loop.ProgressFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, os.ErrExist) {
 		return nil

@@ -34,7 +34,7 @@ func View(store *state.Store, s loop.State) loop.View {
 	view := s.View(ResumeCommand(s))
 	view.NextStep = cmp.Or(view.NextStep, silence)
 	// Only pinned terms may name a file to be read out.
-	if s.Terms.Task == "" && s.Pinned && !s.Found.Unpinned {
+	if s.Terms.Task == "" && s.Pinned && !s.OnlyInFile() {
 		view.Prompt, _ = Task(store.Root, s.Terms)
 	}
 	queue, err := LoadQueue(store, s)
@@ -49,7 +49,7 @@ func View(store *state.Store, s loop.State) loop.View {
 	if s.Status != loop.Complete && s.Status != loop.None {
 		_, view.Approvals = s.Approve(queue, Protected(store, s))
 	}
-	if s.Found.Successor != nil && s.Found.Successor.Status.Active() && !s.Status.Active() {
+	if s.Queued() != nil && !s.Status.Active() {
 		view.Warnings = append(view.Warnings, "the state file holds a new loop, which waits until you have said something to the agent")
 	}
 	return view

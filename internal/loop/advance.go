@@ -35,7 +35,7 @@ type Outcome struct {
 	Rejected string
 	// NewResults means that a check came out otherwise than before.
 	NewResults bool
-	// Unapproved means that the queue's source has commands that were never shown to the user.
+	// Unapproved means that the state file or the queue's source has changes that wait for the user's approval.
 	Unapproved bool
 }
 
@@ -276,7 +276,7 @@ func (j *judgement) confirmed() bool {
 func (j *judgement) conclude(decision Status, reason string) Outcome {
 	evidence, reply := j.evidence, j.evidence.Reply
 	outcome := Outcome{
-		Marks: j.marks, Settled: j.settled, NewResults: j.Progress.changed(evidence.Checks), Unapproved: j.unapproved,
+		Marks: j.marks, Settled: j.settled, NewResults: j.Progress.changed(evidence.Checks), Unapproved: j.unapproved || j.Found.Edited != nil,
 		Restore: j.facts.Worse != "" && decision != Complete && evidence.Rejected == "",
 		Refused: reply.Promised && len(j.facts.Refusals) > 0,
 	}

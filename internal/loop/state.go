@@ -42,32 +42,10 @@ type State struct {
 	Ousted string `json:"ousted,omitempty"`
 	// Spoken means that the user has said something since the loop stopped.
 	Spoken bool `json:"spoken,omitempty"`
-	// Unannounced means that the loop stopped behind its conversation's back.
+	// Unannounced means that the loop stopped outside its session, which has not been told yet.
 	Unannounced bool `json:"unannounced,omitempty"`
 
 	Found Found `json:"-"`
-}
-
-// Found is what the state file shows beyond the loop's record. It is worked out on each read.
-type Found struct {
-	// Written is when the file was last written.
-	Written time.Time
-	// Fresh means that the loop is only a file so far, which no stop or command has taken up.
-	Fresh bool
-	// Foreign means that the file came with the repository.
-	Foreign bool
-	// Unpinned means that the loop's pinned terms are lost.
-	Unpinned bool
-	// Unrecorded means that the loop stopped by an edit or a kill, and nothing has recorded that yet.
-	Unrecorded bool
-	// Deleted means that there is no file, and only the pin remembers the loop.
-	Deleted bool
-	// DeletedInPause means that the deletion ended a loop that was paused.
-	DeletedInPause bool
-	// Edited holds the file's terms where they differ from the loop's.
-	Edited *Terms
-	// Successor is another loop that was written over this one, and has not taken its place.
-	Successor *State
 }
 
 // Owner is the conversation or runner that drives a loop.
@@ -94,6 +72,9 @@ type Owner struct {
 
 // Nobody reports whether the loop waits for a session to take it.
 func (o Owner) Nobody() bool { return o.Session == "" && !o.Runner }
+
+// Is reports whether a session is the owner.
+func (o Owner) Is(session string) bool { return o.Session == session && !o.Runner }
 
 // Repeats reports whether other brings the event that was handled last, through a second registration.
 func (o Owner) Repeats(other Owner) bool {
@@ -164,13 +145,6 @@ func New(terms Terms, limit Limit, now time.Time) State {
 	return State{ID: NewID(now), Status: Running, Terms: terms, Limit: limit, Clock: Clock{Started: now, Updated: now}}
 }
 
-// Adopt gives a loop that was only a file an id of its own, for its first record. Any other keeps its id.
-func (s *State) Adopt(now time.Time) {
-	if s.Found.Fresh {
-		s.ID = NewID(now)
-	}
-}
-
 // Oust notes that the loop has taken the place of before, whose session may not know that yet.
 func (s *State) Oust(before State) {
 	if (before.Status.Active() || before.Unannounced) && before.Owner.Session != s.Owner.Session {
@@ -185,9 +159,6 @@ func (s *State) Tick(now time.Time) {
 	}
 	s.Clock.Updated = now.UTC()
 }
-
-// FileDeleted is the reason of a loop that was cancelled in that way.
-const FileDeleted = "its state file was deleted"
 
 // Stop pauses or ends the loop at the time given.
 func (s *State) Stop(status Status, reason string, at time.Time) {

@@ -54,3 +54,8 @@ func (s Status) Label() string {
 	}
 	return string(s)
 }
+
+// GivesWayTo reports whether a loop can be stopped with another status. One that has ended keeps its ending.
+func (s Status) GivesWayTo(next Status) bool {
+	return next != "" && s.Active() || s == Paused && next == Cancelled
+}

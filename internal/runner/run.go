@@ -132,43 +132,41 @@ func (r *Run) finish(cause error) int {
 		halt = &Halt{loop.Paused, loop.AsReason(cause), ExitFailure}
 	}
 	halted := false
-	s, err := r.Store.Halt(func(change *state.Change) error {
-		if change.ID != r.loopID || !change.Owner.Runner {
-			return state.Unchanged
-		}
-		change.Meter.Used = change.Meter.Used.Plus(r.unrecorded)
-		if halted = change.Status.Active() && !engine.Overtaken(cause); halted {
-			change.Stop(halt.Status, halt.Reason, time.Now())
-		} else if r.unrecorded == (loop.Usage{}) && !change.Found.Unrecorded {
-			return state.Unchanged
-		}
-		change.Unannounced = false
-		return nil
+	s, message, err := engine.End(r.Store, engine.Ending{
+		Status: halt.Status, Reason: halt.Reason,
+		Prepare: func(change *state.Change) error {
+			halted = r.drives(change.State) && !engine.Overtaken(cause)
+			ours := change.ID == r.loopID && change.Owner.Runner
+			stoppedMeanwhile := !change.Status.Active() && (r.unrecorded != loop.Usage{} || change.EndActionsDue())
+			if !ours || !halted && !stoppedMeanwhile {
+				return state.Unchanged
+			}
+			change.Meter.Used, change.Unannounced = change.Meter.Used.Plus(r.unrecorded), false
+			return nil
+		},
 	})
+	exit := exitFor(s.Status)
 	switch {
 	case r.ending != "":
+		message, exit = r.ending, r.exit
 	case err != nil:
-		s = r.seen
-		s.Stop(loop.Paused, loop.AsReason(err), time.Now())
-		r.ending, r.exit = engine.RunEndActions(r.Store, s), ExitFailure
+		s, message = engine.EndGone(r.Store, r.seen, loop.Paused, loop.AsReason(err))
+		exit = ExitFailure
 	case halted:
-		r.ending, r.exit = engine.RunEndActions(r.Store, s), halt.Exit
+		exit = halt.Exit
 	case s.ID != r.loopID:
-		s = r.seen
-		s.Stop(loop.Cancelled, "it was replaced by a new loop", time.Now())
-		r.ending, r.exit = engine.RunEndActions(r.Store, s), ExitCancelled
+		s, message = engine.EndGone(r.Store, r.seen, loop.Cancelled, loop.Replaced)
+		exit = ExitCancelled
 	case s.Status.Active():
 		s = r.seen
 		s.Stop(loop.Paused, "it was resumed elsewhere, and goes on there", time.Now())
-		r.ending, r.exit = engine.EndMessage(s), ExitPaused
-	default:
-		r.ending, r.exit = engine.RunEndActions(r.Store, s), exitFor(s.Status)
+		message, exit = engine.EndMessage(s), ExitPaused
 	}
-	if r.faulty && r.exit == ExitComplete {
-		r.exit = ExitFailure
+	if r.faulty && exit == ExitComplete {
+		exit = ExitFailure
 	}
-	r.Display.ended(engine.View(r.Store, s), r.ending, r.exit)
-	return r.exit
+	r.Display.ended(engine.View(r.Store, s), message, exit)
+	return exit
 }
 
 // Current is the loop as it stands, or an error if this run may not go on with it.

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// Ending is a reason to pause or end a loop between two judgements.
+type Ending struct {
+	// Status is empty if the loop has stopped already, and that is only to be recorded.
+	Status loop.Status
+	Reason string
+	// Prepare and Adjust run under the lock, before and after the stop. An error from Prepare leaves the loop as it is.
+	Prepare func(*state.Change) error
+	Adjust  func(*state.Change)
+}
+
+// End is the one way to stop a loop, but for the judgement of a pass. It works on a full disk or with a stuck
+// lock too, runs the end actions if nobody has, and returns the loop with the message for the user.
+func End(store *state.Store, e Ending) (s loop.State, message string, err error) {
+	actionsDue := false
+	s, err = store.Halt(func(change *state.Change) error {
+		actionsDue = change.EndActionsDue()
+		if err := e.Prepare(change); err != nil || !change.Status.GivesWayTo(e.Status) {
+			return err
+		}
+		actionsDue = true
+		change.Stop(e.Status, e.Reason, time.Now())
+		if e.Adjust != nil {
+			e.Adjust(change)
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return s, "", err
+	case actionsDue:
+		return s, runEndActions(store, s), nil
+	}
+	return s, EndMessage(s), nil
+}
+
+// EndGone is End for a loop that can no longer be recorded: another has taken its place, or the store has failed.
+func EndGone(store *state.Store, s loop.State, status loop.Status, reason string) (loop.State, string) {
+	if s.Status.GivesWayTo(status) {
+		s.Stop(status, reason, time.Now())
+	}
+	return s, runEndActions(store, s)
+}
+
+// AtPass is an Ending's Prepare for a caller who saw the loop as s. It gives ErrOvertaken if the loop has left that pass.
+func AtPass(s loop.State) func(*state.Change) error {
+	return func(change *state.Change) error {
+		if !samePass(change.State, s) {
+			return ErrOvertaken
+		}
+		return nil
+	}
+}
+
+// runEndActions runs --on-end and --notify, once for each ending, and returns the message for the user.
+func runEndActions(store *state.Store, s loop.State, warnings ...string) string {
+	ended := s.Status != loop.Paused
+	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
+	if first && ended {
+		warnings = append(warnings, runUserCommand(store, s, "--on-end", s.Terms.OnEnd))
+	}
+	if s.Reason == loop.FileDeleted && s.Progress.Last.Name != "" {
+		if repo, err := checkpoint.Open(store.Root); err == nil && repo.Stashes() > s.Progress.Last.Stashes {
+			warnings = append(warnings, "files were stashed in the last pass, and may be yours: see `git stash list`")
+		}
+	}
+	for _, warning := range warnings {
+		if warning != "" && !slices.Contains(s.Warnings, warning) {
+			s.Warnings = append(slices.Clip(s.Warnings), warning)
+		}
+	}
+	if first && s.Terms.Notify {
+		notify(string(s.Status) + ": " + s.Reason)
+	}
+	return EndMessage(s)
+}
+
+// EndMessage tells the user that a loop has paused or ended.
+func EndMessage(s loop.State) string { return s.Ending(ResumeCommand(s)) }
+
+// Cancel ends the caller's loop, whoever owns it, and returns the message. With no loop to end, it says so.
+func Cancel(c Caller) (string, error) { return c.ask(loop.Cancelled) }
+
+// Pause is Cancel for a loop that is meant to go on later.
+func Pause(c Caller) (string, error) { return c.ask(loop.Paused) }
+
+func (c Caller) ask(status loop.Status) (string, error) {
+	reason, inSession := "you asked for it", c.Owner.Session != "" && !c.Agent
+	if c.Agent {
+		reason = "the request came from the agent's shell"
+	} else if !inSession {
+		reason = "you asked for it in a terminal"
+	}
+	var wasActive bool
+	s, message, err := End(c.Store(), Ending{
+		Status: status, Reason: reason,
+		Prepare: func(change *state.Change) error {
+			if next := change.Queued(); next != nil && !change.Status.Active() {
+				change.State = *next
+			}
+			if wasActive = change.Status.Active(); !change.Status.GivesWayTo(status) {
+				return state.Unchanged
+			}
+			change.Adopt(time.Now())
+			return nil
+		},
+		Adjust: func(change *state.Change) {
+			heardThere := inSession && c.Owner.Session == change.Owner.Session
+			change.Unannounced = wasActive && !change.Owner.Runner && !heardThere
+		},
+	})
+	switch {
+	case err != nil || s.Status == status:
+		return text.Printable(message), err
+	case status == loop.Paused:
+		return "", text.Error("no loop is running here, so there is nothing to pause", "See `ralph-loop status`")
+	case s.Status == loop.None:
+		return "ralph-loop: no loop is running here.", nil
+	}
+	return "ralph-loop: no loop is running here; the last one ended as " + s.Status.Label() + ".", nil
+}
