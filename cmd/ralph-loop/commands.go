@@ -30,7 +30,7 @@ func commands() []command {
 		{group: "Run", name: "start", summary: "start a loop for a host's session", run: start,
 			usage: "TASK [flags]", about: startHelp, loopFlags: true},
 		{name: "run", summary: "run a loop unattended, with a fresh context for each pass", run: runUnattended,
-			usage: "TASK [flags] [-- HOST ARGS]", about: runHelp},
+			usage: "TASK [flags] [-- HOST ARGS]", about: runHelp()},
 		{name: "merge", summary: "merge and check the results of run --shard", run: merge, usage: "[BUNDLE...] [flags]", about: mergeHelp},
 		{name: "status", summary: "show where the loop stands", run: status, usage: "[--json | --line | --watch]", about: statusHelp},
 		{name: "cancel", summary: "end the loop", run: cancel, about: cancelHelp},

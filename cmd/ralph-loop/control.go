@@ -20,14 +20,7 @@ import (
 	"ralph-loop/internal/text"
 )
 
-func start(argv []string) error {
-	request, afterDashes, err := options.Parse(argv, nil)
-	if err == nil && len(afterDashes) > 0 {
-		err = errors.New("start takes nothing after \"--\"\nPut the task in quotes instead")
-	}
-	return begin(request, err)
-}
-
+func start(argv []string) error  { return begin(options.ParseStart(argv)) }
 func resume(argv []string) error { return begin(options.ParseResume(argv)) }
 
 func begin(request options.Request, parseErr error) error {

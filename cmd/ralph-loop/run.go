@@ -15,6 +15,7 @@ import (
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/runner"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -23,7 +24,6 @@ var errNoShare = errors.New("this shard's share of the queue has nothing pending
 
 // unattended is one call of run or merge.
 type unattended struct {
-	runFlags
 	request options.Request
 	caller  engine.Caller
 	runner  runner.Run
@@ -68,9 +68,31 @@ func merge(argv []string) error {
 	return u.drive()
 }
 
+func (u *unattended) parse(argv []string) (err error) {
+	switch u.request, err = options.ParseRun(argv); {
+	case err != nil:
+		return usageError{err}
+	case u.request.Help:
+		return options.ErrHelp
+	case u.request.Given("shard") && (u.merging || u.request.Resume):
+		return usageError{text.Error("a shard's share is fixed when it starts", "Leave --shard out")}
+	case u.request.Given("bundle"):
+		return u.request.Set("bundle", absolute(u.request.Run.Bundle))
+	}
+	return nil
+}
+
+// absolute leaves a path as it is if the current folder has been deleted.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
 func (u *unattended) drive() error {
 	r := &u.runner
-	r.Display, r.ByAgent = runner.NewDisplay(os.Stdout, os.Stderr, u.asJSON), u.caller.Agent
+	r.Display, r.ByAgent = runner.NewDisplay(os.Stdout, os.Stderr, u.request.JSON), u.caller.Agent
 	begin, before := engine.Start, loop.State{}
 	if r.Store = u.caller.StoreToStart(); u.request.Resume {
 		begin, r.Store = engine.Resume, u.caller.Store()
@@ -132,7 +154,7 @@ func (u *unattended) choose(before loop.State) (err error) {
 	if u.merging {
 		r.Parallel = 1
 	}
-	if err := u.apply(&r.Options); err != nil {
+	if err := r.Take(u.request); err != nil {
 		return usageError{err}
 	}
 	if !u.merging && !r.HasAgent() {

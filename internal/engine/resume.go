@@ -157,28 +157,7 @@ func applyLimits(s *loop.State, request options.Request) {
 	if limit := request.MaxIterations; limit != nil {
 		s.Limit = loop.Limit{Max: *limit, First: *limit, Hard: true}
 	}
-	apply := func(terms *loop.Terms) {
-		given := request.Terms
-		set(request, "max-time", &terms.Budget.Time, given.Budget.Time)
-		set(request, "max-tokens", &terms.Budget.Tokens, given.Budget.Tokens)
-		set(request, "max-cost", &terms.Budget.Cost, given.Budget.Cost)
-		set(request, "max-tool-calls", &terms.Budget.ToolCalls, given.Budget.ToolCalls)
-		set(request, "max-no-improvement", &terms.Patience, given.Patience)
-		set(request, "max-attempts", &terms.MaxAttempts, given.MaxAttempts)
-		set(request, "verify-timeout", &terms.CheckTimeout, given.CheckTimeout)
-	}
-	apply(&s.Terms)
-	if s.Found.Edited != nil {
-		edited := *s.Found.Edited
-		apply(&edited)
-		s.Found.Edited = &edited
-	}
-}
-
-func set[T any](request options.Request, flag string, term *T, value T) {
-	if request.Given(flag) {
-		*term = value
-	}
+	s.ChangeTerms(func(terms loop.Terms) loop.Terms { return request.Over(options.Request{Terms: terms}).Terms })
 }
 
 // acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.

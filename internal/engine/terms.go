@@ -24,30 +24,21 @@ type draft struct {
 }
 
 func resolve(c Caller, root string, request options.Request) (draft, error) {
-	d := draft{terms: request.Terms, limit: request.MaxIterations}
-	inProject := func(path string) string { return projectPath(root, c.Dir, path) }
-	d.terms.TaskFile = inProject(d.terms.TaskFile)
-	if d.terms.Queue != nil {
-		source := *d.terms.Queue
-		source.File, d.terms.Queue = inProject(source.File), &source
-	}
-	criteriaRef := request.Criteria
-	if strings.ContainsAny(criteriaRef, `./\`) {
-		criteriaRef = inProject(criteriaRef)
-	}
+	var d draft
+	var plan loopplan.Plan
 	if request.Plan != "" {
-		plan, err := loadPlan(root, inProject(request.Plan))
-		if err != nil {
+		var err error
+		if plan, err = loadPlan(root, projectPath(root, c.Dir, request.Plan)); err != nil {
 			return d, err
 		}
-		d.terms, d.limit, d.notes = overlay(plan.Terms, d.terms), cmp.Or(d.limit, plan.MaxIterations), plan.Warnings
-		criteriaRef = cmp.Or(criteriaRef, plan.CriteriaRef)
 	}
+	request = withProjectPaths(root, c.Dir, request).Over(plan.Request)
+	d.terms, d.limit, d.notes = request.Terms, request.MaxIterations, plan.Warnings
 	if d.terms.Score != nil && d.terms.Score.Command == "" {
 		return d, errors.New("the plan has no progress_metric for the score flags to apply to\nAdd one, or give --score CMD")
 	}
-	if criteriaRef != "" {
-		loaded, notes, err := criteria.Load(root, criteriaRef)
+	if request.Criteria != "" {
+		loaded, notes, err := criteria.Load(root, request.Criteria)
 		if err != nil {
 			return d, err
 		}
@@ -59,6 +50,20 @@ func resolve(c Caller, root string, request options.Request) (draft, error) {
 	d.resolvePromise(request.Given("completion-promise"))
 	d.resolveDeny(c.Owner.Runner || request.Plan != "")
 	return d, Measurable(d.terms.Budget, c.Traits)
+}
+
+// withProjectPaths makes a request's paths relative to the root, as a plan's are.
+func withProjectPaths(root, dir string, request options.Request) options.Request {
+	terms := &request.Terms
+	terms.TaskFile = projectPath(root, dir, terms.TaskFile)
+	if terms.Queue != nil {
+		terms.Queue = new(*terms.Queue)
+		terms.Queue.File = projectPath(root, dir, terms.Queue.File)
+	}
+	if strings.ContainsAny(request.Criteria, `./\`) {
+		_ = request.Set("criteria", projectPath(root, dir, request.Criteria)) // Any text is accepted.
+	}
+	return request
 }
 
 // projectPath turns a path that was typed in dir into one relative to root. A path that exists only
@@ -100,33 +105,6 @@ func loadPlan(root, path string) (loopplan.Plan, error) {
 		return plan, errors.New(path + " is not worth running yet: " + strings.Join(failed, "; ") + "\nFix that, and see `ralph-loop plan check " + path + "`")
 	}
 	return plan, nil
-}
-
-// overlay puts typed flags over a plan's terms. Lists add up, and single values replace.
-func overlay(plan, typed loop.Terms) loop.Terms {
-	plan.Task = strings.TrimSpace(typed.Task + "\n\n" + plan.Task)
-	plan.TaskFile, plan.Promise = cmp.Or(typed.TaskFile, plan.TaskFile), cmp.Or(typed.Promise, plan.Promise)
-	plan.Verify, plan.Until = append(plan.Verify, typed.Verify...), append(plan.Until, typed.Until...)
-	plan.Protect, plan.Deny = append(plan.Protect, typed.Protect...), append(plan.Deny, typed.Deny...)
-	plan.CheckTimeout, plan.Score = cmp.Or(typed.CheckTimeout, plan.CheckTimeout), overlayScore(plan.Score, typed.Score)
-	plan.Patience, plan.MaxAttempts = cmp.Or(typed.Patience, plan.Patience), cmp.Or(typed.MaxAttempts, plan.MaxAttempts)
-	plan.Queue, plan.OnPass, plan.OnEnd = cmp.Or(typed.Queue, plan.Queue), cmp.Or(typed.OnPass, plan.OnPass), cmp.Or(typed.OnEnd, plan.OnEnd)
-	plan.Rollback, plan.Notify = plan.Rollback || typed.Rollback, plan.Notify || typed.Notify
-	plan.Budget = loop.Budget{
-		Time: cmp.Or(typed.Budget.Time, plan.Budget.Time), Tokens: cmp.Or(typed.Budget.Tokens, plan.Budget.Tokens),
-		Cost: cmp.Or(typed.Budget.Cost, plan.Budget.Cost), ToolCalls: cmp.Or(typed.Budget.ToolCalls, plan.Budget.ToolCalls),
-	}
-	return plan
-}
-
-func overlayScore(plan, typed *loop.ScoreTerms) *loop.ScoreTerms {
-	if plan == nil || typed == nil {
-		return cmp.Or(typed, plan)
-	}
-	return &loop.ScoreTerms{
-		Command: cmp.Or(typed.Command, plan.Command), Target: cmp.Or(typed.Target, plan.Target),
-		Minimize: typed.Minimize || plan.Minimize, MinimumDelta: cmp.Or(typed.MinimumDelta, plan.MinimumDelta),
-	}
 }
 
 func (d *draft) resolveQueue(root, dir string) (err error) {

@@ -38,7 +38,7 @@ func (p Plan) Conditions() []Condition {
 	}
 }
 
-func (p Plan) hasRubric() bool { return p.Terms.Criteria != nil || p.CriteriaRef != "" }
+func (p Plan) hasRubric() bool { return p.Terms.Criteria != nil || p.Criteria != "" }
 
 func (p Plan) repeatable() (verdict, detail string) {
 	mode, items := p.said.mode, len(p.said.queue.Items)
@@ -101,8 +101,8 @@ func (p Plan) verifiable() (verdict, detail string) {
 	switch count := len(p.commands()); {
 	case count > 0:
 		return OK, "the work is checked by " + loop.Count(count, "command")
-	case p.CriteriaRef != "":
-		return Unknown, "cannot judge until the commands of " + p.CriteriaRef + " are resolved, at the start"
+	case p.Criteria != "":
+		return Unknown, "cannot judge until the commands of " + p.Criteria + " are resolved, at the start"
 	case p.said.verification != "" || p.hasRubric():
 		return Unknown, "cannot judge a method in words, which rests on the agent's word; give verification_method a command"
 	}

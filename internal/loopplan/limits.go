@@ -22,33 +22,32 @@ func (r *reader) budgets(n *node) error {
 	if err != nil {
 		return err
 	}
-	flags := []string{"--max-iterations", "--max-attempts", "--max-no-improvement", "--max-tokens", "--max-time", "--max-cost", "--max-tool-calls"}
-	argv := []string{"--plan=plan"}
-	var request options.Request
+	names := []string{"max-iterations", "max-attempts", "max-no-improvement",
+		"max-tokens", "max-time", "max-cost", "max-tool-calls"}
 	for i, key := range budgetKeys() {
-		text, err := fields[key].scalar()
+		value, err := fields[key].scalar()
 		if err != nil {
 			return err
 		}
-		if text == "" || match(text, []string{"none", "unlimited"}) != "" {
+		if value == "" || match(value, []string{"none", "unlimited"}) != "" {
 			continue
 		}
 		if key == "cost_limit" {
-			text = strings.TrimSpace(strings.TrimSuffix(strings.ToUpper(text), "USD"))
+			value = strings.TrimSpace(strings.TrimSuffix(strings.ToUpper(value), "USD"))
 		}
-		argv = append(argv, flags[i]+"="+text)
-		if request, _, err = options.Parse(argv, nil); err != nil {
-			return fields[key].fault("%s", strings.Replace(err.Error(), flags[i], key, 1))
+		layer := &r.Request
+		var unused options.Request
+		if names[i] == "max-attempts" && r.Terms.Queue == nil {
+			layer = &unused
 		}
-	}
-	r.MaxIterations, r.Terms.Patience, r.Terms.Budget = request.MaxIterations, request.Terms.Patience, request.Terms.Budget
-	switch attempts := request.Terms.MaxAttempts; {
-	case r.Terms.Queue != nil:
-		r.Terms.MaxAttempts = attempts
-	case attempts > 0 && r.MaxIterations == nil:
-		r.MaxIterations = &attempts
-	case attempts > 0:
-		r.warn("with no work_queue, maximum_outer_iterations limits the passes, and maximum_inner_iterations has no effect")
+		if err := layer.Set(names[i], value); err != nil {
+			return fields[key].fault("%s %.60q %s", key, value, loop.AsReason(err))
+		}
+		if attempts := unused.Terms.MaxAttempts; attempts > 0 && r.MaxIterations == nil {
+			r.set("max-iterations", attempts)
+		} else if attempts > 0 {
+			r.warn("with no work_queue, maximum_outer_iterations limits the passes, and %s has no effect", key)
+		}
 	}
 	if open := r.said.pending(); r.MaxIterations != nil && *r.MaxIterations > 0 && *r.MaxIterations < open {
 		r.warn("maximum_outer_iterations allows %s for %s", loop.Count(*r.MaxIterations, "pass"), loop.Count(open, "item"))
@@ -127,7 +126,7 @@ func (r *reader) rollback(n *node) error {
 	}
 	on, isSwitch := switchWord(text)
 	r.said.noWayBack = declinesAll(text)
-	r.Terms.Rollback = on || !isSwitch && !r.said.noWayBack && !opensWithRefusal(text)
+	r.set("rollback", on || !isSwitch && !r.said.noWayBack && !opensWithRefusal(text))
 	if r.Terms.Rollback && !isSwitch && isCommand(text) {
 		r.warn("rollback restores the loop's own checkpoint; %q is not run", text)
 	}

@@ -33,13 +33,13 @@ func (r *reader) rubric(n *node) error {
 	case declinesAll(text) || n.empty():
 		return nil
 	case builtIn != "" || text != "" && r.find(text) != "":
-		r.CriteriaRef = cmp.Or(builtIn, r.find(text))
+		r.set("criteria", cmp.Or(builtIn, r.find(text)))
 		return nil
 	case n.text != "" && !strings.Contains(n.text, " "):
 		if r.find("criteria/"+text+".criteria.md") == "" {
 			return n.fault("quality_rubric %s is neither a file nor one of programming, review and investigation", text)
 		}
-		r.CriteriaRef = text
+		r.set("criteria", text)
 		return nil
 	}
 	criteria := &loop.Criteria{Name: "plan"}
@@ -102,7 +102,7 @@ func (r *reader) metric(n *node) error {
 		switch {
 		case declinesAll(text):
 		case err == nil && isCommand(text):
-			r.Terms.Score = &loop.ScoreTerms{Command: text}
+			r.set("score", text)
 		default:
 			r.metricInWords(n.prose())
 		}
@@ -112,34 +112,37 @@ func (r *reader) metric(n *node) error {
 	if err != nil {
 		return err
 	}
-	score := loop.ScoreTerms{}
-	if score.Command, err = fields["command"].scalar(); err != nil {
+	command, err := fields["command"].scalar()
+	if err != nil {
 		return err
 	}
-	if score.Command == "" {
+	if command == "" {
 		r.metricInWords(n.prose())
 		return nil
 	}
+	r.set("score", command)
 	direction, err := fields["direction"].choice("maximize", "minimize", "maximise", "minimise", "max", "min", "higher", "lower", "up", "down")
 	if err != nil {
 		return err
 	}
-	score.Minimize = strings.HasPrefix(direction, "min") || direction == "lower" || direction == "down"
+	minimize := strings.HasPrefix(direction, "min") || direction == "lower" || direction == "down"
 	if given := fields["minimize"]; !given.empty() {
 		on, ok := switchWord(given.text)
-		if !ok || direction != "" && on != score.Minimize {
+		if !ok || direction != "" && on != minimize {
 			return given.fault("minimize must be true or false, and agree with direction")
 		}
-		score.Minimize, direction = on, "given"
+		minimize, direction = on, "given"
 	}
 	if delta := fields["minimum_delta"]; !delta.empty() {
 		number, err := loop.ParseDecimal(delta.text)
 		if err != nil || number.Sign() < 0 {
 			return delta.fault("minimum_delta must be a number of 0 or more, such as 0.01")
 		}
-		score.MinimumDelta = number.String()
+		r.set("minimum-delta", number)
 	}
-	r.Terms.Score, r.directed = &score, direction != ""
+	if r.directed = direction != ""; r.directed {
+		r.set("minimize", minimize)
+	}
 	r.tell("The score measures", cmp.Or(fields["description"].prose(), fields["name"].prose()))
 	return nil
 }
@@ -172,7 +175,10 @@ func (r *reader) threshold(n *node) error {
 	case r.directed && relation != "" && score.Minimize != (relation == "<="):
 		return n.fault("acceptance_threshold %q disagrees with the direction of progress_metric", text)
 	default:
-		score.Target, score.Minimize = target.String(), score.Minimize || relation == "<="
+		r.set("target-score", target)
+		if relation == "<=" {
+			r.set("minimize", true)
+		}
 	}
 	return nil
 }
@@ -205,13 +211,13 @@ func (r *reader) verification(n *node) error {
 				if err != nil {
 					return err
 				}
-				r.Terms.Verify = append(r.Terms.Verify, text)
+				r.set("verify", text)
 			}
 			if text := cmp.Or(fields["description"].prose(), fields["name"].prose()); text != "" {
 				words = append(words, text)
 			}
 		case isCommand(item.text):
-			r.Terms.Verify = append(r.Terms.Verify, item.text)
+			r.set("verify", item.text)
 		default:
 			words = append(words, item.prose())
 			r.warn("verification_method %q does not read as a command, so it is only told to the agent; to have it run, write {command: ...}", item.prose())

@@ -11,17 +11,15 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/options"
 )
 
 // Plan is a loop plan as a loop would run it. It holds no defaults: what the file leaves out stays zero.
 type Plan struct {
-	// Terms.Task is to be sent on every pass, before the text of Terms.TaskFile.
-	Terms loop.Terms
-	// MaxIterations is nil when the plan gives no limit, and 0 for unlimited.
-	MaxIterations *int
-	// CriteriaRef names a built-in set of criteria, or a file. A rubric in the plan itself is in Terms.Criteria.
-	CriteriaRef string
-	Warnings    []string
+	// Request is the plan as a layer of options. Terms.Task is sent on every pass, before the text of
+	// Terms.TaskFile. A rubric in the plan itself is in Terms.Criteria.
+	options.Request
+	Warnings []string
 
 	said stated
 }
@@ -97,6 +95,9 @@ func (r *reader) read(text string) error {
 func (r *reader) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
+
+// set records an option whose value the plan has checked already.
+func (r *reader) set(option string, value any) { _ = r.Set(option, fmt.Sprint(value)) }
 
 // tell adds a line to the task, and returns the text.
 func (r *reader) tell(label, text string) string {

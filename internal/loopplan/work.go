@@ -36,7 +36,8 @@ func (r *reader) target(n *node) error {
 		r.task = append(r.task, "On every pass, invoke the skill `"+id+"`, by exactly that name.")
 		return nil
 	}
-	if r.Terms.TaskFile = r.find(id, id+".md", id+".txt"); r.Terms.TaskFile == "" {
+	r.set("file", r.find(id, id+".md", id+".txt"))
+	if r.Terms.TaskFile == "" {
 		return named.fault("the task file %s does not exist; the id of a %s names a file", id, kind)
 	}
 	text, err := disk.ReadText(r.absolute(r.Terms.TaskFile))

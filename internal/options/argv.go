@@ -2,11 +2,10 @@ package options
 
 import (
 	"errors"
-	stdflag "flag"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"ralph-loop/internal/text"
@@ -17,7 +16,7 @@ var ErrHelp = errors.New("help is wanted")
 
 // Scan sets the flags in argv, wherever they stand, and returns the other words and those after "--".
 // The standard parser stops at the first word, and pflag imports net, which makes `go build` link libc.
-func Scan(flags *stdflag.FlagSet, argv []string) (words, rest []string, err error) {
+func Scan(flags *flag.FlagSet, argv []string) (words, rest []string, err error) {
 	for i := 0; i < len(argv); i++ {
 		typed, value, hasValue := strings.Cut(argv[i], "=")
 		switch {
@@ -47,7 +46,7 @@ func Scan(flags *stdflag.FlagSet, argv []string) (words, rest []string, err erro
 			i++
 			value = argv[i]
 		default:
-			return nil, nil, fmt.Errorf("%s needs %s. Put it after the flag", typed, wants(known))
+			return nil, nil, text.Error(typed+" needs "+wants(known), "Put it after the flag")
 		}
 		if err := flags.Set(name, value); err != nil {
 			return nil, nil, fmt.Errorf("%s %.60q %w", typed, value, complain(known, value, err))
@@ -56,29 +55,27 @@ func Scan(flags *stdflag.FlagSet, argv []string) (words, rest []string, err erro
 	return words, nil, nil
 }
 
-func isSwitch(f *stdflag.Flag) bool {
+func isSwitch(f *flag.Flag) bool {
 	value, ok := f.Value.(interface{ IsBoolFlag() bool })
 	return ok && value.IsBoolFlag()
 }
 
-func wants(f *stdflag.Flag) string {
+func wants(f *flag.Flag) string {
 	if ours, ok := f.Value.(*binding); ok {
-		return ours.flag.wants()
+		return ours.wants()
 	}
 	return "a value"
 }
 
 // complain puts the standard flag types' "parse error" in plain words.
-func complain(f *stdflag.Flag, value string, err error) error {
+func complain(f *flag.Flag, value string, err error) error {
 	if ours, ok := errors.AsType[complaint](err); ok {
 		return ours
 	}
-	if getter, ok := f.Value.(stdflag.Getter); ok {
+	if getter, ok := f.Value.(flag.Getter); ok {
 		switch getter.Get().(type) {
 		case int:
 			return notWhole
-		case time.Duration:
-			return complaint("is not a time. Give one such as 45s, 90m or 2h")
 		case bool:
 			_, err = onOff(value)
 			return err
@@ -87,18 +84,18 @@ func complain(f *stdflag.Flag, value string, err error) error {
 	return fmt.Errorf("cannot be used: %w", err)
 }
 
-func unknownFlag(typed string, flags *stdflag.FlagSet) error {
+func unknownFlag(typed string, flags *flag.FlagSet) error {
 	var names []string
-	flags.VisitAll(func(f *stdflag.Flag) { names = append(names, f.Name) })
+	flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
 	near := text.Closest(typed, names)
 	if meant := synonym(strings.TrimLeft(typed, "-")); slices.Contains(names, meant) {
 		near = meant
 	}
 	typed = strings.Trim(fmt.Sprintf("%.60q", typed), `"`)
 	if near != "" {
-		return fmt.Errorf("unknown flag %s. Did you mean --%s?", typed, near)
+		return text.Error("unknown flag "+typed, "Did you mean --"+near+"?")
 	}
-	return fmt.Errorf("unknown flag %s. Use --help to list the flags", typed)
+	return text.Error("unknown flag "+typed, "Use --help to list the flags")
 }
 
 // synonym returns our name for a flag that people guess at, or "".

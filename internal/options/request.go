@@ -2,30 +2,71 @@
 package options
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
-// Request is what the user asked for. It holds no defaults, and paths are as typed.
+// Request is one layer of options: what a command line, typed text or a plan asks for. It holds no defaults,
+// and paths are as they were written.
 type Request struct {
 	Terms loop.Terms
+	Run   Unattended
 	// Words are the shell arguments that make up the task.
 	Words []string
 	// MaxIterations is nil when no limit was given, and 0 for unlimited.
-	MaxIterations                 *int
-	Criteria, Plan, Session       string
-	Replace, Resume, Status, Help bool
+	MaxIterations                       *int
+	Criteria, Plan, Session             string
+	Replace, Resume, Status, Help, JSON bool
 
-	given []string
+	// settings records what this layer set, in order. So "off" and "0" can be told from silence.
+	settings []setting
 }
 
-// Given reports whether a flag was given. Its name may have the leading dashes or not.
-func (r Request) Given(flag string) bool {
-	return slices.Contains(r.given, strings.TrimLeft(flag, "-"))
+type setting struct {
+	*option
+	text string
+}
+
+// Set gives an option a value, written as it would be after its flag. name must be in the table.
+func (r *Request) Set(name, value string) error {
+	row := find(allOptions(), name)
+	r.settings = append(slices.Clip(r.settings), setting{row, value})
+	return row.set(r, value)
+}
+
+// Given reports whether an option was set.
+func (r Request) Given(name string) bool {
+	return slices.ContainsFunc(r.settings, func(s setting) bool { return s.name == name })
+}
+
+// Over returns the request that results when this layer lies over another. What it set wins, and lists add up.
+func (r Request) Over(lower Request) Request {
+	terms := &lower.Terms
+	// Neither of these may be changed under the lower layer's owner.
+	if terms.Score != nil {
+		terms.Score = new(*terms.Score)
+	}
+	if terms.Queue != nil {
+		terms.Queue = new(*terms.Queue)
+	}
+	for _, s := range r.settings {
+		// It was accepted when this layer was read.
+		_ = lower.Set(s.name, s.text)
+	}
+	if r.Terms.Task != "" && terms.Task != "" {
+		terms.Task = "\n\n" + terms.Task
+	}
+	terms.Task = r.Terms.Task + terms.Task
+	// A loop has one list of work, whichever option names it.
+	terms.Queue = cmp.Or(r.Terms.Queue, terms.Queue)
+	terms.TaskFile = cmp.Or(r.Terms.TaskFile, terms.TaskFile)
+	if r.Run.Args != nil {
+		lower.Run.Args = r.Run.Args
+	}
+	return lower
 }
 
 func (r *Request) score() *loop.ScoreTerms {
@@ -57,15 +98,19 @@ func (r *Request) finish() error {
 	switch {
 	case r.Help:
 		return nil
+	case r.Given("host") && r.Given("agent-cmd"):
+		return text.Error("--host and --agent-cmd each name an agent", "Keep one of them")
 	case r.Status:
 		return r.checkStatus()
 	case r.Resume:
 		return r.checkResume()
 	case r.Terms.Task == "" && r.needsTask():
-		return errors.New("no task was given. Say what to do, such as \"Fix the failing tests\", or name a file with --file PATH")
+		return text.Error("no task was given",
+			`Say what to do, such as "Fix the failing tests", or name a file with --file PATH`)
 	}
-	if extras := r.givenOf("target-score", "minimize", "minimum-delta"); len(extras) > 0 && !r.Given("score") && r.Plan == "" {
-		return fmt.Errorf("--%s needs a score. Add --score \"CMD\", a command that prints a number", extras[0])
+	extras := r.givenOf("target-score", "minimize", "minimum-delta")
+	if len(extras) > 0 && !r.Given("score") && r.Plan == "" {
+		return text.Error("--"+extras[0]+" needs a score", `Add --score "CMD", a command that prints a number`)
 	}
 	sources := r.givenOf("queue", "step", "each")
 	if queue := r.Terms.Queue; queue != nil && queue.PRD && queue.File == "" {
@@ -73,26 +118,30 @@ func (r *Request) finish() error {
 		sources = append([]string{"prd"}, sources...)
 	}
 	if len(sources) > 1 {
-		return fmt.Errorf("--%s and --%s each give a list of work, and a loop has one list. Keep one of them", sources[0], sources[1])
+		return text.Error("--"+sources[0]+" and --"+sources[1]+" each give a list of work, and a loop has one list",
+			"Keep one of them")
 	}
 	return nil
 }
 
 func (r Request) checkStatus() error {
-	other := slices.ContainsFunc(r.given, func(name string) bool { return name != "status" && name != "session" })
-	if other || r.Terms.Task != "" {
-		return errors.New("--status only shows the loop, and takes no task or other flag. Give it alone, or put the task that mentions it in quotes")
+	isOther := func(s setting) bool { return s.name != "status" && s.name != "session" && !s.runOnly }
+	if slices.ContainsFunc(r.settings, isOther) || r.Terms.Task != "" {
+		return text.Error("--status only shows the loop, and takes no task or other flag",
+			"Give it alone, or put the task that mentions it in quotes")
 	}
 	return nil
 }
 
 func (r Request) checkResume() error {
 	if r.Terms.Task != "" {
-		return errors.New("a loop is resumed with the task that it has. Leave the task out, or start a new loop with it, in quotes")
+		return text.Error("a loop is resumed with the task that it has",
+			"Leave the task out, or start a new loop with it, in quotes")
 	}
-	for _, name := range r.given {
-		if !lookup(name).onResume {
-			return fmt.Errorf("--%s cannot be given on resuming, where only limits and budgets change. Leave it out, or start a new loop", name)
+	for _, s := range r.settings {
+		if !s.onResume {
+			return text.Error("--"+s.name+" cannot be given on resuming, where only limits and budgets change",
+				"Leave it out, or start a new loop")
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 
 // use is one of our flags in typed text, with its value. Offsets are into that text.
 type use struct {
-	flag                   *flag
+	flag                   *option
 	start, valueStart, end int
 	value                  string
 	hasValue               bool
@@ -183,7 +183,7 @@ func misspelt(name string, placed bool) string {
 		return meant
 	}
 	var names []string
-	for _, f := range allFlags() {
+	for _, f := range loopOptions() {
 		if rune(f.name[0]) == unicode.ToLower(firstRune(name)) {
 			names = append(names, f.name)
 		}

@@ -1,90 +1,85 @@
 package options
 
 import (
-	"errors"
-	stdflag "flag"
+	"flag"
 	"fmt"
 	"strings"
+
+	"ralph-loop/internal/text"
 )
 
-// Parse reads the arguments of a shell command that starts a loop, and also returns those after "--".
-// Words that are not flags join into the task. extra, if not nil, registers the command's own flags.
-func Parse(argv []string, extra func(*stdflag.FlagSet)) (Request, []string, error) {
-	var request Request
-	rest, err := request.parse(argv, extra)
-	if err != nil {
-		return Request{}, nil, err
+// ParseStart reads the arguments of the start command. Words that are not flags join into the task.
+func ParseStart(argv []string) (r Request, err error) {
+	if err = r.parse(loopOptions(), argv); err == nil && len(r.Run.Args) > 0 {
+		err = text.Error(`start takes nothing after "--"`, "Put the task in quotes instead")
 	}
-	return request, rest, nil
+	return r, err
 }
 
-// ParseResume reads the arguments of the resume command.
+// ParseResume reads those of the resume command.
 func ParseResume(argv []string) (Request, error) {
-	request := Request{Resume: true}
-	rest, err := request.parse(argv, nil)
-	if err == nil && len(rest) > 0 {
-		err = errors.New("resume takes nothing after \"--\". Leave that part out")
+	r := Request{Resume: true}
+	err := r.parse(loopOptions(), argv)
+	switch {
+	case err != nil || r.Help:
+		return r, err
+	case len(r.Run.Args) > 0:
+		return r, text.Error(`resume takes nothing after "--"`, "Leave that part out")
 	}
-	if err == nil && !request.Help {
-		err = request.checkResume()
-	}
-	if err != nil {
-		return Request{}, err
-	}
-	return request, nil
+	return r, r.checkResume()
 }
 
-func (r *Request) parse(argv []string, extra func(*stdflag.FlagSet)) (rest []string, err error) {
-	flags := r.flagSet()
-	if extra != nil {
-		extra(flags)
+// ParseRun reads those of run and merge. What follows "--" is for the host.
+func ParseRun(argv []string) (r Request, err error) {
+	if err = r.parse(allOptions(), argv); err == nil && !r.Help && r.Given("session") {
+		err = text.Error("a run belongs to no session", "Leave --session out")
 	}
-	words, rest, err := Scan(flags, argv)
-	if err != nil {
-		if r.Help {
-			return nil, nil
-		}
-		return nil, err
+	return r, err
+}
+
+func (r *Request) parse(rows []option, argv []string) error {
+	words, rest, err := Scan(r.flagSet(rows), argv)
+	if err != nil && !r.Help {
+		return err
 	}
-	r.Words = words
+	r.Words, r.Run.Args = words, rest
 	r.Terms.Task = strings.TrimSpace(strings.Join(words, " "))
-	return rest, r.finish()
+	return r.finish()
 }
 
-func (r *Request) flagSet() *stdflag.FlagSet {
-	set, flags := &stdflag.FlagSet{}, allFlags()
-	for i := range flags {
-		set.Var(&binding{flag: &flags[i], request: r}, flags[i].name, "")
+func (r *Request) flagSet(rows []option) *flag.FlagSet {
+	set := &flag.FlagSet{}
+	for i := range rows {
+		set.Var(&binding{option: &rows[i], request: r}, rows[i].name, "")
 	}
 	return set
 }
 
 // binding is the flag.Value that writes one flag into a request.
 type binding struct {
-	flag    *flag
+	*option
 	request *Request
 	last    string
 }
 
 func (b *binding) String() string   { return b.last }
-func (b *binding) IsBoolFlag() bool { return b.flag.value == "" }
+func (b *binding) IsBoolFlag() bool { return b.value == "" }
 
-func (b *binding) Set(text string) error {
-	f, r := b.flag, b.request
-	next, dashed := strings.CutPrefix(text, "--")
+func (b *binding) Set(value string) error {
+	next, dashed := strings.CutPrefix(value, "--")
 	next, _, _ = strings.Cut(next, "=")
 	switch {
+	case b.runOnly:
+		// Scripts clear these with an empty value, and override them by giving them again.
 	case dashed && lookup(next) != nil:
-		return complaint("has another flag where its value belongs. Give it " + f.wants())
-	case strings.TrimSpace(text) == "" && !f.mayBeEmpty:
-		return complaint("is empty. Give it " + f.wants())
-	case strings.ContainsRune(text, 0):
-		return complaint("has a NUL character in it. Type it again")
-	case !r.Given(f.name):
-		r.given = append(r.given, f.name)
-	case !f.repeats && text != b.last:
-		return complaint(fmt.Sprintf("disagrees with the earlier --%s %.60q. Give the flag once", f.name, b.last))
+		return complaint{"has another flag where its value belongs", "Give it " + b.wants()}
+	case strings.TrimSpace(value) == "" && !b.mayBeEmpty:
+		return complaint{"is empty", "Give it " + b.wants()}
+	case strings.ContainsRune(value, 0):
+		return complaint{"has a NUL character in it", "Type it again"}
+	case b.request.Given(b.name) && !b.repeats && value != b.last:
+		return complaint{fmt.Sprintf("disagrees with the earlier --%s %.60q", b.name, b.last), "Give the flag once"}
 	}
-	b.last = text
-	return f.set(r, text)
+	b.last = value
+	return b.request.Set(b.name, value)
 }

@@ -1,8 +1,9 @@
 package options
 
 import (
+	"encoding/json"
 	"errors"
-	stdflag "flag"
+	"flag"
 	"reflect"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func TestParseTerms(t *testing.T) {
 		"--resume --max-time 0":          {},
 		"x --prd=false --rollback=false": {Task: "x"},
 	} {
-		if got, _, err := Parse(strings.Fields(line), nil); err != nil || !reflect.DeepEqual(got.Terms, want) {
+		if got, err := ParseStart(strings.Fields(line)); err != nil || !reflect.DeepEqual(got.Terms, want) {
 			t.Errorf("%s: %+v, error %v", line, got.Terms, err)
 		}
 	}
@@ -67,24 +68,66 @@ func TestParseRefusals(t *testing.T) {
 		"--resume x":                          "Leave the task out",
 		"--status --resume":                   "Give it alone",
 	} {
-		if _, _, err := Parse(strings.Fields(line), nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParseStart(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", line, err, want)
 		}
 	}
 }
 
-func TestParseWithExtraFlags(t *testing.T) {
-	var host string
-	argv := []string{"- fix a\n- fix b", "--host", "- h h", "--plan=p", "--replace", "--", "--model", "- m m"}
-	got, rest, err := Parse(argv, func(flags *stdflag.FlagSet) { flags.StringVar(&host, "host", "", "") })
-	if err != nil || got.Terms.Task != argv[0] || host != argv[2] || !slices.Equal(rest, argv[6:]) {
-		t.Errorf("%+v, host %q, rest %q, error %v", got, host, rest, err)
+func TestParseRun(t *testing.T) {
+	argv := []string{"- fix a\n- fix b", "--host", "codex", "--plan=p", "--max-wait=5", "--max-wait=1h", "--", "--model", "- m m"}
+	got, err := ParseRun(argv)
+	if err != nil || got.Terms.Task != argv[0] || got.Run.Host != "codex" || got.Run.MaxWait != time.Hour || !slices.Equal(got.Run.Args, argv[7:]) {
+		t.Errorf("%+v, error %v", got, err)
 	}
-	if !slices.Equal(got.given, []string{"plan", "replace"}) || !got.Given("--plan") || got.Given("file") {
-		t.Errorf("given %q", got.given)
+	if !got.Given("plan") || got.Given("file") {
+		t.Errorf("given %v", got.settings)
 	}
-	if got, _, err := Parse([]string{"-h"}, nil); err != nil || !got.Help {
+	if got, err := ParseRun([]string{"-h"}); err != nil || !got.Help {
 		t.Errorf("-h: %+v, error %v", got, err)
+	}
+	for line, want := range map[string]string{
+		"x --host zebra": "is no host", "x --agent-cmd=": "is empty", "x --host codex --agent-cmd a": "Keep one", "x --parallel 0": "no worker",
+		"x --shard 3/2": "no share", "x --session s": "no session", "x --max-wait soon": "not a time", "x --max-wait=": "not a time",
+	} {
+		if _, err := ParseRun(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: error %v, want %q", line, err, want)
+		}
+	}
+	if _, err := ParseStart([]string{"x", "--parallel", "2"}); err == nil {
+		t.Error("start took a flag of run's")
+	}
+}
+
+// A layer over another gives what the flags on the right would have given alone.
+func TestOver(t *testing.T) {
+	for _, c := range [][3]string{
+		{"--rollback --notify", "--rollback=false", "--notify"},
+		{"--max-time 1h --max-tokens 5 --max-cost 2 --max-tool-calls 9", "--max-time 0 --max-tokens 0 --max-cost 0", "--max-tool-calls 9"},
+		{"--max-iterations 5 --max-no-improvement 2", "--max-iterations 0", "--max-iterations 0 --max-no-improvement 2"},
+		{"--score a --minimize --target-score 1", "--minimize=false --score b", "--score b --target-score 1"},
+		{"--completion-promise YES", "--completion-promise=", ""},
+		{"--verify a --protect p", "--verify b", "--verify a --verify b --protect p"},
+		{"--step a --step b", "--queue q", "--queue q"},
+		{"--queue q", "--prd", "--prd"},
+		{"--prd", "--prd=false", "--queue prd.json"},
+		{"--host codex --keep-context -- -m x", "--host codex --keep-context=false", "--host codex -- -m x"},
+		{"--host codex --idle-timeout 1h -- -m x", "--agent-cmd a --idle-timeout 0", "--agent-cmd a"},
+		{"--parallel 4 --setup s", "--setup=", "--parallel 4"},
+	} {
+		var layers [3]Request
+		for i, line := range c {
+			var err error
+			if layers[i], err = ParseRun(strings.Fields("--file task " + line)); err != nil {
+				t.Fatal(line, err)
+			}
+		}
+		before, _ := json.Marshal(layers[0])
+		got, _ := json.Marshal(layers[1].Over(layers[0]))
+		want, _ := json.Marshal(layers[2])
+		if after, _ := json.Marshal(layers[0]); string(got) != string(want) || string(before) != string(after) {
+			t.Errorf("%q over %q:\n got %s\nwant %s", c[1], c[0], got, want)
+		}
 	}
 }
 
@@ -101,7 +144,7 @@ func TestParseResume(t *testing.T) {
 }
 
 func TestScanOtherCommandsFlags(t *testing.T) {
-	flags := &stdflag.FlagSet{}
+	flags := &flag.FlagSet{}
 	flags.Bool("json", false, "")
 	flags.Int("parallel", 0, "")
 	for arg, want := range map[string]string{
@@ -121,8 +164,8 @@ func TestScanOtherCommandsFlags(t *testing.T) {
 }
 
 func TestUsage(t *testing.T) {
-	short, full := Usage(false), Usage(true)
-	for _, f := range allFlags() {
+	short, full := Usage(false), Usage(true)+RunUsage()
+	for _, f := range allOptions() {
 		entry := "  --" + f.name + " "
 		if strings.Count(full, entry) != 1 || strings.Contains(short, entry) != f.common {
 			t.Errorf("--%s is misplaced in:\n%s", f.name, full)

@@ -46,7 +46,7 @@ func Typed(text string) (Request, error) {
 }
 
 func (r *Request) apply(uses []use) error {
-	flags := r.flagSet()
+	flags := r.flagSet(loopOptions())
 	for _, u := range uses {
 		arg := "--" + u.flag.name
 		switch {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -163,7 +162,7 @@ func FuzzTyped(f *testing.F) {
 		}
 		task := strings.TrimSpace(text)
 		got, err := Typed(quoteTask(task) + " --notify")
-		if task != "" && (err != nil || got.Terms.Task != task || !slices.Equal(got.given, []string{"notify"})) {
+		if task != "" && (err != nil || got.Terms.Task != task || len(got.settings) != 1 || !got.Given("notify")) {
 			t.Errorf("%q quoted gives %q, error %v", task, got.Terms.Task, err)
 		}
 	})

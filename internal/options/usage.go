@@ -8,22 +8,46 @@ import (
 // Usage lists the flags that most people need and then, if all is set, the rest in groups.
 func Usage(all bool) string {
 	var common, rest strings.Builder
-	for _, f := range allFlags() {
-		if f.group != "" {
-			rest.WriteString("\n" + f.group + ":\n")
+	for _, row := range loopOptions() {
+		if row.group != "" {
+			rest.WriteString("\n" + row.group + ":\n")
 		}
-		section, form := &rest, strings.TrimSpace("--"+f.name+" "+f.value)
-		if f.common {
-			section = &common
+		if row.common {
+			common.WriteString(row.helpLine(25))
+		} else {
+			rest.WriteString(row.helpLine(25))
 		}
-		help := f.help
-		if f.repeats {
-			help += " (repeatable)"
-		}
-		fmt.Fprintf(section, "  %-25s  %s\n", form, help)
 	}
 	if !all {
 		rest.Reset()
 	}
 	return "Flags:\n" + common.String() + rest.String()
+}
+
+// RunUsage lists the flags that only run and merge take.
+func RunUsage() string {
+	var lines strings.Builder
+	for _, row := range allOptions()[len(loopOptions()):] {
+		lines.WriteString(row.helpLine(19))
+	}
+	return lines.String()
+}
+
+// ResumeUsage lists the limits that a resume can change.
+func ResumeUsage() string {
+	var lines strings.Builder
+	for _, row := range loopOptions() {
+		if row.onResume && row.value != "" {
+			lines.WriteString(row.helpLine(25))
+		}
+	}
+	return lines.String()
+}
+
+func (f *option) helpLine(width int) string {
+	help := f.help
+	if f.repeats {
+		help += " (repeatable)"
+	}
+	return fmt.Sprintf("  %-*s  %s\n", width, strings.TrimSpace("--"+f.name+" "+f.value), help)
 }

@@ -8,19 +8,20 @@ import (
 	"time"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // complaint completes the sentence `--flag "value" ...`.
-type complaint string
+type complaint struct{ problem, hint string }
 
-func (c complaint) Error() string { return string(c) }
+func (c complaint) Error() string { return text.Error(c.problem, c.hint).Error() }
 
-const (
-	notANumber complaint = "is not a number. Give one in digits"
-	notWhole   complaint = "is not a whole number. Give one such as 20"
-	negative   complaint = "is negative. Give 0 or more"
-	tooLarge   complaint = "is too large. Give a smaller value"
-	notATime   complaint = "is not a time. Give one such as 45s, 90m, 2h or 1d"
+var (
+	notANumber = complaint{"is not a number", "Give one in digits"}
+	notWhole   = complaint{"is not a whole number", "Give one such as 20"}
+	negative   = complaint{"is negative", "Give 0 or more"}
+	tooLarge   = complaint{"is too large", "Give a smaller value"}
+	notATime   = complaint{"is not a time", "Give one such as 45s, 90m, 2h or 1d"}
 )
 
 func store[T any](parse func(string) (T, error), field func(*Request) *T) func(*Request, string) error {
@@ -42,15 +43,15 @@ func verbatim(text string) (string, error) { return text, nil }
 func onOff(text string) (bool, error) {
 	on, err := strconv.ParseBool(text)
 	if err != nil {
-		return false, complaint("is neither true nor false. Give the flag with no value")
+		return false, complaint{"is neither true nor false", "Give the flag with no value"}
 	}
 	return on, nil
 }
 
 func setPRD(r *Request, text string) error {
 	on, err := onOff(text)
-	if on {
-		r.queue().PRD = true
+	if on || r.Terms.Queue != nil {
+		r.queue().PRD = on
 	}
 	return err
 }
@@ -61,7 +62,7 @@ func setPromise(r *Request, text string) error {
 		text = strings.TrimSpace(strings.TrimSuffix(inner, "</promise>"))
 	}
 	if strings.Contains(text, "<promise>") || strings.Contains(text, "</promise>") {
-		return complaint("has a promise tag in it. Give only the words that go between the tags")
+		return complaint{"has a promise tag in it", "Give only the words that go between the tags"}
 	}
 	// With no promise, something else has to be the claim.
 	r.Terms.Promise, r.Terms.PromiseOnly = text, text != ""
@@ -96,17 +97,22 @@ func smallCount(text string) (int, error) {
 	return int(value), nil
 }
 
-func optionalCount(text string) (*int, error) {
-	value, err := smallCount(text)
-	return &value, err
+// optional tells a value that was given from one that was not.
+func optional[T any](parse func(string) (T, error)) func(string) (*T, error) {
+	return func(text string) (*T, error) {
+		value, err := parse(text)
+		return &value, err
+	}
 }
 
-func positiveCount(text string) (int, error) {
-	value, err := smallCount(text)
-	if err == nil && value == 0 {
-		return 0, complaint("allows no attempt at all. Give 1 or more")
+func oneOrMore(faultOfZero string) func(string) (int, error) {
+	return func(text string) (int, error) {
+		value, err := smallCount(text)
+		if err == nil && value == 0 {
+			return 0, complaint{faultOfZero, "Give 1 or more"}
+		}
+		return value, err
 	}
-	return value, err
 }
 
 // largeCount reads 2M, 1.5m, 500k, 2,000,000 and 2_000_000.
@@ -164,26 +170,28 @@ func unsignedDecimal(text string) (string, error) {
 	return text, err
 }
 
-func setMaxTime(r *Request, text string) (err error) {
-	if value, err := amount(text); err == nil {
-		if value == 0 {
-			return nil
-		}
-		return complaint("has no unit. Write " + text + "m for minutes or " + text + "h for hours")
+// timeWithUnit takes no bare number but 0, since a budget of 30 could be minutes or hours.
+func timeWithUnit(text string) (time.Duration, error) {
+	if value, err := amount(text); err == nil && value > 0 {
+		return 0, complaint{"has no unit", "Write " + text + "m for minutes or " + text + "h for hours"}
 	}
-	r.Terms.Budget.Time, err = span(text)
-	return err
+	return seconds(text)
 }
 
-func setCheckTimeout(r *Request, text string) (err error) {
-	if _, err := amount(text); err == nil {
+// seconds reads a time, where a bare number is seconds.
+func seconds(text string) (time.Duration, error) {
+	if _, err := amount(text); err == nil || text == "" {
 		text += "s"
 	}
-	r.Terms.CheckTimeout, err = span(text)
-	if err == nil && r.Terms.CheckTimeout == 0 {
-		return complaint("leaves a check no time. Give a time such as 10m")
+	return span(text)
+}
+
+func checkTimeout(text string) (time.Duration, error) {
+	timeout, err := seconds(text)
+	if err == nil && timeout == 0 {
+		return 0, complaint{"leaves a check no time", "Give a time such as 10m"}
 	}
-	return err
+	return timeout, err
 }
 
 // span reads one or more amounts with units: 90m, 1h30m, 1.5d, "2 hours".

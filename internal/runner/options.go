@@ -4,38 +4,28 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"time"
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/options"
 	"ralph-loop/state"
-)
-
-// Defaults for the limits on time. The wait covers a five-hour usage window.
-const (
-	defaultMaxWait     = 6 * time.Hour
-	defaultIdleTimeout = time.Hour
 )
 
 // Options say how a loop's passes are run. They are remembered outside the work tree, since they hold commands.
 type Options struct {
-	agent.Program
-	KeepContext bool `json:"KeepContext"`
+	options.Unattended
 	// Conversation is the one that KeepContext continues.
 	Conversation agent.Conversation `json:"Conversation"`
+}
 
-	MaxWait     time.Duration `json:"MaxWait"`
-	IdleTimeout time.Duration `json:"IdleTimeout"`
-	// PassTimeout is nil for the criteria's time per pass.
-	PassTimeout *time.Duration `json:"PassTimeout"`
-
-	// Parallel is 0 when the agent works in the project's own tree.
-	Parallel int    `json:"Parallel"`
-	Setup    string `json:"Setup"`
-	// Shard counts from 1, and is 0 for a whole queue.
-	Shard  int    `json:"Shard"`
-	Shards int    `json:"Shards"`
-	Bundle string `json:"Bundle"`
+// Take puts a request's options over these.
+func (o *Options) Take(request options.Request) error {
+	before := o.Program
+	o.Unattended = request.Over(options.Request{Run: o.Unattended}).Run
+	if !o.KeepContext || o.Host != before.Host {
+		o.Conversation = agent.Conversation{}
+	}
+	return o.Contradiction()
 }
 
 type remembered struct {
@@ -59,7 +49,7 @@ func Recall(store *state.Store, loopID string) Options {
 			}
 		}
 	}
-	return Options{MaxWait: defaultMaxWait, IdleTimeout: defaultIdleTimeout}
+	return Options{Unattended: options.RunDefaults()}
 }
 
 // RememberFor records the options before a loop starts, so that no kill leaves it without them.

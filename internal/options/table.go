@@ -1,13 +1,16 @@
 package options
 
 import (
+	"slices"
 	"sync"
+	"time"
 
+	"ralph-loop/hook/host"
 	"ralph-loop/internal/loop"
 )
 
-// flag describes one flag: how it is read, and how help shows it.
-type flag struct {
+// option is one row of the table: how a value is read, and how help shows it.
+type option struct {
 	name string
 	// value is the placeholder in help, and empty for a switch.
 	value string
@@ -16,7 +19,10 @@ type flag struct {
 	// group starts a new heading in help.
 	group string
 
-	common, repeats, onResume, mayBeEmpty bool
+	// common options are in the short help. One that repeats adds to a list, also from layer to layer.
+	common, repeats, mayBeEmpty bool
+	// onResume means that it may change in a loop that has begun, and runOnly that only run and merge take it.
+	onResume, runOnly bool
 }
 
 // Placeholders, which also select the wording for a missing or bad value.
@@ -33,7 +39,7 @@ const (
 )
 
 // wants says what kind of value the flag takes.
-func (f *flag) wants() string {
+func (f *option) wants() string {
 	switch f.value {
 	case command:
 		return `a command, such as "npm test"`
@@ -54,40 +60,50 @@ func (f *flag) wants() string {
 }
 
 // takesWords reports whether the flag's value often has spaces in it.
-func (f *flag) takesWords() bool {
+func (f *option) takesWords() bool {
 	return f.value == command || f.value == phrase || f.value == pattern
 }
 
 // The table is built on first use, since a stop never needs it.
 var table struct {
-	once  sync.Once
-	flags []flag
+	once sync.Once
+	rows []option
 }
 
-func allFlags() []flag {
+func allOptions() []option {
 	table.once.Do(func() {
-		for _, group := range [][]flag{loopFlags(), checkFlags(), budgetFlags(), queueFlags(), safetyFlags()} {
-			table.flags = append(table.flags, group...)
+		table.rows = slices.Concat(loopFlags(), checkFlags(), budgetFlags(), queueFlags(), safetyFlags())
+		for _, row := range runFlags() {
+			row.runOnly, row.onResume = true, true
+			table.rows = append(table.rows, row)
 		}
 	})
-	return table.flags
+	return table.rows
 }
 
-func lookup(name string) *flag {
-	flags := allFlags()
-	for i := range flags {
-		if flags[i].name == name {
-			return &flags[i]
+// loopOptions are those that every way of starting a loop takes.
+func loopOptions() []option {
+	rows := allOptions()
+	return rows[:slices.IndexFunc(rows, func(row option) bool { return row.runOnly })]
+}
+
+// find returns the row with a name, or nil.
+func find(rows []option, name string) *option {
+	for i := range rows {
+		if rows[i].name == name {
+			return &rows[i]
 		}
 	}
 	return nil
 }
 
-func loopFlags() []flag {
-	return []flag{
+func lookup(name string) *option { return find(loopOptions(), name) }
+
+func loopFlags() []option {
+	return []option{
 		{group: "The loop", name: "max-iterations", value: count, common: true, onResume: true,
 			help: "stop after N passes (default 100; 0 is unlimited)",
-			set:  store(optionalCount, func(r *Request) **int { return &r.MaxIterations })},
+			set:  store(optional(smallCount), func(r *Request) **int { return &r.MaxIterations })},
 		{name: "completion-promise", value: phrase, common: true, mayBeEmpty: true,
 			help: "what the agent declares when done (default DONE)", set: setPromise},
 		{name: "file", value: path, common: true, help: "read the task from a file, again on each pass",
@@ -98,22 +114,23 @@ func loopFlags() []flag {
 			set: store(onOff, func(r *Request) *bool { return &r.Resume })},
 		{name: "status", common: true, help: "show where the loop stands",
 			set: store(onOff, func(r *Request) *bool { return &r.Status })},
-		{name: "session", value: "ID", onResume: true, mayBeEmpty: true, help: "the session that owns the loop (from a shell only)",
-			set: store(verbatim, func(r *Request) *string { return &r.Session })},
+		{name: "session", value: "ID", onResume: true, mayBeEmpty: true,
+			help: "the session that owns the loop (from a shell only)",
+			set:  store(verbatim, func(r *Request) *string { return &r.Session })},
 		{name: "help", help: "show help",
 			set: store(onOff, func(r *Request) *bool { return &r.Help })},
 	}
 }
 
-func checkFlags() []flag {
-	return []flag{
+func checkFlags() []option {
+	return []option{
 		{group: "What counts as done", name: "verify", value: command, common: true, repeats: true,
 			help: "accept the promise only when CMD passes",
 			set:  collect(func(r *Request) *[]string { return &r.Terms.Verify })},
 		{name: "until", value: command, common: true, repeats: true, help: "finish as soon as CMD passes",
 			set: collect(func(r *Request) *[]string { return &r.Terms.Until })},
 		{name: "verify-timeout", value: duration, onResume: true, help: "how long one check may take (default 30m)",
-			set: setCheckTimeout},
+			set: store(checkTimeout, func(r *Request) *time.Duration { return &r.Terms.CheckTimeout })},
 		{name: "criteria", value: "NAME", help: "programming, review, investigation, or a file",
 			set: store(verbatim, func(r *Request) *string { return &r.Criteria })},
 		{name: "score", value: command, help: "score each pass by the last number that CMD prints",
@@ -122,28 +139,31 @@ func checkFlags() []flag {
 			set: store(decimal, func(r *Request) *string { return &r.score().Target })},
 		{name: "minimize", help: "a lower score is better",
 			set: store(onOff, func(r *Request) *bool { return &r.score().Minimize })},
-		{name: "minimum-delta", value: number, help: "the least gain that is progress (default " + loop.DefaultMinimumDelta + ")",
-			set: store(unsignedDecimal, func(r *Request) *string { return &r.score().MinimumDelta })},
+		{name: "minimum-delta", value: number,
+			help: "the least gain that is progress (default " + loop.DefaultMinimumDelta + ")",
+			set:  store(unsignedDecimal, func(r *Request) *string { return &r.score().MinimumDelta })},
 	}
 }
 
-func budgetFlags() []flag {
-	return []flag{
+func budgetFlags() []option {
+	return []option{
 		{group: "Budgets", name: "max-time", value: duration, common: true, onResume: true,
-			help: "stop after this long, such as 90m, 2h or 1d", set: setMaxTime},
+			help: "stop after this long, such as 90m, 2h or 1d",
+			set:  store(timeWithUnit, func(r *Request) *time.Duration { return &r.Terms.Budget.Time })},
 		{name: "max-tokens", value: count, onResume: true, help: "stop after N tokens, such as 500k or 2M",
 			set: store(largeCount, func(r *Request) *int64 { return &r.Terms.Budget.Tokens })},
 		{name: "max-cost", value: dollars, onResume: true, help: "stop after spending this much",
 			set: store(money, func(r *Request) *float64 { return &r.Terms.Budget.Cost })},
 		{name: "max-tool-calls", value: count, onResume: true, help: "stop after N tool calls",
 			set: store(largeCount, func(r *Request) *int64 { return &r.Terms.Budget.ToolCalls })},
-		{name: "max-no-improvement", value: count, onResume: true, help: "stop after N passes with no progress (3; 0 is off)",
-			set: store(optionalCount, func(r *Request) **int { return &r.Terms.Patience })},
+		{name: "max-no-improvement", value: count, onResume: true,
+			help: "stop after N passes with no progress (3; 0 is off)",
+			set:  store(optional(smallCount), func(r *Request) **int { return &r.Terms.Patience })},
 	}
 }
 
-func queueFlags() []flag {
-	return []flag{
+func queueFlags() []option {
+	return []option{
 		{group: "Lists of work", name: "prd", common: true, help: "work through the stories in prd.json", set: setPRD},
 		{name: "queue", value: path, help: "work through a JSON, Markdown or plain-text list",
 			set: store(verbatim, func(r *Request) *string { return &r.queue().File })},
@@ -152,14 +172,14 @@ func queueFlags() []flag {
 		{name: "each", value: glob, help: "do the task once for each matching file",
 			set: store(verbatim, func(r *Request) *string { return &r.queue().Each })},
 		{name: "max-attempts", value: count, onResume: true, help: "passes for one item before moving on (default 3)",
-			set: store(positiveCount, func(r *Request) *int { return &r.Terms.MaxAttempts })},
+			set: store(oneOrMore("allows no attempt at all"), func(r *Request) *int { return &r.Terms.MaxAttempts })},
 		{name: "plan", value: path, help: "start from a YAML loop plan",
 			set: store(verbatim, func(r *Request) *string { return &r.Plan })},
 	}
 }
 
-func safetyFlags() []flag {
-	return []flag{
+func safetyFlags() []option {
+	return []option{
 		{group: "Safety", name: "rollback", help: "undo a pass that makes things worse",
 			set: store(onOff, func(r *Request) *bool { return &r.Terms.Rollback })},
 		{name: "protect", value: glob, repeats: true, help: "files that must not change",
@@ -172,5 +192,31 @@ func safetyFlags() []flag {
 			set: store(verbatim, func(r *Request) *string { return &r.Terms.OnEnd })},
 		{name: "notify", help: "send a desktop notification at the end",
 			set: store(onOff, func(r *Request) *bool { return &r.Terms.Notify })},
+	}
+}
+
+func runFlags() []option {
+	return []option{
+		{name: "host", value: "H", help: loop.Either(host.Names()) + " (default: the first on PATH)", set: setHost},
+		{name: "agent-cmd", value: command, help: "any command that reads the prompt on stdin and prints the reply",
+			set: setAgentCommand},
+		{name: "keep-context", help: "continue one conversation",
+			set: store(onOff, func(r *Request) *bool { return &r.Run.KeepContext })},
+		{name: "max-wait", value: duration, help: "the longest wait for a rate limit or an outage (default 6h)",
+			set: store(seconds, func(r *Request) *time.Duration { return &r.Run.MaxWait })},
+		{name: "pass-timeout", value: duration, help: "end a pass after this long (default: the criteria's time per pass)",
+			set: store(optional(seconds), func(r *Request) **time.Duration { return &r.Run.PassTimeout })},
+		{name: "idle-timeout", value: duration, help: "end a pass that is silent for this long (default 1h; 0 is off)",
+			set: store(seconds, func(r *Request) *time.Duration { return &r.Run.IdleTimeout })},
+		{name: "json", help: "print events as JSON lines",
+			set: store(onOff, func(r *Request) *bool { return &r.JSON })},
+		{name: "parallel", value: count, help: "work on N queue items at once, each in a git worktree",
+			set: store(oneOrMore("leaves no worker"), func(r *Request) *int { return &r.Run.Parallel })},
+		{name: "setup", value: command, help: "prepare each worktree",
+			set: store(verbatim, func(r *Request) *string { return &r.Run.Setup })},
+		{name: "shard", value: "I/N", help: "take share I of N of the queue, and leave a git bundle for merge",
+			set: setShard},
+		{name: "bundle", value: "FILE", help: "where to leave it (default: in .loophaus/ralph-shards)",
+			set: store(verbatim, func(r *Request) *string { return &r.Run.Bundle })},
 	}
 }

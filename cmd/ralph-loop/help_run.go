@@ -1,0 +1,30 @@
+package main
+
+import "ralph-loop/internal/options"
+
+func runHelp() string {
+	return `Drives a loop with nobody watching. Each pass is a new headless process, with the task, the
+evidence and notes on the passes before. Nothing needs to be installed. The host keeps its own
+permissions: grant what the task needs after "--". --deny defaults to external.
+
+Examples:
+  ralph-loop run "Fix the tests" --verify "make test" -- --permission-mode acceptEdits
+  ralph-loop run --prd --parallel 4 --host codex -- --sandbox workspace-write
+  ralph-loop run --resume
+
+It takes all the flags of ` + "`ralph-loop help start`" + `, and these:
+` + options.RunUsage() + `
+Exit status:
+  0 complete     3 budget_stop       6 safety_stop  9  waited past --max-wait
+  1 a failure    4 plateau_stop      7 cancelled    10 login or billing error
+  2 usage error  5 human_escalation  8 paused       11 the host denied tools
+  After a signal, 128 plus its number.`
+}
+
+const mergeHelp = `Merges the bundles that ` + "`run --shard`" + ` left, one item at a time, and runs the checks on each
+merged result. Name files or folders; the default is .loophaus/ralph-shards. A bundle holds no
+command, so give the checks again. An item that conflicts or fails stays pending, with its work on a
+branch, unless --host or --agent-cmd names an agent to try again. Flags and exit statuses are run's.
+
+Example:
+  ralph-loop merge bundles/ --verify "make test"`
