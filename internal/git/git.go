@@ -1,15 +1,18 @@
-// Package git runs git: with no hooks, in a clean environment, and beyond the reach of a signal to our process group.
+// Package git makes every call of git: with no hooks, in a clean environment, and beyond the reach of a
+// signal to our process group.
 package git
 
 import (
 	"bytes"
 	"cmp"
-	"fmt"
+	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
 
 // OwnEmail is the address on the commits that we make where the user has no identity.
@@ -23,6 +26,8 @@ type Command struct {
 	// Env is added to the environment.
 	Env   []string
 	Input io.Reader
+	// Timeout is 0 for none.
+	Timeout time.Duration
 }
 
 // In returns the command that runs git in a folder.
@@ -42,9 +47,13 @@ func (c Command) WithList(items []string) Command {
 // AsUs returns the command with our own name on any commit that it makes.
 func (c Command) AsUs() Command {
 	c.Env = append(slices.Clip(c.Env),
-		"GIT_AUTHOR_NAME=ralph-loop", "GIT_AUTHOR_EMAIL="+OwnEmail, "GIT_COMMITTER_NAME=ralph-loop", "GIT_COMMITTER_EMAIL="+OwnEmail)
+		"GIT_AUTHOR_NAME=ralph-loop", "GIT_AUTHOR_EMAIL="+OwnEmail,
+		"GIT_COMMITTER_NAME=ralph-loop", "GIT_COMMITTER_EMAIL="+OwnEmail)
 	return c
 }
+
+// Do runs a command for its effect.
+func (c Command) Do(args ...string) error { return c.Stream(nil, args...) }
 
 // Run returns git's output without the final newline, even with an error.
 func (c Command) Run(args ...string) (string, error) {
@@ -74,20 +83,40 @@ func (c Command) Stream(out io.Writer, args ...string) error {
 	settings := []string{"--no-optional-locks", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.safecrlf=false"}
 	env := slices.DeleteFunc(os.Environ(), redirectsGit)
 	if c.Index != "" {
-		settings = append(settings, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c", "core.ignoreStat=false", "-c", "index.skipHash=true")
+		settings = append(settings, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=",
+			"-c", "core.ignoreStat=false", "-c", "index.skipHash=true")
 		env = append(env, "GIT_INDEX_FILE="+c.Index)
 	}
 	if c.Objects != "" {
 		env = append(env, "GIT_OBJECT_DIRECTORY="+c.Objects)
 	}
 	cmd := exec.Command("git", append(settings, args...)...)
+	if c.Timeout > 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), c.Timeout)
+		defer cancel()
+		cmd = exec.CommandContext(ctx, "git", cmd.Args[1:]...)
+		// A filter that git started may still hold its output open.
+		cmd.WaitDelay = time.Second
+	}
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = c.Dir, slices.Concat(env, c.Env), ownGroup()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Input, out, &stderr
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("git %s: %s", args[0], cmp.Or(strings.Join(strings.Fields(stderr.String()), " "), err.Error()))
+		said := strings.Join(strings.Fields(stderr.String()), " ")
+		return failure{errors.New("git " + args[0] + ": " + cmp.Or(said, err.Error())), cmd.ProcessState.ExitCode()}
 	}
 	return nil
+}
+
+type failure struct {
+	error
+	status int
+}
+
+// SaidNo reports the exit status 1, with which git answers a question, unlike a git that broke or never ran.
+func SaidNo(err error) bool {
+	failed, _ := errors.AsType[failure](err)
+	return failed.status == 1
 }
 
 // redirectsGit reports a variable that would point git at another repository, or change how it reads paths.

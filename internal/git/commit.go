@@ -1,0 +1,128 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+)
+
+// IsSecret is true of .env and its variants, but not of their templates.
+func IsSecret(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(path.Base(name)), func(c rune) bool {
+		return c == '.' || c == '-' || c == '_'
+	})
+	if !IsEnvFile(name) || words[0] != "env" && (words[0] != "envrc" || len(words) == 1) {
+		return false
+	}
+	templates := []string{"example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema"}
+	return !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(templates, word) })
+}
+
+// IsEnvFile is true of secrets, templates and .envrc alike.
+func IsEnvFile(name string) bool {
+	return strings.HasPrefix(path.Base(name), ".env") && !strings.HasSuffix(name, "/")
+}
+
+// Stage puts the changes to some files and folders into the index. Of what is untracked it leaves out secrets,
+// repositories of their own and the loop's folder. It returns all that was uncommitted or ignored before.
+func (c Command) Stage(paths ...string) (map[string]Kind, error) {
+	found, err := c.Uncommitted("--ignored=matching")
+	if err != nil || len(paths) == 0 {
+		return found, err
+	}
+	specs := literally(paths)
+	for name, kind := range found {
+		unwanted := IsSecret(name) || strings.HasSuffix(name, "/") || strings.Contains("/"+name, "/.loophaus/")
+		if kind == Untracked && unwanted {
+			specs = append(specs, ":(top,exclude,literal)"+name)
+		}
+	}
+	return found, c.onPathspecs(specs, "add", "-A")
+}
+
+// ResetPaths gives some paths, in the index, the content that they have in a commit.
+func (c Command) ResetPaths(commit string, paths []string) error {
+	return c.onPathspecs(literally(paths), "reset", "-q", commit)
+}
+
+// RestorePaths is ResetPaths for the files on disk too.
+func (c Command) RestorePaths(commit string, paths []string) error {
+	return c.onPathspecs(literally(paths), "restore", "-q", "--staged", "--worktree", "--source", commit)
+}
+
+// CommitPaths commits some tracked files as they are on disk. Whatever else is staged stays so.
+func (c Command) CommitPaths(message string, paths []string) error {
+	return c.onPathspecs(literally(paths), "commit", "-q", "--no-gpg-sign", "-m", message)
+}
+
+// onPathspecs takes any number of pathspecs. Given none it does nothing, where git would act on every file.
+func (c Command) onPathspecs(specs []string, args ...string) error {
+	if len(specs) == 0 {
+		return nil
+	}
+	return c.WithList(specs).Do(append(args, "--pathspec-from-file=-", "--pathspec-file-nul")...)
+}
+
+func literally(paths []string) (specs []string) {
+	for _, name := range paths {
+		specs = append(specs, ":(literal)"+name)
+	}
+	return specs
+}
+
+// WithIdentity returns the command as it is if the user has told git who they are, and else AsUs.
+func (c Command) WithIdentity() Command {
+	if c.Do("var", "GIT_COMMITTER_IDENT") != nil || c.Do("var", "GIT_AUTHOR_IDENT") != nil {
+		return c.AsUs()
+	}
+	return c
+}
+
+// CommitTree returns a new commit, and moves no branch.
+func (c Command) CommitTree(tree, message string, parents ...string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", tree}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	return c.WithInput(message + "\n").Run(args...)
+}
+
+// Conflict lists the files that two changes both touch.
+type Conflict []string
+
+func (c Conflict) Error() string { return "a conflict in " + strings.Join(c, ", ") }
+
+// Merge returns a commit that adds the change from base to tip onto head, or a Conflict. It touches
+// no work tree and moves no branch.
+func (c Command) Merge(head, base, tip, subject string) (string, error) {
+	if changed, err := c.Changed(base, tip); err != nil || len(changed) == 0 {
+		return head, err
+	}
+	if common, _ := c.Run("merge-base", head, tip); common == base {
+		if head == base {
+			return tip, nil
+		}
+		return c.commitMerged(head, tip, "Merge "+subject, head, tip)
+	}
+	// The tip's history holds work that is not ours to take, so both sides are grafted onto base.
+	ours, oursErr := c.CommitTree(head+"^{tree}", "ours", base)
+	theirs, err := c.CommitTree(tip+"^{tree}", "theirs", base)
+	if err := cmp.Or(oursErr, err); err != nil {
+		return "", err
+	}
+	messages, _ := c.Run("log", "--reverse", "--no-merges", "--format=%B", base+".."+tip)
+	return c.commitMerged(ours, theirs, cmp.Or(strings.TrimSpace(messages), subject), head)
+}
+
+func (c Command) commitMerged(ours, theirs, message string, parents ...string) (string, error) {
+	fields, err := c.List("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	switch {
+	case len(fields) == 0:
+		return "", cmp.Or(err, errors.New("git merge-tree printed no tree"))
+	case err != nil:
+		return "", Conflict(fields[1:])
+	}
+	return c.CommitTree(fields[0], message, parents...)
+}

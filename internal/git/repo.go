@@ -1,0 +1,87 @@
+package git
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"ralph-loop/internal/disk"
+)
+
+// Repo is a work tree, seen from one of its folders. Its commands run at its top, which is Dir.
+type Repo struct {
+	Command
+	// Prefix leads from the top to that folder. It is empty, or ends with a slash.
+	Prefix string
+	// GitDir is this work tree's own, and CommonDir the one that all work trees share.
+	GitDir, CommonDir string
+}
+
+// Open finds the work tree that a folder is in.
+func Open(dir string) (Repo, error) {
+	lines, err := In(dir).Lines("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
+	if err != nil {
+		return Repo{}, err
+	}
+	if len(lines) != 4 {
+		return Repo{}, errors.New("its path has a line break")
+	}
+	r := Repo{In(lines[0]), lines[1], filepath.Clean(lines[2]), filepath.Clean(lines[3])}
+	if !filepath.IsAbs(r.CommonDir) {
+		r.CommonDir = filepath.Join(r.Dir, r.Prefix, r.CommonDir)
+	}
+	return r, nil
+}
+
+// Resolve returns the id of a revision, such as HEAD or COMMIT:PATH. If there is none, SaidNo holds for the error.
+func (c Command) Resolve(revision string) (string, error) {
+	return c.Run("rev-parse", "--quiet", "--verify", revision)
+}
+
+// Contains reports whether a commit is in the history of head.
+func (c Command) Contains(head, commit string) bool {
+	return c.Do("merge-base", "--is-ancestor", "--end-of-options", commit, head) == nil
+}
+
+// Changed lists the files that differ between two commits.
+func (c Command) Changed(from, to string) ([]string, error) {
+	if from == to {
+		return nil, nil
+	}
+	return c.List("diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to)
+}
+
+// Files lists the files below the folder that git tracks or does not ignore.
+func (c Command) Files() ([]string, error) {
+	return c.List("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+}
+
+// lockPatience is how long a git that outlived a killed run gets to finish.
+var lockPatience = 3 * time.Second
+
+// ClearTreeLocks is ClearLocks for all that changing the work tree and its branch locks.
+func (c Command) ClearTreeLocks() {
+	branch, _ := c.Lines("symbolic-ref", "-q", "HEAD")
+	c.ClearLocks(append([]string{"index", "HEAD", "ORIG_HEAD"}, branch...)...)
+}
+
+// ClearLocks waits for the locks on some of git's files to go, and removes those that stay: their git was killed.
+func (c Command) ClearLocks(names ...string) {
+	deadline := time.Now().Add(lockPatience)
+	for _, name := range names {
+		lock, err := c.Run("rev-parse", "--path-format=absolute", "--git-path", name+".lock")
+		if err == nil && !AwaitUnlock(lock, deadline) {
+			// If it stays, git's next error names it.
+			_ = os.Remove(lock)
+		}
+	}
+}
+
+// AwaitUnlock reports whether a lock file is gone by the deadline.
+func AwaitUnlock(lock string, deadline time.Time) bool {
+	for disk.Exists(lock) && time.Now().Before(deadline) {
+		time.Sleep(20 * time.Millisecond)
+	}
+	return !disk.Exists(lock)
+}
