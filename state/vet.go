@@ -2,13 +2,12 @@ package state
 
 import (
 	"bytes"
-	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
@@ -51,7 +50,7 @@ func (s *Store) committed() (blob string, committed bool) {
 		return "", false
 	}
 	blob, err := s.git("rev-parse", "--quiet", "--verify", "HEAD:"+gitPath)
-	if exit, ok := err.(*exec.ExitError); ok && exit.ExitCode() == 1 {
+	if git.SaidNo(err) {
 		return "", false
 	}
 	if err != nil {
@@ -87,12 +86,7 @@ func (s *Store) committedHere(blob string) bool {
 }
 
 func (s *Store) git(arguments ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", arguments...)
-	cmd.Dir, cmd.WaitDelay = s.Root, time.Second
-	out, err := cmd.Output()
-	return strings.TrimSpace(string(out)), err
+	return git.Command{Dir: s.Root, Timeout: gitTimeout}.Run(arguments...)
 }
 
 func (s *Store) startedBefore() bool {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // PinFiles maps each file that the globs match, relative to root, to a hash of its content.
@@ -52,7 +53,8 @@ func expand(root string, files []string, glob string) ([]string, error) {
 	pattern = strings.TrimSuffix(filepath.ToSlash(pattern), "/")
 	anyDepth := !strings.Contains(pattern, "/")
 	literal := strings.TrimPrefix(path.Clean(pattern), "/")
-	if pattern = literal; literal == "." && glob != "" {
+	pattern = literal
+	if literal == "." && glob != "" {
 		pattern = "**"
 	} else if anyDepth {
 		pattern = "**/" + literal
@@ -69,16 +71,18 @@ func expand(root string, files []string, glob string) ([]string, error) {
 			}
 		}
 	}
-	if info, err := os.Stat(filepath.Join(root, literal)); err == nil && info.Mode().IsRegular() && filepath.IsLocal(literal) && !isOurs(literal) {
+	info, err := os.Stat(filepath.Join(root, literal))
+	if err == nil && info.Mode().IsRegular() && filepath.IsLocal(literal) && !isOurs(literal) {
 		names = append(names, literal)
 	}
 	switch {
 	case len(names) > 0:
 		return names, nil
 	case !valid:
-		return nil, fmt.Errorf("--protect %q is not a valid glob: close its brackets", glob)
+		return nil, text.Error(fmt.Sprintf("--protect %q is not a valid glob", glob), "Close its brackets")
 	}
-	return nil, fmt.Errorf("--protect %q matches no file: give a path from the project root that git does not ignore", glob)
+	return nil, text.Error(fmt.Sprintf("--protect %q matches no file", glob),
+		"Give a path from the project root that git does not ignore")
 }
 
 func isOurs(name string) bool {
@@ -87,14 +91,12 @@ func isOurs(name string) bool {
 
 // listFiles returns the files below dir that git does not ignore, those of nested repositories included.
 func listFiles(dir string) []string {
-	cmd := exec.Command("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	cmd.Dir = dir
-	out, err := cmd.Output()
-	if err != nil || len(out) == 0 {
+	names, err := git.In(dir).Files()
+	if err != nil || len(names) == 0 {
 		return walkFiles(dir)
 	}
 	var files []string
-	for name := range strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00") {
+	for _, name := range names {
 		name = path.Clean(name)
 		if name == "." || isOurs(name) || isGenerated(name) {
 			continue
@@ -167,7 +169,7 @@ func ChangedFiles(root string, pinned map[string]string) []loop.Change {
 	return changes
 }
 
-// HashFile is the present hash of one pinned file, as Snapshot would give it.
+// HashFile is the present hash of one pinned file, as PinFiles would give it.
 func HashFile(root, name string) string {
 	hash, _ := hashFile(filepath.Join(root, name))
 	return hash

@@ -31,8 +31,9 @@ func (r *Repo) importRefs() error {
 		// The time keeps their order, and gives an undo its 30 days from now.
 		c.saved = now.Add(time.Duration(i - len(refs)))
 		owner := storeOf(r.commonDir, c.worktree, c.root)
-		if _, unfit := owner.recordPath(c.Loop, c.Name); unfit == nil && strings.Contains(string(commit), "\nralph-loop checkpoint\n") &&
-			!strings.ContainsAny(c.worktree, `/\`) {
+		_, unfit := owner.recordPath(c.Loop, c.Name)
+		ours := strings.Contains(string(commit), "\nralph-loop checkpoint\n")
+		if ours && unfit == nil && !strings.ContainsAny(c.worktree, `/\`) {
 			byStore[owner] = append(byStore[owner], c)
 			deletions.WriteString("delete " + refs[i] + "\n")
 			// A git that was killed may have left its lock.
@@ -44,7 +45,7 @@ func (r *Repo) importRefs() error {
 		err = errors.Join(err, r.importInto(owner, checkpoints))
 	}
 	if err == nil {
-		_, err = repository.WithInput(deletions.String()).Run("update-ref", "--stdin")
+		err = repository.WithInput(deletions.String()).Do("update-ref", "--stdin")
 	}
 	return err
 }
@@ -56,7 +57,8 @@ func (r *Repo) importInto(owner store, checkpoints []Checkpoint) error {
 	// What a checkpoint's own commit has stays borrowed, as it does for a new checkpoint.
 	var wanted strings.Builder
 	for _, c := range checkpoints {
-		if wanted.WriteString(c.Tree + "\n"); c.Head != "" && r.Contains("HEAD", c.Head) {
+		wanted.WriteString(c.Tree + "\n")
+		if c.Head != "" && r.Contains("HEAD", c.Head) {
 			wanted.WriteString("^" + c.Head + "^{tree}\n")
 		}
 	}

@@ -48,18 +48,11 @@ func (r *Repo) worktree() string {
 
 // Open finds the repository of root. The error is ErrNoRepo if git is missing, or does not cover root.
 func Open(root string) (*Repo, error) {
-	out, err := git.In(root).Run("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
+	found, err := git.Open(root)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrNoRepo, err)
 	}
-	lines := strings.Split(out, "\n")
-	if len(lines) != 4 {
-		return nil, fmt.Errorf("%w (its path has a line break)", ErrNoRepo)
-	}
-	r := &Repo{top: lines[0], prefix: lines[1], gitDir: filepath.Clean(lines[2]), commonDir: filepath.Clean(lines[3])}
-	if !filepath.IsAbs(r.commonDir) {
-		r.commonDir = filepath.Join(r.top, r.prefix, r.commonDir)
-	}
+	r := &Repo{top: found.Dir, prefix: found.Prefix, gitDir: found.GitDir, commonDir: found.CommonDir}
 	if r.prefix != "" {
 		if _, err := r.git("check-ignore", "-q", "./"+strings.TrimSuffix(r.prefix, "/")); err == nil {
 			return nil, fmt.Errorf("%w (the repository at %s ignores this folder)", ErrNoRepo, r.top)
@@ -127,7 +120,8 @@ func (r *Repo) entries(tree string) ([]difference, error) {
 	list := make([]difference, 0, len(lines))
 	for _, line := range lines {
 		about, name, _ := strings.Cut(line, "\t")
-		list = append(list, difference{path: name, to: entry(about[:len("100644 ")] + about[strings.LastIndexByte(about, ' ')+1:])})
+		mode, id := about[:len("100644")], about[strings.LastIndexByte(about, ' ')+1:]
+		list = append(list, difference{path: name, to: entry(mode + " " + id)})
 	}
 	return list, err
 }

@@ -15,7 +15,9 @@ import (
 const revertSubject = "Revert to a ralph-loop checkpoint"
 
 // revert writes staged to the index and, by a new commit, takes HEAD back to earlier. It returns that commit, if any.
-func (r *Repo) revert(dir, head, earlier string, committed []difference, staged map[string]entry) (commit string, err error) {
+func (r *Repo) revert(dir, head, earlier string, committed []difference, staged map[string]entry) (string, error) {
+	var commit string
+	var err error
 	if len(committed) > 0 {
 		if commit, err = r.commitRevert(dir, head, earlier, committed); err != nil {
 			return "", err
@@ -51,7 +53,7 @@ func (r *Repo) committedSince(head, earlier string, kept pathSet) (under []diffe
 
 func (r *Repo) commitRevert(dir, head, earlier string, committed []difference) (string, error) {
 	private := git.Command{Dir: r.top, Index: filepath.Join(dir, "revert")}
-	if _, err := private.Run("read-tree", head); err != nil {
+	if err := private.Do("read-tree", head); err != nil {
 		return "", err
 	}
 	entries := map[string]entry{}
@@ -69,11 +71,7 @@ func (r *Repo) commitRevert(dir, head, earlier string, committed []difference) (
 	if earlier != "" {
 		body = fmt.Sprintf("This undoes what was committed after %s.", earlier)
 	}
-	args := []string{"commit-tree", "--no-gpg-sign", tree, "-p", head, "-m", revertSubject, "-m", body}
-	if commit, err := r.git(args...); err == nil {
-		return commit, nil
-	}
-	return git.In(r.top).AsUs().Run(args...)
+	return git.In(r.top).WithIdentity().CommitTree(tree, revertSubject+"\n\n"+body, head)
 }
 
 // indexChanges returns the entries that make the index what it was at the checkpoint.
@@ -142,12 +140,6 @@ func (r *Repo) writeUserIndex(dir string, entries map[string]entry) error {
 	}
 	defer func() { _ = input.Close() }()
 	// An editor's `git status` holds the lock for a moment.
-	for range 50 {
-		if _, err := os.Lstat(filepath.Join(r.gitDir, "index.lock")); err != nil {
-			break
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
-	_, err = git.Command{Dir: r.top, Input: input}.Run("update-index", "-z", "--index-info")
-	return err
+	git.AwaitUnlock(filepath.Join(r.gitDir, "index.lock"), time.Now().Add(time.Second))
+	return git.Command{Dir: r.top, Input: input}.Do("update-index", "-z", "--index-info")
 }

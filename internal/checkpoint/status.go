@@ -48,74 +48,43 @@ func (r *Repo) branchBeingRebased() string {
 }
 
 func (r *Repo) status() (status, error) {
-	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"}
+	args := []string{"--ignored=matching", "--ignore-submodules=dirty"}
 	if r.prefix != "" {
 		args = append(args, "--", ":(literal)"+r.prefix)
 	}
-	out, err := r.git(args...)
-	var s status
-	for _, line := range git.SplitList(out) {
-		if head, ok := strings.CutPrefix(line, "# branch.oid "); ok && head != "(initial)" {
-			s.head = head
-		} else if branch, ok := strings.CutPrefix(line, "# branch.head "); ok && branch != "(detached)" {
-			s.branch = branch
-		} else if line[0] != '#' {
-			r.readStatusLine(&s, line)
-		}
-	}
+	found, err := git.In(r.top).Status(args...)
+	s := status{head: found.Head, branch: found.Branch}
 	if s.branch == "" {
 		s.branch = r.branchBeingRebased()
+	}
+	for _, file := range found.Files {
+		name, inRoot := strings.CutPrefix(file.Path, r.prefix)
+		if !inRoot || inStateFolder(name) {
+			continue
+		}
+		if file.Kind != git.Ignored {
+			s.dirty = append(s.dirty, name)
+		}
+		if file.Staged {
+			s.staged = append(s.staged, difference{name, entry(file.InHead), entry(file.InIndex)})
+		}
+		switch {
+		case file.Kind == git.Ignored, file.Kind == git.Untracked && !r.worthSaving(name):
+			s.excluded = append(s.excluded, strings.TrimSuffix(name, "/"))
+		case file.Edited && entry(file.OnDisk).absent():
+			s.removed = append(s.removed, name)
+		case file.Edited, file.Kind == git.Untracked:
+			s.edited = append(s.edited, name)
+		}
 	}
 	slices.Sort(s.dirty)
 	s.dirty = slices.Compact(s.dirty)
 	return s, err
 }
 
-func (r *Repo) readStatusLine(s *status, line string) {
-	columns := 2
-	switch line[0] {
-	case '1':
-		columns = 9
-	case 'u':
-		columns = 11
-	}
-	f := strings.SplitN(line, " ", columns)
-	name, inRoot := strings.CutPrefix(f[len(f)-1], r.prefix)
-	if !inRoot || len(f) < columns || inStateFolder(name) {
-		return
-	}
-	if f[0] != "!" {
-		s.dirty = append(s.dirty, name)
-	}
-	switch {
-	case f[0] == "!", f[0] == "?" && !r.worthSaving(name):
-		s.excluded = append(s.excluded, strings.TrimSuffix(name, "/"))
-	case f[0] == "?":
-		s.edited = append(s.edited, name)
-	case f[0] == "u":
-		s.noteDisk(name, entry(f[6]))
-	default:
-		if f[1][0] != '.' {
-			s.staged = append(s.staged, difference{name, entry(f[3] + " " + f[6]), entry(f[4] + " " + f[7])})
-		}
-		if f[1][1] != '.' {
-			s.noteDisk(name, entry(f[5]))
-		}
-	}
-}
-
-func (s *status) noteDisk(name string, onDisk entry) {
-	if onDisk.absent() {
-		s.removed = append(s.removed, name)
-	} else {
-		s.edited = append(s.edited, name)
-	}
-}
-
 // worthSaving turns down an untracked path that is secret, large, or a repository of its own.
 func (r *Repo) worthSaving(name string) bool {
-	if strings.HasSuffix(name, "/") || strings.HasPrefix(path.Base(name), ".env") || strings.Contains("/"+name, "/.env/") {
+	if strings.HasSuffix(name, "/") || git.IsEnvFile(name) || strings.Contains("/"+name, "/.env/") {
 		return false
 	}
 	info, err := os.Lstat(r.onDisk(name))

@@ -97,8 +97,7 @@ func updateIndex(c git.Command, lines []string, flags ...string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	_, err := c.WithList(lines).Run(append([]string{"update-index", "-z"}, flags...)...)
-	return err
+	return c.WithList(lines).Do(append([]string{"update-index", "-z"}, flags...)...)
 }
 
 // copyUserIndex returns the entries that must go: our own files, and conflicts outside the root.
@@ -111,17 +110,18 @@ func (r *Repo) copyUserIndex(private git.Command) (unwanted []string, err error)
 		return nil, err
 	}
 	// Git compares the index's time with its entries' to notice edits made within one clock tick.
-	if err := errors.Join(copyFile(source, private.Index, 0o600), os.Chtimes(private.Index, info.ModTime(), info.ModTime())); err != nil {
+	err = errors.Join(copyFile(source, private.Index), os.Chtimes(private.Index, info.ModTime(), info.ModTime()))
+	if err != nil {
 		return nil, err
 	}
-	out, err := private.Run("ls-files", "-z", "--", stateFolder+"/*", "*/"+stateFolder+"/*")
-	unwanted = git.SplitList(out)
-	if err == nil && r.prefix != "" {
-		out, err = private.Run("ls-files", "-z", "--unmerged")
-		for _, line := range git.SplitList(out) {
-			_, name, _ := strings.Cut(line, "\t")
-			unwanted = append(unwanted, name)
-		}
+	unwanted, err = private.List("ls-files", "-z", "--", stateFolder+"/*", "*/"+stateFolder+"/*")
+	if err != nil || r.prefix == "" {
+		return unwanted, err
+	}
+	unmerged, err := private.List("ls-files", "-z", "--unmerged")
+	for _, line := range unmerged {
+		_, name, _ := strings.Cut(line, "\t")
+		unwanted = append(unwanted, name)
 	}
 	return unwanted, err
 }
@@ -181,13 +181,13 @@ func prefixed(prefix string, items []string) []string {
 	return out
 }
 
-func copyFile(from, to string, mode fs.FileMode) error {
+func copyFile(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = source.Close() }()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}

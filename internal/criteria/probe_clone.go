@@ -21,24 +21,20 @@ func differenceFrom(tested string, merged bool) (string, error) {
 			"Commit and push them. If an untracked file is no part of this work, " +
 			"keep it and list it in .git/info/exclude.", nil
 	}
-	local, err := git.In(".").Run("rev-parse", "HEAD")
+	clone := git.In(".")
+	local, err := clone.Run("rev-parse", "HEAD")
 	if err != nil || local == tested {
 		return "", err
 	}
-	contains := func(commit, ancestor string) bool {
-		_, err := git.In(".").Run("merge-base", "--is-ancestor", "--end-of-options", ancestor, commit)
-		return err == nil
-	}
-	_, notFetched := git.In(".").Run("cat-file", "-e", "--end-of-options", tested)
 	advice := "They have diverged. Merge the pull request's commits into this branch, and push."
 	switch {
-	case contains(tested, local):
+	case clone.Contains(tested, local):
 		advice = "This branch is behind. Pull."
 	case merged:
 		advice = "The pull request is merged already, so any further work needs a new one."
-	case notFetched != nil:
+	case clone.Do("cat-file", "-e", "--end-of-options", tested) != nil:
 		advice = "This clone lacks that commit. Pull, then push any commits of your own."
-	case contains(local, tested):
+	case clone.Contains(local, tested):
 		advice = "That is an older commit. Push this branch's newer commits."
 	}
 	return fmt.Sprintf("This branch is at %.8s, but CI ran on %.8s. %s", local, tested, advice), nil
@@ -53,17 +49,16 @@ func uncommittedFiles() ([]string, error) {
 			own = append(own, s.Terms.Queue.File)
 		}
 	}
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
-		"--ignore-submodules=untracked", "--", ":/"}
+	args := []string{"--ignore-submodules=untracked", "--", ":/"}
 	for _, name := range own {
 		if filepath.IsLocal(name) {
 			args = append(args, ":(exclude,literal)"+name)
 		}
 	}
-	entries, err := git.In(".").List(args...)
+	status, err := git.In(".").Status(args...)
 	var files []string
-	for _, entry := range entries {
-		files = append(files, entry[min(len("XY "), len(entry)):])
+	for _, file := range status.Files {
+		files = append(files, file.Path)
 	}
 	return files, err
 }

@@ -33,7 +33,7 @@ func openProject(root string) *project {
 }
 
 func (p *project) listFiles() []string {
-	if names, _ := git.In(p.root).List("ls-files", "-z", "--cached", "--others", "--exclude-standard"); len(names) > 0 {
+	if names, _ := git.In(p.root).Files(); len(names) > 0 {
 		return slices.DeleteFunc(names, func(name string) bool {
 			return slices.ContainsFunc(strings.Split(name, "/"), isNotOwnCode)
 		})
