@@ -21,11 +21,11 @@ type fanIn struct {
 	*repo
 	run     *Run
 	project *checkpoint.Repo
-	owned   owned
-	ledger  *ledger
-	// window holds the attempts that are not judged yet, in the order of their start, which is the order of merging.
-	window  []*flight
-	workers sync.WaitGroup
+	shared  sharedFiles
+	journal *journal
+	// unjudged holds the attempts that are not judged yet, in the order of their start, which is the order of merging.
+	unjudged []*flight
+	workers  sync.WaitGroup
 }
 
 type flight struct {
@@ -47,7 +47,7 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 	if file := terms.Queue.File; file != "" && f.inTree(file) == "" {
 		return errors.New(file + " is outside the repository, so workers cannot have copies of it\nMove it into the project")
 	}
-	return f.refuseUncommitted(run.Store.Root, terms.Queue, f.ledger.Residue)
+	return f.refuseUncommitted(run.Store.Root, terms.Queue, f.journal.CheckOutput)
 }
 
 // ParallelPasses returns the passes of a parallel run, for Drive. It first takes the results of shards, if any are given.
@@ -67,15 +67,15 @@ func ParallelPasses(run *Run, shards []Shard) func(context.Context) error {
 		err = f.work(ctx)
 		run.Abort(err)
 		f.workers.Wait()
-		if problem := errors.Join(f.recover(), f.ship(s.Terms)); problem != nil {
+		if problem := errors.Join(f.cleanUpAll(), f.writeBundle(s.Terms)); problem != nil {
 			run.Fail(problem)
 		}
-		f.ledger.listUnmerged(run.Display)
+		f.journal.listUnmerged(run.Display)
 		return err
 	}
 }
 
-func (l *ledger) listUnmerged(display *Display) {
+func (l *journal) listUnmerged(display *Display) {
 	for _, a := range l.Attempts {
 		display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
 	}
@@ -93,29 +93,29 @@ func AbandonParallel(run *Run, loopID string) error {
 	return err
 }
 
-func ledgerOf(run *Run) (*ledger, error) {
+func ledgerOf(run *Run) (*journal, error) {
 	folder, err := run.Store.RunnerFolder()
 	if err != nil {
 		return nil, err
 	}
-	return readLedger(folder)
+	return readJournal(folder)
 }
 
 // RecoverParallel finishes or undoes whatever a killed parallel run left half done. The caller holds the runner's lock.
 func RecoverParallel(run *Run) error {
 	left, err := ledgerOf(run)
-	if err != nil || left.Trial == nil && !slices.ContainsFunc(left.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged }) {
+	if err != nil || left.Merge == nil && !slices.ContainsFunc(left.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged }) {
 		return err
 	}
 	f, err := newFanIn(run)
 	if err != nil {
 		return err
 	}
-	if left.Trial != nil {
+	if left.Merge != nil {
 		f.freeTree(f.top)
 		// The checks that were cut short may have written their files again.
-		for name := range f.ledger.Residue {
-			f.ledger.Residue[name] = f.stamp(f.top, name)
+		for name := range f.journal.CheckOutput {
+			f.journal.CheckOutput[name] = f.hashOf(f.top, name)
 		}
 	}
 	refs := []string{"packed-refs"}
@@ -123,7 +123,7 @@ func RecoverParallel(run *Run) error {
 		refs = append(refs, "refs/heads/"+a.Branch)
 	}
 	f.free(f.top, refs)
-	return f.recover()
+	return f.cleanUpAll()
 }
 
 func newFanIn(run *Run) (f *fanIn, err error) {
@@ -134,56 +134,56 @@ func newFanIn(run *Run) (f *fanIn, err error) {
 	if f.project, err = checkpoint.Open(run.Store.Root); err != nil {
 		return nil, err
 	}
-	if f.ledger, err = ledgerOf(run); err != nil {
+	if f.journal, err = ledgerOf(run); err != nil {
 		return nil, err
 	}
-	f.owned = f.ownedFiles(f.ledger.Source)
+	f.shared = f.sharedFilesOf(f.journal.Source)
 	return f, nil
 }
 
 // begin fills the window with the results that wait: a killed run's, then the shards'.
 func (f *fanIn) begin(s loop.State, shards []Shard) error {
-	if f.ledger.Loop != s.ID {
+	if f.journal.Loop != s.ID {
 		head, err := f.head()
 		if err != nil {
 			return err
 		}
-		f.ledger = &ledger{Loop: s.ID, Source: s.Terms.Queue, Origin: head, Shard: f.run.Shards > 0, folder: f.ledger.folder}
-		f.owned = f.ownedFiles(s.Terms.Queue)
+		f.journal = &journal{Loop: s.ID, Source: s.Terms.Queue, Origin: head, Shard: f.run.Shards > 0, folder: f.journal.folder}
+		f.shared = f.sharedFilesOf(s.Terms.Queue)
 	}
-	if f.ledger.Lessons == nil {
-		f.ledger.Lessons = map[string]lesson{}
+	if f.journal.Feedback == nil {
+		f.journal.Feedback = map[string]itemFeedback{}
 	}
 	// The project was admitted, so what is uncommitted in it now came from the checks.
-	if err := f.noteResidue(nil, "--", ":(literal)"+cmp.Or(f.prefix, ".")); err != nil {
+	if err := f.noteCheckOutput(nil, "--", ":(literal)"+cmp.Or(f.prefix, ".")); err != nil {
 		return err
 	}
-	if err := f.receive(shards); err != nil {
+	if err := f.addShardAttempts(shards); err != nil {
 		return err
 	}
 	landed := make(chan struct{})
 	close(landed)
-	for _, a := range f.ledger.Attempts {
+	for _, a := range f.journal.Attempts {
 		if a.Stage == finished {
-			f.window = append(f.window, &flight{attempt: a, landed: landed})
+			f.unjudged = append(f.unjudged, &flight{attempt: a, landed: landed})
 		}
 	}
-	return f.ledger.save()
+	return f.journal.save()
 }
 
 func (f *fanIn) work(ctx context.Context) error {
 	for {
 		s, board, err := f.read(ctx)
 		if err == nil {
-			err = f.dispatch(ctx, s, board)
+			err = f.startWorkers(ctx, s, board)
 		}
 		if err != nil {
 			return err
 		}
-		if len(f.window) == 0 {
-			return f.exhausted(s, board)
+		if len(f.unjudged) == 0 {
+			return f.outOfWork(s, board)
 		}
-		next := f.window[0]
+		next := f.unjudged[0]
 		select {
 		case <-next.landed:
 		case <-ctx.Done():
@@ -192,7 +192,7 @@ func (f *fanIn) work(ctx context.Context) error {
 		if next.Stage == working && !next.readResult() {
 			return errors.New("cannot read the result of " + next.Subject + " in " + next.resultFile())
 		}
-		f.window = f.window[1:]
+		f.unjudged = f.unjudged[1:]
 		if err := f.judge(ctx, next); err != nil {
 			return err
 		}
@@ -225,22 +225,22 @@ func (f *fanIn) checkBranch(s loop.State) error {
 	return &Halt{Status: loop.Paused, Reason: reason, Exit: ExitPaused}
 }
 
-// dispatch starts attempts until the window is full.
-func (f *fanIn) dispatch(ctx context.Context, s loop.State, board loop.Board) error {
+// startWorkers starts attempts until the window is full.
+func (f *fanIn) startWorkers(ctx context.Context, s loop.State, board loop.Board) error {
 	if !f.run.HasAgent() {
 		return nil
 	}
 	ready := board.Ready()
-	if len(ready)+len(f.window) == 0 && f.run.Shards == 0 && f.run.Affords(s, 0) {
+	if len(ready)+len(f.unjudged) == 0 && f.run.Shards == 0 && f.run.affords(s, 0) {
 		// No item is left, but a check or the promise is.
-		return f.launch(ctx, s, board, nil)
+		return f.startWorker(ctx, s, board, nil)
 	}
 	for i := range ready {
-		if len(f.window) >= f.run.Parallel || !f.run.Affords(s, len(f.window)) {
+		if len(f.unjudged) >= f.run.Parallel || !f.run.affords(s, len(f.unjudged)) {
 			break
 		}
 		if f.fits(ready[i], s.Terms.Groups) {
-			if err := f.launch(ctx, s, board, &ready[i]); err != nil {
+			if err := f.startWorker(ctx, s, board, &ready[i]); err != nil {
 				return err
 			}
 		}
@@ -250,15 +250,15 @@ func (f *fanIn) dispatch(ctx context.Context, s loop.State, board loop.Board) er
 
 // fits reports whether an item may start beside those in the window.
 func (f *fanIn) fits(item loop.Item, groups [][]string) bool {
-	if len(f.window) == 0 {
+	if len(f.unjudged) == 0 {
 		return true
 	}
 	// After a conflict an item waits to be first in the order, where it cannot meet another.
-	if last := f.ledger.latest(item.Key); last != nil && last.Conflicted {
+	if last := f.journal.latest(item.Key); last != nil && last.Conflicted {
 		return false
 	}
 	ids := []string{item.ID}
-	for _, other := range f.window {
+	for _, other := range f.unjudged {
 		if other.Key == item.Key || other.Key == "" {
 			return false
 		}
@@ -269,8 +269,8 @@ func (f *fanIn) fits(item loop.Item, groups [][]string) bool {
 	})
 }
 
-// exhausted stops a loop that would go on, when this run has nothing more to give it.
-func (f *fanIn) exhausted(s loop.State, board loop.Board) error {
+// outOfWork stops a loop that would go on, when this run has nothing more to give it.
+func (f *fanIn) outOfWork(s loop.State, board loop.Board) error {
 	s.Tick(time.Now())
 	if spent, _ := s.Spent(); spent != "" {
 		return &Halt{Status: loop.BudgetStop, Reason: spent, Exit: ExitBudget}

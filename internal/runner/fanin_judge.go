@@ -19,20 +19,20 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 	}
 	a := next.attempt
 	if a.Key != "" && !slices.ContainsFunc(board.Ready(), func(item loop.Item) bool { return item.Key == a.Key }) {
-		return f.passOver(a, board)
+		return f.skip(a, board)
 	}
-	reply := claims(a, board)
+	reply := allowedClaims(a, board)
 	input := engine.Input{Reply: &reply, Item: a.Key}
-	t := &trial{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
+	t := &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
 	if a.Key != "" && len(reply.Done) == 0 {
 		t.Verdict, input.Rejected = unfinished, "the item was not reported done"
 	}
-	if len(a.Stranded) > 0 {
-		input.Rejected = "only this repository's own files can be merged, and it has work in " + loop.List(a.Stranded)
+	if len(a.Unmergeable) > 0 {
+		input.Rejected = "only this repository's own files can be merged, and it has work in " + loop.List(a.Unmergeable)
 		if err := f.reject(t); err != nil {
 			return err
 		}
-	} else if err := f.try(t, a); err != nil {
+	} else if err := f.merge(t, a); err != nil {
 		if _, a.Conflicted = errors.AsType[conflict](err); !a.Conflicted {
 			return err
 		}
@@ -42,13 +42,13 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 		}
 	}
 
-	before, err := f.changes(f.top)
+	before, err := f.hashUncommitted(f.top)
 	if err != nil {
 		return err
 	}
 	evidence, err := f.run.Gather(ctx, s, input, next.turn)
 	if len(evidence.Checks) > 0 {
-		err = cmp.Or(err, f.noteResidue(before), f.ledger.save())
+		err = cmp.Or(err, f.noteCheckOutput(before), f.journal.save())
 	}
 	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
 		return err
@@ -69,34 +69,34 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 	}
 	if s.Terms.OnPass != "" {
 		// What goes unnoted is only taken for the user's.
-		_ = f.noteResidue(before)
+		_ = f.noteCheckOutput(before)
 	}
-	if f.ledger.Lessons[a.Key] = (lesson{result.State.Feedback, result.State.Progress.Failures}); t.Verdict == merged {
-		delete(f.ledger.Lessons, a.Key)
+	if f.journal.Feedback[a.Key] = (itemFeedback{result.State.Feedback, result.State.Progress.Failures}); t.Verdict == merged {
+		delete(f.journal.Feedback, a.Key)
 	}
-	if problem := f.conclude(); problem != nil {
+	if problem := f.finishMerge(); problem != nil {
 		f.run.Fail(problem)
 		return problem
 	}
 	return err
 }
 
-// passOver deals with a result whose item is done already, is given up, or waits for one that was not merged.
-func (f *fanIn) passOver(a *attempt, board loop.Board) error {
+// skip deals with a result whose item is done already, is given up, or waits for one that was not merged.
+func (f *fanIn) skip(a *attempt, board loop.Board) error {
 	a.Stage = rejected
 	if entry := board.Find(a.Key); entry != nil && entry.Standing == loop.Done && a.Dir == "" {
 		f.run.Display.Note(a.ID + " is done already, so its result is left out.")
-		return errors.Join(f.drop(a), f.ledger.save())
+		return errors.Join(f.discard(a), f.journal.save())
 	}
 	f.run.Display.Note(a.ID + " is not ready to be merged: it is not pending, or it depends on an item that is not done.")
-	if err := f.ledger.save(); err != nil {
+	if err := f.journal.save(); err != nil {
 		return err
 	}
-	return f.shelve(a)
+	return f.cleanUp(a)
 }
 
-// claims is an attempt's reply, cut down to what one worker can know: its own item, and the whole task only if that item is the last.
-func claims(a *attempt, board loop.Board) loop.Reply {
+// allowedClaims is an attempt's reply, cut down to what one worker can know: its own item, and the whole task only if that item is the last.
+func allowedClaims(a *attempt, board loop.Board) loop.Reply {
 	reply := a.Reply
 	reply.Done = nil
 	entry := board.Find(a.Key)

@@ -75,9 +75,9 @@ func TestWhichItemsRunSideBySide(t *testing.T) {
 		{"A", "B", groups, true}, {"A", "C", groups, false}, {"A B", "C", groups, false},
 		{"", "D", groups, true}, {"D", "A", groups, false},
 	} {
-		f := &fanIn{ledger: &ledger{Attempts: []*attempt{{Key: "conflicted", Conflicted: true}}}}
+		f := &fanIn{journal: &journal{Attempts: []*attempt{{Key: "conflicted", Conflicted: true}}}}
 		for id := range strings.FieldsSeq(c.running) {
-			f.window = append(f.window, &flight{attempt: &attempt{Key: id, ID: id}})
+			f.unjudged = append(f.unjudged, &flight{attempt: &attempt{Key: id, ID: id}})
 		}
 		if got := f.fits(loop.Item{Key: c.next, ID: c.next}, c.groups); got != c.want {
 			t.Errorf("%s beside %q with the groups %v: got %v", c.next, c.running, c.groups, got)

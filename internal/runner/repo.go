@@ -145,15 +145,15 @@ func (r *repo) inTree(name string) string {
 
 // refuseUncommitted returns an error if the project has changes that workers would not see. The owned
 // files are exempt, since workers get copies of them, and so is what the checks left.
-func (r *repo) refuseUncommitted(root string, source *loop.QueueSource, residue stamps) error {
+func (r *repo) refuseUncommitted(root string, source *loop.QueueSource, residue fileHashes) error {
 	project, err := checkpoint.Open(root)
 	if err != nil {
 		return err
 	}
 	dirty, err := project.Dirty()
-	owned := r.ownedFiles(source)
+	owned := r.sharedFilesOf(source)
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		return slices.Contains(owned.paths(), r.inTree(name)) || strings.HasSuffix(name, bundleExtension) || r.isResidue(residue, r.inTree(name))
+		return slices.Contains(owned.paths(), r.inTree(name)) || strings.HasSuffix(name, bundleExtension) || r.isCheckOutput(residue, r.inTree(name))
 	})
 	if err == nil && len(dirty) > 0 {
 		err = fmt.Errorf("there are uncommitted changes, in %s\nCommit or stash them first, since work starts from the last commit", loop.List(dirty))

@@ -14,7 +14,7 @@ func Share(items []loop.Item, index, count int) []string {
 	var keys []string
 	pending := false
 	load := make([]int, min(count, len(items)))
-	for _, group := range relatives(items) {
+	for _, group := range dependencyGroups(items) {
 		lightest := slices.Index(load, slices.Min(load))
 		load[lightest] += len(group)
 		if lightest == index-1 {
@@ -29,8 +29,8 @@ func Share(items []loop.Item, index, count int) []string {
 	return keys
 }
 
-// relatives groups the items that dependencies connect, the largest group first.
-func relatives(items []loop.Item) [][]loop.Item {
+// dependencyGroups groups the items that dependencies connect, the largest group first.
+func dependencyGroups(items []loop.Item) [][]loop.Item {
 	leader, place := make([]int, len(items)), map[string]int{}
 	for i, item := range items {
 		leader[i], place[item.Key] = i, i

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	glanceInterval = 125 * time.Millisecond
+	pollInterval = 125 * time.Millisecond
 	// heartbeat bounds the time and usage that a kill leaves uncounted.
 	heartbeat = 10 * time.Second
 )
@@ -29,19 +29,19 @@ type slot struct {
 
 // supervise notices a cancel or a spent budget, keeps the record and the screen current, and returns when ctx ends.
 func (r *Run) supervise(ctx context.Context) {
-	ticker := time.NewTicker(glanceInterval)
+	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			r.glance()
+			r.poll()
 		}
 	}
 }
 
-func (r *Run) glance() {
+func (r *Run) poll() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	s, err := r.watcher.Peek()
@@ -54,17 +54,17 @@ func (r *Run) glance() {
 		return
 	}
 	r.seen = s
-	if status, reason := r.standing(); status != s.Status || reason != s.Reason || time.Since(s.Clock.Updated).Abs() > heartbeat {
+	if status, reason := r.activeStatus(); status != s.Status || reason != s.Reason || time.Since(s.Clock.Updated).Abs() > heartbeat {
 		r.record()
 	}
 	for _, slot := range r.slots {
-		r.enforce(slot)
+		r.enforceBudget(slot)
 	}
-	r.Display.draw(r.spending(), r.slots)
+	r.Display.draw(r.upToDate(), r.slots)
 }
 
-// standing is `waiting` while every job waits.
-func (r *Run) standing() (loop.Status, string) {
+// activeStatus is `waiting` while every job waits.
+func (r *Run) activeStatus() (loop.Status, string) {
 	if len(r.slots) == 0 || slices.ContainsFunc(r.slots, func(s *slot) bool { return s.waiting == nil }) {
 		return loop.Running, ""
 	}
@@ -87,7 +87,7 @@ func (r *Run) record() {
 		}
 		change.Tick(time.Now())
 		change.Meter.Used = change.Meter.Used.Plus(r.unrecorded)
-		change.Status, change.Reason = r.standing()
+		change.Status, change.Reason = r.activeStatus()
 		return nil
 	})
 	if err == nil && written {
@@ -95,18 +95,18 @@ func (r *Run) record() {
 	}
 }
 
-// spending is the loop with all that has been used so far.
-func (r *Run) spending() loop.State {
+// upToDate is the loop with all that has been used so far.
+func (r *Run) upToDate() loop.State {
 	s := r.seen
 	s.Tick(time.Now())
 	s.Meter.Used = s.Meter.Used.Plus(r.unrecorded)
 	return s
 }
 
-// enforce cuts a job short when time is up, or when it calls a tool with another budget spent. A reply
+// enforceBudget cuts a job short when time is up, or when it calls a tool with another budget spent. A reply
 // that needs no more tools is let finish, since it may be the one that completes the loop.
-func (r *Run) enforce(slot *slot) {
-	s := r.spending()
+func (r *Run) enforceBudget(slot *slot) {
+	s := r.upToDate()
 	s.Limit.Max, s.Meter.Admitted = 0, 0
 	// The call under way is already counted.
 	s.Meter.Used.ToolCalls--
@@ -118,15 +118,15 @@ func (r *Run) enforce(slot *slot) {
 func (r *Run) outOfBudget() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	reason, _ := r.spending().Spent()
+	reason, _ := r.upToDate().Spent()
 	return &Halt{loop.BudgetStop, reason, ExitBudget}
 }
 
-// Affords reports whether the budgets leave anything for a new job, beside some that are not judged yet.
-func (r *Run) Affords(s loop.State, unjudged int) bool {
+// affords reports whether the budgets leave anything for a new job, beside some that are not judged yet.
+func (r *Run) affords(s loop.State, unjudged int) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	now := r.spending()
+	now := r.upToDate()
 	now.Pass, now.Limit = s.Pass+unjudged, s.Limit
 	reason, _ := now.Spent()
 	return reason == ""
@@ -137,14 +137,14 @@ func (r *Run) costLeft() float64 {
 	const least = 0.0001
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	s := r.spending()
+	s := r.upToDate()
 	if s.Terms.Budget.Cost == 0 {
 		return 0
 	}
 	return max((s.Terms.Budget.Cost-s.Meter.Used.Cost)/float64(max(r.Parallel, 1)), least)
 }
 
-func (r *Run) occupy(job Job, cut context.CancelCauseFunc) *slot {
+func (r *Run) addJob(job Job, cut context.CancelCauseFunc) *slot {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	taken := &slot{Job: job, cut: cut}
@@ -153,7 +153,7 @@ func (r *Run) occupy(job Job, cut context.CancelCauseFunc) *slot {
 	return taken
 }
 
-func (r *Run) vacate(left *slot) {
+func (r *Run) removeJob(left *slot) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.slots = slices.DeleteFunc(r.slots, func(s *slot) bool { return s == left })
@@ -170,11 +170,11 @@ func (r *Run) observe(slot *slot, progress agent.Progress) {
 	}
 	r.count(slot, progress.Usage)
 	slot.tool, slot.waiting = progress.Tool, progress.Retry
-	r.enforce(slot)
+	r.enforceBudget(slot)
 }
 
-// settle records the final usage of one start, so that the pass is judged with it.
-func (r *Run) settle(slot *slot, usage loop.Usage) {
+// recordUsage records the final usage of one start, so that the pass is judged with it.
+func (r *Run) recordUsage(slot *slot, usage loop.Usage) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.count(slot, usage)

@@ -27,22 +27,22 @@ type worker struct {
 	lent  map[string][]byte
 }
 
-// launch starts an attempt at an item, or at the task as a whole if item is nil.
-func (f *fanIn) launch(ctx context.Context, s loop.State, board loop.Board, item *loop.Item) error {
+// startWorker starts an attempt at an item, or at the task as a whole if item is nil.
+func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board, item *loop.Item) error {
 	key := cmp.Or(item, &loop.Item{}).Key
-	before := f.ledger.latest(key)
+	before := f.journal.latest(key)
 	a := f.newAttempt(item)
-	carried, err := f.open(a, before)
+	carried, err := f.addWorktree(a, before)
 	if err != nil {
 		return err
 	}
-	lent, err := f.owned.lend(f.top, a.Dir)
+	lent, err := f.shared.copyInto(f.top, a.Dir)
 	if err != nil {
 		return err
 	}
 
-	if s.Pass += len(f.window); item != nil {
-		s.Work.Current, s.Feedback, s.Progress.Failures = key, f.ledger.Lessons[key].Feedback, f.ledger.Lessons[key].Failures
+	if s.Pass += len(f.unjudged); item != nil {
+		s.Work.Current, s.Feedback, s.Progress.Failures = key, f.journal.Feedback[key].Feedback, f.journal.Feedback[key].Failures
 	}
 	s.Feedback = append(slices.Clip(s.Feedback), "You have a git worktree of your own. Stay in it, and on its branch: your work is merged for you.")
 	if carried {
@@ -61,7 +61,7 @@ func (f *fanIn) launch(ctx context.Context, s loop.State, board loop.Board, item
 		return err
 	}
 	started := &flight{attempt: a, landed: make(chan struct{})}
-	f.window = append(f.window, started)
+	f.unjudged = append(f.unjudged, started)
 	worker := worker{f, *a, job, s.Terms, board, lent}
 	f.workers.Go(func() {
 		if err := worker.work(ctx, started); err != nil {
@@ -81,8 +81,8 @@ func (w *worker) work(ctx context.Context, flight *flight) (err error) {
 		return err
 	}
 	w.Reply = reply.Read(turn.Message, w.terms)
-	f.owned.collect(&w.attempt, w.lent, w.board)
-	if err = f.seal(&w.attempt); err != nil {
+	f.shared.readEdits(&w.attempt, w.lent, w.board)
+	if err = f.commitWork(&w.attempt); err != nil {
 		return err
 	}
 	w.Stage, flight.turn = finished, turn
@@ -99,7 +99,7 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	if err := os.MkdirAll(w.job.Dir, 0o755); err != nil {
 		return err
 	}
-	var made stamps
+	var made fileHashes
 	if run.Setup != "" {
 		shell := check.Runner{Root: w.job.Dir, Timeout: w.terms.Timeout(), Env: []string{loop.ItemVariable + "=" + w.ID, engine.RunVariable + "=" + run.Store.Root}}
 		result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
@@ -109,7 +109,7 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 		if result.Result != loop.Passed {
 			return errors.New(strings.TrimSuffix("the --setup command "+result.Problem()+": "+text.OneLine(result.Output, 400), ": "))
 		}
-		if made, err = w.fanIn.changes(w.Dir); err != nil {
+		if made, err = w.fanIn.hashUncommitted(w.Dir); err != nil {
 			return err
 		}
 		ignored, err := w.fanIn.ignoredIn(w.Dir)

@@ -24,23 +24,23 @@ func (f *fanIn) newAttempt(item *loop.Item) *attempt {
 		}
 		a.Subject = text.OneLine(a.Subject, 100)
 	}
-	f.enter(a)
+	f.register(a)
 	return a
 }
 
-// enter gives an attempt a branch name that no other has, and a place in the ledger.
-func (f *fanIn) enter(a *attempt) {
+// register gives an attempt a branch name that no other has, and a place in the ledger.
+func (f *fanIn) register(a *attempt) {
 	words := strings.FieldsFunc(text.OneLine(a.ID, 40), func(c rune) bool {
 		return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z')
 	})
-	f.ledger.Started++
-	a.Branch = "ralph-loop/" + f.ledger.Loop + "/" + strings.Join(append(words, "try"+strconv.Itoa(f.ledger.Started)), "-")
-	f.ledger.Attempts = append(f.ledger.Attempts, a)
+	f.journal.Started++
+	a.Branch = "ralph-loop/" + f.journal.Loop + "/" + strings.Join(append(words, "try"+strconv.Itoa(f.journal.Started)), "-")
+	f.journal.Attempts = append(f.journal.Attempts, a)
 }
 
-// open makes an attempt's branch and worktree, on the main tree's last commit. It carries over what
+// addWorktree makes an attempt's branch and worktree, on the main tree's last commit. It carries over what
 // the attempt before left unfinished, if that still applies.
-func (f *fanIn) open(a, before *attempt) (carried bool, err error) {
+func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 	if a.Base, err = f.head(); err != nil {
 		return false, err
 	}
@@ -51,23 +51,23 @@ func (f *fanIn) open(a, before *attempt) (carried bool, err error) {
 		}
 	}
 	// Outside the project, where its checks cannot come across work in progress.
-	a.Stage, a.Dir = working, filepath.Join(f.ledger.folder, "worktrees", f.ledger.Loop+"-"+path.Base(a.Branch))
-	if err := f.ledger.save(); err != nil {
+	a.Stage, a.Dir = working, filepath.Join(f.journal.folder, "worktrees", f.journal.Loop+"-"+path.Base(a.Branch))
+	if err := f.journal.save(); err != nil {
 		return false, err
 	}
 	if _, err = f.git("worktree", "add", "-q", "-b", a.Branch, a.Dir, start); err != nil || !carried {
 		return false, err
 	}
-	return true, f.drop(before)
+	return true, f.discard(before)
 }
 
-// close removes an attempt's worktree, once all its work is on its branch.
-func (f *fanIn) close(a *attempt) error {
+// removeWorktree removes an attempt's worktree, once all its work is on its branch.
+func (f *fanIn) removeWorktree(a *attempt) error {
 	if a.Dir == "" {
 		return nil
 	}
-	if len(a.Stranded) > 0 {
-		f.run.Display.Note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Stranded) + ", so its worktree is kept: " + a.Dir)
+	if len(a.Unmergeable) > 0 {
+		f.run.Display.Note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Unmergeable) + ", so its worktree is kept: " + a.Dir)
 	} else if _, err := f.git("worktree", "remove", "--force", "--force", a.Dir); err != nil {
 		// Git refuses a worktree that it had not finished making, and one that is gone already.
 		if err := os.RemoveAll(a.Dir); err != nil {
@@ -80,40 +80,40 @@ func (f *fanIn) close(a *attempt) error {
 	return err
 }
 
-// drop deletes an attempt's worktree and branch, unless work is stranded there, and forgets it.
-func (f *fanIn) drop(a *attempt) error {
-	f.ledger.Attempts = slices.DeleteFunc(f.ledger.Attempts, func(other *attempt) bool { return other == a })
-	if err := f.close(a); err != nil || len(a.Stranded) > 0 {
+// discard deletes an attempt's worktree and branch, unless work is stranded there, and forgets it.
+func (f *fanIn) discard(a *attempt) error {
+	f.journal.Attempts = slices.DeleteFunc(f.journal.Attempts, func(other *attempt) bool { return other == a })
+	if err := f.removeWorktree(a); err != nil || len(a.Unmergeable) > 0 {
 		return err
 	}
 	_, err := f.git("update-ref", "-d", "refs/heads/"+a.Branch)
 	return err
 }
 
-// shelve removes an attempt's worktree. Its branch stays if it has work that is not merged or superseded.
-func (f *fanIn) shelve(a *attempt) (err error) {
+// cleanUp removes an attempt's worktree. Its branch stays if it has work that is not merged or superseded.
+func (f *fanIn) cleanUp(a *attempt) (err error) {
 	switch a.Stage {
 	case merged:
-		for _, other := range slices.Clone(f.ledger.Attempts) {
+		for _, other := range slices.Clone(f.journal.Attempts) {
 			if other != a && other.Key == a.Key && other.Stage != finished {
-				err = errors.Join(err, f.drop(other))
+				err = errors.Join(err, f.discard(other))
 			}
 		}
-		return errors.Join(err, f.drop(a))
+		return errors.Join(err, f.discard(a))
 	case working:
 		if !a.readResult() {
 			f.freeTree(a.Dir)
-			if err = f.seal(a); err != nil {
+			if err = f.commitWork(a); err != nil {
 				return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
 			}
 			a.Stage = unfinished
 		}
-		if err := f.ledger.save(); err != nil {
+		if err := f.journal.save(); err != nil {
 			return err
 		}
 	}
 	if a.Stage != finished && (a.Tip == "" || a.Tip == a.Base) {
-		return f.drop(a)
+		return f.discard(a)
 	}
-	return f.close(a)
+	return f.removeWorktree(a)
 }

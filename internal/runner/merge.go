@@ -15,9 +15,9 @@ import (
 	"ralph-loop/internal/queue"
 )
 
-// try puts an attempt into the main tree: its edits to the owned files and, unless it is unfinished, its work.
+// merge puts an attempt into the main tree: its edits to the owned files and, unless it is unfinished, its work.
 // After a conflict the tree is as it was.
-func (f *fanIn) try(t *trial, a *attempt) (err error) {
+func (f *fanIn) merge(t *pendingMerge, a *attempt) (err error) {
 	if t.Before, err = f.head(); err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (f *fanIn) try(t *trial, a *attempt) (err error) {
 			return err
 		}
 	}
-	for name, change := range map[string]*edit{f.owned.plan: a.Plan, f.owned.notes: a.Notes} {
+	for name, change := range map[string]*edit{f.shared.plan: a.Plan, f.shared.notes: a.Notes} {
 		if name == "" || change == nil {
 			continue
 		}
@@ -39,16 +39,16 @@ func (f *fanIn) try(t *trial, a *attempt) (err error) {
 	if t.Saved, t.Unusual, err = f.saveUnusual(t.Before, after); err != nil {
 		return err
 	}
-	t.After, t.Files, f.ledger.Trial = after, files, t
-	if err := f.ledger.save(); err != nil {
+	t.After, t.Files, f.journal.Merge = after, files, t
+	if err := f.journal.save(); err != nil {
 		return err
 	}
 	if t.After != t.Before {
-		if err := f.clearWay(t); err != nil {
+		if err := f.moveCheckOutputAside(t); err != nil {
 			return err
 		}
 		if _, err := f.git("merge", "-q", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore", t.After); err != nil {
-			f.ledger.Trial = nil
+			f.journal.Merge = nil
 			return fmt.Errorf("the main tree is in the way of a merge (%w); commit or remove those changes first", err)
 		}
 	}
@@ -61,19 +61,19 @@ func (f *fanIn) try(t *trial, a *attempt) (err error) {
 }
 
 // reject takes a trial back out of the main tree, before its pass is counted.
-func (f *fanIn) reject(t *trial) error {
+func (f *fanIn) reject(t *pendingMerge) error {
 	if err := f.saveEdits(t); err != nil {
 		return err
 	}
-	if err := f.undo(t); err != nil {
+	if err := f.takeBack(t); err != nil {
 		return err
 	}
-	t.Verdict, t.After, t.Files, f.ledger.Trial = rejected, t.Before, nil, t
-	return f.ledger.save()
+	t.Verdict, t.After, t.Files, f.journal.Merge = rejected, t.Before, nil, t
+	return f.journal.save()
 }
 
 // saveEdits checkpoints the tree if a trial's files were edited after the merge, since undo overwrites them.
-func (f *fanIn) saveEdits(t *trial) error {
+func (f *fanIn) saveEdits(t *pendingMerge) error {
 	if t.After == t.Before {
 		return nil
 	}
@@ -106,10 +106,10 @@ func (f *fanIn) saveUnusual(before, after string) (undo string, unusual []string
 
 // loopNow is the ledger's loop, or at least its id if its state is gone.
 func (f *fanIn) loopNow() loop.State {
-	if s, _ := f.run.Store.Peek(); s.ID == f.ledger.Loop {
+	if s, _ := f.run.Store.Peek(); s.ID == f.journal.Loop {
 		return s
 	}
-	return loop.State{ID: f.ledger.Loop}
+	return loop.State{ID: f.journal.Loop}
 }
 
 // fromRoot turns paths from the top of the work tree into the project's own, and drops those outside it.
@@ -124,12 +124,12 @@ func (r *repo) fromRoot(names []string) (inside []string) {
 
 func wayBack(undo string) string { return loop.UndoCommand(undo) + " brings that back." }
 
-const takeBack = "ralph-loop: take back a merge"
+const takeBackMessage = "ralph-loop: take back a merge"
 
 var errBuiltOn = errors.New("a commit was made on top of a merge that is not accepted yet, so the merge stays")
 
-// undo restores only the files that a trial changed, and then the branch. It can be repeated.
-func (f *fanIn) undo(t *trial) error {
+// takeBack restores only the files that a trial changed, and then the branch. It can be repeated.
+func (f *fanIn) takeBack(t *pendingMerge) error {
 	for name, change := range t.Files {
 		path := filepath.Join(f.top, name)
 		if present, _ := os.ReadFile(path); bytes.Equal(present, change.After) {
@@ -143,7 +143,7 @@ func (f *fanIn) undo(t *trial) error {
 	}
 	if t.Into != nil && *t.Into != f.project.Branch() {
 		// The tree has left the branch, so only the branch is left to put back. If it has moved on, the merge stays.
-		if _, err := f.git("update-ref", "-m", takeBack, "refs/heads/"+*t.Into, t.Before, t.After); err != nil {
+		if _, err := f.git("update-ref", "-m", takeBackMessage, "refs/heads/"+*t.Into, t.Before, t.After); err != nil {
 			return errBuiltOn
 		}
 		return nil
@@ -163,65 +163,65 @@ func (f *fanIn) undo(t *trial) error {
 	if err := f.onPaths(f.top, paths, "restore", "-q", "--staged", "--worktree", "--source", t.Before); err != nil {
 		return err
 	}
-	if _, err = f.git("update-ref", "-m", takeBack, "HEAD", t.Before, head); err != nil || t.Saved == "" {
+	if _, err = f.git("update-ref", "-m", takeBackMessage, "HEAD", t.Before, head); err != nil || t.Saved == "" {
 		return err
 	}
 	return f.project.PutBack(f.loopNow(), t.Saved)
 }
 
-// conclude follows a trial whose pass is counted. It can be repeated.
-func (f *fanIn) conclude() error {
-	t := f.ledger.Trial
-	a := f.ledger.onBranch(t.Branch)
-	if err := f.commitOwned(fmt.Sprintf("chore: record pass %d (%s)", t.Pass+1, a.Subject)); err != nil {
+// finishMerge follows a trial whose pass is counted. It can be repeated.
+func (f *fanIn) finishMerge() error {
+	t := f.journal.Merge
+	a := f.journal.onBranch(t.Branch)
+	if err := f.commitShared(fmt.Sprintf("chore: record pass %d (%s)", t.Pass+1, a.Subject)); err != nil {
 		return err
 	}
 	if t.Verdict == merged && len(t.Unusual) > 0 {
 		f.run.Display.Note("The merge replaced " + loop.List(t.Unusual) + ", whose exact bytes or mode no commit has. " + wayBack(t.Saved))
 	}
-	if a.Stage, f.ledger.Trial = t.Verdict, nil; a.Stage == merged && f.ledger.Shard {
-		f.ledger.Shipped = append(f.ledger.Shipped, *a)
+	if a.Stage, f.journal.Merge = t.Verdict, nil; a.Stage == merged && f.journal.Shard {
+		f.journal.Bundled = append(f.journal.Bundled, *a)
 	}
-	if err := f.ledger.save(); err != nil {
+	if err := f.journal.save(); err != nil {
 		return err
 	}
-	return f.shelve(a)
+	return f.cleanUp(a)
 }
 
-// recover leaves the main tree with only judged work in it, and no worktree. It runs at the end of
+// cleanUpAll leaves the main tree with only judged work in it, and no worktree. It runs at the end of
 // every run, and after a kill at the start of the next.
-func (f *fanIn) recover() error {
-	if t := f.ledger.Trial; t != nil {
+func (f *fanIn) cleanUpAll() error {
+	if t := f.journal.Merge; t != nil {
 		s, err := f.run.Store.Peek()
 		switch {
 		case err != nil:
 			return err
-		case s.Status != loop.None && s.ID != f.ledger.Loop:
+		case s.Status != loop.None && s.ID != f.journal.Loop:
 			// Another loop has worked on the tree since, and has made it its own.
-			f.ledger.Trial = nil
+			f.journal.Merge = nil
 		case s.Pass > t.Pass:
-			err = f.conclude()
+			err = f.finishMerge()
 		default:
-			err = f.withdraw(t)
+			err = f.takeBackUnjudged(t)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	for _, a := range slices.Clone(f.ledger.Attempts) {
-		if err := f.shelve(a); err != nil {
+	for _, a := range slices.Clone(f.journal.Attempts) {
+		if err := f.cleanUp(a); err != nil {
 			return err
 		}
 	}
-	return f.ledger.save()
+	return f.journal.save()
 }
 
-// withdraw undoes a trial that was never judged. Its attempt stays finished, and is tried again.
-func (f *fanIn) withdraw(t *trial) error {
-	root, a := f.run.Store.Root, f.ledger.onBranch(t.Branch)
+// takeBackUnjudged undoes a trial that was never judged. Its attempt stays finished, and is tried again.
+func (f *fanIn) takeBackUnjudged(t *pendingMerge) error {
+	root, a := f.run.Store.Root, f.journal.onBranch(t.Branch)
 	if t.Verdict == merged && a.Key != "" {
 		// The mark is written just before the pass is counted. A plan that cannot be read is reported later.
-		_ = queue.Write(root, *f.ledger.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
+		_ = queue.Write(root, *f.journal.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
 	}
 	var saved string
 	if t.After != t.Before {
@@ -234,7 +234,7 @@ func (f *fanIn) withdraw(t *trial) error {
 			return err
 		}
 	}
-	switch err := f.undo(t); {
+	switch err := f.takeBack(t); {
 	case errors.Is(err, errBuiltOn):
 		f.run.Display.Note("Warning: " + err.Error() + ": " + a.Subject)
 	case err != nil:
@@ -242,6 +242,6 @@ func (f *fanIn) withdraw(t *trial) error {
 	case t.After != t.Before:
 		f.run.Display.Note("Took back the unchecked merge of " + a.Subject + ". " + wayBack(saved))
 	}
-	f.ledger.Trial = nil
-	return f.ledger.save()
+	f.journal.Merge = nil
+	return f.journal.save()
 }

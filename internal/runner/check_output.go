@@ -9,33 +9,33 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// noteResidue records what has been written in the main tree since it was as before, as the checks' output.
-func (f *fanIn) noteResidue(before stamps, args ...string) error {
-	now, err := f.changes(f.top, args...)
+// noteCheckOutput records what has been written in the main tree since it was as before, as the checks' output.
+func (f *fanIn) noteCheckOutput(before fileHashes, args ...string) error {
+	now, err := f.hashUncommitted(f.top, args...)
 	if err != nil {
 		return err
 	}
 	maps.DeleteFunc(now, func(name, stamp string) bool {
 		earlier, wasDirty := before[name]
-		known, wasResidue := f.ledger.Residue[name]
+		known, wasResidue := f.journal.CheckOutput[name]
 		users := wasDirty && (!wasResidue || known != earlier)
 		// A stamp starts with the mode, and a folder is never moved.
-		return users || strings.HasPrefix(stamp, "d") || slices.Contains(f.owned.paths(), name)
+		return users || strings.HasPrefix(stamp, "d") || slices.Contains(f.shared.paths(), name)
 	})
-	f.ledger.Residue = now
+	f.journal.CheckOutput = now
 	return nil
 }
 
-// isResidue reports whether a file in the main tree is as the checks left it.
-func (r *repo) isResidue(residue stamps, name string) bool {
+// isCheckOutput reports whether a file in the main tree is as the checks left it.
+func (r *repo) isCheckOutput(residue fileHashes, name string) bool {
 	stamp, known := residue[name]
-	return known && stamp == r.stamp(r.top, name)
+	return known && stamp == r.hashOf(r.top, name)
 }
 
-// clearWay takes out of the main tree the checks' output that a trial would overwrite. It is kept,
+// moveCheckOutputAside takes out of the main tree the checks' output that a trial would overwrite. It is kept,
 // since an edit that the user made during a check looks the same.
-func (f *fanIn) clearWay(t *trial) error {
-	if len(f.ledger.Residue) == 0 {
+func (f *fanIn) moveCheckOutputAside(t *pendingMerge) error {
+	if len(f.journal.CheckOutput) == 0 {
 		return nil
 	}
 	incoming, err := f.differs(t.Before, t.After)
@@ -51,7 +51,7 @@ func (f *fanIn) clearWay(t *trial) error {
 		overlaps := func(other string) bool {
 			return other == name || strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")
 		}
-		if slices.ContainsFunc(incoming, overlaps) && f.isResidue(f.ledger.Residue, name) {
+		if slices.ContainsFunc(incoming, overlaps) && f.isCheckOutput(f.journal.CheckOutput, name) {
 			if inWay = append(inWay, name); codes[name] != untracked {
 				tracked = append(tracked, name)
 			}

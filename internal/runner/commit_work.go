@@ -30,10 +30,10 @@ func isEnvFile(name string) bool {
 	return strings.HasPrefix(path.Base(name), ".env") && !strings.HasSuffix(name, "/")
 }
 
-// seal commits what a worker left uncommitted, and sets the attempt's Tip and Stranded. It leaves out
+// commitWork commits what a worker left uncommitted, and sets the attempt's Tip and Stranded. It leaves out
 // the owned files, what is still as --setup left it, and secrets, which it sets aside.
-func (f *fanIn) seal(a *attempt) error {
-	var setUp stamps
+func (f *fanIn) commitWork(a *attempt) error {
+	var setUp fileHashes
 	listed, err := os.ReadFile(a.setupList())
 	if err != nil || !disk.Exists(filepath.Join(a.Dir, ".git")) {
 		// Either the agent never started, and the checkout may be incomplete, or the worktree was removed.
@@ -53,14 +53,14 @@ func (f *fanIn) seal(a *attempt) error {
 }
 
 // stage puts the agent's work into its worktree's index, and returns the secrets that the agent wrote.
-func (f *fanIn) stage(a *attempt, setUp stamps) (secrets []string, err error) {
+func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error) {
 	codes, err := f.status(a.Dir, "--ignored=matching")
 	if err != nil {
 		return nil, err
 	}
-	add, leftOut, asSetUp := []string{"add", "-A", "--", "."}, f.owned.paths(), map[string]bool{}
+	add, leftOut, asSetUp := []string{"add", "-A", "--", "."}, f.shared.paths(), map[string]bool{}
 	for name, stamp := range setUp {
-		asSetUp[name] = stamp == f.stamp(a.Dir, name)
+		asSetUp[name] = stamp == f.hashOf(a.Dir, name)
 		// A .envrc that --setup brought in is the user's own, unlike one that the agent wrote.
 		secret := isSecret(name) || path.Base(name) == ".envrc" || codes[name] == ignored
 		if asSetUp[name] || secret {
@@ -70,13 +70,13 @@ func (f *fanIn) stage(a *attempt, setUp stamps) (secrets []string, err error) {
 			secrets = append(secrets, name)
 		}
 	}
-	a.Stranded = nil
+	a.Unmergeable = nil
 	for name, code := range codes {
 		_, known := setUp[name]
 		folder, nested := strings.CutSuffix(name, "/")
 		ours := strings.Contains("/"+name, "/.loophaus/")
 		if code == untracked && nested && !asSetUp[folder] {
-			a.Stranded = append(a.Stranded, folder)
+			a.Unmergeable = append(a.Unmergeable, folder)
 		}
 		if !known && (code == untracked && isSecret(name) || code == ignored && isEnvFile(name)) {
 			secrets = append(secrets, name)
@@ -94,10 +94,10 @@ func (f *fanIn) stage(a *attempt, setUp stamps) (secrets []string, err error) {
 	entries, err := f.list(a.Dir, "ls-files", "-z", "--stage")
 	for _, entry := range entries {
 		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") && !asSetUp[name] && f.holdsWork(a, name) {
-			a.Stranded = append(a.Stranded, name)
+			a.Unmergeable = append(a.Unmergeable, name)
 		}
 	}
-	slices.Sort(a.Stranded)
+	slices.Sort(a.Unmergeable)
 	slices.Sort(secrets)
 	return secrets, err
 }
@@ -131,7 +131,7 @@ func (f *fanIn) commitStaged(a *attempt) error {
 	tip, lastTree, _ := strings.Cut(last, "\n")
 	branch := "refs/heads/" + a.Branch
 	if left, _ := f.git("rev-list", "-1", branch, "^"+tip, "^"+a.Base); left != "" {
-		a.Tip, a.Stranded = left, append(a.Stranded, "a checkout that left its own commits behind")
+		a.Tip, a.Unmergeable = left, append(a.Unmergeable, "a checkout that left its own commits behind")
 		return nil
 	}
 	if tree != lastTree {

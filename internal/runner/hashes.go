@@ -13,8 +13,8 @@ import (
 	"ralph-loop/internal/disk"
 )
 
-// stamps maps paths in a work tree to what they held, so that a later writer can be told from an earlier one.
-type stamps map[string]string
+// fileHashes maps paths in a work tree to what they held, so that a later writer can be told from an earlier one.
+type fileHashes map[string]string
 
 // Git's codes for the files that it does not track.
 const (
@@ -32,20 +32,20 @@ func (r *repo) status(dir string, args ...string) (map[string]string, error) {
 	return codes, err
 }
 
-// changes stamps what is uncommitted in a work tree, and the ignored .env files.
-func (r *repo) changes(dir string, args ...string) (stamps, error) {
+// hashUncommitted stamps what is uncommitted in a work tree, and the ignored .env files.
+func (r *repo) hashUncommitted(dir string, args ...string) (fileHashes, error) {
 	codes, err := r.status(dir, append([]string{"--ignored=matching"}, args...)...)
-	found := stamps{}
+	found := fileHashes{}
 	for name, code := range codes {
 		if code != ignored || isEnvFile(name) {
-			found[strings.TrimSuffix(name, "/")] = r.stamp(dir, name)
+			found[strings.TrimSuffix(name, "/")] = r.hashOf(dir, name)
 		}
 	}
 	return found, err
 }
 
-// stamp stands for the content of a file, a link or a repository. It is empty if there is none.
-func (r *repo) stamp(dir, name string) string {
+// hashOf stands for the content of a file, a link or a repository. It is empty if there is none.
+func (r *repo) hashOf(dir, name string) string {
 	path := filepath.Join(dir, name)
 	info, err := os.Lstat(path)
 	if err != nil {
@@ -55,7 +55,7 @@ func (r *repo) stamp(dir, name string) string {
 	switch {
 	case info.IsDir() && disk.Exists(filepath.Join(path, ".git")):
 		head, _ := r.gitIn(path, "", "rev-parse", "HEAD")
-		inner, err := r.changes(path)
+		inner, err := r.hashUncommitted(path)
 		_, _ = fmt.Fprint(hash, head, inner, err)
 	case info.Mode().IsRegular():
 		if file, err := os.Open(path); err == nil {
@@ -71,7 +71,7 @@ func (r *repo) stamp(dir, name string) string {
 
 // setAside moves files out of a work tree, into a folder that no run removes, and returns that folder.
 func (f *fanIn) setAside(dir string, names []string, label string) (string, error) {
-	kept := filepath.Join(f.ledger.folder, "kept")
+	kept := filepath.Join(f.journal.folder, "kept")
 	if err := os.MkdirAll(kept, 0o700); err != nil {
 		return "", err
 	}

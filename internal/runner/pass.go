@@ -9,8 +9,8 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// failuresEndured is how many passes in a row the agent may crash or hang in.
-const failuresEndured = 3
+// maxFailuresInARow is how many passes in a row the agent may crash or hang in.
+const maxFailuresInARow = 3
 
 // Gather collects the evidence of a turn, with what went wrong in it as warnings.
 func (r *Run) Gather(ctx context.Context, s loop.State, input engine.Input, turn Turn) (loop.Evidence, error) {
@@ -45,7 +45,7 @@ func (r *Run) Commit(ctx context.Context, s loop.State, evidence loop.Evidence, 
 	switch {
 	case turn.deniedWithNoChanges():
 		trouble = &Halt{loop.Paused, r.denial(turn), ExitDenied}
-	case r.failures >= failuresEndured:
+	case r.failures >= maxFailuresInARow:
 		trouble = &Halt{loop.Paused, "the agent failed " + loop.Count(r.failures, "pass") + " in a row, the last with " + turn.Failure.String(), ExitFailure}
 	}
 	result, err := engine.Commit(ctx, r.Store, s, evidence, engine.CommitOptions{

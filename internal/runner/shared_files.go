@@ -11,11 +11,11 @@ import (
 	"ralph-loop/internal/queue"
 )
 
-// owned are the files that fan-in alone writes, as paths from the top of the work tree. Every worker
+// sharedFiles are the files that fan-in alone writes, as paths from the top of the work tree. Every worker
 // would touch them, so they are kept out of its commits. Either may be empty.
-type owned struct{ plan, notes string }
+type sharedFiles struct{ plan, notes string }
 
-func (r *repo) ownedFiles(source *loop.QueueSource) (files owned) {
+func (r *repo) sharedFilesOf(source *loop.QueueSource) (files sharedFiles) {
 	if source != nil && source.File != "" {
 		files.plan = r.inTree(source.File)
 	}
@@ -25,7 +25,7 @@ func (r *repo) ownedFiles(source *loop.QueueSource) (files owned) {
 	return files
 }
 
-func (o owned) paths() []string {
+func (o sharedFiles) paths() []string {
 	return slices.DeleteFunc([]string{o.plan, o.notes}, func(name string) bool { return name == "" })
 }
 
@@ -35,8 +35,8 @@ type edit struct {
 	After  []byte `json:"after"`
 }
 
-// lend copies the owned files into a worktree, committed or not, and returns their content.
-func (o owned) lend(top, worktree string) (map[string][]byte, error) {
+// copyInto copies the owned files into a worktree, committed or not, and returns their content.
+func (o sharedFiles) copyInto(top, worktree string) (map[string][]byte, error) {
 	lent := map[string][]byte{}
 	for _, name := range o.paths() {
 		content, err := os.ReadFile(filepath.Join(top, name))
@@ -54,8 +54,8 @@ func (o owned) lend(top, worktree string) (map[string][]byte, error) {
 	return lent, nil
 }
 
-// collect takes from a worker's copies the three things that count: its own item's mark, new items and notes.
-func (o owned) collect(a *attempt, lent map[string][]byte, known loop.Board) {
+// readEdits takes from a worker's copies the three things that count: its own item's mark, new items and notes.
+func (o sharedFiles) readEdits(a *attempt, lent map[string][]byte, known loop.Board) {
 	changed := func(name string) *edit {
 		content, err := os.ReadFile(filepath.Join(a.Dir, name))
 		if name == "" || err != nil || bytes.Equal(content, lent[name]) {
@@ -86,7 +86,7 @@ func (o owned) collect(a *attempt, lent map[string][]byte, known loop.Board) {
 
 // mergeFile returns the edit that merges a worker's into an owned file. Notes keep both sides of a conflict.
 func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
-	scratch, err := os.MkdirTemp(f.ledger.folder, "merge")
+	scratch, err := os.MkdirTemp(f.journal.folder, "merge")
 	if err != nil {
 		return edit{}, err
 	}
@@ -101,7 +101,7 @@ func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
 		}
 	}
 	args := []string{"merge-file", "--union"}
-	if name == f.owned.plan {
+	if name == f.shared.plan {
 		args = args[:1]
 		if err := alignMarks(scratch, sides[0], sides[1:]); err != nil {
 			return edit{}, conflict{name}
@@ -135,16 +135,16 @@ func alignMarks(folder, ours string, copies []string) error {
 	return err
 }
 
-// commitOwned commits the notes, and the plan if git tracks it, and nothing else.
-func (f *fanIn) commitOwned(subject string) error {
-	if len(f.owned.paths()) == 0 {
+// commitShared commits the notes, and the plan if git tracks it, and nothing else.
+func (f *fanIn) commitShared(subject string) error {
+	if len(f.shared.paths()) == 0 {
 		return nil
 	}
-	if f.owned.notes != "" {
+	if f.shared.notes != "" {
 		// This fails if the file is ignored or gone, and then it stays out.
-		_ = f.onPaths(f.top, []string{f.owned.notes}, "add")
+		_ = f.onPaths(f.top, []string{f.shared.notes}, "add")
 	}
-	changed, err := f.list(f.top, append([]string{"--literal-pathspecs", "diff", "-z", "--name-only", "--diff-filter=AM", "HEAD", "--"}, f.owned.paths()...)...)
+	changed, err := f.list(f.top, append([]string{"--literal-pathspecs", "diff", "-z", "--name-only", "--diff-filter=AM", "HEAD", "--"}, f.shared.paths()...)...)
 	if err != nil {
 		return err
 	}

@@ -41,11 +41,11 @@ var errSpent = errors.New("a budget is used up")
 func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
 	cuttable, cut := context.WithCancelCause(ctx)
 	defer cut(nil)
-	slot := r.occupy(job, cut)
-	defer r.vacate(slot)
+	slot := r.addJob(job, cut)
+	defer r.removeJob(slot)
 	began, waited := time.Now(), time.Duration(0)
 	for backoff := firstBackoff; ; backoff = min(2*backoff, longestBackoff) {
-		result := r.start(cuttable, slot, r.MaxWait-waited)
+		result := r.startAgent(cuttable, slot, r.MaxWait-waited)
 		if ctx.Err() != nil {
 			return Turn{}, context.Cause(ctx)
 		}
@@ -56,7 +56,7 @@ func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
 				return Turn{}, r.outOfBudget()
 			}
 			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == agent.Overtime
-			return Turn{result, hindered && !touchedSince(job.Dir, began)}, r.keep(result)
+			return Turn{result, hindered && !touchedSince(job.Dir, began)}, r.keepConversation(result)
 		case failure.Kind == agent.NoStart:
 			reason := r.Traits().Title + " had " + failure.String()
 			if r.Command != "" {
@@ -83,7 +83,7 @@ func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
 	}
 }
 
-func (r *Run) start(ctx context.Context, slot *slot, maxWait time.Duration) agent.Result {
+func (r *Run) startAgent(ctx context.Context, slot *slot, maxWait time.Duration) agent.Result {
 	request := agent.Pass{
 		Prompt: slot.Prompt, Task: slot.Task, Dir: slot.Dir, Item: slot.Item, Conversation: r.Conversation,
 		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
@@ -94,14 +94,14 @@ func (r *Run) start(ctx context.Context, slot *slot, maxWait time.Duration) agen
 		(failure.Kind == agent.NoStart || failure.Kind == agent.Crash) {
 		r.Display.Note("The conversation cannot be continued, so a new one starts: " + failure.String())
 		r.Conversation = agent.Conversation{}
-		return r.start(ctx, slot, maxWait)
+		return r.startAgent(ctx, slot, maxWait)
 	}
-	r.settle(slot, result.Usage)
+	r.recordUsage(slot, result.Usage)
 	return result
 }
 
-// keep remembers the conversation that the next pass continues.
-func (r *Run) keep(result agent.Result) error {
+// keepConversation remembers the conversation that the next pass continues.
+func (r *Run) keepConversation(result agent.Result) error {
 	if !r.KeepContext || result.Conversation == r.Conversation {
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 
 // These bound the hand-over, at about 4 KB.
 const (
-	passesHandedOver = 5
-	runesPerPart     = 160
+	passesInNotes = 5
+	runesPerPart  = 160
 )
 
 // Brief returns the job, in dir, for the pass that s is at.
@@ -27,15 +27,15 @@ func (r *Run) Brief(s loop.State, dir string) (job Job, err error) {
 		}
 	}
 	if r.Conversation.ID == "" {
-		job.Prompt += handOver(r.Store.Recent(s, passesHandedOver))
+		job.Prompt += notesOnPasses(r.Store.Recent(s, passesInNotes))
 	}
 	job.Prompt += "\n"
 	job.Task, err = engine.Task(r.Store.Root, s.Terms)
 	return job, err
 }
 
-// handOver tells an agent with an empty history what the latest passes did and tried.
-func handOver(records []loop.Record) string {
+// notesOnPasses tells an agent with an empty history what the latest passes did and tried.
+func notesOnPasses(records []loop.Record) string {
 	if len(records) == 0 {
 		return ""
 	}

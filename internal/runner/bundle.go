@@ -43,14 +43,14 @@ func BundlePath(root string, index, count int) string {
 // Reship writes a shard's bundle for a loop that has ended, since a kill may have come between the two.
 func Reship(run *Run, s loop.State) error {
 	f, err := newFanIn(run)
-	if err != nil || f.ledger.Loop != s.ID {
+	if err != nil || f.journal.Loop != s.ID {
 		return err
 	}
-	return f.ship(s.Terms)
+	return f.writeBundle(s.Terms)
 }
 
-// ship writes a shard's bundle: the attempts that it merged, in order, and then those that it did not.
-func (f *fanIn) ship(terms loop.Terms) error {
+// writeBundle writes a shard's bundle: the attempts that it merged, in order, and then those that it did not.
+func (f *fanIn) writeBundle(terms loop.Terms) error {
 	if f.run.Shards == 0 {
 		return nil
 	}
@@ -61,11 +61,11 @@ func (f *fanIn) ship(terms loop.Terms) error {
 		return err
 	}
 	parents := []string{head}
-	for _, a := range f.ledger.Shipped {
+	for _, a := range f.journal.Bundled {
 		a.Stage = finished
 		shard.Attempts = append(shard.Attempts, a)
 	}
-	for _, a := range f.ledger.Attempts {
+	for _, a := range f.journal.Attempts {
 		shard.Attempts, parents = append(shard.Attempts, *a), append(parents, a.Tip)
 	}
 	for i := range shard.Attempts {
@@ -79,7 +79,7 @@ func (f *fanIn) ship(terms loop.Terms) error {
 	if err != nil {
 		return err
 	}
-	ref, path := manifestRef+f.ledger.Loop, cmp.Or(f.run.Bundle, BundlePath(f.run.Store.Root, f.run.Shard, f.run.Shards))
+	ref, path := manifestRef+f.journal.Loop, cmp.Or(f.run.Bundle, BundlePath(f.run.Store.Root, f.run.Shard, f.run.Shards))
 	if _, err := f.git("update-ref", ref, commit); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (f *fanIn) ship(terms loop.Terms) error {
 	}
 	_ = os.Remove(path + ".tmp")
 	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		_, err = f.git("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.ledger.Origin)
+		_, err = f.git("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.journal.Origin)
 	}
 	if err == nil {
 		err = disk.Rename(path+".tmp", path)
@@ -98,7 +98,7 @@ func (f *fanIn) ship(terms loop.Terms) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the bundle: %w", err)
 	}
-	f.run.Display.Note("The bundle, with " + loop.Count(len(f.ledger.Shipped), "finished item") + ", is " + path)
+	f.run.Display.Note("The bundle, with " + loop.Count(len(f.journal.Bundled), "finished item") + ", is " + path)
 	return nil
 }
 
@@ -177,12 +177,12 @@ func parseManifest(message string) (shard Shard, err error) {
 	return shard, nil
 }
 
-// receive gives each of the shards' attempts a branch here.
-func (f *fanIn) receive(shards []Shard) error {
+// addShardAttempts gives each of the shards' attempts a branch here.
+func (f *fanIn) addShardAttempts(shards []Shard) error {
 	var refs strings.Builder
 	for _, shard := range shards {
 		for _, a := range shard.Attempts {
-			f.enter(&a)
+			f.register(&a)
 			refs.WriteString("update refs/heads/" + a.Branch + " " + a.Tip + "\n")
 		}
 	}

@@ -27,8 +27,8 @@ type attempt struct {
 	// Plan is set when the agent added items, and Notes when it wrote to the progress file.
 	Plan  *edit `json:"plan,omitempty"`
 	Notes *edit `json:"notes,omitempty"`
-	// Stranded names the places with work that no commit can carry, such as a submodule.
-	Stranded []string `json:"stranded,omitempty"`
+	// Unmergeable names the places with work that no commit can carry, such as a submodule.
+	Unmergeable []string `json:"stranded,omitempty"`
 
 	Branch     string `json:"branch,omitempty"`
 	Stage      stage  `json:"stage,omitempty"`
@@ -58,8 +58,8 @@ const (
 	merged     stage = "merged"
 )
 
-// trial is an attempt being judged in the main tree.
-type trial struct {
+// pendingMerge is an attempt being judged in the main tree.
+type pendingMerge struct {
 	Branch string `json:"branch"`
 	// Pass is the number of passes finished before it. A higher count means that it was judged.
 	Pass int `json:"pass"`
@@ -76,35 +76,35 @@ type trial struct {
 	Into *string `json:"into,omitempty"`
 }
 
-type lesson struct {
+type itemFeedback struct {
 	Feedback []string     `json:"feedback,omitempty"`
 	Failures []loop.Check `json:"failures,omitempty"`
 }
 
-// ledger is written before each step that a kill could leave half done. It is kept outside the work tree.
-type ledger struct {
+// journal is written before each step that a kill could leave half done. It is kept outside the work tree.
+type journal struct {
 	Loop     string            `json:"loop"`
 	Source   *loop.QueueSource `json:"source"`
 	Attempts []*attempt        `json:"attempts"`
-	Trial    *trial            `json:"trial,omitempty"`
-	// Lessons are what each item's next attempt must know about its last.
-	Lessons map[string]lesson `json:"lessons,omitempty"`
-	// Residue is what the checks left uncommitted in the main tree.
-	Residue stamps `json:"residue,omitempty"`
+	Merge    *pendingMerge     `json:"trial,omitempty"`
+	// Feedback are what each item's next attempt must know about its last.
+	Feedback map[string]itemFeedback `json:"lessons,omitempty"`
+	// CheckOutput is what the checks left uncommitted in the main tree.
+	CheckOutput fileHashes `json:"residue,omitempty"`
 	// Started numbers the attempts.
 	Started int `json:"started"`
 	// Origin is the commit that the loop began at, and Shipped a shard's merged attempts, in order.
 	Origin  string    `json:"origin"`
 	Shard   bool      `json:"shard,omitempty"`
-	Shipped []attempt `json:"shipped,omitempty"`
+	Bundled []attempt `json:"shipped,omitempty"`
 
 	folder string
 }
 
-func (l *ledger) path() string { return filepath.Join(l.folder, "ledger.json") }
+func (l *journal) path() string { return filepath.Join(l.folder, "ledger.json") }
 
-func readLedger(folder string) (*ledger, error) {
-	l := &ledger{folder: folder}
+func readJournal(folder string) (*journal, error) {
+	l := &journal{folder: folder}
 	data, err := os.ReadFile(l.path())
 	if err == nil {
 		err = json.Unmarshal(data, l)
@@ -115,7 +115,7 @@ func readLedger(folder string) (*ledger, error) {
 	return l, nil
 }
 
-func (l *ledger) save() error { return writeJSON(l.path(), l) }
+func (l *journal) save() error { return writeJSON(l.path(), l) }
 
 func writeJSON(path string, value any) error {
 	data, err := json.Marshal(value)
@@ -125,12 +125,12 @@ func writeJSON(path string, value any) error {
 	return disk.Replace(path, data)
 }
 
-func (l *ledger) onBranch(branch string) *attempt {
+func (l *journal) onBranch(branch string) *attempt {
 	return l.Attempts[slices.IndexFunc(l.Attempts, func(a *attempt) bool { return a.Branch == branch })]
 }
 
 // latest returns an item's most recent attempt, or nil.
-func (l *ledger) latest(key string) (found *attempt) {
+func (l *journal) latest(key string) (found *attempt) {
 	for _, a := range l.Attempts {
 		if a.Key == key {
 			found = a

@@ -46,10 +46,10 @@ func (f *fanIn) keepLeftOut(a *attempt, secrets []string) error {
 	if err := errors.Join(err, diffErr); err != nil {
 		return err
 	}
-	if len(committed) == 0 && len(a.Stranded) == 0 {
-		a.Stranded = f.strandedWork(a, ignoredWork, secrets)
+	if len(committed) == 0 && len(a.Unmergeable) == 0 {
+		a.Unmergeable = f.workOutsideCommit(a, ignoredWork, secrets)
 	}
-	if len(committed) == 0 && len(a.Stranded) > 0 {
+	if len(committed) == 0 && len(a.Unmergeable) > 0 {
 		// Its worktree is kept, with all of that in it.
 		return nil
 	}
@@ -60,8 +60,8 @@ func (f *fanIn) keepLeftOut(a *attempt, secrets []string) error {
 	return errors.Join(f.keepAside(a, secrets, "it may hold secrets"), f.keepAside(a, ignoredWork, "git ignores it"))
 }
 
-// strandedWork names the places with work, for an attempt whose commit has none.
-func (f *fanIn) strandedWork(a *attempt, ignoredWork, secrets []string) (places []string) {
+// workOutsideCommit names the places with work, for an attempt whose commit has none.
+func (f *fanIn) workOutsideCommit(a *attempt, ignoredWork, secrets []string) (places []string) {
 	for _, name := range ignoredWork {
 		places = append(places, name+" (which git ignores)")
 	}
