@@ -20,7 +20,8 @@ type Repo struct {
 
 // Open finds the work tree that a folder is in.
 func Open(dir string) (Repo, error) {
-	lines, err := In(dir).Lines("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
+	lines, err := In(dir).Lines("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir",
+		"--git-common-dir")
 	if err != nil {
 		return Repo{}, err
 	}

@@ -11,13 +11,16 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 const (
 	bundleExtension = ".bundle"
 	manifestFormat  = 1
-	// manifestRef starts the name of a bundle's one ref. That commit's message is the manifest, and its parents hold all the work.
+	// manifestRef starts the name of a bundle's one ref. That commit's message is the manifest,
+	// and its parents hold all the work.
 	manifestRef = "refs/ralph-loop-shard/"
 )
 
@@ -35,11 +38,6 @@ type Shard struct {
 // BundleFolder is where shards leave their bundles, and where merge looks, unless they are told otherwise.
 func BundleFolder(root string) string { return filepath.Join(root, ".loophaus", "ralph-shards") }
 
-// BundlePath is where a shard leaves its bundle by default.
-func BundlePath(root string, index, count int) string {
-	return filepath.Join(BundleFolder(root), fmt.Sprintf("shard-%d-of-%d%s", index, count, bundleExtension))
-}
-
 // Reship writes a shard's bundle for a loop that has ended, since a kill may have come between the two.
 func Reship(run *Run, s loop.State) error {
 	f, err := newFanIn(run)
@@ -54,7 +52,8 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	if f.run.Shards == 0 {
 		return nil
 	}
-	shard := Shard{Format: manifestFormat, Index: f.run.Shard, Task: terms.Task, TaskFile: terms.TaskFile, Source: *terms.Queue}
+	shard := Shard{Format: manifestFormat, Index: f.run.Shard, Task: terms.Task, TaskFile: terms.TaskFile}
+	shard.Source = *terms.Queue
 	shard.Source.Share = nil
 	head, err := f.head()
 	if err != nil {
@@ -75,22 +74,26 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	if err != nil {
 		return err
 	}
-	commit, err := f.commit(head+"^{tree}", string(manifest), parents...)
+	commit, err := f.repo.CommitTree(head+"^{tree}", string(manifest), parents...)
 	if err != nil {
 		return err
 	}
-	ref, path := manifestRef+f.journal.Loop, cmp.Or(f.run.Bundle, BundlePath(f.run.Store.Root, f.run.Shard, f.run.Shards))
-	if _, err := f.git("update-ref", ref, commit); err != nil {
+	ref, path := manifestRef+f.journal.Loop, f.run.Bundle
+	if err := f.repo.Do("update-ref", ref, commit); err != nil {
 		return err
 	}
-	defer func() { _, _ = f.git("update-ref", "-d", ref) }()
-	// Git would write through a link that came with the repository.
-	if _, err := os.Readlink(filepath.Dir(path)); err == nil && f.run.Bundle == "" {
-		_ = os.Remove(filepath.Dir(path))
+	defer func() { _ = f.repo.Do("update-ref", "-d", ref) }()
+	if path == "" {
+		folder := BundleFolder(f.run.Store.Root)
+		path = filepath.Join(folder, fmt.Sprintf("shard-%d-of-%d%s", f.run.Shard, f.run.Shards, bundleExtension))
+		// Git would write through a link that came with the repository.
+		if _, err := os.Readlink(folder); err == nil {
+			_ = os.Remove(folder)
+		}
 	}
 	_ = os.Remove(path + ".tmp")
 	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		_, err = f.git("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.journal.Origin)
+		err = f.repo.Do("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.journal.Origin)
 	}
 	if err == nil {
 		err = disk.Rename(path+".tmp", path)
@@ -98,13 +101,13 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the bundle: %w", err)
 	}
-	f.run.Display.Note("The bundle, with " + loop.Count(len(f.journal.Bundled), "finished item") + ", is " + path)
+	f.note("The bundle, with " + loop.Count(len(f.journal.Bundled), "finished item") + ", is " + path)
 	return nil
 }
 
 // ReadShards unpacks bundles, given as files or folders, into the repository. It returns them in the order of merging.
 func ReadShards(root string, paths []string) ([]Shard, error) {
-	r, err := openRepo(root)
+	repo, err := openRepo(root)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +117,7 @@ func ReadShards(root string, paths []string) ([]Shard, error) {
 			if err != nil || entry.IsDir() || file != path && filepath.Ext(file) != bundleExtension {
 				return err
 			}
-			shard, err := r.unbundle(file)
+			shard, err := unbundle(repo, file)
 			shards = append(shards, shard)
 			return err
 		})
@@ -132,23 +135,25 @@ func ReadShards(root string, paths []string) ([]Shard, error) {
 }
 
 func noBundle(where string) error {
-	return errors.New("there is no bundle at " + where + "\nName the files that `ralph-loop run --shard I/N` left")
+	return text.Error("there is no bundle at "+where, "Name the files that `ralph-loop run --shard I/N` left")
 }
 
-func (r *repo) unbundle(file string) (Shard, error) {
-	heads, err := r.git("bundle", "unbundle", file)
+func unbundle(repo git.Repo, file string) (Shard, error) {
+	heads, err := repo.Run("bundle", "unbundle", file)
 	if err != nil {
-		return Shard{}, fmt.Errorf("cannot read %s: %w\nMerge in a clone that has the commit which the shards started from", file, err)
+		return Shard{}, text.Hint(fmt.Errorf("cannot read %s: %w", file, err),
+			"Merge in a clone that has the commit which the shards started from")
 	}
 	var message string
 	for line := range strings.Lines(heads) {
 		if commit, ref, _ := strings.Cut(line, " "); strings.HasPrefix(ref, manifestRef) {
-			message, _ = r.git("show", "-s", "--no-show-signature", "--format=%B", commit)
+			message, _ = repo.Run("show", "-s", "--no-show-signature", "--format=%B", commit)
 		}
 	}
 	shard, err := parseManifest(message)
 	if err != nil {
-		return Shard{}, fmt.Errorf("%s is no shard's result: %w\nMake it with this version's `ralph-loop run --shard I/N`", file, err)
+		return Shard{}, text.Hint(fmt.Errorf("%s is no shard's result: %w", file, err),
+			"Make it with this version's `ralph-loop run --shard I/N`")
 	}
 	return shard, nil
 }
@@ -161,17 +166,19 @@ func parseManifest(message string) (shard Shard, err error) {
 	if file := shard.Source.File; file != "" && !filepath.IsLocal(file) {
 		return Shard{}, errors.New("its queue is outside the project")
 	}
-	isHash := func(text string) bool { return len(text) >= 40 && strings.Trim(text, "0123456789abcdef") == "" }
+	isHash := func(id string) bool { return len(id) >= 40 && strings.Trim(id, "0123456789abcdef") == "" }
 	for i := range shard.Attempts {
 		a := &shard.Attempts[i]
 		if !isHash(a.Base) || !isHash(a.Tip) || a.Key == "" {
 			return Shard{}, errors.New("it has a result with no item or no commit")
 		}
-		if a.Dir, a.Branch, a.Reply.Blocked = "", "", nil; a.Stage != finished && a.Stage != unfinished {
+		a.Dir, a.Branch, a.Reply.Blocked = "", "", nil
+		if a.Stage != finished && a.Stage != unfinished {
 			a.Stage = rejected
 		}
 	}
-	if shard.Source.Share = nil; !filepath.IsLocal(shard.TaskFile) {
+	shard.Source.Share = nil
+	if !filepath.IsLocal(shard.TaskFile) {
 		shard.TaskFile = ""
 	}
 	return shard, nil
@@ -183,12 +190,11 @@ func (f *fanIn) addShardAttempts(shards []Shard) error {
 	for _, shard := range shards {
 		for _, a := range shard.Attempts {
 			f.register(&a)
-			refs.WriteString("update refs/heads/" + a.Branch + " " + a.Tip + "\n")
+			refs.WriteString("update " + a.ref() + " " + a.Tip + "\n")
 		}
 	}
 	if refs.Len() == 0 {
 		return nil
 	}
-	_, err := f.gitIn(f.top, refs.String(), "update-ref", "--stdin")
-	return err
+	return f.repo.WithInput(refs.String()).Do("update-ref", "--stdin")
 }

@@ -6,64 +6,54 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
 // noteCheckOutput records what has been written in the main tree since it was as before, as the checks' output.
 func (f *fanIn) noteCheckOutput(before fileHashes, args ...string) error {
-	now, err := f.hashUncommitted(f.top, args...)
+	now, err := hashUncommitted(f.repo.Dir, args...)
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(now, func(name, stamp string) bool {
+	maps.DeleteFunc(now, func(name, hash string) bool {
 		earlier, wasDirty := before[name]
-		known, wasResidue := f.journal.CheckOutput[name]
-		users := wasDirty && (!wasResidue || known != earlier)
-		// A stamp starts with the mode, and a folder is never moved.
-		return users || strings.HasPrefix(stamp, "d") || slices.Contains(f.shared.paths(), name)
+		known, wasOutput := f.journal.CheckOutput[name]
+		users := wasDirty && (!wasOutput || known != earlier)
+		// A hash starts with the mode, and a folder is never moved.
+		return users || strings.HasPrefix(hash, "d") || f.shared.has(name)
 	})
 	f.journal.CheckOutput = now
 	return nil
 }
 
 // isCheckOutput reports whether a file in the main tree is as the checks left it.
-func (r *repo) isCheckOutput(residue fileHashes, name string) bool {
-	stamp, known := residue[name]
-	return known && stamp == r.hashOf(r.top, name)
+func (f *fanIn) isCheckOutput(name string) bool {
+	hash, known := f.journal.CheckOutput[name]
+	return known && hash == hashOf(f.repo.Dir, name)
 }
 
-// moveCheckOutputAside takes out of the main tree the checks' output that a trial would overwrite. It is kept,
+// moveCheckOutputAside takes out of the main tree the checks' output that a merge would overwrite. It is kept,
 // since an edit that the user made during a check looks the same.
-func (f *fanIn) moveCheckOutputAside(t *pendingMerge) error {
+func (f *fanIn) moveCheckOutputAside(m *pendingMerge) error {
 	if len(f.journal.CheckOutput) == 0 {
 		return nil
 	}
-	incoming, err := f.differs(t.Before, t.After)
-	if err != nil {
-		return err
-	}
-	codes, err := f.status(f.top)
-	if err != nil {
-		return err
-	}
-	var inWay, tracked []string
-	for _, name := range slices.Sorted(maps.Keys(codes)) {
+	kinds, err := f.repo.Uncommitted()
+	inWay := slices.DeleteFunc(slices.Sorted(maps.Keys(kinds)), func(name string) bool {
 		overlaps := func(other string) bool {
 			return other == name || strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")
 		}
-		if slices.ContainsFunc(incoming, overlaps) && f.isCheckOutput(f.journal.CheckOutput, name) {
-			if inWay = append(inWay, name); codes[name] != untracked {
-				tracked = append(tracked, name)
-			}
-		}
+		return !slices.ContainsFunc(m.changed, overlaps) || !f.isCheckOutput(name)
+	})
+	if err != nil || len(inWay) == 0 {
+		return err
 	}
-	if len(inWay) == 0 {
-		return nil
-	}
-	folder, err := f.setAside(f.top, inWay, "pass"+strconv.Itoa(t.Pass+1))
+	folder, err := f.setAside(f.repo.Dir, inWay, "pass"+strconv.Itoa(m.Pass+1))
 	if err != nil {
 		return err
 	}
-	f.run.Display.Note("Written during the checks, and in the way of a merge: " + loop.List(inWay) + ". Moved to " + folder)
-	return f.onPaths(f.top, tracked, "restore", "-q", "--staged", "--worktree", "--source", t.Before)
+	f.note("Written during the checks, and in the way of a merge: " + loop.List(inWay) + ". Moved to " + folder)
+	tracked := slices.DeleteFunc(inWay, func(name string) bool { return kinds[name] == git.Untracked })
+	return f.repo.RestorePaths(m.Before, tracked)
 }

@@ -27,6 +27,9 @@ type Halt struct {
 
 func (h *Halt) Error() string { return h.Reason }
 
+// paused is a Halt that leaves the loop to be resumed.
+func paused(cause error, exit int) *Halt { return &Halt{loop.Paused, loop.AsReason(cause), exit} }
+
 func exitFor(status loop.Status) int {
 	switch status {
 	case loop.Complete:

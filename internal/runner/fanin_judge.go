@@ -11,59 +11,51 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// judge makes one finished attempt a pass: it merges the work, has it checked, and takes it back out if it does not hold.
-func (f *fanIn) judge(ctx context.Context, next *flight) error {
+// judge makes a finished attempt a pass: it merges the work, has it checked, and takes it back if it does not hold.
+func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	s, board, err := f.read(ctx)
 	if err != nil {
 		return err
 	}
-	a := next.attempt
 	if a.Key != "" && !slices.ContainsFunc(board.Ready(), func(item loop.Item) bool { return item.Key == a.Key }) {
 		return f.skip(a, board)
 	}
 	reply := allowedClaims(a, board)
 	input := engine.Input{Reply: &reply, Item: a.Key}
-	t := &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
+	m := &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
 	if a.Key != "" && len(reply.Done) == 0 {
-		t.Verdict, input.Rejected = unfinished, "the item was not reported done"
+		m.Verdict, input.Rejected = unfinished, "the item was not reported done"
 	}
-	if len(a.Unmergeable) > 0 {
-		input.Rejected = "only this repository's own files can be merged, and it has work in " + loop.List(a.Unmergeable)
-		if err := f.reject(t); err != nil {
-			return err
-		}
-	} else if err := f.merge(t, a); err != nil {
-		if _, a.Conflicted = errors.AsType[conflict](err); !a.Conflicted {
-			return err
-		}
-		input.Rejected = err.Error()
-		if err := f.reject(t); err != nil {
-			return err
-		}
+	refusal, err := f.merge(m, a)
+	if refusal != "" {
+		input.Rejected, err = refusal, f.reject(m)
 	}
-
-	before, err := f.hashUncommitted(f.top)
 	if err != nil {
 		return err
 	}
-	evidence, err := f.run.Gather(ctx, s, input, next.turn)
+
+	before, err := hashUncommitted(f.repo.Dir)
+	if err != nil {
+		return err
+	}
+	evidence, err := f.run.Gather(ctx, s, input, a.turn)
 	if len(evidence.Checks) > 0 {
 		err = cmp.Or(err, f.noteCheckOutput(before), f.journal.save())
 	}
 	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
 		return err
 	}
-	if t.Verdict == merged {
+	if m.Verdict == merged {
 		// The merge has to be out of the tree before its pass is recorded, so the rules are asked ahead.
 		evidence.Merged = true
 		evidence = loop.Screen(s, evidence)
 		if evidence.Rejected != "" {
-			if err := f.reject(t); err != nil {
+			if err := f.reject(m); err != nil {
 				return err
 			}
 		}
 	}
-	result, err := f.run.Commit(ctx, s, evidence, next.turn)
+	result, err := f.run.Commit(ctx, s, evidence, a.turn)
 	if result.Record.Pass == 0 {
 		return err
 	}
@@ -71,8 +63,10 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 		// What goes unnoted is only taken for the user's.
 		_ = f.noteCheckOutput(before)
 	}
-	if f.journal.Feedback[a.Key] = (itemFeedback{result.State.Feedback, result.State.Progress.Failures}); t.Verdict == merged {
+	if m.Verdict == merged {
 		delete(f.journal.Feedback, a.Key)
+	} else {
+		f.journal.Feedback[a.Key] = itemFeedback{result.State.Feedback, result.State.Progress.Failures}
 	}
 	if problem := f.finishMerge(); problem != nil {
 		f.run.Fail(problem)
@@ -85,17 +79,18 @@ func (f *fanIn) judge(ctx context.Context, next *flight) error {
 func (f *fanIn) skip(a *attempt, board loop.Board) error {
 	a.Stage = rejected
 	if entry := board.Find(a.Key); entry != nil && entry.Standing == loop.Done && a.Dir == "" {
-		f.run.Display.Note(a.ID + " is done already, so its result is left out.")
+		f.note(a.ID + " is done already, so its result is left out.")
 		return errors.Join(f.discard(a), f.journal.save())
 	}
-	f.run.Display.Note(a.ID + " is not ready to be merged: it is not pending, or it depends on an item that is not done.")
+	f.note(a.ID + " is not ready to be merged: it is not pending, or it depends on an item that is not done.")
 	if err := f.journal.save(); err != nil {
 		return err
 	}
 	return f.cleanUp(a)
 }
 
-// allowedClaims is an attempt's reply, cut down to what one worker can know: its own item, and the whole task only if that item is the last.
+// allowedClaims is an attempt's reply, cut down to what one worker can know: its own item, and the whole task
+// only if that item is the last.
 func allowedClaims(a *attempt, board loop.Board) loop.Reply {
 	reply := a.Reply
 	reply.Done = nil
@@ -103,7 +98,8 @@ func allowedClaims(a *attempt, board loop.Board) loop.Reply {
 	if entry == nil {
 		return reply
 	}
-	if a.Marked || slices.ContainsFunc(a.Reply.Done, func(id string) bool { return strings.TrimPrefix(id, "#") == strings.TrimPrefix(a.ID, "#") }) {
+	isOwn := func(id string) bool { return strings.TrimPrefix(id, "#") == strings.TrimPrefix(a.ID, "#") }
+	if a.Marked || slices.ContainsFunc(a.Reply.Done, isOwn) {
 		reply.Done = []string{entry.ID}
 	}
 	if len(board.IDs(loop.Pending)) > 1 {

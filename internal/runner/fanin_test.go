@@ -52,17 +52,6 @@ func TestIndependentItemsAreDealtInTurn(t *testing.T) {
 	}
 }
 
-func TestWhichFilesAreSecrets(t *testing.T) {
-	for name, want := range map[string]bool{
-		".env": true, "api/.env.local": true, ".env-production": true, ".envrc.local": true,
-		".env.example": false, ".env.local.sample": false, ".envrc": false, ".environment": false, ".env/": false, "env": false,
-	} {
-		if got := isSecret(name); got != want {
-			t.Errorf("%s: got %v", name, got)
-		}
-	}
-}
-
 func TestWhichItemsRunSideBySide(t *testing.T) {
 	groups := [][]string{{"A", "B"}, {"B", "C"}}
 	for _, c := range []struct {
@@ -75,11 +64,12 @@ func TestWhichItemsRunSideBySide(t *testing.T) {
 		{"A", "B", groups, true}, {"A", "C", groups, false}, {"A B", "C", groups, false},
 		{"", "D", groups, true}, {"D", "A", groups, false},
 	} {
-		f := &fanIn{journal: &journal{Attempts: []*attempt{{Key: "conflicted", Conflicted: true}}}}
+		var beside []*attempt
 		for id := range strings.FieldsSeq(c.running) {
-			f.unjudged = append(f.unjudged, &flight{attempt: &attempt{Key: id, ID: id}})
+			beside = append(beside, &attempt{Key: id, ID: id})
 		}
-		if got := f.fits(loop.Item{Key: c.next, ID: c.next}, c.groups); got != c.want {
+		last := &attempt{Conflicted: c.next == "conflicted"}
+		if got := mayStart(loop.Item{Key: c.next, ID: c.next}, last, beside, c.groups); got != c.want {
 			t.Errorf("%s beside %q with the groups %v: got %v", c.next, c.running, c.groups, got)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // attempt is one try at one item, or at the task as a whole when Key is empty.
@@ -35,16 +37,19 @@ type attempt struct {
 	Conflicted bool   `json:"conflicted,omitempty"`
 	// Dir is the attempt's worktree, for as long as it may have one.
 	Dir string `json:"dir,omitempty"`
+
+	// A worker sets turn and closes done when it has left its result. done stays open if it stops the run.
+	turn Turn
+	done chan struct{}
 }
 
-// resultFile is where a worker leaves its finished attempt, since only fan-in writes the ledger.
-func (a *attempt) resultFile() string { return a.Dir + ".result" }
+func (a *attempt) ref() string { return "refs/heads/" + a.Branch }
 
-// readResult takes up what the worker left, and reports whether it left anything.
-func (a *attempt) readResult() bool {
-	data, err := os.ReadFile(a.resultFile())
-	return err == nil && json.Unmarshal(data, a) == nil
-}
+// A worker cannot write the journal, so it keeps files beside its worktree: the hashes of what --setup changed,
+// which exists once the worktree is ready for the agent; the ignored files that --setup made; its finished attempt.
+func (a *attempt) setupList() string   { return a.Dir + ".setup" }
+func (a *attempt) ignoredList() string { return a.Dir + ".ignored" }
+func (a *attempt) resultFile() string  { return a.Dir + ".result" }
 
 type stage string
 
@@ -65,7 +70,7 @@ type pendingMerge struct {
 	Pass int `json:"pass"`
 	// Verdict is the attempt's stage once its pass is counted.
 	Verdict stage `json:"verdict"`
-	// Before and After are the main tree's commits, and Files the edits to the owned files.
+	// Before and After are the main tree's commits, and Files the edits to the shared files.
 	Before string          `json:"before,omitempty"`
 	After  string          `json:"after,omitempty"`
 	Files  map[string]edit `json:"files,omitempty"`
@@ -74,8 +79,12 @@ type pendingMerge struct {
 	Unusual []string `json:"unusual,omitempty"`
 	// Into is the main tree's branch. Release 0.1.0 did not note it.
 	Into *string `json:"into,omitempty"`
+
+	// changed lists the files that differ between Before and After.
+	changed []string
 }
 
+// itemFeedback is what an item's next attempt must know about its last.
 type itemFeedback struct {
 	Feedback []string     `json:"feedback,omitempty"`
 	Failures []loop.Check `json:"failures,omitempty"`
@@ -83,17 +92,16 @@ type itemFeedback struct {
 
 // journal is written before each step that a kill could leave half done. It is kept outside the work tree.
 type journal struct {
-	Loop     string            `json:"loop"`
-	Source   *loop.QueueSource `json:"source"`
-	Attempts []*attempt        `json:"attempts"`
-	Merge    *pendingMerge     `json:"trial,omitempty"`
-	// Feedback are what each item's next attempt must know about its last.
+	Loop     string                  `json:"loop"`
+	Source   *loop.QueueSource       `json:"source"`
+	Attempts []*attempt              `json:"attempts"`
+	Merge    *pendingMerge           `json:"trial,omitempty"`
 	Feedback map[string]itemFeedback `json:"lessons,omitempty"`
 	// CheckOutput is what the checks left uncommitted in the main tree.
 	CheckOutput fileHashes `json:"residue,omitempty"`
 	// Started numbers the attempts.
 	Started int `json:"started"`
-	// Origin is the commit that the loop began at, and Shipped a shard's merged attempts, in order.
+	// Origin is the commit that the loop began at, and Bundled a shard's merged attempts, in order.
 	Origin  string    `json:"origin"`
 	Shard   bool      `json:"shard,omitempty"`
 	Bundled []attempt `json:"shipped,omitempty"`
@@ -101,21 +109,56 @@ type journal struct {
 	folder string
 }
 
-func (l *journal) path() string { return filepath.Join(l.folder, "ledger.json") }
+func (j *journal) path() string { return filepath.Join(j.folder, "ledger.json") }
 
-func readJournal(folder string) (*journal, error) {
-	l := &journal{folder: folder}
-	data, err := os.ReadFile(l.path())
-	if err == nil {
-		err = json.Unmarshal(data, l)
+func readJournal(store *state.Store) (*journal, error) {
+	folder, err := store.RunnerFolder()
+	if err != nil {
+		return nil, err
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot read %s: %w\nRemove it; unmerged work is on the branches under ralph-loop/", l.path(), err)
+	j := &journal{folder: folder}
+	if err := readJSON(j.path(), j); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, text.Hint(fmt.Errorf("cannot read %s: %w", j.path(), disk.Cause(err)),
+			"Remove it; unmerged work is on the branches under ralph-loop/")
 	}
-	return l, nil
+	return j, nil
 }
 
-func (l *journal) save() error { return writeJSON(l.path(), l) }
+func (j *journal) save() error { return writeJSON(j.path(), j) }
+
+// halfDone reports whether a merge, a worktree or a merged branch is still to be dealt with.
+func (j *journal) halfDone() bool {
+	return j.Merge != nil ||
+		slices.ContainsFunc(j.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged })
+}
+
+func (j *journal) listUnmerged(display *Display) {
+	for _, a := range j.Attempts {
+		display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
+	}
+}
+
+func (j *journal) onBranch(branch string) *attempt {
+	return j.Attempts[slices.IndexFunc(j.Attempts, func(a *attempt) bool { return a.Branch == branch })]
+}
+
+// latest returns an item's most recent attempt, or nil.
+func (j *journal) latest(key string) (found *attempt) {
+	for _, a := range j.Attempts {
+		if a.Key == key {
+			found = a
+		}
+	}
+	return found
+}
+
+func readJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, value)
+}
 
 func writeJSON(path string, value any) error {
 	data, err := json.Marshal(value)
@@ -123,18 +166,4 @@ func writeJSON(path string, value any) error {
 		return err
 	}
 	return disk.Replace(path, data)
-}
-
-func (l *journal) onBranch(branch string) *attempt {
-	return l.Attempts[slices.IndexFunc(l.Attempts, func(a *attempt) bool { return a.Branch == branch })]
-}
-
-// latest returns an item's most recent attempt, or nil.
-func (l *journal) latest(key string) (found *attempt) {
-	for _, a := range l.Attempts {
-		if a.Key == key {
-			found = a
-		}
-	}
-	return found
 }

@@ -8,118 +8,113 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/text"
 )
 
-// merge puts an attempt into the main tree: its edits to the owned files and, unless it is unfinished, its work.
-// After a conflict the tree is as it was.
-func (f *fanIn) merge(t *pendingMerge, a *attempt) (err error) {
-	if t.Before, err = f.head(); err != nil {
-		return err
+// merge puts an attempt into the main tree: its edits to the shared files and, unless it is unfinished, its work.
+// With a refusal, which says why it cannot be merged, the tree is as it was.
+func (f *fanIn) merge(m *pendingMerge, a *attempt) (refusal string, err error) {
+	if len(a.Unmergeable) > 0 {
+		return "only this repository's own files can be merged, and it has work in " + loop.List(a.Unmergeable), nil
 	}
-	after, files := t.Before, map[string]edit{}
-	t.Into = new(f.project.Branch())
-	if t.After = after; t.Verdict == merged {
-		if after, err = f.combine(t.Before, a.Base, a.Tip, a.Subject); err != nil {
-			return err
-		}
+	if m.Before, err = f.head(); err != nil {
+		return "", err
+	}
+	m.After, m.Into = m.Before, new(f.project.Branch())
+	after, files := m.Before, map[string]edit{}
+	if m.Verdict == merged {
+		after, err = f.repo.Merge(m.Before, a.Base, a.Tip, a.Subject)
 	}
 	for name, change := range map[string]*edit{f.shared.plan: a.Plan, f.shared.notes: a.Notes} {
-		if name == "" || change == nil {
-			continue
+		if err == nil && name != "" && change != nil {
+			files[name], err = f.mergeFile(name, change)
 		}
-		if files[name], err = f.mergeFile(name, change); err != nil {
+	}
+	if conflict, ok := errors.AsType[git.Conflict](err); ok {
+		a.Conflicted = true
+		return "it conflicts with work merged since, in " + loop.List(conflict), nil
+	} else if err != nil {
+		return "", err
+	}
+	m.After, m.Files = after, files
+	return "", f.apply(m)
+}
+
+// apply writes a merge to the journal, and then to the main tree.
+func (f *fanIn) apply(m *pendingMerge) (err error) {
+	if m.changed, err = f.repo.Changed(m.Before, m.After); err != nil {
+		return err
+	}
+	if len(m.changed) > 0 {
+		if m.Saved, m.Unusual, err = f.project.SaveUnusual(f.loopNow(), f.fromRoot(m.changed)); err != nil {
 			return err
 		}
 	}
-	if t.Saved, t.Unusual, err = f.saveUnusual(t.Before, after); err != nil {
-		return err
-	}
-	t.After, t.Files, f.journal.Merge = after, files, t
+	f.journal.Merge = m
 	if err := f.journal.save(); err != nil {
 		return err
 	}
-	if t.After != t.Before {
-		if err := f.moveCheckOutputAside(t); err != nil {
+	if m.After != m.Before {
+		if err := f.moveCheckOutputAside(m); err != nil {
 			return err
 		}
-		if _, err := f.git("merge", "-q", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore", t.After); err != nil {
+		err := f.repo.Do("merge", "-q", "--ff-only", "--no-verify-signatures", "--no-autostash",
+			"--no-overwrite-ignore", m.After)
+		if err != nil {
 			f.journal.Merge = nil
-			return fmt.Errorf("the main tree is in the way of a merge (%w); commit or remove those changes first", err)
+			return text.Hint(fmt.Errorf("the main tree is in the way of a merge (%w)", err),
+				"Commit or remove those changes first")
 		}
 	}
-	for name, change := range files {
-		if err := disk.Replace(filepath.Join(f.top, name), change.After); err != nil {
+	for name, change := range m.Files {
+		if err := disk.Replace(filepath.Join(f.repo.Dir, name), change.After); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// reject takes a trial back out of the main tree, before its pass is counted.
-func (f *fanIn) reject(t *pendingMerge) error {
-	if err := f.saveEdits(t); err != nil {
+// reject takes a merge back out of the main tree, before its pass is counted.
+func (f *fanIn) reject(m *pendingMerge) error {
+	if err := f.saveEdits(m); err != nil {
 		return err
 	}
-	if err := f.takeBack(t); err != nil {
+	if err := f.takeBack(m); err != nil {
 		return err
 	}
-	t.Verdict, t.After, t.Files, f.journal.Merge = rejected, t.Before, nil, t
+	m.Verdict, m.After, m.Files, m.changed = rejected, m.Before, nil, nil
+	f.journal.Merge = m
 	return f.journal.save()
 }
 
-// saveEdits checkpoints the tree if a trial's files were edited after the merge, since undo overwrites them.
-func (f *fanIn) saveEdits(t *pendingMerge) error {
-	if t.After == t.Before {
+// saveEdits checkpoints the tree if a merge's files were edited since, because takeBack overwrites them.
+func (f *fanIn) saveEdits(m *pendingMerge) error {
+	if len(m.changed) == 0 {
 		return nil
 	}
-	edited, err := f.differs(t.Before, t.After)
-	codes, statusErr := f.status(f.top)
-	edited = slices.DeleteFunc(edited, func(name string) bool { return codes[name] == "" })
-	if err := errors.Join(err, statusErr); err != nil || len(edited) == 0 {
+	uncommitted, err := f.repo.Uncommitted()
+	edited := slices.DeleteFunc(slices.Clone(m.changed), func(name string) bool { return uncommitted[name] == 0 })
+	if err != nil || len(edited) == 0 {
 		return err
 	}
-	undo, err := f.saveUndo("rejected-"+strconv.Itoa(t.Pass+1), edited)
+	undo, err := f.project.SaveUndo(f.loopNow(), "rejected-"+strconv.Itoa(m.Pass+1), f.fromRoot(edited))
 	if err == nil {
-		f.run.Display.Note("Edited during the checks, and taken back with the merge: " + loop.List(edited) + ". " + wayBack(undo))
+		f.note("Edited during the checks, and taken back with the merge: " + loop.List(edited) + ". " + wayBack(undo))
 	}
 	return err
 }
 
-// saveUndo keeps some files of the main tree, and under alias the whole tree.
-func (f *fanIn) saveUndo(alias string, names []string) (string, error) {
-	return f.project.SaveUndo(f.loopNow(), alias, f.fromRoot(names))
-}
-
-// saveUnusual keeps the files that a merge would write, and that git could not write again as they are.
-func (f *fanIn) saveUnusual(before, after string) (undo string, unusual []string, err error) {
-	incoming, err := f.differs(before, after)
-	if err != nil || len(incoming) == 0 {
-		return "", nil, err
-	}
-	return f.project.SaveUnusual(f.loopNow(), f.fromRoot(incoming))
-}
-
-// loopNow is the ledger's loop, or at least its id if its state is gone.
+// loopNow is the journal's loop, or at least its id if its state is gone.
 func (f *fanIn) loopNow() loop.State {
 	if s, _ := f.run.Store.Peek(); s.ID == f.journal.Loop {
 		return s
 	}
 	return loop.State{ID: f.journal.Loop}
-}
-
-// fromRoot turns paths from the top of the work tree into the project's own, and drops those outside it.
-func (r *repo) fromRoot(names []string) (inside []string) {
-	for _, name := range names {
-		if name, ok := strings.CutPrefix(name, r.prefix); ok {
-			inside = append(inside, name)
-		}
-	}
-	return inside
 }
 
 func wayBack(undo string) string { return loop.UndoCommand(undo) + " brings that back." }
@@ -128,58 +123,58 @@ const takeBackMessage = "ralph-loop: take back a merge"
 
 var errBuiltOn = errors.New("a commit was made on top of a merge that is not accepted yet, so the merge stays")
 
-// takeBack restores only the files that a trial changed, and then the branch. It can be repeated.
-func (f *fanIn) takeBack(t *pendingMerge) error {
-	for name, change := range t.Files {
-		path := filepath.Join(f.top, name)
+// takeBack restores only the files that a merge changed, and then the branch. It can be repeated.
+func (f *fanIn) takeBack(m *pendingMerge) error {
+	for name, change := range m.Files {
+		path := filepath.Join(f.repo.Dir, name)
 		if present, _ := os.ReadFile(path); bytes.Equal(present, change.After) {
 			if err := disk.Replace(path, change.Before); err != nil {
 				return err
 			}
 		}
 	}
-	if t.After == t.Before {
+	if m.After == m.Before {
 		return nil
 	}
-	if t.Into != nil && *t.Into != f.project.Branch() {
+	if m.Into != nil && *m.Into != f.project.Branch() {
 		// The tree has left the branch, so only the branch is left to put back. If it has moved on, the merge stays.
-		if _, err := f.git("update-ref", "-m", takeBackMessage, "refs/heads/"+*t.Into, t.Before, t.After); err != nil {
+		if f.repo.Do("update-ref", "-m", takeBackMessage, "refs/heads/"+*m.Into, m.Before, m.After) != nil {
 			return errBuiltOn
 		}
 		return nil
 	}
 	head, err := f.head()
-	if err == nil && head != t.After && head != t.Before {
+	if err != nil {
+		return err
+	} else if head != m.After && head != m.Before {
 		return errBuiltOn
 	}
-	paths, diffErr := f.differs(t.Before, t.After)
-	if err := errors.Join(err, diffErr); err != nil {
-		return err
-	}
 	// With the merge's files in the index, the restore also removes those that the merge added.
-	if err := f.onPaths(f.top, paths, "reset", "-q", t.After); err != nil {
+	if err := f.repo.ResetPaths(m.After, m.changed); err != nil {
 		return err
 	}
-	if err := f.onPaths(f.top, paths, "restore", "-q", "--staged", "--worktree", "--source", t.Before); err != nil {
+	if err := f.repo.RestorePaths(m.Before, m.changed); err != nil {
 		return err
 	}
-	if _, err = f.git("update-ref", "-m", takeBackMessage, "HEAD", t.Before, head); err != nil || t.Saved == "" {
+	if err := f.repo.Do("update-ref", "-m", takeBackMessage, "HEAD", m.Before, head); err != nil || m.Saved == "" {
 		return err
 	}
-	return f.project.PutBack(f.loopNow(), t.Saved)
+	return f.project.PutBack(f.loopNow(), m.Saved)
 }
 
-// finishMerge follows a trial whose pass is counted. It can be repeated.
+// finishMerge follows a merge whose pass is counted. It can be repeated.
 func (f *fanIn) finishMerge() error {
-	t := f.journal.Merge
-	a := f.journal.onBranch(t.Branch)
-	if err := f.commitShared(fmt.Sprintf("chore: record pass %d (%s)", t.Pass+1, a.Subject)); err != nil {
+	m := f.journal.Merge
+	a := f.journal.onBranch(m.Branch)
+	if err := f.commitShared(fmt.Sprintf("chore: record pass %d (%s)", m.Pass+1, a.Subject)); err != nil {
 		return err
 	}
-	if t.Verdict == merged && len(t.Unusual) > 0 {
-		f.run.Display.Note("The merge replaced " + loop.List(t.Unusual) + ", whose exact bytes or mode no commit has. " + wayBack(t.Saved))
+	if m.Verdict == merged && len(m.Unusual) > 0 {
+		f.note("The merge replaced " + loop.List(m.Unusual) + ", whose exact bytes or mode no commit has. " +
+			wayBack(m.Saved))
 	}
-	if a.Stage, f.journal.Merge = t.Verdict, nil; a.Stage == merged && f.journal.Shard {
+	a.Stage, f.journal.Merge = m.Verdict, nil
+	if a.Stage == merged && f.journal.Shard {
 		f.journal.Bundled = append(f.journal.Bundled, *a)
 	}
 	if err := f.journal.save(); err != nil {
@@ -191,7 +186,7 @@ func (f *fanIn) finishMerge() error {
 // cleanUpAll leaves the main tree with only judged work in it, and no worktree. It runs at the end of
 // every run, and after a kill at the start of the next.
 func (f *fanIn) cleanUpAll() error {
-	if t := f.journal.Merge; t != nil {
+	if m := f.journal.Merge; m != nil {
 		s, err := f.run.Store.Peek()
 		switch {
 		case err != nil:
@@ -199,10 +194,10 @@ func (f *fanIn) cleanUpAll() error {
 		case s.Status != loop.None && s.ID != f.journal.Loop:
 			// Another loop has worked on the tree since, and has made it its own.
 			f.journal.Merge = nil
-		case s.Pass > t.Pass:
+		case s.Pass > m.Pass:
 			err = f.finishMerge()
 		default:
-			err = f.takeBackUnjudged(t)
+			err = f.takeBackUnjudged(m)
 		}
 		if err != nil {
 			return err
@@ -216,31 +211,30 @@ func (f *fanIn) cleanUpAll() error {
 	return f.journal.save()
 }
 
-// takeBackUnjudged undoes a trial that was never judged. Its attempt stays finished, and is tried again.
-func (f *fanIn) takeBackUnjudged(t *pendingMerge) error {
-	root, a := f.run.Store.Root, f.journal.onBranch(t.Branch)
-	if t.Verdict == merged && a.Key != "" {
+// takeBackUnjudged undoes a merge that was never judged. Its attempt stays finished, and is tried again.
+func (f *fanIn) takeBackUnjudged(m *pendingMerge) (err error) {
+	a := f.journal.onBranch(m.Branch)
+	if m.Verdict == merged && a.Key != "" {
 		// The mark is written just before the pass is counted. A plan that cannot be read is reported later.
-		_ = queue.Write(root, *f.journal.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
+		_ = queue.Write(f.run.Store.Root, *f.journal.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
 	}
 	var saved string
-	if t.After != t.Before {
+	if m.After != m.Before {
 		// The user may have edited the merge's files since.
-		names, err := f.differs(t.Before, t.After)
-		if err == nil {
-			saved, err = f.saveUndo("unjudged", names)
+		if m.changed, err = f.repo.Changed(m.Before, m.After); err == nil {
+			saved, err = f.project.SaveUndo(f.loopNow(), "unjudged", f.fromRoot(m.changed))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	switch err := f.takeBack(t); {
+	switch err := f.takeBack(m); {
 	case errors.Is(err, errBuiltOn):
-		f.run.Display.Note("Warning: " + err.Error() + ": " + a.Subject)
+		f.note("Warning: " + err.Error() + ": " + a.Subject)
 	case err != nil:
 		return err
-	case t.After != t.Before:
-		f.run.Display.Note("Took back the unchecked merge of " + a.Subject + ". " + wayBack(saved))
+	case m.After != m.Before:
+		f.note("Took back the unchecked merge of " + a.Subject + ". " + wayBack(saved))
 	}
 	f.journal.Merge = nil
 	return f.journal.save()

@@ -9,7 +9,7 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// These bound the hand-over, at about 4 KB.
+// These bound the notes, at about 4 KB.
 const (
 	passesInNotes = 5
 	runesPerPart  = 160
@@ -49,14 +49,10 @@ func notesOnPasses(records []loop.Record) string {
 				out.WriteString(" " + label + ": " + strings.TrimSuffix(part, ".") + ".")
 			}
 		}
-		var files []string
-		for _, change := range record.Files {
-			files = append(files, change.Path)
-		}
 		add("Item", record.Item)
 		add("Said", record.Summary)
 		add("Tried", record.Hypothesis)
-		add("Changed", loop.List(files))
+		add("Changed", loop.List(loop.Paths(record.Files)))
 		add("Planned next", record.NextAction)
 		add("Result", strings.Join(append(record.Warnings, record.Reason), "; "))
 	}

@@ -1,8 +1,8 @@
 package runner
 
 import (
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,21 +12,20 @@ import (
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
 // largestKept bounds the ignored files of one attempt that are kept. More than that is a build's output.
 const largestKept = 10 << 20
 
-// ignoredList is the file with the names of the ignored files that --setup made.
-func (a *attempt) ignoredList() string { return a.Dir + ".ignored" }
-
 // ignoredIn lists a work tree's ignored files and folders, but for caches and .env files.
-func (r *repo) ignoredIn(dir string) (names []string, err error) {
-	codes, err := r.status(dir, "--ignored=matching")
-	for name, code := range codes {
-		isCache := slices.ContainsFunc(strings.Split(name, "/"), checkpoint.IsCache) || disk.Exists(filepath.Join(dir, name, "CACHEDIR.TAG"))
-		if code == ignored && !isCache && !isEnvFile(name) {
+func ignoredIn(dir string) (names []string, err error) {
+	kinds, err := git.In(dir).Uncommitted("--ignored=matching")
+	for name, kind := range kinds {
+		isCache := slices.ContainsFunc(strings.Split(name, "/"), checkpoint.IsCache) ||
+			disk.Exists(filepath.Join(dir, name, "CACHEDIR.TAG"))
+		if kind == git.Ignored && !isCache && !git.IsEnvFile(name) {
 			names = append(names, name)
 		}
 	}
@@ -37,12 +36,11 @@ func (r *repo) ignoredIn(dir string) (names []string, err error) {
 // keepLeftOut deals with what the agent wrote and its commit lacks. If that is all of its work, the item is not done.
 func (f *fanIn) keepLeftOut(a *attempt, secrets []string) error {
 	var bySetup []string
-	listed, _ := os.ReadFile(a.ignoredList())
 	// Without the list, everything counts as the agent's work.
-	_ = json.Unmarshal(listed, &bySetup)
-	ignoredWork, err := f.ignoredIn(a.Dir)
+	_ = readJSON(a.ignoredList(), &bySetup)
+	ignoredWork, err := ignoredIn(a.Dir)
 	ignoredWork = slices.DeleteFunc(ignoredWork, func(name string) bool { return slices.Contains(bySetup, name) })
-	committed, diffErr := f.differs(a.Base, a.Tip)
+	committed, diffErr := f.repo.Changed(a.Base, a.Tip)
 	if err := errors.Join(err, diffErr); err != nil {
 		return err
 	}
@@ -54,7 +52,8 @@ func (f *fanIn) keepLeftOut(a *attempt, secrets []string) error {
 		return nil
 	}
 	if sizeOf(a.Dir, ignoredWork) > largestKept {
-		f.run.Display.Note("Not merged, since git ignores it, and too large to keep: " + loop.List(ignoredWork) + " (" + a.Subject + ").")
+		f.note("Not merged, since git ignores it, and too large to keep: " + loop.List(ignoredWork) +
+			" (" + a.Subject + ").")
 		ignoredWork = nil
 	}
 	return errors.Join(f.keepAside(a, secrets, "it may hold secrets"), f.keepAside(a, ignoredWork, "git ignores it"))
@@ -68,7 +67,7 @@ func (f *fanIn) workOutsideCommit(a *attempt, ignoredWork, secrets []string) (pl
 	for _, name := range secrets {
 		places = append(places, name+" (which may hold secrets)")
 	}
-	if stashes, _ := f.git("stash", "list", "--format=%gs"); strings.Contains(stashes, " "+a.Branch+":") {
+	if stashes, _ := f.repo.Run("stash", "list", "--format=%gs"); strings.Contains(stashes, " "+a.Branch+":") {
 		places = append(places, "the stash")
 	}
 	if worktree, err := checkpoint.Open(a.Dir); err == nil && worktree.LeftUnmerged(loop.Checkpoint{}, a.Tip) {
@@ -83,7 +82,7 @@ func (f *fanIn) keepAside(a *attempt, names []string, why string) error {
 	}
 	folder, err := f.setAside(a.Dir, names, path.Base(a.Branch))
 	if err == nil {
-		f.run.Display.Note("Not committed, since " + why + ": " + loop.List(names) + " (" + a.Subject + "). Kept in " + folder)
+		f.note("Not committed, since " + why + ": " + loop.List(names) + " (" + a.Subject + "). Kept in " + folder)
 	}
 	return err
 }
@@ -101,4 +100,41 @@ func sizeOf(dir string, names []string) (size int64) {
 		})
 	}
 	return size
+}
+
+// setAside moves files out of a work tree, into a folder that no run removes, and returns that folder.
+func (f *fanIn) setAside(dir string, names []string, label string) (string, error) {
+	kept := filepath.Join(f.journal.folder, "kept")
+	if err := os.MkdirAll(kept, 0o700); err != nil {
+		return "", err
+	}
+	folder, err := os.MkdirTemp(kept, label+"-")
+	if err != nil {
+		return "", err
+	}
+	for _, name := range names {
+		err := move(filepath.Join(dir, name), filepath.Join(folder, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("cannot set %s aside: %w", name, err)
+		}
+	}
+	return folder, nil
+}
+
+// move renames a file, or copies it if it is bound for another disk.
+func move(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil || os.Rename(from, to) == nil {
+		return err
+	}
+	if target, err := os.Readlink(from); err == nil {
+		return errors.Join(os.Symlink(target, to), os.Remove(from))
+	}
+	content, err := os.ReadFile(from)
+	if err == nil {
+		err = os.WriteFile(to, content, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(from)
 }

@@ -19,7 +19,8 @@ func Share(items []loop.Item, index, count int) []string {
 		load[lightest] += len(group)
 		if lightest == index-1 {
 			for _, item := range group {
-				keys, pending = append(keys, item.Key), pending || !item.Done && !item.Skipped
+				keys = append(keys, item.Key)
+				pending = pending || !item.Done && !item.Skipped
 			}
 		}
 	}

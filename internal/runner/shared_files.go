@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 )
@@ -15,30 +16,32 @@ import (
 // would touch them, so they are kept out of its commits. Either may be empty.
 type sharedFiles struct{ plan, notes string }
 
-func (r *repo) sharedFilesOf(source *loop.QueueSource) (files sharedFiles) {
+func (f *fanIn) sharedFilesOf(source *loop.QueueSource) (files sharedFiles) {
 	if source != nil && source.File != "" {
-		files.plan = r.inTree(source.File)
+		files.plan = f.fromTop(source.File)
 	}
 	if source != nil && source.PRD {
-		files.notes = r.inTree(loop.ProgressFile)
+		files.notes = f.fromTop(loop.ProgressFile)
 	}
 	return files
 }
 
-func (o sharedFiles) paths() []string {
-	return slices.DeleteFunc([]string{o.plan, o.notes}, func(name string) bool { return name == "" })
+func (s sharedFiles) paths() []string {
+	return slices.DeleteFunc([]string{s.plan, s.notes}, func(name string) bool { return name == "" })
 }
 
-// edit is what a worker did to its copy of an owned file.
+func (s sharedFiles) has(name string) bool { return slices.Contains(s.paths(), name) }
+
+// edit is what a worker did to its copy of a shared file.
 type edit struct {
 	Before []byte `json:"before"`
 	After  []byte `json:"after"`
 }
 
-// copyInto copies the owned files into a worktree, committed or not, and returns their content.
-func (o sharedFiles) copyInto(top, worktree string) (map[string][]byte, error) {
-	lent := map[string][]byte{}
-	for _, name := range o.paths() {
+// copyInto copies the shared files into a worktree, committed or not, and returns their content.
+func (s sharedFiles) copyInto(top, worktree string) (map[string][]byte, error) {
+	copies := map[string][]byte{}
+	for _, name := range s.paths() {
 		content, err := os.ReadFile(filepath.Join(top, name))
 		if err != nil {
 			// Fan-in reports a plan that cannot be read.
@@ -46,29 +49,30 @@ func (o sharedFiles) copyInto(top, worktree string) (map[string][]byte, error) {
 		}
 		copied := filepath.Join(worktree, name)
 		// A link could lead back to the original.
-		if err := errors.Join(os.RemoveAll(copied), os.MkdirAll(filepath.Dir(copied), 0o755), os.WriteFile(copied, content, 0o644)); err != nil {
+		err = errors.Join(os.RemoveAll(copied), os.MkdirAll(filepath.Dir(copied), 0o755))
+		if err := errors.Join(err, os.WriteFile(copied, content, 0o644)); err != nil {
 			return nil, err
 		}
-		lent[name] = content
+		copies[name] = content
 	}
-	return lent, nil
+	return copies, nil
 }
 
 // readEdits takes from a worker's copies the three things that count: its own item's mark, new items and notes.
-func (o sharedFiles) readEdits(a *attempt, lent map[string][]byte, known loop.Board) {
+func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.Board) {
 	changed := func(name string) *edit {
 		content, err := os.ReadFile(filepath.Join(a.Dir, name))
-		if name == "" || err != nil || bytes.Equal(content, lent[name]) {
+		if name == "" || err != nil || bytes.Equal(content, copies[name]) {
 			return nil
 		}
-		return &edit{lent[name], content}
+		return &edit{copies[name], content}
 	}
-	a.Notes = changed(o.notes)
-	plan := changed(o.plan)
+	a.Notes = changed(s.notes)
+	plan := changed(s.plan)
 	if plan == nil {
 		return
 	}
-	theirs, err := queue.Load(a.Dir, loop.QueueSource{File: o.plan})
+	theirs, err := queue.Load(a.Dir, loop.QueueSource{File: s.plan})
 	if err != nil {
 		return
 	}
@@ -84,14 +88,14 @@ func (o sharedFiles) readEdits(a *attempt, lent map[string][]byte, known loop.Bo
 	}
 }
 
-// mergeFile returns the edit that merges a worker's into an owned file. Notes keep both sides of a conflict.
+// mergeFile returns the edit that merges a worker's into a shared file. Notes keep both sides of a conflict.
 func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
 	scratch, err := os.MkdirTemp(f.journal.folder, "merge")
 	if err != nil {
 		return edit{}, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	present, _ := os.ReadFile(filepath.Join(f.top, name))
+	present, _ := os.ReadFile(filepath.Join(f.repo.Dir, name))
 	// The extension says what kind of list it is.
 	extension := filepath.Ext(name)
 	sides := []string{"ours" + extension, "base" + extension, "theirs" + extension}
@@ -104,11 +108,11 @@ func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
 	if name == f.shared.plan {
 		args = args[:1]
 		if err := alignMarks(scratch, sides[0], sides[1:]); err != nil {
-			return edit{}, conflict{name}
+			return edit{}, git.Conflict{name}
 		}
 	}
-	if _, err := f.gitIn(scratch, "", append(args, sides...)...); err != nil {
-		return edit{}, conflict{name}
+	if git.In(scratch).Do(append(args, sides...)...) != nil {
+		return edit{}, git.Conflict{name}
 	}
 	result, err := os.ReadFile(filepath.Join(scratch, sides[0]))
 	return edit{present, result}, err
@@ -142,11 +146,12 @@ func (f *fanIn) commitShared(subject string) error {
 	}
 	if f.shared.notes != "" {
 		// This fails if the file is ignored or gone, and then it stays out.
-		_ = f.onPaths(f.top, []string{f.shared.notes}, "add")
+		_ = f.repo.Do("add", "--", ":(literal)"+f.shared.notes)
 	}
-	changed, err := f.list(f.top, append([]string{"--literal-pathspecs", "diff", "-z", "--name-only", "--diff-filter=AM", "HEAD", "--"}, f.shared.paths()...)...)
+	diff := []string{"--literal-pathspecs", "diff", "-z", "--name-only", "--diff-filter=AM", "HEAD", "--"}
+	changed, err := f.repo.List(append(diff, f.shared.paths()...)...)
 	if err != nil {
 		return err
 	}
-	return f.onPaths(f.top, changed, "commit", "-q", "--no-gpg-sign", "-m", subject)
+	return f.repo.CommitPaths(subject, changed)
 }

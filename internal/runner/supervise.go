@@ -78,7 +78,7 @@ func waitingFor(failure agent.Failure) string {
 	return "waiting out " + failure.String() + " until " + clockTime(failure.Reset)
 }
 
-// record writes the time, the usage and the standing. What fails now is written with the next.
+// record writes the time, the usage and the status. What fails now is written with the next.
 func (r *Run) record() {
 	written := false
 	s, err := r.watcher.Update(func(change *state.Change) error {

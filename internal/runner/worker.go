@@ -22,33 +22,53 @@ type worker struct {
 	attempt
 	job   Job
 	terms loop.Terms
-	// board and lent are the queue and the owned files as the attempt found them.
-	board loop.Board
-	lent  map[string][]byte
+	// board and copies are the queue and the shared files as the attempt found them.
+	board  loop.Board
+	copies map[string][]byte
 }
 
 // startWorker starts an attempt at an item, or at the task as a whole if item is nil.
 func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board, item *loop.Item) error {
-	key := cmp.Or(item, &loop.Item{}).Key
-	before := f.journal.latest(key)
+	before := f.journal.latest(cmp.Or(item, &loop.Item{}).Key)
 	a := f.newAttempt(item)
 	carried, err := f.addWorktree(a, before)
 	if err != nil {
 		return err
 	}
-	lent, err := f.shared.copyInto(f.top, a.Dir)
-	if err != nil {
+	w := worker{fanIn: f, attempt: *a, terms: s.Terms, board: board}
+	if w.copies, err = f.shared.copyInto(f.repo.Dir, a.Dir); err != nil {
 		return err
 	}
-
-	if s.Pass += len(f.unjudged); item != nil {
-		s.Work.Current, s.Feedback, s.Progress.Failures = key, f.journal.Feedback[key].Feedback, f.journal.Feedback[key].Failures
+	if w.job, err = f.run.Brief(f.workersView(s, a, before, carried), filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
+		return err
 	}
-	s.Feedback = append(slices.Clip(s.Feedback), "You have a git worktree of your own. Stay in it, and on its branch: your work is merged for you.")
+	a.done = make(chan struct{})
+	f.unjudged = append(f.unjudged, a)
+	f.workers.Go(func() {
+		if err := w.work(ctx); err != nil {
+			f.run.Abort(err)
+			return
+		}
+		a.turn = w.turn
+		close(a.done)
+	})
+	return nil
+}
+
+// workersView is the loop as an attempt's prompt shows it: at its own pass and item, and from its worktree.
+func (f *fanIn) workersView(s loop.State, a, before *attempt, carried bool) loop.State {
+	s.Pass += len(f.unjudged)
+	if a.Key != "" {
+		last := f.journal.Feedback[a.Key]
+		s.Work.Current, s.Feedback, s.Progress.Failures = a.Key, last.Feedback, last.Failures
+	}
+	s.Feedback = append(slices.Clip(s.Feedback),
+		"You have a git worktree of your own. Stay in it, and on its branch: your work is merged for you.")
 	if carried {
 		s.Feedback = append(s.Feedback, "It holds what the last attempt left unfinished.")
 	} else if before != nil {
-		s.Feedback = append(s.Feedback, "It starts afresh from the latest merged work. The last attempt is on the branch "+before.Branch+".")
+		s.Feedback = append(s.Feedback,
+			"It starts afresh from the latest merged work. The last attempt is on the branch "+before.Branch+".")
 	}
 	s.Progress.Failures = slices.Clone(s.Progress.Failures)
 	for i, check := range s.Progress.Failures {
@@ -56,41 +76,23 @@ func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board,
 			s.Progress.Failures[i].Log = filepath.Join(f.run.Store.Root, check.Log)
 		}
 	}
-	job, err := f.run.Brief(s, filepath.Join(a.Dir, f.prefix))
-	if err != nil {
-		return err
-	}
-	started := &flight{attempt: a, landed: make(chan struct{})}
-	f.unjudged = append(f.unjudged, started)
-	worker := worker{f, *a, job, s.Terms, board, lent}
-	f.workers.Go(func() {
-		if err := worker.work(ctx, started); err != nil {
-			f.run.Abort(err)
-		}
-	})
-	return nil
+	return s
 }
 
-func (w *worker) work(ctx context.Context, flight *flight) (err error) {
-	f := w.fanIn
+func (w *worker) work(ctx context.Context) (err error) {
 	if err := w.setUp(ctx); err != nil {
 		return err
 	}
-	turn, err := f.run.Attempt(ctx, w.job)
-	if err != nil {
+	if w.turn, err = w.fanIn.run.Attempt(ctx, w.job); err != nil {
 		return err
 	}
-	w.Reply = reply.Read(turn.Message, w.terms)
-	f.shared.readEdits(&w.attempt, w.lent, w.board)
-	if err = f.commitWork(&w.attempt); err != nil {
+	w.Reply = reply.Read(w.turn.Message, w.terms)
+	w.fanIn.shared.readEdits(&w.attempt, w.copies, w.board)
+	if err := w.fanIn.commitWork(&w.attempt); err != nil {
 		return err
 	}
-	w.Stage, flight.turn = finished, turn
-	if err := writeJSON(w.resultFile(), w.attempt); err != nil {
-		return err
-	}
-	close(flight.landed)
-	return nil
+	w.Stage = finished
+	return writeJSON(w.resultFile(), w.attempt)
 }
 
 // setUp runs --setup, and notes what it leaves, which is no part of the agent's work.
@@ -101,18 +103,20 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	}
 	var made fileHashes
 	if run.Setup != "" {
-		shell := check.Runner{Root: w.job.Dir, Timeout: w.terms.Timeout(), Env: []string{loop.ItemVariable + "=" + w.ID, engine.RunVariable + "=" + run.Store.Root}}
+		env := []string{loop.ItemVariable + "=" + w.ID, engine.RunVariable + "=" + run.Store.Root}
+		shell := check.Runner{Root: w.job.Dir, Timeout: w.terms.Timeout(), Env: env}
 		result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if result.Result != loop.Passed {
-			return errors.New(strings.TrimSuffix("the --setup command "+result.Problem()+": "+text.OneLine(result.Output, 400), ": "))
+			cause := "the --setup command " + result.Problem() + ": " + text.OneLine(result.Output, 400)
+			return errors.New(strings.TrimSuffix(cause, ": "))
 		}
-		if made, err = w.fanIn.hashUncommitted(w.Dir); err != nil {
+		if made, err = hashUncommitted(w.Dir); err != nil {
 			return err
 		}
-		ignored, err := w.fanIn.ignoredIn(w.Dir)
+		ignored, err := ignoredIn(w.Dir)
 		if err := cmp.Or(err, writeJSON(w.ignoredList(), ignored)); err != nil {
 			return err
 		}

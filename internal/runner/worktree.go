@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -28,13 +29,14 @@ func (f *fanIn) newAttempt(item *loop.Item) *attempt {
 	return a
 }
 
-// register gives an attempt a branch name that no other has, and a place in the ledger.
+// register gives an attempt a branch name that no other has, and a place in the journal.
 func (f *fanIn) register(a *attempt) {
 	words := strings.FieldsFunc(text.OneLine(a.ID, 40), func(c rune) bool {
 		return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z')
 	})
 	f.journal.Started++
-	a.Branch = "ralph-loop/" + f.journal.Loop + "/" + strings.Join(append(words, "try"+strconv.Itoa(f.journal.Started)), "-")
+	words = append(words, "try"+strconv.Itoa(f.journal.Started))
+	a.Branch = "ralph-loop/" + f.journal.Loop + "/" + strings.Join(words, "-")
 	f.journal.Attempts = append(f.journal.Attempts, a)
 }
 
@@ -46,7 +48,7 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 	}
 	start := a.Base
 	if before != nil && before.Stage == unfinished {
-		if combined, err := f.combine(a.Base, before.Base, before.Tip, before.Subject); err == nil {
+		if combined, err := f.repo.Merge(a.Base, before.Base, before.Tip, before.Subject); err == nil {
 			start, carried = combined, true
 		}
 	}
@@ -55,7 +57,7 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 	if err := f.journal.save(); err != nil {
 		return false, err
 	}
-	if _, err = f.git("worktree", "add", "-q", "-b", a.Branch, a.Dir, start); err != nil || !carried {
+	if err := f.repo.Do("worktree", "add", "-q", "-b", a.Branch, a.Dir, start); err != nil || !carried {
 		return false, err
 	}
 	return true, f.discard(before)
@@ -67,27 +69,27 @@ func (f *fanIn) removeWorktree(a *attempt) error {
 		return nil
 	}
 	if len(a.Unmergeable) > 0 {
-		f.run.Display.Note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Unmergeable) + ", so its worktree is kept: " + a.Dir)
-	} else if _, err := f.git("worktree", "remove", "--force", "--force", a.Dir); err != nil {
+		f.note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Unmergeable) +
+			", so its worktree is kept: " + a.Dir)
+	} else if f.repo.Do("worktree", "remove", "--force", "--force", a.Dir) != nil {
 		// Git refuses a worktree that it had not finished making, and one that is gone already.
 		if err := os.RemoveAll(a.Dir); err != nil {
-			return fmt.Errorf("cannot remove a worktree: %w\nRemove %s", err, a.Dir)
+			return text.Hint(fmt.Errorf("cannot remove a worktree: %w", err), "Remove "+a.Dir)
 		}
-		_, _ = f.git("worktree", "remove", "--force", "--force", a.Dir)
+		_ = f.repo.Do("worktree", "remove", "--force", "--force", a.Dir)
 	}
 	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.ignoredList()), os.RemoveAll(a.resultFile()))
 	a.Dir = ""
 	return err
 }
 
-// discard deletes an attempt's worktree and branch, unless work is stranded there, and forgets it.
+// discard deletes an attempt's worktree and branch, unless they hold work that cannot be merged, and forgets it.
 func (f *fanIn) discard(a *attempt) error {
 	f.journal.Attempts = slices.DeleteFunc(f.journal.Attempts, func(other *attempt) bool { return other == a })
 	if err := f.removeWorktree(a); err != nil || len(a.Unmergeable) > 0 {
 		return err
 	}
-	_, err := f.git("update-ref", "-d", "refs/heads/"+a.Branch)
-	return err
+	return f.repo.Do("update-ref", "-d", a.ref())
 }
 
 // cleanUp removes an attempt's worktree. Its branch stays if it has work that is not merged or superseded.
@@ -101,8 +103,8 @@ func (f *fanIn) cleanUp(a *attempt) (err error) {
 		}
 		return errors.Join(err, f.discard(a))
 	case working:
-		if !a.readResult() {
-			f.freeTree(a.Dir)
+		if readJSON(a.resultFile(), a) != nil {
+			git.In(a.Dir).ClearTreeLocks()
 			if err = f.commitWork(a); err != nil {
 				return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
 			}
