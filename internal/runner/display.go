@@ -100,9 +100,24 @@ func (d *Display) waits(job Job, failure agent.Failure) {
 
 func countdown(failure agent.Failure) string {
 	if left := time.Until(failure.Reset); left > 0 {
-		return "next try in " + loop.ShortDuration((left + time.Second - 1).Truncate(time.Second)) + ", " + waitingFor(failure)
+		roundedUp := (left + time.Second - 1).Truncate(time.Second)
+		return "next try in " + loop.ShortDuration(roundedUp) + ", " + waitingFor(failure)
 	}
 	return waitingFor(failure)
+}
+
+func waitingFor(failure agent.Failure) string {
+	if failure.Reset.IsZero() {
+		return "waiting out " + failure.String()
+	}
+	return "waiting out " + failure.String() + " until " + clockTime(failure.Reset)
+}
+
+func clockTime(at time.Time) string {
+	if time.Until(at) > 20*time.Hour {
+		return at.Local().Format("2006-01-02 15:04")
+	}
+	return at.Local().Format("15:04:05")
 }
 
 func (d *Display) doing(activity string) {
@@ -111,7 +126,7 @@ func (d *Display) doing(activity string) {
 	d.activity = activity
 }
 
-func (d *Display) judged(view loop.View, result engine.Result, rejected string) {
+func (d *Display) judged(view loop.View, result engine.Result, parallel bool) {
 	record := result.Record
 	d.mutex.Lock()
 	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)
@@ -125,8 +140,10 @@ func (d *Display) judged(view loop.View, result engine.Result, rejected string) 
 		line += loop.List(result.Settled) + " done; "
 	}
 	line += record.Reason
-	if rejected != "" {
-		line += "\n  not merged: " + rejected
+	if result.Rejected != "" && parallel {
+		line += "\n  not merged: " + result.Rejected
+	} else if result.Rejected != "" {
+		line += "\n  not taken: " + result.Rejected
 	}
 	if record.Score != "" {
 		line += "; score " + record.Score
@@ -154,7 +171,8 @@ func (d *Display) draw(s loop.State, slots []*slot) {
 		if slot.waiting != nil {
 			live.Note = countdown(*slot.waiting)
 		}
-		live.Tool, live.Workers = slot.tool, append(live.Workers, slot.label()+": "+cmp.Or(slot.tool, "working"))
+		live.Tool = slot.tool
+		live.Workers = append(live.Workers, slot.label()+": "+cmp.Or(slot.tool, "working"))
 	}
 	if len(slots) == 1 && slots[0].Pass == view.Iteration+1 {
 		live.Workers = nil

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 
 	"ralph-loop/internal/agent"
@@ -18,10 +19,11 @@ func (r *Run) Gather(ctx context.Context, s loop.State, input engine.Input, turn
 		input.Warnings = append(input.Warnings, "the agent was stopped by "+turn.Failure.String())
 	}
 	if turn.Unguarded {
-		input.Warnings = append(input.Warnings, r.Traits().Title+" did not accept every --deny rule; `ralph-loop install` adds a hook that enforces them")
+		input.Warnings = append(input.Warnings,
+			r.Traits().Title+" did not accept every --deny rule; `ralph-loop install` adds a hook that enforces them")
 	}
 	if len(turn.Denied) > 0 {
-		input.Warnings = append(input.Warnings, r.denial(turn))
+		input.Warnings = append(input.Warnings, r.denial(turn).Reason)
 	}
 	if s.Terms.HasEvidence() {
 		r.Display.doing("running the checks")
@@ -32,45 +34,49 @@ func (r *Run) Gather(ctx context.Context, s loop.State, input engine.Input, turn
 	return evidence, err
 }
 
-func (r *Run) denial(turn Turn) string {
-	return r.Traits().Title + " denied " + loop.List(turn.Denied) + "; to allow that, end the command with: -- " + turn.Grant
+func (r *Run) denial(turn Turn) *Halt {
+	cause := r.Traits().Title + " denied " + loop.List(turn.Denied)
+	return paused(text.Error(cause, "To allow that, end the command with: -- "+turn.Grant), ExitDenied)
 }
 
-// Commit records a pass. It returns an error if the loop goes no further, and then the result too if the pass was counted.
-func (r *Run) Commit(ctx context.Context, s loop.State, evidence loop.Evidence, turn Turn) (engine.Result, error) {
-	if r.failures++; turn.Failure == nil || turn.Failure.Kind == agent.Overtime && !turn.NoChanges {
+// pauseAfter counts a turn among the failures in a row, and returns the runner's own reason to pause, or nil.
+func (r *Run) pauseAfter(turn Turn) *Halt {
+	r.failures++
+	// An agent that was still changing files when its time ran out has not hung.
+	if turn.Failure == nil || turn.Failure.Kind == agent.Overtime && !turn.NoChanges {
 		r.failures = 0
 	}
-	var trouble *Halt
 	switch {
 	case turn.deniedWithNoChanges():
-		trouble = &Halt{loop.Paused, r.denial(turn), ExitDenied}
+		return r.denial(turn)
 	case r.failures >= maxFailuresInARow:
-		trouble = &Halt{loop.Paused, "the agent failed " + loop.Count(r.failures, "pass") + " in a row, the last with " + turn.Failure.String(), ExitFailure}
+		failed := "the agent failed " + loop.Count(r.failures, "pass") + " in a row"
+		return &Halt{loop.Paused, failed + ", the last with " + turn.Failure.String(), ExitFailure}
 	}
+	return nil
+}
+
+// Commit records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
+func (r *Run) Commit(ctx context.Context, s loop.State, evidence loop.Evidence, turn Turn) (engine.Result, error) {
+	pause := cmp.Or(r.pauseAfter(turn), &Halt{})
 	result, err := engine.Commit(ctx, r.Store, s, evidence, engine.CommitOptions{
 		Before: func(s *loop.State) {
 			for _, command := range turn.Refused {
 				s.NoteDenied(text.Visible(command))
 			}
 		},
-		Pause: func(*loop.State) string {
-			if trouble == nil {
-				return ""
-			}
-			return trouble.Reason
-		},
+		Pause: func(*loop.State) string { return pause.Reason },
 	})
 	if err != nil {
 		return result, err
 	}
-	r.Display.judged(engine.View(r.Store, result.State), result, result.Rejected)
+	r.Display.judged(engine.View(r.Store, result.State), result, r.Parallel > 0)
 	if result.State.Status.Active() {
 		return result, nil
 	}
 	r.ending, r.exit = result.Notice, exitFor(result.State.Status)
-	if trouble != nil && result.State.Reason == trouble.Reason {
-		r.exit = trouble.Exit
+	if pause.Reason != "" && result.State.Reason == pause.Reason {
+		r.exit = pause.Exit
 	}
 	return result, errEnded
 }

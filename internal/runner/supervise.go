@@ -54,7 +54,8 @@ func (r *Run) poll() {
 		return
 	}
 	r.seen = s
-	if status, reason := r.activeStatus(); status != s.Status || reason != s.Reason || time.Since(s.Clock.Updated).Abs() > heartbeat {
+	status, reason := r.activeStatus()
+	if status != s.Status || reason != s.Reason || time.Since(s.Clock.Updated).Abs() > heartbeat {
 		r.record()
 	}
 	for _, slot := range r.slots {
@@ -71,18 +72,12 @@ func (r *Run) activeStatus() (loop.Status, string) {
 	return loop.Waiting, waitingFor(*r.slots[0].waiting)
 }
 
-func waitingFor(failure agent.Failure) string {
-	if failure.Reset.IsZero() {
-		return "waiting out " + failure.String()
-	}
-	return "waiting out " + failure.String() + " until " + clockTime(failure.Reset)
-}
-
 // record writes the time, the usage and the status. What fails now is written with the next.
 func (r *Run) record() {
 	written := false
 	s, err := r.watcher.Update(func(change *state.Change) error {
-		if written = r.drives(change.State); !written {
+		written = r.drives(change.State)
+		if !written {
 			return state.Unchanged
 		}
 		change.Tick(time.Now())
@@ -103,16 +98,20 @@ func (r *Run) upToDate() loop.State {
 	return s
 }
 
-// enforceBudget cuts a job short when time is up, or when it calls a tool with another budget spent. A reply
-// that needs no more tools is let finish, since it may be the one that completes the loop.
 func (r *Run) enforceBudget(slot *slot) {
-	s := r.upToDate()
+	if cutsShort(r.upToDate(), slot.tool != "") {
+		slot.cut(errSpent)
+	}
+}
+
+// cutsShort is true when time is up, or when the agent calls a tool with another budget spent. A reply
+// that needs no more tools is let finish, since it may be the one that completes the loop.
+func cutsShort(s loop.State, callsTool bool) bool {
 	s.Limit.Max, s.Meter.Admitted = 0, 0
 	// The call under way is already counted.
 	s.Meter.Used.ToolCalls--
-	if _, flag := s.Spent(); flag == "--max-time" || flag != "" && slot.tool != "" {
-		slot.cut(errSpent)
-	}
+	_, flag := s.Spent()
+	return flag == "--max-time" || flag != "" && callsTool
 }
 
 func (r *Run) outOfBudget() error {
@@ -178,7 +177,8 @@ func (r *Run) recordUsage(slot *slot, usage loop.Usage) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.count(slot, usage)
-	if slot.counted, slot.tool = (loop.Usage{}), ""; r.unrecorded != (loop.Usage{}) {
+	slot.counted, slot.tool = loop.Usage{}, ""
+	if r.unrecorded != (loop.Usage{}) {
 		r.record()
 	}
 }

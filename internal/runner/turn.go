@@ -9,6 +9,7 @@ import (
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // The wait after a failure that names no reset doubles from the first to the longest.
@@ -44,43 +45,68 @@ func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
 	slot := r.addJob(job, cut)
 	defer r.removeJob(slot)
 	began, waited := time.Now(), time.Duration(0)
-	for backoff := firstBackoff; ; backoff = min(2*backoff, longestBackoff) {
+	for waits := 0; ; waits++ {
 		result := r.startAgent(cuttable, slot, r.MaxWait-waited)
 		if ctx.Err() != nil {
 			return Turn{}, context.Cause(ctx)
 		}
 		failure := result.Failure
-		switch {
-		case failure == nil || failure.Kind == agent.Crash || failure.Kind == agent.Idle || failure.Kind == agent.Overtime:
+		if spendsPass(failure) {
 			if cuttable.Err() != nil && slot.waiting != nil {
 				return Turn{}, r.outOfBudget()
 			}
 			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == agent.Overtime
 			return Turn{result, hindered && !touchedSince(job.Dir, began)}, r.keepConversation(result)
-		case failure.Kind == agent.NoStart:
-			reason := r.Traits().Title + " had " + failure.String()
-			if r.Command != "" {
-				reason += "; it runs at the project's root, " + r.Store.Root + ", so a relative path starts there"
-			}
-			return Turn{}, &Halt{loop.Paused, reason, ExitFailure}
-		case !failure.Temporary():
-			return Turn{}, &Halt{loop.Paused, r.Traits().Title + " reported " + failure.String() + "; put that right first", ExitAccount}
 		}
-
 		waited += result.Waited
-		wait := min(backoff, r.MaxWait-waited)
-		if named := time.Until(failure.Reset); named > 0 {
-			// A host that keeps naming the next second is still backed off from.
-			wait = max(named, wait/2)
+		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)
+		if !failure.Temporary() || wait == 0 {
+			return Turn{}, r.giveUp(*failure)
 		}
-		if wait <= 0 || waited+wait > r.MaxWait {
-			return Turn{}, r.waitedOut(*failure)
-		}
-		if r.wait(cuttable, slot, *failure, wait); ctx.Err() == nil && cuttable.Err() != nil {
+		r.wait(cuttable, slot, *failure, wait)
+		if ctx.Err() == nil && cuttable.Err() != nil {
 			return Turn{}, r.outOfBudget()
 		}
 		waited += wait
 	}
+}
+
+// spendsPass reports whether a start that ended this way is the agent's own doing.
+func spendsPass(failure *agent.Failure) bool {
+	return failure == nil || failure.Kind == agent.Crash || failure.Kind == agent.Idle || failure.Kind == agent.Overtime
+}
+
+// nextWait is how long to wait after some earlier waits, or 0 if that would take more time than is left.
+// untilReset is positive if the host has said when to try again.
+func nextWait(earlier int, untilReset, left time.Duration) time.Duration {
+	// The shift is bounded so that it cannot overflow.
+	wait := min(firstBackoff<<min(earlier, 20), longestBackoff, left)
+	if untilReset > 0 {
+		// A host that keeps naming the next second is still backed off from.
+		wait = max(untilReset, wait/2)
+	}
+	if wait < 0 || wait > left {
+		return 0
+	}
+	return wait
+}
+
+// giveUp pauses the loop for a failure that spends no pass, and that is not waited out.
+func (r *Run) giveUp(failure agent.Failure) *Halt {
+	cause := r.Traits().Title + " reported " + failure.String()
+	switch {
+	case failure.Kind == agent.NoStart:
+		err := errors.New(r.Traits().Title + " had " + failure.String())
+		if r.Command != "" {
+			err = text.Hint(err, "It runs at the project's root, "+r.Store.Root+", so a relative path starts there")
+		}
+		return paused(err, ExitFailure)
+	case !failure.Temporary():
+		return paused(text.Error(cause, "Put that right first"), ExitAccount)
+	case time.Until(failure.Reset) > 0:
+		cause += " until " + clockTime(failure.Reset)
+	}
+	return &Halt{loop.Paused, cause + ", which outlasts --max-wait " + loop.ShortDuration(r.MaxWait), ExitWaitedOut}
 }
 
 func (r *Run) startAgent(ctx context.Context, slot *slot, maxWait time.Duration) agent.Result {
@@ -124,21 +150,6 @@ func (r *Run) wait(ctx context.Context, slot *slot, failure agent.Failure, wait 
 		case <-time.After(min(left, time.Second)):
 		}
 	}
-}
-
-func (r *Run) waitedOut(failure agent.Failure) error {
-	reason := r.Traits().Title + " reported " + failure.String()
-	if time.Until(failure.Reset) > 0 {
-		reason += " until " + clockTime(failure.Reset)
-	}
-	return &Halt{loop.Paused, reason + ", which outlasts --max-wait " + loop.ShortDuration(r.MaxWait), ExitWaitedOut}
-}
-
-func clockTime(at time.Time) string {
-	if time.Until(at) > 20*time.Hour {
-		return at.Local().Format("2006-01-02 15:04")
-	}
-	return at.Local().Format("15:04:05")
 }
 
 // touchedSince reports whether anything in a folder has been written, added or removed since a time.

@@ -1,0 +1,27 @@
+package runner
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ralph-loop/internal/engine"
+	"ralph-loop/internal/loop"
+)
+
+func TestOnlyAParallelRunSpeaksOfMerging(t *testing.T) {
+	for parallel, want := range map[bool]string{false: "not taken: why", true: "not merged: why"} {
+		out, err := os.Create(filepath.Join(t.TempDir(), "out"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var result engine.Result
+		result.Rejected = "why"
+		NewDisplay(out, out, false).judged(loop.View{}, result, parallel)
+		_ = out.Close()
+		if got, _ := os.ReadFile(out.Name()); !strings.Contains(string(got), want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
