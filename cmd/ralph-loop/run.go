@@ -122,7 +122,7 @@ func (u *unattended) drive() error {
 	if wasParallel && before.Status == loop.Complete {
 		// Only the tidying was left.
 		r.Display.Note(engine.EndMessage(before))
-		return runner.Reship(r, before)
+		return runner.RewriteBundle(r, before)
 	}
 	if u.request.Resume && r.Parallel > 0 {
 		if err := runner.AdmitParallel(r, before.Terms); err != nil {

@@ -38,8 +38,8 @@ type Shard struct {
 // BundleFolder is where shards leave their bundles, and where merge looks, unless they are told otherwise.
 func BundleFolder(root string) string { return filepath.Join(root, ".loophaus", "ralph-shards") }
 
-// Reship writes a shard's bundle for a loop that has ended, since a kill may have come between the two.
-func Reship(run *Run, s loop.State) error {
+// RewriteBundle writes a shard's bundle for a loop that has ended, since a kill may have come between the two.
+func RewriteBundle(run *Run, s loop.State) error {
 	f, err := newFanIn(run)
 	if err != nil || f.journal.Loop != s.ID {
 		return err

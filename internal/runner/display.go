@@ -70,9 +70,11 @@ func (d *Display) unlessLive(line string) string {
 
 type fields = map[string]any
 
-func (j Job) fields() fields { return fields{"pass": j.Pass, "item": j.Item} }
+func (j agentJob) fields() fields { return fields{"pass": j.Pass, "item": j.Item} }
 
-func (j Job) label() string { return strings.TrimSpace("pass " + strconv.Itoa(j.Pass) + " " + j.Item) }
+func (j agentJob) label() string {
+	return strings.TrimSpace("pass " + strconv.Itoa(j.Pass) + " " + j.Item)
+}
 
 // Note tells the user something that belongs to no other event.
 func (d *Display) Note(text string) { d.emit("note", text, fields{"text": text}) }
@@ -82,15 +84,15 @@ func (d *Display) started(view loop.View, records []loop.Record, notice string) 
 	d.emit("start", notice, view, fields{"text": notice})
 }
 
-func (d *Display) began(job Job) {
+func (d *Display) began(job agentJob) {
 	d.emit("pass_start", d.unlessLive(job.label()+": started"), job.fields())
 }
 
-func (d *Display) called(job Job, tool string) {
+func (d *Display) called(job agentJob, tool string) {
 	d.emit("tool", d.unlessLive(job.label()+": "+tool), job.fields(), fields{"tool": tool})
 }
 
-func (d *Display) waits(job Job, failure agent.Failure) {
+func (d *Display) waits(job agentJob, failure agent.Failure) {
 	details := fields{"cause": failure.Kind, "detail": failure.Detail}
 	if !failure.Reset.IsZero() {
 		details["until"] = failure.Reset.UTC()
@@ -132,7 +134,7 @@ func (d *Display) judged(view loop.View, result engine.Result, parallel bool) {
 	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)
 	d.mutex.Unlock()
 
-	line := Job{Pass: record.Pass, Item: record.Item}.label() + ": " + string(record.Decision) + ": "
+	line := agentJob{Pass: record.Pass, Item: record.Item}.label() + ": " + string(record.Decision) + ": "
 	switch {
 	case result.Refused:
 		line += "promise refused: "
@@ -158,7 +160,7 @@ func (d *Display) judged(view loop.View, result engine.Result, parallel bool) {
 }
 
 // draw redraws the live view, for a loop with its latest time and usage.
-func (d *Display) draw(s loop.State, slots []*slot) {
+func (d *Display) draw(s loop.State, jobs []*activeJob) {
 	if !d.live() {
 		return
 	}
@@ -167,14 +169,14 @@ func (d *Display) draw(s loop.State, slots []*slot) {
 	view, now := d.view, s.View("")
 	view.Status, view.Used, view.Left = now.Status, now.Used, now.Left
 	live := report.Live{Now: time.Now(), Note: d.activity}
-	for _, slot := range slots {
-		if slot.waiting != nil {
-			live.Note = countdown(*slot.waiting)
+	for _, job := range jobs {
+		if job.waiting != nil {
+			live.Note = countdown(*job.waiting)
 		}
-		live.Tool = slot.tool
-		live.Workers = append(live.Workers, slot.label()+": "+cmp.Or(slot.tool, "working"))
+		live.Tool = job.tool
+		live.Workers = append(live.Workers, job.label()+": "+cmp.Or(job.tool, "working"))
 	}
-	if len(slots) == 1 && slots[0].Pass == view.Iteration+1 {
+	if len(jobs) == 1 && jobs[0].Pass == view.Iteration+1 {
 		live.Workers = nil
 	} else {
 		live.Tool = ""
@@ -187,7 +189,7 @@ func (d *Display) ended(view loop.View, notice string, exit int) {
 		d.screen.Erase()
 	}
 	d.emit("end", notice, view, fields{"exit": exit, "text": notice})
-	if !d.live() && (exit == ExitFailure || exit >= ExitWaitedOut && exit <= ExitDenied) {
+	if !d.live() && (exit == exitFailure || exit >= exitWaitedOut && exit <= exitDenied) {
 		_, _ = fmt.Fprintln(d.errors, text.Printable("ralph-loop: "+view.Reason+"\nThen "+view.NextStep))
 	}
 }

@@ -4,46 +4,48 @@ import "ralph-loop/internal/loop"
 
 // The exit statuses of a run. After a signal it is 128 plus the signal's number.
 const (
-	ExitComplete = iota
-	ExitFailure
+	exitComplete = iota
+	exitFailure
 	_ // a usage error
-	ExitBudget
-	ExitPlateau
-	ExitEscalation
-	ExitSafety
-	ExitCancelled
-	ExitPaused
-	ExitWaitedOut
-	ExitAccount
-	ExitDenied
+	exitBudget
+	exitPlateau
+	exitEscalation
+	exitSafety
+	exitCancelled
+	exitPaused
+	exitWaitedOut
+	exitAccount
+	exitDenied
 )
 
-// Halt is the runner's own reason to stop a loop between two decisions.
-type Halt struct {
+// haltError is the runner's own reason to stop a loop between two decisions.
+type haltError struct {
 	Status loop.Status
 	Reason string
 	Exit   int
 }
 
-func (h *Halt) Error() string { return h.Reason }
+func (h *haltError) Error() string { return h.Reason }
 
-// paused is a Halt that leaves the loop to be resumed.
-func paused(cause error, exit int) *Halt { return &Halt{loop.Paused, loop.AsReason(cause), exit} }
+// paused is a haltError that leaves the loop to be resumed.
+func paused(cause error, exit int) *haltError {
+	return &haltError{loop.Paused, loop.AsReason(cause), exit}
+}
 
 func exitFor(status loop.Status) int {
 	switch status {
 	case loop.Complete:
-		return ExitComplete
+		return exitComplete
 	case loop.BudgetStop:
-		return ExitBudget
+		return exitBudget
 	case loop.PlateauStop:
-		return ExitPlateau
+		return exitPlateau
 	case loop.HumanEscalation:
-		return ExitEscalation
+		return exitEscalation
 	case loop.SafetyStop:
-		return ExitSafety
+		return exitSafety
 	case loop.Cancelled, loop.None:
-		return ExitCancelled
+		return exitCancelled
 	}
-	return ExitPaused
+	return exitPaused
 }

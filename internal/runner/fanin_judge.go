@@ -38,7 +38,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := f.run.Gather(ctx, s, input, a.turn)
+	evidence, err := f.run.gather(ctx, s, input, a.turn)
 	if len(evidence.Checks) > 0 {
 		err = cmp.Or(err, f.noteCheckOutput(before), f.journal.save())
 	}
@@ -55,7 +55,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 			}
 		}
 	}
-	result, err := f.run.Commit(ctx, s, evidence, a.turn)
+	result, err := f.run.recordPass(ctx, s, evidence, a.turn)
 	if result.Record.Pass == 0 {
 		return err
 	}

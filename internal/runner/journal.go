@@ -39,7 +39,7 @@ type attempt struct {
 	Dir string `json:"dir,omitempty"`
 
 	// A worker sets turn and closes done when it has left its result. done stays open if it stops the run.
-	turn Turn
+	turn agentTurn
 	done chan struct{}
 }
 

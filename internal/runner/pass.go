@@ -13,8 +13,8 @@ import (
 // maxFailuresInARow is how many passes in a row the agent may crash or hang in.
 const maxFailuresInARow = 3
 
-// Gather collects the evidence of a turn, with what went wrong in it as warnings.
-func (r *Run) Gather(ctx context.Context, s loop.State, input engine.Input, turn Turn) (loop.Evidence, error) {
+// gather collects the evidence of a turn, with what went wrong in it as warnings.
+func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn agentTurn) (loop.Evidence, error) {
 	if turn.Failure != nil {
 		input.Warnings = append(input.Warnings, "the agent was stopped by "+turn.Failure.String())
 	}
@@ -34,13 +34,13 @@ func (r *Run) Gather(ctx context.Context, s loop.State, input engine.Input, turn
 	return evidence, err
 }
 
-func (r *Run) denial(turn Turn) *Halt {
+func (r *Run) denial(turn agentTurn) *haltError {
 	cause := r.Traits().Title + " denied " + loop.List(turn.Denied)
-	return paused(text.Error(cause, "To allow that, end the command with: -- "+turn.Grant), ExitDenied)
+	return paused(text.Error(cause, "To allow that, end the command with: -- "+turn.Grant), exitDenied)
 }
 
 // pauseAfter counts a turn among the failures in a row, and returns the runner's own reason to pause, or nil.
-func (r *Run) pauseAfter(turn Turn) *Halt {
+func (r *Run) pauseAfter(turn agentTurn) *haltError {
 	r.failures++
 	// An agent that was still changing files when its time ran out has not hung.
 	if turn.Failure == nil || turn.Failure.Kind == agent.Overtime && !turn.NoChanges {
@@ -51,15 +51,15 @@ func (r *Run) pauseAfter(turn Turn) *Halt {
 		return r.denial(turn)
 	case r.failures >= maxFailuresInARow:
 		failed := "the agent failed " + loop.Count(r.failures, "pass") + " in a row"
-		return &Halt{loop.Paused, failed + ", the last with " + turn.Failure.String(), ExitFailure}
+		return &haltError{loop.Paused, failed + ", the last with " + turn.Failure.String(), exitFailure}
 	}
 	return nil
 }
 
-// Commit records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
-func (r *Run) Commit(ctx context.Context, s loop.State, evidence loop.Evidence, turn Turn) (engine.Result, error) {
-	pause := cmp.Or(r.pauseAfter(turn), &Halt{})
-	result, err := engine.Commit(ctx, r.Store, s, evidence, engine.CommitOptions{
+// recordPass records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
+func (r *Run) recordPass(ctx context.Context, s loop.State, e loop.Evidence, turn agentTurn) (engine.Result, error) {
+	pause := cmp.Or(r.pauseAfter(turn), &haltError{})
+	result, err := engine.Commit(ctx, r.Store, s, e, engine.CommitOptions{
 		Before: func(s *loop.State) {
 			for _, command := range turn.Refused {
 				s.NoteDenied(text.Visible(command))

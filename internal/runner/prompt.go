@@ -15,9 +15,9 @@ const (
 	runesPerPart  = 160
 )
 
-// Brief returns the job, in dir, for the pass that s is at.
-func (r *Run) Brief(s loop.State, dir string) (job Job, err error) {
-	job = Job{Dir: dir, Pass: s.Pass + 1}
+// nextJob returns the job, in dir, for the pass that s is at.
+func (r *Run) nextJob(s loop.State, dir string) (job agentJob, err error) {
+	job = agentJob{Dir: dir, Pass: s.Pass + 1}
 	if job.Prompt, err = engine.Prompt(r.Store, s, 0); err != nil {
 		return job, err
 	}

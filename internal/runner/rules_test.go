@@ -65,7 +65,7 @@ func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
 func TestWhenFailuresStopARun(t *testing.T) {
 	failed := func(kind agent.Kind) agent.Result { return agent.Result{Failure: &agent.Failure{Kind: kind}} }
 	denied := agent.Result{Denied: []string{"Edit"}}
-	turns := map[string]Turn{
+	turns := map[string]agentTurn{
 		"fine": {}, "crash": {Result: failed(agent.Crash)}, "idle": {Result: failed(agent.Idle)},
 		"slow": {Result: failed(agent.Overtime)}, "hung": {Result: failed(agent.Overtime), NoChanges: true},
 		"denied": {Result: denied}, "blocked": {Result: denied, NoChanges: true},

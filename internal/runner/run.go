@@ -44,13 +44,13 @@ type Run struct {
 	seen    loop.State
 	// unrecorded is what has been used that the state does not show yet.
 	unrecorded loop.Usage
-	slots      []*slot
+	active     []*activeJob
 }
 
 // errEnded stops the passes once a decision has stopped the loop.
 var errEnded = errors.New("the loop has ended")
 
-// OnSignal returns a context that ends with a Halt when the process is told to stop.
+// OnSignal returns a context that ends with a haltError when the process is told to stop.
 func OnSignal() (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
@@ -66,7 +66,7 @@ func OnSignal() (context.Context, func()) {
 		case got := <-signals:
 			number, _ := got.(syscall.Signal)
 			name := map[syscall.Signal]string{syscall.SIGINT: "Ctrl-C", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}[number]
-			cancel(&Halt{loop.Paused, "it was interrupted by " + name, 128 + int(number)})
+			cancel(&haltError{loop.Paused, "it was interrupted by " + name, 128 + int(number)})
 		}
 	}()
 	return ctx, func() { cancel(nil) }
@@ -127,9 +127,9 @@ func (r *Run) prepare(s loop.State) (err error) {
 
 // finish records why the run stops, unless a decision or someone else has.
 func (r *Run) finish(cause error) int {
-	halt, deliberate := errors.AsType[*Halt](cause)
+	halt, deliberate := errors.AsType[*haltError](cause)
 	if !deliberate {
-		halt = &Halt{loop.Paused, loop.AsReason(cause), ExitFailure}
+		halt = &haltError{loop.Paused, loop.AsReason(cause), exitFailure}
 	}
 	halted := false
 	s, message, err := engine.End(r.Store, engine.Ending{
@@ -151,19 +151,19 @@ func (r *Run) finish(cause error) int {
 		message, exit = r.ending, r.exit
 	case err != nil:
 		s, message = engine.EndGone(r.Store, r.seen, loop.Paused, loop.AsReason(err))
-		exit = ExitFailure
+		exit = exitFailure
 	case halted:
 		exit = halt.Exit
 	case s.ID != r.loopID:
 		s, message = engine.EndGone(r.Store, r.seen, loop.Cancelled, loop.Replaced)
-		exit = ExitCancelled
+		exit = exitCancelled
 	case s.Status.Active():
 		s = r.seen
 		s.Stop(loop.Paused, "it was resumed elsewhere, and goes on there", time.Now())
-		message, exit = engine.EndMessage(s), ExitPaused
+		message, exit = engine.EndMessage(s), exitPaused
 	}
-	if r.faulty && exit == ExitComplete {
-		exit = ExitFailure
+	if r.faulty && exit == exitComplete {
+		exit = exitFailure
 	}
 	r.Display.ended(engine.View(r.Store, s), message, exit)
 	return exit
@@ -192,19 +192,19 @@ func (r *Run) Serially(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		job, err := r.Brief(s, r.Store.Root)
+		job, err := r.nextJob(s, r.Store.Root)
 		if err != nil {
 			return err
 		}
-		turn, err := r.Attempt(ctx, job)
+		turn, err := r.takeTurn(ctx, job)
 		if err != nil {
 			return err
 		}
-		evidence, err := r.Gather(ctx, s, engine.Input{Message: turn.Message}, turn)
+		evidence, err := r.gather(ctx, s, engine.Input{Message: turn.Message}, turn)
 		if err != nil {
 			return err
 		}
-		if _, err := r.Commit(ctx, s, evidence, turn); err != nil {
+		if _, err := r.recordPass(ctx, s, evidence, turn); err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,7 @@ func (f *fanIn) checkBranch(s loop.State) error {
 	}
 	cause := "the branch was changed from " + checkpoint.BranchName(then.Branch) + " to " + checkpoint.BranchName(now) +
 		", so nothing more is merged"
-	return paused(text.Error(cause, "Go back to it, or resume to go on here"), ExitPaused)
+	return paused(text.Error(cause, "Go back to it, or resume to go on here"), exitPaused)
 }
 
 // startWorkers starts attempts until --parallel of them are not judged yet.
@@ -119,7 +119,7 @@ func mayStart(item loop.Item, last *attempt, beside []*attempt, groups [][]strin
 func (f *fanIn) outOfWork(s loop.State, board loop.Board) error {
 	s.Tick(time.Now())
 	if spent, _ := s.Spent(); spent != "" {
-		return &Halt{Status: loop.BudgetStop, Reason: spent, Exit: ExitBudget}
+		return &haltError{Status: loop.BudgetStop, Reason: spent, Exit: exitBudget}
 	}
 	reason := "no result was merged for " + loop.List(board.IDs(loop.Pending))
 	if len(board.IDs(loop.Pending)) == 0 {
@@ -128,5 +128,5 @@ func (f *fanIn) outOfWork(s loop.State, board loop.Board) error {
 			reason += ": " + last.Reason
 		}
 	}
-	return &Halt{Status: loop.HumanEscalation, Reason: reason, Exit: ExitEscalation}
+	return &haltError{Status: loop.HumanEscalation, Reason: reason, Exit: exitEscalation}
 }

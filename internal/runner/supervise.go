@@ -17,9 +17,9 @@ const (
 	heartbeat = 10 * time.Second
 )
 
-// slot is a job under way.
-type slot struct {
-	Job
+// activeJob is a job under way.
+type activeJob struct {
+	agentJob
 	cut  context.CancelCauseFunc
 	tool string
 	// counted is the part of the present start's usage that the run has added up.
@@ -58,18 +58,18 @@ func (r *Run) poll() {
 	if status != s.Status || reason != s.Reason || time.Since(s.Clock.Updated).Abs() > heartbeat {
 		r.record()
 	}
-	for _, slot := range r.slots {
-		r.enforceBudget(slot)
+	for _, job := range r.active {
+		r.enforceBudget(job)
 	}
-	r.Display.draw(r.upToDate(), r.slots)
+	r.Display.draw(r.upToDate(), r.active)
 }
 
 // activeStatus is `waiting` while every job waits.
 func (r *Run) activeStatus() (loop.Status, string) {
-	if len(r.slots) == 0 || slices.ContainsFunc(r.slots, func(s *slot) bool { return s.waiting == nil }) {
+	if len(r.active) == 0 || slices.ContainsFunc(r.active, func(s *activeJob) bool { return s.waiting == nil }) {
 		return loop.Running, ""
 	}
-	return loop.Waiting, waitingFor(*r.slots[0].waiting)
+	return loop.Waiting, waitingFor(*r.active[0].waiting)
 }
 
 // record writes the time, the usage and the status. What fails now is written with the next.
@@ -98,9 +98,9 @@ func (r *Run) upToDate() loop.State {
 	return s
 }
 
-func (r *Run) enforceBudget(slot *slot) {
-	if cutsShort(r.upToDate(), slot.tool != "") {
-		slot.cut(errSpent)
+func (r *Run) enforceBudget(job *activeJob) {
+	if cutsShort(r.upToDate(), job.tool != "") {
+		job.cut(errSpent)
 	}
 }
 
@@ -118,7 +118,7 @@ func (r *Run) outOfBudget() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	reason, _ := r.upToDate().Spent()
-	return &Halt{loop.BudgetStop, reason, ExitBudget}
+	return &haltError{loop.BudgetStop, reason, exitBudget}
 }
 
 // affords reports whether the budgets leave anything for a new job, beside some that are not judged yet.
@@ -143,51 +143,51 @@ func (r *Run) costLeft() float64 {
 	return max((s.Terms.Budget.Cost-s.Meter.Used.Cost)/float64(max(r.Parallel, 1)), least)
 }
 
-func (r *Run) addJob(job Job, cut context.CancelCauseFunc) *slot {
+func (r *Run) addJob(job agentJob, cut context.CancelCauseFunc) *activeJob {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	taken := &slot{Job: job, cut: cut}
-	r.slots = append(r.slots, taken)
+	taken := &activeJob{agentJob: job, cut: cut}
+	r.active = append(r.active, taken)
 	r.Display.began(job)
 	return taken
 }
 
-func (r *Run) removeJob(left *slot) {
+func (r *Run) removeJob(left *activeJob) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.slots = slices.DeleteFunc(r.slots, func(s *slot) bool { return s == left })
+	r.active = slices.DeleteFunc(r.active, func(s *activeJob) bool { return s == left })
 }
 
-func (r *Run) observe(slot *slot, progress agent.Progress) {
+func (r *Run) observe(job *activeJob, progress agent.Progress) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if progress.Tool != "" && progress.Usage.ToolCalls > slot.counted.ToolCalls {
-		r.Display.called(slot.Job, progress.Tool)
+	if progress.Tool != "" && progress.Usage.ToolCalls > job.counted.ToolCalls {
+		r.Display.called(job.agentJob, progress.Tool)
 	}
-	if progress.Retry != nil && progress.Retry != slot.waiting {
-		r.Display.waits(slot.Job, *progress.Retry)
+	if progress.Retry != nil && progress.Retry != job.waiting {
+		r.Display.waits(job.agentJob, *progress.Retry)
 	}
-	r.count(slot, progress.Usage)
-	slot.tool, slot.waiting = progress.Tool, progress.Retry
-	r.enforceBudget(slot)
+	r.count(job, progress.Usage)
+	job.tool, job.waiting = progress.Tool, progress.Retry
+	r.enforceBudget(job)
 }
 
 // recordUsage records the final usage of one start, so that the pass is judged with it.
-func (r *Run) recordUsage(slot *slot, usage loop.Usage) {
+func (r *Run) recordUsage(job *activeJob, usage loop.Usage) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.count(slot, usage)
-	slot.counted, slot.tool = loop.Usage{}, ""
+	r.count(job, usage)
+	job.counted, job.tool = loop.Usage{}, ""
 	if r.unrecorded != (loop.Usage{}) {
 		r.record()
 	}
 }
 
-func (r *Run) count(slot *slot, usage loop.Usage) {
-	before := slot.counted
+func (r *Run) count(job *activeJob, usage loop.Usage) {
+	before := job.counted
 	r.unrecorded = r.unrecorded.Plus(loop.Usage{
 		Tokens: usage.Tokens - before.Tokens, CacheReads: usage.CacheReads - before.CacheReads,
 		Cost: usage.Cost - before.Cost, ToolCalls: usage.ToolCalls - before.ToolCalls,
 	})
-	slot.counted = usage
+	job.counted = usage
 }

@@ -18,54 +18,54 @@ const (
 	longestBackoff = 10 * time.Minute
 )
 
-// Job is one pass's work for the agent.
-type Job struct {
+// agentJob is one pass's work for the agent.
+type agentJob struct {
 	Prompt, Task, Dir, Item string
 	Pass                    int
 }
 
-// Turn is what the agent made of a job. It counts as a pass, even if it failed.
-type Turn struct {
+// agentTurn is what the agent made of a job. It counts as a pass, even if it failed.
+type agentTurn struct {
 	agent.Result
 	// NoChanges means that the host denied tools or the time ran out, and the agent had changed nothing.
 	NoChanges bool
 }
 
-func (t Turn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Denied) > 0 }
+func (t agentTurn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Denied) > 0 }
 
 // errSpent cuts a turn short when a budget runs out. The rules then judge what it left.
 var errSpent = errors.New("a budget is used up")
 
-// Attempt has the agent take one turn, however many starts that needs: rate limits and outages are
+// takeTurn has the agent take one turn, however many starts that needs: rate limits and outages are
 // waited out. An error means that no pass was spent and the run must stop. It may be called from
 // several goroutines.
-func (r *Run) Attempt(ctx context.Context, job Job) (Turn, error) {
+func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 	cuttable, cut := context.WithCancelCause(ctx)
 	defer cut(nil)
-	slot := r.addJob(job, cut)
-	defer r.removeJob(slot)
+	active := r.addJob(job, cut)
+	defer r.removeJob(active)
 	began, waited := time.Now(), time.Duration(0)
 	for waits := 0; ; waits++ {
-		result := r.startAgent(cuttable, slot, r.MaxWait-waited)
+		result := r.startAgent(cuttable, active, r.MaxWait-waited)
 		if ctx.Err() != nil {
-			return Turn{}, context.Cause(ctx)
+			return agentTurn{}, context.Cause(ctx)
 		}
 		failure := result.Failure
 		if spendsPass(failure) {
-			if cuttable.Err() != nil && slot.waiting != nil {
-				return Turn{}, r.outOfBudget()
+			if cuttable.Err() != nil && active.waiting != nil {
+				return agentTurn{}, r.outOfBudget()
 			}
 			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == agent.Overtime
-			return Turn{result, hindered && !touchedSince(job.Dir, began)}, r.keepConversation(result)
+			return agentTurn{result, hindered && !touchedSince(job.Dir, began)}, r.keepConversation(result)
 		}
 		waited += result.Waited
 		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)
 		if !failure.Temporary() || wait == 0 {
-			return Turn{}, r.giveUp(*failure)
+			return agentTurn{}, r.giveUp(*failure)
 		}
-		r.wait(cuttable, slot, *failure, wait)
+		r.wait(cuttable, active, *failure, wait)
 		if ctx.Err() == nil && cuttable.Err() != nil {
-			return Turn{}, r.outOfBudget()
+			return agentTurn{}, r.outOfBudget()
 		}
 		waited += wait
 	}
@@ -92,7 +92,7 @@ func nextWait(earlier int, untilReset, left time.Duration) time.Duration {
 }
 
 // giveUp pauses the loop for a failure that spends no pass, and that is not waited out.
-func (r *Run) giveUp(failure agent.Failure) *Halt {
+func (r *Run) giveUp(failure agent.Failure) *haltError {
 	cause := r.Traits().Title + " reported " + failure.String()
 	switch {
 	case failure.Kind == agent.NoStart:
@@ -100,29 +100,29 @@ func (r *Run) giveUp(failure agent.Failure) *Halt {
 		if r.Command != "" {
 			err = text.Hint(err, "It runs at the project's root, "+r.Store.Root+", so a relative path starts there")
 		}
-		return paused(err, ExitFailure)
+		return paused(err, exitFailure)
 	case !failure.Temporary():
-		return paused(text.Error(cause, "Put that right first"), ExitAccount)
+		return paused(text.Error(cause, "Put that right first"), exitAccount)
 	case time.Until(failure.Reset) > 0:
 		cause += " until " + clockTime(failure.Reset)
 	}
-	return &Halt{loop.Paused, cause + ", which outlasts --max-wait " + loop.ShortDuration(r.MaxWait), ExitWaitedOut}
+	return paused(errors.New(cause+", which outlasts --max-wait "+loop.ShortDuration(r.MaxWait)), exitWaitedOut)
 }
 
-func (r *Run) startAgent(ctx context.Context, slot *slot, maxWait time.Duration) agent.Result {
+func (r *Run) startAgent(ctx context.Context, active *activeJob, maxWait time.Duration) agent.Result {
 	request := agent.Pass{
-		Prompt: slot.Prompt, Task: slot.Task, Dir: slot.Dir, Item: slot.Item, Conversation: r.Conversation,
+		Prompt: active.Prompt, Task: active.Task, Dir: active.Dir, Item: active.Item, Conversation: r.Conversation,
 		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
-		Watch: func(progress agent.Progress) { r.observe(slot, progress) },
+		Watch: func(progress agent.Progress) { r.observe(active, progress) },
 	}
 	result := r.agent.Run(ctx, request)
 	if failure := result.Failure; failure != nil && request.Conversation.ID != "" && result.Usage.Tokens == 0 &&
 		(failure.Kind == agent.NoStart || failure.Kind == agent.Crash) {
 		r.Display.Note("The conversation cannot be continued, so a new one starts: " + failure.String())
 		r.Conversation = agent.Conversation{}
-		return r.startAgent(ctx, slot, maxWait)
+		return r.startAgent(ctx, active, maxWait)
 	}
-	r.recordUsage(slot, result.Usage)
+	r.recordUsage(active, result.Usage)
 	return result
 }
 
@@ -135,11 +135,11 @@ func (r *Run) keepConversation(result agent.Result) error {
 	return r.remember()
 }
 
-func (r *Run) wait(ctx context.Context, slot *slot, failure agent.Failure, wait time.Duration) {
+func (r *Run) wait(ctx context.Context, active *activeJob, failure agent.Failure, wait time.Duration) {
 	// By the wall clock, which goes on while a laptop sleeps.
 	failure.Reset = time.Now().Add(wait).Round(0)
-	r.observe(slot, agent.Progress{Retry: &failure})
-	defer r.observe(slot, agent.Progress{})
+	r.observe(active, agent.Progress{Retry: &failure})
+	defer r.observe(active, agent.Progress{})
 	for deadline := time.Now().Add(wait); ctx.Err() == nil; {
 		left := min(time.Until(deadline), time.Until(failure.Reset))
 		if left <= 0 {

@@ -20,7 +20,7 @@ import (
 type worker struct {
 	fanIn *fanIn
 	attempt
-	job   Job
+	job   agentJob
 	terms loop.Terms
 	// board and copies are the queue and the shared files as the attempt found them.
 	board  loop.Board
@@ -39,7 +39,8 @@ func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board,
 	if w.copies, err = f.shared.copyInto(f.repo.Dir, a.Dir); err != nil {
 		return err
 	}
-	if w.job, err = f.run.Brief(f.workersView(s, a, before, carried), filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
+	s = f.workersView(s, a, before, carried)
+	if w.job, err = f.run.nextJob(s, filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
 		return err
 	}
 	a.done = make(chan struct{})
@@ -83,7 +84,7 @@ func (w *worker) work(ctx context.Context) (err error) {
 	if err := w.setUp(ctx); err != nil {
 		return err
 	}
-	if w.turn, err = w.fanIn.run.Attempt(ctx, w.job); err != nil {
+	if w.turn, err = w.fanIn.run.takeTurn(ctx, w.job); err != nil {
 		return err
 	}
 	w.Reply = reply.Read(w.turn.Message, w.terms)
