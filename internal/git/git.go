@@ -131,7 +131,8 @@ func redirectsGit(entry string) bool {
 
 // SplitList reads a NUL-terminated list.
 func SplitList(list string) []string {
-	if list = strings.Trim(list, "\x00"); list == "" {
+	list = strings.Trim(list, "\x00")
+	if list == "" {
 		return nil
 	}
 	return strings.Split(list, "\x00")

@@ -45,7 +45,8 @@ func notesOnPasses(records []loop.Record) string {
 		out.WriteString("\n" + strconv.Itoa(record.Pass) + ".")
 		add := func(label, part string) {
 			// A tag that an earlier pass declared must not come back as this one's.
-			if part = strings.ReplaceAll(text.OneLine(part, runesPerPart), "<", "‹"); part != "" {
+			part = strings.ReplaceAll(text.OneLine(part, runesPerPart), "<", "‹")
+			if part != "" {
 				out.WriteString(" " + label + ": " + strings.TrimSuffix(part, ".") + ".")
 			}
 		}
