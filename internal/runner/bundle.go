@@ -41,7 +41,7 @@ func BundleFolder(root string) string { return filepath.Join(root, ".loophaus", 
 // RewriteBundle writes a shard's bundle for a loop that has ended, since a kill may have come between the two.
 func RewriteBundle(run *Run, s loop.State) error {
 	f, err := newFanIn(run)
-	if err != nil || f.journal.Loop != s.ID {
+	if err != nil || f.workLog.Loop != s.ID {
 		return err
 	}
 	return f.writeBundle(s.Terms)
@@ -60,11 +60,11 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 		return err
 	}
 	parents := []string{head}
-	for _, a := range f.journal.Bundled {
+	for _, a := range f.workLog.Bundled {
 		a.Stage = finished
 		shard.Attempts = append(shard.Attempts, a)
 	}
-	for _, a := range f.journal.Attempts {
+	for _, a := range f.workLog.Attempts {
 		shard.Attempts, parents = append(shard.Attempts, *a), append(parents, a.Tip)
 	}
 	for i := range shard.Attempts {
@@ -78,7 +78,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	if err != nil {
 		return err
 	}
-	ref, path := manifestRef+f.journal.Loop, f.run.Bundle
+	ref, path := manifestRef+f.workLog.Loop, f.run.Bundle
 	if err := f.repo.Do("update-ref", ref, commit); err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	}
 	_ = os.Remove(path + ".tmp")
 	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		err = f.repo.Do("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.journal.Origin)
+		err = f.repo.Do("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.workLog.Origin)
 	}
 	if err == nil {
 		err = disk.Rename(path+".tmp", path)
@@ -101,7 +101,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the bundle: %w", err)
 	}
-	f.note("The bundle, with " + loop.Count(len(f.journal.Bundled), "finished item") + ", is " + path)
+	f.note("The bundle, with " + loop.Count(len(f.workLog.Bundled), "finished item") + ", is " + path)
 	return nil
 }
 

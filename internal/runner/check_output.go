@@ -18,25 +18,25 @@ func (f *fanIn) noteCheckOutput(before fileHashes, args ...string) error {
 	}
 	maps.DeleteFunc(now, func(name, hash string) bool {
 		earlier, wasDirty := before[name]
-		known, wasOutput := f.journal.CheckOutput[name]
+		known, wasOutput := f.workLog.CheckOutput[name]
 		users := wasDirty && (!wasOutput || known != earlier)
 		// A hash starts with the mode, and a folder is never moved.
 		return users || strings.HasPrefix(hash, "d") || f.shared.has(name)
 	})
-	f.journal.CheckOutput = now
+	f.workLog.CheckOutput = now
 	return nil
 }
 
 // isCheckOutput reports whether a file in the main tree is as the checks left it.
 func (f *fanIn) isCheckOutput(name string) bool {
-	hash, known := f.journal.CheckOutput[name]
+	hash, known := f.workLog.CheckOutput[name]
 	return known && hash == hashOf(f.repo.Dir, name)
 }
 
 // moveCheckOutputAside takes out of the main tree the checks' output that a merge would overwrite. It is kept,
 // since an edit that the user made during a check looks the same.
 func (f *fanIn) moveCheckOutputAside(m *pendingMerge) error {
-	if len(f.journal.CheckOutput) == 0 {
+	if len(f.workLog.CheckOutput) == 0 {
 		return nil
 	}
 	kinds, err := f.repo.Uncommitted()

@@ -25,7 +25,7 @@ type fanIn struct {
 	repo    git.Repo
 	project *checkpoint.Repo
 	shared  sharedFiles
-	journal *journal
+	workLog *workLog
 	// unjudged are the attempts in the order of their start, which is the order of merging.
 	unjudged []*attempt
 	workers  sync.WaitGroup
@@ -39,10 +39,10 @@ func newFanIn(run *Run) (f *fanIn, err error) {
 	if f.project, err = checkpoint.Open(run.Store.Root); err != nil {
 		return nil, err
 	}
-	if f.journal, err = readJournal(run.Store); err != nil {
+	if f.workLog, err = readWorkLog(run.Store); err != nil {
 		return nil, err
 	}
-	f.shared = f.sharedFilesOf(f.journal.Source)
+	f.shared = f.sharedFilesOf(f.workLog.Source)
 	return f, nil
 }
 
@@ -133,7 +133,7 @@ func ParallelPasses(run *Run, shards []Shard) func(context.Context) error {
 		if problem := errors.Join(f.cleanUpAll(), f.writeBundle(s.Terms)); problem != nil {
 			run.Fail(problem)
 		}
-		f.journal.listUnmerged(run.Display)
+		f.workLog.listUnmerged(run.Display)
 		return err
 	}
 }
@@ -143,7 +143,7 @@ func AbandonParallel(run *Run, loopID string) error {
 	if err := RecoverParallel(run); err != nil {
 		return err
 	}
-	left, err := readJournal(run.Store)
+	left, err := readWorkLog(run.Store)
 	if err == nil && left.Loop == loopID {
 		left.listUnmerged(run.Display)
 	}
@@ -152,7 +152,7 @@ func AbandonParallel(run *Run, loopID string) error {
 
 // RecoverParallel finishes or undoes what a killed parallel run left half done. The caller holds the runner's lock.
 func RecoverParallel(run *Run) error {
-	left, err := readJournal(run.Store)
+	left, err := readWorkLog(run.Store)
 	if err != nil || !left.halfDone() {
 		return err
 	}
@@ -163,8 +163,8 @@ func RecoverParallel(run *Run) error {
 	if left.Merge != nil {
 		f.repo.ClearTreeLocks()
 		// The checks that were cut short may have written their files again.
-		for name := range f.journal.CheckOutput {
-			f.journal.CheckOutput[name] = hashOf(f.repo.Dir, name)
+		for name := range f.workLog.CheckOutput {
+			f.workLog.CheckOutput[name] = hashOf(f.repo.Dir, name)
 		}
 	}
 	refs := []string{"packed-refs"}
@@ -177,17 +177,17 @@ func RecoverParallel(run *Run) error {
 
 // begin lines up the results that wait: a killed run's, then the shards'.
 func (f *fanIn) begin(s loop.State, shards []Shard) error {
-	if f.journal.Loop != s.ID {
+	if f.workLog.Loop != s.ID {
 		head, err := f.head()
 		if err != nil {
 			return err
 		}
-		f.journal = &journal{Loop: s.ID, Source: s.Terms.Queue, Origin: head, Shard: f.run.Shards > 0,
-			folder: f.journal.folder}
+		f.workLog = &workLog{Loop: s.ID, Source: s.Terms.Queue, Origin: head, Shard: f.run.Shards > 0,
+			folder: f.workLog.folder}
 		f.shared = f.sharedFilesOf(s.Terms.Queue)
 	}
-	if f.journal.Feedback == nil {
-		f.journal.Feedback = map[string]itemFeedback{}
+	if f.workLog.Feedback == nil {
+		f.workLog.Feedback = map[string]itemFeedback{}
 	}
 	// The project was admitted, so what is uncommitted in it now came from the checks.
 	if err := f.noteCheckOutput(nil, "--", ":(literal)"+cmp.Or(f.repo.Prefix, ".")); err != nil {
@@ -196,10 +196,10 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	if err := f.addShardAttempts(shards); err != nil {
 		return err
 	}
-	for _, a := range f.journal.Attempts {
+	for _, a := range f.workLog.Attempts {
 		if a.Stage == finished {
 			f.unjudged = append(f.unjudged, a)
 		}
 	}
-	return f.journal.save()
+	return f.workLog.save()
 }

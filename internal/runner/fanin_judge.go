@@ -40,7 +40,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	}
 	evidence, err := f.run.gather(ctx, s, input, a.turn)
 	if len(evidence.Checks) > 0 {
-		err = cmp.Or(err, f.noteCheckOutput(before), f.journal.save())
+		err = cmp.Or(err, f.noteCheckOutput(before), f.workLog.save())
 	}
 	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
 		return err
@@ -64,9 +64,9 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 		_ = f.noteCheckOutput(before)
 	}
 	if m.Verdict == merged {
-		delete(f.journal.Feedback, a.Key)
+		delete(f.workLog.Feedback, a.Key)
 	} else {
-		f.journal.Feedback[a.Key] = itemFeedback{result.State.Feedback, result.State.Progress.Failures}
+		f.workLog.Feedback[a.Key] = itemFeedback{result.State.Feedback, result.State.Progress.Failures}
 	}
 	if problem := f.finishMerge(); problem != nil {
 		f.run.Fail(problem)
@@ -80,10 +80,10 @@ func (f *fanIn) skip(a *attempt, board loop.Board) error {
 	a.Stage = rejected
 	if entry := board.Find(a.Key); entry != nil && entry.Standing == loop.Done && a.Dir == "" {
 		f.note(a.ID + " is done already, so its result is left out.")
-		return errors.Join(f.discard(a), f.journal.save())
+		return errors.Join(f.discard(a), f.workLog.save())
 	}
 	f.note(a.ID + " is not ready to be merged: it is not pending, or it depends on an item that is not done.")
-	if err := f.journal.save(); err != nil {
+	if err := f.workLog.save(); err != nil {
 		return err
 	}
 	return f.cleanUp(a)

@@ -45,7 +45,7 @@ func (f *fanIn) merge(m *pendingMerge, a *attempt) (refusal string, err error) {
 	return "", f.apply(m)
 }
 
-// apply writes a merge to the journal, and then to the main tree.
+// apply writes a merge to the work log, and then to the main tree.
 func (f *fanIn) apply(m *pendingMerge) (err error) {
 	if m.changed, err = f.repo.Changed(m.Before, m.After); err != nil {
 		return err
@@ -55,8 +55,8 @@ func (f *fanIn) apply(m *pendingMerge) (err error) {
 			return err
 		}
 	}
-	f.journal.Merge = m
-	if err := f.journal.save(); err != nil {
+	f.workLog.Merge = m
+	if err := f.workLog.save(); err != nil {
 		return err
 	}
 	if m.After != m.Before {
@@ -66,7 +66,7 @@ func (f *fanIn) apply(m *pendingMerge) (err error) {
 		err := f.repo.Do("merge", "-q", "--ff-only", "--no-verify-signatures", "--no-autostash",
 			"--no-overwrite-ignore", m.After)
 		if err != nil {
-			f.journal.Merge = nil
+			f.workLog.Merge = nil
 			return text.Hint(fmt.Errorf("the main tree is in the way of a merge (%w)", err),
 				"Commit or remove those changes first")
 		}
@@ -88,8 +88,8 @@ func (f *fanIn) reject(m *pendingMerge) error {
 		return err
 	}
 	m.Verdict, m.After, m.Files, m.changed = rejected, m.Before, nil, nil
-	f.journal.Merge = m
-	return f.journal.save()
+	f.workLog.Merge = m
+	return f.workLog.save()
 }
 
 // saveEdits checkpoints the tree if a merge's files were edited since, because takeBack overwrites them.
@@ -109,12 +109,12 @@ func (f *fanIn) saveEdits(m *pendingMerge) error {
 	return err
 }
 
-// loopNow is the journal's loop, or at least its id if its state is gone.
+// loopNow is the work log's loop, or at least its id if its state is gone.
 func (f *fanIn) loopNow() loop.State {
-	if s, _ := f.run.Store.Peek(); s.ID == f.journal.Loop {
+	if s, _ := f.run.Store.Peek(); s.ID == f.workLog.Loop {
 		return s
 	}
-	return loop.State{ID: f.journal.Loop}
+	return loop.State{ID: f.workLog.Loop}
 }
 
 func wayBack(undo string) string { return loop.UndoCommand(undo) + " brings that back." }
@@ -164,8 +164,8 @@ func (f *fanIn) takeBack(m *pendingMerge) error {
 
 // finishMerge follows a merge whose pass is counted. It can be repeated.
 func (f *fanIn) finishMerge() error {
-	m := f.journal.Merge
-	a := f.journal.onBranch(m.Branch)
+	m := f.workLog.Merge
+	a := f.workLog.onBranch(m.Branch)
 	if err := f.commitShared(fmt.Sprintf("chore: record pass %d (%s)", m.Pass+1, a.Subject)); err != nil {
 		return err
 	}
@@ -173,11 +173,11 @@ func (f *fanIn) finishMerge() error {
 		f.note("The merge replaced " + loop.List(m.Unusual) + ", whose exact bytes or mode no commit has. " +
 			wayBack(m.Saved))
 	}
-	a.Stage, f.journal.Merge = m.Verdict, nil
-	if a.Stage == merged && f.journal.Shard {
-		f.journal.Bundled = append(f.journal.Bundled, *a)
+	a.Stage, f.workLog.Merge = m.Verdict, nil
+	if a.Stage == merged && f.workLog.Shard {
+		f.workLog.Bundled = append(f.workLog.Bundled, *a)
 	}
-	if err := f.journal.save(); err != nil {
+	if err := f.workLog.save(); err != nil {
 		return err
 	}
 	return f.cleanUp(a)
@@ -186,14 +186,14 @@ func (f *fanIn) finishMerge() error {
 // cleanUpAll leaves the main tree with only judged work in it, and no worktree. It runs at the end of
 // every run, and after a kill at the start of the next.
 func (f *fanIn) cleanUpAll() error {
-	if m := f.journal.Merge; m != nil {
+	if m := f.workLog.Merge; m != nil {
 		s, err := f.run.Store.Peek()
 		switch {
 		case err != nil:
 			return err
-		case s.Status != loop.None && s.ID != f.journal.Loop:
+		case s.Status != loop.None && s.ID != f.workLog.Loop:
 			// Another loop has worked on the tree since, and has made it its own.
-			f.journal.Merge = nil
+			f.workLog.Merge = nil
 		case s.Pass > m.Pass:
 			err = f.finishMerge()
 		default:
@@ -203,20 +203,20 @@ func (f *fanIn) cleanUpAll() error {
 			return err
 		}
 	}
-	for _, a := range slices.Clone(f.journal.Attempts) {
+	for _, a := range slices.Clone(f.workLog.Attempts) {
 		if err := f.cleanUp(a); err != nil {
 			return err
 		}
 	}
-	return f.journal.save()
+	return f.workLog.save()
 }
 
 // takeBackUnjudged undoes a merge that was never judged. Its attempt stays finished, and is tried again.
 func (f *fanIn) takeBackUnjudged(m *pendingMerge) (err error) {
-	a := f.journal.onBranch(m.Branch)
+	a := f.workLog.onBranch(m.Branch)
 	if m.Verdict == merged && a.Key != "" {
 		// The mark is written just before the pass is counted. A plan that cannot be read is reported later.
-		_ = queue.Write(f.run.Store.Root, *f.journal.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
+		_ = queue.Write(f.run.Store.Root, *f.workLog.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
 	}
 	var saved string
 	if m.After != m.Before {
@@ -236,6 +236,6 @@ func (f *fanIn) takeBackUnjudged(m *pendingMerge) (err error) {
 	case m.After != m.Before:
 		f.note("Took back the unchecked merge of " + a.Subject + ". " + wayBack(saved))
 	}
-	f.journal.Merge = nil
-	return f.journal.save()
+	f.workLog.Merge = nil
+	return f.workLog.save()
 }

@@ -85,7 +85,7 @@ func (f *fanIn) startWorkers(ctx context.Context, s loop.State, board loop.Board
 		if len(f.unjudged) >= f.run.Parallel || !f.run.affords(s, len(f.unjudged)) {
 			break
 		}
-		if mayStart(ready[i], f.journal.latest(ready[i].Key), f.unjudged, s.Terms.Groups) {
+		if mayStart(ready[i], f.workLog.latest(ready[i].Key), f.unjudged, s.Terms.Groups) {
 			if err := f.startWorker(ctx, s, board, &ready[i]); err != nil {
 				return err
 			}

@@ -104,7 +104,7 @@ func sizeOf(dir string, names []string) (size int64) {
 
 // setAside moves files out of a work tree, into a folder that no run removes, and returns that folder.
 func (f *fanIn) setAside(dir string, names []string, label string) (string, error) {
-	kept := filepath.Join(f.journal.folder, "kept")
+	kept := filepath.Join(f.workLog.folder, "kept")
 	if err := os.MkdirAll(kept, 0o700); err != nil {
 		return "", err
 	}

@@ -90,7 +90,7 @@ func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.
 
 // mergeFile returns the edit that merges a worker's into a shared file. Notes keep both sides of a conflict.
 func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
-	scratch, err := os.MkdirTemp(f.journal.folder, "merge")
+	scratch, err := os.MkdirTemp(f.workLog.folder, "merge")
 	if err != nil {
 		return edit{}, err
 	}

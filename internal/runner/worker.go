@@ -29,7 +29,7 @@ type worker struct {
 
 // startWorker starts an attempt at an item, or at the task as a whole if item is nil.
 func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board, item *loop.Item) error {
-	before := f.journal.latest(cmp.Or(item, &loop.Item{}).Key)
+	before := f.workLog.latest(cmp.Or(item, &loop.Item{}).Key)
 	a := f.newAttempt(item)
 	carried, err := f.addWorktree(a, before)
 	if err != nil {
@@ -60,7 +60,7 @@ func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board,
 func (f *fanIn) workersView(s loop.State, a, before *attempt, carried bool) loop.State {
 	s.Pass += len(f.unjudged)
 	if a.Key != "" {
-		last := f.journal.Feedback[a.Key]
+		last := f.workLog.Feedback[a.Key]
 		s.Work.Current, s.Feedback, s.Progress.Failures = a.Key, last.Feedback, last.Failures
 	}
 	s.Feedback = append(slices.Clip(s.Feedback),

@@ -29,15 +29,15 @@ func (f *fanIn) newAttempt(item *loop.Item) *attempt {
 	return a
 }
 
-// register gives an attempt a branch name that no other has, and a place in the journal.
+// register gives an attempt a branch name that no other has, and a place in the work log.
 func (f *fanIn) register(a *attempt) {
 	words := strings.FieldsFunc(text.OneLine(a.ID, 40), func(c rune) bool {
 		return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z')
 	})
-	f.journal.Started++
-	words = append(words, "try"+strconv.Itoa(f.journal.Started))
-	a.Branch = "ralph-loop/" + f.journal.Loop + "/" + strings.Join(words, "-")
-	f.journal.Attempts = append(f.journal.Attempts, a)
+	f.workLog.Started++
+	words = append(words, "try"+strconv.Itoa(f.workLog.Started))
+	a.Branch = "ralph-loop/" + f.workLog.Loop + "/" + strings.Join(words, "-")
+	f.workLog.Attempts = append(f.workLog.Attempts, a)
 }
 
 // addWorktree makes an attempt's branch and worktree, on the main tree's last commit. It carries over what
@@ -53,8 +53,8 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 		}
 	}
 	// Outside the project, where its checks cannot come across work in progress.
-	a.Stage, a.Dir = working, filepath.Join(f.journal.folder, "worktrees", f.journal.Loop+"-"+path.Base(a.Branch))
-	if err := f.journal.save(); err != nil {
+	a.Stage, a.Dir = working, filepath.Join(f.workLog.folder, "worktrees", f.workLog.Loop+"-"+path.Base(a.Branch))
+	if err := f.workLog.save(); err != nil {
 		return false, err
 	}
 	if err := f.repo.Do("worktree", "add", "-q", "-b", a.Branch, a.Dir, start); err != nil || !carried {
@@ -85,7 +85,7 @@ func (f *fanIn) removeWorktree(a *attempt) error {
 
 // discard deletes an attempt's worktree and branch, unless they hold work that cannot be merged, and forgets it.
 func (f *fanIn) discard(a *attempt) error {
-	f.journal.Attempts = slices.DeleteFunc(f.journal.Attempts, func(other *attempt) bool { return other == a })
+	f.workLog.Attempts = slices.DeleteFunc(f.workLog.Attempts, func(other *attempt) bool { return other == a })
 	if err := f.removeWorktree(a); err != nil || len(a.Unmergeable) > 0 {
 		return err
 	}
@@ -96,7 +96,7 @@ func (f *fanIn) discard(a *attempt) error {
 func (f *fanIn) cleanUp(a *attempt) (err error) {
 	switch a.Stage {
 	case merged:
-		for _, other := range slices.Clone(f.journal.Attempts) {
+		for _, other := range slices.Clone(f.workLog.Attempts) {
 			if other != a && other.Key == a.Key && other.Stage != finished {
 				err = errors.Join(err, f.discard(other))
 			}
@@ -110,7 +110,7 @@ func (f *fanIn) cleanUp(a *attempt) (err error) {
 			}
 			a.Stage = unfinished
 		}
-		if err := f.journal.save(); err != nil {
+		if err := f.workLog.save(); err != nil {
 			return err
 		}
 	}

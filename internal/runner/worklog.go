@@ -45,7 +45,7 @@ type attempt struct {
 
 func (a *attempt) ref() string { return "refs/heads/" + a.Branch }
 
-// A worker cannot write the journal, so it keeps files beside its worktree: the hashes of what --setup changed,
+// A worker cannot write the work log, so it keeps files beside its worktree: the hashes of what --setup changed,
 // which exists once the worktree is ready for the agent; the ignored files that --setup made; its finished attempt.
 func (a *attempt) setupList() string   { return a.Dir + ".setup" }
 func (a *attempt) ignoredList() string { return a.Dir + ".ignored" }
@@ -90,8 +90,8 @@ type itemFeedback struct {
 	Failures []loop.Check `json:"failures,omitempty"`
 }
 
-// journal is written before each step that a kill could leave half done. It is kept outside the work tree.
-type journal struct {
+// workLog is written before each step that a kill could leave half done. It is kept outside the work tree.
+type workLog struct {
 	Loop     string                  `json:"loop"`
 	Source   *loop.QueueSource       `json:"source"`
 	Attempts []*attempt              `json:"attempts"`
@@ -109,42 +109,42 @@ type journal struct {
 	folder string
 }
 
-func (j *journal) path() string { return filepath.Join(j.folder, "ledger.json") }
+func (w *workLog) path() string { return filepath.Join(w.folder, "ledger.json") }
 
-func readJournal(store *state.Store) (*journal, error) {
+func readWorkLog(store *state.Store) (*workLog, error) {
 	folder, err := store.RunnerFolder()
 	if err != nil {
 		return nil, err
 	}
-	j := &journal{folder: folder}
-	if err := readJSON(j.path(), j); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, text.Hint(fmt.Errorf("cannot read %s: %w", j.path(), disk.Cause(err)),
+	w := &workLog{folder: folder}
+	if err := readJSON(w.path(), w); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, text.Hint(fmt.Errorf("cannot read %s: %w", w.path(), disk.Cause(err)),
 			"Remove it; unmerged work is on the branches under ralph-loop/")
 	}
-	return j, nil
+	return w, nil
 }
 
-func (j *journal) save() error { return writeJSON(j.path(), j) }
+func (w *workLog) save() error { return writeJSON(w.path(), w) }
 
 // halfDone reports whether a merge, a worktree or a merged branch is still to be dealt with.
-func (j *journal) halfDone() bool {
-	return j.Merge != nil ||
-		slices.ContainsFunc(j.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged })
+func (w *workLog) halfDone() bool {
+	return w.Merge != nil ||
+		slices.ContainsFunc(w.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged })
 }
 
-func (j *journal) listUnmerged(display *Display) {
-	for _, a := range j.Attempts {
+func (w *workLog) listUnmerged(display *Display) {
+	for _, a := range w.Attempts {
 		display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
 	}
 }
 
-func (j *journal) onBranch(branch string) *attempt {
-	return j.Attempts[slices.IndexFunc(j.Attempts, func(a *attempt) bool { return a.Branch == branch })]
+func (w *workLog) onBranch(branch string) *attempt {
+	return w.Attempts[slices.IndexFunc(w.Attempts, func(a *attempt) bool { return a.Branch == branch })]
 }
 
 // latest returns an item's most recent attempt, or nil.
-func (j *journal) latest(key string) (found *attempt) {
-	for _, a := range j.Attempts {
+func (w *workLog) latest(key string) (found *attempt) {
+	for _, a := range w.Attempts {
 		if a.Key == key {
 			found = a
 		}
