@@ -7,6 +7,7 @@ import (
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/options"
 )
 
 func TestHowLongToWait(t *testing.T) {
@@ -36,7 +37,7 @@ func TestHowLongToWait(t *testing.T) {
 }
 
 func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
-	r := &Run{Options: Options{Program: agent.Program{Host: "claude"}, MaxWait: time.Hour}}
+	r := &Run{Options: Options{Unattended: options.Unattended{Program: agent.Program{Host: "claude"}, MaxWait: time.Hour}}}
 	for _, kind := range []agent.Kind{agent.Crash, agent.Idle, agent.Overtime} {
 		if !spendsPass(&agent.Failure{Kind: kind}) {
 			t.Errorf("%s spends no pass", kind)
