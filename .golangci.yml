@@ -11,7 +11,7 @@ linters:
         the-rules-are-pure:
           files: ["**/internal/loop/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp, fmt, maps, math$, reflect, slices, strconv, strings, time, unicode]
+          allow: [cmp, fmt, maps, math$, math/big, reflect, slices, strconv, strings, time, unicode]
         start-up-is-cheap:
           files: ["$all", "!$test", "!**/scripts/**"]
           deny:

@@ -1,7 +1,9 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
 )
@@ -11,86 +13,35 @@ const maxDigits = 400
 
 // Decimal is an exact number. In binary floating point, 0.57 - 0.56 is less than 0.01.
 type Decimal struct {
-	negative bool
-	// digits has no leading zero, and scale of its digits stand after the point.
-	digits string
-	scale  int
+	// value is never changed once it is set, so copies may share its digits.
+	value big.Rat
+	// places is how many digits are printed after the point: 0.700 stays 0.700.
+	places int
 }
 
 // ParseDecimal reads forms such as 12, -0.5, .5 and 1e-3.
 func ParseDecimal(text string) (Decimal, error) {
-	notNumber := func() (Decimal, error) { return Decimal{}, fmt.Errorf("%q is not a number", text) }
-	rest, negative := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), "-")
-	if !negative {
-		rest = strings.TrimPrefix(rest, "+")
-	}
-	mantissa, exponentText, hasExponent := strings.Cut(rest, "e")
+	number := strings.ToLower(strings.TrimSpace(text))
+	mantissa, exponentText, _ := strings.Cut(strings.TrimLeft(number, "+-"), "e")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
-	digits, scale := whole+fraction, len(fraction)
-	if digits == "" || len(digits) > maxDigits || strings.Trim(digits, "0123456789") != "" {
-		return notNumber()
-	}
-	if hasExponent {
-		exponent, err := strconv.Atoi(exponentText)
-		if err != nil || exponent > maxDigits || exponent < -maxDigits {
-			return notNumber()
+	exponent, err := strconv.Atoi(cmp.Or(exponentText, "0"))
+	// math/big would also take 1/3, 0x10 and 1_000, and a number of any size.
+	isDecimal := err == nil && strings.Trim(whole+fraction, "0123456789") == ""
+	isSmall := len(whole+fraction) <= maxDigits && -maxDigits <= exponent && exponent <= maxDigits
+	if isDecimal && isSmall {
+		if value, ok := new(big.Rat).SetString(number); ok {
+			return Decimal{*value, max(len(fraction)-exponent, 0)}, nil
 		}
-		scale -= exponent
 	}
-	if scale < 0 {
-		digits, scale = digits+strings.Repeat("0", -scale), 0
-	}
-	return newDecimal(negative, digits, scale), nil
-}
-
-func newDecimal(negative bool, digits string, scale int) Decimal {
-	digits = strings.TrimLeft(digits, "0")
-	return Decimal{negative && digits != "", digits, scale}
+	return Decimal{}, fmt.Errorf("%q is not a number", text)
 }
 
 // Sign is -1, 0 or 1.
-func (d Decimal) Sign() int {
-	switch {
-	case d.digits == "":
-		return 0
-	case d.negative:
-		return -1
-	}
-	return 1
-}
+func (d Decimal) Sign() int { return d.value.Sign() }
 
 // Minus returns d - other.
 func (d Decimal) Minus(other Decimal) Decimal {
-	scale := max(d.scale, other.scale)
-	width := 1 + scale + max(len(d.digits), len(other.digits))
-	larger, smaller, negative := d.padded(width, scale), other.padded(width, scale), d.negative
-	direction := 1
-	if d.negative == other.negative {
-		direction = -1
-		if larger < smaller {
-			larger, smaller, negative = smaller, larger, !negative
-		}
-	}
-	result, carry := make([]byte, width), 0
-	for i := width - 1; i >= 0; i-- {
-		sum := 10 + int(larger[i]-'0') + direction*int(smaller[i]-'0') + carry
-		result[i], carry = '0'+byte(sum%10), sum/10-1
-	}
-	return newDecimal(negative, string(result), scale)
+	return Decimal{*new(big.Rat).Sub(&d.value, &other.value), max(d.places, other.places)}
 }
 
-func (d Decimal) padded(width, scale int) string {
-	digits := d.digits + strings.Repeat("0", scale-d.scale)
-	return strings.Repeat("0", width-len(digits)) + digits
-}
-
-func (d Decimal) String() string {
-	text := d.padded(max(len(d.digits), d.scale+1), d.scale)
-	if point := len(text) - d.scale; d.scale > 0 {
-		text = text[:point] + "." + text[point:]
-	}
-	if d.negative {
-		return "-" + text
-	}
-	return text
-}
+func (d Decimal) String() string { return d.value.FloatString(d.places) }

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"math/big"
+	"strings"
 	"testing"
 )
 
@@ -33,13 +34,15 @@ func TestParseDecimal(t *testing.T) {
 	for text, want := range map[string]string{
 		"0.700": "0.700", ".5": "0.5", "-0": "0", "1e-3": "0.001", "12E2": "1200", "+7": "7", "007": "7",
 		"": "", "nan": "", "inf": "", "1,5": "", "1.2.3": "", "--1": "", "1e": "", "1e401": "", "0x10": "", "1a1": "",
+		"1/3": "", "1_000": "", "1e1_0": "", "1p2": "", "+-1": "", ".": "", "5.": "5", "-0.0": "0.0", "1.50e1": "15.0",
+		"1e999999999": "", "1e-999999999": "", strings.Repeat("9", 1<<20): "",
 	} {
 		got := ""
 		if d, err := ParseDecimal(text); err == nil {
 			got = d.String()
 		}
 		if got != want {
-			t.Errorf("ParseDecimal(%q) = %q, want %q", text, got, want)
+			t.Errorf("ParseDecimal(%.20q) = %q, want %q", text, got, want)
 		}
 	}
 }

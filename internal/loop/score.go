@@ -27,7 +27,9 @@ type Reading struct {
 // for as long as it counts down, so it is one if the first run failed in the same words and the number
 // has moved since. A crash, or an echo of the command line, prints the same number or other words.
 func (p *Progress) settleScore(results []Check) []Check {
-	i := slices.IndexFunc(results, func(c Check) bool { return c.Role == RoleScore && c.Result == Unavailable && c.Number != "" })
+	i := slices.IndexFunc(results, func(c Check) bool {
+		return c.Role == RoleScore && c.Result == Unavailable && c.Number != ""
+	})
 	if i < 0 {
 		return results
 	}
@@ -46,7 +48,8 @@ func (p *Progress) settleScore(results []Check) []Check {
 		scores.Failing = Reading{cmp.Or(scores.Baseline, scores.Best), now.Line, now.Exit}
 	}
 	first := scores.Failing
-	moved := first.Number != now.Number || scores.Best != "" && scores.Best != first.Number || scores.Current != "" && scores.Current != first.Number
+	differs := func(number string) bool { return number != "" && number != first.Number }
+	moved := differs(now.Number) || differs(scores.Best) || differs(scores.Current)
 	// Linters exit with 1 for what they found, and with 2 when they could not finish.
 	aborted := first.Exit == 1 && now.Exit == 2
 	if first.Number == "" || !moved || aborted || !sameWords(first.Line, now.Line) {
