@@ -33,8 +33,8 @@ func (p *parser) while(belongs func(line string) bool) string {
 // startsSomething reports a heading or a field.
 func startsSomething(line string) bool {
 	level, _ := heading(line)
-	text, _ := cutBullet(line)
-	label, _, labelled := cutLabel(text)
+	item, _ := itemText(line)
+	label, _, labelled := cutLabel(item)
 	return level > 0 || (labelled && fieldFor(label) != "")
 }
 
@@ -48,9 +48,9 @@ func (p *parser) paragraph() string {
 
 // section reads prose up to the next heading of this level, or to anything that would be lost in it.
 func (p *parser) section(level int) string {
-	fenced := false
+	var fence text.Fence
 	return p.while(func(line string) bool {
-		fenced = fenced != isFence(line)
+		fenced := fence.Read(line) != text.Prose
 		depth, title := heading(line)
 		label, _, labelled := cutLabel(strings.TrimSpace(line))
 		f := fieldFor(label)
@@ -61,10 +61,12 @@ func (p *parser) section(level int) string {
 
 // fencedBlock reads a code block whose opening line has been read.
 func (p *parser) fencedBlock() (string, error) {
+	var fence text.Fence
 	opened := p.at
-	code := p.while(func(line string) bool { return !isFence(line) })
+	fence.Read(p.lines[opened-1])
+	code := p.while(func(line string) bool { return fence.Read(line) == text.Code })
 	if p.at == len(p.lines) {
-		return "", &text.LineError{Line: opened, Cause: "this code block is never closed"}
+		return "", text.ErrorAt(opened, "this code block is never closed")
 	}
 	p.at++
 	return code, nil
@@ -80,7 +82,7 @@ func (p *parser) continuedValue(f field, value string, depth int) (string, error
 		return strings.Join(strings.Fields(p.while(deeper)), " "), nil
 	case value != "":
 		return value, nil
-	case isFence(p.peek()):
+	case opensFence(p.peek()):
 		p.at++
 		return p.fencedBlock()
 	case f == fieldCommand && !strings.HasPrefix(strings.TrimSpace(p.peek()), "`"):
@@ -111,7 +113,7 @@ func (p *parser) readTable(header []string) error {
 	for p.rowFollows() {
 		p.at++
 		if err := p.readRow(header, columns, name); err != nil {
-			return &text.LineError{Line: p.at, Cause: err.Error()}
+			return text.ErrorAt(p.at, err.Error())
 		}
 	}
 	p.current = nil
@@ -121,7 +123,8 @@ func (p *parser) readTable(header []string) error {
 // rowFollows is false at the header of another table.
 func (p *parser) rowFollows() bool {
 	line := p.peek()
-	return strings.Contains(line, "|") && !isBullet(line) && !startsSomething(line) && (p.at+1 == len(p.lines) || !isTableRule(p.lines[p.at+1]))
+	isHeader := p.at+1 < len(p.lines) && isTableRule(p.lines[p.at+1])
+	return strings.Contains(line, "|") && !isBullet(line) && !startsSomething(line) && !isHeader
 }
 
 func (p *parser) readRow(header []string, columns []field, name int) error {
@@ -130,7 +133,8 @@ func (p *parser) readRow(header []string, columns []field, name int) error {
 		return nil
 	}
 	if len(row) > len(columns) || len(row) <= name {
-		return fmt.Errorf(`this row has %d cells and the header has %d: write a pipe in a cell as \|`, len(row), len(columns))
+		return fmt.Errorf(`this row has %d cells and the header has %d: write a pipe in a cell as \|`,
+			len(row), len(columns))
 	}
 	if err := p.startItem(row[name], noBullet); err != nil {
 		return err
@@ -143,7 +147,8 @@ func (p *parser) readRow(header []string, columns []field, name int) error {
 				return err
 			}
 		case len(cell) > 2 && cell[0] == '`' && strings.Index(cell[1:], "`") == len(cell)-2:
-			return fmt.Errorf(`the column %q holds code that may be a command: name the column "Command" to have it run`, plain(header[i]))
+			return fmt.Errorf(`the column %q holds code that may be a command: name the column "Command" to have it run`,
+				plain(header[i]))
 		default:
 			p.current.addProse("(" + plain(header[i]) + ": " + cell + ")")
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"ralph-loop/internal/text"
+
 	"ralph-loop/internal/loop"
 )
 
@@ -90,16 +92,19 @@ func (d *document) setField(f field, value string) (err error) {
 	switch f {
 	case fieldPromise:
 		value = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(value, "<promise>"), "</promise>"))
-		if d.set.Promise = value; value == "" || strings.Contains(value, "\n") {
+		d.set.Promise = value
+		if value == "" || strings.Contains(value, "\n") {
 			return errors.New("the promise must be one line of text, such as ALL CRITERIA PASS")
 		}
 	case fieldTime:
 		d.set.PassTime, err = parseTime(value)
 	case fieldLevels:
 		d.set.Levels = nil
-		for level := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",<\n[]", r) }) {
-			level, _ = cutBullet(level)
-			if level = unquote(plain(level)); strings.ContainsAny(level, ":>") {
+		isDivider := func(r rune) bool { return strings.ContainsRune(",<\n[]", r) }
+		for level := range strings.FieldsFuncSeq(value, isDivider) {
+			level, _ = itemText(level)
+			level = unquote(plain(level))
+			if strings.ContainsAny(level, ":>") {
 				return errors.New("list only the levels' names, weakest first, with commas between them")
 			} else if level != "" {
 				d.set.Levels = append(d.set.Levels, level)
@@ -110,8 +115,8 @@ func (d *document) setField(f field, value string) (err error) {
 }
 
 func parseTime(text string) (time.Duration, error) {
-	short := strings.NewReplacer(" ", "", "hours", "h", "hour", "h", "minutes", "m", "minute", "m", "mins", "m", "min", "m",
-		"seconds", "s", "second", "s").Replace(strings.ToLower(text))
+	short := strings.NewReplacer(" ", "", "hours", "h", "hour", "h", "minutes", "m", "minute", "m",
+		"mins", "m", "min", "m", "seconds", "s", "second", "s").Replace(strings.ToLower(text))
 	d, err := time.ParseDuration(short)
 	if err != nil || d < 0 {
 		return 0, fmt.Errorf("%q is not a length of time: write it with a unit, as in 15m", text)
@@ -130,12 +135,14 @@ func (c *item) setField(f field, value string) error {
 		}
 		c.Command, value = command, command
 	case fieldDetect:
-		if c.detect = strings.ToLower(unquote(plain(value))); !slices.Contains(strings.Split(detectable, ", "), c.detect) {
+		c.detect = strings.ToLower(unquote(plain(value)))
+		if !slices.Contains(strings.Split(detectable, ", "), c.detect) {
 			return fmt.Errorf("%q cannot be detected: use one of %s, or give a Command", value, detectable)
 		}
 	case fieldPending:
 		exit, err := strconv.Atoi(unquote(plain(value)))
-		if c.PendingExit = exit; err != nil || exit < 1 || exit > 255 {
+		c.PendingExit = exit
+		if err != nil || exit < 1 || exit > 255 {
 			return fmt.Errorf("the pending exit status must be from 1 to 255, not %q", value)
 		}
 	}
@@ -150,14 +157,15 @@ func (c *item) addProse(text string) { c.Threshold = strings.TrimSpace(c.Thresho
 // parseCommand returns nothing for the ways in which people write "no command".
 func parseCommand(value string) (string, error) {
 	if strings.HasPrefix(value, "`") {
-		code, rest, closed := codeSpan(value)
-		if !closed || strings.Trim(rest, ".") != "" {
+		code, rest, closed := text.CutCodeSpan(value)
+		if !closed || strings.Trim(strings.TrimSpace(rest), ".") != "" {
 			return "", errors.New("put the whole command in one pair of backticks, with nothing after it")
 		}
 		return code, nil
 	}
 	switch strings.ToLower(strings.Trim(value, "()*_.")) {
-	case "", "-", "–", "—", "none", "n/a", "null", "manual", "agent", "assessment", "agent assessment", "agent's assessment":
+	case "", "-", "–", "—", "none", "n/a", "null", "manual",
+		"agent", "assessment", "agent assessment", "agent's assessment":
 		return "", nil
 	}
 	// Quotes around a single word are the shell's, as in "$CHECK".

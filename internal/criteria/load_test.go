@@ -95,6 +95,24 @@ func TestErrorsNameTheLine(t *testing.T) {
 	}
 }
 
+func TestACommandMayHoldBackticks(t *testing.T) {
+	const block, span = "cat <<'E'\n´´´\n<!-- x\n---\nE", "grep -c '´´´' a | b"
+	for text, want := range map[string]string{
+		"### a\nCommand:\n´´´´sh\n" + block + "\n´´´´":             block,
+		"### a\nCommand:\n~~~\n" + block + "\n~~~":                 block,
+		"- a\n  - Command:\n    ´´´\n    ~~~\n    ´´´x\n    ´´´":   "~~~\n´´´x",
+		"### a\nCommand: ´" + span + "´":                           span,
+		"### a\nCommand: ´´grep '<!--' a´´":                        "grep '<!--' a",
+		"| Name | Command |\n|-|-|\n| a | ´´´´" + span + "´´´´ |":  span,
+		"### a\nMethod:\n´´´´\n´´´\nCommand: no\n´´´´\nCommand: x": "x",
+	} {
+		set, _ := load(t, files{"c.md": "## Criteria\n" + text}, "c.md")
+		if got := set.List[0].Command; got != strings.ReplaceAll(want, "´", "`") {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
 func TestNothingIsDroppedSilently(t *testing.T) {
 	set, notes := load(t, files{"c.md": "## Criteria\n- check: it holds\n- tests: pass\n  Command: \"$A\" \"b c\"\n\nStray words.\n## Speed\nFast enough.\n"}, "c.md")
 	if got := fmt.Sprint(set.Promise, set.List); got != `ALL CRITERIA PASS[{check it holds  0} {tests pass "$A" "b c" 0}]` {

@@ -8,43 +8,39 @@ import (
 )
 
 // lines returns the text's lines without HTML comments and escape codes, and with underlined headings in their # form.
+// Code stays as it is written, since it may be a command.
 func lines(content string) ([]string, error) {
 	all := strings.Split(content, "\n")
-	fenced, commentAt := false, 0
-	frontMatter := strings.HasPrefix(strings.TrimSpace(content), "---")
+	hasFrontMatter := strings.HasPrefix(strings.TrimSpace(content), "---")
 	rules := 0
-	for i, line := range all {
-		if commentAt == 0 && isFence(line) {
-			fenced = !fenced
-		}
-		if fenced {
-			continue
-		}
-		line = strings.ReplaceAll(text.Printable(line), "\u00a0", " ")
-		if commentAt == 0 {
-			if before, after, found := strings.Cut(line, "<!--"); found && strings.Count(before, "`")%2 == 0 {
-				_, rest, closed := strings.Cut(after, "-->")
-				if line = before + rest; !closed {
-					commentAt = i + 1
-				}
-			}
-		} else if _, rest, closed := strings.Cut(line, "-->"); closed {
-			line, commentAt = rest, 0
-		} else {
-			line = ""
-		}
-		all[i] = strings.TrimRight(line, " \t")
-		if rule := strings.TrimSpace(line); len(rule) >= 3 && strings.Trim(rule, rule[:1]) == "" && strings.ContainsAny(rule, "-=*_") {
+	var line text.MarkdownLine
+	for line = range text.Markdown(strings.ReplaceAll(text.Printable(content), "\u00a0", " "), text.InlineComments) {
+		i := line.Number - 1
+		switch {
+		case line.Kind == text.Code:
+		case line.Kind == text.Comment:
 			all[i] = ""
-			if rules++; i > 0 && (!frontMatter || rules > 2) && isTitle(all[i-1]) && strings.ContainsAny(rule, "-=") {
-				all[i-1] = strings.Repeat("#", 1+strings.Count(rule[:1], "-")) + " " + all[i-1]
+		case line.Kind == text.Prose && isRule(line.Text):
+			all[i] = ""
+			rules++
+			underlines := i > 0 && isTitle(all[i-1]) && (!hasFrontMatter || rules > 2)
+			if underlines && line.Text[0] == '=' {
+				all[i-1] = "# " + all[i-1]
+			} else if underlines && line.Text[0] == '-' {
+				all[i-1] = "## " + all[i-1]
 			}
+		default:
+			all[i] = strings.TrimRight(line.Whole, " \t")
 		}
 	}
-	if commentAt > 0 {
-		return nil, &text.LineError{Line: commentAt, Cause: "this comment is never closed: end it with -->"}
+	if line.Closer == "-->" {
+		return nil, text.ErrorAt(line.OpenedAt, "this comment is never closed: end it with -->")
 	}
 	return all, nil
+}
+
+func isRule(line string) bool {
+	return len(line) >= 3 && strings.Trim(line, line[:1]) == "" && strings.ContainsAny(line, "-=*_")
 }
 
 func isTitle(line string) bool {
@@ -52,46 +48,31 @@ func isTitle(line string) bool {
 }
 
 func isBullet(line string) bool {
-	_, bulleted := cutBullet(line)
+	_, bulleted := itemText(line)
 	return bulleted
 }
 
-func isFence(line string) bool {
-	line = strings.TrimSpace(line)
-	return (strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`")) || strings.HasPrefix(line, "~~~")
-}
+func opensFence(line string) bool { return new(text.Fence).Read(line) == text.OpeningFence }
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-// heading returns a heading's level and title, or level 0.
+// heading returns a heading's level and its title without a number, or level 0.
 func heading(line string) (int, string) {
-	line = strings.TrimSpace(line)
-	title := strings.TrimLeft(line, "#")
-	if title == line || !strings.HasPrefix(title, " ") && !strings.HasPrefix(title, "\t") {
+	level, title := text.Heading(line)
+	if title == "" {
 		return 0, ""
 	}
-	level := len(line) - len(title)
-	title, _ = cutBullet(strings.TrimSuffix(title, " "+line[:level]))
+	title, _ = itemText(title)
 	return level, title
 }
 
-// cutBullet removes a list marker and a checkbox.
-func cutBullet(line string) (text string, bulleted bool) {
-	line = strings.TrimSpace(line)
-	end := strings.IndexAny(line, " \t")
-	if end < 0 {
-		return line, false
+// itemText removes a list marker and a checkbox: only the loop can say whether a criterion is met.
+func itemText(line string) (item string, bulleted bool) {
+	item, bulleted = text.CutBullet(strings.TrimSpace(line))
+	if mark, rest, found := text.CutBox(item); bulleted && found && isOneOf(mark, " ", "x", "X") {
+		item = strings.TrimSpace(rest)
 	}
-	marker := strings.TrimLeft(line[:end], "0123456789")
-	numbered := len(marker) < end
-	if numbered && marker != "." && marker != ")" || !numbered && marker != "-" && marker != "*" && marker != "+" && marker != "•" {
-		return line, false
-	}
-	text = strings.TrimSpace(line[end:])
-	for _, box := range []string{"[ ]", "[x]", "[X]"} {
-		text = strings.TrimPrefix(text, box)
-	}
-	return strings.TrimSpace(text), true
+	return item, bulleted
 }
 
 // cutLabel splits "Label: value", with or without emphasis around the label.
@@ -107,16 +88,6 @@ func cutLabel(text string) (label, value string, found bool) {
 }
 
 func plain(text string) string { return strings.Trim(text, " \t*_`") }
-
-// codeSpan returns the content of the code span that text starts with, and what follows it.
-func codeSpan(text string) (code, rest string, found bool) {
-	inner := strings.TrimLeft(text, "`")
-	if inner == text {
-		return "", text, false
-	}
-	code, rest, found = strings.Cut(inner, text[:len(text)-len(inner)])
-	return strings.TrimSpace(code), strings.TrimSpace(rest), found
-}
 
 // unquote removes one pair of quotes that enclose all of text.
 func unquote(text string) string {
@@ -136,18 +107,17 @@ func unquote(text string) string {
 
 // cells splits a table row. A pipe in a code span, or after a backslash, is text.
 func cells(row string) []string {
-	row = strings.TrimPrefix(strings.TrimSpace(row), "|")
 	var all []string
-	start, inCode := 0, false
-	for i := range len(row) + 1 {
-		switch {
-		case i == len(row) && start == i:
-		case i == len(row), row[i] == '|' && !inCode && (i == 0 || row[i-1] != '\\'):
-			all = append(all, strings.TrimSpace(strings.ReplaceAll(row[start:i], `\|`, "|")))
-			start = i + 1
-		case row[i] == '`' && (i == 0 || row[i-1] != '`'):
-			inCode = !inCode
+	row = strings.TrimPrefix(strings.TrimSpace(row), "|")
+	// The same row with its escaped pipes hidden, and every offset as it was.
+	masked := strings.ReplaceAll(row, `\|`, "  ")
+	for start := 0; start < len(row); {
+		end := len(row)
+		if length := text.IndexOutsideCode(masked[start:], "|"); length >= 0 {
+			end = start + length
 		}
+		all = append(all, strings.TrimSpace(strings.ReplaceAll(row[start:end], `\|`, "|")))
+		start = end + 1
 	}
 	return all
 }

@@ -44,16 +44,16 @@ func parse(content string) (document, error) {
 		p.at++
 		number := p.at
 		if err := p.readLine(all[number-1]); err != nil {
-			var located *text.LineError
-			if !errors.As(err, &located) {
-				located = &text.LineError{Line: number, Cause: err.Error()}
+			if !errors.As(err, new(*text.LineError)) {
+				err = text.ErrorAt(number, err.Error())
 			}
-			return document{}, located
+			return document{}, err
 		}
 	}
 	p.leaveSection()
 	if len(p.items) == 0 {
-		return document{}, &text.LineError{Line: 1, Cause: `no criteria found: list them under a "## Criteria" heading, as "- name: threshold"`}
+		return document{}, text.ErrorAt(1,
+			`no criteria found: list them under a "## Criteria" heading, as "- name: threshold"`)
 	}
 	return p.document, nil
 }
@@ -62,14 +62,14 @@ func (p *parser) readLine(line string) error {
 	if level, title := heading(line); level > 0 {
 		return p.readHeading(level, title)
 	}
-	item, bulleted := cutBullet(line)
+	item, bulleted := itemText(line)
 	label, value, labelled := cutLabel(item)
 	f := fieldFor(label)
 	startsItem := bulleted && p.listLevel > 0 && (p.current == nil || indent(line) <= p.bulletIndent)
 	switch {
 	case item == "":
 		return nil
-	case isFence(line):
+	case opensFence(line):
 		if p.current != nil || p.listLevel > 0 {
 			return errors.New(`this code block would not be run: put a "Command:" line before it, or remove it`)
 		}
@@ -87,7 +87,8 @@ func (p *parser) readLine(line string) error {
 	case startsItem:
 		return p.readBullet(item, indent(line))
 	}
-	if near := text.Closest(label, []string{"Promise", "Method", "Time per pass", "Levels", "Threshold", "Command", "Detect"}); labelled && near != "" {
+	fields := []string{"Promise", "Method", "Time per pass", "Levels", "Threshold", "Command", "Detect"}
+	if near := text.Closest(label, fields); labelled && near != "" {
 		return fmt.Errorf("%q is not a field: write %q, or reword the line", label, near)
 	}
 	return p.readProse(line, item)
@@ -107,7 +108,8 @@ func (p *parser) readProse(line, text string) error {
 
 func (p *parser) leaveSection() {
 	if p.title != "" {
-		p.notes = append(p.notes, fmt.Sprintf("The section %q (line %d) is not a criterion, and is not used.", p.title, p.titleLine))
+		note := fmt.Sprintf("The section %q (line %d) is not a criterion, and is not used.", p.title, p.titleLine)
+		p.notes = append(p.notes, note)
 	}
 	p.title, p.current = "", nil
 }
@@ -152,7 +154,8 @@ func (p *parser) hasListHeading() bool {
 }
 
 func (p *parser) startItem(name string, bulletIndent int) error {
-	if name = strings.TrimSuffix(plain(name), ":"); name == "" {
+	name = strings.TrimSuffix(plain(name), ":")
+	if name == "" {
 		return errors.New("this criterion has no name")
 	}
 	if len(p.items) == maxCriteria {
@@ -171,7 +174,8 @@ func (p *parser) startItem(name string, bulletIndent int) error {
 
 func (p *parser) readField(f field, value string, depth int) (err error) {
 	if f == fieldCriteria {
-		if p.listLevel, p.current = cmp.Or(p.listLevel, labelLevel), nil; value != "" {
+		p.listLevel, p.current = cmp.Or(p.listLevel, labelLevel), nil
+		if value != "" {
 			return errors.New("put each criterion on a line of its own, below this one")
 		}
 		return nil
@@ -199,27 +203,33 @@ func (p *parser) readField(f field, value string, depth int) (err error) {
 	return p.current.setField(f, value)
 }
 
-// readBullet reads "name: threshold", perhaps followed by "command: `...`".
-func (p *parser) readBullet(text string, depth int) error {
-	command := ""
-	for i := range text {
-		if len(text)-i > len("command:") && strings.EqualFold(text[i:i+len("command:")], "command:") {
-			command = strings.TrimLeft(text[i+len("command:"):], "* ")
-			if text = strings.TrimRight(text[:i], "* "); strings.HasSuffix(text, "(") {
+// cutCommand splits a bullet's text at "command:", and drops the punctuation that joins the two parts.
+func cutCommand(item string) (rest, command string) {
+	const label = "command:"
+	for i := range len(item) - len(label) {
+		if strings.EqualFold(item[i:i+len(label)], label) {
+			rest, command = strings.TrimRight(item[:i], "* "), strings.TrimLeft(item[i+len(label):], "* ")
+			if strings.HasSuffix(rest, "(") {
 				command = strings.TrimSuffix(strings.TrimSuffix(command, "."), ")")
 			}
-			text = strings.TrimRight(text, " (,;.—–-|")
-			break
+			return strings.TrimRight(rest, " (,;.—–-|"), command
 		}
 	}
-	name, threshold := text, ""
+	return item, ""
+}
+
+// readBullet reads "name: threshold", perhaps followed by "command: `...`".
+func (p *parser) readBullet(item string, depth int) error {
+	item, command := cutCommand(item)
+	name, threshold := item, ""
 	for _, separator := range []string{":** ", ": ", " — ", " – ", " - "} {
-		if before, after, found := strings.Cut(text, separator); found && len(before) < len(name) {
+		if before, after, found := strings.Cut(item, separator); found && len(before) < len(name) {
 			name, threshold = before, strings.TrimSpace(after)
 		}
 	}
-	if _, rest, isCode := codeSpan(threshold); isCode && rest == "" && command == "" {
-		return fmt.Errorf("is %s a command to run? If so, write \"command:\" before it; if not, remove the backticks", threshold)
+	if _, rest, isCode := text.CutCodeSpan(threshold); isCode && rest == "" && command == "" {
+		return fmt.Errorf(`is %s a command to run? If so, write "command:" before it; if not, remove the backticks`,
+			threshold)
 	}
 	if err := p.startItem(name, depth); err != nil {
 		return err

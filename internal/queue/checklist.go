@@ -18,35 +18,41 @@ type box struct {
 }
 
 // parseChecklist makes an item of every checkbox, nested or not. It returns nil if there is none.
-func parseChecklist(text string, encoding text.Encoding) (*list, error) {
+func parseChecklist(content string, encoding text.Encoding) (*list, error) {
 	found := &list{markable: true}
 	var boxes []box
-	var hidden hiddenBlock
-	inItem := false
-	for l := range lines(text) {
-		if strings.HasPrefix(l.text, "<<<<<<< ") {
-			return nil, l.fault("a merge conflict is not resolved")
-		}
-		b, title, isBox := cutBox(l)
+	inItem, lastHiddenBox := false, 0
+	var line text.MarkdownLine
+	// A comment after a checkbox is part of its title, and so of the item's key.
+	for line = range text.Markdown(content, text.LineComments) {
+		b, title, isBox := checkboxIn(line.Line)
 		switch {
-		case hidden.covers(l, isBox):
+		case line.Text == "":
+		case strings.HasPrefix(line.Text, "<<<<<<< "):
+			return nil, text.ErrorAt(line.Number, "a merge conflict is not resolved")
+		case line.Kind != text.Prose:
+			// A checkbox in code or in a comment is an example, and not work.
+			if isBox {
+				lastHiddenBox = line.Number
+			}
 		case isBox && len(boxes) == maxItems:
-			return nil, errTooMany(l.number)
+			return nil, errTooMany(line.Number)
 		case isBox && title != "":
 			e := entryFor(title)
 			state := boxState(b.mark)
 			e.Done, e.Skipped, e.Blocked = state == done, state == skipped, state == blocked
 			found.entries, boxes, inItem = append(found.entries, e), append(boxes, b), true
-		case inItem && l.indent > boxes[len(boxes)-1].indent:
+		case inItem && line.Indent > boxes[len(boxes)-1].indent:
 			if last := &boxes[len(boxes)-1]; len(last.details) < maxDetailLines {
-				last.details = append(last.details, l.text)
+				last.details = append(last.details, line.Text)
 			}
 		default:
 			inItem = false
 		}
 	}
-	if hidden.closer != "" && hidden.hidesBox {
-		return nil, hidden.start.fault("this is never closed with " + hidden.closer + ", so it hides the checkboxes after it")
+	if line.Closer != "" && lastHiddenBox > line.OpenedAt {
+		cause := "this is never closed with " + line.Closer + ", so it hides the checkboxes after it"
+		return nil, text.ErrorAt(line.OpenedAt, cause)
 	}
 	if len(boxes) == 0 {
 		return nil, nil
@@ -54,22 +60,20 @@ func parseChecklist(text string, encoding text.Encoding) (*list, error) {
 	for i, b := range boxes {
 		found.entries[i].Description = strings.Join(b.details, "\n")
 	}
-	found.rewrite = func(marks []placedMark) []byte { return encoding.Encode(tick(text, boxes, marks)) }
+	found.rewrite = func(marks []placedMark) []byte { return encoding.Encode(tick(content, boxes, marks)) }
 	return found, nil
 }
 
-func cutBox(l line) (b box, title string, ok bool) {
-	rest, listed := cutBullet(strings.TrimLeft(l.text, "> "))
-	if !strings.HasPrefix(rest, "[") {
-		return b, "", false
-	}
-	inner, title, closed := strings.Cut(rest[1:], "]")
-	isLink := strings.HasPrefix(title, "(") || strings.HasPrefix(title, "[") || strings.HasPrefix(title, ":")
+func checkboxIn(line text.Line) (b box, title string, ok bool) {
+	item, listed := cutListMarker(strings.TrimLeft(line.Text, "> "))
+	mark, title, found := text.CutBox(item)
+	isLink := strings.IndexAny(title, "([:") == 0
 	// With no bullet, "[!] text" is more likely a tag than a checkbox.
-	if state := boxState(inner); !closed || isLink || state == unknown || !listed && state != open && state != done {
+	if state := boxState(mark); !found || isLink || state == unknown || !listed && state != open && state != done {
 		return b, "", false
 	}
-	return box{mark: inner, offset: l.offset + len(l.text) - len(rest) + 1, indent: l.indent}, strings.TrimSpace(title), true
+	bracket := line.Start + line.Indent + len(line.Text) - len(item)
+	return box{mark: mark, offset: bracket + 1, indent: line.Indent}, strings.TrimSpace(title), true
 }
 
 func boxState(mark string) state {
@@ -90,43 +94,12 @@ func boxState(mark string) state {
 	return unknown
 }
 
-// hiddenBlock follows code fences and HTML comments, whose checkboxes are examples and not work.
-type hiddenBlock struct {
-	closer   string
-	start    line
-	hidesBox bool
-}
-
-func (h *hiddenBlock) covers(l line, isBox bool) bool {
-	if h.closer != "" {
-		h.hidesBox = h.hidesBox || isBox
-		if h.closer == "-->" && strings.Contains(l.text, "-->") ||
-			strings.HasPrefix(l.text, h.closer) && strings.Trim(l.text, h.closer[:1]) == "" {
-			h.closer = ""
-		}
-		return true
-	}
-	if strings.HasPrefix(l.text, "<!--") {
-		if !strings.Contains(l.text, "-->") {
-			*h = hiddenBlock{closer: "-->", start: l}
-		}
-		return true
-	}
-	text, _ := cutBullet(l.text)
-	if strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~") {
-		if info := strings.TrimLeft(text, text[:1]); !strings.Contains(info, text[:1]) {
-			*h = hiddenBlock{closer: text[:len(text)-len(info)], start: l}
-			return true
-		}
-	}
-	return false
-}
-
 func tick(text string, boxes []box, marks []placedMark) []byte {
 	doneMark := "x"
 	updated := make([]string, len(boxes))
 	for i, b := range boxes {
-		if updated[i] = b.mark; b.mark == "X" {
+		updated[i] = b.mark
+		if b.mark == "X" {
 			doneMark = b.mark
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/text"
+
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
 )
@@ -31,7 +33,7 @@ func parseJSON(raw []byte) (*list, error) {
 			return nil, err
 		}
 		if dependencies += len(found.entries[i].DependsOn); dependencies > maxDependencies {
-			return nil, line{number: e.value.Line()}.fault(tooManyDependencies)
+			return nil, text.ErrorAt(e.value.Line(), tooManyDependencies)
 		}
 	}
 	found.addGates(root)
@@ -53,7 +55,7 @@ func (l *list) addGates(o object) {
 func (l *list) add(e element) error {
 	if !e.value.IsObject() {
 		if !e.value.IsString() || scalarText(e.value) == "" {
-			return line{number: e.value.Line()}.fault("an item must be an object or some text")
+			return text.ErrorAt(e.value.Line(), "an item must be an object or some text")
 		}
 		l.markable = false
 		l.entries = append(l.entries, e.inGroups(loop.Item{Title: scalarText(e.value), Priority: noPriority}))
@@ -65,7 +67,7 @@ func (l *list) add(e element) error {
 	item := loop.Item{ID: e.id(), DependsOn: e.dependencies()}
 	e.describe(&item)
 	if item.Title == "" {
-		return line{number: e.value.Line()}.fault(`an item has no "id", "title" or "description"`)
+		return text.ErrorAt(e.value.Line(), `an item has no "id", "title" or "description"`)
 	}
 	name := cmp.Or(item.ID, position(len(l.entries)))
 	var known bool

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 
@@ -13,36 +12,6 @@ const (
 	digits   = "0123456789"
 	capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
-
-// line is one line of a text, without its indentation, trailing space and line end.
-type line struct {
-	text           string
-	number, indent int
-	// offset is where text starts in the file.
-	offset int
-}
-
-func (l line) fault(cause string) error { return &text.LineError{Line: l.number, Cause: cause} }
-
-// lines yields the lines that are not blank.
-func lines(text string) iter.Seq[line] {
-	return func(yield func(line) bool) {
-		for at, number := 0, 1; at < len(text); number++ {
-			whole := text[at:]
-			if end := strings.IndexAny(whole, "\r\n"); end >= 0 {
-				whole = whole[:end]
-			}
-			content := strings.TrimSpace(whole)
-			indent := strings.Index(whole, content)
-			if content != "" && !yield(line{content, number, indent, at + indent}) {
-				return
-			}
-			if at += len(whole) + 1; strings.HasPrefix(text[at-1:], "\r\n") {
-				at++
-			}
-		}
-	}
-}
 
 // startsLikeJSON tells the start of a JSON file, whole or broken, from "[ ] task" and "[tag] task".
 func startsLikeJSON(text string) bool {
@@ -62,13 +31,13 @@ func startsLikeJSON(text string) bool {
 }
 
 // holdsJSON finds JSON that follows something else, such as a comment, a path or a code fence.
-func holdsJSON(text string) bool {
-	for l := range lines(text) {
-		if l.text == "{" || l.text == "[" || strings.HasPrefix(l.text, `{"`) || strings.HasPrefix(l.text, `{ "`) ||
-			strings.HasPrefix(l.text, "[{") || strings.HasPrefix(l.text, `["`) {
-			return true
-		}
-		if key, _, found := strings.Cut(l.text, `":`); found && strings.LastIndexByte(key, '"') == 0 && strings.ContainsAny(l.text[len(l.text)-1:], ",[{") {
+func holdsJSON(content string) bool {
+	for line := range text.Lines(content) {
+		starts := func(prefix string) bool { return strings.HasPrefix(line.Text, prefix) }
+		opens := line.Text == "{" || line.Text == "[" || starts(`{"`) || starts(`{ "`) || starts("[{") || starts(`["`)
+		key, _, found := strings.Cut(line.Text, `":`)
+		hasKey := found && strings.LastIndexByte(key, '"') == 0
+		if opens || hasKey && strings.ContainsAny(line.Text[len(line.Text)-1:], ",[{") {
 			return true
 		}
 	}
@@ -76,45 +45,42 @@ func holdsJSON(text string) bool {
 }
 
 // parsePlain reads one item from each line. In Markdown that has a list, only the list counts.
-func parsePlain(text string, markdown bool) (*list, error) {
+func parsePlain(content string, markdown bool) (*list, error) {
 	found := &list{}
 	listed := false
-	for l := range lines(text) {
-		title, isBullet := cutBullet(l.text)
+	for line := range text.Lines(content) {
+		title, isBullet := cutListMarker(line.Text)
+		level, _ := text.Heading(line.Text)
 		switch {
-		case isHeading(l.text) || strings.Trim(title, "-=*_ ") == "":
+		case level > 0 || strings.Trim(title, "-=*_ ") == "":
 			continue
 		case markdown && isBullet && !listed:
 			listed, found.entries = true, nil
 		case listed && !isBullet:
 			continue
 		case len(found.entries) == maxItems:
-			return nil, errTooMany(l.number)
+			return nil, errTooMany(line.Number)
 		}
 		found.entries = append(found.entries, entryFor(title))
 	}
 	if len(found.entries) == 0 {
-		return nil, line{number: 1}.fault("it has no items; write one on each line")
+		return nil, text.ErrorAt(1, "it has no items; write one on each line")
 	}
 	return found, nil
 }
 
-// isHeading is true for a Markdown heading or a comment, and false for "#12 fix the lid".
-func isHeading(text string) bool {
-	rest := strings.TrimLeft(text, "#")
-	return rest != text && (rest == "" || rest[0] == ' ' || rest[0] == '\t')
-}
-
-// cutBullet removes a list marker such as "-" or "12.".
-func cutBullet(text string) (string, bool) {
-	rest, markers := strings.TrimLeft(text, digits), ".)"
-	if rest == text {
-		markers = "-*+"
+// cutListMarker is text.CutBullet for items. It also takes "-[ ]", so that no work is lost to a missing space.
+// It leaves "•" in a title, from which the key of an item in a running loop was made.
+func cutListMarker(line string) (string, bool) {
+	if strings.HasPrefix(line, "•") {
+		return line, false
 	}
-	if len(rest) < 2 || !strings.ContainsAny(rest[:1], markers) || rest[1] != '[' && strings.IndexFunc(rest[1:], unicode.IsSpace) != 0 {
-		return text, false
+	if at := strings.IndexByte(line, '['); at > 0 {
+		if rest, _ := text.CutBullet(line[:at] + " "); rest == "" {
+			return line[at:], true
+		}
 	}
-	return strings.TrimSpace(rest[1:]), true
+	return text.CutBullet(line)
 }
 
 // entryFor takes an id from the start of a line that has one: "US-1: text", "[US-1] text" or "**US-1** text".

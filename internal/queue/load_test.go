@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"ralph-loop/internal/text"
+
 	"ralph-loop/internal/loop"
 )
 
@@ -43,11 +45,11 @@ func TestShapesOfPRD(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for row := range lines(string(table)) {
-		if row.number == 1 {
+	for row := range text.Lines(string(table)) {
+		if row.Number == 1 {
 			continue
 		}
-		want := strings.Split(row.text, "\t")
+		want := strings.Split(row.Text, "\t")
 		got := "ERROR ERROR -"
 		if queue, err := Load("testdata/plans", loop.QueueSource{File: want[0]}); err == nil {
 			board, next := loop.NewBoard(queue), "-"
@@ -109,6 +111,7 @@ func TestLoad(t *testing.T) {
 		{"checklist", "q.md", "# Plan\r\n- [x] one\r\n  * [ ] **T-2**: two\r\n1. [-] three\r\n- [!] four\r\n- [x](link)\r\n- prose\r\n",
 			"#1=one done, T-2=two, #3=three skipped, #4=four blocked", ""},
 		{"examples in a checklist", "q.md", "````md\n```\n- [ ] no\n````\n<!--\n- [ ] no\n-->\n- [ ] yes\n```\n{\n```", "#1=yes", ""},
+		{"code in a list", "q.md", "- ~~~ a~b\n  - [ ] no\n  ```\n  ~~~\n-[ ] yes <!-- 1 -->", "#1=yes <!-- 1 -->", ""},
 		{"odd boxes", "q.md", "-\u00a0[ ] one\n- [o] two\n- [1] a footnote", "#1=one, #2=two", ""},
 		{"boxes with no bullet", "TODO", "[ ] one\n[X] two", "#1=one, #2=two done", ""},
 		{"plain text", "q.txt", "# note\n\n[api] one\r#12 two\n- UTF-8 names\n", "#1=[api] one, #2=#12 two, #3=UTF-8 names", ""},

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/text"
+
 	"ralph-loop/internal/jsondoc"
 )
 
@@ -67,7 +69,7 @@ func (l *list) locate(root object) ([]element, error) {
 		return nil, err
 	}
 	if len(candidates) == 0 {
-		return nil, line{number: root.value.Line()}.fault(`no story list was found; put the items in a "userStories" array`)
+		return nil, text.ErrorAt(root.value.Line(), `no story list was found; put the items in a "userStories" array`)
 	}
 	best := slices.MinFunc(candidates, candidate.compare)
 	var elements []element

@@ -5,6 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"ralph-loop/internal/text"
+
 	"golang.org/x/text/unicode/norm"
 
 	"ralph-loop/internal/loop"
@@ -92,17 +94,17 @@ func cutName(text, name string) (rest string, ok bool) {
 	return "", name == ""
 }
 
-// cutState strips a box, an emoji or a word such as PASS from the start of text.
-func cutState(text string) (state mood, rest string) {
-	text = strings.TrimLeft(text, decoration)
-	first, size := utf8.DecodeRuneInString(text)
+// cutState strips a box, an emoji or a word such as PASS from the start of line.
+func cutState(line string) (state mood, rest string) {
+	line = strings.TrimLeft(line, decoration)
+	first, size := utf8.DecodeRuneInString(line)
 	switch {
 	case strings.ContainsRune(ticks, first):
-		return good, text[size:]
+		return good, line[size:]
 	case strings.ContainsRune(crosses, first):
-		return bad, text[size:]
+		return bad, line[size:]
 	case first == '[':
-		box, rest, closed := strings.Cut(text[1:], "]")
+		box, rest, closed := text.CutBox(line)
 		if box = strings.Trim(box, decoration); closed && utf8.RuneCountInString(box) <= 1 {
 			return goodIf(box == "x" || box == "X" || startsWithAny(box, ticks)), rest
 		}
@@ -111,14 +113,14 @@ func cutState(text string) (state mood, rest string) {
 		}
 	}
 	// In lower case the word must stand by itself, or "passing through" would be a tick.
-	end := strings.IndexAny(text+":", dividers)
-	if state := stateWord(text[:end]); state != neutral {
-		return state, text[end:]
+	end := strings.IndexAny(line+":", dividers)
+	if state := stateWord(line[:end]); state != neutral {
+		return state, line[end:]
 	}
-	if word, rest, _ := strings.Cut(text, " "); word == strings.ToUpper(word) && stateWord(word) != neutral {
+	if word, rest, _ := strings.Cut(line, " "); word == strings.ToUpper(word) && stateWord(word) != neutral {
 		return stateWord(word), rest
 	}
-	return neutral, text
+	return neutral, line
 }
 
 func stateWord(word string) mood {

@@ -130,7 +130,7 @@ func (s setting) isIntroduced() bool {
 	}
 	// "Next: send the promise" is the end of a checklist, and the tag carries it out.
 	above := strings.TrimRight(s.above, emphasis)
-	if label, value := cutLabel(above); strings.HasPrefix(label, "next") && value != "" {
+	if label, value := noteLabel(above); strings.HasPrefix(label, "next") && value != "" {
 		above = value
 	}
 	previous, open := cutLastSentence(above)

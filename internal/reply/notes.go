@@ -28,20 +28,16 @@ func clip(words string, limit int) string {
 
 // readNotes fills in the summary, and the fields that the agent labels. The last line for a field wins.
 func readNotes(prose string, reply *loop.Reply) {
-	var fences fenceTracker
 	var opening []byte
 	var summary, gap string
 	// A label with nothing after it is a heading for the next line.
 	var awaited *string
-	for line := range strings.Lines(prose) {
-		if fences.crosses(line) || fences.inside() {
+	for source := range markdownLines(prose) {
+		line := withoutBullet(strings.Trim(source.Whole, blank))
+		if source.Kind != text.Prose || !hasWords(line) || line[0] == '>' {
 			continue
 		}
-		line = withoutBullet(strings.Trim(line, blank))
-		if !hasWords(line) || line[0] == '>' {
-			continue
-		}
-		label, value := cutLabel(line)
+		label, value := noteLabel(line)
 		var field *string
 		switch label {
 		case "summary":
@@ -78,8 +74,9 @@ func readNotes(prose string, reply *loop.Reply) {
 	}
 }
 
-// cutLabel reads "**Label:** value" or "## Label". The label is returned in lower case.
-func cutLabel(line string) (label, value string) {
+// noteLabel reads "**Label:** value" or "## Label", and returns the label in lower case. Unlike a criteria file,
+// a reply is mostly sentences, so a colon far into a line makes no label.
+func noteLabel(line string) (label, value string) {
 	const longestLabel = 32
 	end := strings.IndexByte(line[:min(len(line), longestLabel)], ':')
 	switch {

@@ -208,6 +208,18 @@ func TestNotes(t *testing.T) {
 	}
 }
 
+func TestCodeBlocksAreOnDisplay(t *testing.T) {
+	for message, want := range map[string]bool{
+		"````\n```\n@\n```\n````\nAll tests pass.":    false,
+		"<!--\n```\nrun\n\n@\n```\nAll tests pass.":   false,
+		"- ```sh\n  make\n  ```\n\nAll tests pass. @": true,
+	} {
+		if got := read(strings.ReplaceAll(message, "@", promised)); got.Promised != want {
+			t.Errorf("%q: promised is %v", message, got.Promised)
+		}
+	}
+}
+
 func TestFingerprint(t *testing.T) {
 	of := func(message string) string { return read(message).Fingerprint }
 	if of("Pass 3: still working.") != of("pass 4 - Still  working") || of("fixed 3") == of("fixed 4") || of(" \n") != "" {

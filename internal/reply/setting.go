@@ -3,6 +3,8 @@ package reply
 import (
 	"strings"
 	"unicode"
+
+	"ralph-loop/internal/text"
 )
 
 // window is how many bytes around a tag are read as its context.
@@ -92,21 +94,11 @@ func (s setting) startsNewSentence() bool {
 func startsWithAny(text, runes string) bool { return text != "" && strings.IndexAny(text, runes) == 0 }
 
 func isListItem(line string) bool {
-	line = strings.TrimLeft(line, " \t")
-	return withoutBullet(line) != line
+	_, found := text.CutBullet(strings.TrimLeft(line, " \t"))
+	return found
 }
 
-// withoutBullet strips a list item's "-", "*", "1." or "1)".
 func withoutBullet(line string) string {
-	rest := strings.TrimLeft(line, "0123456789")
-	bullets := []string{". ", ") "}
-	if rest == line {
-		bullets = []string{"- ", "* ", "+ ", "• "}
-	}
-	for _, bullet := range bullets {
-		if item, ok := strings.CutPrefix(rest, bullet); ok {
-			return strings.TrimLeft(item, " ")
-		}
-	}
-	return line
+	item, _ := text.CutBullet(line)
+	return item
 }

@@ -1,7 +1,10 @@
 package reply
 
 import (
+	"iter"
 	"strings"
+
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -99,7 +102,9 @@ func extractTags(message string) (prose string, tags []tag) {
 	}
 	out.WriteString(message[kept:])
 	prose = out.String()
-	locateFences(prose, tags)
+	if strings.Contains(prose, "```") || strings.Contains(prose, "~~~") {
+		locateFences(prose, tags)
+	}
 	return prose, tags
 }
 
@@ -116,46 +121,25 @@ func startsLine(before string) bool {
 	return before == "" || strings.HasSuffix(before, "\n")
 }
 
-// fenceTracker follows Markdown's code fences line by line.
-type fenceTracker struct{ marker string }
-
-func (f *fenceTracker) inside() bool { return f.marker != "" }
-
-// crosses reports whether the line opens or closes a block.
-func (f *fenceTracker) crosses(line string) bool {
-	line = strings.TrimSpace(line)
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return false
-	}
-	info := strings.TrimLeft(line, line[:1])
-	switch {
-	case !f.inside() && !strings.Contains(info, "`"):
-		f.marker = line[:len(line)-len(info)]
-	case f.inside() && info == "" && strings.HasPrefix(line, f.marker):
-		f.marker = ""
-	default:
-		return false
-	}
-	return true
+// markdownLines reads no HTML comments. A reply is not a document: a stray "<!--" must not hide a code block from us,
+// and so pass off a tag that is on display as one that is said.
+func markdownLines(prose string) iter.Seq[text.MarkdownLine] {
+	return text.Markdown(prose, text.NoComments)
 }
 
 func locateFences(prose string, tags []tag) {
-	var tracker fenceTracker
 	var current *fence
-	start := 0
-	for line := range strings.Lines(prose) {
-		end := start + len(line)
-		if tracker.crosses(line) {
-			if tracker.inside() {
-				current = &fence{open: start, body: end}
-			} else {
-				current.close, current.end, current = start, end, nil
-			}
+	for line := range markdownLines(prose) {
+		switch line.Kind {
+		case text.OpeningFence:
+			current = &fence{open: line.Start, body: line.End}
+		case text.ClosingFence:
+			current.close, current.end = line.Start, line.End
+			current = nil
 		}
-		for ; len(tags) > 0 && tags[0].at < end; tags = tags[1:] {
+		for ; len(tags) > 0 && tags[0].at < line.End; tags = tags[1:] {
 			tags[0].fence = current
 		}
-		start = end
 	}
 }
 
