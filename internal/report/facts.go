@@ -4,6 +4,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ const (
 	noLoop       = `No loop here. Start one with /ralph-loop "task".`
 	byCommand    = "checked by a command"
 	byAgent      = "the agent says so"
+	leftUndone   = "left undone"
 	timeAndZone  = "2006-01-02 15:04 MST"
 	longestTitle = 100
 )
@@ -33,15 +35,7 @@ const (
 )
 
 func (t tone) mark() string {
-	switch t {
-	case good:
-		return "✓"
-	case bad:
-		return "✗"
-	case caution:
-		return "!"
-	}
-	return "·"
+	return cmp.Or(map[tone]string{good: "✓", bad: "✗", caution: "!"}[t], "·")
 }
 
 // fact is a labelled value. Its text is not yet safe to show.
@@ -121,7 +115,7 @@ func position(view loop.View) string {
 	case view.MaxIterations == 0:
 		return "pass " + strconv.Itoa(view.Iteration+1) + " (no limit)"
 	}
-	return "pass " + strconv.Itoa(min(view.Iteration+1, view.MaxIterations)) + " of " + strconv.Itoa(view.MaxIterations)
+	return fmt.Sprintf("pass %d of %d", min(view.Iteration+1, view.MaxIterations), view.MaxIterations)
 }
 
 func taskOf(view loop.View) string {
@@ -211,7 +205,8 @@ func scoreContext(score *loop.ScoreView) string {
 	if score.Minimize {
 		direction = "lower is better"
 	}
-	return joined(", ", prefixed("best ", score.Best), prefixed("baseline ", score.Baseline), prefixed("target ", score.Target), direction)
+	return joined(", ", prefixed("best ", score.Best), prefixed("baseline ", score.Baseline),
+		prefixed("target ", score.Target), direction)
 }
 
 func scoreText(score *loop.ScoreView) string {
@@ -228,7 +223,15 @@ func queueText(queue *loop.QueueView) string {
 	case queue.Error != "":
 		return "cannot be read: " + queue.Error
 	}
-	return strconv.Itoa(queue.Done) + " of " + strconv.Itoa(queue.Total) + " done (" + strconv.Itoa(queue.Percent) + "%)"
+	return fmt.Sprintf("%d of %d done (%d%%)", queue.Done, queue.Total, queue.Percent)
+}
+
+// outcomeOf is an item's outcome, with plain words beside our term.
+func outcomeOf(item loop.ItemView) string {
+	if item.Outcome == string(loop.Residual) {
+		return item.Outcome + aside(leftUndone)
+	}
+	return item.Outcome
 }
 
 func currentItem(queue *loop.QueueView) string {
@@ -249,7 +252,8 @@ func overview(view loop.View) []fact {
 	if !view.StartedAt.IsZero() {
 		started = view.StartedAt.UTC().Format(timeAndZone)
 	}
-	return present(fact{"Promise", view.Promise}, fact{"Started", started}, fact{"Host", view.Host}, fact{"Loop", view.ID})
+	return present(fact{"Promise", view.Promise}, fact{"Started", started},
+		fact{"Host", view.Host}, fact{"Loop", view.ID})
 }
 
 func present(facts ...fact) []fact {

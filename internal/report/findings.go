@@ -47,7 +47,8 @@ func tally(checks []loop.Check) (string, tone) {
 	}
 	passed, worst := 0, plain
 	for _, check := range checks {
-		if worst = worse(worst, checkTone(check)); check.Result == loop.Passed {
+		worst = worse(worst, checkTone(check))
+		if check.Result == loop.Passed {
 			passed++
 		}
 	}
@@ -114,7 +115,8 @@ func gaps(view loop.View) []string {
 	var lines []string
 	for _, check := range view.Checks {
 		if checkTone(check) == caution {
-			lines = append(lines, ticked(check.Command)+" could not run"+aside(check.Cause)+", so what it covers is unchecked.")
+			gap := ticked(check.Command) + " could not run" + aside(check.Cause)
+			lines = append(lines, gap+", so what it covers is unchecked.")
 		}
 	}
 	return lines
@@ -176,18 +178,23 @@ func fileCount(record loop.Record) int { return max(record.FileCount, len(record
 
 // notesOf is what was decided about a pass and what the agent said of it, but for its summary.
 func notesOf(record loop.Record) []fact {
+	residuals := ""
+	if len(record.Residuals) > 0 {
+		residuals = loop.List(record.Residuals) + aside(leftUndone)
+	}
 	return present(
 		fact{"Reason", record.Reason}, fact{"Hypothesis", record.Hypothesis}, fact{"Evidence", record.NewEvidence},
-		fact{"Next", record.NextAction}, fact{"Residual", loop.List(record.Residuals)}, fact{"Warning", strings.Join(record.Warnings, "; ")},
+		fact{"Next", record.NextAction}, fact{"Residual", residuals},
+		fact{"Warning", strings.Join(record.Warnings, "; ")},
 	)
 }
 
 // decisionOf marks a pass whose promise did not end the loop.
 func decisionOf(record loop.Record) string {
 	if record.Promised && record.Decision != loop.Complete {
-		return string(record.Decision) + ", promise refused"
+		return record.Decision.Label() + ", promise refused"
 	}
-	return cmp.Or(string(record.Decision), "unknown")
+	return cmp.Or(record.Decision.Label(), "unknown")
 }
 
 // codeSpans splits a line at its backticks, so that the odd parts are code. If they do not pair up

@@ -36,11 +36,11 @@ func Frame(view loop.View, records []loop.Record, live Live, width int, color bo
 	}
 	f := frame{width: width, color: color}
 	if isNone(view) {
-		f.line(span{noLoop, plain})
+		f.line(width, span{noLoop, plain})
 		return f.String()
 	}
-	status := statusTone(view.Status)
-	f.line(span{pulse(view.Status, live.Now) + " " + string(view.Status), status}, span{position(view), plain})
+	status := span{pulse(view.Status, live.Now) + " " + view.Status.Label(), statusTone(view.Status)}
+	f.line(width, status, span{position(view), plain})
 	f.row("task", span{taskOf(view), plain})
 	f.progress(view)
 	f.row("item", span{currentItem(view.Queue), plain})
@@ -53,7 +53,8 @@ func Frame(view loop.View, records []loop.Record, live Live, width int, color bo
 	}
 	f.checks(view.Checks)
 	if view.Score != nil {
-		f.row("score", span{sparkline(scores(records), min(longestBar, width/4)), busy}, span{scoreText(view.Score), plain})
+		curve := sparkline(scores(records), min(longestBar, width/4))
+		f.row("score", span{curve, busy}, span{scoreText(view.Score), plain})
 	}
 	f.row("used", span{strings.Join(spending(view.Used, view.Left), " · "), plain})
 	f.row("note", span{live.Note, caution})
@@ -97,12 +98,10 @@ func (f *frame) row(label string, spans ...span) {
 		f.paint("2", "  "+label+strings.Repeat(" ", labelWidth-len(label)))
 		room -= 2 + labelWidth
 	}
-	f.spans(room, spans)
+	f.line(room, spans...)
 }
 
-func (f *frame) line(spans ...span) { f.spans(f.width, spans) }
-
-func (f *frame) spans(room int, spans []span) {
+func (f *frame) line(room int, spans ...span) {
 	gap := ""
 	for _, s := range spans {
 		text := oneLine(s.text)
@@ -124,22 +123,13 @@ func (f *frame) paint(code, text string) {
 }
 
 func (t tone) ansi() string {
-	switch t {
-	case good:
-		return "32"
-	case bad:
-		return "31"
-	case caution:
-		return "33"
-	case busy:
-		return "36"
-	}
-	return ""
+	return map[tone]string{good: "32", bad: "31", caution: "33", busy: "36"}[t]
 }
 
 // progress draws the queue if there is one, since that is the work, and otherwise the passes.
 func (f *frame) progress(view loop.View) {
-	label, done, total, caption := "passes", view.Iteration, view.MaxIterations, strconv.Itoa(view.Iteration)+" finished"
+	label, done, total := "passes", view.Iteration, view.MaxIterations
+	caption := strconv.Itoa(done) + " finished"
 	if queue := view.Queue; queue != nil {
 		label, done, total, caption = "queue", queue.Done, queue.Total, queueText(queue)
 	}
@@ -157,7 +147,8 @@ func (f *frame) checks(checks []loop.Check) {
 	for _, passing := range []bool{false, true} {
 		for _, check := range checks {
 			if tone := checkTone(check); (tone == good) == passing && shown < checksShown {
-				f.row(label, span{tone.mark(), tone}, span{fit(oneLine(checkName(check)), f.width/2), plain}, span{checkResult(check), tone})
+				name := fit(oneLine(checkName(check)), f.width/2)
+				f.row(label, span{tone.mark(), tone}, span{name, plain}, span{checkResult(check), tone})
 				label, shown = "", shown+1
 			}
 		}
@@ -244,7 +235,8 @@ func fit(text string, room int) string {
 		if used < room {
 			end = i
 		}
-		if used += runeColumns(r); used > room {
+		used += runeColumns(r)
+		if used > room {
 			return text[:end] + "…"
 		}
 	}

@@ -14,14 +14,15 @@ var style markup
 
 // HTML is the report as one page that runs no script and makes no request.
 func HTML(view loop.View, records []loop.Record) string {
-	p := newPage()
+	var p page
 	title := verdict(view)
 	if isNone(view) {
 		title = "No loop"
 	}
 	p.add(`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy"
+ content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>%s · ralph-loop</title>
 <style>%s</style></head><body><main>
@@ -37,7 +38,8 @@ func HTML(view loop.View, records []loop.Record) string {
 		p.criteria(view.Criteria)
 		p.queue(view.Queue)
 		p.passes(records)
-		p.add("<section><h2>Task</h2><div class=\"card\"><pre>\n%s</pre>", cmp.Or(taskOf(view), "Work through the queue."))
+		p.add("<section><h2>Task</h2><div class=\"card\"><pre>\n%s</pre>",
+			cmp.Or(taskOf(view), "Work through the queue."))
 		p.facts(overview(view))
 		p.add("</div></section>")
 	}
@@ -52,7 +54,7 @@ func (p *page) verdict(view loop.View, records []loop.Record) {
 	}
 	p.add(`<header class="card verdict %s"><h1>%s</h1>`, t, verdict(view))
 	p.add(`<p class="task">%s</p><p>`, text.OneLine(taskOf(view), 2*longestTitle))
-	p.badge(t, string(view.Status))
+	p.badge(t, view.Status.Label())
 	p.add(" %s %s</p>", p.prose(capitalized(loop.Sentence(view.Reason))), assurance(view))
 	for i, line := range recommendation(view, records) {
 		if i == 0 && view.NextStep != "" {
@@ -77,7 +79,8 @@ func (p *page) tiles(view loop.View) {
 		tile("Items done", strconv.Itoa(queue.Done), "of "+strconv.Itoa(queue.Total))
 	}
 	if score := view.Score; score != nil {
-		tile("Score", cmp.Or(score.Current, "none"), cmp.Or(prefixed("target ", score.Target), prefixed("best ", score.Best)))
+		note := cmp.Or(prefixed("target ", score.Target), prefixed("best ", score.Best))
+		tile("Score", cmp.Or(score.Current, "none"), note)
 	}
 	for _, m := range measures() {
 		if m.applies(view.Used, view.Left) {
@@ -139,15 +142,9 @@ func (p *page) queue(queue *loop.QueueView) {
 	}
 	p.openTable("Queue", queueText(queue), "Item", "Title", "Outcome", "Attempts")
 	for _, item := range queue.Items {
-		t := plain
-		switch item.Outcome {
-		case "done":
-			t = good
-		case "residual":
-			t = bad
-		}
+		t := cmp.Or(map[string]tone{"done": good, "residual": bad}[item.Outcome], plain)
 		p.add(`<tr><td class="id">%s</td><td>%s<small>%s</small></td><td>`, item.ID, item.Title, p.prose(item.Cause))
-		p.badge(t, item.Outcome)
+		p.badge(t, outcomeOf(item))
 		p.add("</td><td>%d</td></tr>\n", item.Attempts)
 	}
 	p.closeTable()

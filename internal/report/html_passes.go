@@ -39,7 +39,8 @@ func (p *page) passes(records []loop.Record) {
 
 // pass writes one pass. Output that an earlier pass had is linked to, which keeps a stuck loop's page small.
 func (p *page) pass(record loop.Record, firstSeen map[string]int) {
-	p.add(`<details class="pass"><summary><b>%d</b><span class="said">%s</span>`, record.Pass, joined(" · ", record.Item, text.OneLine(record.Summary, 2*longestTitle)))
+	said := joined(" · ", record.Item, text.OneLine(record.Summary, 2*longestTitle))
+	p.add(`<details class="pass"><summary><b>%d</b><span class="said">%s</span>`, record.Pass, said)
 	if passing, t := tally(record.Checks); passing != "" {
 		p.badge(t, t.mark()+" "+passing)
 	}
@@ -50,8 +51,9 @@ func (p *page) pass(record loop.Record, firstSeen map[string]int) {
 	}
 	// A link to something inside a closed details element opens it.
 	p.add(`</summary><div id="pass-%d">`, record.Pass)
+	used := strings.Join(spending(record.Used, nil), ", ")
 	p.facts(slices.Concat(present(fact{"Summary", record.Summary}), notesOf(record),
-		present(fact{"Score", scoreChange(record)}, fact{"Used so far", strings.Join(spending(record.Used, nil), ", ")})))
+		present(fact{"Score", scoreChange(record)}, fact{"Used so far", used})))
 	p.changes(record)
 	for _, check := range record.Checks {
 		p.add("<p>")
@@ -123,10 +125,12 @@ func (p *page) grid(records []loop.Record) {
 			if c.tone == "" {
 				p.add("<i></i>")
 			} else {
-				p.add(`<a class="%s" href="#pass-%d" title="Pass %d: %s">%s</a>`, c.tone, c.pass, c.pass, c.result, c.tone.mark())
+				p.add(`<a class="%s" href="#pass-%d" title="Pass %d: %s">%s</a>`,
+					c.tone, c.pass, c.pass, c.result, c.tone.mark())
 			}
 		}
 		p.add("</div>\n")
 	}
-	p.add(`<span></span><div class="axis"><span>pass %d</span><span>%d</span></div></div></section>`, records[0].Pass, records[len(records)-1].Pass)
+	p.add(`<span></span><div class="axis"><span>pass %d</span><span>%d</span></div></div></section>`,
+		records[0].Pass, records[len(records)-1].Pass)
 }

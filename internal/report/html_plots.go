@@ -53,7 +53,8 @@ func (p *page) plots(view loop.View, records []loop.Record) {
 }
 
 func (p *page) openPlot(title, note string, a axes) {
-	p.add(`<figure class="card"><figcaption>%s <small>%s</small></figcaption><svg viewBox="0 0 460 180" role="img" aria-label="%s">`, title, note, title)
+	p.add(`<figure class="card"><figcaption>%s <small>%s</small></figcaption>`, title, note)
+	p.add(`<svg viewBox="0 0 460 180" role="img" aria-label="%s">`, title)
 	for _, value := range []float64{a.low, (a.low + a.high) / 2, a.high} {
 		p.add(`<path class="rule" d="M%.0f %.1fH%.0f"/><text x="%.0f" y="%.1f" text-anchor="end">%s</text>`,
 			plotLeft, a.y(value), plotRight, plotLeft-8, a.y(value)+4, a.format(value))
@@ -107,7 +108,8 @@ func (p *page) scorePlot(score *loop.ScoreView, points []point, last int) {
 	p.add(`"/>`)
 	if len(points) <= mostMarks {
 		for _, at := range points {
-			p.add(`<circle cx="%.1f" cy="%.1f" r="3.5"><title>Pass %d: %g</title></circle>`, a.x(at.pass), a.y(at.value), at.pass, at.value)
+			p.add(`<circle cx="%.1f" cy="%.1f" r="3.5"><title>Pass %d: %g</title></circle>`,
+				a.x(at.pass), a.y(at.value), at.pass, at.value)
 		}
 	}
 	p.add("</svg></figure>\n")

@@ -17,7 +17,9 @@ func Markdown(view loop.View, records []loop.Record) string {
 	}
 	var doc markdown
 	doc.block("# " + markdownText(verdict(view)))
-	doc.block(joined(" ", codeSpan(string(view.Status)), position(view)+".", markdownText(capitalized(loop.Sentence(view.Reason))), assurance(view)))
+	status := codeSpan(string(view.Status)) + aside(view.Status.InWords())
+	reason := markdownText(capitalized(loop.Sentence(view.Reason)))
+	doc.block(joined(" ", status, position(view)+".", reason, assurance(view)))
 	facts := present(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},
 		fact{"Score", scoreText(view.Score)}, fact{"Queue", queueText(view.Queue)})
 	var lines []string
@@ -105,7 +107,8 @@ func (m *markdown) checks(checks []loop.Check) {
 	}
 	for _, check := range checks {
 		if check.Result != loop.Passed && strings.TrimSpace(check.Output) != "" {
-			m.block("Output of " + codeSpan(check.Command) + aside(prefixed("in full: ", markdownText(check.Log))) + ":")
+			log := aside(prefixed("in full: ", markdownText(check.Log)))
+			m.block("Output of " + codeSpan(check.Command) + log + ":")
 			m.block(codeBlock(check.Output))
 		}
 	}
@@ -117,7 +120,8 @@ func (m *markdown) queue(queue *loop.QueueView) {
 	}
 	var rows [][]string
 	for _, item := range queue.Items {
-		rows = append(rows, []string{markdownText(item.ID), markdownText(item.Title), markdownText(item.Outcome), strconv.Itoa(item.Attempts), markdownText(item.Cause)})
+		rows = append(rows, []string{markdownText(item.ID), markdownText(item.Title), markdownText(outcomeOf(item)),
+			strconv.Itoa(item.Attempts), markdownText(item.Cause)})
 	}
 	m.table("## Queue", []string{"Item", "Title", "Outcome", "Attempts", "Cause"}, rows)
 }
@@ -135,7 +139,8 @@ func (m *markdown) passes(records []loop.Record) {
 			markdownText(scoreChange(record)), files, markdownText(record.Summary),
 		})
 	}
-	m.table("## Passes", []string{"Pass", "Item", "Decision", "Checks passing", "Score", "Files", "The agent's summary"}, rows)
+	header := []string{"Pass", "Item", "Decision", "Checks passing", "Score", "Files", "The agent's summary"}
+	m.table("## Passes", header, rows)
 }
 
 // markdownText returns one line in which nothing but plain code spans is markup.
@@ -152,11 +157,13 @@ func markdownText(text string) string {
 		}
 		for at, r := range part {
 			insideWord := at > 0 && at+1 < len(part) && isAlphanumeric(part[at-1]) && isAlphanumeric(part[at+1])
-			opensBlock := out.Len() == 0 && strings.ContainsRune("#>+-", r) && (len(part) == 1 || !isAlphanumeric(part[1]))
+			opensBlock := out.Len() == 0 && strings.ContainsRune("#>+-", r) &&
+				(len(part) == 1 || !isAlphanumeric(part[1]))
+			opensEntity := r == '&' && !strings.HasPrefix(part[at:], "& ")
 			switch {
 			case r == '<':
 				out.WriteString("&lt;")
-			case strings.ContainsRune("\\`*[]~", r) || opensBlock || r == '_' && !insideWord || r == '&' && !strings.HasPrefix(part[at:], "& "):
+			case strings.ContainsRune("\\`*[]~", r) || opensBlock || r == '_' && !insideWord || opensEntity:
 				out.WriteString(`\` + string(r))
 			default:
 				out.WriteRune(r)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"strings"
 
 	"ralph-loop/internal/text"
@@ -10,14 +11,7 @@ import (
 // markup is HTML of our own making. Any other value is escaped on its way into a page.
 type markup string
 
-type page struct {
-	strings.Builder
-	escaper *strings.Replacer
-}
-
-func newPage() *page {
-	return &page{escaper: strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#39;")}
-}
+type page struct{ strings.Builder }
 
 // add is the only way in: it fills a template's verbs with numbers, markup and escaped text.
 func (p *page) add(template markup, values ...any) {
@@ -25,7 +19,7 @@ func (p *page) add(template markup, values ...any) {
 		switch value.(type) {
 		case markup, int, float64:
 		default:
-			values[i] = p.escaper.Replace(text.Printable(fmt.Sprint(value)))
+			values[i] = html.EscapeString(text.Printable(fmt.Sprint(value)))
 		}
 	}
 	_, _ = fmt.Fprintf(p, string(template), values...)
@@ -33,7 +27,7 @@ func (p *page) add(template markup, values ...any) {
 
 // prose escapes a line, and shows what it has between backticks as code.
 func (p *page) prose(text string) markup {
-	parts := codeSpans(p.escaper.Replace(oneLine(text)))
+	parts := codeSpans(html.EscapeString(oneLine(text)))
 	for i := 1; i < len(parts); i += 2 {
 		parts[i] = "<code>" + parts[i] + "</code>"
 	}

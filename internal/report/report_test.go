@@ -26,7 +26,7 @@ func wantInOrder(t *testing.T, text string, parts ...string) {
 
 func TestStatus(t *testing.T) {
 	view, _ := sample(4)
-	wantInOrder(t, Status(view, started().Add(time.Hour)), "budget_stop after 4 of 4 passes", "the limit is used up", "Add refunds", "DONE",
+	wantInOrder(t, Status(view, started().Add(time.Hour)), "budget_stop (limit reached) after 4 of 4 passes", "the limit is used up", "Add refunds", "DONE",
 		"session s1 in claude, since 2026-03-04 22:00 UTC (1h ago)", "($1.50 left)", "✗ go test ./...: fail (exit 1)", "unavailable (exit 127)",
 		"lint: met (checked by a command)", "documented: not met (the agent says so): no examples yet", "target 0.9",
 		"1 of 3 done (33%)", "US-2 Partial refunds", "US-3", "git push origin main", "ralph-loop allow", "make deploy-check", "--max-iterations")
@@ -51,7 +51,7 @@ func TestLine(t *testing.T) {
 		"":                                   {Status: loop.None},
 		"ralph-loop running pass 3/5":        {Status: loop.Running, Iteration: 2, MaxIterations: 5},
 		"ralph-loop complete 2/5 · verified": {Status: loop.Complete, Iteration: 2, MaxIterations: 5, Verified: true},
-		"ralph-loop budget_stop 4/4 · items 1/3 · checks 1/3 · score 0.733 · $1.80": view,
+		"ralph-loop budget_stop (limit reached) 4/4 · items 1/3 · checks 1/3 · score 0.733 · $1.80": view,
 	} {
 		if got := Line(view); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -62,15 +62,15 @@ func TestLine(t *testing.T) {
 func TestLog(t *testing.T) {
 	_, records := sample(3)
 	wantInOrder(t, Log(records), "Pass 1 · US-2 · continue", "Moved rounding", "totals round twice", "2 files: ledger/round.go, …", "(+0.02)",
-		"Pass 2", "promise refused", "Pass 3", "budget_stop", "protected files", "pass (flaky)")
+		"Pass 2", "promise refused", "Pass 3", "budget_stop (limit reached)", "protected files", "pass (flaky)")
 	wantInOrder(t, Log(nil), "No pass")
 }
 
 func TestMarkdown(t *testing.T) {
-	wantInOrder(t, Markdown(sample(4)), "# Stopped at a limit", "`budget_stop` after 4 of 4 passes", "## Recommendation", "ask for a sandbox key",
+	wantInOrder(t, Markdown(sample(4)), "# Stopped at a limit", "`budget_stop` (limit reached) after 4 of 4 passes", "## Recommendation", "ask for a sandbox key",
 		"## Gaps", "`make e2e` could not run (exit 127)", "## Flaky", "(pass 3)", "`git push origin main`", "protected files were changed (pass 4)",
 		"checked by a command", "| lint | met |", "the agent says so", "| documented | not met | no examples yet |", "got 0, want 5",
-		"| US-3 | Email a receipt | residual | 3 | no mail key |", "| 2 | US-2 | continue, promise refused | 1/3 |")
+		"| US-3 | Email a receipt | residual (left undone) | 3 | no mail key |", "| 2 | US-2 | continue, promise refused | 1/3 |")
 }
 
 func TestMarkdownText(t *testing.T) {
@@ -91,8 +91,8 @@ func TestMarkdownText(t *testing.T) {
 }
 
 func TestHTML(t *testing.T) {
-	wantInOrder(t, HTML(sample(4)), "<h1>Stopped at a limit", "Score by pass", "<polyline", "Cost by pass", "<rect", "Checks by pass",
-		`href="#pass-3" title="Pass 3: pass (flaky)"`, "no examples yet", "no mail key", `id="pass-3"`, "ledger/round.go", "got 0, want 5")
+	wantInOrder(t, HTML(sample(4)), "<h1>Stopped at a limit", "budget_stop (limit reached)", "Score by pass", "<polyline", "Cost by pass", "<rect", "Checks by pass",
+		`href="#pass-3" title="Pass 3: pass (flaky)"`, "no examples yet", "no mail key", "residual (left undone)", `id="pass-3"`, "ledger/round.go", "got 0, want 5")
 	short, long := HTML(sample(1000)), HTML(sample(10000))
 	if len(long) > 11*len(short) || strings.Count(long, `href="#pass-`) > 3*mostCells {
 		t.Errorf("%d bytes for 1,000 passes, and %d for 10,000", len(short), len(long))

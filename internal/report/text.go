@@ -16,7 +16,7 @@ func Status(view loop.View, now time.Time) string {
 		return noLoop + "\n"
 	}
 	var out labelled
-	headline := string(view.Status) + " " + position(view)
+	headline := view.Status.Label() + " " + position(view)
 	if view.Status.Active() {
 		headline = string(view.Status) + ", " + position(view) + ", " + strconv.Itoa(view.Iteration) + " finished"
 	}
@@ -31,7 +31,8 @@ func Status(view loop.View, now time.Time) string {
 	var criteria []string
 	for _, criterion := range view.Criteria {
 		state, tone := criterionState(criterion)
-		criteria = append(criteria, tone.mark()+" "+criterion.Name+": "+state+aside(criterionBasis(criterion))+prefixed(": ", criterion.Blocker))
+		state += aside(criterionBasis(criterion)) + prefixed(": ", criterion.Blocker)
+		criteria = append(criteria, tone.mark()+" "+criterion.Name+": "+state)
 	}
 	out.add("Criteria", criteria...)
 	out.add("Score", scoreText(view.Score))
@@ -64,7 +65,8 @@ func owner(view loop.View, now time.Time) string {
 	if view.StartedAt.IsZero() {
 		return who
 	}
-	return who + ", since " + view.StartedAt.In(now.Location()).Format(timeAndZone) + aside(loop.ShortDuration(now.Sub(view.StartedAt))+" ago")
+	age := loop.ShortDuration(now.Sub(view.StartedAt))
+	return who + ", since " + view.StartedAt.In(now.Location()).Format(timeAndZone) + aside(age+" ago")
 }
 
 // Line is the loop in a few words for a status line, with no newline. It is empty when there is no loop.
@@ -79,7 +81,7 @@ func Line(view loop.View) string {
 	if view.MaxIterations > 0 {
 		passes += "/" + strconv.Itoa(view.MaxIterations)
 	}
-	parts := []string{"ralph-loop " + string(view.Status) + " " + passes}
+	parts := []string{"ralph-loop " + view.Status.Label() + " " + passes}
 	if view.Verified {
 		parts = append(parts, "verified")
 	}
@@ -108,7 +110,8 @@ func Log(records []loop.Record) string {
 		if i > 0 {
 			out.WriteString("\n")
 		}
-		out.WriteString(oneLine(joined(" · ", "Pass "+strconv.Itoa(record.Pass), record.Item, decisionOf(record), record.At.Format(timeAndZone))) + "\n")
+		pass, at := "Pass "+strconv.Itoa(record.Pass), record.At.Format(timeAndZone)
+		out.WriteString(oneLine(joined(" · ", pass, record.Item, decisionOf(record), at)) + "\n")
 		out.add("Summary", record.Summary)
 		for _, note := range notesOf(record) {
 			out.add(note.label, note.text)
@@ -149,7 +152,8 @@ func (l *labelled) row(label, safe string) {
 
 func (l *labelled) add(label string, values ...string) {
 	for _, value := range values {
-		if value = oneLine(value); value != "" {
+		value = oneLine(value)
+		if value != "" {
 			l.row(label, value)
 			label = ""
 		}
