@@ -44,7 +44,8 @@ func (r Runner) Run(ctx context.Context, c loop.Check, logName string) loop.Chec
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 
-	c = loop.Check{Role: c.Role, Command: c.Command, Name: c.Name, Item: c.Item, PerItem: c.PerItem, PendingExit: c.PendingExit}
+	c = loop.Check{Role: c.Role, Command: c.Command, Name: c.Name, Item: c.Item,
+		PerItem: c.PerItem, PendingExit: c.PendingExit}
 	log := io.Discard
 	if r.CreateLog != nil {
 		if file, err := r.CreateLog(logName); err == nil && file != nil {
@@ -123,7 +124,8 @@ func (r Runner) outcome(err error) (exit int, cause string) {
 	if status, ok := exited.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal()), ""
 	}
-	switch exit = exited.ExitCode(); exit {
+	exit = exited.ExitCode()
+	switch exit {
 	case 75:
 		cause = "temporary failure (exit 75)"
 	case 126:

@@ -126,7 +126,8 @@ func (d *digest) excerpt(tail []string) string {
 	start := len(tail)
 	for start > 0 {
 		line := shorten(tail[start-1])
-		if room -= len(line) + 1; room < 0 {
+		room -= len(line) + 1
+		if room < 0 {
 			break
 		}
 		start--

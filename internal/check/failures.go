@@ -15,7 +15,8 @@ const (
 
 // verdicts are how test runners and compilers announce a failure.
 var verdicts = [...]string{
-	"FAIL", "not ok ", "panic:", "panicked at", "Traceback (", "Error:", "error:", "error[", "error TS", "✗", "✕", "✖", "● ",
+	"FAIL", "not ok ", "panic:", "panicked at", "Traceback (",
+	"Error:", "error:", "error[", "error TS", "✗", "✕", "✖", "● ",
 }
 
 // hints may mean a failure, or only a program's own logging. They are used when there is no verdict.
@@ -43,7 +44,8 @@ type failures struct {
 
 // wants reports whether a chunk of output is worth reading line by line.
 func (f *failures) wants(chunk []byte) bool {
-	return !f.certain.full && slices.ContainsFunc(verdicts[:], func(v string) bool { return bytes.Contains(chunk, []byte(v)) })
+	inChunk := func(verdict string) bool { return bytes.Contains(chunk, []byte(verdict)) }
+	return !f.certain.full && slices.ContainsFunc(verdicts[:], inChunk)
 }
 
 func (f *failures) add(number int, text string) {
@@ -98,7 +100,8 @@ func (p *passage) keep(line numberedLine) {
 	}
 	line.text = shorten(line.text)
 	p.size += len(line.text) + 1
-	if p.full = p.size > maxFailures; !p.full {
+	p.full = p.size > maxFailures
+	if !p.full {
 		p.lines = append(p.lines, line)
 	}
 }

@@ -14,13 +14,15 @@ type noise struct {
 
 func newNoise(root string) noise {
 	separator := string(filepath.Separator)
+	temp := filepath.Clean(os.TempDir()) + separator
 	return noise{
 		root:      filepath.Clean(root) + separator,
-		tempPaths: []string{filepath.Clean(os.TempDir()) + separator, "/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/"},
+		tempPaths: []string{temp, "/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/"},
 	}
 }
 
-// hash returns the FNV-1a hash of a line without its noise, and how many bytes went into it. A line of noise alone gives 0.
+// hash returns the FNV-1a hash of a line without its noise, and how many bytes went into it.
+// A line of noise alone gives 0.
 func (n noise) hash(line string) (hash uint64, size int) {
 	hash = 14695981039346656037
 	previous := ""
@@ -65,7 +67,8 @@ func (n noise) token(s, previous string) (length int, meaningful bool) {
 		return 36, false
 	}
 	if isDigit(s[0]) {
-		if length = noisyNumber(s, previous); length > 0 {
+		length = noisyNumber(s, previous)
+		if length > 0 {
 			return length, false
 		}
 	}
@@ -104,7 +107,8 @@ func duration(s string) int {
 	end := start + span(s[start:], func(c byte) bool { return (isWordByte(c) && !isDigit(c)) || c == '/' })
 	unit := strings.ToLower(s[start:end])
 	switch unit {
-	case "ns", "us", "µs", "μs", "ms", "s", "m", "h", "sec", "secs", "second", "seconds", "milliseconds", "min", "mins", "minute", "minutes":
+	case "ns", "us", "µs", "μs", "ms", "s", "m", "h",
+		"sec", "secs", "second", "seconds", "milliseconds", "min", "mins", "minute", "minutes":
 		if end < len(s) && isDigit(s[end]) {
 			if rest := span(s[end:], isDecimalByte); strings.HasPrefix(s[end+rest:], "s") {
 				return end + rest + 1
@@ -130,7 +134,8 @@ func labelsNoise(word string) bool {
 // countsResults guards a count that happens to follow a label, as in "user: 3 failed".
 func countsResults(s string) bool {
 	next := strings.ToLower(strings.TrimLeft(s[:min(len(s), 24)], "0123456789 "))
-	return strings.HasPrefix(next, "fail") || strings.HasPrefix(next, "pass") || strings.HasPrefix(next, "error") || strings.HasPrefix(next, "test")
+	starts := func(prefix string) bool { return strings.HasPrefix(next, prefix) }
+	return starts("fail") || starts("pass") || starts("error") || starts("test")
 }
 
 // hasShape reports whether s starts like shape, where 9 is any digit and x any hexadecimal digit.

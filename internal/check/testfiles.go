@@ -14,8 +14,9 @@ func IsTestFile(name string) bool {
 		return false
 	}
 	folder, file := path.Split(name)
+	testFolders := []string{"test", "tests", "__tests__", "__snapshots__", "spec", "testdata", "e2e"}
 	for part := range strings.SplitSeq(strings.ToLower(folder), "/") {
-		if slices.Contains([]string{"test", "tests", "__tests__", "__snapshots__", "spec", "testdata", "e2e"}, part) || strings.HasSuffix(part, ".tests") {
+		if slices.Contains(testFolders, part) || strings.HasSuffix(part, ".tests") {
 			return true
 		}
 	}
@@ -27,9 +28,11 @@ func IsTestFile(name string) bool {
 		return false
 	}
 	stem := strings.TrimSuffix(file, extension)
-	if strings.HasSuffix(stem, "Test") || strings.HasSuffix(stem, "Tests") || strings.HasSuffix(stem, "Spec") || stem == "conftest" {
+	ends := func(suffix string) bool { return strings.HasSuffix(stem, suffix) }
+	if ends("Test") || ends("Tests") || ends("Spec") || stem == "conftest" {
 		return true
 	}
 	words := strings.FieldsFunc(strings.ToLower(stem), func(r rune) bool { return r == '.' || r == '_' || r == '-' })
-	return len(words) > 0 && (words[0] == "test" || slices.Contains([]string{"test", "tests", "unittest", "spec", "cy"}, words[len(words)-1]))
+	lastWords := []string{"test", "tests", "unittest", "spec", "cy"}
+	return len(words) > 0 && (words[0] == "test" || slices.Contains(lastWords, words[len(words)-1]))
 }

@@ -66,7 +66,7 @@ func (p *parser) fencedBlock() (string, error) {
 	fence.Read(p.lines[opened-1])
 	code := p.while(func(line string) bool { return fence.Read(line) == text.Code })
 	if p.at == len(p.lines) {
-		return "", text.ErrorAt(opened, "this code block is never closed")
+		return "", text.ErrorAt(opened, "this code block is never closed with "+fence.Closer)
 	}
 	p.at++
 	return code, nil
@@ -147,8 +147,8 @@ func (p *parser) readRow(header []string, columns []field, name int) error {
 				return err
 			}
 		case len(cell) > 2 && cell[0] == '`' && strings.Index(cell[1:], "`") == len(cell)-2:
-			return fmt.Errorf(`the column %q holds code that may be a command: name the column "Command" to have it run`,
-				plain(header[i]))
+			const advice = `name the column "Command" to have it run`
+			return fmt.Errorf("the column %q holds code that may be a command: %s", plain(header[i]), advice)
 		default:
 			p.current.addProse("(" + plain(header[i]) + ": " + cell + ")")
 		}

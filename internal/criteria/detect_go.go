@@ -32,7 +32,8 @@ func (p *project) goModules() []string {
 	inBlock := false
 	for line := range strings.Lines(withoutComments(p.text("go.work"), "//")) {
 		folder, isUse := strings.CutPrefix(strings.TrimSpace(line), "use")
-		switch folder = strings.Trim(folder, " \t\"`"); {
+		folder = strings.Trim(folder, " \t\"`")
+		switch {
 		case isUse && folder == "(":
 			inBlock = true
 		case folder == ")":

@@ -54,7 +54,7 @@ func viewPullRequest(moreFields ...string) (pullRequest, error) {
 	case json.Unmarshal(out, &pr) != nil || pr.Number == 0:
 		return pr, unexpectedOutput("pr view", string(out))
 	case pr.State == "CLOSED":
-		return pr, fmt.Errorf("%s was closed without being merged\nAsk the user whether to reopen it", pr.URL)
+		return pr, text.Error(pr.URL+" was closed without being merged", "Ask the user whether to reopen it")
 	}
 	return pr, nil
 }
@@ -118,7 +118,8 @@ func queryAll[Node any](pr pullRequest, fields, path string) (all []Node, first 
 		if err != nil || next == nil || next.HasNextPage && slices.Contains(cursors, next.EndCursor) {
 			return nil, first, unexpectedOutput("api graphql", answer.Raw)
 		}
-		if all = append(all, page.Nodes...); !next.HasNextPage {
+		all = append(all, page.Nodes...)
+		if !next.HasNextPage {
 			return all, first, nil
 		}
 		cursors = append(cursors, next.EndCursor)

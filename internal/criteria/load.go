@@ -34,13 +34,12 @@ func Load(root, nameOrFile string) (loop.Criteria, []string, error) {
 		return loop.Criteria{}, nil, fmt.Errorf("%s: %w", cmp.Or(file, nameOrFile), err)
 	}
 	set, notes := doc.set, doc.notes
-	set.Name = strings.TrimSuffix(strings.TrimSuffix(filepath.Base(cmp.Or(file, strings.ToLower(nameOrFile))), ".md"), ".criteria")
+	base := filepath.Base(cmp.Or(file, strings.ToLower(nameOrFile)))
+	set.Name = strings.TrimSuffix(strings.TrimSuffix(base, ".md"), ".criteria")
 	if file != "" {
 		notes = append([]string{"Criteria come from " + file + "."}, notes...)
 	}
-	if set.Promise == "" {
-		set.Promise = defaultPromise
-	}
+	set.Promise = cmp.Or(set.Promise, defaultPromise)
 	list, more := resolve(doc.items, openProject(root))
 	set.List = append(set.List, list...)
 	return set, append(notes, more...), nil
@@ -85,10 +84,7 @@ func read(root, nameOrFile string) (file, content string, err error) {
 		}
 	}
 	for _, file := range candidates {
-		path := file
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(root, file)
-		}
+		path := disk.Resolve(root, file)
 		if info, err := os.Stat(path); err != nil || info.IsDir() {
 			continue
 		} else if info.Size() > maxFileSize {
@@ -108,9 +104,10 @@ func unknownSet(name string) error {
 	for i := range names {
 		names[i] = strings.TrimSuffix(names[i], suffix)
 	}
-	hint := "use " + strings.Join(names, ", ") + ", or the path of a criteria file"
+	choices := strings.Join(names, ", ") + ", or the path of a criteria file"
+	hint := "Use " + choices
 	if near := text.Closest(name, names); near != "" {
-		hint = "did you mean " + near + "? Otherwise " + hint
+		hint = "Did you mean " + near + "? Otherwise use " + choices
 	}
-	return fmt.Errorf("no criteria set or file is named %q: %s", name, hint)
+	return text.Hint(fmt.Errorf("no criteria set or file is named %q", name), hint)
 }

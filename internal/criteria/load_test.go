@@ -139,7 +139,7 @@ func TestLookup(t *testing.T) {
 			t.Errorf("%s: got %+v", c.name, set)
 		}
 	}
-	if _, _, err := Load(t.TempDir(), "programing"); err == nil || !strings.Contains(err.Error(), "did you mean programming") {
+	if _, _, err := Load(t.TempDir(), "programing"); err == nil || !strings.Contains(err.Error(), "Did you mean programming") {
 		t.Error(err)
 	}
 }

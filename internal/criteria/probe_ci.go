@@ -1,12 +1,13 @@
 package criteria
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"ralph-loop/internal/text"
 
 	"ralph-loop/internal/loop"
 )
@@ -21,11 +22,7 @@ const (
 	requiredTime = 10 * time.Minute
 )
 
-func ciState() (int, string, error) {
-	pr, err := viewPullRequest()
-	if err != nil {
-		return 0, "", err
-	}
+func ciState(pr pullRequest) (int, string, error) {
 	// The checks come first, so that a push in between shows as a fresh change, and is waited for.
 	rows, err := listChecks(pr)
 	if err != nil {
@@ -66,10 +63,10 @@ func judgeCI(rows checkRows, head headCommit) (int, string, error) {
 	case len(required) > 0 && head.sincePush < requiredTime, len(likely) > 0 && head.sincePush < likelyTime:
 		return exitPending, "CI is pending. Not started yet: " + loop.List(slices.Concat(required, likely)), nil
 	case len(required) > 0:
-		return 0, "", fmt.Errorf("these required checks never started: %s\nFind out why in the CI's settings",
-			loop.List(required))
+		return 0, "", text.Error("these required checks never started: "+loop.List(required),
+			"Find out why in the CI's settings")
 	case len(rows.in(statePass)) == 0:
-		return 0, "", errors.New("no CI check has run on the pull request\n" +
+		return 0, "", text.Error("no CI check has run on the pull request",
 			"If the repository has no CI, the user can write criteria without it")
 	}
 	return exitMet, "CI is green:" + rows.in(statePass).String(), nil
@@ -121,9 +118,9 @@ func (rows checkRows) lacking(names []string) []string {
 }
 
 func (rows checkRows) String() string {
-	var text strings.Builder
+	var list strings.Builder
 	for _, row := range rows {
-		text.WriteString("\n" + strings.TrimSpace("- "+row.name+" "+row.detail))
+		list.WriteString("\n" + strings.TrimSpace("- "+row.name+" "+row.detail))
 	}
-	return text.String()
+	return list.String()
 }

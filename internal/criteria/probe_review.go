@@ -22,11 +22,7 @@ func (c comment) String() string {
 	return cmp.Or(c.Author.Login, "ghost") + ": " + text.OneLine(c.Body, maxCommentRunes)
 }
 
-func approval() (int, string, error) {
-	pr, err := viewPullRequest("reviewDecision", "reviews")
-	if err != nil {
-		return 0, "", err
-	}
+func approval(pr pullRequest) (int, string, error) {
 	latest := map[string]comment{}
 	for _, review := range pr.Reviews {
 		if review.State != "COMMENTED" && review.State != "PENDING" {
@@ -62,17 +58,8 @@ type thread struct {
 	Comments   struct{ Nodes []comment }
 }
 
-func reviewThreads() ([]thread, error) {
-	pr, err := viewPullRequest()
-	if err != nil {
-		return nil, err
-	}
+func openComments(pr pullRequest) (int, string, error) {
 	threads, _, err := queryAll[thread](pr, threadsQuery, "reviewThreads")
-	return threads, err
-}
-
-func openComments() (int, string, error) {
-	threads, err := reviewThreads()
 	var open []string
 	for _, t := range threads {
 		var first comment

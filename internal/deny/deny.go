@@ -20,7 +20,8 @@ func Match(patterns []string, shellLine string) (pattern string, denied bool) {
 	}
 	var own, builtIn, lifted []rule
 	for _, text := range patterns {
-		switch text = strings.TrimSpace(text); {
+		text = strings.TrimSpace(text)
+		switch {
 		case strings.EqualFold(text, "none"):
 		case strings.EqualFold(text, "external"):
 			for _, external := range External() {
@@ -65,8 +66,8 @@ func (r rule) matches(words []string) bool {
 		return true
 	}
 	// A leading * also reaches into the arguments, unless the program only looks at them.
-	return strings.HasPrefix(r.words[0], "*") && !shell.Among(name, "echo printf grep rg cat ls head tail wc sed awk find test [") &&
-		matchArgs(r.words, words[1:], false)
+	onlyLooks := shell.Among(name, "echo printf grep rg cat ls head tail wc sed awk find test [")
+	return strings.HasPrefix(r.words[0], "*") && !onlyLooks && matchArgs(r.words, words[1:], false)
 }
 
 // matchProgram goes by the program's name, unless the pattern is a folder's programs, as in scripts/*.
@@ -101,7 +102,9 @@ func matchArgs(pattern, args []string, inGitOptions bool) bool {
 		if !isText && shell.Wildcard(want, arg) && matchArgs(rest, args[i+1:], false) {
 			return true
 		}
-		if !strings.HasPrefix(want, "*") && !shell.IsFlag(arg) && !strings.HasPrefix(arg, "+") && (i == 0 || !mayBeValue(args[i-1], arg, inGitOptions)) {
+		isOption := shell.IsFlag(arg) || strings.HasPrefix(arg, "+") ||
+			i > 0 && mayBeValue(args[i-1], arg, inGitOptions)
+		if !strings.HasPrefix(want, "*") && !isOption {
 			break
 		}
 	}

@@ -83,6 +83,14 @@ func RealPath(path string) string {
 	return path
 }
 
+// Resolve looks for a relative path under root, and leaves an absolute one as it is.
+func Resolve(root, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(root, path)
+}
+
 // Cause drops the path from an error whose message is about to give it.
 func Cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -55,11 +55,11 @@ func Check(payload []byte) error {
 	return nil
 }
 
-// Parse reads a document in any encoding that textfile knows, with comments and trailing commas allowed.
+// Parse reads a document in any encoding that text.Decode knows, with comments and trailing commas allowed.
 // Its errors are *text.LineError.
 func Parse(raw []byte) (*Doc, error) {
 	if len(raw) > disk.MaxSize {
-		return nil, &text.LineError{Line: 1, Cause: "the file is too large"}
+		return nil, text.ErrorAt(1, "the file is too large")
 	}
 	text, encoding, err := text.Decode(raw)
 	if err != nil {
@@ -69,7 +69,9 @@ func Parse(raw []byte) (*Doc, error) {
 	if err := s.document(); err != nil {
 		return nil, err
 	}
-	return &Doc{text: s.text, encoding: encoding, nodes: s.nodes, extras: s.extras}, nil
+	doc := &Doc{text: s.text, encoding: encoding, nodes: s.nodes, extras: s.extras}
+	doc.replaced, doc.changed = map[int32]string{}, map[int32]*change{}
+	return doc, nil
 }
 
 // Root returns the outermost value.

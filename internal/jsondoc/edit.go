@@ -15,20 +15,10 @@ type change struct {
 type addition struct{ key, raw string }
 
 func (d *Doc) changeTo(container Value) *change {
-	if d.changed == nil {
-		d.changed = map[int32]*change{}
-	}
 	if d.changed[container.index] == nil {
-		d.changed[container.index] = &change{}
+		d.changed[container.index] = &change{removed: map[int32]bool{}}
 	}
 	return d.changed[container.index]
-}
-
-func (c *change) remove(child Value) {
-	if c.removed == nil {
-		c.removed = map[int32]bool{}
-	}
-	c.removed[child.index] = true
 }
 
 // Set gives a key, in any letter case and with all its duplicates, a value in standard JSON.
@@ -69,9 +59,6 @@ func (d *Doc) Replace(value Value, rawJSON string) {
 		delete(d.replaced, value.index)
 		return
 	}
-	if d.replaced == nil {
-		d.replaced = map[int32]string{}
-	}
 	d.replaced[value.index] = rawJSON
 }
 
@@ -82,7 +69,7 @@ func (d *Doc) Delete(object Value, key string) {
 	}
 	for child := range object.children() {
 		if strings.EqualFold(child.Key(), key) {
-			d.changeTo(object).remove(child)
+			d.changeTo(object).removed[child.index] = true
 		}
 	}
 	if queued := d.changed[object.index]; queued != nil {
@@ -101,7 +88,7 @@ func (d *Doc) Append(array Value, rawJSON string) {
 // Remove takes an element out of an array. The index is the one it had when the document was parsed.
 func (d *Doc) Remove(array Value, index int) {
 	if items := array.Items(); index >= 0 && index < len(items) {
-		d.changeTo(array).remove(items[index])
+		d.changeTo(array).removed[items[index].index] = true
 	}
 }
 

@@ -9,11 +9,12 @@ import (
 )
 
 func (s *scanner) fault(offset int, cause string) error {
-	return &text.LineError{Line: text.LineAt(s.text, offset), Cause: cause}
+	return text.ErrorAt(text.LineAt(s.text, offset), cause)
 }
 
 func (s *scanner) truncated() error {
-	return s.fault(len(strings.TrimRight(s.text, " \t\r\n")), "the JSON is truncated: it ends before its closing quote or bracket")
+	end := len(strings.TrimRight(s.text, " \t\r\n"))
+	return s.fault(end, "the JSON is truncated: it ends before its closing quote or bracket")
 }
 
 func (s *scanner) unexpected(wanted string) error {

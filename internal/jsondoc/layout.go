@@ -3,6 +3,8 @@ package jsondoc
 import (
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/text"
 )
 
 // layout turns edits into splices in the document's own style. Each removal undoes exactly what the
@@ -19,7 +21,7 @@ type layout struct {
 func newLayout(d *Doc) layout {
 	l := layout{Doc: d, lineEnd: "\n", unit: "  "}
 	if at := strings.IndexAny(d.text, "\r\n"); at >= 0 {
-		l.lineEnd = lineEndAt(d.text, at)
+		l.lineEnd = text.LineEnd(d.text[at:])
 	}
 	if len(d.nodes) > 1 {
 		root := d.nodes[0]
@@ -31,16 +33,6 @@ func newLayout(d *Doc) layout {
 		}
 	}
 	return l
-}
-
-// lineEndAt returns the line end that starts at text[at], or "".
-func lineEndAt(text string, at int) string {
-	for _, end := range [...]string{"\r\n", "\n", "\r"} {
-		if strings.HasPrefix(text[at:], end) {
-			return end
-		}
-	}
-	return ""
 }
 
 func leadingBlanks(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
@@ -57,7 +49,8 @@ func (l layout) lead(n node) (from int32, blanks string, ownLine bool) {
 }
 
 func (l layout) replacement(n node, raw string) splice {
-	if raw = strings.TrimSpace(raw); strings.Contains(raw, "\n") {
+	raw = strings.TrimSpace(raw)
+	if strings.Contains(raw, "\n") {
 		if l.oneLine {
 			return splice{n.span, compact(raw)}
 		}
@@ -177,7 +170,7 @@ func (l layout) fill(container Value, added []addition) splice {
 func (l layout) closeUp(container, last node) splice {
 	at := max(last.end, last.comma+1)
 	outside := len(l.extrasIn(container.span)) - len(l.extrasIn(last.span))
-	if end := lineEndAt(l.text, int(at)); end != "" && outside == 0 {
+	if end := text.LineEnd(l.text[at:]); end != "" && outside == 0 {
 		if closing := end + l.indentAt(container.start); strings.HasPrefix(l.text[at:], closing) {
 			return splice{span: span{at, at + int32(len(closing))}}
 		}

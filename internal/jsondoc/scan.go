@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // scanner validates a document in one pass. Unless it is strict, it also records where everything is.
@@ -16,13 +18,15 @@ type scanner struct {
 }
 
 func (s *scanner) document() error {
-	if s.skip(); s.at == len(s.text) {
+	s.skip()
+	if s.at == len(s.text) {
 		return s.fault(0, "it is empty")
 	}
 	if err := s.value(span{int32(s.at), int32(s.at)}, 1); err != nil {
 		return err
 	}
-	if s.skip(); s.at < len(s.text) {
+	s.skip()
+	if s.at < len(s.text) {
 		return s.unexpected("nothing more after the end of the JSON")
 	}
 	return s.checkCount()
@@ -118,7 +122,8 @@ func (s *scanner) container(closer byte, depth int) error {
 		return s.fault(s.at, fmt.Sprintf("it is nested more than %d levels deep", MaxDepth))
 	}
 	s.at++
-	for s.skip(); s.peek() != closer; {
+	s.skip()
+	for s.peek() != closer {
 		key := span{int32(s.at), int32(s.at)}
 		if closer == '}' {
 			if err := s.key(&key); err != nil {
@@ -129,7 +134,8 @@ func (s *scanner) container(closer byte, depth int) error {
 		if err := s.value(key, depth+1); err != nil {
 			return err
 		}
-		if s.skip(); s.peek() == closer {
+		s.skip()
+		if s.peek() == closer {
 			break
 		}
 		if s.peek() != ',' {
@@ -151,7 +157,8 @@ func (s *scanner) key(key *span) error {
 		return err
 	}
 	key.end = int32(s.at)
-	if s.skip(); s.peek() != ':' {
+	s.skip()
+	if s.peek() != ':' {
 		return s.unexpected("a colon after the key")
 	}
 	s.at++
@@ -186,7 +193,8 @@ func (s *scanner) quoted() error {
 			s.at = at + 1
 			return nil
 		case c == '\\' && at+1 < len(text):
-			if at++; !isEscape(text[at:]) {
+			at++
+			if !isEscape(text[at:]) {
 				return s.fault(at, `a backslash in a string starts no valid escape; write \\ for a backslash`)
 			}
 		case c == '\n' || c == '\r':
@@ -216,29 +224,7 @@ func (s *scanner) word() string {
 	return s.text[s.at:]
 }
 
+// isNumber looks at the first byte itself, since gjson would follow a "[" as deep as it goes.
 func isNumber(word string) bool {
-	word = strings.TrimPrefix(word, "-")
-	rest := skipDigits(word)
-	if whole := len(word) - len(rest); whole == 0 || whole > 1 && word[0] == '0' {
-		return false
-	}
-	if fraction, found := strings.CutPrefix(rest, "."); found {
-		if rest = skipDigits(fraction); rest == fraction {
-			return false
-		}
-	}
-	if len(rest) < 2 || rest[0] != 'e' && rest[0] != 'E' {
-		return rest == ""
-	}
-	if rest = rest[1:]; rest[0] == '+' || rest[0] == '-' {
-		rest = rest[1:]
-	}
-	return rest != "" && skipDigits(rest) == ""
-}
-
-func skipDigits(text string) string {
-	for text != "" && text[0] >= '0' && text[0] <= '9' {
-		text = text[1:]
-	}
-	return text
+	return strings.IndexAny(word, "-0123456789") == 0 && gjson.Valid(word)
 }

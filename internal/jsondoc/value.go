@@ -150,9 +150,9 @@ func (v Value) Get(key string) (Value, error) {
 		case !found.Exists():
 			found = child
 		case !agree(found, child):
-			return Value{}, &text.LineError{Line: child.Line(), Cause: fmt.Sprintf(
+			return Value{}, text.ErrorAt(child.Line(), fmt.Sprintf(
 				"duplicate key %q is %s here but %s on line %d; keep one",
-				child.Key(), excerpt(compact(child.Raw())), excerpt(compact(found.Raw())), found.Line())}
+				child.Key(), excerpt(compact(child.Raw())), excerpt(compact(found.Raw())), found.Line()))
 		}
 	}
 	return found, nil
@@ -236,7 +236,7 @@ func (v Value) MustBe(wanted string) error {
 	case v.IsString() && isPlaceholder(v.scalar()):
 		found += ", an unexpanded variable"
 	}
-	return &text.LineError{Line: v.Line(), Cause: subject + " must be " + wanted + ", but is " + found}
+	return text.ErrorAt(v.Line(), subject+" must be "+wanted+", but is "+found)
 }
 
 func sameJSON(a, b string) bool {

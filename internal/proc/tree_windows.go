@@ -86,7 +86,8 @@ func (t *tree) adopt() error {
 		return err
 	}
 	// os/exec closes the main thread's handle, which ResumeThread would need.
-	if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(handle)); status != 0 {
+	resume := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+	if status, _, _ := resume.Call(uintptr(handle)); status != 0 {
 		return windows.NTStatus(status)
 	}
 	return nil

@@ -9,13 +9,16 @@ import (
 )
 
 const (
-	knownPrograms = " [ [[ ! awk bash bats bazel biome black bun bundle bunx cargo cat cd cmake cmp composer ctest curl dart deno" +
-		" diff docker dotnet echo env eslint exit expr false find flake8 flutter gh git go gofmt golangci-lint gradle grep head java jest jq just" +
-		" ls make mix mkdir mvn mypy node npm npx php phpunit playwright pnpm poetry powershell prettier printf pwsh pylint pyright" +
-		" pytest python python3 rake rg rm rspec rubocop ruby ruff sed sh shellcheck sleep swift tail task terraform test timeout touch tox" +
-		" true tsc turbo uv vitest wc xcodebuild yarn zig "
-	sentenceWords = " passes pass passing succeeds succeed works should must sure returns exits shows prints is are has have" +
-		" the that in on to by of it with without and every each manually successfully green "
+	knownPrograms = " [ [[ ! awk bash bats bazel biome black bun bundle bunx cargo cat cd cmake cmp composer ctest " +
+		"curl dart deno diff docker dotnet echo env eslint exit expr false find flake8 flutter gh git go gofmt " +
+		"golangci-lint gradle grep head java jest jq just ls make mix mkdir mvn mypy node npm npx php phpunit " +
+		"playwright pnpm poetry powershell prettier printf pwsh pylint pyright pytest python python3 rake rg rm " +
+		"rspec rubocop ruby ruff sed sh shellcheck sleep swift tail task terraform test timeout touch tox true tsc " +
+		"turbo uv vitest wc xcodebuild yarn zig "
+	sentenceWords = " passes pass passing succeeds succeed works should must sure returns exits shows prints is are " +
+		"has have the that in on to by of it with without and every each manually successfully green "
+	// checkSubjects make a key such as "testCommand" a check, where "devCommand" is none.
+	checkSubjects = " verify verification validate validation test check acceptance lint typecheck quality gate "
 )
 
 func among(words, word string) bool { return strings.Contains(words, " "+word+" ") }
@@ -48,17 +51,20 @@ func IsCommand(text string) bool {
 // looksLikePath is true for "./check" and "bin/check", but not for the start of "input/output matches".
 func looksLikePath(word string, alone bool) bool {
 	folder, _, nested := strings.Cut(strings.ReplaceAll(word, `\`, "/"), "/")
-	return strings.HasSuffix(word, ".sh") || strings.HasPrefix(word, "$") || nested && (strings.Contains(word, ".") && !strings.Contains(word, "://") ||
-		folder == "" || among(" ~ bin script scripts tools vendor ", folder) || alone && word == strings.ToLower(word))
+	hasDot := strings.Contains(word, ".") && !strings.Contains(word, "://")
+	inUsualFolder := folder == "" || among(" ~ bin script scripts tools vendor ", folder)
+	return strings.HasSuffix(word, ".sh") || strings.HasPrefix(word, "$") ||
+		nested && (hasDot || inUsualFolder || alone && word == strings.ToLower(word))
 }
 
 func isShellSyntax(word string) bool {
-	return word == "&&" || word == "||" || word == "|" || len(word) > 1 && word[0] == '-' || strings.HasPrefix(word, "./")
+	return among(" && || | ", word) || len(word) > 1 && word[0] == '-' || strings.HasPrefix(word, "./")
 }
 
 // unquotedWords returns the words before the first quote, pipe or second command, where prose would show.
 func unquotedWords(words []string) []string {
-	if end := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word, `"'|;&`) }); end >= 0 {
+	end := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word, `"'|;&`) })
+	if end >= 0 {
 		return words[:end]
 	}
 	return words
@@ -68,8 +74,9 @@ func unquotedWords(words []string) []string {
 func readsAsProse(text string) bool {
 	first, rest, _ := strings.Cut(text, " ")
 	first = strings.TrimSuffix(first, ":")
-	capitalised := strings.ContainsAny(text[:1], capitals) && !strings.ContainsFunc(first, func(r rune) bool { return !unicode.IsLetter(r) })
-	return fold(first) == "manual" || fold(first) == "manually" || capitalised && rest != "" && !IsCommand(strings.ToLower(text[:1])+text[1:])
+	capitalised := strings.ContainsAny(text[:1], capitals) && strings.TrimFunc(first, unicode.IsLetter) == ""
+	return among(" manual manually ", fold(first)) ||
+		capitalised && rest != "" && !IsCommand(strings.ToLower(text[:1])+text[1:])
 }
 
 // checks are what an object's verification fields hold.
@@ -80,7 +87,7 @@ func checksOf(o object) checks {
 	for _, f := range o.fields {
 		subject, named := cutCommandSuffix(f.name)
 		switch {
-		case named && among(" verify verification validate validation test check acceptance lint typecheck quality gate ", subject):
+		case named && among(checkSubjects, subject):
 			found.collect(f.value, true)
 		case among(" qualitygates qualitygate qualitychecks gates verify verification validation checks ", f.name):
 			found.collect(f.value, false)

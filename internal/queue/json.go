@@ -32,8 +32,9 @@ func parseJSON(raw []byte) (*list, error) {
 		if err := found.add(e); err != nil {
 			return nil, err
 		}
-		if dependencies += len(found.entries[i].DependsOn); dependencies > maxDependencies {
-			return nil, text.ErrorAt(e.value.Line(), tooManyDependencies)
+		dependencies += len(found.entries[i].DependsOn)
+		if dependencies > maxDependencies {
+			return nil, text.ErrorAt(e.value.Line(), tooManyDependencies+"; split the list")
 		}
 	}
 	found.addGates(root)
@@ -70,8 +71,9 @@ func (l *list) add(e element) error {
 		return text.ErrorAt(e.value.Line(), `an item has no "id", "title" or "description"`)
 	}
 	name := cmp.Or(item.ID, position(len(l.entries)))
-	var known bool
-	if item.Priority, known = priorityOf(e.text("priority")); !known {
+	priority, known := priorityOf(e.text("priority"))
+	item.Priority = priority
+	if !known {
 		l.warn("%s has the unknown priority %q, so it goes last; use a number", name, e.text("priority"))
 	}
 	if err := l.readMarkers(e.object, name, &item); err != nil {
@@ -93,8 +95,8 @@ func (o object) describe(item *loop.Item) {
 		details = sentences(details, o.get(name))
 	}
 	if item.Title == "" && len(details) > 0 {
-		var more bool
-		if item.Title, _, more = strings.Cut(details[0], "\n"); !more {
+		item.Title, _, _ = strings.Cut(details[0], "\n")
+		if item.Title == details[0] {
 			details = details[1:]
 		}
 	}

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"errors"
 	"fmt"
 	"hash/fnv"
 	"slices"
@@ -9,13 +8,15 @@ import (
 	"strings"
 	"unicode"
 
+	"ralph-loop/internal/text"
+
 	"ralph-loop/internal/loop"
 )
 
 const (
 	maxWarnings         = 20
 	maxDependencies     = 5_000_000
-	tooManyDependencies = "the items have too many dependencies between them; split the list"
+	tooManyDependencies = "the items have too many dependencies between them"
 	// maxCycleShown is the number of ids that a warning about a cycle lists.
 	maxCycleShown = 8
 )
@@ -56,7 +57,8 @@ func (l *list) assignKeys() map[string]int {
 		if key == "" {
 			key, item.ID = fingerprint(item.Title), position(i)
 		} else if taken(key) {
-			l.warn("duplicate id %s: item %s has the id of item %s; give each its own", key, position(i), position(indexOf[key]))
+			l.warn("duplicate id %s: item %s has the id of item %s; give each its own",
+				key, position(i), position(indexOf[key]))
 		}
 		if taken(key) {
 			key += fingerprint(item.Title, item.Description)
@@ -85,8 +87,9 @@ func (l *list) link() (loop.Queue, error) {
 				named = l.names()
 			}
 			targets := named(name)
-			if total += len(targets); total > maxDependencies {
-				return loop.Queue{}, errors.New(tooManyDependencies)
+			total += len(targets)
+			if total > maxDependencies {
+				return loop.Queue{}, text.Error(tooManyDependencies, "Split the list")
 			}
 			if len(targets) == 0 {
 				l.warn("%s depends on %s, an unknown id", e.ID, name)
@@ -117,7 +120,8 @@ func (l *list) names() func(string) []int {
 			loose = map[string][]int{}
 			for i, e := range l.entries {
 				for _, alias := range append([]string{e.ID, e.Title}, e.groups...) {
-					if alias = strings.ToLower(alias); !slices.Contains(loose[alias][max(len(loose[alias])-1, 0):], i) {
+					alias = strings.ToLower(alias)
+					if found := loose[alias]; found == nil || found[len(found)-1] != i {
 						loose[alias] = append(loose[alias], i)
 					}
 				}

@@ -95,9 +95,9 @@ func search(found []candidate, within object, depth int) ([]candidate, error) {
 		}
 		seen[f.name] = true
 		if f.value.IsArray() || isMainList(f.name) && isKeyedList(f.value) {
-			c := candidate{value: f.value, elements: flatten(nil, f.value, f.name, nil), depth: depth, rank: listRank(f.name)}
-			if c.tier = tierOf(f.name, c.elements); c.tier != notAQueue {
-				found = append(found, c)
+			elements := flatten(nil, f.value, f.name, nil)
+			if tier := tierOf(f.name, elements); tier != notAQueue {
+				found = append(found, candidate{f.value, elements, tier, depth, listRank(f.name)})
 			}
 		} else if f.value.IsObject() && depth < maxWrappers {
 			var err error
@@ -121,10 +121,11 @@ func tierOf(name string, elements []element) int {
 	some := func(test func(element) bool) bool { return slices.ContainsFunc(elements, test) }
 	main, listed := isMainList(name), listRank(name) != unlisted
 	objects := some(func(e element) bool { return e.value.IsObject() })
+	passes := func(e element) bool { return e.get("passes").IsBool() }
 	switch {
 	case main && some(element.hasMarker):
 		return markedMain
-	case !among(" acceptancecriteria criteria qualitygates ", name) && some(func(e element) bool { return e.get("passes").IsBool() }):
+	case !among(" acceptancecriteria criteria qualitygates ", name) && some(passes):
 		return hasPasses
 	case main && objects:
 		return objectsMain
@@ -173,9 +174,7 @@ func (o object) innerLists(outer string) []field {
 		}
 		children := f.value.Items()
 		objects := !f.value.IsArray() || slices.ContainsFunc(children, jsondoc.Value.IsObject)
-		marked := func() bool {
-			return slices.ContainsFunc(children, func(child jsondoc.Value) bool { return newObject(child).hasMarker() })
-		}
+		isMarked := func(child jsondoc.Value) bool { return newObject(child).hasMarker() }
 		var isGroup bool
 		switch {
 		case among(groupLists, outer):
@@ -184,7 +183,7 @@ func (o object) innerLists(outer string) []field {
 		case strings.HasSuffix(f.name, "stories"):
 			isGroup = true
 		case !o.hasMarker():
-			isGroup = !strings.HasSuffix(outer, "stories") || marked()
+			isGroup = !strings.HasSuffix(outer, "stories") || slices.ContainsFunc(children, isMarked)
 		}
 		if isGroup {
 			inner = append(inner, f)
@@ -194,5 +193,7 @@ func (o object) innerLists(outer string) []field {
 		return inner
 	}
 	// An unmarked phase may list its tasks as bare text.
-	return slices.DeleteFunc(slices.Clone(o.fields), func(f field) bool { return !among(workLists, f.name) || !f.value.IsArray() })
+	return slices.DeleteFunc(slices.Clone(o.fields), func(f field) bool {
+		return !among(workLists, f.name) || !f.value.IsArray()
+	})
 }

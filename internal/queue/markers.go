@@ -90,7 +90,8 @@ func (l *list) readMarkers(o object, name string, item *loop.Item) error {
 		l.warn(`%s has the unknown %s, so it is not done; a finished item says "done"`, name, strange.show())
 	}
 	if item.Skipped || item.Blocked {
-		item.Cause = cmp.Or(item.Cause, o.text("blockerreason", "blockedreason", "blockreason", "blocker", "skipreason", "skippedreason", "reason"))
+		item.Cause = cmp.Or(item.Cause, o.text("blockerreason", "blockedreason", "blockreason", "blocker",
+			"skipreason", "skippedreason", "reason"))
 	}
 	return nil
 }

@@ -3,9 +3,7 @@ package queue
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,33 +72,23 @@ func Write(root string, source loop.QueueSource, marks []loop.Mark) error {
 		}
 	}
 	if updated := found.rewrite(placed); !bytes.Equal(updated, old) {
-		return disk.Replace(resolve(root, source.File), updated)
+		return disk.Replace(disk.Resolve(root, source.File), updated)
 	}
 	return nil
-}
-
-func resolve(root, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(root, path)
 }
 
 func describe(source loop.QueueSource, err error) error {
 	if err == nil || source.File == "" {
 		return err
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", source.File, err)
+	return fmt.Errorf("%s: %w", source.File, disk.Cause(err))
 }
 
 // read returns a source's list and, for a file, its bytes.
 func read(root string, source loop.QueueSource) (*list, []byte, error) {
 	switch {
 	case source.File != "":
-		raw, err := disk.Read(resolve(root, source.File))
+		raw, err := disk.Read(disk.Resolve(root, source.File))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -133,25 +121,26 @@ func parse(name string, raw []byte) (*list, error) {
 	case ".json", ".jsonc", ".json5":
 		return parseJSON(raw)
 	case ".yaml", ".yml":
-		return nil, &text.LineError{Line: 1, Cause: "a queue is JSON, a Markdown checklist or plain text; give a YAML loop plan to --plan"}
+		return nil, text.ErrorAt(1,
+			"a queue is JSON, a Markdown checklist or plain text; give a YAML loop plan to --plan")
 	}
 	decoded, encoding, err := text.Decode(raw)
 	if err != nil {
 		return nil, err
 	}
-	text := string(decoded)
-	if startsLikeJSON(text) {
+	content := string(decoded)
+	if startsLikeJSON(content) {
 		return parseJSON(raw)
 	}
-	if found, err := parseChecklist(text, encoding); found != nil || err != nil {
+	if found, err := parseChecklist(content, encoding); found != nil || err != nil {
 		return found, err
 	}
-	if holdsJSON(text) {
+	if holdsJSON(content) {
 		return parseJSON(raw)
 	}
-	return parsePlain(text, extension == ".md" || extension == ".markdown")
+	return parsePlain(content, extension == ".md" || extension == ".markdown")
 }
 
 func errTooMany(line int) error {
-	return &text.LineError{Line: line, Cause: fmt.Sprintf("there are more than %d items; split the list", maxItems)}
+	return text.ErrorAt(line, fmt.Sprintf("there are more than %d items; split the list", maxItems))
 }

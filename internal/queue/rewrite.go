@@ -86,7 +86,8 @@ func (m marker) word(f field, want state) string {
 	case f.value.IsBool():
 		return pick("true", "false")
 	case folded == "0" || folded == "1":
-		if word = pick("1", "0"); !f.value.IsString() {
+		word = pick("1", "0")
+		if !f.value.IsString() {
 			return word
 		}
 	case folded == "true" || folded == "false":

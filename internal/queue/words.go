@@ -41,13 +41,14 @@ func stateOf(word string) state {
 	case "done", "complete", "completed", "passed", "passes", "pass", "passing", "finished", "closed", "resolved",
 		"verified", "implemented", "merged", "shipped", "fixed", "success", "succeeded", "true", "yes", "1":
 		return done
-	case "pending", "todo", "open", "notstarted", "new", "ready", "planned", "backlog", "queued", "incomplete", "notdone",
-		"false", "no", "0":
+	case "pending", "todo", "open", "notstarted", "new", "ready", "planned", "backlog", "queued",
+		"incomplete", "notdone", "false", "no", "0":
 		return open
 	case "inprogress", "started", "doing", "active", "wip", "running", "review", "inreview", "needsreview", "testing",
 		"partial", "failed", "failing", "fail", "error", "reopened":
 		return started
-	case "skip", "skipped", "deferred", "cancelled", "canceled", "wontfix", "wontdo", "obsolete", "dropped", "postponed":
+	case "skip", "skipped", "deferred", "cancelled", "canceled", "wontfix", "wontdo",
+		"obsolete", "dropped", "postponed":
 		return skipped
 	case "blocked", "stuck", "onhold":
 		return blocked

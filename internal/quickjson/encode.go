@@ -6,6 +6,7 @@ package quickjson
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -33,13 +34,8 @@ func (e *encoder) value(v reflect.Value, margin string) {
 		e.text = append(known.AppendFormat(append(e.text, '"'), time.RFC3339Nano), '"')
 		return
 	case *map[string]float64:
-		keys := make([]string, 0, len(*known))
-		for key := range *known {
-			keys = append(keys, key)
-		}
-		slices.Sort(keys)
 		e.enclose('{', '}', margin, func(margin string) {
-			for _, key := range keys {
+			for _, key := range slices.Sorted(maps.Keys(*known)) {
 				e.key(key, margin)
 				e.text = strconv.AppendFloat(e.text, (*known)[key], 'f', -1, 64)
 			}
@@ -90,7 +86,8 @@ func (e *encoder) fields(v reflect.Value, margin string) {
 func (e *encoder) enclose(open, end byte, margin string, content func(margin string)) {
 	e.text = append(e.text, open)
 	empty := len(e.text)
-	if content(margin + e.indent); len(e.text) > empty {
+	content(margin + e.indent)
+	if len(e.text) > empty {
 		e.newLine(margin)
 	}
 	e.text = append(e.text, end)
@@ -111,7 +108,8 @@ func (e *encoder) newLine(margin string) {
 
 func (e *encoder) key(name, margin string) {
 	e.separate(margin)
-	if e.text = append(append(e.text, jsondoc.Quote(name)...), ':'); e.indent != "" {
+	e.text = append(append(e.text, jsondoc.Quote(name)...), ':')
+	if e.indent != "" {
 		e.text = append(e.text, ' ')
 	}
 }

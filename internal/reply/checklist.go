@@ -85,8 +85,10 @@ func cutName(text, name string) (rest string, ok bool) {
 		if name == "" {
 			return text[i:], i > 0 && foldRune(r) < 0
 		}
-		if r = foldRune(r); r >= 0 {
-			if name, ok = strings.CutPrefix(name, string(r)); !ok {
+		r = foldRune(r)
+		if r >= 0 {
+			name, ok = strings.CutPrefix(name, string(r))
+			if !ok {
 				return "", false
 			}
 		}
@@ -105,7 +107,8 @@ func cutState(line string) (state mood, rest string) {
 		return bad, line[size:]
 	case first == '[':
 		box, rest, closed := text.CutBox(line)
-		if box = strings.Trim(box, decoration); closed && utf8.RuneCountInString(box) <= 1 {
+		box = strings.Trim(box, decoration)
+		if closed && utf8.RuneCountInString(box) <= 1 {
 			return goodIf(box == "x" || box == "X" || startsWithAny(box, ticks)), rest
 		}
 		if state := stateWord(box); closed && state != neutral {
@@ -127,8 +130,8 @@ func stateWord(word string) mood {
 	switch strings.ToLower(strings.Trim(word, decoration+ticks+")")) {
 	case "pass", "passed", "passes", "passing", "met", "yes", "ok", "done", "satisfied":
 		return good
-	case "fail", "failed", "fails", "failing", "unmet", "not met", "not yet", "not run", "not done", "not", "no", "partial",
-		"partly", "pending", "blocked", "unavailable", "unknown", "skipped", "todo":
+	case "fail", "failed", "fails", "failing", "unmet", "not met", "not yet", "not run", "not done",
+		"not", "no", "partial", "partly", "pending", "blocked", "unavailable", "unknown", "skipped", "todo":
 		return bad
 	}
 	return neutral

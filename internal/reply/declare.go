@@ -11,18 +11,19 @@ const (
 	// emphasis is what may stand between a tag and its sentence without changing either.
 	emphasis = blank + "`*_"
 
-	retractions = "scratch that|spoke too soon|too early|premature|prematurely|take that back|take it back|i retract|retracted|" +
-		"just kidding|ignore that|ignore the above|disregard|that was a mistake|that was wrong|not true|is false|would be false|" +
-		"a lie|wait no|actually no|no wait|an example|is what i|is the line|is the tag|that is what i will|not yet"
-	admissions = "still fail|still fails|still failing|still broken|still red|still need|still needs|still have to|still to do|" +
-		"still working on|not done|not finished|not complete|not ready|not there|is incomplete|is unfinished|work remains|" +
-		"more work|next i will|now i will|i will now start|starting now|starting on|let me start|let me continue|next is|" +
-		"am working on|i'm working on|in progress"
+	retractions = "scratch that|spoke too soon|too early|premature|prematurely|take that back|take it back|i retract|" +
+		"retracted|just kidding|ignore that|ignore the above|disregard|that was a mistake|that was wrong|not true|" +
+		"is false|would be false|a lie|wait no|actually no|no wait|an example|is what i|is the line|is the tag|" +
+		"that is what i will|not yet"
+	admissions = "still fail|still fails|still failing|still broken|still red|still need|still needs|still have to|" +
+		"still to do|still working on|not done|not finished|not complete|not ready|not there|is incomplete|" +
+		"is unfinished|work remains|more work|next i will|now i will|i will now start|starting now|starting on|" +
+		"let me start|let me continue|next is|am working on|i'm working on|in progress"
 )
 
 // declaresPromise accepts a tag that stands apart, or that closes a statement that the work is done.
 func (s setting) declaresPromise() bool {
-	if s.isQuoted() || s.isAsked() || s.isIntroduced() || s.isUnticked() {
+	if s.isOnlyMentioned() {
 		return false
 	}
 	if s.endsMessage() && !isListItem(s.before) {
@@ -55,12 +56,13 @@ func (s setting) continuesAbove() bool {
 
 // declaresDone is looser than the promise, because other items may well be unfinished.
 func (s setting) declaresDone() bool {
-	if s.isQuoted() || s.isAsked() || s.isIntroduced() || s.isUnticked() {
+	if s.isOnlyMentioned() {
 		return false
 	}
 	_, lead := cutLastSentence(s.before)
 	sequel, _, _ := cutSentence(s.after)
-	if hasWords(lead) && talksAbout(lead) || s.isSubject() || !s.startsNewSentence() && wordsOf(sequel).first(3).has(conditions+negators) {
+	qualified := !s.startsNewSentence() && wordsOf(sequel).first(3).has(conditions+negators)
+	if hasWords(lead) && talksAbout(lead) || s.isSubject() || qualified {
 		return false
 	}
 	next, _, _ := cutSentence(strings.TrimLeft(s.after+s.below, emphasis+"."))
@@ -81,7 +83,8 @@ func (s setting) declaresBlock() bool {
 		_, lead = cutLastSentence(s.above)
 	}
 	sequel := wordsOf(s.after).first(1)
-	return !supposesBlock(lead) && !s.isSubject() && (s.startsNewSentence() || !sequel.has(" if when whenever unless only "))
+	qualified := !s.startsNewSentence() && sequel.has(" if when whenever unless only ")
+	return !supposesBlock(lead) && !s.isSubject() && !qualified
 }
 
 func supposesBlock(lead string) bool {
@@ -95,13 +98,18 @@ func supposesBlock(lead string) bool {
 	switch {
 	case all.first(1).has(suppositions) && (spoken || all.has(" will would stuck ")):
 		return true
-	case clause.last(1).has(" the a an or not like for ") || clause.last(3).has(" says example e.g contains format syntax docs readme instructions "):
+	case clause.last(1).has(" the a an or not like for "),
+		clause.last(3).has(" says example e.g contains format syntax docs readme instructions "):
 		return true
 	}
-	return spoken && (all.has(suppositions) || clause.has(" would could might may can not never no instructions prompt told asked "))
+	hedged := clause.has(" would could might may can not never no instructions prompt told asked ")
+	return spoken && (all.has(suppositions) || hedged)
 }
 
-func (s setting) isUnticked() bool { return strings.Contains(s.before, "[ ]") }
+func (s setting) isOnlyMentioned() bool {
+	isUnticked := strings.Contains(s.before, "[ ]")
+	return isUnticked || s.isQuoted() || s.isAsked() || s.isIntroduced()
+}
 
 // leadsOn reports whether a line is left open for what comes after it.
 func leadsOn(line string) bool {
@@ -159,7 +167,9 @@ func introduces(sentence string) bool {
 	case w.has(quoting):
 		return spoken || !succeeded || w.has(" this these following ") || w.last(1).has(quoting)
 	}
-	return planned && !w.has(" now ") && (!succeeded || w.has(conditions)) || strings.ContainsAny(sentence, "将會会") || strings.Contains(sentence, "たら")
+	// Chinese and Japanese have no spaces, so their "will" and "when" are not found as words.
+	plannedWithoutSpaces := strings.ContainsAny(sentence, "将會会") || strings.Contains(sentence, "たら")
+	return planned && !w.has(" now ") && (!succeeded || w.has(conditions)) || plannedWithoutSpaces
 }
 
 // pointsAhead reports whether a whole sentence promises to say what comes next.
@@ -171,8 +181,8 @@ func pointsAhead(sentence string) bool {
 // talksAbout reports whether the words that lead up to a tag make it their topic, or deny it.
 func talksAbout(lead string) bool {
 	w := wordsOf(lead)
-	return w.has(conditions+intentions) || w.last(4).has(speech) || w.last(2).has(quoting) || w.has(" instructions prompt says said told asked ") ||
-		w.last(1).has(linkers+negators) || moodOf(lead) == bad
+	return w.has(conditions+intentions) || w.last(4).has(speech) || w.last(2).has(quoting) ||
+		w.has(" instructions prompt says said told asked ") || w.last(1).has(linkers+negators) || moodOf(lead) == bad
 }
 
 // closesStatement reports whether lead is complete without the tag. The verbs that could take the tag as
@@ -214,7 +224,8 @@ func (s setting) sequelAgrees() bool {
 	case s.startsNewSentence():
 		return moodOf(sequel) != bad && !w.first(1).has(conditions+intentions+" not only is ")
 	}
-	joined := startsWithAny(strings.TrimLeft(sequel, emphasis), separators) || w.first(1).has(" and because since as all ")
+	joined := startsWithAny(strings.TrimLeft(sequel, emphasis), separators) ||
+		w.first(1).has(" and because since as all ")
 	return joined && !w.has(conditions+intentions+speech+" not ") && moodOf(sequel) == good
 }
 
@@ -228,7 +239,8 @@ func (s setting) isTakenBack() bool {
 			corrects := w.first(1).has(" wait actually oops correction sorry hmm however but no ")
 			complains := corrects || w.last(1).has(" fail fails failing remain ") && !w.has(conditions+" was were ")
 			goesOn := w.first(3).hasPhrase("i will|i need|i must|i'm going") || w.last(1).has(" yet ")
-			if w.hasPhrase(retractions) || w.hasPhrase(admissions) || goesOn || corrects && len(w) == 1 || complains && moodOf(sentence) == bad {
+			retracts := w.hasPhrase(retractions) || corrects && len(w) == 1
+			if retracts || w.hasPhrase(admissions) || goesOn || complains && moodOf(sentence) == bad {
 				return true
 			}
 		}

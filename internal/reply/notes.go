@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -28,8 +29,7 @@ func clip(words string, limit int) string {
 
 // readNotes fills in the summary, and the fields that the agent labels. The last line for a field wins.
 func readNotes(prose string, reply *loop.Reply) {
-	var opening []byte
-	var summary, gap string
+	var opening, gap string
 	// A label with nothing after it is a heading for the next line.
 	var awaited *string
 	for source := range markdownLines(prose) {
@@ -41,7 +41,7 @@ func readNotes(prose string, reply *loop.Reply) {
 		var field *string
 		switch label {
 		case "summary":
-			field = &summary
+			field = &reply.Summary
 		case "hypothesis", "new hypothesis":
 			field = &reply.Hypothesis
 		case "evidence", "new evidence":
@@ -53,22 +53,18 @@ func readNotes(prose string, reply *loop.Reply) {
 		default:
 			field, value = awaited, line
 			if len(opening) <= 2*longestNote {
-				opening = append(append(opening, strings.TrimLeft(line[:min(len(line), 4*longestNote)], "# ")...), ' ')
+				opening += strings.TrimLeft(line[:min(len(line), 4*longestNote)], "# ") + " "
 			}
 		}
-		if awaited = nil; value == "" {
+		awaited = nil
+		if value == "" {
 			awaited = field
 		} else if field != nil {
 			*field = value
 		}
 	}
-	if summary == "" {
-		summary = string(opening)
-	}
-	if reply.NextAction == "" {
-		reply.NextAction = gap
-	}
-	reply.Summary = summary
+	reply.Summary = cmp.Or(reply.Summary, opening)
+	reply.NextAction = cmp.Or(reply.NextAction, gap)
 	for _, field := range []*string{&reply.Summary, &reply.Hypothesis, &reply.NewEvidence, &reply.NextAction} {
 		*field = clip(*field, longestNote)
 	}
@@ -104,7 +100,8 @@ func fingerprint(text string) string {
 			counter = false
 			continue
 		}
-		counter = strings.EqualFold(word, "pass") || strings.EqualFold(word, "iteration") || strings.EqualFold(word, "attempt")
+		counter = strings.EqualFold(word, "pass") || strings.EqualFold(word, "iteration") ||
+			strings.EqualFold(word, "attempt")
 		for _, r := range word {
 			hash = (hash ^ uint64(unicode.ToLower(r))) * prime
 		}

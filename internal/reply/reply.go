@@ -4,6 +4,7 @@
 package reply
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,11 +27,7 @@ func Read(message string, terms loop.Terms) loop.Reply {
 	for _, t := range tags {
 		switch {
 		case t.name == blockedTag && t.in(prose).declaresBlock():
-			reason := clip(t.content, longestNote)
-			if reason == "" {
-				reason = noReason
-			}
-			reply.Blocked = appendNew(reply.Blocked, reason)
+			reply.Blocked = appendNew(reply.Blocked, cmp.Or(clip(t.content, longestNote), noReason))
 		case t.name == doneTag && t.closed && t.content != "" && t.in(prose).declaresDone():
 			reply.Done = appendNew(reply.Done, clip(t.content, longestID))
 		}

@@ -41,7 +41,8 @@ func (t tag) in(prose string) setting {
 		}
 	}
 	s.above, s.isLast = lastLine(strings.TrimRight(head, blank+"-=")), isSilent(tail)
-	if s.below = tail; len(tail) > 4*window {
+	s.below = tail
+	if len(tail) > 4*window {
 		s.below = tail[:2*window] + "\n" + tail[len(tail)-2*window:]
 	}
 	return s
@@ -72,8 +73,9 @@ func (s setting) isQuoted() bool {
 	isOpen := func(opener, closer string) bool {
 		return strings.LastIndex(before, opener) > strings.LastIndex(before, closer)
 	}
-	return strings.Count(before, `"`)%2 == 1 || strings.Count(before, "`")%2 == 1 || strings.Count(before, "~~")%2 == 1 ||
-		isOpen("“", "”") || isOpen("‘", "’") || isOpen("«", "»") || isOpen("「", "」") || isOpen("<!--", "-->") || isOpen("<code>", "</code>") ||
+	isOdd := func(mark string) bool { return strings.Count(before, mark)%2 == 1 }
+	return isOdd(`"`) || isOdd("`") || isOdd("~~") || isOpen("<!--", "-->") || isOpen("<code>", "</code>") ||
+		isOpen("“", "”") || isOpen("‘", "’") || isOpen("«", "»") || isOpen("「", "」") ||
 		strings.HasSuffix(before, "'") || startsWithAny(strings.TrimLeft(s.after, "`*.!"), `"'”’»`)
 }
 

@@ -78,7 +78,8 @@ func extractTags(message string) (prose string, tags []tag) {
 		if at < 0 {
 			break
 		}
-		if from = end; closing {
+		from = end
+		if closing {
 			continue
 		}
 		t := tag{name: name}
@@ -86,14 +87,18 @@ func extractTags(message string) (prose string, tags []tag) {
 		if closed {
 			t.closed, t.content, from = true, message[end:closeAt], closeEnd
 			t.exact = message[at:end] == "<"+name+">" && message[closeAt:closeEnd] == "</"+name+">"
-		} else if t.content = unclosedContent(message[end:]); name == promiseTag || startsLine(message[:at]) {
-			from += len(t.content)
+		} else {
+			t.content = unclosedContent(message[end:])
+			if name == promiseTag || startsLine(message[:at]) {
+				from += len(t.content)
+			}
 		}
 		t.content = strings.TrimSpace(t.content)
 		out.WriteString(message[kept:at])
 		t.at, kept = out.Len(), from
 		out.WriteString(hole)
-		if tags = append(tags, t); len(tags) == 2*mostTags {
+		tags = append(tags, t)
+		if len(tags) == 2*mostTags {
 			tags = append(tags[:0], tags[mostTags:]...)
 		}
 	}
@@ -147,7 +152,8 @@ func locateFences(prose string, tags []tag) {
 func isAside(name string) bool {
 	switch name {
 	case "think", "thinking", "thought", "reasoning", "scratchpad", "analysis", "example", "blockquote", "quote",
-		"tool_result", "tool_response", "tool_output", "function_results", "stdout", "system-reminder", "task-notification":
+		"tool_result", "tool_response", "tool_output", "function_results", "stdout",
+		"system-reminder", "task-notification":
 		return true
 	}
 	return false
@@ -196,5 +202,6 @@ func unescapeTags(message string) string {
 }
 
 func unescapeEntities(text string) string {
-	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "&quot;", `"`, "&apos;", "'", "&#39;", "'", "&#x27;", "'").Replace(text)
+	return strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "&quot;", `"`,
+		"&apos;", "'", "&#39;", "'", "&#x27;", "'").Replace(text)
 }

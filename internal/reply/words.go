@@ -12,30 +12,32 @@ type vocabulary string
 func (v vocabulary) has(word string) bool { return strings.Contains(string(v), " "+word+" ") }
 
 const (
-	denials vocabulary = " not never cannot cant dont wont unable refuse refusing avoid avoiding withhold withholding " +
-		"nicht pas não non nunca не "
+	denials vocabulary = " not never cannot cant dont wont unable refuse refusing avoid avoiding withhold " +
+		"withholding nicht pas não non nunca не "
 	negators              = denials + "no none nothing neither nor without zero 0 kein keine нет "
-	conditions vocabulary = " if when whenever once until till unless after before assuming provided whether upon soon later " +
-		"eventually afterwards otherwise then pending wenn sobald falls cuando si quand lorsque quando когда если "
-	intentions vocabulary = " will shall would should must might may could going gonna need needs plan plans planning intend " +
-		"hope aim goal todo next want supposed remember werde "
-	speech vocabulary = " say saying print printing output outputting emit emitting reply replying respond responding write " +
-		"writing send sending type declare declaring state claim claiming report reporting signal signalling signaling " +
-		"return answer end ending include use using give echo put post mark promise tag marker phrase string token line "
-	quoting vocabulary = " instructions instruction prompt says said told tells asked asks example examples e.g i.e docs " +
-		"documentation readme contains contained containing reads format syntax template wrote prints printed emits emitted " +
-		"outputs returns returned replied answered responded shows showed expects expected looks matches quote quoted quoting earlier " +
-		"previous previously subagent fixture snippet log found grep "
+	conditions vocabulary = " if when whenever once until till unless after before assuming provided whether upon " +
+		"soon later eventually afterwards otherwise then pending wenn sobald falls cuando si quand lorsque quando " +
+		"когда если "
+	intentions vocabulary = " will shall would should must might may could going gonna need needs plan plans " +
+		"planning intend hope aim goal todo next want supposed remember werde "
+	speech vocabulary = " say saying print printing output outputting emit emitting reply replying respond " +
+		"responding write writing send sending type declare declaring state claim claiming report reporting signal " +
+		"signalling signaling return answer end ending include use using give echo put post mark promise tag marker " +
+		"phrase string token line "
+	quoting vocabulary = " instructions instruction prompt says said told tells asked asks example examples e.g i.e " +
+		"docs documentation readme contains contained containing reads format syntax template wrote prints printed " +
+		"emits emitted outputs returns returned replied answered responded shows showed expects expected looks " +
+		"matches quote quoted quoting earlier previous previously subagent fixture snippet log found grep "
 	success vocabulary = " done finished complete completed pass passes passed passing green ready works succeeded " +
 		"succeeds successful successfully success verified met satisfied clean good ok okay true set correct "
 	repairs vocabulary = " fixed resolved repaired addressed implemented added updated created finished completed did "
-	trouble vocabulary = " fail fails failed failing failure failures error errors broken red remain remains remaining left " +
-		"incomplete unfinished missing outstanding stuck wrong false premature untrue "
-	hedges vocabulary = " almost nearly mostly partly partially half maybe perhaps probably hopefully yet except toward towards " +
-		"far hardly barely suppose supposing pretend imagine assume "
+	trouble vocabulary = " fail fails failed failing failure failures error errors broken red remain remains " +
+		"remaining left incomplete unfinished missing outstanding stuck wrong false premature untrue "
+	hedges vocabulary = " almost nearly mostly partly partially half maybe perhaps probably hopefully yet except " +
+		"toward towards far hardly barely suppose supposing pretend imagine assume "
 	// closers can end a statement, so a tag after one is not the object of a verb or preposition.
-	closers vocabulary = " now it me too again here all everything work really yes well so therefore thus hence finally " +
-		"result status thanks indeed "
+	closers vocabulary = " now it me too again here all everything work really yes well so therefore thus hence " +
+		"finally result status thanks indeed "
 	determiners vocabulary = " the a an all every each my your our this that these both "
 	// linkers need an object, so a tag after one is being talked about.
 	linkers vocabulary = " the a an with on of for to in as by at from about like is be was or than exactly just "
@@ -47,8 +49,10 @@ type words []string
 func wordsOf(text string) words {
 	var out words
 	text = strings.ReplaceAll(strings.ToLower(text), "’", "'")
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWordRune(r) && r != '\'' && r != '.' }) {
-		switch word = strings.Trim(word, "'."); {
+	isBreak := func(r rune) bool { return !isWordRune(r) && r != '\'' && r != '.' }
+	for word := range strings.FieldsFuncSeq(text, isBreak) {
+		word = strings.Trim(word, "'.")
+		switch {
 		case word == "":
 		case strings.HasSuffix(word, "n't"):
 			out = append(out, strings.TrimSuffix(word, "n't"), "not")
@@ -149,7 +153,8 @@ func cutSentence(text string) (sentence, rest string, found bool) {
 			if after != "" && !strings.Contains(blank, after[:1]) {
 				continue
 			}
-			if before := strings.ToLower(text[max(0, i-3):i]); r != '.' || before != "e.g" && before != "i.e" && !strings.HasSuffix(before, ".") {
+			before := strings.ToLower(text[max(0, i-3):i])
+			if r != '.' || before != "e.g" && before != "i.e" && !strings.HasSuffix(before, ".") {
 				return text[:end], after, true
 			}
 		}

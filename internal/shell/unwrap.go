@@ -95,7 +95,8 @@ func wrapped(words []string) []string {
 		if len(args) > 0 && !Among(args[0], "-v -V") {
 			return AfterFlags(args, "")
 		}
-	case "time", "exec", "builtin", "nohup", "setsid", "nice", "ionice", "stdbuf", "caffeinate", "corepack", "cross-env", "dotenv", "busybox":
+	case "time", "exec", "builtin", "nohup", "setsid", "nice", "ionice", "stdbuf",
+		"caffeinate", "corepack", "cross-env", "dotenv", "busybox":
 		return AfterFlags(args, "-f -o -a -n -c -e")
 	case "timeout", "flock", "function":
 		return skip(AfterFlags(args, "-s -k -w --signal --kill-after"), 1)

@@ -68,7 +68,8 @@ func Wildcard(pattern, text string) bool {
 	text, ok := strings.CutPrefix(text, first)
 	for ok {
 		var part string
-		if part, pattern, hasStar = strings.Cut(pattern, "*"); !hasStar {
+		part, pattern, hasStar = strings.Cut(pattern, "*")
+		if !hasStar {
 			return strings.HasSuffix(text, part)
 		}
 		_, text, ok = strings.Cut(text, part)

@@ -20,16 +20,17 @@ func Decode(raw []byte) ([]byte, Encoding, error) {
 	encoding, text := detect(raw), raw
 	if encoding.wide {
 		var whole bool
-		if text, whole = fromUTF16(raw, encoding.bigEndian); !whole {
-			return nil, encoding, faultAt(text, len(text), "the UTF-16 text is damaged or cut short; save the file as UTF-8")
+		text, whole = fromUTF16(raw, encoding.bigEndian)
+		if !whole {
+			return nil, encoding, faultAt(text, len(text), "the UTF-16 text is damaged or cut short")
 		}
 	}
 	text, encoding.marked = bytes.CutPrefix(text, []byte(byteOrderMark))
 	if !utf8.Valid(text) {
-		return nil, encoding, faultAt(text, firstInvalid(text), "the text is not valid UTF-8; save the file as UTF-8")
+		return nil, encoding, faultAt(text, firstInvalid(text), "the text is not valid UTF-8")
 	}
 	if at := bytes.IndexByte(text, 0); at >= 0 {
-		return nil, encoding, faultAt(text, at, "a NUL byte: the file is binary, damaged or mixes encodings; save it as UTF-8")
+		return nil, encoding, faultAt(text, at, "a NUL byte: the file is binary, damaged or mixes encodings")
 	}
 	return text, encoding, nil
 }
@@ -104,7 +105,8 @@ func fromUTF16(raw []byte, bigEndian bool) (text []byte, whole bool) {
 				return text, false
 			}
 			raw = raw[2:]
-			if r = utf16.DecodeRune(r, rune(order.Uint16(raw))); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, rune(order.Uint16(raw)))
+			if r == utf8.RuneError {
 				return text, false
 			}
 		}
@@ -125,5 +127,5 @@ func firstInvalid(text []byte) int {
 }
 
 func faultAt(text []byte, offset int, cause string) error {
-	return &LineError{Line: LineAt(string(text[:offset]), offset), Cause: cause}
+	return ErrorAt(LineAt(string(text[:offset]), offset), cause+"; save the file as UTF-8")
 }

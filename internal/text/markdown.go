@@ -56,7 +56,7 @@ func Markdown(source string, comments Comments) iter.Seq[MarkdownLine] {
 				line.readComment(comments, "", line.Whole)
 			} else {
 				line.Kind = fence.Read(line.Text)
-				line.Closer = fence.marker
+				line.Closer = fence.Closer
 				if at := line.commentAt(comments); at >= 0 {
 					line.readComment(comments, line.Whole[:at], line.Whole[at+len("<!"):])
 				}
@@ -94,16 +94,19 @@ func (l *MarkdownLine) readComment(comments Comments, before, rest string) {
 
 // Fence follows fenced code blocks by CommonMark's rules, except that a fence may have any indentation:
 // people and agents seldom line up the ones in a list.
-type Fence struct{ marker string }
+type Fence struct {
+	// Closer is the shortest fence that would end the open block, or "" outside one.
+	Closer string
+}
 
 // Read takes the next line, and returns its kind.
 func (f *Fence) Read(line string) Kind {
 	line = strings.TrimSpace(line)
-	if f.marker != "" {
-		if !strings.HasPrefix(line, f.marker) || strings.Trim(line, f.marker[:1]) != "" {
+	if f.Closer != "" {
+		if !strings.HasPrefix(line, f.Closer) || strings.Trim(line, f.Closer[:1]) != "" {
 			return Code
 		}
-		f.marker = ""
+		f.Closer = ""
 		return ClosingFence
 	}
 	// Most lines are ruled out here, which keeps a reply of megabytes cheap.
@@ -116,7 +119,7 @@ func (f *Fence) Read(line string) Kind {
 	if !opens {
 		return Prose
 	}
-	f.marker = line[:len(line)-len(info)]
+	f.Closer = line[:len(line)-len(info)]
 	return OpeningFence
 }
 
@@ -139,7 +142,8 @@ func CutBullet(s string) (rest string, found bool) {
 		markers = []string{"-", "*", "+", "•"}
 	}
 	for _, marker := range markers {
-		if rest, found := strings.CutPrefix(unnumbered, marker); found && strings.IndexFunc(rest, unicode.IsSpace) == 0 {
+		rest, found = strings.CutPrefix(unnumbered, marker)
+		if found && strings.IndexFunc(rest, unicode.IsSpace) == 0 {
 			return strings.TrimLeftFunc(rest, unicode.IsSpace), true
 		}
 	}

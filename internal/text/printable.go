@@ -14,7 +14,8 @@ const (
 	bell   = 0x07
 )
 
-// Printable drops escape sequences, control and bidi-override characters, and invalid UTF-8. It keeps newlines and tabs.
+// Printable drops escape sequences, control and bidi-override characters, and invalid UTF-8.
+// It keeps newlines and tabs.
 func Printable(s string) string {
 	var out strings.Builder
 	kept := 0
@@ -81,7 +82,7 @@ func stringSequenceLength(s string) int {
 	return len(s)
 }
 
-// OneLine is Text on one line, cut with an ellipsis to at most maxRunes. Zero or less means no limit.
+// OneLine is Printable on one line, cut with an ellipsis to at most maxRunes. Zero or less means no limit.
 func OneLine(s string, maxRunes int) string {
 	s = strings.Join(strings.Fields(Printable(strings.ReplaceAll(s, "\r", "\n"))), " ")
 	if maxRunes <= 0 || utf8.RuneCountInString(s) <= maxRunes {
@@ -95,7 +96,8 @@ func OneLine(s string, maxRunes int) string {
 	return strings.TrimRight(s[:end], " ") + "…"
 }
 
-// Visible shows a command for approval, on one line. Nothing is cut, and what would be invisible is spelled as an escape.
+// Visible shows a command for approval, on one line.
+// Nothing is cut, and what would be invisible is spelled as an escape.
 func Visible(s string) string {
 	var out strings.Builder
 	for i := 0; i < len(s); {

@@ -5,13 +5,13 @@ import "strings"
 // Closest returns the candidate that word most likely misspells or shortens, or "" if none is near.
 // Case and the separators "-" and "_" are ignored. Of equally near candidates the first wins.
 func Closest(word string, candidates []string) string {
-	typed := fold(word)
+	typed := comparedRunes(word)
 	if len(typed) == 0 {
 		return ""
 	}
 	best, least := "", allowance(len(typed))+1
 	for _, candidate := range candidates {
-		folded := fold(candidate)
+		folded := comparedRunes(candidate)
 		if max(len(folded)-len(typed), len(typed)-len(folded)) >= least {
 			continue
 		}
@@ -23,7 +23,7 @@ func Closest(word string, candidates []string) string {
 		return best
 	}
 	for _, candidate := range candidates {
-		if strings.HasPrefix(string(fold(candidate)), string(typed)) {
+		if strings.HasPrefix(string(comparedRunes(candidate)), string(typed)) {
 			return candidate
 		}
 	}
@@ -45,7 +45,7 @@ func allowance(length int) int {
 	return 3
 }
 
-func fold(word string) []rune {
+func comparedRunes(word string) []rune {
 	return []rune(strings.Map(func(r rune) rune {
 		if r == '-' || r == '_' {
 			return -1

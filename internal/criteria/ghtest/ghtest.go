@@ -84,7 +84,8 @@ func view(pr Facts, fields []string) int {
 	known["reviewDecision"] = cmp.Or(known["reviewDecision"], "")
 	answer := object{}
 	for _, name := range fields {
-		if answer[name] = known[name]; answer[name] == nil {
+		answer[name] = known[name]
+		if answer[name] == nil {
 			return fail(1, fmt.Sprintf("Unknown JSON field: %q", name))
 		}
 	}
