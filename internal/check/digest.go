@@ -15,8 +15,8 @@ const (
 	maxLine   = 64 << 10
 	tailBytes = 64 << 10
 	// Past this many lines or bytes, output is only skimmed for failures, so that a flood costs little.
-	closeLines = 200_000
-	closeBytes = 16 << 20
+	skimAfterLines = 200_000
+	skimAfterBytes = 16 << 20
 	// summaryLines is how many last lines count towards the fingerprint of output that was skimmed or cut.
 	summaryLines = 20
 	gap          = "[...]\n"
@@ -71,7 +71,7 @@ func (d *digest) Write(p []byte) (int, error) {
 	return d.log.Write(p)
 }
 
-func (d *digest) skimming() bool { return d.lines >= closeLines || d.bytesRead >= closeBytes }
+func (d *digest) skimming() bool { return d.lines >= skimAfterLines || d.bytesRead >= skimAfterBytes }
 
 func (d *digest) endLine() {
 	line := visible(string(d.partial))

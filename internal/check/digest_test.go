@@ -19,7 +19,7 @@ func digestOf(output string) (string, uint64) {
 
 func TestExcerpt(t *testing.T) {
 	noise := strings.Repeat("--- PASS: TestError: fine\n", 1000)
-	flood := strings.Repeat("y\n", 2*closeLines)
+	flood := strings.Repeat("y\n", 2*skimAfterLines)
 	for name, c := range map[string]struct {
 		output string
 		want   []string
@@ -43,7 +43,7 @@ func TestExcerpt(t *testing.T) {
 }
 
 func TestFingerprint(t *testing.T) {
-	flood := strings.Repeat("y\n", 2*closeLines)
+	flood := strings.Repeat("y\n", 2*skimAfterLines)
 	for same, pairs := range map[bool][][2]string{
 		true: {
 			{"ok  \tpkg\t0.012s", "ok  \tpkg\t(cached)"},

@@ -13,22 +13,22 @@ const (
 	maxFailures = maxExcerpt * 6 / 10
 )
 
-// verdicts are how test runners and compilers announce a failure.
-var verdicts = [...]string{
+// sureSigns are how test runners and compilers announce a failure.
+var sureSigns = [...]string{
 	"FAIL", "not ok ", "panic:", "panicked at", "Traceback (",
 	"Error:", "error:", "error[", "error TS", "✗", "✕", "✖", "● ",
 }
 
-// hints may mean a failure, or only a program's own logging. They are used when there is no verdict.
-var hints = [...]string{"fail", "error", "fatal", "exception", "assert", "expected", "undefined", "cannot "}
+// weakSigns may mean a failure, or only a program's own logging. They are used when there is no sure sign.
+var weakSigns = [...]string{"fail", "error", "fatal", "exception", "assert", "expected", "undefined", "cannot "}
 
 type numberedLine struct {
 	number int
 	text   string
 }
 
-// passage is a bounded selection of lines: failures, each with the lines around it.
-type passage struct {
+// failureLines is a bounded selection of lines: failures, each with the lines around it.
+type failureLines struct {
 	lines []numberedLine
 	size  int
 	full  bool
@@ -38,14 +38,14 @@ type passage struct {
 
 // failures collects the first failures in a stream of lines.
 type failures struct {
-	certain, likely passage
+	certain, likely failureLines
 	recent          [linesBefore]numberedLine
 }
 
 // wants reports whether a chunk of output is worth reading line by line.
 func (f *failures) wants(chunk []byte) bool {
-	inChunk := func(verdict string) bool { return bytes.Contains(chunk, []byte(verdict)) }
-	return !f.certain.full && slices.ContainsFunc(verdicts[:], inChunk)
+	inChunk := func(sign string) bool { return bytes.Contains(chunk, []byte(sign)) }
+	return !f.certain.full && slices.ContainsFunc(sureSigns[:], inChunk)
 }
 
 func (f *failures) add(number int, text string) {
@@ -53,15 +53,15 @@ func (f *failures) add(number int, text string) {
 		return
 	}
 	line := numberedLine{number, text}
-	f.certain.add(f.recent[:], line, containsAny(text, verdicts[:]) && !announcesPass(text))
+	f.certain.add(f.recent[:], line, containsAny(text, sureSigns[:]) && !announcesPass(text))
 	if len(f.certain.lines) == 0 && !f.likely.full {
-		f.likely.add(f.recent[:], line, containsAny(strings.ToLower(text), hints[:]) && !announcesPass(text))
+		f.likely.add(f.recent[:], line, containsAny(strings.ToLower(text), weakSigns[:]) && !announcesPass(text))
 	}
 	copy(f.recent[:], f.recent[1:])
 	f.recent[linesBefore-1] = line
 }
 
-func (f *failures) first() *passage {
+func (f *failures) first() *failureLines {
 	if len(f.certain.lines) > 0 {
 		return &f.certain
 	}
@@ -80,7 +80,7 @@ func announcesPass(text string) bool {
 		strings.HasSuffix(text, "... ok") || strings.Contains(text, " PASSED")
 }
 
-func (p *passage) add(recent []numberedLine, line numberedLine, failure bool) {
+func (p *failureLines) add(recent []numberedLine, line numberedLine, failure bool) {
 	if failure {
 		for _, earlier := range recent {
 			if earlier.number >= max(p.until, line.number-linesBefore) {
@@ -94,7 +94,7 @@ func (p *passage) add(recent []numberedLine, line numberedLine, failure bool) {
 	}
 }
 
-func (p *passage) keep(line numberedLine) {
+func (p *failureLines) keep(line numberedLine) {
 	if p.full || line.text == "" {
 		return
 	}
@@ -107,7 +107,7 @@ func (p *passage) keep(line numberedLine) {
 }
 
 // before prints the lines that come before line number end.
-func (p *passage) before(end int) string {
+func (p *failureLines) before(end int) string {
 	var text strings.Builder
 	for i, line := range p.lines {
 		if line.number >= end {

@@ -90,7 +90,7 @@ func asInCI(command string) string {
 	return "CI=true " + command
 }
 
-func pick(kind, test, build, lint string) string {
+func commandOfKind(kind, test, build, lint string) string {
 	return map[string]string{"test": test, "build": build, "lint": lint}[kind]
 }
 

@@ -23,7 +23,7 @@ func (p *project) golang(kind string) detection {
 		lint = strings.TrimSuffix("golangci-lint run"+packages, " ./...")
 	}
 	// Without -o, a module with one main package would get a binary in its work tree.
-	return found(pick(kind, "go test"+packages, "go build -o "+os.DevNull+packages, lint), langGo, modules...)
+	return found(commandOfKind(kind, "go test"+packages, "go build -o "+os.DevNull+packages, lint), langGo, modules...)
 }
 
 // goModules lists the folders of the project that go.work uses or, without one, the root's module.

@@ -66,7 +66,7 @@ func (p *project) maven(kind string) detection {
 			lint += " " + linter.goal
 		}
 	}
-	goals := pick(kind, test, "-DskipTests package", strings.TrimSpace(lint))
+	goals := commandOfKind(kind, test, "-DskipTests package", strings.TrimSpace(lint))
 	if goals == "" {
 		return detection{}
 	}
@@ -94,7 +94,7 @@ func (p *project) gradle(kind string) detection {
 	if mentions(scripts, "checkstyle", "pmd", "spotbugs", "spotless", "ktlint", "detekt", "android") {
 		lint = "check -x test"
 	}
-	tasks := pick(kind, "test", "assemble", lint)
+	tasks := commandOfKind(kind, "test", "assemble", lint)
 	if tasks == "" {
 		return detection{}
 	}

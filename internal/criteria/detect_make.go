@@ -32,7 +32,7 @@ func (p *project) withMake(kind string, usual detection) detection {
 	recipes, target := p.makeRecipes(), kind
 	if _, exists := recipes[target]; !exists && !p.has("go.mod", "go.work", "package.json", "Cargo.toml",
 		"pyproject.toml", "pom.xml", "build.gradle", "build.gradle.kts") {
-		target = pick(kind, "check", "all", "")
+		target = commandOfKind(kind, "check", "all", "")
 	}
 	recipe, exists := recipes[target]
 	if !exists {
@@ -40,7 +40,7 @@ func (p *project) withMake(kind string, usual detection) detection {
 	}
 	command, scripts := "make "+target, p.nodePackage(".")
 	for _, words := range scriptCommands(recipe) {
-		once := scripts.remedyFor(words, nil)
+		once := scripts.fixForCommand(words, nil)
 		if len(once.args) > 0 || once.endless != "" {
 			usual.problems = append(usual.problems, "`make "+target+"` never ends ("+strings.Join(words, " ")+")")
 			return usual

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// remedy says what a package's script needs to end by itself, where it would watch for changes.
-type remedy struct {
+// watchFix says what a package's script needs to end by itself, where it would watch for changes.
+type watchFix struct {
 	// args go after the script, and needsCI sets CI=true.
 	args    []string
 	needsCI bool
@@ -17,33 +17,33 @@ type remedy struct {
 	endless string
 }
 
-func (r remedy) isPlain() bool { return len(r.args) == 0 && !r.needsCI && r.endless == "" }
+func (r watchFix) isPlain() bool { return len(r.args) == 0 && !r.needsCI && r.endless == "" }
 
 // runOnce looks through a script that manager runs, and through those that it calls. callers are those above it.
-func (pkg nodePackage) runOnce(manager, script string, callers []string) remedy {
+func (pkg nodePackage) runOnce(manager, script string, callers []string) watchFix {
 	if slices.Contains(callers, script) {
-		return remedy{}
+		return watchFix{}
 	}
 	callers = append(slices.Clone(callers), script)
-	var all remedy
+	var all watchFix
 	for _, name := range []string{"pre" + script, "post" + script, script} {
 		commands := scriptCommands(pkg.scripts[name])
 		for i, words := range commands {
-			r := pkg.remedyFor(words, callers)
+			r := pkg.fixForCommand(words, callers)
 			// Arguments reach only the last command, and of the managers only npm can be made to hand on a "--".
 			refusesFlags := runsSeveral(words) || strings.HasPrefix(strings.Join(words, " ")+" ", "pnpm test ")
 			reached := name == script && i == len(commands)-1 && !refusesFlags
 			if len(r.args) > 0 && (!reached || r.args[0] == "--" && manager != "npm") {
 				r.endless = strings.Join(words, " ")
 			}
-			all = remedy{r.args, all.needsCI || r.needsCI, cmp.Or(all.endless, r.endless)}
+			all = watchFix{r.args, all.needsCI || r.needsCI, cmp.Or(all.endless, r.endless)}
 		}
 	}
 	return all
 }
 
-func (pkg nodePackage) remedyFor(words, callers []string) remedy {
-	r := pkg.toolRemedy(words)
+func (pkg nodePackage) fixForCommand(words, callers []string) watchFix {
+	r := pkg.fixForTool(words)
 	manager := ""
 	if i := slices.IndexFunc(words, isNodeManager); i >= 0 {
 		manager = words[i]
@@ -53,12 +53,12 @@ func (pkg nodePackage) remedyFor(words, callers []string) remedy {
 		if len(words) > slices.Index(words, script)+1 && manager != "" && !runsSeveral(words) {
 			// The arguments given here may turn watching on or off.
 			inner = pkg.withArgs(script, words[slices.Index(words, script)+1:]).runOnce(manager, script, callers)
-			r = remedy{}
+			r = watchFix{}
 		}
 		if len(inner.args) > 0 && manager == "npm" && !slices.Contains(words, "--") {
 			inner.args = append([]string{"--"}, inner.args...)
 		}
-		r = remedy{append(r.args, inner.args...), r.needsCI || inner.needsCI, cmp.Or(r.endless, inner.endless)}
+		r = watchFix{append(r.args, inner.args...), r.needsCI || inner.needsCI, cmp.Or(r.endless, inner.endless)}
 	}
 	return r
 }
@@ -69,8 +69,8 @@ func (pkg nodePackage) withArgs(script string, args []string) nodePackage {
 	return pkg
 }
 
-// toolRemedy knows when the common tools watch, and how each is told not to.
-func (pkg nodePackage) toolRemedy(words []string) remedy {
+// fixForTool knows when the common tools watch, and how each is told not to.
+func (pkg nodePackage) fixForTool(words []string) watchFix {
 	has := func(choices ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, choices...) })
 	}
@@ -80,14 +80,14 @@ func (pkg nodePackage) toolRemedy(words []string) remedy {
 		})
 	}
 	line := strings.Join(words, " ")
-	flag := func(text string) remedy { return remedy{args: strings.Fields(text)} }
+	flag := func(text string) watchFix { return watchFix{args: strings.Fields(text)} }
 	// In npm, jest and others, -w means something else.
 	watch := has("--watch", "--watch=true") ||
 		has("-w") && runs("mocha", "vitest", "tsc", "ava", "rollup", "webpack", "vite", "babel", "sass")
 	switch {
 	case has("--watch=false", "--watchAll=false", "--no-watch", "--no-watchAll", "--single-run", "--singleRun"),
 		strings.Contains(line, "--watch false"), runs("vitest") && has("--run"):
-		return remedy{}
+		return watchFix{}
 	case has("--watchAll", "--watchAll=true"):
 		return flag("--watchAll=false")
 	case runs("vitest") && (watch || has("watch", "dev")):
@@ -100,11 +100,11 @@ func (pkg nodePackage) toolRemedy(words []string) remedy {
 		return flag("--single-run")
 	case watch, runs("nodemon", "chokidar", "onchange", "tsc-watch"), runs("tsx") && has("watch"),
 		runs("cypress") && has("open"):
-		return remedy{endless: line}
+		return watchFix{endless: line}
 	}
 	// These watch unless they think that they are in CI.
 	byDefault := runs("vitest") && !has("run") || runs("react-scripts", "react-app-rewired", "craco") && has("test")
-	return remedy{needsCI: byDefault && !has("CI=true", "CI=1")}
+	return watchFix{needsCI: byDefault && !has("CI=true", "CI=1")}
 }
 
 // scriptCommands splits a script into commands and words. It looks into quotes, since runners take commands in them.

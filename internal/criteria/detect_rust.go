@@ -22,7 +22,7 @@ func (p *project) rust(kind string) detection {
 		// Otherwise cargo takes only the root package, or the default members.
 		scope, crates = " --workspace", p.cargoMembers(workspace.Members, workspace.Exclude)
 	}
-	command := pick(kind, "cargo test"+scope, "cargo build"+scope, "cargo clippy"+scope+" -- -D warnings")
+	command := commandOfKind(kind, "cargo test"+scope, "cargo build"+scope, "cargo clippy"+scope+" -- -D warnings")
 	return found(command, langRust, crates...)
 }
 

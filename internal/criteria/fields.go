@@ -75,7 +75,7 @@ type document struct {
 	given map[field]string
 }
 
-func once(given map[field]string, f field, value string) error {
+func recordOnce(given map[field]string, f field, value string) error {
 	if earlier, seen := given[f]; seen && earlier != value {
 		return fmt.Errorf("the %s is given twice, as %q and %q: keep one", f, earlier, value)
 	}
@@ -111,7 +111,7 @@ func (d *document) setField(f field, value string) (err error) {
 			}
 		}
 	}
-	return errors.Join(err, once(d.given, f, value))
+	return errors.Join(err, recordOnce(d.given, f, value))
 }
 
 func parseTime(text string) (time.Duration, error) {
@@ -149,7 +149,7 @@ func (c *item) setField(f field, value string) error {
 	if c.Command != "" && c.detect != "" {
 		return fmt.Errorf("%q has both Command and Detect: keep one", c.Name)
 	}
-	return once(c.given, f, value)
+	return recordOnce(c.given, f, value)
 }
 
 func (c *item) addProse(text string) { c.Threshold = strings.TrimSpace(c.Threshold + " " + text) }

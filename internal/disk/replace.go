@@ -46,7 +46,7 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	if old != nil {
-		inherit(draft, old)
+		copyOwnerAndMode(draft, old)
 	}
 	if _, err = draft.Write(data); err == nil {
 		err = draft.Sync()
@@ -96,7 +96,7 @@ func createDraft(path string, mode fs.FileMode) (*os.File, error) {
 		case errors.Is(err, fs.ErrExist):
 		case err != nil:
 			return nil, err
-		case claim(draft):
+		case lockDraft(draft):
 			return draft, nil
 		default:
 			_ = draft.Close()

@@ -31,8 +31,8 @@ func Open(path string) (*os.File, error) {
 // Rename moves a file over another. On Windows it waits for other programs to let go of them.
 func Rename(from, to string) error { return os.Rename(from, to) }
 
-// claim locks a new draft for as long as it is open. It fails if another writer took it for abandoned first.
-func claim(draft *os.File) bool {
+// lockDraft locks a new draft for as long as it is open. It fails if another writer took it for abandoned first.
+func lockDraft(draft *os.File) bool {
 	return !errors.Is(tryLock(draft), syscall.EWOULDBLOCK) && stillNamed(draft)
 }
 
@@ -65,8 +65,8 @@ func stillNamed(file *os.File) bool {
 	return err == nil && os.SameFile(opened, named)
 }
 
-// inherit copies the owner and the mode, where the user's rights and the file system allow it.
-func inherit(draft *os.File, old fs.FileInfo) {
+// copyOwnerAndMode copies the owner and the mode, where the user's rights and the file system allow it.
+func copyOwnerAndMode(draft *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = draft.Chown(int(stat.Uid), int(stat.Gid))
 	}

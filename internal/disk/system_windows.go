@@ -25,13 +25,13 @@ func Rename(from, to string) error {
 	}
 }
 
-// claim has nothing to do: Windows lets nobody remove an open file.
-func claim(*os.File) bool { return true }
+// lockDraft has nothing to do: Windows lets nobody remove an open file.
+func lockDraft(*os.File) bool { return true }
 
 func removeAbandoned(name string) bool { return removeIfOld(name) }
 
-// inherit has nothing to do: the draft was created with the old mode, and takes its folder's access rules.
-func inherit(*os.File, fs.FileInfo) {}
+// copyOwnerAndMode has nothing to do: the draft was created with the old mode, and takes its folder's access rules.
+func copyOwnerAndMode(*os.File, fs.FileInfo) {}
 
 // publish closes before it renames, since an open file cannot be renamed.
 func publish(draft *os.File, path string) error {

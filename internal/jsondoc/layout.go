@@ -26,7 +26,7 @@ func newLayout(d *Doc) layout {
 	if len(d.nodes) > 1 {
 		root := d.nodes[0]
 		l.oneLine = !strings.ContainsAny(d.text[root.start:root.end], "\r\n")
-		if _, indent, ownLine := l.lead(d.nodes[1]); ownLine {
+		if _, indent, ownLine := l.spaceBefore(d.nodes[1]); ownLine {
 			if unit := strings.TrimPrefix(indent, l.indentAt(root.start)); unit != "" {
 				l.unit = unit
 			}
@@ -41,8 +41,8 @@ func (l layout) indentAt(offset int32) string {
 	return leadingBlanks(l.text[strings.LastIndexAny(l.text[:offset], "\r\n")+1:])
 }
 
-// lead describes the blanks before a member. If it starts its line, from is where the line before ends.
-func (l layout) lead(n node) (from int32, blanks string, ownLine bool) {
+// spaceBefore describes the blanks before a member. If it starts its line, from is where the line before ends.
+func (l layout) spaceBefore(n node) (from int32, blanks string, ownLine bool) {
 	before := strings.TrimRight(l.text[:n.key.start], " \t")
 	earlier := strings.TrimSuffix(strings.TrimSuffix(before, "\n"), "\r")
 	return int32(len(earlier)), l.text[len(before):n.key.start], len(earlier) < len(before)
@@ -91,7 +91,7 @@ func (l layout) rearrange(splices []splice, container Value, queued *change) []s
 	needsComma := last.comma != 0 || len(queued.added) > 0
 	switch {
 	case kept == nil && len(queued.added) == 0:
-		return append(splices, l.closeUp(*container.node(), last))
+		return append(splices, l.collapseEmpty(*container.node(), last))
 	case kept != nil && needsComma && kept.comma == 0:
 		splices = append(splices, splice{span{kept.end, kept.end}, ","})
 	case kept != nil && !needsComma && kept.comma != 0:
@@ -105,7 +105,7 @@ func (l layout) rearrange(splices []splice, container Value, queued *change) []s
 
 // cut removes a member with the space before it, and its comma. Leading means that it is now the first of several.
 func (l layout) cut(splices []splice, n node, leading bool) []splice {
-	from, _, ownLine := l.lead(n)
+	from, _, ownLine := l.spaceBefore(n)
 	if leading && !ownLine {
 		// "[a, b]" becomes "[b]": the space after the comma goes instead.
 		after := n.comma + 1 + int32(len(leadingBlanks(l.text[n.comma+1:])))
@@ -125,7 +125,7 @@ func (l layout) extend(container Value, last node, count int, added []addition) 
 	if strings.Trim(colon, " \t") != ":" {
 		colon = ": "
 	}
-	_, blanks, ownLine := l.lead(last)
+	_, blanks, ownLine := l.spaceBefore(last)
 	switch {
 	case ownLine:
 		// A comment on the last member's line stays with it.
@@ -166,8 +166,8 @@ func (l layout) fill(container Value, added []addition) splice {
 	return splice{span{at, at}, text}
 }
 
-// closeUp removes the line break that fill wrote before the closing bracket.
-func (l layout) closeUp(container, last node) splice {
+// collapseEmpty removes the line break that fill wrote before the closing bracket.
+func (l layout) collapseEmpty(container, last node) splice {
 	at := max(last.end, last.comma+1)
 	outside := len(l.extrasIn(container.span)) - len(l.extrasIn(last.span))
 	if end := text.LineEnd(l.text[at:]); end != "" && outside == 0 {

@@ -9,8 +9,8 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// marker writes marks in the words and types that a file already uses.
-type marker struct {
+// markWriter writes marks in the words and types that a file already uses.
+type markWriter struct {
 	doc *jsondoc.Doc
 	// words has, for each field name and state, the JSON that some item uses for it.
 	words map[usage]string
@@ -24,7 +24,7 @@ type usage struct {
 }
 
 func markJSON(doc *jsondoc.Doc, elements []element, marks []placedMark) []byte {
-	m := marker{doc: doc, words: map[usage]string{}}
+	m := markWriter{doc: doc, words: map[usage]string{}}
 	for _, e := range slices.Backward(elements) {
 		for _, f := range slices.Backward(e.fields) {
 			if f.tracksDone() {
@@ -49,7 +49,7 @@ func markJSON(doc *jsondoc.Doc, elements []element, marks []placedMark) []byte {
 }
 
 // mark returns, as notes, any words of the user's that it had to overwrite.
-func (m marker) mark(o object, mark loop.Mark) (displaced []string) {
+func (m markWriter) mark(o object, mark loop.Mark) (displaced []string) {
 	finish, reopen := mark.Done != nil && *mark.Done, mark.Done != nil && !*mark.Done
 	spoken := slices.ContainsFunc(o.fields, func(f field) bool { return f.tracksDone() && f.says() != unknown })
 	for _, f := range o.fields {
@@ -73,7 +73,7 @@ func (m marker) mark(o object, mark loop.Mark) (displaced []string) {
 }
 
 // word returns the JSON that says done or open in a field.
-func (m marker) word(f field, want state) string {
+func (m markWriter) word(f field, want state) string {
 	old := scalarText(f.value)
 	pick := func(ifDone, ifOpen string) string {
 		if want == done {

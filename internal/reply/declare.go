@@ -22,7 +22,7 @@ const (
 )
 
 // declaresPromise accepts a tag that stands apart, or that closes a statement that the work is done.
-func (s setting) declaresPromise() bool {
+func (s surroundings) declaresPromise() bool {
 	if s.isOnlyMentioned() {
 		return false
 	}
@@ -38,14 +38,14 @@ func (s setting) declaresPromise() bool {
 	}
 	if !hasWords(lead) {
 		// In a list, a bare tag is one more thing to do.
-		return (hasWords(previous) || !isListItem(s.before)) && s.sequelAgrees()
+		return (hasWords(previous) || !isListItem(s.before)) && s.restOfSentenceAgrees()
 	}
-	return !talksAbout(lead) && s.closesStatement(lead) && s.sequelAgrees()
+	return !talksAbout(lead) && s.closesStatement(lead) && s.restOfSentenceAgrees()
 }
 
 // continuesAbove reports whether a tag in mid-message hangs from a heading or an open sentence that
 // announces no success. Such a tag is usually on display.
-func (s setting) continuesAbove() bool {
+func (s surroundings) continuesAbove() bool {
 	_, open := cutLastSentence(strings.TrimRight(s.above, emphasis))
 	w := wordsOf(open)
 	if len(w) == 0 || isListItem(s.above) && !leadsOn(s.above) {
@@ -55,7 +55,7 @@ func (s setting) continuesAbove() bool {
 }
 
 // declaresDone is looser than the promise, because other items may well be unfinished.
-func (s setting) declaresDone() bool {
+func (s surroundings) declaresDone() bool {
 	if s.isOnlyMentioned() {
 		return false
 	}
@@ -71,7 +71,7 @@ func (s setting) declaresDone() bool {
 
 // declaresBlock leans the other way: a missed block could let a promise beside it through, and
 // negative words are what a real one comes with.
-func (s setting) declaresBlock() bool {
+func (s surroundings) declaresBlock() bool {
 	if s.isQuoted() || s.isAsked() || !s.closed && (!s.isAlone() || s.content == "") {
 		return false
 	}
@@ -106,7 +106,7 @@ func supposesBlock(lead string) bool {
 	return spoken && (all.has(suppositions) || hedged)
 }
 
-func (s setting) isOnlyMentioned() bool {
+func (s surroundings) isOnlyMentioned() bool {
 	isUnticked := strings.Contains(s.before, "[ ]")
 	return isUnticked || s.isQuoted() || s.isAsked() || s.isIntroduced()
 }
@@ -127,7 +127,7 @@ func leadsOn(line string) bool {
 }
 
 // isIntroduced reports whether the line above, or a label on this one, presents the tag as a plan or a quotation.
-func (s setting) isIntroduced() bool {
+func (s surroundings) isIntroduced() bool {
 	if label, rest, found := strings.Cut(s.before, ": "); found && hasWords(rest) {
 		if _, sentence := cutLastSentence(label); wordsOf(sentence).has(speech+quoting) && introduces(sentence) {
 			return true
@@ -187,7 +187,7 @@ func talksAbout(lead string) bool {
 
 // closesStatement reports whether lead is complete without the tag. The verbs that could take the tag as
 // their object are too many to list, so this looks for the endings that are safe.
-func (s setting) closesStatement(lead string) bool {
+func (s surroundings) closesStatement(lead string) bool {
 	w := wordsOf(lead)
 	ending := strings.TrimRight(lead, emphasis)
 	last, _ := utf8.DecodeLastRuneInString(ending)
@@ -201,7 +201,7 @@ func (s setting) closesStatement(lead string) bool {
 }
 
 // isSubject reports whether the sentence goes on to say something of the tag: "<tag> is the signal".
-func (s setting) isSubject() bool {
+func (s surroundings) isSubject() bool {
 	next := wordsOf(s.after).first(1)
 	if s.isAlone() {
 		line := strings.TrimLeft(s.below, emphasis)
@@ -212,8 +212,8 @@ func (s setting) isSubject() bool {
 		next.has(" is was will would should must can means tag tags marker signals ends marks comes goes gets ")
 }
 
-// sequelAgrees reports whether the rest of the tag's sentence leaves it standing.
-func (s setting) sequelAgrees() bool {
+// restOfSentenceAgrees reports whether the rest of the tag's sentence leaves it standing.
+func (s surroundings) restOfSentenceAgrees() bool {
 	sequel, _, _ := cutSentence(s.after)
 	w := wordsOf(sequel)
 	switch {
@@ -230,7 +230,7 @@ func (s setting) sequelAgrees() bool {
 }
 
 // isTakenBack reports whether the message goes on to withdraw the promise, or to admit that work is left.
-func (s setting) isTakenBack() bool {
+func (s surroundings) isTakenBack() bool {
 	for line := range strings.Lines(s.after + s.below) {
 		for rest := line; rest != ""; {
 			var sentence string

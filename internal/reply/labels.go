@@ -8,8 +8,8 @@ import (
 // label is one use of an evidence level in a line.
 type label struct {
 	level, start, end int
-	// idle means that it labels no claim.
-	idle bool
+	// claimsNothing is set for a label that is only listed, counted, denied or replaced.
+	claimsNothing bool
 }
 
 // countLabels counts the claims under each level.
@@ -27,15 +27,15 @@ func countLabels(prose string, levels []string) []int {
 			from := 0
 			if i > 0 {
 				from = labels[i-1].end
-				relate(&labels[i-1], &labels[i], line[from:labels[i].start])
+				discountNeighbours(&labels[i-1], &labels[i], line[from:labels[i].start])
 			}
 			before := wordsOf(line[max(from, labels[i].start-32):labels[i].start])
 			if before.last(1).has(negators) || before.last(2).hasPhrase("not yet|not be") {
-				labels[i].idle = true
+				labels[i].claimsNothing = true
 			}
 		}
 		for _, l := range labels {
-			if !l.idle {
+			if !l.claimsNothing {
 				counts[l.level]++
 			}
 		}
@@ -43,17 +43,17 @@ func countLabels(prose string, levels []string) []int {
 	return counts
 }
 
-// relate discounts labels that are only listed or tallied, and the old one in "ALLEGED → VERIFIED".
-func relate(first, second *label, between string) {
+// discountNeighbours discounts labels that are only listed or tallied, and the old one in "ALLEGED → VERIFIED".
+func discountNeighbours(first, second *label, between string) {
 	if len(between) > 16 {
 		return
 	}
 	w := wordsOf(strings.Trim(between, "0123456789 ,:;=()"))
 	switch {
 	case len(w) == 0 && strings.ContainsAny(between, "→⇒>"), len(w) == 1 && w.has(" to now "):
-		first.idle = true
+		first.claimsNothing = true
 	case len(w) == 0, len(w) == 1 && w.has(" or and "):
-		first.idle, second.idle = true, true
+		first.claimsNothing, second.claimsNothing = true, true
 	}
 }
 

@@ -151,8 +151,8 @@ func (m measure) applies(used loop.Spend, left map[string]float64) bool {
 	return capped || m.of(used) > 0 || m.key == "seconds"
 }
 
-// headroom says what is left of a cap, or is empty without one.
-func (m measure) headroom(left map[string]float64) string {
+// remaining says what is left of a cap, or is empty without one.
+func (m measure) remaining(left map[string]float64) string {
 	switch amount, capped := left[m.key]; {
 	case !capped:
 		return ""
@@ -168,13 +168,13 @@ func spending(used loop.Spend, left map[string]float64) []string {
 	var parts []string
 	for _, m := range measures() {
 		if m.applies(used, left) {
-			parts = append(parts, m.format(m.of(used))+m.unit+aside(m.headroom(left)))
+			parts = append(parts, m.format(m.of(used))+m.unit+inBrackets(m.remaining(left)))
 		}
 	}
 	return parts
 }
 
-func aside(text string) string {
+func inBrackets(text string) string {
 	if text == "" {
 		return ""
 	}
@@ -213,7 +213,7 @@ func scoreText(score *loop.ScoreView) string {
 	if score == nil {
 		return ""
 	}
-	return cmp.Or(score.Current, "none yet") + aside(scoreContext(score))
+	return cmp.Or(score.Current, "none yet") + inBrackets(scoreContext(score))
 }
 
 func queueText(queue *loop.QueueView) string {
@@ -229,7 +229,7 @@ func queueText(queue *loop.QueueView) string {
 // outcomeOf is an item's outcome, with plain words beside our term.
 func outcomeOf(item loop.ItemView) string {
 	if item.Outcome == string(loop.Residual) {
-		return item.Outcome + aside(leftUndone)
+		return item.Outcome + inBrackets(leftUndone)
 	}
 	return item.Outcome
 }
@@ -252,10 +252,10 @@ func overview(view loop.View) []fact {
 	if !view.StartedAt.IsZero() {
 		started = view.StartedAt.UTC().Format(timeAndZone)
 	}
-	return present(fact{"Promise", view.Promise}, fact{"Started", started},
+	return nonEmpty(fact{"Promise", view.Promise}, fact{"Started", started},
 		fact{"Host", view.Host}, fact{"Loop", view.ID})
 }
 
-func present(facts ...fact) []fact {
+func nonEmpty(facts ...fact) []fact {
 	return slices.DeleteFunc(facts, func(f fact) bool { return f.text == "" })
 }

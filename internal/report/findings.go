@@ -26,11 +26,11 @@ func checkResult(check loop.Check) string {
 	case check.Result == loop.Failed:
 		return "fail (exit " + strconv.Itoa(check.Exit) + ")"
 	case check.Result != loop.Passed:
-		return "unavailable" + aside(check.Cause)
+		return "unavailable" + inBrackets(check.Cause)
 	case check.Flaky:
 		return "pass (flaky)"
 	}
-	return "pass" + aside(check.Number)
+	return "pass" + inBrackets(check.Number)
 }
 
 func checkName(check loop.Check) string {
@@ -40,8 +40,8 @@ func checkName(check loop.Check) string {
 	return check.Command
 }
 
-// tally counts the checks that pass, such as "2/3". It is empty when there are none.
-func tally(checks []loop.Check) (string, tone) {
+// countPassing counts the checks that pass, such as "2/3". It is empty when there are none.
+func countPassing(checks []loop.Check) (string, tone) {
 	if len(checks) == 0 {
 		return "", plain
 	}
@@ -109,13 +109,13 @@ func findings(view loop.View, records []loop.Record) []finding {
 	}, func(f finding) bool { return len(f.lines) == 0 })
 }
 
-func ticked(command string) string { return "`" + text.Visible(command) + "`" }
+func inBackticks(command string) string { return "`" + text.Visible(command) + "`" }
 
 func gaps(view loop.View) []string {
 	var lines []string
 	for _, check := range view.Checks {
 		if checkTone(check) == caution {
-			gap := ticked(check.Command) + " could not run" + aside(check.Cause)
+			gap := inBackticks(check.Command) + " could not run" + inBrackets(check.Cause)
 			lines = append(lines, gap+", so what it covers is unchecked.")
 		}
 	}
@@ -146,7 +146,8 @@ func flaky(records []loop.Record) []string {
 		return commands
 	})
 	for i, command := range commands {
-		commands[i] = ticked(command) + " failed, then passed on a retry (pass " + loop.List(passes[command]) + ")."
+		when := loop.List(passes[command])
+		commands[i] = inBackticks(command) + " failed, then passed on a retry (pass " + when + ")."
 	}
 	return commands
 }
@@ -171,7 +172,7 @@ func scoreChange(record loop.Record) string {
 	if strings.Trim(delta, "0.") != "" && !strings.ContainsAny(delta[:1], "+-") {
 		delta = "+" + delta
 	}
-	return record.Score + aside(delta)
+	return record.Score + inBrackets(delta)
 }
 
 func fileCount(record loop.Record) int { return max(record.FileCount, len(record.Files)) }
@@ -180,9 +181,9 @@ func fileCount(record loop.Record) int { return max(record.FileCount, len(record
 func notesOf(record loop.Record) []fact {
 	residuals := ""
 	if len(record.Residuals) > 0 {
-		residuals = loop.List(record.Residuals) + aside(leftUndone)
+		residuals = loop.List(record.Residuals) + inBrackets(leftUndone)
 	}
-	return present(
+	return nonEmpty(
 		fact{"Reason", record.Reason}, fact{"Hypothesis", record.Hypothesis}, fact{"Evidence", record.NewEvidence},
 		fact{"Next", record.NextAction}, fact{"Residual", residuals},
 		fact{"Warning", strings.Join(record.Warnings, "; ")},

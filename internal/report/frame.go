@@ -39,7 +39,7 @@ func Frame(view loop.View, records []loop.Record, live Live, width int, color bo
 		f.line(width, span{noLoop, plain})
 		return f.String()
 	}
-	status := span{pulse(view.Status, live.Now) + " " + view.Status.Label(), statusTone(view.Status)}
+	status := span{statusMark(view.Status, live.Now) + " " + view.Status.Label(), statusTone(view.Status)}
 	f.line(width, status, span{position(view), plain})
 	f.row("task", span{taskOf(view), plain})
 	f.progress(view)
@@ -68,7 +68,7 @@ func Frame(view loop.View, records []loop.Record, live Live, width int, color bo
 	return f.String()
 }
 
-func pulse(status loop.Status, now time.Time) string {
+func statusMark(status loop.Status, now time.Time) string {
 	if !status.Active() {
 		return statusTone(status).mark()
 	}

@@ -84,7 +84,7 @@ func (p *page) tiles(view loop.View) {
 	}
 	for _, m := range measures() {
 		if m.applies(view.Used, view.Left) {
-			tile(m.label, m.format(m.of(view.Used)), m.headroom(view.Left))
+			tile(m.label, m.format(m.of(view.Used)), m.remaining(view.Left))
 		}
 	}
 	p.add("</div>\n")

@@ -41,7 +41,7 @@ func (p *page) passes(records []loop.Record) {
 func (p *page) pass(record loop.Record, firstSeen map[string]int) {
 	said := joined(" · ", record.Item, text.OneLine(record.Summary, 2*longestTitle))
 	p.add(`<details class="pass"><summary><b>%d</b><span class="said">%s</span>`, record.Pass, said)
-	if passing, t := tally(record.Checks); passing != "" {
+	if passing, t := countPassing(record.Checks); passing != "" {
 		p.badge(t, t.mark()+" "+passing)
 	}
 	if t := statusTone(record.Decision); record.Promised && t != good {
@@ -52,8 +52,8 @@ func (p *page) pass(record loop.Record, firstSeen map[string]int) {
 	// A link to something inside a closed details element opens it.
 	p.add(`</summary><div id="pass-%d">`, record.Pass)
 	used := strings.Join(spending(record.Used, nil), ", ")
-	p.facts(slices.Concat(present(fact{"Summary", record.Summary}), notesOf(record),
-		present(fact{"Score", scoreChange(record)}, fact{"Used so far", used})))
+	p.facts(slices.Concat(nonEmpty(fact{"Summary", record.Summary}), notesOf(record),
+		nonEmpty(fact{"Score", scoreChange(record)}, fact{"Used so far", used})))
 	p.changes(record)
 	for _, check := range record.Checks {
 		p.add("<p>")

@@ -17,10 +17,10 @@ func Markdown(view loop.View, records []loop.Record) string {
 	}
 	var doc markdown
 	doc.block("# " + markdownText(verdict(view)))
-	status := codeSpan(string(view.Status)) + aside(view.Status.InWords())
+	status := codeSpan(string(view.Status)) + inBrackets(view.Status.InWords())
 	reason := markdownText(capitalized(loop.Sentence(view.Reason)))
 	doc.block(joined(" ", status, position(view)+".", reason, assurance(view)))
-	facts := present(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},
+	facts := nonEmpty(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},
 		fact{"Score", scoreText(view.Score)}, fact{"Queue", queueText(view.Queue)})
 	var lines []string
 	for _, f := range append(facts, overview(view)...) {
@@ -107,7 +107,7 @@ func (m *markdown) checks(checks []loop.Check) {
 	}
 	for _, check := range checks {
 		if check.Result != loop.Passed && strings.TrimSpace(check.Output) != "" {
-			log := aside(prefixed("in full: ", markdownText(check.Log)))
+			log := inBrackets(prefixed("in full: ", markdownText(check.Log)))
 			m.block("Output of " + codeSpan(check.Command) + log + ":")
 			m.block(codeBlock(check.Output))
 		}
@@ -129,7 +129,7 @@ func (m *markdown) queue(queue *loop.QueueView) {
 func (m *markdown) passes(records []loop.Record) {
 	var rows [][]string
 	for _, record := range records {
-		passing, _ := tally(record.Checks)
+		passing, _ := countPassing(record.Checks)
 		files := ""
 		if count := fileCount(record); count > 0 {
 			files = strconv.Itoa(count)

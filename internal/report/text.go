@@ -31,7 +31,7 @@ func Status(view loop.View, now time.Time) string {
 	var criteria []string
 	for _, criterion := range view.Criteria {
 		state, tone := criterionState(criterion)
-		state += aside(criterionBasis(criterion)) + prefixed(": ", criterion.Blocker)
+		state += inBrackets(criterionBasis(criterion)) + prefixed(": ", criterion.Blocker)
 		criteria = append(criteria, tone.mark()+" "+criterion.Name+": "+state)
 	}
 	out.add("Criteria", criteria...)
@@ -66,7 +66,7 @@ func owner(view loop.View, now time.Time) string {
 		return who
 	}
 	age := loop.ShortDuration(now.Sub(view.StartedAt))
-	return who + ", since " + view.StartedAt.In(now.Location()).Format(timeAndZone) + aside(age+" ago")
+	return who + ", since " + view.StartedAt.In(now.Location()).Format(timeAndZone) + inBrackets(age+" ago")
 }
 
 // Line is the loop in a few words for a status line, with no newline. It is empty when there is no loop.
@@ -88,7 +88,7 @@ func Line(view loop.View) string {
 	if queue := view.Queue; queue != nil {
 		parts = append(parts, "items "+strconv.Itoa(queue.Done)+"/"+strconv.Itoa(queue.Total))
 	}
-	if passing, _ := tally(view.Checks); !view.Verified {
+	if passing, _ := countPassing(view.Checks); !view.Verified {
 		parts = append(parts, prefixed("checks ", passing))
 	}
 	if view.Score != nil {

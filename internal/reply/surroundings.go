@@ -10,8 +10,8 @@ import (
 // window is how many bytes around a tag are read as its context.
 const window = 600
 
-// setting is the text around one tag.
-type setting struct {
+// surroundings are the text around one tag.
+type surroundings struct {
 	tag
 	// before and after are the rest of the tag's line.
 	before, after string
@@ -23,8 +23,8 @@ type setting struct {
 	inListing bool
 }
 
-func (t tag) in(prose string) setting {
-	s := setting{tag: t}
+func (t tag) in(prose string) surroundings {
+	s := surroundings{tag: t}
 	head, tail := prose[max(0, t.at-window):t.at], prose[t.at+len(hole):]
 	lineStart := strings.LastIndexByte(head, '\n') + 1
 	head, s.before = head[:lineStart], head[lineStart:]
@@ -52,12 +52,12 @@ func hasWords(text string) bool { return strings.ContainsFunc(text, isWordRune) 
 
 func isSilent(text string) bool { return len(text) <= window*4 && !hasWords(text) }
 
-func (s setting) isAlone() bool { return !hasWords(s.before) && !hasWords(s.after) }
+func (s surroundings) isAlone() bool { return !hasWords(s.before) && !hasWords(s.after) }
 
-func (s setting) endsMessage() bool { return s.isAlone() && s.isLast }
+func (s surroundings) endsMessage() bool { return s.isAlone() && s.isLast }
 
 // isQuoted reports whether the markup alone shows that the tag is displayed, not said.
-func (s setting) isQuoted() bool {
+func (s surroundings) isQuoted() bool {
 	start := strings.TrimLeft(s.before, " \t")
 	indented := strings.HasPrefix(s.before, "    ") || strings.HasPrefix(s.before, "\t")
 	if s.inListing || indented && !s.isLast && !isListItem(start) {
@@ -80,13 +80,13 @@ func (s setting) isQuoted() bool {
 }
 
 // isAsked reports whether the tag's sentence is a question.
-func (s setting) isAsked() bool {
+func (s surroundings) isAsked() bool {
 	sentence, _, _ := cutSentence(s.after)
 	return !s.startsNewSentence() && (strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？"))
 }
 
 // startsNewSentence reports whether what follows the tag on its line begins with a capital.
-func (s setting) startsNewSentence() bool {
+func (s surroundings) startsNewSentence() bool {
 	for _, r := range strings.TrimLeft(s.after, blank+"`*_") {
 		return unicode.IsUpper(r)
 	}
