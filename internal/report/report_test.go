@@ -51,7 +51,7 @@ func TestLine(t *testing.T) {
 		"":                                   {Status: loop.None},
 		"ralph-loop running pass 3/5":        {Status: loop.Running, Iteration: 2, MaxIterations: 5},
 		"ralph-loop complete 2/5 · verified": {Status: loop.Complete, Iteration: 2, MaxIterations: 5, Verified: true},
-		"ralph-loop budget_stop (limit reached) 4/4 · items 1/3 · checks 1/3 · score 0.733 · $1.80": view,
+		"ralph-loop budget_stop 4/4 · limit reached · items 1/3 · checks 1/3 · score 0.733 · $1.80": view,
 	} {
 		if got := Line(view); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -81,7 +81,7 @@ func Line(view loop.View) string {
 	if view.MaxIterations > 0 {
 		passes += "/" + strconv.Itoa(view.MaxIterations)
 	}
-	parts := []string{"ralph-loop " + view.Status.Label() + " " + passes}
+	parts := []string{"ralph-loop " + string(view.Status) + " " + passes, view.Status.InWords()}
 	if view.Verified {
 		parts = append(parts, "verified")
 	}
