@@ -1,12 +1,14 @@
 package doctor
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"unicode"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/disk"
@@ -17,7 +19,7 @@ const codexTrustFix = "start codex here, and trust the new hooks when it asks (o
 
 func (e *exam) codex(l levels) {
 	userFile := filepath.Join(l.user.Dir, "config.toml")
-	user := readTOML(userFile)
+	user := readConfig(userFile)
 	trusted := user.get("projects", e.project, "trust_level") == "trusted" || user.get("projects", realPath(e.project), "trust_level") == "trusted"
 	system := filepath.Join(e.system, "etc", "codex")
 	configs := []string{userFile, filepath.Join(system, "config.toml")}
@@ -25,7 +27,7 @@ func (e *exam) codex(l levels) {
 		configs = append([]string{filepath.Join(l.project.Dir, "config.toml")}, configs...)
 	}
 	e.codexHooksOn(configs)
-	if path := filepath.Join(system, "requirements.toml"); readTOML(path).get("allow_managed_hooks_only") == "true" {
+	if path := filepath.Join(system, "requirements.toml"); readConfig(path).get("allow_managed_hooks_only") == true {
 		e.fail("our hooks are disabled by allow_managed_hooks_only in "+path, "ask your administrator, or use `ralph-loop run`")
 	}
 	e.rivalHooks(readLayers(l.project.Entry, l.user.Entry), "Stop")
@@ -44,10 +46,10 @@ func (e *exam) codex(l levels) {
 
 func (e *exam) codexHooksOn(configs []string) {
 	for _, path := range configs {
-		config := readTOML(path)
+		config := readConfig(path)
 		for _, name := range []string{"hooks", "codex_hooks"} {
-			if on := config.get("features", name); on != "" {
-				if on == "false" {
+			if on := config.get("features", name); on != nil {
+				if on == false {
 					e.fail("hooks are disabled by features."+name+" in "+path, "remove that setting")
 				}
 				return
@@ -57,7 +59,7 @@ func (e *exam) codexHooksOn(configs []string) {
 }
 
 // codexTrust compares each of our hooks with what config.toml records under hooks.state.
-func (e *exam) codexTrust(hooks layer, config toml) {
+func (e *exam) codexTrust(hooks layer, config config) {
 	events := map[string][]string{}
 	for _, event := range hooks.json.Get("hooks.@keys").Array() {
 		label := snakeCase(event.Str)
@@ -77,15 +79,15 @@ func (e *exam) codexTrust(hooks layer, config toml) {
 	}
 }
 
-func codexStanding(config toml, path, position, hash string) string {
+func codexStanding(config config, path, position, hash string) string {
 	standing := "untrusted"
 	for _, key := range []string{path + position, filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)) + position} {
 		switch recorded := config.get("hooks", "state", key, "trusted_hash"); {
-		case config.get("hooks", "state", key, "enabled") == "false":
+		case config.get("hooks", "state", key, "enabled") == false:
 			return "disabled"
 		case recorded == hash:
 			return "trusted"
-		case recorded != "":
+		case recorded != nil && recorded != "":
 			standing = "untrusted since they changed"
 		}
 	}
@@ -108,7 +110,7 @@ func codexHash(label string, group, handler gjson.Result) string {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(identity) // It came from JSON.
-	return "sha256:" + sha256Hex([]byte(strings.TrimSuffix(text.String(), "\n")))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(strings.TrimSuffix(text.String(), "\n"))))
 }
 
 func snakeCase(name string) string {
@@ -122,8 +124,20 @@ func snakeCase(name string) string {
 	return snake.String()
 }
 
-// readTOML gives no settings for a file that cannot be read; Codex itself refuses to start on one.
-func readTOML(path string) toml {
-	text, _ := disk.ReadText(path)
-	return parseTOML(text)
+// config is the content of a TOML file.
+type config map[string]any
+
+// readConfig passes over what cannot be read; Codex itself refuses to start on such a file.
+func readConfig(path string) (c config) {
+	content, _ := disk.ReadText(path)
+	_ = toml.Unmarshal([]byte(content), &c)
+	return c
+}
+
+// get follows keys from the root, and returns nil if they lead nowhere.
+func (c config) get(keys ...string) any {
+	for _, key := range keys[:len(keys)-1] {
+		c, _ = c[key].(map[string]any)
+	}
+	return c[keys[len(keys)-1]]
 }

@@ -1,12 +1,18 @@
 package doctor
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
 
 func spellings() []string {
 	return []string{
 		"[a.\"b.c\"]\nd = \"x\"",
 		"# [z]\n[ a . 'b.c' ] # y\n  d='x' # z",
 		"a.\"b\\u002ec\".d = \"\\u0078\"",
+		"\xef\xbb\xbf[a]\r\n'b.c' = {\r\n  d = 'x',\r\n}",
 		"[a]\n'b.c' = { e = [1, \"]\", [2]], f = {g = 1}, d = \"x\" }",
 		"[a.'b.c']\nd = '''x'''\nt = \"\"\"\n[a.'b.c']\nd = \\\"\"\"\nd = \"y\"\"\"\"",
 		"[a.'b.c']\nlist = [\n  [1], # ]\n  {d = 'y'},\n]\nwhen = 2020-01-01 10:00:00\nd = 'x'\n[[other]]\nd = 'y'",
@@ -15,19 +21,22 @@ func spellings() []string {
 
 func TestTOMLSpellingsAgree(t *testing.T) {
 	for _, text := range spellings() {
-		if got := parseTOML(text).get("a", "b.c", "d"); got != "x" {
+		if got := configOf(t, text).get("a", "b.c", "d"); got != "x" {
 			t.Errorf("%q gave %q", text, got)
 		}
 	}
 }
 
-func FuzzTOML(f *testing.F) {
-	for _, text := range spellings() {
-		f.Add(text)
+func TestADeeplyNestedConfigIsNoCrash(t *testing.T) {
+	if got := configOf(t, "a = "+strings.Repeat("[{b=", 1<<20)).get("a", "b"); got != nil {
+		t.Errorf("got %v", got)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if parseTOML("first = 1\n[table]\n"+text).get("first") != "1" {
-			t.Errorf("%q changed a key above it", text)
-		}
-	})
+}
+
+func configOf(t *testing.T, text string) config {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return readConfig(path)
 }
