@@ -5,135 +5,60 @@ package host
 import (
 	"time"
 
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 )
 
-// Host is one agent program.
-type Host interface {
-	Traits() Traits
-	// Parse reads a payload that is known to be one valid JSON object. It opens no file except for a
-	// Command, because it runs on every turn, loop or no loop.
-	Parse(payload []byte) Event
-	// Render returns what to print for an event. An empty Answer prints nothing.
-	Render(Event, Answer) []byte
-	// Inspect reads what the payload of a Stop leaves out. since is the Pass.Position of the stop
-	// before, or empty. Its time and memory do not grow with the transcript.
-	Inspect(stop Event, since string) Pass
-	// Meter returns what was used after cursor, subagents included, and the cursor for the next call.
-	// With an empty cursor it counts from the time given.
-	Meter(event Event, cursor string, from time.Time) (loop.Usage, string, error)
-}
+// A Host, with its fixed Traits, parses a payload into an Event of some Kind, inspects the Pass that has
+// ended, meters its Usage and renders the Answer. A Stream splits a host's live output into lines.
+type (
+	Host   = host.Host
+	Traits = host.Traits
+	Event  = host.Event
+	Kind   = host.Kind
+	Pass   = host.Pass
+	Usage  = loop.Usage
+	Answer = host.Answer
+	Stream = host.Stream
+)
 
-// Traits are a host's fixed facts.
-type Traits struct {
-	// Name is the value of --host, and Title the name that people know.
-	Name, Title string
-	// Sigil starts a command: "/" or "$".
-	Sigil string
-	// Room is the size in bytes of the longest continuation that arrives whole, and FirstRoom the
-	// same for Answer.Context.
-	Room, FirstRoom int
-	// Tokens, Cost and ToolCalls say what Meter can measure in time to stop a loop.
-	Tokens, Cost, ToolCalls bool
-	// Holds means that the host queues what the user types during a loop. See Pass.Held.
-	Holds bool
-}
-
-// Kind is what an event means to the loop.
-type Kind int
-
+// What an event means to the loop.
 const (
-	// Ignored covers subagents' stops, our own continuations and events that we do not use.
-	Ignored Kind = iota
-	// Stop is the main agent ending its turn.
-	Stop
-	// Command is the user typing one of our commands.
-	Command
-	// Prompt is the user saying anything else.
-	Prompt
-	// Wake is a turn that the host starts by itself, such as a task notification.
-	Wake
-	// Tool is a tool call that is about to run.
-	Tool
-	// Interrupt is a turn ending with no Stop: Esc, an API error, a rejected permission.
-	Interrupt
-	// Opened is a conversation starting or being reopened.
-	Opened
-	// Compacted is a conversation whose history was just summarised.
-	Compacted
-	// Closed is a conversation being cleared or quit.
-	Closed
+	Ignored   = host.Ignored   // a subagent's stop, our own continuation, or an event that we do not use
+	Stop      = host.Stop      // the main agent ends its turn
+	Command   = host.Command   // the user types one of our commands
+	Prompt    = host.Prompt    // the user says anything else
+	Wake      = host.Wake      // the host starts a turn by itself
+	Tool      = host.Tool      // a tool call is about to run
+	Interrupt = host.Interrupt // a turn ends with no Stop
+	Opened    = host.Opened    // a conversation starts or is reopened
+	Compacted = host.Compacted // its history was just summarised
+	Closed    = host.Closed    // it is cleared or quit
 )
 
 // The commands that a user can type.
 const (
-	LoopCommand   = "ralph-loop"
-	CancelCommand = "cancel-ralph"
-	PlanCommand   = "loop-plan"
+	LoopCommand   = host.LoopCommand
+	CancelCommand = host.CancelCommand
+	PlanCommand   = host.PlanCommand
 )
 
-// Event is a payload in the loop's terms.
-type Event struct {
-	Kind Kind
-	// Name is the host's own name for the event.
-	Name string
-	// Session is the main conversation, even for a subagent's tool call.
-	Session string
-	// Turn is constant from one prompt of the user's to the next, through all continuations. It is
-	// empty on a host that has no such id; there, every Prompt means that the turn before is over.
-	Turn string
-	// Cwd may follow the agent's cd. Project is the folder that the host was started in, if it says.
-	Cwd, Project string
-	Transcript   string
+// Names lists the values of --host.
+func Names() []string { return hosts.Names() }
 
-	// Command and Args are a typed command's name and its raw text. A Prompt has a Command if the
-	// host is about to send that command as an event of its own.
-	Command, Args string
-	// Shell is the command line of a Tool event that runs one.
-	Shell string
-	// Cause says in a few plain words what an Interrupt or Closed was, such as "a rate limit".
-	Cause string
-	// Continued means that this Stop follows a continuation.
-	Continued bool
-	// Subagents counts the background subagents that are still running at a Stop.
-	Subagents int
-	// OneShot means that the host exits at the end of this turn and cannot loop.
-	OneShot bool
-	// Estimate is set by a caller of Meter that would rather not wait for a transcript to catch up.
-	Estimate bool
-	// Payload is the raw input, for the host's own readers.
-	Payload []byte
+// Named returns the host that --host calls name.
+func Named(name string) (Host, bool) {
+	spec, known := hosts.Named(name)
+	return spec.Host, known
 }
 
-// Pass is what a host knows about the pass that has just ended.
-type Pass struct {
-	// Message is the agent's last message of this pass, and never of an earlier one.
-	Message string
-	// Held is what the user typed that the host has not delivered yet, oldest first.
-	Held []string
-	// BlockCap is the number of continuations in a row that the host honours without a tool call,
-	// or 0 when it has no cap or we cannot tell. UsedTool says whether this pass made one.
-	BlockCap int
-	UsedTool bool
-	// AfterTool counts the continuations already given since that call. It is above 0 only when the
-	// host wrote the call down too late for its own stop.
-	AfterTool int
-	// Halted is set, to the cause, when this stop ends no pass because the host gave up the turn.
-	Halted string
-	// Position is handed to the next Inspect.
-	Position string
-}
+// Detect returns the host that wrote a payload, for a hook that was installed without --host.
+func Detect(payload []byte) Host { return hosts.Detect(payload).Host }
 
-// Answer is the loop's reply to an event.
-type Answer struct {
-	// Notice is for the user alone.
-	Notice string
-	// Continue is the next pass's prompt, in answer to a Stop.
-	Continue string
-	// Context is for the model, in answer to a Command or Compacted.
-	Context string
-	// Halt ends a Command's turn with Notice, and with no model call where the host allows that.
-	Halt bool
-	// Deny refuses a Tool call, with this reason.
-	Deny string
-}
+// Began returns when an event's conversation started, or zero if that cannot be told.
+func Began(event Event) time.Time { return host.Began(event) }
+
+// TypedCommand splits text that starts with one of the sigils and the name of a command that the hook
+// answers. The name is empty for any other text.
+func TypedCommand(text, sigils string) (name, args string) { return host.TypedCommand(text, sigils) }

@@ -42,7 +42,7 @@ func TestEveryParserHasAFuzzTarget(t *testing.T) {
 		"typed arguments":                     "internal/options/FuzzTyped",
 		"the promise and a reply's checklist": "internal/reply/FuzzRead",
 		"prd.json and Markdown checklists":    "internal/queue/FuzzMarks",
-		"transcripts":                         "hook/host/FuzzClaudeTranscript",
+		"transcripts":                         "internal/host/claude/FuzzTranscript",
 		"loop plans":                          "internal/loopplan/FuzzPlan",
 		"criteria":                            "internal/criteria/FuzzParse",
 		"the official plugin's state":         "state/FuzzOfficial",

@@ -1,6 +1,55 @@
 package host
 
-import "unicode/utf8"
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// Stream splits a host's live output into lines, in bounded memory. A line that is too long to hold
+// loses the middle of its long strings, and one that is still too long is dropped.
+type Stream struct {
+	// Line gets each line without its end. The bytes are valid only during the call.
+	Line func([]byte)
+
+	short   []byte
+	long    *abridger
+	dropped bool
+}
+
+// Write never fails.
+func (s *Stream) Write(output []byte) (int, error) {
+	for part := range bytes.Lines(output) {
+		part, ended := bytes.CutSuffix(part, []byte("\n"))
+		s.add(part)
+		if ended {
+			s.Flush()
+		}
+	}
+	return len(output), nil
+}
+
+func (s *Stream) add(part []byte) {
+	if s.long == nil {
+		s.short = append(s.short, part...)
+		if len(s.short) <= LongestLine {
+			return
+		}
+		s.long, part = &abridger{}, s.short
+	}
+	s.dropped = s.dropped || !s.long.write(part)
+}
+
+// Flush ends the line under way.
+func (s *Stream) Flush() {
+	line := s.short
+	if s.long != nil {
+		line = s.long.out
+	}
+	if len(line) > 0 && !s.dropped {
+		s.Line(line)
+	}
+	s.short, s.long, s.dropped = s.short[:0], nil, false
+}
 
 // stringEdge is the least that is kept of each end of a long string.
 const stringEdge = 32 << 10
@@ -17,7 +66,7 @@ type abridger struct {
 	cuts []int
 }
 
-// write takes the next bytes, and reports whether the result is still within longestLine.
+// write takes the next bytes, and reports whether the result is still within LongestLine.
 func (a *abridger) write(chunk []byte) bool {
 	for _, c := range chunk {
 		switch {
@@ -41,7 +90,7 @@ func (a *abridger) write(chunk []byte) bool {
 		}
 		a.out = append(a.out, c)
 	}
-	return len(a.out) <= longestLine
+	return len(a.out) <= LongestLine
 }
 
 // cut notes a place to cut, and drops the middle once the string has three full parts.

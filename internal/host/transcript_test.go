@@ -13,29 +13,29 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func openText(tb testing.TB, content string) *transcript {
+func openText(tb testing.TB, content string) *Transcript {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "t.jsonl")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		tb.Fatal(err)
 	}
-	opened, err := openTranscript(path)
+	opened, err := OpenTranscript(path)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	tb.Cleanup(opened.close)
+	tb.Cleanup(opened.Close)
 	return opened
 }
 
 // checkWalks compares both directions with a plain split, from a line's start or its middle.
 func checkWalks(t *testing.T, content string, from int) {
 	t.Helper()
-	var wantForward, wantBackward []line
-	split := func(offset int) (lines []line) {
+	var wantForward, wantBackward []Line
+	split := func(offset int) (lines []Line) {
 		for text := range strings.Lines(content[offset:]) {
 			body, whole := strings.CutSuffix(text, "\n")
 			if body != "" && (whole || json.Valid([]byte(body))) {
-				lines = append(lines, line{int64(offset), int64(offset + len(text)), []byte(body)})
+				lines = append(lines, Line{int64(offset), int64(offset + len(text)), []byte(body)})
 			}
 			offset += len(text)
 		}
@@ -48,7 +48,7 @@ func checkWalks(t *testing.T, content string, from int) {
 		}
 	}
 	opened := openText(t, content)
-	compare := func(name string, walk func(func(line) bool), want []line) {
+	compare := func(name string, walk func(func(Line) bool), want []Line) {
 		i := 0
 		for got := range walk {
 			if i == len(want) || got.Start != want[i].Start || got.End != want[i].End || string(got.Text) != string(want[i].Text) {
@@ -60,8 +60,8 @@ func checkWalks(t *testing.T, content string, from int) {
 			t.Fatalf("%s from %d: %d lines, want %d", name, from, i, len(want))
 		}
 	}
-	compare("forward", opened.forward(int64(from)), wantForward)
-	compare("backward", opened.backward(int64(from)), wantBackward)
+	compare("forward", opened.Forward(int64(from)), wantForward)
+	compare("backward", opened.Backward(int64(from)), wantBackward)
 }
 
 func TestTranscriptWalks(t *testing.T) {
@@ -70,7 +70,7 @@ func TestTranscriptWalks(t *testing.T) {
 			checkWalks(t, content, from)
 		}
 	}
-	for _, size := range []int{chunkSize/4 - 2, chunkSize / 4, chunkSize - 2, chunkSize - 1, chunkSize, 3*chunkSize + 1} {
+	for _, size := range []int{ChunkSize/4 - 2, ChunkSize / 4, ChunkSize - 2, ChunkSize - 1, ChunkSize, 3*ChunkSize + 1} {
 		long := strings.Repeat("7", size)
 		for _, content := range []string{long, long + "\n" + long + "\n", "1\n" + long + "\n2\n" + long} {
 			for _, from := range []int{0, 2, size} {
@@ -81,7 +81,7 @@ func TestTranscriptWalks(t *testing.T) {
 }
 
 func FuzzTranscriptWalks(f *testing.F) {
-	f.Add("{}\n#\n\n#", uint16(chunkSize), uint16(3))
+	f.Add("{}\n#\n\n#", uint16(ChunkSize), uint16(3))
 	f.Fuzz(func(t *testing.T, shape string, stretch, from uint16) {
 		content := strings.Replace(shape, "#", strings.Repeat("7", int(stretch)), 8)
 		checkWalks(t, content, min(int(from), len(content)))
@@ -91,7 +91,7 @@ func FuzzTranscriptWalks(f *testing.F) {
 func TestHugeLineKeepsItsShape(t *testing.T) {
 	text := "start " + strings.Repeat(`é\"\u00e9\\ \n`, 1<<20) + " end"
 	opened := openText(t, "1\n"+`{"text":"`+text+`","count":42}`+"\n2\n")
-	for name, walk := range map[string]func(func(line) bool){"forward": opened.forward(0), "backward": opened.backward(0)} {
+	for name, walk := range map[string]func(func(Line) bool){"forward": opened.Forward(0), "backward": opened.Backward(0)} {
 		var before, after runtime.MemStats
 		var lines []string
 		runtime.ReadMemStats(&before)
@@ -105,7 +105,7 @@ func TestHugeLineKeepsItsShape(t *testing.T) {
 		if got := gjson.Get(lines[1], "text").Str; !strings.HasPrefix(got, "start é") || !strings.HasSuffix(got, "\n end") {
 			t.Errorf("%s: the text lost an end", name)
 		}
-		if used := after.TotalAlloc - before.TotalAlloc; used > 2*longestLine {
+		if used := after.TotalAlloc - before.TotalAlloc; used > 2*LongestLine {
 			t.Errorf("%s: allocated %d bytes", name, used)
 		}
 	}
@@ -113,7 +113,7 @@ func TestHugeLineKeepsItsShape(t *testing.T) {
 
 func TestHugeLineWithNoLongStringIsEmpty(t *testing.T) {
 	var sizes []int
-	for record := range openText(t, "["+strings.Repeat("1,", longestLine)+"1]\n{}\n").forward(0) {
+	for record := range openText(t, "["+strings.Repeat("1,", LongestLine)+"1]\n{}\n").Forward(0) {
 		sizes = append(sizes, len(record.Text))
 	}
 	if !slices.Equal(sizes, []int{0, 2}) {

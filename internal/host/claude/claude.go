@@ -1,0 +1,90 @@
+// Package claude is all that we know of Claude Code.
+package claude
+
+import (
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/host"
+)
+
+const (
+	// BlockCapVariable is the setting, under "env", that holds the block cap. 0 lifts it.
+	BlockCapVariable = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP"
+	defaultBlockCap  = 8
+	sessionVariable  = "CLAUDE_CODE_SESSION_ID"
+	projectVariable  = "CLAUDE_PROJECT_DIR"
+)
+
+// Spec is Claude Code's row in the table of hosts.
+func Spec() host.Spec {
+	return host.Spec{
+		Host: adapter{},
+	}
+}
+
+type adapter struct{ host.Usual }
+
+func (adapter) Traits() host.Traits {
+	// Cost reaches the transcript only when the program exits, too late to stop a loop.
+	return host.Traits{
+		Name: "claude", Title: "Claude Code", Sigil: "/",
+		Room: 48000, FirstRoom: 9500, Tokens: true, ToolCalls: true, Holds: true,
+	}
+}
+
+func (adapter) Parse(payload []byte) host.Event {
+	event, fields := host.Format{Shells: []string{"Bash", "PowerShell", "Monitor"}}.Parse(payload)
+	event.Turn, event.Project = fields.Get("prompt_id").Str, os.Getenv(projectVariable)
+	switch {
+	case event.Kind != host.Tool && fields.Get("agent_id").Str != "":
+		event.Kind, event.Continued, event.Cause = host.Ignored, false, ""
+	case event.Kind == host.Stop:
+		event.Subagents = runningSubagents(fields.Get("background_tasks"))
+	case event.Kind == host.Prompt:
+		// For one of our commands, its UserPromptExpansion comes next.
+		prompt := fields.Get("prompt").Str
+		event.Command, _ = host.TypedCommand(prompt, "/")
+		if isNotification(prompt) {
+			event.Kind = host.Wake
+		}
+	case event.Name == "UserPromptExpansion":
+		if name := host.OwnCommand(fields.Get("command_name").Str); name != "" {
+			event.Kind, event.Command, event.Args = host.Command, name, fields.Get("command_args").Str
+		}
+	case event.Name == "StopFailure":
+		event.Kind, event.Cause = host.Interrupt, failureCause(fields.Get("error").Str)
+	}
+	return event
+}
+
+// runningSubagents leaves out background shells: a dev server never ends, so nothing would wake the loop.
+func runningSubagents(tasks gjson.Result) int {
+	running := 0
+	for _, task := range tasks.Array() {
+		kind, status := task.Get("type").Str, task.Get("status").Str
+		isAgent := kind == "subagent" || kind == "workflow"
+		if isAgent && (status == "running" || status == "pending" || status == "") {
+			running++
+		}
+	}
+	return running
+}
+
+func isNotification(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), "<task-notification>")
+}
+
+func failureCause(code string) string {
+	switch code {
+	case "rate_limit":
+		return "a rate limit"
+	case "authentication_failed":
+		return "a login error"
+	case "billing_error":
+		return "a billing error"
+	}
+	return "an API error"
+}

@@ -1,0 +1,50 @@
+// Package host is the contract that every agent host meets, and the parts that hosts share. Each folder
+// below it holds all that we know of one host, and package hosts lists them. None holds a rule of the loop.
+package host
+
+import (
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/loop"
+)
+
+// Spec is all that we know of one host. Every hook call builds each host's, so that must do no work.
+type Spec struct {
+	// Host answers the host's hooks.
+	Host
+	// Wrote recognises the host's payloads. It is nil if they have nothing of their own.
+	Wrote func(payload gjson.Result) bool
+}
+
+// Host translates between one agent program's hooks and the loop.
+type Host interface {
+	Traits() Traits
+	// Parse reads a payload that is known to be one valid JSON object. It opens no file except for a
+	// Command, because it runs on every turn, loop or no loop.
+	Parse(payload []byte) Event
+	// Render returns what to print for an event. An empty Answer prints nothing.
+	Render(Event, Answer) []byte
+	// Inspect reads what the payload of a Stop leaves out. since is the Pass.Position of the stop
+	// before, or empty. Its time and memory do not grow with the transcript.
+	Inspect(stop Event, since string) Pass
+	// Meter returns what was used after cursor, subagents included, and the cursor for the next call.
+	// With an empty cursor it counts from the time given.
+	Meter(event Event, cursor string, from time.Time) (loop.Usage, string, error)
+}
+
+// Traits are a host's fixed facts.
+type Traits struct {
+	// Name is the value of --host, and Title the name that people know.
+	Name, Title string
+	// Sigil starts a command: "/" or "$".
+	Sigil string
+	// Room is the size in bytes of the longest continuation that arrives whole, and FirstRoom the
+	// same for Answer.Context.
+	Room, FirstRoom int
+	// Tokens, Cost and ToolCalls say what Meter can measure in time to stop a loop.
+	Tokens, Cost, ToolCalls bool
+	// Holds means that the host queues what the user types during a loop. See Pass.Held.
+	Holds bool
+}
