@@ -1,9 +1,6 @@
 package agent
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -64,15 +61,5 @@ func TestAHostThatWaitsIsNotIdle(t *testing.T) {
 	got := runOnce(t, Program{Host: "gemini"}, Pass{IdleTimeout: time.Second, MaxWait: 1200 * time.Millisecond})
 	if got.Failure == nil || got.Failure.Kind != RateLimit {
 		t.Errorf("got %v", got.Failure)
-	}
-}
-
-func TestCodexHookHashMatchesItsEntry(t *testing.T) {
-	entry, err := json.Marshal(map[string]any{
-		"event_name": "pre_tool_use",
-		"hooks":      []any{map[string]any{"type": "command", "command": codexHook, "timeout": 30, "async": false}},
-	})
-	if got := fmt.Sprintf("sha256:%x", sha256.Sum256(entry)); err != nil || got != codexHookHash {
-		t.Errorf("the entry's hash is %s (%v)", got, err)
 	}
 }

@@ -14,24 +14,27 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 )
 
-// Pass is one start of the agent. A zero limit is no limit, except for MaxWait.
-type Pass struct {
-	Prompt, Dir, Item string
-	// Task is the part of Prompt that the user wrote.
-	Task         string
-	Conversation Conversation
-	// Timeout and IdleTimeout leave out the time that the host spends waiting to retry. MaxWait bounds that.
-	Timeout, IdleTimeout, MaxWait time.Duration
-	// CostLeft is for a host that reports its cost only at the end, but can stop itself.
-	CostLeft float64
-	// Watch is called whenever the progress changes, never twice at once.
-	Watch func(Progress)
-}
+// What a pass is given and what it reports are part of the hosts' contract.
+type (
+	Pass         = host.Request
+	Conversation = host.Conversation
+	Progress     = host.Progress
+	Result       = host.Result
+	Failure      = host.Failure
+	Kind         = host.FailureKind
+)
+
+// The kinds of failure.
+const (
+	RateLimit, Outage, Refusal = host.RateLimit, host.Outage, host.Refusal
+	Login, Billing, NoStart    = host.Login, host.Billing, host.NoStart
+	Crash, Idle, Overtime      = host.Crash, host.Idle, host.Overtime
+)
 
 // Exit statuses of an agent command that mean more than failure.
 const (
@@ -40,38 +43,34 @@ const (
 	exitNotFound      = 127
 )
 
-const (
-	// replyEdge is how much of each end of a reply is kept.
-	replyEdge = 512 << 10
-	timerStep = 50 * time.Millisecond
-)
+const timerStep = 50 * time.Millisecond
 
 // running is a pass under way. The lock guards everything below it.
 type running struct {
 	Pass
-	reader reader
+	reader host.Reader
 
 	sync.Mutex
-	tally
+	host.Report
 	shown          Progress
-	reply, stderr  ends
+	reply, stderr  host.Ends
 	worked, silent time.Duration
 }
 
 // Run runs a pass to its end, or to ctx's. Either way no process of it is left.
 func (a *Agent) Run(ctx context.Context, pass Pass) Result {
-	r := &running{Pass: pass, reply: ends{keep: replyEdge}, stderr: ends{keep: 4 << 10}}
-	r.tally.Conversation = pass.Conversation
+	r := &running{Pass: pass, reply: host.Ends{Keep: host.ReplyEdge}, stderr: host.Ends{Keep: 4 << 10}}
+	r.Report.Conversation = pass.Conversation
 	cmd := proc.Shell(a.program.Command)
 	events, diagnostics := &host.Stream{Line: r.event}, &host.Stream{Line: r.diagnostic}
 	cmd.Stdout, cmd.Stderr = &listener{r, &r.reply}, &listener{r, &r.stderr}
-	if a.dialect != nil {
-		r.reader, pass.Prompt = a.dialect.reader(&r.tally), a.dialect.prompt(pass)
-		cmd = exec.Command(a.program.Host, a.dialect.arguments(pass, slices.Concat(a.guard.args, a.program.Args))...)
+	if a.headless != nil {
+		r.reader, pass.Prompt = a.headless.Reader(&r.Report), a.headless.Prompt(pass)
+		cmd = exec.Command(a.program.Host, a.headless.Arguments(pass, slices.Concat(a.guard.Args, a.program.Args))...)
 		cmd.Stdout, cmd.Stderr = &listener{r, events}, &listener{r, io.MultiWriter(diagnostics, &r.stderr)}
 	}
 	cmd.Dir, cmd.Stdin = pass.Dir, strings.NewReader(pass.Prompt)
-	cmd.Env = append(Environment(a.root, pass.Dir, pass.Item), a.guard.env...)
+	cmd.Env = append(Environment(a.guard.Root, pass.Dir, pass.Item), a.guard.Env...)
 
 	timed, stop := context.WithCancel(ctx)
 	expired := make(chan *Failure, 1)
@@ -92,7 +91,7 @@ func (a *Agent) Run(ctx context.Context, pass Pass) Result {
 	case errors.Is(err, timed.Err()):
 		r.Message, r.Failure = "", timeout
 	default:
-		r.Message, r.Failure = "", failure(NoStart, err.Error())
+		r.Message, r.Failure = "", host.NewFailure(NoStart, err.Error())
 	}
 	return r.Result
 }
@@ -112,18 +111,19 @@ func (l *listener) Write(output []byte) (int, error) {
 
 func (r *running) event(line []byte) {
 	if json.Valid(line) {
-		r.reader.event(gjson.ParseBytes(line))
+		r.reader.Event(gjson.ParseBytes(line))
 		r.show()
 	}
 }
 
 func (r *running) diagnostic(line []byte) {
-	r.reader.diagnostic(string(line))
+	r.reader.Diagnostic(string(line))
 	r.show()
 }
 
 func (r *running) show() {
-	if now := (Progress{r.tool, r.Usage, r.retry}); now != r.shown && r.Watch != nil {
+	now := Progress{Tool: r.Tool, Usage: r.Usage, Retry: r.Retry}
+	if now != r.shown && r.Watch != nil {
 		r.shown = now
 		r.Watch(now)
 	}
@@ -149,18 +149,19 @@ func (r *running) time(ctx context.Context) *Failure {
 func (r *running) advance(step time.Duration) *Failure {
 	r.Lock()
 	defer r.Unlock()
-	if r.retry != nil {
-		if r.Waited += step; !r.retry.Temporary() || r.Waited+max(time.Until(r.retry.Reset), 0) > r.MaxWait {
-			return r.retry
+	if r.Retry != nil {
+		r.Waited += step
+		if !r.Retry.Temporary() || r.Waited+max(time.Until(r.Retry.Reset), 0) > r.MaxWait {
+			return r.Retry
 		}
 		return nil
 	}
 	r.worked, r.silent, r.Waited = r.worked+step, r.silent+step, 0
 	switch {
 	case r.Timeout > 0 && r.worked >= r.Timeout:
-		return failure(Overtime, "still running after "+loop.ShortDuration(r.Timeout))
+		return host.NewFailure(Overtime, "still running after "+loop.ShortDuration(r.Timeout))
 	case r.IdleTimeout > 0 && r.silent >= r.IdleTimeout:
-		return failure(Idle, "no output for "+loop.ShortDuration(r.IdleTimeout))
+		return host.NewFailure(Idle, "no output for "+loop.ShortDuration(r.IdleTimeout))
 	}
 	return nil
 }
@@ -169,12 +170,12 @@ func (r *running) advance(step time.Duration) *Failure {
 func (r *running) conclude(status int, ending error) {
 	kind := Crash
 	if r.reader != nil {
-		r.reader.exited(status)
-		if !r.began {
+		r.reader.Exited(status)
+		if !r.Began {
 			kind = NoStart
 		}
 	} else {
-		r.Message, r.ended = r.reply.String(), status == 0
+		r.Message, r.Ended = r.reply.String(), status == 0
 		switch status {
 		case exitTryAgain:
 			kind = Outage
@@ -182,16 +183,16 @@ func (r *running) conclude(status int, ending error) {
 			kind = NoStart
 		}
 	}
-	if r.Failure == nil && !r.ended {
+	if r.Failure == nil && !r.Ended {
 		detail := ending.Error()
 		if said := lastLines(cmp.Or(strings.TrimSpace(r.stderr.String()), r.reply.String())); said != "" {
 			detail += ": " + said
 		}
-		r.Failure = failure(kind, detail)
+		r.Failure = host.NewFailure(kind, detail)
 	}
 	if r.Failure != nil {
 		r.Message = ""
-		r.Failure.Detail = cmp.Or(r.Failure.Detail, failure(kind, lastLines(r.stderr.String())).Detail)
+		r.Failure.Detail = cmp.Or(r.Failure.Detail, host.NewFailure(kind, lastLines(r.stderr.String())).Detail)
 	}
 }
 

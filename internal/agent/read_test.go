@@ -4,31 +4,36 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 )
 
-// The recordings in testdata are the real hosts' output against a scripted model, less unused fields.
+// The recordings in each host's testdata are the real hosts' output against a scripted model, less unused fields.
 func recording(t testing.TB, name string) string {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata", name+".jsonl"))
+	name, file, _ := strings.Cut(name, "-")
+	data, err := os.ReadFile(filepath.Join("..", "host", name, "testdata", file+".jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(data)
 }
 
+func headlessOf(name string) host.Headless {
+	spec, _ := hosts.Named(name)
+	return spec.Headless
+}
+
 // replay reads output as if the host had printed it and exited.
 func replay(name, output string, status int, before Conversation) *running {
 	r := &running{}
-	r.tally.Conversation = before
-	r.reader = dialectOf(name).reader(&r.tally)
+	r.Report.Conversation = before
+	r.reader = headlessOf(name).Reader(&r.Report)
 	stream := &host.Stream{Line: r.event}
 	for chunk := range slices.Chunk([]byte(output), 4000) {
 		_, _ = stream.Write(chunk)
@@ -130,7 +135,7 @@ func TestAHostsOwnRetriesAreSeen(t *testing.T) {
 		{"opencode", `{"type":"ralph_retry","message":"Overloaded","next":1798170386123}`, Refusal},
 		{"opencode", `{"type":"ralph_retry","message":"You exceeded your current quota"}`, Billing},
 	} {
-		if got := replay(c.host, c.output, 1, Conversation{}).retry; got == nil || got.Kind != c.kind {
+		if got := replay(c.host, c.output, 1, Conversation{}).Retry; got == nil || got.Kind != c.kind {
 			t.Errorf("%s: got %v, want %s", c.output, got, c.kind)
 		}
 	}
@@ -139,7 +144,7 @@ func TestAHostsOwnRetriesAreSeen(t *testing.T) {
 func TestTheAgentsWordsAreNeverAFailure(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	const words = "API Error: 429 rate limit, usage limit reached. Quota exceeded. Invalid API key, status 401"
-	for _, name := range host.Names() {
+	for _, name := range hosts.Names() {
 		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", words), 0, Conversation{})
 		if got.Failure != nil || got.Message != words {
 			t.Errorf("%s: got %v with the message %q", name, got.Failure, got.Message)
@@ -150,7 +155,7 @@ func TestTheAgentsWordsAreNeverAFailure(t *testing.T) {
 func TestAHugeMessageKeepsItsEnd(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	const promise = "<promise>DONE</promise>"
-	for _, name := range host.Names() {
+	for _, name := range hosts.Names() {
 		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", strings.Repeat(`é\n`, 1<<20)+promise), 0, Conversation{})
 		if !strings.HasSuffix(got.Message, "\n"+promise) || len(got.Message) > 1<<20 {
 			t.Errorf("%s: got %d bytes and %v", name, len(got.Message), got.Failure)
@@ -182,39 +187,14 @@ func TestCodexReadOnlySandbox(t *testing.T) {
 	}
 }
 
-func TestCodexReset(t *testing.T) {
-	now := time.Date(2026, 12, 25, 3, 43, 0, 0, time.UTC)
-	for message, want := range map[string]time.Time{
-		"or try again at 4:43 AM.":              time.Date(2026, 12, 25, 4, 44, 0, 0, time.UTC),
-		"Try again at Jan 1st, 2027 11:05 PM.":  time.Date(2027, 1, 1, 23, 6, 0, 0, time.UTC),
-		"Try again at Aug 22nd, 2027 12:00 AM.": time.Date(2027, 8, 22, 0, 1, 0, 0, time.UTC),
-		"Try again later.":                      {},
-	} {
-		if got := codexReset(message, now); !got.Equal(want) {
-			t.Errorf("%q: got %v", message, got)
-		}
-	}
-}
-
-func TestGeminiDenyRules(t *testing.T) {
-	for command, want := range map[string]bool{
-		"git push": true, "git push origin main": true, "git -C sub push": true, "sudo /usr/bin/git push": true, "A=1 git push": true,
-		"git pushed": false, "echo git push": false, "git stash push": false, "git commit -m push": false,
-	} {
-		if got := regexp.MustCompile("^" + commandRegex("git push")).MatchString(command + `"`); got != want {
-			t.Errorf("%q: got %v", command, got)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	f.Setenv("CODEX_HOME", f.TempDir())
-	for _, name := range host.Names() {
+	for _, name := range hosts.Names() {
 		f.Add(recording(f, name+"-ok"), 0)
 		f.Add(recording(f, name+"-401"), 1)
 	}
 	f.Fuzz(func(t *testing.T, output string, status int) {
-		for _, name := range host.Names() {
+		for _, name := range hosts.Names() {
 			if got := replay(name, output, status, Conversation{}); got.Failure != nil && got.Message != "" {
 				t.Errorf("%s: a failed pass has the message %q", name, got.Message)
 			}

@@ -4,35 +4,32 @@ import (
 	"cmp"
 	"os"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 )
 
 // RunVariable is set, to the project's root, for the agents that `ralph-loop run` starts.
-const RunVariable = "RALPH_LOOP_RUN"
+const RunVariable = host.RunVariable
 
-// RunRoot is the value of RunVariable. In CI, Gemini CLI gives its hooks only the variables with its own prefix.
-func RunRoot() string { return cmp.Or(os.Getenv(RunVariable), os.Getenv("GEMINI_CLI_"+RunVariable)) }
+// RunRoot is the value of RunVariable, under whichever name a host let it through.
+func RunRoot() (root string) {
+	for _, name := range hosts.RunVariables() {
+		root = cmp.Or(root, os.Getenv(name))
+	}
+	return root
+}
 
 // FromShell is the caller of a shell command in dir.
 func FromShell(dir string) Caller {
-	caller := Caller{Dir: dir, Project: os.Getenv("CLAUDE_PROJECT_DIR"), Agent: true}
-	switch owner := &caller.Owner; {
-	case RunRoot() != "":
-		caller.Project = RunRoot()
-	case os.Getenv("RALPH_LOOP_SESSION") != "":
-		owner.Session, owner.Host = os.Getenv("RALPH_LOOP_SESSION"), os.Getenv("RALPH_LOOP_HOST")
-	case os.Getenv("CLAUDE_CODE_SESSION_ID") != "":
-		owner.Session, owner.Host = os.Getenv("CLAUDE_CODE_SESSION_ID"), "claude"
-	case os.Getenv("CODEX_THREAD_ID") != "":
-		owner.Session, owner.Host = os.Getenv("CODEX_THREAD_ID"), "codex"
-	case os.Getenv("GEMINI_CLI") != "":
-		owner.Session, owner.Host = os.Getenv("GEMINI_SESSION_ID"), "gemini"
-	case os.Getenv("OPENCODE") != "":
-		owner.Host = "opencode"
-	default:
-		caller.Agent, caller.path = false, os.Getenv("PATH")
+	if root := RunRoot(); root != "" {
+		return Caller{Dir: dir, Project: root, Agent: true}
 	}
-	if named, ok := host.Named(caller.Owner.Host); ok {
+	caller := Caller{Dir: dir, Project: hosts.Project()}
+	caller.Owner.Host, caller.Owner.Session, caller.Agent = hosts.InShell()
+	if !caller.Agent {
+		caller.path = os.Getenv("PATH")
+	}
+	if named, ok := hosts.Named(caller.Owner.Host); ok {
 		traits := named.Traits()
 		caller.Traits = &traits
 	}

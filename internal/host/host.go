@@ -15,7 +15,24 @@ type Spec struct {
 	// Host answers the host's hooks.
 	Host
 	// Wrote recognises the host's payloads. It is nil if they have nothing of their own.
-	Wrote func(payload gjson.Result) bool
+	Wrote     func(payload gjson.Result) bool
+	Variables Variables
+	Headless  Headless
+}
+
+// RunVariable is set, to the project's root, for the agents that `ralph-loop run` starts.
+const RunVariable = "RALPH_LOOP_RUN"
+
+// Variables name what a host puts in the environment. The agents that we start inherit none of them.
+type Variables struct {
+	// Marker is set in every shell of its agent's. Without it, the agent is taken for the user.
+	Marker string
+	// Session and Project are what that shell is told of the conversation and its folder, if anything.
+	Session, Project string
+	// Others also belong to one session. One that ends in * is a prefix.
+	Others []string
+	// KeptPrefix is for a host that may pass on to its hooks only the variables that start with it.
+	KeptPrefix string
 }
 
 // Host translates between one agent program's hooks and the loop.

@@ -18,8 +18,13 @@ import (
 // MostCounted is far above any real usage, and low enough that sums cannot overflow.
 const MostCounted = 1 << 40
 
-// Amount reads a count from a file that we do not control.
-func Amount(number gjson.Result) int64 { return int64(min(max(number.Num, 0), MostCounted)) }
+// Sum adds up counts from a record that we do not control.
+func Sum(record gjson.Result, fields ...string) (sum int64) {
+	for _, field := range fields {
+		sum += int64(min(max(record.Get(field).Num, 0), MostCounted))
+	}
+	return sum
+}
 
 // Cursor is the place of a meter over transcripts that are written before their host's hooks fire.
 type Cursor struct {

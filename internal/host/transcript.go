@@ -200,18 +200,17 @@ func Position(numbers ...int64) string {
 	return string(text[:len(text)-1])
 }
 
-// NewestFirst yields the records of the transcript at path, and none if it cannot be read.
-func NewestFirst(path string) iter.Seq[gjson.Result] {
+// OldestFirst yields the records of the transcript at path, and none if it cannot be read.
+func OldestFirst(path string) iter.Seq[gjson.Result] { return records(path, (*Transcript).Forward) }
+
+// NewestFirst is OldestFirst from the end.
+func NewestFirst(path string) iter.Seq[gjson.Result] { return records(path, (*Transcript).Backward) }
+
+func records(path string, walk func(*Transcript, int64) iter.Seq[Line]) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
-		t, err := OpenTranscript(path)
-		if err != nil {
-			return
-		}
-		defer t.Close()
-		for record := range t.Backward(0) {
-			if !yield(gjson.ParseBytes(record.Text)) {
-				return
-			}
+		if t, err := OpenTranscript(path); err == nil {
+			defer t.Close()
+			walk(t, 0)(func(record Line) bool { return yield(gjson.ParseBytes(record.Text)) })
 		}
 	}
 }

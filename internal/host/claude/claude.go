@@ -22,6 +22,15 @@ const (
 func Spec() host.Spec {
 	return host.Spec{
 		Host: adapter{},
+		Variables: host.Variables{
+			Marker: sessionVariable, Session: sessionVariable, Project: projectVariable,
+			Others: []string{
+				"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
+				"CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_SSE_PORT", "AI_AGENT",
+				"CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*",
+			},
+		},
+		Headless: host.Headless{Cost: true, Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
 	}
 }
 
@@ -78,13 +87,8 @@ func isNotification(text string) bool {
 }
 
 func failureCause(code string) string {
-	switch code {
-	case "rate_limit":
-		return "a rate limit"
-	case "authentication_failed":
-		return "a login error"
-	case "billing_error":
-		return "a billing error"
+	if kind := failureKind(code, 0); kind != host.Crash && kind != host.Outage {
+		return host.Failure{Kind: kind}.String()
 	}
 	return "an API error"
 }

@@ -176,9 +176,9 @@ type tokens struct{ input, output, cacheReads int64 }
 
 func readTokens(usage gjson.Result) tokens {
 	return tokens{
-		input:      host.Amount(usage.Get("input_tokens")) + host.Amount(usage.Get("cache_creation_input_tokens")),
-		output:     host.Amount(usage.Get("output_tokens")),
-		cacheReads: host.Amount(usage.Get("cache_read_input_tokens")),
+		input:      host.Sum(usage, "input_tokens", "cache_creation_input_tokens"),
+		output:     host.Sum(usage, "output_tokens"),
+		cacheReads: host.Sum(usage, "cache_read_input_tokens"),
 	}
 }
 

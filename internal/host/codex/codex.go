@@ -20,6 +20,10 @@ func Spec() host.Spec {
 	return host.Spec{
 		Host:  adapter{},
 		Wrote: func(p gjson.Result) bool { return p.Get("turn_id").Exists() && !p.Get("prompt_id").Exists() },
+		Variables: host.Variables{
+			Marker: "CODEX_THREAD_ID", Session: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"},
+		},
+		Headless: host.Headless{Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
 	}
 }
 
@@ -135,14 +139,9 @@ func otherTranscripts(event host.Event, c host.Cursor) []string {
 	return paths
 }
 
-func sessionOf(path string) string {
-	t, err := host.OpenTranscript(path)
-	if err != nil {
-		return ""
-	}
-	defer t.Close()
-	for record := range t.Forward(0) {
-		return gjson.GetBytes(record.Text, "payload.session_id").Str
+func sessionOf(transcript string) string {
+	for record := range host.OldestFirst(transcript) {
+		return record.Get("payload.session_id").Str
 	}
 	return ""
 }
@@ -174,7 +173,7 @@ func countRecord(file *host.FileCursor, record []byte) loop.Usage {
 }
 
 func readTokens(usage gjson.Result) loop.Usage {
-	cached := host.Amount(usage.Get("cached_input_tokens"))
-	fresh := max(host.Amount(usage.Get("input_tokens"))-cached, 0)
-	return loop.Usage{Tokens: fresh + host.Amount(usage.Get("output_tokens")), CacheReads: cached}
+	cached := host.Sum(usage, "cached_input_tokens")
+	fresh := max(host.Sum(usage, "input_tokens")-cached, 0)
+	return loop.Usage{Tokens: fresh + host.Sum(usage, "output_tokens"), CacheReads: cached}
 }

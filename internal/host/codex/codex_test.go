@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"crypto/sha256"
+	"encoding/json"
+
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts/hosttest"
 	"ralph-loop/internal/loop"
@@ -115,4 +118,28 @@ func TestMeter(t *testing.T) {
 
 	hosttest.Append(t, path, usageLine(now, 0, 0, 0, 0), usageLine(now, 40, 0, 0, 40))
 	g.Want("totals that were reset", event, loop.Usage{Tokens: 40})
+}
+
+func TestResetTime(t *testing.T) {
+	now := time.Date(2026, 12, 25, 3, 43, 0, 0, time.UTC)
+	for message, want := range map[string]time.Time{
+		"or try again at 4:43 AM.":              time.Date(2026, 12, 25, 4, 44, 0, 0, time.UTC),
+		"Try again at Jan 1st, 2027 11:05 PM.":  time.Date(2027, 1, 1, 23, 6, 0, 0, time.UTC),
+		"Try again at Aug 22nd, 2027 12:00 AM.": time.Date(2027, 8, 22, 0, 1, 0, 0, time.UTC),
+		"Try again later.":                      {},
+	} {
+		if got := resetTime(message, now); !got.Equal(want) {
+			t.Errorf("%q: got %v", message, got)
+		}
+	}
+}
+
+func TestGuardHashMatchesItsEntry(t *testing.T) {
+	entry, err := json.Marshal(map[string]any{
+		"event_name": "pre_tool_use",
+		"hooks":      []any{map[string]any{"type": "command", "command": guardLine, "timeout": 30, "async": false}},
+	})
+	if got := fmt.Sprintf("sha256:%x", sha256.Sum256(entry)); err != nil || got != guardHash {
+		t.Errorf("the entry's hash is %s (%v)", got, err)
+	}
 }

@@ -17,6 +17,8 @@ import (
 
 const (
 	stopEvent, promptEvent, toolEvent = "AfterAgent", "BeforeAgent", "BeforeTool"
+	// projectVariable is set for hooks alone.
+	projectVariable = "GEMINI_PROJECT_DIR"
 	// passPrefix begins every prompt of ours.
 	passPrefix = "[ralph-loop] Pass "
 )
@@ -26,6 +28,12 @@ func Spec() host.Spec {
 	return host.Spec{
 		Host:  adapter{},
 		Wrote: wrote,
+		Variables: host.Variables{
+			Marker: "GEMINI_CLI", Session: "GEMINI_SESSION_ID",
+			Others:     []string{"GEMINI_CLI_IN_SHELL", projectVariable},
+			KeptPrefix: "GEMINI_CLI_", // in CI
+		},
+		Headless: host.Headless{Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
 	}
 }
 
@@ -47,7 +55,7 @@ func (adapter) Traits() host.Traits {
 func (adapter) Parse(payload []byte) host.Event {
 	format := host.Format{Stop: stopEvent, Prompt: promptEvent, Tool: toolEvent, Shells: []string{"run_shell_command"}}
 	event, fields := format.Parse(payload)
-	event.Project = os.Getenv("GEMINI_PROJECT_DIR")
+	event.Project = os.Getenv(projectVariable)
 	switch event.Kind {
 	case host.Prompt:
 		prompt := fields.Get("prompt").Str
@@ -191,9 +199,9 @@ func countRecord(file *host.FileCursor, record []byte) (used loop.Usage) {
 		used.ToolCalls = fields.Get("content.#.functionResponse|#").Int()
 	case kind == "gemini" && tokens.IsObject() && id != file.ID && at >= file.At:
 		file.ID, file.At = id, at
-		used.CacheReads = host.Amount(tokens.Get("cached"))
-		used.Tokens = max(host.Amount(tokens.Get("input"))-used.CacheReads, 0) +
-			host.Amount(tokens.Get("output")) + host.Amount(tokens.Get("thoughts")) + host.Amount(tokens.Get("tool"))
+		used.CacheReads = host.Sum(tokens, "cached")
+		fresh := max(host.Sum(tokens, "input")-used.CacheReads, 0)
+		used.Tokens = fresh + host.Sum(tokens, "output", "thoughts", "tool")
 	}
 	return used
 }

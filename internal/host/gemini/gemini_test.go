@@ -3,6 +3,7 @@ package gemini
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -126,4 +127,15 @@ func TestMeter(t *testing.T) {
 	event.Transcript = filepath.Join(folder, "session-2.jsonl")
 	hosttest.Append(t, event.Transcript, messageLine("f", later, ""))
 	g.Want("a new transcript under the same id", event, one)
+}
+
+func TestDenyRules(t *testing.T) {
+	for command, want := range map[string]bool{
+		"git push": true, "git push origin main": true, "git -C sub push": true, "sudo /usr/bin/git push": true, "A=1 git push": true,
+		"git pushed": false, "echo git push": false, "git stash push": false, "git commit -m push": false,
+	} {
+		if got := regexp.MustCompile("^" + commandRegex("git push")).MatchString(command + `"`); got != want {
+			t.Errorf("%q: got %v", command, got)
+		}
+	}
 }

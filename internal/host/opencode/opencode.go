@@ -26,7 +26,9 @@ type Fork struct {
 // Spec is the fork's row in the table of hosts.
 func (f Fork) Spec() host.Spec {
 	return host.Spec{
-		Host: f,
+		Host:      f,
+		Variables: host.Variables{Marker: f.Prefix, Others: []string{f.Prefix + "_PID", f.Prefix + "_SESSION_ID"}},
+		Headless:  host.Headless{Cost: true, Guard: f.guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
 	}
 }
 
@@ -45,7 +47,7 @@ func (Fork) Parse(payload []byte) host.Event {
 	event.Turn, event.OneShot = fields.Get("prompt_id").Str, fields.Get("one_shot").Bool()
 	switch event.Name {
 	case "Stop":
-		event.Subagents = int(host.Amount(fields.Get("subagents")))
+		event.Subagents = int(host.Sum(fields, "subagents"))
 	case "UserPromptExpansion":
 		switch name := fields.Get("command_name").Str; name {
 		case host.LoopCommand, host.CancelCommand, host.PlanCommand:
@@ -104,7 +106,7 @@ func (f Fork) Meter(event host.Event, cursor string, from time.Time) (loop.Usage
 			}
 		}
 	}
-	grown := func(at string) int64 { return max(host.Amount(last.Get(at))-host.Amount(first.Get(at)), 0) }
+	grown := func(at string) int64 { return max(host.Sum(last, at)-host.Sum(first, at), 0) }
 	dollars := func(mark gjson.Result) float64 { return min(max(mark.Get("3").Num, 0), host.MostCounted) }
 	used := loop.Usage{Tokens: grown("1"), CacheReads: grown("2"), ToolCalls: grown("4")}
 	used.Cost = max(dollars(last)-dollars(first), 0)

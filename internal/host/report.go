@@ -1,4 +1,4 @@
-package agent
+package host
 
 import (
 	"slices"
@@ -44,42 +44,41 @@ type Result struct {
 	Unguarded bool
 }
 
-// tally is what a reader has made of the output so far.
-type tally struct {
+// Report is what a Reader has made of the output so far.
+type Report struct {
 	Result
-	tool  string
-	retry *Failure
-	// began means that the host got as far as a conversation, and ended that it reported the turn's end.
-	began, ended bool
+	// Tool and Retry are as in Progress.
+	Tool  string
+	Retry *Failure
+	// Began means that the host got as far as a conversation, and Ended that it reported the turn's end.
+	Began, Ended bool
 }
 
-// mostListed bounds the lists that an agent can make grow.
-const mostListed = 20
+// Diagnostic serves the readers that embed a Report and have no use for standard error.
+func (*Report) Diagnostic(string) {}
 
-// say records a message, which is the last one until something follows it.
-func (t *tally) say(text string) {
-	t.Message, t.tool, t.retry, t.Failure = text, "", nil, nil
+// MostListed bounds the lists that an agent can make grow.
+const MostListed = 20
+
+// Say records a message, which is the last one until something follows it.
+func (r *Report) Say(text string) {
+	r.Message, r.Tool, r.Retry, r.Failure = text, "", nil, nil
 }
 
-// call records the start of a tool call.
-func (t *tally) call(name, detail string) {
-	t.say("")
-	t.tool = text.OneLine(name+" "+detail, 120)
-	t.Usage.ToolCalls++
+// Call records the start of a tool call.
+func (r *Report) Call(name, detail string) {
+	r.Say("")
+	r.Tool = text.OneLine(name+" "+detail, 120)
+	r.Usage.ToolCalls++
 }
 
-func (t *tally) deny(tool, grant string) {
-	t.Denied, t.Grant = including(t.Denied, text.OneLine(tool, 60)), grant
+// Deny records a tool that the host's permissions refused, and the flags that would allow it.
+func (r *Report) Deny(tool, grant string) {
+	r.Denied, r.Grant = Including(r.Denied, text.OneLine(tool, 60)), grant
 }
 
-// spent replaces all the figures but the count of tool calls.
-func (t *tally) spent(usage loop.Usage) {
-	usage.ToolCalls = t.Usage.ToolCalls
-	t.Usage = usage
-}
-
-// toolDetail picks the argument that says most about a call.
-func toolDetail(input gjson.Result) string {
+// ToolDetail picks the argument that says most about a call.
+func ToolDetail(input gjson.Result) string {
 	for _, key := range []string{"command", "file_path", "filePath", "pattern", "url", "query", "description"} {
 		if value := input.Get(key).Str; value != "" {
 			return value
@@ -88,30 +87,34 @@ func toolDetail(input gjson.Result) string {
 	return ""
 }
 
-func including(list []string, entry string) []string {
-	if len(list) == mostListed || slices.Contains(list, entry) {
+// Including adds an entry to a list, unless it is there or the list is full.
+func Including(list []string, entry string) []string {
+	if len(list) == MostListed || slices.Contains(list, entry) {
 		return list
 	}
 	return append(list, entry)
 }
 
-// ends keeps the start and the end of a long output.
-type ends struct {
-	keep       int
+// ReplyEdge is how much of each end of a reply is kept.
+const ReplyEdge = 512 << 10
+
+// Ends keeps the start and the end of a long output, Keep bytes of each.
+type Ends struct {
+	Keep       int
 	head, tail []byte
 	cut        bool
 }
 
-func (e *ends) Write(output []byte) (int, error) {
-	room := min(e.keep-len(e.head), len(output))
+func (e *Ends) Write(output []byte) (int, error) {
+	room := min(e.Keep-len(e.head), len(output))
 	e.head, e.tail = append(e.head, output[:room]...), append(e.tail, output[room:]...)
-	if len(e.tail) > 2*e.keep {
-		e.tail, e.cut = append(e.tail[:0], e.tail[len(e.tail)-e.keep:]...), true
+	if len(e.tail) > 2*e.Keep {
+		e.tail, e.cut = append(e.tail[:0], e.tail[len(e.tail)-e.Keep:]...), true
 	}
 	return len(output), nil
 }
 
-func (e *ends) String() string {
+func (e *Ends) String() string {
 	if e.cut {
 		return string(e.head) + "\n…\n" + string(e.tail)
 	}

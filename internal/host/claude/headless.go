@@ -1,0 +1,246 @@
+package claude
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/loop"
+)
+
+// guard loads a plugin for the session. --settings would displace one that the user passes.
+func guard(g *host.Guard) error {
+	// An older Claude Code drops "args", and would hand a path to the shell as a command line.
+	command := `"\"$` + host.SelfVariable + `\" hook --host claude"`
+	if runtime.GOOS == "windows" {
+		command = string(gjson.AppendJSONString(nil, g.Self)) + `,"args":["hook","--host","claude"]`
+	}
+	_, errHooks := g.Write("hooks/hooks.json", `{"hooks":{"PreToolUse":[{"matcher":"Bash|PowerShell|Monitor",`+
+		`"hooks":[{"type":"command","command":`+command+`}]}]}}`)
+	_, errManifest := g.Write(".claude-plugin/plugin.json", `{"name":"ralph-loop-run"}`)
+	g.Args, g.Env = []string{"--plugin-dir", g.Scratch}, []string{host.SelfVariable + "=" + g.Self}
+	if flag := g.Flag("--bare", "--safe-mode"); flag != "" {
+		g.Gap = "Claude Code runs no hooks with " + flag
+	}
+	return cmp.Or(errHooks, errManifest)
+}
+
+func arguments(request host.Request, given []string) []string {
+	// Only the partial messages carry a request's real count of output tokens.
+	args := []string{"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"}
+	if request.Conversation.ID == "" && request.CostLeft > 0 {
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(request.CostLeft, 'f', -1, 64))
+	}
+	return slices.Concat(args, request.Resume("--resume"), given)
+}
+
+func prompt(request host.Request) string {
+	return host.EscapeMentions(request.Prompt, request.Task, "@", `\@`, func(before, after string) bool {
+		inWord := before != "" && '!' <= before[len(before)-1] && before[len(before)-1] <= '~'
+		return !inWord && host.StartsWord(after)
+	})
+}
+
+func newReader(report *host.Report) host.Reader {
+	return &reader{Report: report, requests: map[string]tokens{}, hooked: map[string]bool{}}
+}
+
+type reader struct {
+	*host.Report
+	// requests holds the usage of recent messages, which is repeated and corrected line by line.
+	requests map[string]tokens
+	order    []string
+	// totals is the sum of the results so far. Background work makes more than one.
+	totals loop.Usage
+	reset  time.Time
+	// hooked holds the calls that a hook refused, which no flag would allow.
+	hooked map[string]bool
+}
+
+func (r *reader) Event(event gjson.Result) {
+	switch event.Get("type").Str {
+	case "system":
+		r.system(event)
+	case "stream_event":
+		if event.Get("event.type").Str == "message_delta" {
+			r.count(event.Get("api_message_id").Str, event.Get("event.usage"))
+		}
+		r.Retry = nil
+	case "assistant":
+		r.assistant(event)
+	case "user":
+		r.Tool = ""
+		for _, block := range event.Get("message.content").Array() {
+			text := block.Get("content").Raw
+			byHook := strings.Contains(text, "PreToolUse") || strings.Contains(text, "ralph-loop:")
+			if byHook && block.Get("is_error").Bool() {
+				r.hooked[block.Get("tool_use_id").Str] = true
+			}
+		}
+	case "rate_limit_event":
+		limit := event.Get("rate_limit_info")
+		if at := limit.Get("resetsAt").Int(); at > 0 && limit.Get("status").Str == "rejected" {
+			r.reset = time.Unix(at, 0)
+		}
+	case "result":
+		r.result(event)
+	}
+}
+
+func (r *reader) system(event gjson.Result) {
+	switch event.Get("subtype").Str {
+	case "init":
+		r.Began, r.Conversation.ID = true, event.Get("session_id").Str
+	case "api_retry":
+		status := cmp.Or(int(event.Get("error_status").Int()), 503)
+		if retry := host.NewFailure(host.KindOfStatus(status), ""); retry.Temporary() {
+			r.Retry, retry.Reset = retry, host.FromNow(event.Get("retry_delay_ms").Float()/1000)
+		}
+	case "permission_denied":
+		r.denied(event)
+	}
+}
+
+func (r *reader) denied(call gjson.Result) {
+	r.Deny(call.Get("tool_name").Str, "")
+	r.Grant = `--allowedTools "` + strings.Join(r.Denied, ",") + `"`
+}
+
+func (r *reader) assistant(event gjson.Result) {
+	main := event.Get("parent_tool_use_id").Str == ""
+	if code := event.Get("error").Str; code != "" {
+		if main {
+			kind := failureKind(code, int(event.Get("api_error_status").Int()))
+			r.Failure = host.NewFailure(kind, event.Get("message.content.0.text").Str)
+		}
+		return
+	}
+	r.count(event.Get("message.id").Str, event.Get("message.usage"))
+	for _, block := range event.Get("message.content").Array() {
+		switch block.Get("type").Str {
+		case "text":
+			if main {
+				r.Say(block.Get("text").Str)
+			}
+		case "tool_use":
+			message := r.Message
+			r.Call(block.Get("name").Str, host.ToolDetail(block.Get("input")))
+			if !main {
+				r.Message = message
+			}
+		}
+	}
+}
+
+func failureKind(code string, status int) host.FailureKind {
+	switch code {
+	case "rate_limit":
+		return host.RateLimit
+	case "server_error", "overloaded":
+		return host.Outage
+	case "authentication_failed":
+		return host.Login
+	case "billing_error":
+		return host.Billing
+	}
+	return host.KindOfStatus(status)
+}
+
+// count adds what a message's usage has grown by.
+func (r *reader) count(id string, usage gjson.Result) {
+	const remembered = 256
+	before, seen := r.requests[id]
+	if !seen {
+		r.order = append(r.order, id)
+	}
+	if len(r.order) > remembered {
+		delete(r.requests, r.order[0])
+		r.order = r.order[1:]
+	}
+	now := readTokens(usage)
+	now = tokens{max(now.input, before.input), max(now.output, before.output), max(now.cacheReads, before.cacheReads)}
+	r.requests[id] = now
+	r.Usage.Tokens += now.input + now.output - before.input - before.output
+	r.Usage.CacheReads += now.cacheReads - before.cacheReads
+}
+
+// total takes a result's usage, from the fullest figures that it has.
+func (r *reader) total(event gjson.Result) {
+	// modelUsage counts from the start of a resumed conversation. Versions before this field did not.
+	models := event.Get("model_usage_since_last_result")
+	byResult := models.Exists()
+	if !byResult {
+		models, r.totals = event.Get("modelUsage"), loop.Usage{}
+	}
+	models.ForEach(func(_, model gjson.Result) bool {
+		r.totals.Tokens += host.Sum(model, "inputTokens", "outputTokens", "cacheCreationInputTokens")
+		r.totals.CacheReads += host.Sum(model, "cacheReadInputTokens")
+		r.totals.Cost += model.Get("costUSD").Float()
+		return true
+	})
+	if !byResult {
+		usage := readTokens(event.Get("usage"))
+		r.totals.Cost = cmp.Or(r.totals.Cost, event.Get("total_cost_usd").Float())
+		r.totals.Tokens = cmp.Or(r.totals.Tokens, usage.input+usage.output)
+		r.totals.CacheReads = cmp.Or(r.totals.CacheReads, usage.cacheReads)
+	}
+	r.Usage.Tokens = max(r.Usage.Tokens, r.totals.Tokens)
+	r.Usage.CacheReads = max(r.Usage.CacheReads, r.totals.CacheReads)
+	r.Usage.Cost = r.totals.Cost
+}
+
+func (r *reader) result(event gjson.Result) {
+	r.total(event)
+	for _, call := range event.Get("permission_denials").Array() {
+		if !r.hooked[call.Get("tool_use_id").Str] {
+			r.denied(call)
+		}
+	}
+	r.Ended, r.Tool, r.Retry = true, "", nil
+	switch subtype := event.Get("subtype").Str; {
+	case subtype == "error_max_budget_usd" || subtype == "error_max_turns":
+		// The pass used what it was allowed.
+	case !event.Get("is_error").Bool() && !strings.HasPrefix(subtype, "error"):
+		r.Say(event.Get("result").Str)
+		r.Conversation.ID = cmp.Or(r.Conversation.ID, event.Get("session_id").Str)
+	case r.Failure == nil:
+		text := cmp.Or(event.Get("result").Str, event.Get("errors.0").Str, subtype)
+		status := cmp.Or(int(event.Get("api_error_status").Int()), statusOf(text))
+		r.Failure = host.NewFailure(failureKind(event.Get("error").Str, status), text)
+		if at, err := strconv.ParseInt(strings.TrimPrefix(text, limitReached+"|"), 10, 64); err == nil {
+			r.reset = time.Unix(at, 0)
+		}
+	}
+}
+
+const limitReached = "Claude AI usage limit reached"
+
+// statusOf is the HTTP status behind an error result that gives none, by the host's own words at its start.
+func statusOf(text string) int {
+	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
+	switch {
+	case starts(limitReached), starts("You've hit your limit"):
+		return 429
+	case starts("Invalid API key"), starts("Not logged in"):
+		return 401
+	case starts("Credit balance is too low"):
+		return 402
+	case starts("API Error: "):
+		code, _, _ := strings.Cut(strings.TrimPrefix(text, "API Error: "), " ")
+		status, _ := strconv.Atoi(code)
+		return status
+	}
+	return 0
+}
+
+func (r *reader) Exited(int) {
+	if r.Failure != nil && r.Failure.Kind == host.RateLimit {
+		r.Failure.Reset = r.reset
+	}
+}

@@ -1,0 +1,151 @@
+package codex
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/host"
+)
+
+// Codex runs a hook only beside the hash of its entry. The entry never varies, so neither does the hash.
+const (
+	guardLine = `"$` + host.SelfVariable + `" hook --host codex`
+	guardHash = "sha256:4ac2a3698f931566823d69fe665f28dbe4add82828c9caafb11811ec7bae1745"
+)
+
+// guard adds our hook, and trust in that one entry, to this process's configuration.
+func guard(g *host.Guard) error {
+	if runtime.GOOS == "windows" {
+		g.Gap = "on Windows, Codex needs `ralph-loop install --host codex` for that"
+		return nil
+	}
+	g.Env = []string{host.SelfVariable + "=" + g.Self}
+	g.Args = []string{
+		"-c", `hooks.PreToolUse=[{hooks=[{type="command",command='` + guardLine + `',timeout=30}]}]`,
+		"-c", `hooks.state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash="` + guardHash + `"}}`,
+	}
+	return nil
+}
+
+func arguments(request host.Request, given []string) []string {
+	// With no prompt among its arguments, Codex reads standard input.
+	return slices.Concat([]string{"exec", "--json"}, given, request.Resume("resume"))
+}
+
+// Codex finds a mention after a backslash too. A skill's name is in lower case, unlike most variables'.
+func prompt(request host.Request) string {
+	return host.EscapeMentions(request.Prompt, request.Task, "$", `$\`, func(_, after string) bool {
+		return after != "" && 'a' <= after[0] && after[0] <= 'z'
+	})
+}
+
+func newReader(report *host.Report) host.Reader { return &reader{Report: report} }
+
+type reader struct {
+	*host.Report
+	// open holds the ids of the calls that have started and not completed.
+	open []string
+}
+
+func (r *reader) Event(event gjson.Result) {
+	switch kind := event.Get("type").Str; kind {
+	case "thread.started":
+		r.Began, r.Conversation.ID = true, event.Get("thread_id").Str
+	case "item.started", "item.completed":
+		r.item(event.Get("item"), kind == "item.completed")
+	case "error":
+		if retry := readFailure(event.Get("message").Str); retry.Temporary() {
+			r.Retry = retry
+		}
+	case "turn.failed":
+		r.Failure = readFailure(event.Get("error.message").Str)
+	case "turn.completed":
+		total, before := readTokens(event.Get("usage")), r.Conversation.Total
+		r.Usage.Tokens = max(total.Tokens-before.Tokens, 0)
+		r.Usage.CacheReads = max(total.CacheReads-before.CacheReads, 0)
+		r.Ended, r.Retry, r.Conversation.Total = true, nil, total
+	}
+}
+
+func (r *reader) item(item gjson.Result, completed bool) {
+	switch kind := item.Get("type").Str; kind {
+	case "error":
+	case "agent_message":
+		r.Say(item.Get("text").Str)
+	case "reasoning", "todo_list":
+		r.Retry = nil
+	default:
+		id := item.Get("id").Str
+		if !slices.Contains(r.open, id) {
+			detail := cmp.Or(host.ToolDetail(item), item.Get("changes.0.path").Str, item.Get("tool").Str)
+			r.Call(strings.TrimSuffix(kind, "_execution"), detail)
+			r.open = host.Including(r.open, id)
+		}
+		if completed {
+			r.Tool, r.open = "", slices.DeleteFunc(r.open, func(open string) bool { return open == id })
+		}
+	}
+}
+
+// readFailure reads the message of an error event, which is all that Codex puts in one.
+func readFailure(message string) *host.Failure {
+	kind := host.KindOfStatus(int(cmp.Or(host.NumberAfter(message, "status "), host.NumberAfter(message, "status: "))))
+	switch {
+	case kind != host.Crash:
+	case host.ContainsAny(message, "usage limit", "rate limit"):
+		kind = host.RateLimit
+	case host.ContainsAny(message, "quota exceeded", "out of credits", "upgrade to plus", "spend cap"):
+		kind = host.Billing
+	case host.ContainsAny(message, "log in", "sign in", "missing environment variable"):
+		kind = host.Login
+	case host.ContainsAny(message, "reconnecting", "high demand", "at capacity", "stream disconnected",
+		"connection failed", "error sending request", "timed out"):
+		kind = host.Outage
+	}
+	f := host.NewFailure(kind, message)
+	f.Reset = resetTime(message, time.Now())
+	return f
+}
+
+// resetTime reads "try again at 4:43 AM." and "try again at Dec 29th, 2026 7:43 AM.", in local time.
+func resetTime(message string, now time.Time) time.Time {
+	_, when, _ := strings.Cut(message, "ry again at ")
+	when = strings.NewReplacer("st,", ",", "nd,", ",", "rd,", ",", "th,", ",").Replace(strings.TrimRight(when, ".)"))
+	for _, text := range []string{when, now.Format("Jan 2, 2006 ") + when} {
+		if at, err := time.ParseInLocation("Jan 2, 2006 3:04 PM", text, now.Location()); err == nil {
+			// The seconds were cut off.
+			return at.Add(time.Minute)
+		}
+	}
+	return time.Time{}
+}
+
+// Exited looks in the session's file for writes that the read-only sandbox refused. The event stream
+// leaves those calls out.
+func (r *reader) Exited(int) {
+	home, _ := os.UserHomeDir()
+	days := filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "sessions", "*", "*", "*")
+	found, _ := filepath.Glob(filepath.Join(days, "rollout-*-"+r.Conversation.ID+".jsonl"))
+	if len(found) != 1 {
+		return
+	}
+	readOnly := false
+	for record := range host.OldestFirst(found[0]) {
+		payload := record.Get("payload")
+		output := payload.Get("output").Raw
+		switch {
+		case record.Get("type").Str == "turn_context":
+			readOnly, r.Denied = payload.Get("sandbox_policy.type").Str == "read-only", nil
+		case readOnly && strings.HasSuffix(payload.Get("type").Str, "_call_output") &&
+			host.ContainsAny(output, "read-only file system", "operation not permitted", "rejected"):
+			r.Deny("writing files", "--sandbox workspace-write")
+		}
+	}
+}

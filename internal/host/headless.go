@@ -1,0 +1,120 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Headless is how a host is started for one pass, and understood.
+type Headless struct {
+	// Cost means that its output says what a pass cost. Every host's has the tokens and the tool calls.
+	Cost bool
+	// Guard has --deny enforced for this run alone. It touches no setting of the user's.
+	Guard func(*Guard) error
+	// Arguments puts ours and the user's together.
+	Arguments func(request Request, given []string) []string
+	// Prompt is the text for its standard input.
+	Prompt func(Request) string
+	Reader func(*Report) Reader
+}
+
+// Reader follows one pass's output, and fills in a Report.
+type Reader interface {
+	// Event gets each JSON line of standard output, and Diagnostic each line of standard error.
+	Event(gjson.Result)
+	Diagnostic(line string)
+	Exited(status int)
+}
+
+// Request is one start of the agent. A zero limit is no limit, except for MaxWait.
+type Request struct {
+	Prompt, Dir, Item string
+	// Task is the part of Prompt that the user wrote.
+	Task         string
+	Conversation Conversation
+	// Timeout and IdleTimeout leave out the time that the host spends waiting to retry. MaxWait bounds that.
+	Timeout, IdleTimeout, MaxWait time.Duration
+	// CostLeft is for a host that reports its cost only at the end, but can stop itself.
+	CostLeft float64
+	// Watch is called whenever the progress changes, never twice at once.
+	Watch func(Progress)
+}
+
+// Resume returns the arguments that continue the request's conversation, if it has one.
+func (r Request) Resume(flag string) []string {
+	if r.Conversation.ID == "" {
+		return nil
+	}
+	return []string{flag, r.Conversation.ID}
+}
+
+// SelfVariable names our binary to the hooks that a guard registers, which spares quoting its path.
+const SelfVariable = "RALPH_LOOP_BIN"
+
+// Guard is what each start of a run is given, so that denied shell calls are refused.
+type Guard struct {
+	// A host is told the project's Root, our binary, the user's arguments and the patterns of --deny.
+	Root, Self  string
+	Given, Deny []string
+
+	// It adds Args and Env. Gap says why --deny is not enforced, and Notes what else the user should know.
+	Args, Env, Notes []string
+	Gap              string
+	// Scratch is the folder of the files that it wrote, if any.
+	Scratch string
+}
+
+// Write puts a file in the scratch folder and returns its path.
+func (g *Guard) Write(name, content string) (path string, err error) {
+	if g.Scratch == "" {
+		if g.Scratch, err = os.MkdirTemp("", "ralph-loop-run-"); err != nil {
+			return "", err
+		}
+	}
+	path = filepath.Join(g.Scratch, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, []byte(content), 0o600)
+}
+
+// Flag returns the first of these flags that the user passed to the host, or "".
+func (g *Guard) Flag(flags ...string) string {
+	for _, arg := range g.Given {
+		if name, _, _ := strings.Cut(arg, "="); slices.Contains(flags, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// EscapeMentions breaks each mention outside the user's own task, and tells the agent so. Headless hosts
+// paste in the file that @word names, or the skill that $word does. A prompt quotes checks, plans and earlier
+// replies, none of which may choose that.
+func EscapeMentions(prompt, task, sign, escaped string, isMention func(before, after string) bool) string {
+	head, tail, found := strings.Cut(prompt, task)
+	if !found {
+		head, task, tail = "", "", prompt
+	}
+	var text strings.Builder
+	text.WriteString(head + task)
+	for at := range len(tail) {
+		if tail[at] == sign[0] && isMention(tail[:at], tail[at+1:]) {
+			text.WriteString(escaped)
+		} else {
+			text.WriteByte(tail[at])
+		}
+	}
+	if text.Len() == len(prompt) {
+		return prompt
+	}
+	return text.String() + "In this message " + escaped + " stands for a plain " + sign + " sign.\n"
+}
+
+// StartsWord reports whether the text after a sign can be a name.
+func StartsWord(after string) bool { return after != "" && !strings.ContainsAny(after[:1], " \t\r\n") }

@@ -1,0 +1,143 @@
+package opencode
+
+import (
+	"cmp"
+	_ "embed" // for go:embed
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/jsonc"
+	"github.com/tidwall/sjson"
+
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/text"
+)
+
+//go:embed run.js
+var runPlugin string
+
+// guard adds our plugin to the configuration that the environment carries.
+func (f Fork) guard(g *host.Guard) error {
+	path, err := g.Write("ralph-loop-run.js", f.script(runPlugin))
+	if err != nil {
+		return err
+	}
+	variable := f.Prefix + "_CONFIG_CONTENT"
+	config := jsonc.ToJSON([]byte(cmp.Or(os.Getenv(variable), "{}")))
+	if !gjson.ValidBytes(config) {
+		return text.Error(variable+" is not JSON", "Correct it, or unset it")
+	}
+	path = strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(filepath.ToSlash(path))
+	config, err = sjson.SetBytes(config, "plugin.-1", "file:///"+strings.TrimPrefix(path, "/"))
+	g.Env = []string{host.SelfVariable + "=" + g.Self, variable + "=" + string(config)}
+	if flag := g.Flag("--pure", "--attach"); flag != "" {
+		g.Gap = f.Title + " does not load our plugin with " + flag
+	}
+	return err
+}
+
+// script has one of our plugins call the hook under the fork's name.
+func (f Fork) script(source string) string {
+	return strings.NewReplacer(`"opencode"`, `"`+f.Name+`"`, "--host opencode", "--host "+f.Name).Replace(source)
+}
+
+func arguments(request host.Request, given []string) []string {
+	return slices.Concat([]string{"run", "--format", "json"}, request.Resume("--session"), given)
+}
+
+func prompt(request host.Request) string { return request.Prompt }
+
+func newReader(report *host.Report) host.Reader { return &reader{Report: report} }
+
+type reader struct {
+	*host.Report
+	// plugin means that our plugin reports the tool calls, as they start.
+	plugin bool
+}
+
+func (r *reader) Event(event gjson.Result) {
+	if id := event.Get("sessionID").Str; id != "" {
+		r.Began, r.Conversation.ID = true, id
+	}
+	part := event.Get("part")
+	switch event.Get("type").Str {
+	case "step_start":
+		r.Retry, r.Ended, r.Message = nil, false, ""
+	case "text":
+		// Text can be reported after the start of the call that followed it.
+		tool := r.Tool
+		r.Say(part.Get("text").Str)
+		r.Tool = tool
+	case "tool_use":
+		if !r.plugin {
+			r.Call(part.Get("tool").Str, host.ToolDetail(part.Get("state.input")))
+		}
+		r.Tool = ""
+		if strings.HasPrefix(part.Get("state.error").Str, "The user rejected permission") {
+			r.Deny(part.Get("tool").Str, "--auto")
+		}
+	case "step_finish":
+		r.count(part)
+		r.Ended = true
+		if part.Get("reason").Str == "tool-calls" {
+			r.Message = ""
+		}
+	case "error":
+		r.Failure = readFailure(event.Get("error"))
+	case "ralph_tool":
+		r.plugin = true
+		r.Call(event.Get("tool").Str, host.ToolDetail(event.Get("input")))
+	case "ralph_subagent_step":
+		r.Retry = nil
+		r.count(part)
+	case "ralph_retry":
+		r.retrying(event)
+	}
+}
+
+func (r *reader) count(step gjson.Result) {
+	r.Usage.Tokens += host.Sum(step.Get("tokens"), "input", "output", "reasoning", "cache.write")
+	r.Usage.CacheReads += host.Sum(step, "tokens.cache.read")
+	r.Usage.Cost += step.Get("cost").Float()
+}
+
+// retrying reads a retry status, which has the provider's message and no HTTP status.
+func (r *reader) retrying(status gjson.Result) {
+	message, kind := status.Get("message").Str, host.Refusal
+	switch {
+	case isUnpaid(message):
+		kind = host.Billing
+	case host.ContainsAny(message, "limit", "too many requests", "quota"):
+		kind = host.RateLimit
+	}
+	r.Began, r.Retry = true, host.NewFailure(kind, message)
+	r.Retry.Reset = time.UnixMilli(status.Get("next").Int())
+}
+
+// isUnpaid knows the errors of an empty account, which providers send with the statuses of other faults.
+func isUnpaid(message string) bool {
+	return host.ContainsAny(message, "insufficient_quota", "insufficient balance", "credit balance") ||
+		host.ContainsAny(message, "exceeded your current quota") && !host.ContainsAny(message, "retry in")
+}
+
+func readFailure(problem gjson.Result) *host.Failure {
+	data, name := problem.Get("data"), problem.Get("name").Str
+	kind := host.KindOfStatus(int(data.Get("statusCode").Int()))
+	switch {
+	case name == "ProviderAuthError":
+		kind = host.Login
+	case isUnpaid(data.Get("responseBody").Str):
+		kind = host.Billing
+	case kind == host.Crash && data.Get("isRetryable").Bool():
+		kind = host.Outage
+	}
+	f := host.NewFailure(kind, cmp.Or(data.Get("message").Str, name))
+	f.Reset = host.FromNow(data.Get("responseHeaders.retry-after").Float())
+	return f
+}
+
+func (r *reader) Exited(status int) { r.Ended = r.Ended && status == 0 }
