@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 )
 
 func TestMarketplaceMatchesTheInstaller(t *testing.T) {
@@ -12,23 +15,23 @@ func TestMarketplaceMatchesTheInstaller(t *testing.T) {
 		t.Errorf("the marketplace serves version %s", got)
 	}
 	served := gjson.Get(read(t, "claude/hooks.json"), "hooks")
-	for _, h := range claude(place{}).hooks {
-		got := served.Get(h.event + ".0")
-		if got.Get("matcher").Str != h.matcher || int(got.Get("hooks.0.timeout").Int()) != h.handler.Timeout {
-			t.Errorf("the marketplace's %s is %s", h.event, got.Raw)
+	for _, h := range installation("claude", "").Hooks {
+		got := served.Get(h.Event + ".0")
+		if got.Get("matcher").Str != h.Matcher || int(got.Get("hooks.0.timeout").Int()) != h.Timeout {
+			t.Errorf("the marketplace's %s is %s", h.Event, got.Raw)
 		}
 	}
 }
 
 func TestCommandsNeverExpandWhatWasTyped(t *testing.T) {
-	for _, h := range (place{}).hosts() {
-		for _, a := range h.files {
-			if !strings.Contains(a.content, mark) {
-				t.Errorf("%s has no mark, so it could never be upgraded or removed", a.path)
+	for _, h := range (place{Place: host.Place{Commands: commands()}}).targets(hosts.All()...) {
+		for _, a := range h.Files {
+			if !strings.Contains(a.Content, host.Mark) {
+				t.Errorf("%s has no mark, so it could never be upgraded or removed", a.Path)
 			}
 			for _, placeholder := range []string{"$ARGUMENTS", "!`", "{{args}}", "!{", "@{", "__RALPH"} {
-				if strings.Contains(a.content, placeholder) && (h.name != "opencode" || placeholder == "__RALPH") {
-					t.Errorf("%s has %s", a.path, placeholder)
+				if strings.Contains(a.Content, placeholder) && (h.Name != "opencode" || placeholder == "__RALPH") {
+					t.Errorf("%s has %s", a.Path, placeholder)
 				}
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// draftPrefix starts the names of a file's half-written copies, both textfile's and the binary's.
+// draftPrefix starts the names of a file's half-written copies, both disk.Replace's and the binary's.
 func draftPrefix(path string) string { return "." + filepath.Base(path) + ".ralph" }
 
 // ownBinary returns the running program, and whether path holds a runnable copy of it.

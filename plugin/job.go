@@ -13,6 +13,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/text"
 )
 
 // job is one run of Install or Uninstall. Each step is atomic and leaves a state that either can finish.
@@ -26,11 +28,11 @@ type job struct {
 
 func newJob(p place, out io.Writer) (*job, error) {
 	// Locking the home folder itself leaves no file behind. Where a folder cannot be locked, we go without.
-	j := &job{place: p, out: out, lock: flock.New(p.home, flock.SetFlag(os.O_RDONLY))}
+	j := &job{place: p, out: out, lock: flock.New(p.Home, flock.SetFlag(os.O_RDONLY))}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	if _, err := j.lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, errors.New("another install or uninstall is running; try again when it has ended")
+		return nil, text.Error("another install or uninstall is running", "Try again when it has ended")
 	}
 	var err error
 	if j.receipt, err = readReceipt(p.receipt); err != nil {
@@ -50,8 +52,8 @@ func (j *job) changed(verb, path string) {
 }
 
 // install works out all of a host's changes before it makes any, so a refusal changes nothing.
-func (j *job) install(h host, raiseCap bool) error {
-	files, err := j.dueAssets(h)
+func (j *job) install(h target, raiseCap bool) error {
+	files, err := j.dueFiles(h)
 	if err != nil {
 		return err
 	}
@@ -59,27 +61,27 @@ func (j *job) install(h host, raiseCap bool) error {
 	if err != nil {
 		return err
 	}
-	program, installed, err := ownBinary(j.place.binary)
+	program, installed, err := ownBinary(j.place.Binary)
 	if err != nil {
 		return err
 	}
-	j.receipt.willCreate(j.place.binary)
-	for _, a := range files {
-		j.receipt.willCreate(filepath.Dir(a.path))
+	j.receipt.willCreate(j.place.Binary)
+	for _, file := range files {
+		j.receipt.willCreate(filepath.Dir(file.Path))
 	}
-	if project := j.place.project; project != "" && !slices.Contains(j.receipt.Projects, project) {
+	if project := j.place.Project; project != "" && !slices.Contains(j.receipt.Projects, project) {
 		j.receipt.Projects = append(j.receipt.Projects, project)
 	}
 	if err := j.receipt.save(j.place.receipt); err != nil {
 		return err
 	}
 	if !installed {
-		if err := j.write(j.place.binary, program, writeBinary); err != nil {
+		if err := j.write(j.place.Binary, program, writeBinary); err != nil {
 			return err
 		}
 	}
-	for _, a := range files {
-		if err := j.write(a.path, []byte(a.content), disk.Replace); err != nil {
+	for _, file := range files {
+		if err := j.write(file.Path, []byte(file.Content), disk.Replace); err != nil {
 			return err
 		}
 	}
@@ -89,32 +91,32 @@ func (j *job) install(h host, raiseCap bool) error {
 	return j.write(shared.path, shared.data, disk.Replace)
 }
 
-// dueAssets returns the files that are missing or out of date.
-func (j *job) dueAssets(h host) ([]asset, error) {
-	var due []asset
-	for _, a := range h.files {
-		switch standing, err := a.standing(); {
+// dueFiles returns the files that are missing or out of date.
+func (j *job) dueFiles(h target) ([]host.File, error) {
+	var due []host.File
+	for _, file := range h.Files {
+		switch state, err := file.State(); {
 		case err != nil:
-			return nil, fmt.Errorf("%w; mend that and install again", err)
-		case standing == foreign && a.optional:
-			j.say("kept    " + a.path + ", which is another tool's; move it away and install again to get ours")
-		case standing == foreign:
-			return nil, fmt.Errorf("%s is not ours to overwrite; move it away and install again", a.path)
-		case standing != current:
-			due = append(due, a)
+			return nil, text.Hint(err, "Mend that and install again")
+		case state == host.Foreign && file.Optional:
+			j.say("kept    " + file.Path + ", which is another tool's; move it away and install again to get ours")
+		case state == host.Foreign:
+			return nil, text.Error(file.Path+" is not ours to overwrite", "Move it away and install again")
+		case state != host.Current:
+			due = append(due, file)
 		}
 	}
 	return due, nil
 }
 
 // dueSettings returns the host's shared file with our changes made in memory, or nil if it needs none.
-func (j *job) dueSettings(h host, raiseCap bool) (*settings, error) {
-	path, edit := h.hooksFile, func(s *settings) error { return s.addHooks(h.hooks) }
+func (j *job) dueSettings(h target, raiseCap bool) (*settings, error) {
+	path, edit := h.HooksFile, func(s *settings) error { return s.addHooks(h.Hooks) }
 	if !h.sharesHooks() {
-		if !raiseCap || h.capFile == "" {
+		if !raiseCap || h.CapFile == "" {
 			return nil, nil
 		}
-		path, edit = h.capFile, (*settings).raiseCap
+		path, edit = h.CapFile, func(s *settings) error { return s.raiseCap(h.capVariable) }
 	}
 	s, err := openSettings(path, j.receipt.Before[path])
 	if err != nil {
@@ -138,7 +140,7 @@ func (j *job) write(path string, data []byte, write func(string, []byte) error) 
 		err = write(path, data)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; mend that and run the command again", path, err)
+		return text.Hint(fmt.Errorf("cannot write %s: %w", path, err), "Mend that and run the command again")
 	}
 	j.changed(verb, path)
 	return nil

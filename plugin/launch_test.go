@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/hosts"
 )
 
 func TestMarketplaceLauncher(t *testing.T) {
@@ -61,9 +63,9 @@ func TestRegistrationsRunNoTextAndRefuseNothing(t *testing.T) {
 	for _, line := range gjson.Get(read(t, "claude/hooks.json"), "hooks.@values.#.#.hooks.#.command|@flatten:{\"deep\":true}").Array() {
 		lines[line.Str] = true
 	}
-	for _, h := range (place{binary: binary}).hosts() {
-		for _, hook := range h.hooks {
-			lines[hook.handler.Command] = true
+	for _, h := range hosts.All() {
+		for _, hook := range installation(h.Traits().Name, binary).Hooks {
+			lines[hook.Command] = true
 		}
 	}
 	if len(lines) != 7 {

@@ -185,7 +185,7 @@ func TestTheBinaryGoesWithItsLastCaller(t *testing.T) {
 	must(t, err)
 	for i, options := range callers {
 		must(t, Uninstall(options, io.Discard))
-		if want := i < len(callers)-1; disk.Exists(p.binary) != want {
+		if want := i < len(callers)-1; disk.Exists(p.Binary) != want {
 			t.Errorf("after uninstalling %+v, the binary's presence is not %v", options, want)
 		}
 	}
@@ -249,7 +249,7 @@ func TestShellLineKeepsAnyPath(t *testing.T) {
 		t.Skip("needs a POSIX shell")
 	}
 	for _, dir := range []string{"/plain", "/a b", "/it's", "/$HOME/$(id)/`id`", `/"\`, "/家/*", "/a hook --host b"} {
-		line := shellLine(dir+"/ralph-loop", hookArgs("codex", "user"))
+		line := installation("codex", dir+"/ralph-loop").Hooks[0].Command
 		got, err := exec.Command("sh", "-c", "printf '%s|' "+line).Output()
 		if want := dir + "/ralph-loop|hook|--host|codex|--via|user|"; err != nil || string(got) != want || !IsOwnHook(line) {
 			t.Errorf("%s gave %q, %v; own: %v", line, got, err, IsOwnHook(line))

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/text"
 )
 
 // receipt remembers what was there before us, so that Uninstall can put it back. It is saved ahead of
@@ -48,16 +50,17 @@ func (r *receipt) willCreate(path string) {
 
 func (r *receipt) save(path string) error {
 	r.willCreate(filepath.Dir(path))
-	text := toJSON(r, "  ") + "\n"
-	if old, err := os.ReadFile(path); err == nil && string(old) == text {
+	content := host.ToJSON(r, "  ") + "\n"
+	if old, err := os.ReadFile(path); err == nil && string(old) == content {
 		return nil
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
-		err = disk.Replace(path, []byte(text))
+		err = disk.Replace(path, []byte(content))
 	}
 	if err != nil {
-		return fmt.Errorf("cannot record the install: %w; make that folder writable, or set XDG_STATE_HOME to one that is", err)
+		return text.Hint(fmt.Errorf("cannot record the install: %w", err),
+			"Make that folder writable, or set XDG_STATE_HOME to one that is")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/jsondoc"
 )
 
@@ -15,27 +16,31 @@ type entry struct {
 }
 
 // addHooks leaves exactly the wanted hooks of ours in the file. One that is there stays in its place,
-// and untouched if it is right, because Codex trusts a hook by position and content.
-func (s *settings) addHooks(wanted []hook) error {
+// and untouched if it is right, because a host may trust a hook by position and content.
+func (s *settings) addHooks(wanted []host.Hook) error {
 	s.open("{}", "hooks")
 	for _, want := range wanted {
-		s.open("[]", "hooks", want.event)
+		s.open("[]", "hooks", want.Event)
 		own := s.ownHooks()
-		i := slices.IndexFunc(own, func(e entry) bool { return e.event == want.event })
+		i := slices.IndexFunc(own, func(e entry) bool { return e.event == want.Event })
 		if i < 0 {
-			s.edit(func(d *jsondoc.Doc) { d.Append(s.get("hooks", want.event), toJSON(want.group(), "")) })
+			s.edit(func(d *jsondoc.Doc) { d.Append(s.get("hooks", want.Event), host.ToJSON(want.Group(), "")) })
 			continue
 		}
 		there := s.handlers(own[i]).Items()[own[i].handler]
-		var have handler
-		if err := json.Unmarshal([]byte(there.Raw()), &have); err != nil || !reflect.DeepEqual(have, want.handler) && !reflect.DeepEqual(&have, want.alsoRight) {
-			s.edit(func(d *jsondoc.Doc) { d.Replace(there, toJSON(want.handler, "")) })
+		var have host.Handler
+		err := json.Unmarshal([]byte(there.Raw()), &have)
+		if want.Earlier != "" && have.Command == want.Earlier {
+			have.Command = want.Command
+		}
+		if err != nil || !reflect.DeepEqual(have, want.Handler) {
+			s.edit(func(d *jsondoc.Doc) { d.Replace(there, host.ToJSON(want.Handler, "")) })
 		}
 	}
 	own := s.ownHooks()
 	for i, e := range slices.Backward(own) {
 		repeated := i > 0 && own[i-1].event == e.event
-		if repeated || !slices.ContainsFunc(wanted, func(h hook) bool { return h.event == e.event }) {
+		if repeated || !slices.ContainsFunc(wanted, func(h host.Hook) bool { return h.Event == e.event }) {
 			s.removeHook(e)
 		}
 	}

@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 )
 
 func edited(t *testing.T, path string, before map[string]string, edit func(*settings) error) *settings {
@@ -18,8 +21,13 @@ func edited(t *testing.T, path string, before map[string]string, edit func(*sett
 	return s
 }
 
+func installation(name, binary string) host.Installation {
+	spec, _ := hosts.Named(name)
+	return spec.Install(host.Place{Binary: binary})
+}
+
 func addCodex(binary string) func(*settings) error {
-	return func(s *settings) error { return s.addHooks(codex(place{binary: binary}).hooks) }
+	return func(s *settings) error { return s.addHooks(installation("codex", binary).Hooks) }
 }
 
 func settingsAsSaved() []string {
@@ -38,7 +46,10 @@ func TestEditsUndoByteForByte(t *testing.T) {
 	for _, text := range settingsAsSaved() {
 		for _, pair := range [][2]func(*settings) error{
 			{addCodex("/bin/ralph-loop"), (*settings).removeHooks},
-			{(*settings).raiseCap, (*settings).restoreCap},
+			{
+				func(s *settings) error { return s.raiseCap(BlockCapVariable) },
+				func(s *settings) error { return s.restoreCap(BlockCapVariable) },
+			},
 		} {
 			put(t, path, text)
 			s := edited(t, path, nil, pair[0])
@@ -67,12 +78,12 @@ func TestUpgradeKeepsEveryHookInPlace(t *testing.T) {
 func TestCodexEntriesAreFrozen(t *testing.T) {
 	timeouts := map[string]string{"Stop": "86400", "UserPromptSubmit": "86400", "PreToolUse": "30", "SessionStart": "30", "SessionEnd": "3", "Interrupt": "3"}
 	var released []string
-	for _, h := range codex(place{binary: "/b/ralph-loop"}).hooks {
-		want := `{"hooks":[{"type":"command","command":"/b/ralph-loop hook --host codex --via user || exit 1","timeout":` + timeouts[h.event] + `}]}`
-		if got := toJSON(h.group(), ""); got != want {
-			t.Errorf("%s is now %s", h.event, got)
+	for _, h := range installation("codex", "/b/ralph-loop").Hooks {
+		want := `{"hooks":[{"type":"command","command":"/b/ralph-loop hook --host codex --via user || exit 1","timeout":` + timeouts[h.Event] + `}]}`
+		if got := host.ToJSON(h.Group(), ""); got != want {
+			t.Errorf("%s is now %s", h.Event, got)
 		}
-		released = append(released, `"`+h.event+`":[`+strings.Replace(want, " || exit 1", "", 1)+`]`)
+		released = append(released, `"`+h.Event+`":[`+strings.Replace(want, " || exit 1", "", 1)+`]`)
 	}
 	path := filepath.Join(t.TempDir(), "hooks.json")
 	put(t, path, `{"hooks":{`+strings.Join(released, ",")+`}}`)

@@ -33,13 +33,14 @@ func openSettings(path string, before map[string]string) (*settings, error) {
 	maps.Copy(s.before, before)
 	data, err := disk.Read(path)
 	if err != nil && !missing(err) {
-		return nil, fmt.Errorf("%w; mend that and run the command again", err)
+		return nil, text.Hint(err, "Mend that and run the command again")
 	}
 	s.data = data
 	if len(bytes.TrimSpace(data)) == 0 {
 		s.data = []byte("{}\n")
 	}
-	if s.doc, s.err = jsondoc.Parse(s.data); s.err == nil && !s.doc.Root().IsObject() {
+	s.doc, s.err = jsondoc.Parse(s.data)
+	if s.err == nil && !s.doc.Root().IsObject() {
 		s.err = s.doc.Root().MustBe("an object")
 	}
 	if s.err == nil && err == nil && len(s.doc.Root().Members()) == 0 {
@@ -52,7 +53,7 @@ func (s *settings) failure() error {
 	if s.err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w; mend that line and run the command again", s.path, s.err)
+	return text.Hint(fmt.Errorf("%s: %w", s.path, s.err), "Mend that line and run the command again")
 }
 
 // get follows keys from the root. Hosts match keys exactly, so one in another case is a fault.
@@ -60,7 +61,8 @@ func (s *settings) get(keys ...string) jsondoc.Value {
 	value := s.doc.Root()
 	for _, key := range keys {
 		var err error
-		if value, err = value.Get(key); err == nil && value.Exists() && value.Key() != key {
+		value, err = value.Get(key)
+		if err == nil && value.Exists() && value.Key() != key {
 			err = &text.LineError{Line: value.Line(), Cause: fmt.Sprintf("%q must be spelled %q", value.Key(), key)}
 		}
 		if s.err == nil {
@@ -78,7 +80,8 @@ func (s *settings) edit(change func(*jsondoc.Doc)) {
 	change(s.doc)
 	data := s.doc.Bytes()
 	doc, err := jsondoc.Parse(data)
-	if s.err = errors.Join(s.err, err); s.err == nil {
+	s.err = errors.Join(s.err, err)
+	if s.err == nil {
 		s.edited = s.edited || !bytes.Equal(data, s.data)
 		s.data, s.doc = data, doc
 	}
@@ -145,4 +148,30 @@ func slashes(data []byte) int { return bytes.Count(data, []byte("/")) }
 
 func isEmpty(v jsondoc.Value) bool {
 	return (v.IsObject() || v.IsArray()) && len(v.Members())+len(v.Items()) == 0
+}
+
+const liftedCap = `"0"`
+
+// raiseCap records the value that it replaces, or "" for none.
+func (s *settings) raiseCap(variable string) error {
+	s.open("{}", "env")
+	if old := s.get("env", variable); old.Raw() != liftedCap {
+		s.before["env."+variable] = old.Raw()
+		s.set(liftedCap, "env", variable)
+	}
+	return s.failure()
+}
+
+// restoreCap leaves alone a cap that the user has set since.
+func (s *settings) restoreCap(variable string) error {
+	switch old, raised := s.before["env."+variable]; {
+	case !raised || s.get("env", variable).Raw() != liftedCap:
+	case old == "":
+		s.unset("env", variable)
+	default:
+		s.set(old, "env", variable)
+	}
+	s.close("env")
+	s.close()
+	return s.failure()
 }

@@ -1,44 +1,46 @@
 package plugin
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/text"
 )
 
-func (j *job) uninstall(h host) error {
+func (j *job) uninstall(h target) error {
 	if err := j.restoreSettings(h); err != nil {
 		return err
 	}
-	for _, a := range slices.Backward(h.files) {
-		standing, err := a.standing()
+	for _, file := range slices.Backward(h.Files) {
+		state, err := file.State()
 		if err != nil {
-			return fmt.Errorf("%w; mend that and uninstall again", err)
+			return text.Hint(err, "Mend that and uninstall again")
 		}
-		if standing == current || standing == stale {
-			if err := j.remove(a.path); err != nil {
+		if state == host.Current || state == host.Stale {
+			if err := j.remove(file.Path); err != nil {
 				return err
 			}
 		}
-		removeDrafts(a.path)
+		removeDrafts(file.Path)
 		// The folders inside skills are named for us, so they go even if the receipt is lost.
-		for dir := filepath.Dir(a.path); len(filepath.Dir(dir)) > len(h.dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(file.Path); len(filepath.Dir(dir)) > len(h.Dir); dir = filepath.Dir(dir) {
 			removeEmptyDir(dir)
 		}
 	}
 	return nil
 }
 
-func (j *job) restoreSettings(h host) error {
-	path, edit := h.hooksFile, (*settings).removeHooks
+func (j *job) restoreSettings(h target) error {
+	path, edit := h.HooksFile, (*settings).removeHooks
 	if !h.sharesHooks() {
-		if _, raised := j.receipt.Before[h.capFile]; !raised {
+		if _, raised := j.receipt.Before[h.CapFile]; !raised {
 			return nil
 		}
-		path, edit = h.capFile, (*settings).restoreCap
+		path, edit = h.CapFile, func(s *settings) error { return s.restoreCap(h.capVariable) }
 	}
 	removeDrafts(path)
 	s, err := openSettings(path, j.receipt.Before[path])
@@ -62,8 +64,8 @@ func (j *job) restoreSettings(h host) error {
 		return err
 	}
 	delete(j.receipt.Before, path)
-	if s.shifted && h.shiftWarning != "" {
-		j.say(h.shiftWarning)
+	if s.shifted && h.ShiftWarning != "" {
+		j.say(h.ShiftWarning)
 	}
 	return nil
 }
@@ -73,7 +75,7 @@ func (j *job) finishUninstall() error {
 	j.receipt.Projects = slices.DeleteFunc(j.receipt.Projects, func(project string) bool {
 		return !j.place.inUse(project)
 	})
-	ourBinary := slices.Contains(j.receipt.Created, j.place.binary) && disk.Exists(j.place.binary)
+	ourBinary := slices.Contains(j.receipt.Created, j.place.Binary) && disk.Exists(j.place.Binary)
 	if len(j.receipt.Projects) > 0 || j.place.inUse("") {
 		for _, project := range j.receipt.Projects {
 			j.say("Still set up in " + project + "; run `ralph-loop uninstall --project` there to remove it.")
@@ -81,17 +83,17 @@ func (j *job) finishUninstall() error {
 		j.receipt.prune()
 		return j.receipt.save(j.place.receipt)
 	}
-	removeDrafts(j.place.binary)
+	removeDrafts(j.place.Binary)
 	removeDrafts(j.place.receipt)
-	if ourBinary && os.Remove(j.place.binary) == nil {
-		j.changed("removed", j.place.binary)
-	} else if disk.Exists(j.place.binary) {
+	if ourBinary && os.Remove(j.place.Binary) == nil {
+		j.changed("removed", j.place.Binary)
+	} else if disk.Exists(j.place.Binary) {
 		// Someone else put it there, or it is running on Windows.
-		j.say("No host calls " + j.place.binary + " now; you can delete it.")
+		j.say("No host calls " + j.place.Binary + " now; you can delete it.")
 	}
 	j.receipt.prune()
 	if err := os.Remove(j.place.receipt); err != nil && !missing(err) {
-		return fmt.Errorf("%w; delete it by hand", err)
+		return text.Hint(err, "Delete it by hand")
 	}
 	j.receipt.prune()
 	return nil
@@ -99,13 +101,13 @@ func (j *job) finishUninstall() error {
 
 // inUse reports whether any host is set up in a project, or for the user if project is empty.
 func (p place) inUse(project string) bool {
-	p.project = project
-	return slices.ContainsFunc(p.hosts(), func(h host) bool { return h.survey(p).Present })
+	p.Project = project
+	return slices.ContainsFunc(p.targets(hosts.All()...), func(h target) bool { return h.survey(p).Present })
 }
 
 func (j *job) remove(path string) error {
 	if err := os.Remove(path); err != nil {
-		return fmt.Errorf("%w; mend that and uninstall again", err)
+		return text.Hint(err, "Mend that and uninstall again")
 	}
 	j.changed("removed", path)
 	return nil

@@ -2,13 +2,15 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/criteria"
 	"ralph-loop/internal/doctor"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/text"
 	"ralph-loop/plugin"
 	"ralph-loop/state"
 )
@@ -25,8 +27,9 @@ func setupOptions(argv []string, installing bool) (options plugin.Options, err e
 	}); err != nil {
 		return options, err
 	}
-	if options.Host != "" && !slices.Contains(host.Names(), options.Host) {
-		return options, usagef("there is no host %q\nUse one of %s", options.Host, strings.Join(host.Names(), ", "))
+	if options.Host != "" && !slices.Contains(hosts.Names(), options.Host) {
+		hint := "Use one of " + strings.Join(hosts.Names(), ", ")
+		return options, usageError{text.Error(fmt.Sprintf("there is no host %q", options.Host), hint)}
 	}
 	if project {
 		c := caller()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ralph-loop/internal/host"
 	"ralph-loop/plugin"
 )
 
@@ -83,8 +84,8 @@ func TestFindings(t *testing.T) {
 				}
 			}
 			var out strings.Builder
-			e := exam{out: &out, project: filepath.Join(home, "p"), system: home}
-			if healthy := e.run(plugin.Options{Host: c.host}, e.project); healthy != c.healthy || !strings.Contains(out.String(), c.want) {
+			checkup := host.Checkup{Findings: &host.Findings{Out: &out}, Root: filepath.Join(home, "p"), System: home}
+			if healthy := run(checkup, plugin.Options{Host: c.host}, checkup.Root); healthy != c.healthy || !strings.Contains(out.String(), c.want) {
 				t.Errorf("healthy is %v:\n%s", healthy, &out)
 			}
 			if _, err := os.Stat(filepath.Join(home, "ran")); err == nil {
@@ -112,13 +113,5 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-// The hash is the one that Codex 0.177.3 lists for this hook.
-func TestCodexHash(t *testing.T) {
-	got := codexHash("stop", gjson.Result{}, gjson.Parse(`{"type":"command","command":"/bin/true x","timeout":86400}`))
-	if want := "sha256:5b08d6659ef34f836cffc5fe2605a36b05297c6548d676b464beef1db0dbf2d6"; got != want {
-		t.Errorf("got %s", got)
 	}
 }

@@ -14,10 +14,11 @@ import (
 	"strings"
 	"time"
 
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
-	"ralph-loop/plugin"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 )
 
 // fire sends a stop to the installed hook in a scratch project with a loop, and expects a continuation.
-func fire(s plugin.Setup) error {
+func fire(spec host.Spec, s host.Setup) error {
 	scratch, err := os.MkdirTemp("", "ralph-loop-doctor-")
 	if err != nil {
 		return err
@@ -49,16 +50,22 @@ func fire(s plugin.Setup) error {
 	var stdout, stderr bytes.Buffer
 	cmd := hookCommand(s.Command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = project, &stdout, &stderr
-	cmd.Stdin = strings.NewReader(stopPayload(s.Host, project))
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), ofThisSession), "XDG_STATE_HOME="+filepath.Join(scratch, "state"))
-	if err := proc.Run(ctx, cmd); ctx.Err() != nil {
-		return fmt.Errorf("it gave no answer in %v", patience)
-	} else if err != nil {
-		return fmt.Errorf("%w %s", err, text.OneLine(stderr.String(), 300))
-	}
+	cmd.Stdin = strings.NewReader(`{"session_id":"doctor","cwd":` + jsondoc.Quote(project) + "," + spec.SampleStop[1:])
+	// The test must not be tied to the agent or the run that called us.
+	cmd.Env = slices.DeleteFunc(hosts.ChildEnvironment(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.Contains(name, "RALPH_") || name == spec.CapVariable
+	})
+	cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+filepath.Join(scratch, "state"))
+	err = proc.Run(ctx, cmd)
 	var answer struct{ Decision, Reason string }
+	isJSON := json.Unmarshal(stdout.Bytes(), &answer) == nil
 	switch {
-	case json.Unmarshal(stdout.Bytes(), &answer) == nil && answer.Decision == "block" && strings.Contains(answer.Reason, testTask):
+	case ctx.Err() != nil:
+		return fmt.Errorf("it gave no answer in %v", patience)
+	case err != nil:
+		return fmt.Errorf("%w %s", err, text.OneLine(stderr.String(), 300))
+	case isJSON && answer.Decision == "block" && strings.Contains(answer.Reason, testTask):
 		return nil
 	case stdout.Len() == 0:
 		return errors.New("it answered nothing")
@@ -74,19 +81,4 @@ func hookCommand(words []string) *exec.Cmd {
 		return exec.Command("powershell", "-NoProfile", "-Command", words[0])
 	}
 	return proc.Shell(words[0])
-}
-
-func stopPayload(host, project string) string {
-	event, message := "Stop", "last_assistant_message"
-	if host == "gemini" {
-		event, message = "AfterAgent", "prompt_response"
-	}
-	return fmt.Sprintf(`{"hook_event_name":%q,%q:"Not done yet.","session_id":"doctor","cwd":%s}`, event, message, jsondoc.Quote(project))
-}
-
-// ofThisSession picks the variables that would tie the test to the agent or the run that called us.
-func ofThisSession(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return strings.Contains(name, "RALPH_") || strings.HasSuffix(name, "_PROJECT_DIR") ||
-		strings.HasSuffix(name, "_SESSION_ID") || name == plugin.BlockCapVariable
 }

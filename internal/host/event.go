@@ -114,7 +114,8 @@ func TypedCommand(text, sigils string) (name, args string) {
 	if word == "" || !strings.Contains(sigils, word[:1]) {
 		return "", ""
 	}
-	if name = OwnCommand(word[1:]); name == "" {
+	name = OwnCommand(word[1:])
+	if name == "" {
 		return "", ""
 	}
 	return name, args
@@ -122,8 +123,8 @@ func TypedCommand(text, sigils string) (name, args string) {
 
 // OwnCommand returns which of our commands name is, with or without a plugin's prefix.
 func OwnCommand(name string) string {
-	switch name = name[strings.LastIndexByte(name, ':')+1:]; name {
-	case LoopCommand, CancelCommand:
+	name = name[strings.LastIndexByte(name, ':')+1:]
+	if name == LoopCommand || name == CancelCommand {
 		return name
 	}
 	return ""

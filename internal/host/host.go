@@ -18,6 +18,17 @@ type Spec struct {
 	Wrote     func(payload gjson.Result) bool
 	Variables Variables
 	Headless  Headless
+	// Install describes what the host needs at a place. It changes nothing.
+	Install func(Place) Installation
+	// Doctor looks for what would stop a loop in a host that has us installed.
+	Doctor func(Checkup)
+	// Marketplace, if set, finds the registrations that the host made by itself.
+	Marketplace func(Checkup) []Setup
+	// SampleStop is a stop's payload, less its session and folder, with which the doctor tries the hook.
+	SampleStop string
+	// BlockCap is the default of Pass.BlockCap, for a host where the variable CapVariable can lift it.
+	BlockCap    int
+	CapVariable string
 }
 
 // RunVariable is set, to the project's root, for the agents that `ralph-loop run` starts.

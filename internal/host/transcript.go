@@ -125,7 +125,8 @@ func (t *Transcript) Backward(floor int64) iter.Seq[Line] {
 		lowest := max(floor-1, 0)
 		for at, step := t.Size, int64(ChunkSize/4); at > lowest; step = ChunkSize {
 			base := max(at-step, lowest)
-			if chunk = t.Read(chunk, base, at); chunk == nil {
+			chunk = t.Read(chunk, base, at)
+			if chunk == nil {
 				return
 			}
 			// IndexByte is many times faster than LastIndexByte over a chunk with no line break.

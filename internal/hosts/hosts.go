@@ -3,6 +3,7 @@ package hosts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -51,4 +52,28 @@ func Detect(payload []byte) host.Spec {
 		}
 	}
 	return all[0]
+}
+
+// Titles lists the names by which people know some hosts, as "A, B and C".
+func Titles(specs []host.Spec) string {
+	var titles []string
+	for _, spec := range specs {
+		titles = append(titles, spec.Traits().Title)
+	}
+	return sentence(titles, " and ")
+}
+
+// Choices lists the values of --host, as "a, b or c".
+func Choices() string { return sentence(Names(), " or ") }
+
+func sentence(words []string, conjunction string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + conjunction + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+// Capped returns the hosts that have a block cap which can be lifted.
+func Capped() []host.Spec {
+	return slices.DeleteFunc(All(), func(spec host.Spec) bool { return spec.CapVariable == "" })
 }

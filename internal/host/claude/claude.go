@@ -30,7 +30,13 @@ func Spec() host.Spec {
 				"CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*",
 			},
 		},
-		Headless: host.Headless{Cost: true, Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Headless:    host.Headless{Cost: true, Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Install:     install,
+		Doctor:      doctor,
+		Marketplace: marketplace,
+		SampleStop:  `{"hook_event_name":"Stop","last_assistant_message":"Not done yet."}`,
+		BlockCap:    defaultBlockCap,
+		CapVariable: BlockCapVariable,
 	}
 }
 

@@ -23,7 +23,7 @@ func guard(g *host.Guard) error {
 	}
 	_, errHooks := g.Write("hooks/hooks.json", `{"hooks":{"PreToolUse":[{"matcher":"Bash|PowerShell|Monitor",`+
 		`"hooks":[{"type":"command","command":`+command+`}]}]}}`)
-	_, errManifest := g.Write(".claude-plugin/plugin.json", `{"name":"ralph-loop-run"}`)
+	_, errManifest := g.Write(manifestFile, `{"name":"ralph-loop-run"}`)
 	g.Args, g.Env = []string{"--plugin-dir", g.Scratch}, []string{host.SelfVariable + "=" + g.Self}
 	if flag := g.Flag("--bare", "--safe-mode"); flag != "" {
 		g.Gap = "Claude Code runs no hooks with " + flag

@@ -14,22 +14,20 @@ import (
 	"ralph-loop/internal/host"
 )
 
-// Codex runs a hook only beside the hash of its entry. The entry never varies, so neither does the hash.
-const (
-	guardLine = `"$` + host.SelfVariable + `" hook --host codex`
-	guardHash = "sha256:4ac2a3698f931566823d69fe665f28dbe4add82828c9caafb11811ec7bae1745"
-)
-
 // guard adds our hook, and trust in that one entry, to this process's configuration.
 func guard(g *host.Guard) error {
 	if runtime.GOOS == "windows" {
 		g.Gap = "on Windows, Codex needs `ralph-loop install --host codex` for that"
 		return nil
 	}
+	const line = `"$` + host.SelfVariable + `" hook --host codex`
+	// Codex runs a hook only beside the hash of its entry.
+	entry := host.ToJSON(host.Handler{Type: "command", Command: line, Timeout: 30}, "")
+	hash := hookHash("pre_tool_use", gjson.Result{}, gjson.Parse(entry))
 	g.Env = []string{host.SelfVariable + "=" + g.Self}
 	g.Args = []string{
-		"-c", `hooks.PreToolUse=[{hooks=[{type="command",command='` + guardLine + `',timeout=30}]}]`,
-		"-c", `hooks.state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash="` + guardHash + `"}}`,
+		"-c", `hooks.PreToolUse=[{hooks=[{type="command",command='` + line + `',timeout=30}]}]`,
+		"-c", `hooks.state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash="` + hash + `"}}`,
 	}
 	return nil
 }
@@ -131,8 +129,8 @@ func resetTime(message string, now time.Time) time.Time {
 // leaves those calls out.
 func (r *reader) Exited(int) {
 	home, _ := os.UserHomeDir()
-	days := filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), "sessions", "*", "*", "*")
-	found, _ := filepath.Glob(filepath.Join(days, "rollout-*-"+r.Conversation.ID+".jsonl"))
+	name := "rollout-*-" + r.Conversation.ID + ".jsonl"
+	found, _ := filepath.Glob(filepath.Join(userDir(home), "sessions", "*", "*", "*", name))
 	if len(found) != 1 {
 		return
 	}

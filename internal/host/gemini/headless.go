@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -65,20 +64,9 @@ func spelledOut(patterns []string) []string {
 
 // hasAdminPolicy reports whether --admin-policy would be ignored, or would replace a setting.
 func hasAdminPolicy(root string) bool {
-	system := "/etc/gemini-cli"
-	switch runtime.GOOS {
-	case "darwin":
-		system = "/Library/Application Support/GeminiCli"
-	case "windows":
-		system = `C:\ProgramData\gemini-cli`
-	}
+	system := systemDir("/")
 	home, _ := os.UserHomeDir()
-	for _, path := range []string{
-		cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(system, "settings.json")),
-		cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(system, "system-defaults.json")),
-		filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "settings.json"),
-		filepath.Join(root, ".gemini", "settings.json"),
-	} {
+	for _, path := range settingsFiles(system, filepath.Join(root, ".gemini"), userDir(home)) {
 		if settings, _ := os.ReadFile(path); strings.Contains(string(settings), "adminPolicyPaths") {
 			return true
 		}

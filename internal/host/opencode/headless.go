@@ -21,7 +21,7 @@ import (
 var runPlugin string
 
 // guard adds our plugin to the configuration that the environment carries.
-func (f Fork) guard(g *host.Guard) error {
+func (f *Fork) guard(g *host.Guard) error {
 	path, err := g.Write("ralph-loop-run.js", f.script(runPlugin))
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func (f Fork) guard(g *host.Guard) error {
 }
 
 // script has one of our plugins call the hook under the fork's name.
-func (f Fork) script(source string) string {
+func (f *Fork) script(source string) string {
 	return strings.NewReplacer(`"opencode"`, `"`+f.Name+`"`, "--host opencode", "--host "+f.Name).Replace(source)
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // Spec is OpenCode's row in the table of hosts.
-func Spec() host.Spec { return Fork{Name: "opencode", Title: "OpenCode", Prefix: "OPENCODE"}.Spec() }
+func Spec() host.Spec { return (&Fork{Name: "opencode", Title: "OpenCode", Prefix: "OPENCODE"}).Spec() }
 
 // Fork is OpenCode, or a program that differs from it only in its names.
 type Fork struct {
@@ -24,16 +24,19 @@ type Fork struct {
 }
 
 // Spec is the fork's row in the table of hosts.
-func (f Fork) Spec() host.Spec {
+func (f *Fork) Spec() host.Spec {
 	return host.Spec{
-		Host:      f,
-		Variables: host.Variables{Marker: f.Prefix, Others: []string{f.Prefix + "_PID", f.Prefix + "_SESSION_ID"}},
-		Headless:  host.Headless{Cost: true, Guard: f.guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Host:       f,
+		Variables:  host.Variables{Marker: f.Prefix, Others: []string{f.Prefix + "_PID", f.Prefix + "_SESSION_ID"}},
+		Headless:   host.Headless{Cost: true, Guard: f.guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Install:    f.install,
+		Doctor:     f.doctor,
+		SampleStop: `{"hook_event_name":"Stop","last_assistant_message":"Not done yet."}`,
 	}
 }
 
 // Traits are the same for every fork, but for the names.
-func (f Fork) Traits() host.Traits {
+func (f *Fork) Traits() host.Traits {
 	// OpenCode cuts nothing; the room only keeps a huge task from filling the model's context.
 	return host.Traits{
 		Name: f.Name, Title: f.Title, Sigil: "/",
@@ -42,7 +45,7 @@ func (f Fork) Traits() host.Traits {
 }
 
 // Parse reads a payload of our plugin's.
-func (Fork) Parse(payload []byte) host.Event {
+func (*Fork) Parse(payload []byte) host.Event {
 	event, fields := host.Format{Shells: []string{"bash"}}.Parse(payload)
 	event.Turn, event.OneShot = fields.Get("prompt_id").Str, fields.Get("one_shot").Bool()
 	switch event.Name {
@@ -89,7 +92,7 @@ func failureCause(fields gjson.Result) string {
 
 // Meter reads the plugin's marks: running totals, oldest first, each a list of the time in Unix
 // milliseconds, tokens, cache reads, cost and tool calls. A new epoch starts them again from zero.
-func (f Fork) Meter(event host.Event, cursor string, from time.Time) (loop.Usage, string, error) {
+func (f *Fork) Meter(event host.Event, cursor string, from time.Time) (loop.Usage, string, error) {
 	usage := gjson.GetBytes(event.Payload, "usage")
 	marks := usage.Get("marks").Array()
 	if len(marks) == 0 {

@@ -1,29 +1,34 @@
-package plugin
+package host
 
-import "strings"
+import (
+	"runtime"
+	"strings"
+)
 
 const (
-	// longSeconds is for the events that run checks and baselines.
-	longSeconds  = 24 * 60 * 60
-	shortSeconds = 30
-	// hookInfix follows the program in each of our shell lines.
-	hookInfix = " hook --host "
+	windows = runtime.GOOS == "windows"
+	// LongSeconds is for the events that run checks and baselines.
+	LongSeconds = 24 * 60 * 60
+	// ShortSeconds is for the rest.
+	ShortSeconds = 30
+	// HookInfix follows the program in each of our shell lines.
+	HookInfix = " hook --host "
 	// These end a shell line. Hosts refuse the prompt or the tool call when a hook exits with 2, as a
 	// crash does, and Gemini CLI with any status above 1, such as 127 for a missing program.
 	posixEnding      = " || exit 1"
 	powerShellEnding = "; exit 0"
 )
 
-// hook is one entry that we want under a host's "hooks".
-type hook struct {
-	event, matcher string
-	handler        handler
-	// alsoRight is an earlier form of the handler, which is left as it is where it stands.
-	alsoRight *handler
+// Hook is one entry that we want under a host's "hooks".
+type Hook struct {
+	Event, Matcher string
+	Handler
+	// Earlier is an earlier form of the Command, which is left as it is where it stands.
+	Earlier string
 }
 
-// handler and group are the shapes that Claude Code, Codex and Gemini CLI share.
-type handler struct {
+// Handler is the command of a hook, in the shape that hosts share.
+type Handler struct {
 	Name    string   `json:"name,omitempty"`
 	Type    string   `json:"type"`
 	Command string   `json:"command"`
@@ -31,29 +36,48 @@ type handler struct {
 	Timeout int      `json:"timeout"`
 }
 
-type group struct {
+// Group is one element of the list under an event.
+type Group struct {
 	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []handler `json:"hooks"`
+	Hooks   []Handler `json:"hooks"`
 }
 
-func (h hook) group() group { return group{h.matcher, []handler{h.handler}} }
+// Group returns the hook as it is listed under its event.
+func (h Hook) Group() Group { return Group{h.Matcher, []Handler{h.Handler}} }
 
-func hookArgs(host, via string) []string { return []string{"hook", "--host", host, "--via", via} }
+// Hooks returns the entries that have the named host call the binary at some events.
+func (p Place) Hooks(name string, timeout int, events ...string) (hooks []Hook) {
+	handler := Handler{Type: "command", Command: shellLine(p.Binary, p.HookArgs(name)), Timeout: timeout}
+	for _, event := range events {
+		hooks = append(hooks, Hook{Event: event, Handler: handler})
+	}
+	return hooks
+}
+
+// HookArgs name the registration to the hook, which may be reached through several.
+func (p Place) HookArgs(name string) []string {
+	via := "user"
+	if p.Project != "" {
+		via = "project"
+	}
+	return []string{"hook", "--host", name, "--via", via}
+}
 
 // IsOwnHook reports whether a hook's shell line is one that Install wrote, wherever the binary was then.
 func IsOwnHook(line string) bool {
-	line = withoutEnding(line)
-	at := strings.LastIndex(line, hookInfix)
+	line = WithoutEnding(line)
+	at := strings.LastIndex(line, HookInfix)
 	if at < 0 {
 		return false
 	}
 	program := strings.TrimSuffix(strings.TrimSuffix(line[:at], "'"), ".exe")
-	words := strings.Fields(line[at+len(hookInfix):])
+	words := strings.Fields(line[at+len(HookInfix):])
 	return (strings.HasSuffix(program, "/ralph-loop") || strings.HasSuffix(program, `\ralph-loop`)) &&
 		len(words) == 3 && words[1] == "--via"
 }
 
-func withoutEnding(line string) string {
+// WithoutEnding returns a shell line less what sets its exit status.
+func WithoutEnding(line string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(line, posixEnding), powerShellEnding)
 }
 
@@ -62,7 +86,7 @@ func shellLine(program string, args []string) string {
 	switch {
 	case !strings.ContainsFunc(program, needsQuotes):
 	case windows:
-		program = "& " + quotePowerShell(program)
+		program = "& " + QuotePowerShell(program)
 	default:
 		// The quotes are closed after a dollar sign because Gemini CLI expands $NAME in its settings.
 		program = "'" + strings.NewReplacer(`'`, `'\''`, `$`, `$''`).Replace(program) + "'"
@@ -79,7 +103,8 @@ func needsQuotes(r rune) bool {
 	return !plain && (!windows || r != '\\')
 }
 
-func quotePowerShell(text string) string {
+// QuotePowerShell quotes text as one word.
+func QuotePowerShell(text string) string {
 	// PowerShell ends a string at a curly apostrophe too.
 	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’").Replace(text) + "'"
 }

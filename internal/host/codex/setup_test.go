@@ -1,10 +1,12 @@
-package doctor
+package codex
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 func spellings() []string {
@@ -39,4 +41,12 @@ func configOf(t *testing.T, text string) config {
 		t.Fatal(err)
 	}
 	return readConfig(path)
+}
+
+// The hash is the one that Codex 0.177.3 lists for this hook.
+func TestHookHash(t *testing.T) {
+	got := hookHash("stop", gjson.Result{}, gjson.Parse(`{"type":"command","command":"/bin/true x","timeout":86400}`))
+	if want := "sha256:5b08d6659ef34f836cffc5fe2605a36b05297c6548d676b464beef1db0dbf2d6"; got != want {
+		t.Errorf("got %s", got)
+	}
 }

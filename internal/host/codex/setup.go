@@ -1,0 +1,193 @@
+package codex
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
+)
+
+// exitSeconds is the most that Codex allows a hook at an interrupt or an exit; more draws a warning.
+const exitSeconds = 3
+
+func userDir(home string) string { return host.Folder("CODEX_HOME", filepath.Join(home, ".codex")) }
+
+// install adds hooks to hooks.json, and skills beside it. Codex also reads skills from .agents, but so
+// do OpenCode and Gemini CLI, which would offer them to their models.
+//
+// Codex trusts a hook by its position and a hash of its fields. Rewriting an entry would silently turn
+// the hook off for everyone who upgrades, so one that 0.1.0 wrote stays as it is.
+func install(p host.Place) host.Installation {
+	in := p.Installation(userDir(p.Home), ".codex")
+	in.HooksFile = filepath.Join(in.Dir, "hooks.json")
+	in.Hooks = slices.Concat(
+		p.Hooks("codex", host.LongSeconds, "Stop", "UserPromptSubmit"),
+		p.Hooks("codex", host.ShortSeconds, "PreToolUse", "SessionStart"),
+		p.Hooks("codex", exitSeconds, "SessionEnd", "Interrupt"))
+	for i, hook := range in.Hooks {
+		in.Hooks[i].Earlier = host.WithoutEnding(hook.Command)
+	}
+	for _, command := range p.Commands {
+		in.Files = append(in.Files, skillFiles(filepath.Join(in.Dir, "skills"), command)...)
+	}
+	in.Advice = "it skips hooks until you trust them. " +
+		`Start codex, trust the new hooks when it asks (or in /hooks), and type $ralph-loop "your task"`
+	in.ShiftWarning = "Codex trusts a hook by its position, " +
+		"so start it once and trust again the hooks that came after ours."
+	return in
+}
+
+func skillFiles(skills string, command host.CommandFile) []host.File {
+	name := command.Field("name")
+	skill := host.File{
+		Path: filepath.Join(skills, name, "SKILL.md"),
+		Content: "---\n# " + host.Mark + "\nname: " + name + "\ndescription: " + command.Field("description") +
+			"\n---\n" + strings.ReplaceAll(command.Body(), "`/ralph-loop ", "`$ralph-loop ") + "\n",
+		Optional: name == host.PlanCommand,
+	}
+	if state, _ := skill.State(); state == host.Foreign {
+		return []host.File{skill} // Our policy file would change the other tool's skill.
+	}
+	policy := host.File{
+		Path:    filepath.Join(skills, name, "agents", "openai.yaml"),
+		Content: "# " + host.Mark + "\npolicy:\n  allow_implicit_invocation: false\n",
+	}
+	return []host.File{policy, skill}
+}
+
+func doctor(c host.Checkup) {
+	userFile := filepath.Join(c.User.Dir, "config.toml")
+	user := readConfig(userFile)
+	trusted := user.get("projects", c.Root, "trust_level") == "trusted" ||
+		user.get("projects", disk.RealPath(c.Root), "trust_level") == "trusted"
+	system := filepath.Join(c.System, "etc", "codex")
+	configs := []string{userFile, filepath.Join(system, "config.toml")}
+	if trusted {
+		configs = append([]string{filepath.Join(c.Project.Dir, "config.toml")}, configs...)
+	}
+	checkHooksOn(c, configs)
+	path := filepath.Join(system, "requirements.toml")
+	if readConfig(path).get("allow_managed_hooks_only") == true {
+		c.Fail("our hooks are disabled by allow_managed_hooks_only in "+path, host.AskAdministrator)
+	}
+	c.RivalHooks(host.ReadSettings(c.Project.Entry, c.User.Entry), "Stop")
+	for _, setup := range c.Installed {
+		if setup.Project != "" && !trusted {
+			c.Fail("this project is untrusted, so Codex ignores "+setup.Entry,
+				"start codex here, and trust the folder when it asks")
+		}
+		for _, hooks := range host.ReadSettings(setup.Entry) {
+			if hooks.Err == nil && !hooks.Strict {
+				c.Fail("Codex ignores "+hooks.Path+", because it is not plain JSON",
+					"save it as UTF-8 with no byte order mark, comments or trailing commas")
+			}
+			checkTrust(c, hooks, user)
+		}
+	}
+}
+
+func checkHooksOn(c host.Checkup, configs []string) {
+	for _, path := range configs {
+		config := readConfig(path)
+		for _, name := range []string{"hooks", "codex_hooks"} {
+			if on, set := config.get("features", name).(bool); set {
+				if !on {
+					c.Fail("hooks are disabled by features."+name+" in "+path, "remove that setting")
+				}
+				return
+			}
+		}
+	}
+}
+
+// checkTrust compares each of our hooks with what config.toml records under hooks.state.
+func checkTrust(c host.Checkup, hooks host.SettingsFile, config config) {
+	events := map[string][]string{}
+	for _, event := range hooks.JSON.Get("hooks.@keys").Array() {
+		label := snakeCase(event.Str)
+		for g, group := range hooks.JSON.Get("hooks." + gjson.Escape(event.Str)).Array() {
+			for h, handler := range group.Get("hooks").Array() {
+				if host.IsOwnHook(handler.Get("command").Str) {
+					position := fmt.Sprintf(":%s:%d:%d", label, g, h)
+					trust := trustIn(config, hooks.Path, position, hookHash(label, group, handler))
+					events[trust] = append(events[trust], event.Str)
+				}
+			}
+		}
+	}
+	for _, trust := range []string{"untrusted", "untrusted since they changed", "disabled"} {
+		if names := strings.Join(events[trust], ", "); names != "" {
+			c.Fail("Codex silently skips our hooks in "+hooks.Path+" that are "+trust+": "+names,
+				"start codex here, and trust the new hooks when it asks (or in /hooks)")
+		}
+	}
+}
+
+func trustIn(config config, path, position, hash string) string {
+	trust := "untrusted"
+	resolved := filepath.Join(disk.RealPath(filepath.Dir(path)), filepath.Base(path))
+	for _, key := range []string{path + position, resolved + position} {
+		switch recorded := config.get("hooks", "state", key, "trusted_hash"); {
+		case config.get("hooks", "state", key, "enabled") == false:
+			return "disabled"
+		case recorded == hash:
+			return "trusted"
+		case recorded != nil && recorded != "":
+			trust = "untrusted since they changed"
+		}
+	}
+	return trust
+}
+
+// hookHash is how Codex identifies a hook: SHA-256 of its compact JSON, keys sorted, defaults filled in.
+func hookHash(label string, group, handler gjson.Result) string {
+	fields := map[string]any{"async": false, "timeout": 600}
+	for _, name := range []string{"type", "command", "timeout", "async", "statusMessage", "additionalContextLimit"} {
+		if value := handler.Get(name); value.Type != gjson.Null {
+			fields[name] = value.Value()
+		}
+	}
+	identity := map[string]any{"event_name": label, "hooks": []any{fields}}
+	matcher := group.Get("matcher")
+	if matcher.Type == gjson.String && label != "stop" && label != "user_prompt_submit" {
+		identity["matcher"] = matcher.Str
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(host.ToJSON(identity, ""))))
+}
+
+func snakeCase(name string) string {
+	var snake strings.Builder
+	for i, r := range name {
+		if i > 0 && unicode.IsUpper(r) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	return snake.String()
+}
+
+// config is the content of a TOML file.
+type config map[string]any
+
+// readConfig passes over what cannot be read; Codex itself refuses to start on such a file.
+func readConfig(path string) (c config) {
+	content, _ := disk.ReadText(path)
+	_ = toml.Unmarshal([]byte(content), &c)
+	return c
+}
+
+// get follows keys from the root, and returns nil if they lead nowhere.
+func (c config) get(keys ...string) any {
+	for _, key := range keys[:len(keys)-1] {
+		c, _ = c[key].(map[string]any)
+	}
+	return c[keys[len(keys)-1]]
+}

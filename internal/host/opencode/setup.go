@@ -1,0 +1,56 @@
+package opencode
+
+import (
+	_ "embed" // for go:embed
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/host"
+)
+
+//go:embed ralph-loop.js
+var loopPlugin string
+
+// install writes one JavaScript file, which registers its own commands.
+func (f *Fork) install(p host.Place) host.Installation {
+	usual := filepath.Join(host.Folder("XDG_CONFIG_HOME", filepath.Join(p.Home, ".config")), f.Name)
+	in := p.Installation(host.Folder(f.Prefix+"_CONFIG_DIR", usual), "."+f.Name)
+	plugin := strings.ReplaceAll(f.script(loopPlugin), `"__RALPH_LOOP_BINARY__"`, host.ToJSON(p.Binary, ""))
+	path := filepath.Join(in.Dir, "plugins", "ralph-loop.js")
+	in.Files = []host.File{{Path: path, Content: "// " + host.Mark + "\n" + plugin}}
+	in.Advice = `restart it and type /ralph-loop "your task"`
+	return in
+}
+
+func (f *Fork) doctor(c host.Checkup) {
+	if pure := os.Getenv(f.Prefix + "_PURE"); pure == "1" || pure == "true" {
+		c.Fail("plugins are disabled by "+f.Prefix+"_PURE", "unset that variable")
+	}
+	var paths []string
+	for _, dir := range []string{c.Project.Dir, c.Root, c.User.Dir} {
+		paths = append(paths, filepath.Join(dir, f.Name+".jsonc"), filepath.Join(dir, f.Name+".json"))
+	}
+	all := host.ReadSettings(paths...)
+	c.Readable(all)
+	for _, settings := range all {
+		for _, name := range settings.JSON.Get("plugin").Array() {
+			if name.IsArray() { // A name with its options.
+				name = name.Get("0")
+			}
+			if host.IsRival(name.Str) {
+				c.Fail("the rival loop plugin "+name.Str+" is on in "+settings.Path, `remove it from "plugin" there`)
+			}
+		}
+	}
+	for _, dir := range slices.Compact([]string{c.Project.Dir, c.User.Dir}) {
+		for _, path := range host.FilesIn(filepath.Join(dir, "plugins"), filepath.Join(dir, "plugin")) {
+			ours := slices.ContainsFunc(c.Installed, func(s host.Setup) bool { return s.Entry == path })
+			ext := filepath.Ext(path)
+			if (ext == ".js" || ext == ".ts") && host.IsRival(filepath.Base(path)) && !ours {
+				c.Fail("the rival loop plugin "+path+" answers the same turns", "move it out of that folder")
+			}
+		}
+	}
+}
