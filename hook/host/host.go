@@ -10,20 +10,26 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// A Host, with its fixed Traits, parses a payload into an Event of some Kind, inspects the Pass that has
-// ended, meters its Usage and renders the Answer. A Stream splits a host's live output into lines.
 type (
-	Host   = host.Host
+	// Host is one agent program.
+	Host = host.Host
+	// Traits are a host's fixed facts.
 	Traits = host.Traits
-	Event  = host.Event
-	Kind   = host.Kind
-	Pass   = host.Pass
-	Usage  = loop.Usage
+	// Event is a payload in the loop's terms.
+	Event = host.Event
+	// Kind is what an event means to the loop.
+	Kind = host.Kind
+	// Pass is what a host knows about the pass that has just ended.
+	Pass = host.Pass
+	// Usage is what Host.Meter counts: tokens, cost and tool calls.
+	Usage = loop.Usage
+	// Answer is the loop's reply to an event.
 	Answer = host.Answer
+	// Stream splits a host's live output into lines, in bounded memory.
 	Stream = host.Stream
 )
 
-// What an event means to the loop.
+// The kinds of event.
 const (
 	Ignored   = host.Ignored   // a subagent's stop, our own continuation, or an event that we do not use
 	Stop      = host.Stop      // the main agent ends its turn

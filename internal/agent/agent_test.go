@@ -7,9 +7,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"ralph-loop/internal/host"
 )
 
-func runOnce(t *testing.T, program Program, pass Pass) Result {
+func runOnce(t *testing.T, program Program, pass host.Request) host.Result {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in agents are sh scripts")
@@ -30,18 +32,18 @@ func TestAgentCommand(t *testing.T) {
 	t.Setenv("CLAUDE_CODE_SESSION_ID", "the caller's")
 	for _, c := range []struct {
 		command, message string
-		pass             Pass
-		kind             Kind
+		pass             host.Request
+		kind             host.FailureKind
 	}{
-		{command: `cat; printf " $RALPH_ITEM $RALPH_LOOP_RUN$CLAUDE_CODE_SESSION_ID"`, pass: Pass{Prompt: "task", Item: "US-1"}, message: "task US-1 /project"},
-		{command: "printf unread", pass: Pass{Prompt: strings.Repeat("x", 1<<20)}, message: "unread"},
-		{command: "echo '<promise>DONE</promise>'; exit 3", kind: Crash},
-		{command: "exit 75", kind: Outage},
-		{command: "no-such-agent", kind: NoStart},
-		{command: "sleep 60", pass: Pass{IdleTimeout: time.Millisecond}, kind: Idle},
-		{command: "while echo busy; do sleep 0.01; done", pass: Pass{Timeout: 100 * time.Millisecond, IdleTimeout: time.Minute}, kind: Overtime},
+		{command: `cat; printf " $RALPH_ITEM $RALPH_LOOP_RUN$CLAUDE_CODE_SESSION_ID"`, pass: host.Request{Prompt: "task", Item: "US-1"}, message: "task US-1 /project"},
+		{command: "printf unread", pass: host.Request{Prompt: strings.Repeat("x", 1<<20)}, message: "unread"},
+		{command: "echo '<promise>DONE</promise>'; exit 3", kind: host.Crash},
+		{command: "exit 75", kind: host.Outage},
+		{command: "no-such-agent", kind: host.NoStart},
+		{command: "sleep 60", pass: host.Request{IdleTimeout: time.Millisecond}, kind: host.Idle},
+		{command: "while echo busy; do sleep 0.01; done", pass: host.Request{Timeout: 100 * time.Millisecond, IdleTimeout: time.Minute}, kind: host.Overtime},
 	} {
-		got, kind := runOnce(t, Program{Command: c.command}, c.pass), Kind("")
+		got, kind := runOnce(t, Program{Command: c.command}, c.pass), host.FailureKind("")
 		if got.Failure != nil {
 			kind = got.Failure.Kind
 		}
@@ -58,8 +60,8 @@ func TestAHostThatWaitsIsNotIdle(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
-	got := runOnce(t, Program{Host: "gemini"}, Pass{IdleTimeout: time.Second, MaxWait: 1200 * time.Millisecond})
-	if got.Failure == nil || got.Failure.Kind != RateLimit {
+	got := runOnce(t, Program{Host: "gemini"}, host.Request{IdleTimeout: time.Second, MaxWait: 1200 * time.Millisecond})
+	if got.Failure == nil || got.Failure.Kind != host.RateLimit {
 		t.Errorf("got %v", got.Failure)
 	}
 }

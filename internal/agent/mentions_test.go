@@ -3,6 +3,8 @@ package agent
 import (
 	"strings"
 	"testing"
+
+	"ralph-loop/internal/host"
 )
 
 func TestPromptsMentionOnlyWhatTheUserDid(t *testing.T) {
@@ -16,7 +18,7 @@ func TestPromptsMentionOnlyWhatTheUserDid(t *testing.T) {
 		{"opencode", `@.env $deploy`, task + `: @.env $deploy`},
 	} {
 		prompt := task + ": " + c.output
-		got, note, _ := strings.Cut(headlessOf(c.host).Prompt(Pass{Prompt: prompt + "\n", Task: task}), "\n")
+		got, note, _ := strings.Cut(headlessOf(c.host).Prompt(host.Request{Prompt: prompt + "\n", Task: task}), "\n")
 		if got != c.want || (note != "") != (got != prompt) {
 			t.Errorf("%s is sent %q, then %q", c.host, got, note)
 		}

@@ -19,23 +19,6 @@ import (
 	"ralph-loop/internal/proc"
 )
 
-// What a pass is given and what it reports are part of the hosts' contract.
-type (
-	Pass         = host.Request
-	Conversation = host.Conversation
-	Progress     = host.Progress
-	Result       = host.Result
-	Failure      = host.Failure
-	Kind         = host.FailureKind
-)
-
-// The kinds of failure.
-const (
-	RateLimit, Outage, Refusal = host.RateLimit, host.Outage, host.Refusal
-	Login, Billing, NoStart    = host.Login, host.Billing, host.NoStart
-	Crash, Idle, Overtime      = host.Crash, host.Idle, host.Overtime
-)
-
 // Exit statuses of an agent command that mean more than failure.
 const (
 	exitTryAgain      = 75
@@ -47,19 +30,19 @@ const timerStep = 50 * time.Millisecond
 
 // running is a pass under way. The lock guards everything below it.
 type running struct {
-	Pass
+	host.Request
 	reader host.Reader
 
 	sync.Mutex
 	host.Report
-	shown          Progress
+	shown          host.Progress
 	reply, stderr  host.Ends
 	worked, silent time.Duration
 }
 
 // Run runs a pass to its end, or to ctx's. Either way no process of it is left.
-func (a *Agent) Run(ctx context.Context, pass Pass) Result {
-	r := &running{Pass: pass, reply: host.Ends{Keep: host.ReplyEdge}, stderr: host.Ends{Keep: 4 << 10}}
+func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
+	r := &running{Request: pass, reply: host.Ends{Keep: host.ReplyEdge}, stderr: host.Ends{Keep: 4 << 10}}
 	r.Report.Conversation = pass.Conversation
 	cmd := proc.Shell(a.program.Command)
 	events, diagnostics := &host.Stream{Line: r.event}, &host.Stream{Line: r.diagnostic}
@@ -73,7 +56,7 @@ func (a *Agent) Run(ctx context.Context, pass Pass) Result {
 	cmd.Env = append(Environment(a.guard.Root, pass.Dir, pass.Item), a.guard.Env...)
 
 	timed, stop := context.WithCancel(ctx)
-	expired := make(chan *Failure, 1)
+	expired := make(chan *host.Failure, 1)
 	go func() {
 		expired <- r.time(timed)
 		stop()
@@ -91,7 +74,7 @@ func (a *Agent) Run(ctx context.Context, pass Pass) Result {
 	case errors.Is(err, timed.Err()):
 		r.Message, r.Failure = "", timeout
 	default:
-		r.Message, r.Failure = "", host.NewFailure(NoStart, err.Error())
+		r.Message, r.Failure = "", host.NewFailure(host.NoStart, err.Error())
 	}
 	return r.Result
 }
@@ -122,7 +105,7 @@ func (r *running) diagnostic(line []byte) {
 }
 
 func (r *running) show() {
-	now := Progress{Tool: r.Tool, Usage: r.Usage, Retry: r.Retry}
+	now := host.Progress{Tool: r.Tool, Usage: r.Usage, Retry: r.Retry}
 	if now != r.shown && r.Watch != nil {
 		r.shown = now
 		r.Watch(now)
@@ -130,7 +113,7 @@ func (r *running) show() {
 }
 
 // time returns the limit that ran out, or nil when ctx ends first.
-func (r *running) time(ctx context.Context) *Failure {
+func (r *running) time(ctx context.Context) *host.Failure {
 	ticker := time.NewTicker(timerStep)
 	defer ticker.Stop()
 	for last := time.Now(); ; {
@@ -146,7 +129,7 @@ func (r *running) time(ctx context.Context) *Failure {
 	}
 }
 
-func (r *running) advance(step time.Duration) *Failure {
+func (r *running) advance(step time.Duration) *host.Failure {
 	r.Lock()
 	defer r.Unlock()
 	if r.Retry != nil {
@@ -159,28 +142,28 @@ func (r *running) advance(step time.Duration) *Failure {
 	r.worked, r.silent, r.Waited = r.worked+step, r.silent+step, 0
 	switch {
 	case r.Timeout > 0 && r.worked >= r.Timeout:
-		return host.NewFailure(Overtime, "still running after "+loop.ShortDuration(r.Timeout))
+		return host.NewFailure(host.Overtime, "still running after "+loop.ShortDuration(r.Timeout))
 	case r.IdleTimeout > 0 && r.silent >= r.IdleTimeout:
-		return host.NewFailure(Idle, "no output for "+loop.ShortDuration(r.IdleTimeout))
+		return host.NewFailure(host.Idle, "no output for "+loop.ShortDuration(r.IdleTimeout))
 	}
 	return nil
 }
 
 // conclude judges a pass whose process ended by itself.
 func (r *running) conclude(status int, ending error) {
-	kind := Crash
+	kind := host.Crash
 	if r.reader != nil {
 		r.reader.Exited(status)
 		if !r.Began {
-			kind = NoStart
+			kind = host.NoStart
 		}
 	} else {
 		r.Message, r.Ended = r.reply.String(), status == 0
 		switch status {
 		case exitTryAgain:
-			kind = Outage
+			kind = host.Outage
 		case exitNotExecutable, exitNotFound:
-			kind = NoStart
+			kind = host.NoStart
 		}
 	}
 	if r.Failure == nil && !r.Ended {

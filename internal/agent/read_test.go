@@ -30,7 +30,7 @@ func headlessOf(name string) host.Headless {
 }
 
 // replay reads output as if the host had printed it and exited.
-func replay(name, output string, status int, before Conversation) *running {
+func replay(name, output string, status int, before host.Conversation) *running {
 	r := &running{}
 	r.Report.Conversation = before
 	r.reader = headlessOf(name).Reader(&r.Report)
@@ -61,7 +61,7 @@ func TestFinishedPasses(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Setenv("CODEX_HOME", t.TempDir())
 			name, _, _ := strings.Cut(c.name, "-")
-			got := replay(name, recording(t, c.name), 0, Conversation{}).Result
+			got := replay(name, recording(t, c.name), 0, host.Conversation{}).Result
 			if got.Failure != nil || got.Message != c.message || got.Usage != c.usage || got.Grant != c.grant || got.Conversation.ID == "" {
 				t.Errorf("got %+v", got)
 			}
@@ -74,21 +74,21 @@ func TestFailures(t *testing.T) {
 	for _, c := range []struct {
 		name   string
 		status int
-		kind   Kind
+		kind   host.FailureKind
 		reset  bool
 	}{
-		{"claude-429", 1, RateLimit, false}, {"claude-reset", 1, RateLimit, true},
-		{"claude-529", 1, Outage, false}, {"claude-refused", 1, Outage, false},
-		{"claude-401", 1, Login, false}, {"claude-nologin", 1, Login, false},
-		{"claude-402", 1, Billing, false}, {"claude-credit", 1, Billing, false}, {"claude-400", 1, Crash, false},
-		{"codex-401", 1, Login, false}, {"codex-402", 1, Billing, false}, {"codex-quota", 1, Billing, false},
-		{"codex-reset", 1, RateLimit, true}, {"codex-reset-date", 1, RateLimit, true},
-		{"opencode-401", 1, Login, false}, {"opencode-402", 1, Billing, false},
-		{"gemini-401", 145, Login, false}, {"gemini-key", 144, Login, false},
-		{"gemini-402", 146, Billing, false}, {"gemini-reset", 173, RateLimit, true},
+		{"claude-429", 1, host.RateLimit, false}, {"claude-reset", 1, host.RateLimit, true},
+		{"claude-529", 1, host.Outage, false}, {"claude-refused", 1, host.Outage, false},
+		{"claude-401", 1, host.Login, false}, {"claude-nologin", 1, host.Login, false},
+		{"claude-402", 1, host.Billing, false}, {"claude-credit", 1, host.Billing, false}, {"claude-400", 1, host.Crash, false},
+		{"codex-401", 1, host.Login, false}, {"codex-402", 1, host.Billing, false}, {"codex-quota", 1, host.Billing, false},
+		{"codex-reset", 1, host.RateLimit, true}, {"codex-reset-date", 1, host.RateLimit, true},
+		{"opencode-401", 1, host.Login, false}, {"opencode-402", 1, host.Billing, false},
+		{"gemini-401", 145, host.Login, false}, {"gemini-key", 144, host.Login, false},
+		{"gemini-402", 146, host.Billing, false}, {"gemini-reset", 173, host.RateLimit, true},
 	} {
 		name, _, _ := strings.Cut(c.name, "-")
-		got := replay(name, recording(t, c.name), c.status, Conversation{}).Result
+		got := replay(name, recording(t, c.name), c.status, host.Conversation{}).Result
 		if got.Failure == nil || got.Failure.Kind != c.kind || got.Failure.Reset.IsZero() == c.reset || got.Message != "" {
 			t.Errorf("%s: got %v with the message %q", c.name, got.Failure, got.Message)
 		}
@@ -97,19 +97,19 @@ func TestFailures(t *testing.T) {
 
 func TestAResultLineAloneIsEnoughFromClaude(t *testing.T) {
 	got := replay("claude", `{"type":"result","result":"hi","session_id":"s","total_cost_usd":0.6,"permission_denials":[{"tool_name":"Edit"}],`+
-		`"usage":{"input_tokens":10,"cache_creation_input_tokens":20,"output_tokens":5,"cache_read_input_tokens":7}}`, 0, Conversation{}).Result
+		`"usage":{"input_tokens":10,"cache_creation_input_tokens":20,"output_tokens":5,"cache_read_input_tokens":7}}`, 0, host.Conversation{}).Result
 	if got.Message != "hi" || got.Conversation.ID != "s" || got.Grant != `--allowedTools "Edit"` || got.Usage != (loop.Usage{Tokens: 35, CacheReads: 7, Cost: 0.6}) {
 		t.Errorf("got %+v", got)
 	}
-	for fields, want := range map[string]Kind{
-		`"is_error":true,"api_error_status":429`:                 RateLimit,
-		`"is_error":true,"error":"billing_error"`:                Billing,
-		`"is_error":true,"result":"API Error: 529 Overloaded"`:   Outage,
-		`"is_error":true,"result":"Invalid API key · Log in"`:    Login,
-		`"is_error":true,"result":"I saw API Error: 429 in it."`: Crash,
-		`"subtype":"error_during_execution"`:                     Crash,
+	for fields, want := range map[string]host.FailureKind{
+		`"is_error":true,"api_error_status":429`:                 host.RateLimit,
+		`"is_error":true,"error":"billing_error"`:                host.Billing,
+		`"is_error":true,"result":"API Error: 529 Overloaded"`:   host.Outage,
+		`"is_error":true,"result":"Invalid API key · Log in"`:    host.Login,
+		`"is_error":true,"result":"I saw API Error: 429 in it."`: host.Crash,
+		`"subtype":"error_during_execution"`:                     host.Crash,
 	} {
-		if got := replay("claude", `{"type":"result",`+fields+`}`, 1, Conversation{}).Failure; got == nil || got.Kind != want {
+		if got := replay("claude", `{"type":"result",`+fields+`}`, 1, host.Conversation{}).Failure; got == nil || got.Kind != want {
 			t.Errorf("%s: got %v", fields, got)
 		}
 	}
@@ -118,7 +118,7 @@ func TestAResultLineAloneIsEnoughFromClaude(t *testing.T) {
 func TestACallThatAHookRefusedIsNoDenial(t *testing.T) {
 	output := `{"type":"user","message":{"content":[{"content":"PreToolUse:Bash hook error: no","is_error":true,"tool_use_id":"1"}]}}
 {"type":"result","permission_denials":[{"tool_name":"Bash","tool_use_id":"1"}]}`
-	if got := replay("claude", output, 0, Conversation{}).Denied; got != nil {
+	if got := replay("claude", output, 0, host.Conversation{}).Denied; got != nil {
 		t.Errorf("denied %q", got)
 	}
 }
@@ -127,15 +127,15 @@ func TestAHostsOwnRetriesAreSeen(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	for _, c := range []struct {
 		host, output string
-		kind         Kind
+		kind         host.FailureKind
 	}{
-		{"codex", recording(t, "codex-429"), RateLimit},
-		{"codex", recording(t, "codex-500"), Outage},
-		{"opencode", `{"type":"ralph_retry","message":"Rate limit reached","next":1798170386123}`, RateLimit},
-		{"opencode", `{"type":"ralph_retry","message":"Overloaded","next":1798170386123}`, Refusal},
-		{"opencode", `{"type":"ralph_retry","message":"You exceeded your current quota"}`, Billing},
+		{"codex", recording(t, "codex-429"), host.RateLimit},
+		{"codex", recording(t, "codex-500"), host.Outage},
+		{"opencode", `{"type":"ralph_retry","message":"Rate limit reached","next":1798170386123}`, host.RateLimit},
+		{"opencode", `{"type":"ralph_retry","message":"Overloaded","next":1798170386123}`, host.Refusal},
+		{"opencode", `{"type":"ralph_retry","message":"You exceeded your current quota"}`, host.Billing},
 	} {
-		if got := replay(c.host, c.output, 1, Conversation{}).Retry; got == nil || got.Kind != c.kind {
+		if got := replay(c.host, c.output, 1, host.Conversation{}).Retry; got == nil || got.Kind != c.kind {
 			t.Errorf("%s: got %v, want %s", c.output, got, c.kind)
 		}
 	}
@@ -145,7 +145,7 @@ func TestTheAgentsWordsAreNeverAFailure(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	const words = "API Error: 429 rate limit, usage limit reached. Quota exceeded. Invalid API key, status 401"
 	for _, name := range hosts.Names() {
-		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", words), 0, Conversation{})
+		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", words), 0, host.Conversation{})
 		if got.Failure != nil || got.Message != words {
 			t.Errorf("%s: got %v with the message %q", name, got.Failure, got.Message)
 		}
@@ -156,7 +156,7 @@ func TestAHugeMessageKeepsItsEnd(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	const promise = "<promise>DONE</promise>"
 	for _, name := range hosts.Names() {
-		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", strings.Repeat(`é\n`, 1<<20)+promise), 0, Conversation{})
+		got := replay(name, strings.ReplaceAll(recording(t, name+"-ok"), "all done", strings.Repeat(`é\n`, 1<<20)+promise), 0, host.Conversation{})
 		if !strings.HasSuffix(got.Message, "\n"+promise) || len(got.Message) > 1<<20 {
 			t.Errorf("%s: got %d bytes and %v", name, len(got.Message), got.Failure)
 		}
@@ -165,7 +165,7 @@ func TestAHugeMessageKeepsItsEnd(t *testing.T) {
 
 func TestCodexCountsOnlyThisPassOfAConversation(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
-	first := replay("codex", recording(t, "codex-ok"), 0, Conversation{}).Result
+	first := replay("codex", recording(t, "codex-ok"), 0, host.Conversation{}).Result
 	if got := replay("codex", recording(t, "codex-resume"), 0, first.Conversation).Usage.Tokens; got != 1050 {
 		t.Errorf("got %d tokens", got)
 	}
@@ -181,7 +181,7 @@ func TestCodexReadOnlySandbox(t *testing.T) {
 		if err := errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(file, []byte(session), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		if got := replay("codex", recording(t, "codex-read-only"), 0, Conversation{}).Denied; len(got) != denials {
+		if got := replay("codex", recording(t, "codex-read-only"), 0, host.Conversation{}).Denied; len(got) != denials {
 			t.Errorf("%s: denied %q", sandbox, got)
 		}
 	}
@@ -195,7 +195,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, output string, status int) {
 		for _, name := range hosts.Names() {
-			if got := replay(name, output, status, Conversation{}); got.Failure != nil && got.Message != "" {
+			if got := replay(name, output, status, host.Conversation{}); got.Failure != nil && got.Message != "" {
 				t.Errorf("%s: a failed pass has the message %q", name, got.Message)
 			}
 		}
