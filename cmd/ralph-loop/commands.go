@@ -86,9 +86,9 @@ func help(argv []string) error {
 		if cmd.loopFlags {
 			cmd.about += "\n\n" + options.Usage(true)
 		}
-		return say(strings.TrimSpace("Usage: ralph-loop "+cmd.name+" "+cmd.usage) + "\n\n" + cmd.about)
+		return say(strings.TrimSpace("Usage: ralph-loop "+cmd.name+" "+cmd.usage) + "\n\n" + withHosts(cmd.about))
 	}
-	text := overview + "\n\n" + strings.TrimRight(options.Usage(false), "\n") + "\n"
+	text := withHosts(overview) + "\n\n" + strings.TrimRight(options.Usage(false), "\n") + "\n"
 	for _, cmd := range commands() {
 		if cmd.group != "" {
 			text += "\n" + cmd.group + ":\n"

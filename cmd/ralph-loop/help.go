@@ -1,33 +1,63 @@
 package main
 
+import (
+	"fmt"
+	"strings"
+
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
+)
+
+// withHosts fills in what a help text says about the hosts. The texts stay constants, so that they cost
+// the hook nothing.
+func withHosts(help string) string {
+	var spellings, caps []string
+	for _, spec := range hosts.All() {
+		if traits := spec.Traits(); traits.Sigil != "/" {
+			spellings = append(spellings, traits.Sigil+host.LoopCommand+" in "+traits.Title)
+		}
+	}
+	for _, spec := range hosts.Capped() {
+		caps = append(caps, fmt.Sprintf("%s's cap of %d", spec.Traits().Title, spec.BlockCap))
+	}
+	return strings.NewReplacer(
+		"{host titles}", hosts.Titles(hosts.All()),
+		"{host names}", hosts.Choices(),
+		"{a host}", hosts.Names()[0],
+		"{other spellings}", strings.Join(spellings, ", "),
+		"{block caps}", strings.Join(caps, " or "),
+	).Replace(help)
+}
+
 const overview = `ralph-loop keeps a coding agent at work until its task is really done.
 
   ralph-loop install                                       once, in a terminal
-  /ralph-loop "Make the tests pass" --verify "npm test"    in the agent ($ralph-loop in Codex)
+  /ralph-loop "Make the tests pass" --verify "npm test"    in the agent ({other spellings})
   /cancel-ralph                                            to end it`
 
-const installHelp = `Copies this binary to a stable place, and registers it with Claude Code, OpenCode, Codex and
-Gemini CLI, wherever they are found. It lists what it changed, and is safe to repeat.
+const installHelp = `Copies this binary to a stable place, and registers it with each of these that is found:
+{host titles}.
+It lists what it changed, and is safe to repeat.
 
-  --host H            only claude, opencode, codex or gemini
+  --host H            only {host names}
   --project           for this project alone
-  --raise-block-cap   lift Claude Code's cap of 8 passes in a row without a tool call
+  --raise-block-cap   lift {block caps} passes in a row without a tool call
 
 Examples:
   ralph-loop install
-  ralph-loop install --host opencode --project`
+  ralph-loop install --host {a host} --project`
 
 const uninstallHelp = `Takes back what install did, and leaves the settings as they were. Loops' records stay.
 
 Examples:
   ralph-loop uninstall
-  ralph-loop uninstall --host codex --project`
+  ralph-loop uninstall --host {a host} --project`
 
 const doctorHelp = `Fires the installed hooks in a scratch folder, and names the fix for whatever would stop a
 loop here. It changes nothing, and exits with 1 if it found a fault.
 
 Example:
-  ralph-loop doctor --host claude`
+  ralph-loop doctor --host {a host}`
 
 const demoHelp = `Runs a whole loop in a temporary folder. The agent is scripted; the hook is the real one.
 
@@ -145,7 +175,7 @@ Example:
 const hookHelp = `Reads one hook event on stdin, and answers on stdout. An event with no hook_event_name is a
 stop. It always exits with 0. ralph-loop with no command and piped input does the same.
 
-  --host H     claude, opencode, codex or gemini (default: told from the event)
+  --host H     {host names} (default: told from the event)
   --via NAME   names this registration, so that an event sent through two counts once
 
 Example:
