@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -80,7 +81,7 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 			record = before.Items[i]
 		}
 		switch {
-		case entry.Vanished && (entry.Standing == Pending || entry.Standing == Residual):
+		case entry.Vanished && entry.open():
 			waiting = append(waiting, "drop the item "+entry.ID+", which is gone from the queue")
 			continue
 		case !known && len(entry.Commands) == 0:
@@ -102,7 +103,7 @@ func termChanges(before, after Terms) []string {
 	var changes []string
 	old, changed := reflect.ValueOf(before), reflect.ValueOf(after)
 	for i := range old.NumField() {
-		if from, to := describe(old.Field(i)), describe(changed.Field(i)); from != to {
+		if from, to := describeValue(old.Field(i)), describeValue(changed.Field(i)); from != to {
 			changes = append(changes, "change "+fieldName(old.Type().Field(i))+" from "+from+" to "+to)
 		}
 	}
@@ -117,34 +118,28 @@ func fieldName(field reflect.StructField) string {
 	return name
 }
 
-func describe(value reflect.Value) string {
+func describeValue(value reflect.Value) string {
 	var parts []string
 	switch kind := value.Kind(); {
 	case value.IsZero(), kind == reflect.Slice && value.Len() == 0:
 		return "none"
 	case kind == reflect.Pointer && value.Elem().CanInt():
+		// A 0 that was given is not "none".
 		return strconv.FormatInt(value.Elem().Int(), 10)
 	case kind == reflect.Pointer:
-		return describe(value.Elem())
+		return describeValue(value.Elem())
 	case kind == reflect.String:
 		return strconv.Quote(value.String())
-	case kind == reflect.Bool:
-		return "true"
-	case value.CanFloat():
-		return strconv.FormatFloat(value.Float(), 'g', -1, 64)
-	case value.CanInt():
-		if duration, ok := value.Interface().(interface{ String() string }); ok {
-			return duration.String()
-		}
-		return strconv.FormatInt(value.Int(), 10)
+	case kind == reflect.Bool, value.CanFloat(), value.CanInt():
+		return fmt.Sprint(value.Interface())
 	case kind == reflect.Slice:
 		for i := range value.Len() {
-			parts = append(parts, describe(value.Index(i)))
+			parts = append(parts, describeValue(value.Index(i)))
 		}
 	default:
 		for i := range value.NumField() {
 			if !value.Field(i).IsZero() {
-				parts = append(parts, fieldName(value.Type().Field(i))+" "+describe(value.Field(i)))
+				parts = append(parts, fieldName(value.Type().Field(i))+" "+describeValue(value.Field(i)))
 			}
 		}
 	}

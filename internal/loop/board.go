@@ -48,7 +48,7 @@ func (w *Work) retry() {
 // Standing is where an item stands.
 type Standing string
 
-// A residual item is open, but the loop will not take it. An excused one need not be done.
+// A residual item is left undone: it is open, but the loop will not take it. An excused one need not be done.
 const (
 	Pending  Standing = "pending"
 	Done     Standing = "done"
@@ -60,13 +60,19 @@ const (
 type Entry struct {
 	Item
 	Standing Standing
-	// Why is the reason that a residual item is residual.
+	// Why is the reason that an item is left undone.
 	Why      string
 	Attempts int
 	// Vanished means that the source no longer has the item.
 	Vanished bool
 	ready    bool
 }
+
+// open reports whether the item stands between the loop and its completion.
+func (e *Entry) open() bool { return e.Standing == Pending || e.Standing == Residual }
+
+// workable reports whether a pass can be spent on the item. A nil entry has no item.
+func (e *Entry) workable() bool { return e != nil && e.Standing == Pending && !e.Vanished }
 
 // Board is a queue with every item's standing worked out.
 type Board []Entry
@@ -84,12 +90,15 @@ func (w Work) Board(queue Queue) Board {
 			record = w.Items[i]
 			delete(known, item.Key)
 		}
-		item.Done = queue.Markable && item.Done || !queue.Markable && record.Done
+		if !queue.Markable {
+			item.Done = record.Done
+		}
 		board = append(board, newEntry(item, record))
 	}
 	for _, record := range w.Items {
 		if _, vanished := known[record.Key]; vanished {
-			entry := newEntry(Item{Key: record.Key, ID: cmp.Or(record.ID, record.Key), Title: record.Title, Done: record.Done}, record)
+			item := Item{Key: record.Key, ID: cmp.Or(record.ID, record.Key), Title: record.Title, Done: record.Done}
+			entry := newEntry(item, record)
 			entry.Vanished = true
 			board = append(board, entry)
 		}
@@ -158,7 +167,8 @@ func (b Board) followDependencies() {
 	}
 	for next := 0; next < len(reachable); next++ {
 		for _, i := range dependents[reachable[next]] {
-			if waitsFor[i]--; waitsFor[i] == 0 {
+			waitsFor[i]--
+			if waitsFor[i] == 0 {
 				reachable = append(reachable, i)
 			}
 		}
@@ -241,11 +251,11 @@ func (b Board) View() QueueView {
 	if next := b.Next(); next != nil {
 		view.Current = &next.ID
 	}
-	for _, entry := range b {
-		if entry.Vanished && entry.Standing == Pending {
-			entry.Why = "gone from the source"
+	for _, e := range b {
+		if e.Vanished && e.Standing == Pending {
+			e.Why = "gone from the source"
 		}
-		view.Items = append(view.Items, ItemView{entry.ID, entry.Title, string(entry.Standing), entry.Why, entry.Attempts})
+		view.Items = append(view.Items, ItemView{e.ID, e.Title, string(e.Standing), e.Why, e.Attempts})
 	}
 	return view
 }

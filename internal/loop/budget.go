@@ -1,8 +1,8 @@
 package loop
 
 import (
+	"fmt"
 	"math"
-	"strconv"
 	"time"
 )
 
@@ -76,7 +76,7 @@ func (s State) overBudget(toolCalls int64) (reason, flag string) {
 	case budget.Cost > 0 && used.Cost+costRounding >= budget.Cost:
 		return spent("cost", Dollars(used.Cost), Dollars(budget.Cost)), "--max-cost"
 	case budget.ToolCalls > 0 && toolCalls >= budget.ToolCalls:
-		return spent("tool call", strconv.FormatInt(toolCalls, 10), strconv.FormatInt(budget.ToolCalls, 10)), "--max-tool-calls"
+		return spent("tool call", fmt.Sprint(toolCalls), fmt.Sprint(budget.ToolCalls)), "--max-tool-calls"
 	}
 	return "", ""
 }

@@ -24,8 +24,9 @@ func (s State) standingChecks() []Check {
 	}
 	if s.Terms.Criteria != nil {
 		for _, c := range s.Terms.Criteria.List {
-			if c.Command != "" {
-				checks = append(checks, Check{Role: RoleCriterion, Command: c.Command, Name: c.Name, PendingExit: c.PendingExit})
+			check := Check{Role: RoleCriterion, Command: c.Command, Name: c.Name, PendingExit: c.PendingExit}
+			if check.Command != "" {
+				checks = append(checks, check)
 			}
 		}
 	}
@@ -42,7 +43,8 @@ func (s State) ChecksDue(evidence Evidence) []Check {
 	var own []Check
 	if evidence.Queue != nil {
 		for i, check := range checks {
-			checks[i].PerItem = check.Role != RoleScore && (namesItem(check.Command) || slices.Contains(evidence.PerItem, check.Command))
+			readsItem := namesItem(check.Command) || slices.Contains(evidence.PerItem, check.Command)
+			checks[i].PerItem = readsItem && check.Role != RoleScore
 		}
 		board := s.Work.Board(*evidence.Queue)
 		if entry := board.Find(cmp.Or(evidence.Item, s.Work.Current)); entry != nil {
@@ -80,12 +82,14 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 		own := Check{Role: RoleItem, Name: entry.Key, Item: entry.ID, PerItem: true}
 		for _, own.Command = range record.Commands {
 			if !again || !ran[own.Command] || namesItem(own.Command) {
-				checks, ran[own.Command] = append(checks, own), true
+				checks = append(checks, own)
+				ran[own.Command] = true
 			}
 		}
 		for _, check := range standing {
 			// What was done before the loop began was never held to its checks.
-			if own.Command = check.Command; check.PerItem && entry.ID != covered && (!again || record.Attempts > 0) {
+			if check.PerItem && entry.ID != covered && (!again || record.Attempts > 0) {
+				own.Command = check.Command
 				checks = append(checks, own)
 			}
 		}
@@ -94,7 +98,7 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 		isClaimed[entry.Key] = true
 		add(entry, false)
 	}
-	if slices.ContainsFunc(board, func(e Entry) bool { return !isClaimed[e.Key] && (e.Standing == Pending || e.Standing == Residual) }) {
+	if slices.ContainsFunc(board, func(e Entry) bool { return e.open() && !isClaimed[e.Key] }) {
 		return checks
 	}
 	for i := range board {
@@ -145,18 +149,22 @@ func (c Check) Problem() string {
 // Regression returns a check that has passed before and fails now, or nil.
 func (p Progress) Regression(results []Check) *Check {
 	for i, check := range results {
-		if check.Result == Failed && !check.PerItem && slices.Contains(p.Green, check.Command) {
+		if check.Result == Failed && p.passedBefore(check) {
 			return &results[i]
 		}
 	}
 	return nil
 }
 
+func (p Progress) passedBefore(check Check) bool {
+	return !check.PerItem && slices.Contains(p.Green, check.Command)
+}
+
 // CostsWork reports whether a check's failure would refuse a promise, undo the pass or reopen its item.
 // Such a failure is worth a second run.
 func (s State) CostsWork(check Check, evidence Evidence) bool {
-	passedBefore := !check.PerItem && slices.Contains(s.Progress.Green, check.Command)
-	return evidence.Reply.Promised || passedBefore && (s.Terms.Rollback || s.Terms.Queue != nil) || check.PerItem && evidence.Item != ""
+	undoesPass := s.Progress.passedBefore(check) && (s.Terms.Rollback || s.Terms.Queue != nil)
+	return evidence.Reply.Promised || undoesPass || check.PerItem && evidence.Item != ""
 }
 
 // changed reports whether any check came out otherwise than it did last time, timings aside.
@@ -176,12 +184,13 @@ func (p Progress) changed(results []Check) bool {
 func (p Progress) turnedGreen(results []Check) bool {
 	return slices.ContainsFunc(results, func(now Check) bool {
 		i := slices.IndexFunc(p.Checks, now.same)
-		return now.Result == Passed && now.Role != RoleScore && (i < 0 && now.Role != RoleItem || i >= 0 && p.Checks[i].Result != Passed)
+		wasNotGreen := i < 0 && now.Role != RoleItem || i >= 0 && p.Checks[i].Result != Passed
+		return wasNotGreen && now.Result == Passed && now.Role != RoleScore
 	})
 }
 
-// keep makes results the ones that the next pass is compared with.
-func (p *Progress) keep(results []Check) {
+// keepResults makes results the ones that the next pass is compared with.
+func (p *Progress) keepResults(results []Check) {
 	p.Checks, p.Green = nil, slices.Clip(p.Green)
 	for _, check := range results {
 		if check.Role == RoleItem && check.Result == Passed {
@@ -198,7 +207,8 @@ func (p *Progress) keep(results []Check) {
 // TakeBaseline records how the checks stand before the first pass, or at a resume. It returns them as they count.
 func (s *State) TakeBaseline(results []Check) []Check {
 	results = s.Progress.settleScore(results)
-	s.Progress.keep(slices.DeleteFunc(slices.Clone(results), func(c Check) bool { return c.Result == Unavailable }))
+	ran := slices.DeleteFunc(slices.Clone(results), func(c Check) bool { return c.Result == Unavailable })
+	s.Progress.keepResults(ran)
 	if score, scores := scoreOf(results), &s.Progress.Scores; score != "" {
 		scores.Baseline, scores.Current, scores.Best = score, score, score
 	}
@@ -212,4 +222,14 @@ func scoreOf(results []Check) string {
 		}
 	}
 	return ""
+}
+
+func without(keys, unwanted []string) (left []string) {
+	skip := setOf(unwanted)
+	for _, key := range keys {
+		if !skip[key] {
+			left = append(left, key)
+		}
+	}
+	return left
 }

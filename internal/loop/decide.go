@@ -8,7 +8,7 @@ type Facts struct {
 	Claim string
 	// Refusals are the reasons why a claim would not hold: failing checks, a missed target, open items.
 	Refusals []string
-	// Exhausted is set when no item is pending and some are residual.
+	// Exhausted is set when no item is pending and some are left undone.
 	Exhausted string
 	// Stalled counts the passes in a row without progress. A Patience of 0 allows any number.
 	Stalled, Patience int
@@ -16,6 +16,11 @@ type Facts struct {
 	// Blocked is the agent's call for a person, and Stuck our own.
 	Blocked, Stuck string
 	Worse          string
+}
+
+// QueueExhausted words the fact Exhausted.
+func QueueExhausted(undone int) string {
+	return "the queue is exhausted, with " + Count(undone, "item") + " left undone (residual)"
 }
 
 // Decide is the decision table. The first row that matches wins.

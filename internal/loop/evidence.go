@@ -99,7 +99,7 @@ type Check struct {
 	Name string `json:"name,omitempty"`
 	// Item is the id that the command finds in RALPH_ITEM.
 	Item string `json:"item,omitempty"`
-	// PerItem means that the command asks about that item alone, so its results for two items say nothing of each other.
+	// PerItem means that the command asks about that item alone, so its results for two items are unrelated.
 	PerItem     bool `json:"perItem,omitempty"`
 	PendingExit int  `json:"-"`
 

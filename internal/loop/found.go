@@ -69,7 +69,7 @@ func (s State) Queued() *State {
 // Adopt gives a loop that was only a file an id of its own, for its first record. Any other keeps its id.
 func (s *State) Adopt(now time.Time) {
 	if s.Found.Fresh {
-		s.ID = NewID(now)
+		s.ID = newID(now)
 	}
 }
 

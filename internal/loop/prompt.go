@@ -2,6 +2,8 @@ package loop
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,18 +38,16 @@ func Prompt(s State, m Material) string {
 		parts[1] = "Read all of it in " + m.TaskPath
 	}
 	parts = append(parts, queueSection(s, m), criteriaSection(s), evidenceSection(s, m.OutputSize), rulesSection(s))
-	var prompt strings.Builder
-	for _, part := range parts {
-		if part != "" && prompt.Len() > 0 {
-			prompt.WriteString("\n\n")
-		}
-		prompt.WriteString(part)
-	}
-	return prompt.String()
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 
 // itemTextSize keeps one item from crowding out the rest of a prompt. The source has all of it.
 const itemTextSize = 4000
+
+const prdRoutine = "Read " + ProgressFile + ", Codebase Patterns first. Implement and verify this story. " +
+	"Commit only its files as `feat: %s - %s`. Mark it passing in %s. " +
+	"Look for hidden complexity, missing cases, new dependencies and broken assumptions; " +
+	"add real discoveries as stories with the next id, and log why. Append learnings to " + ProgressFile + "."
 
 func queueSection(s State, m Material) string {
 	source, item := s.Terms.Queue, m.Item
@@ -75,9 +75,7 @@ func queueSection(s State, m Material) string {
 	how := "When it is done, say <done>" + item.ID + "</done>."
 	switch {
 	case source.PRD && s.Pinned: // a hand-written prompt brings its own routine
-		how = "Read " + ProgressFile + ", Codebase Patterns first. Implement and verify this story. Commit only its files as `feat: " +
-			item.ID + " - " + clip(item.Title, 100) + "`. Mark it passing in " + source.File + ". Look for hidden complexity, missing cases, " +
-			"new dependencies and broken assumptions; add real discoveries as stories with the next id, and log why. Append learnings to " + ProgressFile + "."
+		how = fmt.Sprintf(prdRoutine, item.ID, clip(item.Title, 100), source.File)
 	case m.Markable:
 		how = "When it is done, mark it in " + source.File + "."
 	}
@@ -100,7 +98,7 @@ func criteriaSection(s State) string {
 }
 
 func evidenceSection(s State, outputSize int) string {
-	lines := append([]string(nil), s.Feedback...)
+	lines := slices.Clone(s.Feedback)
 	if terms := s.Terms.Score; terms != nil {
 		line := "Score (`" + terms.Command + "`, higher is better): "
 		if terms.Minimize {
@@ -112,7 +110,7 @@ func evidenceSection(s State, outputSize int) string {
 		}
 		lines = append(lines, line+".")
 	}
-	if must := append(append([]string(nil), s.Terms.Verify...), s.Terms.Until...); len(must) > 0 && len(s.Progress.Failures) == 0 {
+	if must := slices.Concat(s.Terms.Verify, s.Terms.Until); len(must) > 0 && len(s.Progress.Failures) == 0 {
 		lines = append(lines, "Must pass: `"+strings.Join(must, "`, `")+"`.")
 	}
 	for _, check := range s.Progress.Failures {

@@ -38,7 +38,7 @@ type Record struct {
 	Residuals []string `json:"residuals,omitempty"`
 	// RolledBack means that the pass was undone, which a pass that ends the loop can be too.
 	RolledBack bool `json:"rolledBack,omitempty"`
-	// Rejected means that the pass's work was never taken, and Verified that it completed a loop which checks confirmed.
+	// Rejected means that the pass's work was never taken, and Verified that checks confirmed its completion.
 	Rejected bool   `json:"rejected,omitempty"`
 	Verified bool   `json:"verified,omitempty"`
 	Decision Status `json:"decision"`

@@ -57,7 +57,7 @@ func TestBlockedNamesAnItem(t *testing.T) {
 		{"1.10 is stuck", "1.1", false}, {"1.1 is stuck", "1", false}, {"#2: no disk", "#2", true},
 		{"2: no disk", "2", true}, {"all 2 disks are full", "2", false},
 	} {
-		if got := names(row.text, row.id); got != row.want {
+		if got := mentionsID(row.text, row.id); got != row.want {
 			t.Errorf("names(%q, %q) = %v", row.text, row.id, got)
 		}
 	}

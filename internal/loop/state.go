@@ -102,7 +102,7 @@ type Progress struct {
 	Tree string     `json:"tree,omitempty"`
 	// SinceGood holds the keys of the items that were finished after Good, whose work a rollback takes too.
 	SinceGood []string `json:"sinceGood,omitempty"`
-	// Last is where git stood before the pass under way, and Start names the checkpoint of the start or the latest resume.
+	// Last is where git stood before the pass under way. Start names the checkpoint of the latest start or resume.
 	Last  Checkpoint `json:"last,omitzero"`
 	Start string     `json:"start,omitempty"`
 	// BeforeItem is where git stood before the item in hand, once that has taken more than a pass.
@@ -132,8 +132,8 @@ type Clock struct {
 	PassBegan time.Duration `json:"passBegan,omitempty"`
 }
 
-// NewID makes a loop's id from its start time.
-func NewID(now time.Time) string {
+// newID makes a loop's id from its start time.
+func newID(now time.Time) string {
 	id := []byte(now.UTC().Format("20060102-150405.000000"))
 	id[15] = '-'
 	return string(id)
@@ -142,7 +142,7 @@ func NewID(now time.Time) string {
 // New returns a running loop that nobody owns yet.
 func New(terms Terms, limit Limit, now time.Time) State {
 	now = now.UTC()
-	return State{ID: NewID(now), Status: Running, Terms: terms, Limit: limit, Clock: Clock{Started: now, Updated: now}}
+	return State{ID: newID(now), Status: Running, Terms: terms, Limit: limit, Clock: Clock{Started: now, Updated: now}}
 }
 
 // Oust notes that the loop has taken the place of before, whose session may not know that yet.
@@ -205,24 +205,20 @@ func (t Terms) Timeout() time.Duration { return cmp.Or(t.CheckTimeout, DefaultCh
 func (t Terms) Tag() string { return "<promise>" + t.Promise + "</promise>" }
 
 // Warn adds a warning to those that the ending repeats, and reports whether it was new and had room.
-func (s *State) Warn(user string) bool {
-	if slices.Contains(s.Warnings, user) || len(s.Warnings) >= warningsKept {
-		return false
-	}
-	s.Warnings = append(slices.Clip(s.Warnings), user)
-	return true
-}
+func (s *State) Warn(user string) bool { return addOnce(&s.Warnings, user, warningsKept) }
 
 // deniedKept bounds the list of refused calls that a report shows.
 const deniedKept = 50
 
 // NoteDenied adds a refused shell call to the list for the user, and reports whether it was new.
-func (s *State) NoteDenied(call string) bool {
-	call = clip(call, 1000)
-	if slices.Contains(s.Denied, call) || len(s.Denied) >= deniedKept {
+func (s *State) NoteDenied(call string) bool { return addOnce(&s.Denied, clip(call, 1000), deniedKept) }
+
+// addOnce adds a text to a list that lacks it and has room. Copies of the state keep the list that they had.
+func addOnce(list *[]string, text string, room int) bool {
+	if slices.Contains(*list, text) || len(*list) >= room {
 		return false
 	}
-	s.Denied = append(slices.Clip(s.Denied), call)
+	*list = append(slices.Clip(*list), text)
 	return true
 }
 
@@ -233,4 +229,20 @@ func (s *State) CountUnjudged(reply Reply) *Record {
 		Loop: s.ID, Pass: s.Pass, At: s.Clock.Updated, Summary: reply.Summary,
 		Used: s.Spend(), Left: s.left(), Decision: s.Status, Reason: s.Reason,
 	}
+}
+
+// Rebase takes over a new baseline, and keeps the history that came before it.
+func (p *Progress) Rebase(baseline Progress) {
+	p.Checks, p.Good, p.Tree, p.SinceGood = baseline.Checks, baseline.Good, baseline.Tree, nil
+	p.Last, p.Start, p.BeforeItem = baseline.Last, baseline.Start, Checkpoint{}
+	p.Green = slices.DeleteFunc(slices.Clone(baseline.Green), func(command string) bool {
+		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Command == command && c.Result == Failed })
+	})
+	p.Scores.Current = baseline.Scores.Current
+}
+
+// StartFrom makes a checkpoint the one that the next pass begins with, and that a rollback returns to.
+func (p *Progress) StartFrom(c Checkpoint) {
+	p.Good, p.Last, p.Tree = c, c, c.Tree
+	p.SinceGood, p.BeforeItem = nil, Checkpoint{}
 }

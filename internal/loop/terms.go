@@ -76,8 +76,8 @@ type Usage struct {
 }
 
 // Plus returns the sum of two usages.
-func (u Usage) Plus(more Usage) Usage {
-	return Usage{u.Tokens + more.Tokens, u.CacheReads + more.CacheReads, u.Cost + more.Cost, u.ToolCalls + more.ToolCalls}
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Tokens + v.Tokens, u.CacheReads + v.CacheReads, u.Cost + v.Cost, u.ToolCalls + v.ToolCalls}
 }
 
 // Criteria is a criteria file, with its commands resolved for this project.

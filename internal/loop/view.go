@@ -64,3 +64,24 @@ type ItemView struct {
 	ID, Title, Outcome, Cause string
 	Attempts                  int
 }
+
+// View is the loop as people and programs see it, but for its queue and approvals, which need files.
+func (s State) View(resume string) View {
+	view := View{
+		Active: s.Status.Active(), Status: s.Status, Reason: s.Reason, Verified: s.Verified,
+		Iteration: s.Pass, MaxIterations: s.Limit.Max,
+		Prompt: s.Terms.Task, Promise: s.Terms.Promise, SessionID: s.Owner.Session,
+	}
+	if s.Status == None {
+		return view
+	}
+	view.ID, view.File, view.StartedAt = s.ID, s.Terms.TaskFile, s.Clock.Started
+	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
+	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
+	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria
+	view.Denied, view.Warnings = s.Denied, s.Warnings
+	if terms, scores := s.Terms.Score, s.Progress.Scores; terms != nil {
+		view.Score = &ScoreView{scores.Current, scores.Best, scores.Baseline, terms.Target, terms.Minimize}
+	}
+	return view
+}

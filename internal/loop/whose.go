@@ -28,7 +28,7 @@ type Nearby struct {
 type FileFacts struct {
 	// Active is what it says itself.
 	Active bool
-	// Cloned means that it came with the repository. Reused means that it was committed here, and has started a loop before.
+	// Cloned means that it came with the repository, and Reused that it was committed here and has run before.
 	Cloned, Reused bool
 }
 
@@ -169,7 +169,7 @@ func (s State) OverwrittenBy(next State) State {
 	return s
 }
 
-// NeedsVetting reports whether Whose has to know more than the state: where its file came from, and when the asker began.
+// NeedsVetting reports whether Whose also has to know where the state file came from, and when the asker began.
 func (s State) NeedsVetting(asker Asker) bool {
 	s = asker.prefer(s)
 	return s.OnlyInFile() && (s.Status.Active() || s.Found.Unrecorded) || s.Status.Active() && s.Owner.Nobody()

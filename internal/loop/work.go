@@ -39,7 +39,7 @@ func (w *Work) TakeNext(queue Queue) {
 // InHand is the item that the pass under way works on, or nil.
 func (w Work) InHand(queue Queue) *Item {
 	board := w.Board(queue)
-	if entry := board.Find(w.Current); entry != nil && entry.Standing == Pending && !entry.Vanished {
+	if entry := board.Find(w.Current); entry.workable() {
 		return &entry.Item
 	}
 	return board.Next()
@@ -56,7 +56,8 @@ func (w *Work) Reopen(queue *Queue) []Mark {
 			w.Items[record].Retry = true
 		}
 		if item.Blocked && !item.Done {
-			item.Blocked, marks = false, append(marks, Mark{Key: item.Key, Unblock: true})
+			item.Blocked = false
+			marks = append(marks, Mark{Key: item.Key, Unblock: true})
 		}
 	}
 	w.TakeNext(*queue)
@@ -79,4 +80,112 @@ func newRecord(item Item) ItemState {
 		record.ID = item.ID
 	}
 	return record
+}
+
+func (w Work) doneKeys() (keys []string) {
+	for _, item := range w.Items {
+		if item.Done {
+			keys = append(keys, item.Key)
+		}
+	}
+	return keys
+}
+
+// Ticked lists the items that are marked in the source, and that no pass has judged yet.
+func (w Work) Ticked(queue Queue) (keys []string) {
+	for _, entry := range w.claims(w.Board(queue), Reply{}) {
+		keys = append(keys, entry.Key)
+	}
+	return keys
+}
+
+// setDone makes exactly these items the done ones. It returns the marks to write, which include those of ticked.
+func (w *Work) setDone(done, ticked []string, queue *Queue) (marks []Mark) {
+	isDone, isTicked := setOf(done), setOf(ticked)
+	w.Items = slices.Clone(w.Items)
+	for i := range w.Items {
+		w.Items[i].Done = isDone[w.Items[i].Key]
+	}
+	if queue == nil || w.Items == nil {
+		return nil
+	}
+	marked := *queue
+	marked.Items = slices.Clone(queue.Items)
+	for i, item := range marked.Items {
+		if wanted := isDone[item.Key] || isTicked[item.Key]; queue.Markable && wanted != item.Done {
+			marked.Items[i].Done = wanted
+			marks = append(marks, Mark{Key: item.Key, Done: &wanted})
+		}
+	}
+	w.TakeNext(marked)
+	return marks
+}
+
+// Undo opens again some items whose work is gone, and returns the marks to write.
+func (w *Work) Undo(keys []string, queue Queue) []Mark {
+	unticked := map[string]bool{}
+	for _, item := range queue.Items {
+		unticked[item.Key] = queue.Markable && !item.Done
+	}
+	done := slices.DeleteFunc(without(w.doneKeys(), keys), func(key string) bool { return unticked[key] })
+	return w.setDone(done, w.Ticked(queue), &queue)
+}
+
+// ItemWork is what the passes that finished an item changed.
+type ItemWork struct {
+	Key string
+	// Before is the tree that they began with, and After the one that they left.
+	Before, After string
+	Files         []string
+}
+
+// WorkOf returns the work of each of the done items that changed one of some files. kept are no item's work.
+func WorkOf(done []string, journal []Record, touching, kept []string) (all []ItemWork) {
+	wanted, touched := setOf(done), setOf(touching)
+	for last, settling := range slices.Backward(journal) {
+		if len(settling.Settled) == 0 {
+			continue
+		}
+		work := ItemWork{After: settling.TreeAfter}
+		for i, record := range slices.Backward(journal[:last+1]) {
+			if i < last && (record.Item != settling.Item || len(record.Settled) > 0) {
+				break
+			}
+			if !record.RolledBack && !record.Rejected {
+				work.Before = record.TreeBefore
+				work.Files = append(work.Files, without(Paths(record.Files), kept)...)
+			}
+		}
+		for _, work.Key = range settling.Settled {
+			if wanted[work.Key] && slices.ContainsFunc(work.Files, func(name string) bool { return touched[name] }) {
+				all = append(all, work)
+			}
+			delete(wanted, work.Key)
+		}
+	}
+	return all
+}
+
+// Touching returns the keys of the items that this loop finished and whose work is, or may be, in one of some files.
+func (w Work) Touching(journal []Record, files, kept []string) []string {
+	keys, recorded := KeysOf(WorkOf(w.doneKeys(), journal, files, kept)), map[string]bool{}
+	for _, record := range journal {
+		for _, key := range record.Settled {
+			recorded[key] = record.FileCount <= len(record.Files)
+		}
+	}
+	for _, item := range w.Items {
+		if item.Done && item.Attempts > 0 && !recorded[item.Key] && len(without(files, kept)) > 0 {
+			keys = append(keys, item.Key)
+		}
+	}
+	return keys
+}
+
+// KeysOf returns the key of each item.
+func KeysOf(all []ItemWork) (keys []string) {
+	for _, work := range all {
+		keys = append(keys, work.Key)
+	}
+	return keys
 }

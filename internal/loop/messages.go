@@ -13,7 +13,8 @@ func (s State) Ending(resume string) string {
 	if s.Limit.Max > 0 {
 		passes = strconv.Itoa(s.Pass) + " of " + Count(s.Limit.Max, "pass")
 	}
-	text := "ralph-loop: " + string(s.Status) + " after " + passes + ", in " + ShortDuration(s.Clock.Elapsed) + ": " + Sentence(s.Reason)
+	text := "ralph-loop: " + s.Status.Label() + " after " + passes + ", in " + ShortDuration(s.Clock.Elapsed) + ": " +
+		Sentence(s.Reason)
 	if s.Status == Complete {
 		text += " " + s.assurance()
 	}
@@ -64,7 +65,8 @@ func (s State) NextStep(resume string) string {
 	case flag != "":
 		return "see `ralph-loop report`; to go on, " + resume + " " + flag + " with a higher value."
 	case s.Status == Paused && !s.Owner.Runner && strings.Contains(s.Reason, "rate limit"):
-		return resume + " carries on with the same count; `ralph-loop run --resume` does too, and waits for the limit to lift."
+		return resume + " carries on with the same count; " +
+			"`ralph-loop run --resume` does too, and waits for the limit to lift."
 	case s.Status == Paused, s.Status == Cancelled:
 		return resume + " carries on with the same count."
 	case s.Status == SafetyStop:
@@ -88,7 +90,8 @@ func (s State) Silence(now time.Time, resume string) string {
 	case !s.Status.Active() || quiet < longSilence:
 		return ""
 	case s.Owner.Runner:
-		return "`ralph-loop run` has been silent for " + ShortDuration(quiet) + ", and may be suspended. Look at its terminal, or end it with `ralph-loop cancel`."
+		return "`ralph-loop run` has been silent for " + ShortDuration(quiet) + ", and may be suspended. " +
+			"Look at its terminal, or end it with `ralph-loop cancel`."
 	}
 	return "its session has been silent for " + ShortDuration(quiet) + ", and may be gone or waiting for you. " +
 		"If it is gone, " + resume + " carries on in another, and `ralph-loop cancel` ends the loop."
@@ -113,23 +116,4 @@ func (o Outcome) Progressing() string {
 		parts = append(parts, List(o.Settled)+" done")
 	}
 	return strings.Join(append(parts, o.Record.Warnings...), "; ")
-}
-
-// View is the loop as people and programs see it, but for its queue and approvals, which need files.
-func (s State) View(resume string) View {
-	view := View{
-		Active: s.Status.Active(), Status: s.Status, Reason: s.Reason, Verified: s.Verified,
-		Iteration: s.Pass, MaxIterations: s.Limit.Max, Prompt: s.Terms.Task, Promise: s.Terms.Promise, SessionID: s.Owner.Session,
-	}
-	if s.Status == None {
-		return view
-	}
-	view.ID, view.Host, view.File, view.StartedAt = s.ID, s.Owner.Host, s.Terms.TaskFile, s.Clock.Started
-	view.Runner = s.Owner.Runner
-	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
-	view.Checks, view.Criteria, view.Denied, view.Warnings = s.Progress.Checks, s.Progress.Criteria, s.Denied, s.Warnings
-	if terms, scores := s.Terms.Score, s.Progress.Scores; terms != nil {
-		view.Score = &ScoreView{Current: scores.Current, Best: scores.Best, Baseline: scores.Baseline, Target: terms.Target, Minimize: terms.Minimize}
-	}
-	return view
 }

@@ -34,9 +34,9 @@ func (w Work) claims(board Board, reply Reply) []*Entry {
 
 func plainID(id string) string { return strings.TrimPrefix(strings.TrimSpace(id), "#") }
 
-// names reports whether text has id as a word. A bare number counts only at the start, or any
+// mentionsID reports whether text has id as a word. A bare number counts only at the start, or any
 // "2 tests fail" would name an item.
-func names(text, id string) bool {
+func mentionsID(text, id string) bool {
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' }
 	for from := 0; id != ""; {
 		at := strings.Index(text[from:], id)
@@ -54,27 +54,28 @@ func names(text, id string) bool {
 	return false
 }
 
-// workPass is one pass's effect on the queue while it is being worked out.
-type workPass struct {
+// queuePass is one pass's effect on the queue while it is being worked out.
+type queuePass struct {
 	*judgement
 	queue   Queue
 	records map[string]int
 }
 
-func (w workPass) recordOf(key string) *ItemState { return &w.Work.Items[w.records[key]] }
+func (w queuePass) recordOf(key string) *ItemState { return &w.Work.Items[w.records[key]] }
 
 // judgeClaims settles or reopens what the pass marked. It returns the queue as it will be once the marks are written.
-func (j *judgement) judgeClaims() workPass {
+func (j *judgement) judgeClaims() queuePass {
 	queue := *j.evidence.Queue
 	queue.Items = slices.Clone(queue.Items)
 	if j.Work.Items == nil {
 		j.Work.Begin(queue, false)
-		j.Work.Current, j.progressed = "", true
+		j.Work.Current = ""
+		j.progressed = true
 	}
 	board := j.Work.Board(queue)
 	claimed := j.Work.claims(board, j.evidence.Reply)
 	j.Work.Items = slices.Clone(j.Work.Items)
-	w := workPass{j, queue, j.Work.index()}
+	w := queuePass{j, queue, j.Work.index()}
 	for _, item := range queue.Items {
 		if _, known := w.records[item.Key]; !known {
 			w.records[item.Key] = len(j.Work.Items)
@@ -85,48 +86,56 @@ func (j *judgement) judgeClaims() workPass {
 		}
 	}
 
-	j.unapproved = !slices.Equal(queue.Gates, j.Work.Gates) || slices.ContainsFunc(queue.Items, func(item Item) bool {
-		return !slices.Equal(item.Commands, w.recordOf(item.Key).Commands)
-	})
-
+	j.unapproved = !slices.Equal(queue.Gates, j.Work.Gates)
 	for _, item := range queue.Items {
-		if record := w.recordOf(item.Key); len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
+		record := w.recordOf(item.Key)
+		j.unapproved = j.unapproved || !slices.Equal(item.Commands, record.Commands)
+		if len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
 			j.unchecked = append(j.unchecked, item.ID)
 		}
 	}
 
+	objections := w.objections(board, claimed)
+	w.settle(claimed, objections)
 	inHand := cmp.Or(j.evidence.Item, j.Work.Current)
-	marks, objections := map[string]bool{}, w.objections(board, claimed)
-	for _, entry := range claimed {
-		if objections[entry.Key] == nil {
-			record := w.recordOf(entry.Key)
-			record.Done, record.Residual, marks[entry.Key] = true, "", true
-			record.Attempts++
-			j.settled, j.record.Settled = append(j.settled, entry.ID), append(j.record.Settled, entry.Key)
-			j.Work.FailedInARow, j.Work.Last = 0, entry.ID
-		}
-	}
-	for i := range queue.Items {
-		item := &queue.Items[i]
-		done, marked := marks[item.Key]
-		if objection := objections[item.Key]; objection != nil {
-			w.recordOf(item.Key).Done, marked = false, true
-			j.warn(item.ID + " was reopened: " + objection.why)
-			j.tell(item.ID + " is reopened: " + objection.why + ".")
-		}
-		if marked && queue.Markable && item.Done != done {
-			item.Done, j.marks = done, append(j.marks, Mark{Key: item.Key, Done: &done})
-		}
-	}
 	if entry := board.Find(inHand); entry != nil {
 		j.record.Item = entry.ID
 		// Finishing another item first is no failure, and neither is a check that could not run.
-		if objection := objections[inHand]; objection != nil && !objection.unavailable || objection == nil && len(j.settled) == 0 {
+		objection := objections[inHand]
+		if objection != nil && !objection.unavailable || objection == nil && len(j.settled) == 0 {
 			w.fail(entry, objection)
 		}
 	}
 	w.giveUpBlocked(board, inHand)
 	return w
+}
+
+// settle accepts the claims that nothing objects to, and reopens every item that something does.
+func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
+	for _, entry := range claimed {
+		if objections[entry.Key] == nil {
+			record := w.recordOf(entry.Key)
+			record.Done, record.Residual = true, ""
+			record.Attempts++
+			w.settled = append(w.settled, entry.ID)
+			w.record.Settled = append(w.record.Settled, entry.Key)
+			w.Work.FailedInARow, w.Work.Last = 0, entry.ID
+		}
+	}
+	accepted := setOf(w.record.Settled)
+	for i := range w.queue.Items {
+		item := &w.queue.Items[i]
+		done, objection := accepted[item.Key], objections[item.Key]
+		if objection != nil {
+			w.recordOf(item.Key).Done = false
+			w.warnUser(item.ID + " was reopened: " + objection.why)
+			w.tellAgent(item.ID + " is reopened: " + objection.why + ".")
+		}
+		if (done || objection != nil) && w.queue.Markable && item.Done != done {
+			item.Done = done
+			w.marks = append(w.marks, Mark{Key: item.Key, Done: &done})
+		}
+	}
 }
 
 type objection struct {
@@ -135,8 +144,9 @@ type objection struct {
 }
 
 // objections says, by key, why a mark cannot stand.
-func (w workPass) objections(board Board, claimed []*Entry) map[string]*objection {
+func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objection {
 	objections := map[string]*objection{}
+	object := func(key, why string) { objections[key] = &objection{why: why} }
 	general := cmp.Or(w.evidence.Rejected, w.facts.Worse)
 	if broken := w.Progress.Regression(w.evidence.Checks); broken != nil {
 		general = broken.Problem() + ", and it passed before"
@@ -151,8 +161,9 @@ func (w workPass) objections(board Board, claimed []*Entry) map[string]*objectio
 		}
 	}
 	for _, entry := range claimed {
-		if keyOf[entry.ID] = entry.Key; general != "" {
-			objections[entry.Key] = &objection{why: general}
+		keyOf[entry.ID] = entry.Key
+		if general != "" {
+			object(entry.Key, general)
 		}
 	}
 	for _, key := range w.evidence.Dropped {
@@ -161,12 +172,12 @@ func (w workPass) objections(board Board, claimed []*Entry) map[string]*objectio
 			w.warnAtEnd("a later pass undid all the work of " + List(w.Work.IDs([]string{key})) + " a second time")
 		} else {
 			record.Redone = true
-			objections[key] = &objection{why: "its work is gone from the files. Do it again or, if that was meant, mark it again"}
+			object(key, "its work is gone from the files. Do it again or, if that was meant, mark it again")
 		}
 	}
 	if w.facts.Worse != "" && w.evidence.Rejected == "" {
 		for _, key := range w.Progress.SinceGood {
-			objections[key] = &objection{why: "the rollback takes its work too, since no pass after it had every check's result"}
+			object(key, "the rollback takes its work too, since no pass after it had every check's result")
 		}
 	}
 	for _, check := range w.evidence.Checks {
@@ -181,7 +192,7 @@ func (w workPass) objections(board Board, claimed []*Entry) map[string]*objectio
 	return objections
 }
 
-func (w workPass) fail(entry *Entry, objection *objection) {
+func (w queuePass) fail(entry *Entry, objection *objection) {
 	record := w.recordOf(entry.Key)
 	record.Attempts++
 	record.Failures++
@@ -197,9 +208,11 @@ func (w workPass) fail(entry *Entry, objection *objection) {
 }
 
 // giveUpBlocked takes out of the agent's call for help the reasons that are about one item.
-func (w workPass) giveUpBlocked(board Board, inHand string) {
+func (w queuePass) giveUpBlocked(board Board, inHand string) {
 	w.blocked = slices.DeleteFunc(slices.Clone(w.blocked), func(reason string) bool {
-		named := func(e Entry) bool { return e.Standing != Excused && !w.recordOf(e.Key).Done && names(reason, e.ID) }
+		named := func(e Entry) bool {
+			return e.Standing != Excused && !w.recordOf(e.Key).Done && mentionsID(reason, e.ID)
+		}
 		entry := board.Find(inHand)
 		if entry == nil || !named(*entry) {
 			i := slices.IndexFunc(board, named)
@@ -213,24 +226,26 @@ func (w workPass) giveUpBlocked(board Board, inHand string) {
 	})
 }
 
-func (w workPass) giveUp(entry *Entry, cause string) {
+func (w queuePass) giveUp(entry *Entry, cause string) {
 	record := w.recordOf(entry.Key)
 	if record.Residual != "" {
 		return
 	}
-	record.Residual, w.gaveUp = cause, true
+	record.Residual = cause
+	w.gaveUp = true
 	w.Work.FailedInARow++
 	w.marks = append(w.marks, Mark{Key: entry.Key, Note: "ralph-loop: " + cause})
-	w.warn(entry.ID + " is residual: " + cause)
+	w.warnUser(entry.ID + " is left undone: " + cause)
 }
 
-// finish turns a plateau into a residual item, takes the next item, and states the queue's facts.
-func (w workPass) finish() {
+// finish gives up an item that makes no progress, takes the next item, and states the queue's facts.
+func (w queuePass) finish() {
 	board := w.Work.Board(w.queue)
 	if patience := w.Patience(); patience > 0 && w.Progress.Stalled >= patience {
-		if entry := board.Find(cmp.Or(w.evidence.Item, w.Work.Current)); entry != nil && entry.Standing == Pending && !entry.Vanished {
+		if entry := board.Find(cmp.Or(w.evidence.Item, w.Work.Current)); entry.workable() {
 			w.giveUp(entry, "no progress in "+Count(w.Progress.Stalled, "pass"))
-			w.Progress.Stalled, board = 0, w.Work.Board(w.queue)
+			w.Progress.Stalled = 0
+			board = w.Work.Board(w.queue)
 		}
 	}
 	w.Work.TakeNext(w.queue)
@@ -240,11 +255,11 @@ func (w workPass) finish() {
 		w.refuse("still pending: " + List(pending))
 	}
 	if len(residuals) > 0 {
-		w.refuse("residual: " + List(residuals))
+		w.refuse("left undone: " + List(residuals))
 	}
 	switch {
 	case len(pending) == 0 && len(residuals) > 0:
-		w.facts.Exhausted = "the queue is exhausted, with " + Count(len(residuals), "residual item") + ": " + List(residuals)
+		w.facts.Exhausted = QueueExhausted(len(residuals)) + ": " + List(residuals)
 	case len(pending) == 0:
 		w.queueDone = true
 	case w.Work.FailedInARow >= failedItemsInARow:
@@ -254,15 +269,16 @@ func (w workPass) finish() {
 		w.warnAtEnd("skipped before the start, and not done: " + List(excused))
 	}
 	if gone := board.vanished(); len(gone) > 0 {
-		w.warn("gone from the queue, and pending until `ralph-loop allow`: " + List(gone))
-		w.tell("Put back what is gone from the queue: " + List(gone) + ".")
+		w.warnUser("gone from the queue, and pending until `ralph-loop allow`: " + List(gone))
+		w.tellAgent("Put back what is gone from the queue: " + List(gone) + ".")
 	}
 	if len(w.queue.Warnings) > 0 {
-		w.warn(List(w.queue.Warnings))
+		w.warnUser(List(w.queue.Warnings))
 	}
 	if before := w.Limit.Max; w.discovered > 0 && before > 0 {
-		if w.Limit.Request(max(before, w.Pass+len(pending)*2+3)); w.Limit.Max > before {
-			w.warn(Count(w.discovered, "new item") + ", so the limit is raised to " + Count(w.Limit.Max, "pass"))
+		w.Limit.Request(max(before, w.Pass+len(pending)*2+3))
+		if w.Limit.Max > before {
+			w.warnUser(Count(w.discovered, "new item") + ", so the limit is raised to " + Count(w.Limit.Max, "pass"))
 		}
 	}
 }
@@ -271,7 +287,7 @@ func (w workPass) finish() {
 func (b Board) vanished() []string {
 	var gone []string
 	for _, entry := range b {
-		if entry.Vanished && (entry.Standing == Pending || entry.Standing == Residual) {
+		if entry.Vanished && entry.open() {
 			gone = append(gone, entry.ID)
 		}
 	}

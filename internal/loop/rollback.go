@@ -1,0 +1,128 @@
+package loop
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// Marks and verdicts are about files, so when the files go back, they do too.
+
+// Moment is what the loop knew of a tree. It is kept with that tree's checkpoint.
+type Moment struct {
+	Pass int `json:"pass"`
+	// Items counts the queue's, and is 0 if it had not been read. Done holds the keys of the done ones,
+	// and Ticked of those that were marked in the source and not judged yet.
+	Items  int      `json:"items,omitempty"`
+	Done   []string `json:"done,omitempty"`
+	Ticked []string `json:"ticked,omitempty"`
+
+	Checks   []Check          `json:"checks,omitempty"`
+	Criteria []CriterionState `json:"criteria,omitempty"`
+	Score    string           `json:"score,omitempty"`
+	// Completion is the reason of a loop that was complete.
+	Completion string `json:"completion,omitempty"`
+	Verified   bool   `json:"verified,omitempty"`
+}
+
+// Moment is what the loop knows now.
+func (s State) Moment() Moment {
+	m := Moment{
+		Pass: s.Pass, Items: len(s.Work.Items), Done: s.Work.doneKeys(),
+		Checks: s.Progress.Checks, Criteria: s.Progress.Criteria, Score: s.Progress.Scores.Current,
+	}
+	if s.Status == Complete {
+		m.Completion, m.Verified = s.Reason, s.Verified
+	}
+	return m
+}
+
+// After adds the judgement of a pass to the moment at which its checkpoint was taken.
+func (m Moment) After(record Record) Moment {
+	var results Progress
+	results.keepResults(record.Checks)
+	m.Pass, m.Checks, m.Criteria, m.Score = record.Pass, results.Checks, record.Criteria, record.Score
+	m.Done = append(without(m.Done, slices.Concat(record.Settled, record.Reopened)), record.Settled...)
+	if record.Decision == Complete {
+		m.Completion, m.Verified = record.Reason, record.Verified
+	}
+	return m
+}
+
+// DoneBy works out from the journal which items were done after a pass, for a checkpoint that does not say.
+func (s State) DoneBy(pass int, journal []Record) []string {
+	done := s.Work.doneKeys()
+	for _, record := range journal {
+		done = without(done, record.Settled)
+		if record.Pass <= pass {
+			done = append(done, record.Settled...)
+		}
+	}
+	return done
+}
+
+// ReturnTo records that the user restored the files of another moment. The count of passes stays. It
+// returns the marks to write in queue, which is nil if there is none to read.
+func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
+	s.Progress.Green, s.Progress.Failures = nil, nil
+	s.Progress.keepResults(then.Checks)
+	s.Progress.Criteria, s.Progress.Scores.Current = then.Criteria, then.Score
+	s.Feedback = []string{"The user restored the files to an earlier checkpoint."}
+	switch {
+	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active():
+		s.Status, s.Reason, s.Verified = Complete, then.Completion, then.Verified
+	case s.Status == Complete:
+		s.Status, s.Reason, s.Verified = Paused, "it was complete, and then its files were rolled back", false
+	}
+	return s.Work.setDone(then.Done, then.Ticked, queue)
+}
+
+// Except returns the moment without some items' work, and so without its verdict.
+func (m Moment) Except(keys []string) Moment {
+	m.Done, m.Ticked = without(m.Done, keys), without(m.Ticked, keys)
+	m.Completion, m.Verified = "", false
+	return m
+}
+
+const rolledBackBecause = "Your last pass was rolled back, because "
+
+// NotRolledBack corrects an outcome whose rollback could not be done, or found nothing to do.
+func (o *Outcome) NotRolledBack() {
+	o.Restore = false
+	saysSo := func(text string) bool { return strings.HasPrefix(text, rolledBackBecause) }
+	o.State.Feedback = slices.DeleteFunc(slices.Clone(o.State.Feedback), saysSo)
+}
+
+// FailsAnyway records that a check fails even on the files that it last passed on. The cause is elsewhere,
+// so no further pass is undone for it until it has passed again.
+func (s *State) FailsAnyway(check Check) (warning string) {
+	s.Progress.Green = without(s.Progress.Green, []string{check.Command})
+	text := "`" + check.Command + "` fails even on the files that it last passed on, " +
+		"so the cause is in something that no rollback restores"
+	s.Feedback = append(slices.Clip(s.Feedback), text+", such as a tool, a service, an ignored file or a submodule.")
+	s.Warn(text)
+	return text
+}
+
+// NoteDeleted has the ending name the files that a rollback deleted, since one may be the user's.
+func (s *State) NoteDeleted(by string, changes []Change, undo string) {
+	const mostNamed, mostNotes = 100, 50
+	deleted := Paths(slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Kind != "deleted" }))
+	if len(deleted) == 0 {
+		return
+	}
+	text := by + " deleted " + listOf(deleted, mostNamed) + "; " + UndoCommand(undo) + " brings that back"
+	if len(s.Warnings) >= mostNotes {
+		text = "later rollbacks deleted files too, which `ralph-loop log` names"
+	}
+	addOnce(&s.Warnings, text, math.MaxInt)
+}
+
+// ForgetDeleted drops that note once its undo has been used.
+func (s *State) ForgetDeleted(undo string) {
+	offersIt := func(text string) bool { return strings.Contains(text, UndoCommand(undo)) }
+	s.Warnings = slices.DeleteFunc(slices.Clone(s.Warnings), offersIt)
+}
+
+// UndoCommand is what the user types to restore a checkpoint.
+func UndoCommand(name string) string { return "`ralph-loop rollback " + name + "`" }
