@@ -51,15 +51,12 @@ type stateFile struct {
 }
 
 // readStateFile returns nil for a file that does not exist.
-func (s *Store) readStateFile() (*stateFile, error) {
-	info, err := os.Lstat(s.Path())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+func (s *Store) readStateFile() (file *stateFile, err error) {
+	file = &stateFile{}
+	file.info, err = os.Lstat(s.Path())
+	if err == nil && file.info.Mode()&fs.ModeSymlink != 0 {
 		err = errors.New("it is a symbolic link, which is never followed")
 	}
-	file := &stateFile{info: info}
 	if err == nil {
 		file.raw, err = disk.Read(s.Path())
 	}
@@ -79,15 +76,8 @@ func (s *Store) readStateFile() (*stateFile, error) {
 var ErrUnreadable = errors.New("cannot read")
 
 func (s *Store) unreadable(cause error) error {
-	return fmt.Errorf("%w %s: %w\nFix the file, or delete it to cancel the loop", ErrUnreadable, s.Path(), bare(cause))
-}
-
-// bare drops the path from an error whose message is about to give it.
-func bare(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	err := fmt.Errorf("%w %s: %w", ErrUnreadable, s.Path(), disk.Cause(cause))
+	return text.Hint(err, "Fix the file, or delete it to cancel the loop")
 }
 
 func (f *stateFile) parse() error {
@@ -125,7 +115,8 @@ func (f *stateFile) parse() error {
 	}
 
 	active, prompt, promise, session := get("active"), get("prompt"), get("completionPromise"), get("sessionId")
-	f.prompt, f.session, f.verifyScript = asText(prompt), strings.TrimSpace(asText(session)), strings.TrimSpace(asText(get("verifyScript")))
+	f.prompt, f.session = asText(prompt), strings.TrimSpace(asText(session))
+	f.verifyScript = strings.TrimSpace(asText(get("verifyScript")))
 	f.promise = loop.DefaultPromise
 	if promise.Exists() {
 		f.promise = loop.BarePromise(asText(promise))
@@ -137,7 +128,7 @@ func (f *stateFile) parse() error {
 	}
 	f.own = get(recordKey)
 	if err == nil && !active.Exists() {
-		return &text.LineError{Line: root.Line(), Cause: `there is no "active" field`}
+		return lineError(root.Line(), `there is no "active" field`)
 	}
 	if err == nil {
 		f.active, err = active.Bool()
@@ -151,7 +142,7 @@ func (f *stateFile) parse() error {
 func (f *stateFile) unfitToStart(prompt, promise, session jsondoc.Value) error {
 	switch {
 	case strings.TrimSpace(f.prompt) == "":
-		return &text.LineError{Line: prompt.Line(), Cause: `"prompt" is missing or empty`}
+		return lineError(prompt.Line(), `"prompt" is missing or empty`)
 	case f.own.Exists():
 		// We wrote it, so its texts are what the user typed.
 	case isVariable(f.prompt):
@@ -174,7 +165,7 @@ func (f *stateFile) record() (*loop.State, error) {
 	}
 	state, err := decodeRecord([]byte(f.own.Raw()))
 	if err != nil {
-		return nil, &text.LineError{Line: f.own.Line(), Cause: `"` + recordKey + `" ` + err.Error()}
+		return nil, lineError(f.own.Line(), "%q %v", recordKey, err)
 	}
 	// Approval is never taken from a file in the work tree.
 	state.Allowed, state.Path = nil, ""
@@ -230,15 +221,22 @@ func render(base []byte, state loop.State) ([]byte, error) {
 	// A promise is written only to change it: writing the default would make it one that the user gave.
 	promiseKey := spelling(root, "completionPromise")
 	written, _ := root.Get(promiseKey)
-	if text, _ := written.Text(); written.Exists() && loop.BarePromise(text) != state.Terms.Promise ||
-		!written.Exists() && (state.Pinned || state.Terms.Promise != loop.DefaultPromise) {
+	given, _ := written.Text()
+	differs := written.Exists() && loop.BarePromise(given) != state.Terms.Promise
+	missing := !written.Exists() && (state.Pinned || state.Terms.Promise != loop.DefaultPromise)
+	if differs || missing {
 		doc.Set(root, promiseKey, jsondoc.Quote(state.Terms.Promise))
 	}
 	doc.Set(root, spelling(root, "maxIterations"), strconv.Itoa(state.Limit.Max))
 	doc.Set(root, spelling(root, "currentIteration"), strconv.Itoa(state.Pass))
 	doc.Set(root, spelling(root, "sessionId"), jsondoc.Quote(state.Owner.Session))
 
-	state.Terms.Task, state.Terms.Promise, state.Allowed, state.Path = "", "", nil, ""
+	state.Terms.Task, state.Terms.Promise = "", ""
+	state.Allowed, state.Path = nil, ""
 	doc.Set(root, recordKey, string(quickjson.Encode(&record{format, state}, "  ")))
 	return doc.Bytes(), nil
+}
+
+func lineError(line int, format string, values ...any) error {
+	return &text.LineError{Line: line, Cause: fmt.Sprintf(format, values...)}
 }

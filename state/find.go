@@ -50,7 +50,8 @@ func Find(dir string) *Store {
 func Around(dir, project string) []*Store {
 	var stores []*Store
 	consider := func(root string) {
-		if disk.Exists(filepath.Join(root, folderName)) && !slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root }) {
+		listed := slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root })
+		if !listed && disk.Exists(filepath.Join(root, folderName)) {
 			stores = append(stores, At(root))
 		}
 	}
@@ -65,9 +66,9 @@ func Around(dir, project string) []*Store {
 // of its own, or else the root of dir's work tree, or else dir.
 func RootOf(dir, project string) string {
 	inProject := false
-	top := walkUp(dir, func(folder string) { inProject = inProject || project != "" && folder == filepath.Clean(project) })
+	top := walkUp(dir, func(folder string) { inProject = inProject || folder == filepath.Clean(project) })
 	switch {
-	case inProject:
+	case inProject && project != "":
 		return filepath.Clean(project)
 	case top != "":
 		return top

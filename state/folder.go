@@ -7,14 +7,18 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/text"
 )
 
-// plainFolder refuses a .loophaus that exists and is anything else.
-func (s *Store) plainFolder() error {
+// checkFolder refuses a .loophaus that exists and is anything else.
+func (s *Store) checkFolder() error {
 	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
-		return errors.New(s.folder() + " is not a plain folder, and links are never followed\nRemove it, or put a real folder there")
+		return text.Error(s.folder()+" is not a plain folder, and links are never followed",
+			"Remove it, or put a real folder there")
 	}
 	return nil
 }
@@ -28,7 +32,7 @@ func removePlanted(root *os.Root, name string) {
 
 // inFolder runs use with a handle on .loophaus that no planted link can lead out of.
 func (s *Store) inFolder(use func(*os.Root) error) error {
-	if err := s.plainFolder(); err != nil {
+	if err := s.checkFolder(); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(s.folder())
@@ -121,4 +125,31 @@ func (s *Store) SetAside(newName string) (string, error) {
 		return root.Rename(stateName, name)
 	})
 	return filepath.Join(s.folder(), name), err
+}
+
+// Prepare creates .loophaus, as the first step of starting a loop.
+func (s *Store) Prepare() error {
+	if err := os.Mkdir(s.folder(), 0o755); err != nil {
+		if errors.Is(err, fs.ErrExist) {
+			return s.checkFolder()
+		}
+		return s.unwritable(err)
+	}
+	return s.inFolder(keepOutOfGit)
+}
+
+// keepOutOfGit ignores our own files and no others, since loophaus keeps settings here that people commit.
+func keepOutOfGit(root *os.Root) error {
+	const name, ours = ".gitignore", "/.gitignore\n/" + stateName + "\n/ralph*"
+	removePlanted(root, name)
+	var present []byte
+	if file, err := root.OpenFile(name, os.O_RDONLY|noBlock, 0); err == nil {
+		present, _ = io.ReadAll(io.LimitReader(file, 1<<20))
+		_ = file.Close()
+	}
+	lines := strings.Split(text.WithLF(string(present)), "\n")
+	if slices.Contains(lines, "/ralph*") || slices.Contains(lines, "*") {
+		return nil
+	}
+	return appendOwn(root, name, []byte(ours))
 }

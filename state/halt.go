@@ -2,12 +2,12 @@ package state
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // Halt is Update for a cancel or a pause, which must work even when the lock's holder is stuck or the
@@ -17,7 +17,7 @@ func (s *Store) Halt(change func(*Change) error) (loop.State, error) {
 	if !errors.Is(obstacle, ErrBusy) && !errors.Is(obstacle, errUnrecorded) {
 		return state, obstacle
 	}
-	for range rewritesEndured {
+	for range maxRewrites {
 		s.last = nil
 		r, err := s.read()
 		if err != nil || r.file == nil {
@@ -35,7 +35,7 @@ func (s *Store) Halt(change func(*Change) error) (loop.State, error) {
 			return next.State, nil
 		}
 	}
-	return state, fmt.Errorf("%w\nDeleting %s also cancels the loop", obstacle, s.Path())
+	return state, text.Hint(obstacle, "Deleting "+s.Path()+" also cancels the loop")
 }
 
 func (s *Store) writeUnlocked(r *reading, next loop.State) error {

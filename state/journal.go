@@ -39,13 +39,14 @@ func (s *Store) lastRecords(state loop.State, count int) ([]loop.Record, error) 
 		return lastLine(file, size, func(line []byte) bool {
 			var record loop.Record
 			if json.Unmarshal(line, &record) == nil && record.Pass > 0 && record.Pass < before {
-				records, before = append(records, record), record.Pass
+				records = append(records, record)
+				before = record.Pass
 			}
 			return len(records) >= count
 		})
 	})
 	if err = ignore(err, fs.ErrNotExist); err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", filepath.Join(s.folder(), journalName(state.ID)), bare(err))
+		return nil, fmt.Errorf("cannot read %s: %w", filepath.Join(s.folder(), journalName(state.ID)), disk.Cause(err))
 	}
 	slices.Reverse(records)
 	return records, nil
@@ -81,19 +82,20 @@ func (s *Store) Archived() []string {
 
 // Earlier returns an archived loop.
 func (s *Store) Earlier(loopID string) (loop.State, error) {
-	var file stateFile
 	var state *loop.State
-	var err error
-	if file.raw, err = s.readOwn(archiveName(loopID)); err == nil {
-		if err = file.parse(); err == nil {
-			state, err = file.record()
-		}
+	raw, err := s.readOwn(archiveName(loopID))
+	file := stateFile{raw: raw}
+	if err == nil {
+		err = file.parse()
+	}
+	if err == nil {
+		state, err = file.record()
 	}
 	if err == nil && state == nil {
 		err = fs.ErrInvalid
 	}
 	if err != nil {
-		return loop.State{}, fmt.Errorf("cannot read %s: %w", s.archivePath(loopID), bare(err))
+		return loop.State{}, fmt.Errorf("cannot read %s: %w", s.archivePath(loopID), disk.Cause(err))
 	}
 	return *state, nil
 }

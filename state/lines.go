@@ -19,7 +19,8 @@ func appendLine(file *os.File, line []byte) error {
 	}
 	if err == nil && info.Size() > 0 {
 		last := []byte{0}
-		if _, err = file.ReadAt(last, info.Size()-1); last[0] != '\n' {
+		_, err = file.ReadAt(last, info.Size()-1)
+		if last[0] != '\n' {
 			line = append([]byte{'\n'}, line...)
 		}
 	}
@@ -53,9 +54,10 @@ func lastLine(file io.ReaderAt, size int64, accept func(line []byte) bool) error
 			}
 			end, chunk = start-1, chunk[:at]
 		}
-		if top = base; err != nil {
+		if err != nil {
 			return err
 		}
+		top = base
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"ralph-loop/internal/text"
+
 	"github.com/gofrs/flock"
 )
 
@@ -35,18 +37,20 @@ func (s *Store) lock(name string, patience time.Duration) (release func(), err e
 			return func() { _ = lock.Unlock() }, nil
 		case err != nil:
 			if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() {
-				return nil, fmt.Errorf("%w: %s is not a plain file, and links are never followed\nRemove it", errUnrecorded, path)
+				cause := fmt.Errorf("%w: %s is not a plain file, and links are never followed", errUnrecorded, path)
+				return nil, text.Hint(cause, "Remove it")
 			}
 			return nil, s.unwritable(err)
 		case time.Now().After(deadline):
-			return nil, fmt.Errorf("the lock %s %w\nEnd that process, then try again", path, ErrBusy)
+			return nil, text.Hint(fmt.Errorf("the lock %s %w", path, ErrBusy), "End that process, then try again")
 		}
 		time.Sleep(wait)
 	}
 }
 
 func (s *Store) unwritable(cause error) error {
-	return fmt.Errorf("%w: %w\nMake sure that %s is writable and the disk has room", errUnrecorded, cause, s.folder())
+	hint := "Make sure that " + s.folder() + " is writable and the disk has room"
+	return text.Hint(fmt.Errorf("%w: %w", errUnrecorded, cause), hint)
 }
 
 // HoldPass marks a pass as being judged, so that its checks never run twice at once. It returns

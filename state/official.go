@@ -20,16 +20,17 @@ const OfficialName = ".claude/ralph-loop.local.md"
 // Official reads the official plugin's loop, as a paused one of ours. It returns nil if there is no file.
 func (s *Store) Official(now time.Time) (*loop.State, error) {
 	path := filepath.Join(s.Root, OfficialName)
-	text, err := disk.ReadText(path)
+	content, err := disk.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	var state loop.State
 	if err == nil {
-		state, err = parseOfficial(text, now)
+		state, err = parseOfficial(content, now)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w\nFix the file, or start the loop anew", path, bare(err))
+		cause := fmt.Errorf("cannot read %s: %w", path, disk.Cause(err))
+		return nil, text.Hint(cause, "Fix the file, or start the loop anew")
 	}
 	return &state, nil
 }
@@ -48,7 +49,7 @@ func (f field) fault(problem string) error {
 	if isVariable(f.text) {
 		problem = "an unexpanded variable"
 	}
-	return &text.LineError{Line: f.line, Cause: fmt.Sprintf("%s is %.40q, which is %s", f.key, f.text, problem)}
+	return lineError(f.line, "%s is %.40q, which is %s", f.key, f.text, problem)
 }
 
 // parseOfficial reads front matter that a shell script wrote. It only looks like YAML: nothing in it is escaped.
@@ -81,10 +82,11 @@ func parseOfficial(content string, now time.Time) (loop.State, error) {
 	limit := number("max_iterations", loop.DefaultLimit)
 	state := loop.New(terms, loop.Limit{Max: limit, First: limit, Hard: limit > 0}, now)
 	// Their count is the pass under way, and ours the passes finished.
-	state.Pass, state.Pinned = max(number("iteration", 1)-1, 0), true
+	state.Pass = max(number("iteration", 1)-1, 0)
+	state.Pinned = true
 	state.Stop(loop.Paused, "it was imported from "+OfficialName, now)
 	if err == nil && terms.Task == "" {
-		err = &text.LineError{Line: strings.Count(content, "\n") + 1, Cause: "there is no task after the front matter"}
+		err = lineError(strings.Count(content, "\n")+1, "there is no task after the front matter")
 	}
 	return state, err
 }
@@ -97,14 +99,15 @@ func frontMatter(content string) (fields map[string]field, body string, err erro
 		at++
 	}
 	if strings.TrimSpace(lines[at]) != "---" {
-		return nil, "", &text.LineError{Line: at + 1, Cause: "the file does not begin with ---"}
+		return nil, "", lineError(at+1, "the file does not begin with ---")
 	}
 	for at++; at < len(lines); at++ {
 		if strings.TrimRight(lines[at], " \t") == "---" {
 			return fields, strings.Join(lines[at+1:], "\n"), nil
 		}
 		key, value, isField := strings.Cut(lines[at], ":")
-		if key = strings.Trim(key, " \t\"'"); !isField || strings.HasPrefix(key, "#") {
+		key = strings.Trim(key, " \t\"'")
+		if !isField || strings.HasPrefix(key, "#") {
 			continue
 		}
 		f := field{key: key, line: at + 1, text: withoutComment(strings.TrimSpace(value))}
@@ -118,11 +121,11 @@ func frontMatter(content string) (fields map[string]field, body string, err erro
 		}
 		name := strings.ToLower(joined(key))
 		if earlier, repeated := fields[name]; repeated && earlier.text != f.text {
-			return nil, "", &text.LineError{Line: f.line, Cause: fmt.Sprintf("%.40s disagrees with line %d", key, earlier.line)}
+			return nil, "", lineError(f.line, "%.40s disagrees with line %d", key, earlier.line)
 		}
 		fields[name] = f
 	}
-	return nil, "", &text.LineError{Line: len(lines), Cause: "the front matter has no closing ---"}
+	return nil, "", lineError(len(lines), "the front matter has no closing ---")
 }
 
 func isQuoted(text string) bool {

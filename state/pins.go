@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/quickjson"
+	"ralph-loop/internal/text"
 )
 
 // pinsCompactedAt bounds the pin file. Appending is much cheaper than replacing, so most writes append.
@@ -35,7 +36,10 @@ type pinFile struct {
 	size int64
 }
 
-var errNoHome = errors.New("there is no folder to pin the loop's terms in\nSet HOME or XDG_STATE_HOME")
+// errNoHome has its hint added where it is returned, since formatting it here would be work at start-up.
+var errNoHome = errors.New("there is no folder to pin the loop's terms in")
+
+func noHome() error { return text.Hint(errNoHome, "Set HOME or XDG_STATE_HOME") }
 
 // userFolder is where pins are kept, or "" if the environment names no such place.
 func userFolder() string {
@@ -55,10 +59,7 @@ func userFolder() string {
 
 func (s *Store) pinFile() *pinFile {
 	if s.pins == nil {
-		s.pins = &pinFile{root: s.Root}
-		if resolved, err := filepath.EvalSymlinks(s.Root); err == nil {
-			s.pins.root = resolved
-		}
+		s.pins = &pinFile{root: disk.RealPath(s.Root)}
 		if folder := userFolder(); folder != "" {
 			s.pins.stem = filepath.Join(folder, Hash([]byte(s.pins.root)))
 		}
@@ -74,7 +75,7 @@ func (s *Store) HasPin() bool { return s.pinFile().stem != "" && disk.Exists(s.p
 func (s *Store) RunnerFolder() (string, error) {
 	stem := s.pinFile().stem
 	if stem == "" {
-		return "", errNoHome
+		return "", noHome()
 	}
 	return stem + ".run", os.MkdirAll(stem+".run", 0o700)
 }
@@ -100,13 +101,14 @@ func (p *pinFile) read() (*pin, error) {
 	var found *pin
 	_ = lastLine(file, p.size, func(line []byte) bool {
 		var candidate pin
-		if err := quickjson.Decode(line, &candidate); err == nil && candidate.Root == p.root || candidate.Format > format {
+		err := quickjson.Decode(line, &candidate)
+		if err == nil && candidate.Root == p.root || candidate.Format > format {
 			found = &candidate
 		}
 		return found != nil
 	})
 	if found != nil && found.Format > format {
-		return nil, fmt.Errorf("%s has format %d\nInstall a newer ralph-loop", p.path(), found.Format)
+		return nil, text.Error(fmt.Sprintf("%s has format %d", p.path(), found.Format), "Install a newer ralph-loop")
 	}
 	return found, nil
 }
@@ -114,7 +116,7 @@ func (p *pinFile) read() (*pin, error) {
 // write records a loop. A durable write is synced, and leaves no earlier line to fall back on.
 func (p *pinFile) write(next pin, durable bool) error {
 	if p.stem == "" {
-		return errNoHome
+		return noHome()
 	}
 	next.Format, next.Root = format, p.root
 	line := quickjson.Encode(&next, "")

@@ -12,8 +12,8 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// rereadsEndured is how often a reader starts over because writers overtook it between the file and the pin.
-const rereadsEndured = 50
+// maxRereads is how often a reader starts over because writers overtook it between the file and the pin.
+const maxRereads = 50
 
 // reading is the state file and the pin, and the loop that they add up to.
 type reading struct {
@@ -45,11 +45,11 @@ func (s *Store) read() (*reading, error) {
 		return s.last, nil
 	}
 	s.last = nil
-	if err := s.plainFolder(); err != nil {
+	if err := s.checkFolder(); err != nil {
 		return nil, err
 	}
 	for try := 0; ; try++ {
-		if r, err := s.readBoth(); !errors.Is(err, errRewritten) || try == rereadsEndured {
+		if r, err := s.readBoth(); !errors.Is(err, errRewritten) || try == maxRereads {
 			return r, err
 		}
 	}
@@ -181,7 +181,8 @@ func (s *Store) fromFile(file *stateFile) (loop.State, error) {
 	case disk.Exists(s.archivePath(state.ID)):
 		state = state.StoppedUnseen(loop.Paused, "the file is an old copy of a loop that has ended")
 	case state.Pinned:
-		state = state.StoppedUnseen(loop.Paused, "its pinned terms are lost, as happens when a project is moved or copied")
+		const reason = "its pinned terms are lost, as happens when a project is moved or copied"
+		state = state.StoppedUnseen(loop.Paused, reason)
 	}
 	return state, nil
 }
@@ -210,7 +211,8 @@ func (s *Store) prdNamed(file *stateFile) *loop.QueueSource {
 	if file.promise != loop.PRDPromise || !strings.Contains(file.prompt, "prd.json") {
 		return nil
 	}
-	for word := range strings.FieldsFuncSeq(file.prompt, func(r rune) bool { return strings.ContainsRune(" \t\r\n`'\"()[]<>@*,;:", r) }) {
+	isBreak := func(r rune) bool { return strings.ContainsRune(" \t\r\n`'\"()[]<>@*,;:", r) }
+	for word := range strings.FieldsFuncSeq(file.prompt, isBreak) {
 		name := filepath.Clean(strings.TrimRight(word, ".!?"))
 		if relative, err := filepath.Rel(s.Root, name); err == nil {
 			name = relative

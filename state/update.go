@@ -2,23 +2,20 @@ package state
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/quickjson"
-	"ralph-loop/internal/text"
 )
 
 const (
 	temporaryName = "ralph.tmp"
 	pinnedMark    = "ralph.pinned"
-	// rewritesEndured is how often an update starts over because someone wrote the file without the lock.
-	rewritesEndured = 5
+	// maxRewrites is how often an update starts over because someone wrote the file without the lock.
+	maxRewrites = 5
 )
 
 // Unchanged is what an update's function returns to leave everything as it is.
@@ -73,7 +70,7 @@ func (s *Store) update(change func(*Change) error) (loop.State, error) {
 			return next.State, nil
 		case errors.Is(err, errNoHome):
 			return r.state, err
-		case !errors.Is(err, errRewritten) || try == rewritesEndured:
+		case !errors.Is(err, errRewritten) || try == maxRewrites:
 			return r.state, s.unwritable(err)
 		}
 	}
@@ -106,9 +103,7 @@ func (s *Store) rewritten(file *stateFile) bool {
 func (s *Store) commit(r *reading, next Change) error {
 	before := r.state
 	sameLoop := next.ID == before.ID && !before.Found.Fresh
-	if sameLoop && r.pin != nil && r.pin.Loop.ID == next.ID && !next.Status.Active() &&
-		(r.file == nil || next.Status == r.pin.Loop.Status || before.Found.Unrecorded && before.Found.Successor != nil) {
-		// The file has nothing new to say, and may hold a loop of someone else's by now.
+	if sameLoop && r.onlyPinChanges(next.State) {
 		return s.pins.write(pin{Before: r.pin.Before, After: r.pin.After, Loop: next.State}, false)
 	}
 
@@ -130,7 +125,7 @@ func (s *Store) commit(r *reading, next Change) error {
 		return err
 	}
 	if !sameLoop {
-		if err := s.makeWay(root, r, next.State); err != nil {
+		if err := s.prepareNewLoop(root, r, next.State); err != nil {
 			return err
 		}
 	}
@@ -164,6 +159,15 @@ func (s *Store) commit(r *reading, next Change) error {
 	return err
 }
 
+// onlyPinChanges reports whether the file has nothing new to say of a stopped loop. By now it may hold another's.
+func (r *reading) onlyPinChanges(next loop.State) bool {
+	if r.pin == nil || r.pin.Loop.ID != next.ID || next.Status.Active() {
+		return false
+	}
+	overwritten := r.state.Found.Unrecorded && r.state.Found.Successor != nil
+	return r.file == nil || next.Status == r.pin.Loop.Status || overwritten
+}
+
 // markPinned leaves a second sign that a pinned loop is running, for when both its pins and its record
 // in the state file are gone. It is a mere backstop, so its failure stops nothing.
 func markPinned(root *os.Root, running bool) {
@@ -181,8 +185,8 @@ func needsPin(r *reading, next loop.State) bool {
 	return next.Pinned || len(next.Allowed) > 0 || r.pin != nil && r.pin.Loop.Status.Active()
 }
 
-// makeWay prepares the folder for a new loop, and archives the ones that it replaces.
-func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
+// prepareNewLoop prepares the folder for a new loop, and archives the ones that it replaces.
+func (s *Store) prepareNewLoop(root *os.Root, r *reading, next loop.State) error {
 	if err := keepOutOfGit(root); err != nil {
 		return err
 	}
@@ -211,30 +215,4 @@ func (s *Store) makeWay(root *os.Root, r *reading, next loop.State) error {
 	default:
 		return archive(root, r.file.raw, old)
 	}
-}
-
-// Prepare creates .loophaus, as the first step of starting a loop.
-func (s *Store) Prepare() error {
-	if err := os.Mkdir(s.folder(), 0o755); err != nil {
-		if errors.Is(err, fs.ErrExist) {
-			return s.plainFolder()
-		}
-		return s.unwritable(err)
-	}
-	return s.inFolder(keepOutOfGit)
-}
-
-// keepOutOfGit ignores our own files and no others, since loophaus keeps settings here that people commit.
-func keepOutOfGit(root *os.Root) error {
-	const name, ours = ".gitignore", "/.gitignore\n/" + stateName + "\n/ralph*"
-	removePlanted(root, name)
-	var present []byte
-	if file, err := root.OpenFile(name, os.O_RDONLY|noBlock, 0); err == nil {
-		present, _ = io.ReadAll(io.LimitReader(file, 1<<20))
-		_ = file.Close()
-	}
-	if lines := "\n" + text.WithLF(string(present)) + "\n"; strings.Contains(lines, "\n/ralph*\n") || strings.Contains(lines, "\n*\n") {
-		return nil
-	}
-	return appendOwn(root, name, []byte(ours))
 }
