@@ -65,7 +65,7 @@ func (r *Repo) asBefore(items []loop.ItemWork, tree string) (found []loop.ItemWo
 func (r *Repo) survives(work loop.ItemWork, tree string) bool {
 	done, errDone := r.edits(work.Before, work.After, work.Files)
 	present, errPresent := r.edits(work.Before, tree, nil)
-	return errDone != nil || errPresent != nil || len(done) == 0 || len(both(done, present)) > 0
+	return errDone != nil || errPresent != nil || len(done) == 0 || len(intersect(done, present)) > 0
 }
 
 // edits lists the lines that were added and removed between two trees, and each changed file's pair of ids.
@@ -81,8 +81,8 @@ func (r *Repo) edits(from, to string, files []string) (edits []string, err error
 			edits = append(edits, words[1])
 		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
 		case strings.HasPrefix(line, "+"), strings.HasPrefix(line, "-"):
-			if line = strings.Join(words, ""); len(line) >= shortest {
-				edits = append(edits, line)
+			if edit := strings.Join(words, ""); len(edit) >= shortest {
+				edits = append(edits, edit)
 			}
 		}
 	}

@@ -53,7 +53,8 @@ func (r *Repo) saveExact(now *snapshot, files []treeFile) (err error) {
 		if d.stamp != 0 {
 			stillSeen = appendSeen(stillSeen, d.stamp, f, usual)
 		}
-		if f.mode, f.entry = d.mode, d.to; f != usual {
+		f.mode, f.entry = d.mode, d.to
+		if f != usual {
 			now.exact[d.path] = f
 		}
 	}
@@ -67,8 +68,9 @@ func (r *Repo) saveExact(now *snapshot, files []treeFile) (err error) {
 // readExact compares a file with its blob, and stores it unless a commit can give its bytes back.
 func (r *Repo) readExact(d treeFile, dirty bool) (file, error) {
 	blob, f := d.to.id(), file{form: asStored}
+	hash := func(size int64, content io.Reader) (string, error) { return blobID(blob, size, content) }
 	var err error
-	f.id, err = readFile(r.onDisk(d.path), func(size int64, content io.Reader) (string, error) { return blobID(blob, size, content) })
+	f.id, err = readFile(r.onDisk(d.path), hash)
 	switch {
 	case err != nil:
 		// It cannot be read, or has changed since git read it.

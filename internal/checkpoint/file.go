@@ -42,7 +42,8 @@ type file struct {
 // same reports whether putting one file in the other's place would change nothing.
 func (f file) same(other file) bool {
 	if f.form == asCheckedOut || other.form == asCheckedOut {
-		return f.entry == other.entry && f.form != absent && other.form != absent && (f.mode == other.mode || f.mode == 0 || other.mode == 0)
+		sameMode := f.mode == other.mode || f.mode == 0 || other.mode == 0
+		return sameMode && f.entry == other.entry && f.form != absent && other.form != absent
 	}
 	return f.id == other.id && f.mode == other.mode
 }
@@ -69,9 +70,10 @@ func (r *Repo) files(c Checkpoint) (map[string]file, error) {
 	files := make(map[string]file, len(entries))
 	for _, d := range entries {
 		f, unusual := c.exact[d.path]
-		if f.entry = d.to; !unusual {
+		if !unusual {
 			f = c.usualFile(d.to)
 		}
+		f.entry = d.to
 		files[d.path] = f
 	}
 	return files, err

@@ -35,7 +35,8 @@ func Fingerprint(root string, skip []string) (string, error) {
 // IsCache reports whether a folder's name is that of one which tools fill, and nobody works in.
 func IsCache(folder string) bool {
 	switch folder {
-	case stateFolder, ".git", "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv", ".cache":
+	case stateFolder, ".git", "node_modules", ".cache",
+		"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv":
 		return true
 	}
 	return false

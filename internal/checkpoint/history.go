@@ -36,7 +36,8 @@ func (r *Repo) movesSince(then loop.Checkpoint) ([]move, error) {
 	if count <= 0 {
 		return nil, nil
 	}
-	lines, err := git.In(r.top).Lines("log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(count), "--format=%H %gs", "HEAD", "--")
+	lines, err := git.In(r.top).Lines("log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(count),
+		"--format=%H %gs", "HEAD", "--")
 	var moves []move
 	for _, line := range slices.Backward(lines) {
 		var m move
@@ -151,7 +152,8 @@ func (r *Repo) Stashes() int { return r.reflogLength(r.commonDir, "refs/stash") 
 func (r *Repo) WorkedElsewhere(loopID string, then loop.Checkpoint) bool {
 	start, errStart := r.store.read(loopID, "0")
 	before, errBefore := r.store.read(loopID, then.Name)
-	lines, _ := git.In(r.top).Lines("for-each-ref", "--no-merged=HEAD", "--format=%(committerdate:unix) %(refname:lstrip=2)", "refs/heads")
+	const format = "--format=%(committerdate:unix) %(refname:lstrip=2)"
+	lines, _ := git.In(r.top).Lines("for-each-ref", "--no-merged=HEAD", format, "refs/heads")
 	return errStart == nil && errBefore == nil && slices.ContainsFunc(lines, func(line string) bool {
 		date, branch, _ := strings.Cut(line, " ")
 		seconds, _ := strconv.ParseInt(date, 10, 64)

@@ -54,7 +54,8 @@ func (s store) add(anyID, kind string, size int64, content io.Reader, durable bo
 	both := io.MultiWriter(sum, packer)
 	_, _ = io.WriteString(both, objectHeader(kind, size))
 	_, err = io.CopyN(both, content, size)
-	if err = errors.Join(err, packer.Close(), buffered.Flush()); err == nil && durable {
+	err = errors.Join(err, packer.Close(), buffered.Flush())
+	if err == nil && durable {
 		err = draft.Sync()
 	}
 	id := hex.EncodeToString(sum.Sum(nil))
@@ -75,8 +76,11 @@ func (s store) copyObjects(from git.Command, ids []string, durable bool) error {
 	})
 }
 
-// readObjects hands each object to read, by its position in ids. It passes over those that are gone.
-func readObjects(command git.Command, ids []string, read func(i int, kind string, size int64, content io.Reader) error) error {
+// objectReader is given an object, with its position in the list that was asked for.
+type objectReader func(i int, kind string, size int64, content io.Reader) error
+
+// readObjects hands each object to read. It passes over those that are gone.
+func readObjects(command git.Command, ids []string, read objectReader) error {
 	if len(ids) == 0 {
 		return nil
 	}

@@ -82,7 +82,9 @@ func (c Checkpoint) encode() []byte {
 func decode(encoded string) Checkpoint {
 	c := Checkpoint{exact: map[string]file{}, replaced: map[string]file{}}
 	texts := map[string]*string{"branch": &c.Branch, "alias": &c.alias, "worktree": &c.worktree, "root": &c.root}
-	lists := map[string]*[]string{"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches}
+	lists := map[string]*[]string{
+		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
+	}
 	files := map[string]map[string]file{"exact": c.exact, "replaced": c.replaced}
 	for line := range strings.SplitSeq(encoded, "\n") {
 		key, value, _ := strings.Cut(line, " ")

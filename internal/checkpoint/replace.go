@@ -81,7 +81,8 @@ func (r *restoring) checkOut(dir string, names []string) (map[string]string, err
 		return nil, err
 	}
 	files := filepath.Join(dir, "files")
-	if _, err := private.WithList(r.fromTop(names)).Run("checkout-index", "--prefix="+filepath.ToSlash(files)+"/", "-z", "--stdin"); err != nil {
+	prefix := "--prefix=" + filepath.ToSlash(files) + "/"
+	if _, err := private.WithList(r.fromTop(names)).Run("checkout-index", prefix, "-z", "--stdin"); err != nil {
 		return nil, err
 	}
 	for _, name := range names {
@@ -115,7 +116,8 @@ func (r *restoring) giveMode(unpacked, name string) error {
 func (r *restoring) replaceFiles(unpacked map[string]string, before map[string]file) error {
 	var failures []error
 	note := func(name, kind string, err error) {
-		if failures = append(failures, err); err == nil {
+		failures = append(failures, err)
+		if err == nil {
 			r.Changes = append(r.Changes, loop.Change{Path: name, Kind: kind})
 		}
 	}

@@ -13,10 +13,11 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
-// ErrUnderWay means that git is in the middle of a merge, a rebase or the like.
-var ErrUnderWay = errors.New("is under way")
+// errUnderWay means that git is in the middle of a merge, a rebase or the like.
+var errUnderWay = errors.New("is under way")
 
 // Restored tells what a restore did.
 type Restored struct {
@@ -133,8 +134,9 @@ func (r *restoring) noteUnsaved() {
 	for _, name := range slices.Concat(r.target.excluded, r.now.excluded) {
 		// Builds and checks rewrite other ignored files all the time.
 		matters := untracked[name] || strings.HasPrefix(filepath.Base(name), ".env")
-		if info, err := os.Lstat(r.onDisk(name)); err == nil && matters && info.ModTime().After(r.target.saved) {
-			r.skip(name, cmp.Or(r.Skipped[name], "it has changed, and secrets, large files and other repositories are not saved"))
+		info, err := os.Lstat(r.onDisk(name))
+		if err == nil && matters && info.ModTime().After(r.target.saved) && r.Skipped[name] == "" {
+			r.skip(name, "it has changed, and secrets, large files and other repositories are not saved")
 		}
 	}
 	lines, _ := git.In(r.onDisk("")).List("diff-files", "-z", "--raw", "--relative", "--ignore-submodules=none")
@@ -201,15 +203,17 @@ func (r *restoring) checkBranch() error {
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
 		if disk.Exists(filepath.Join(r.gitDir, marker[0])) {
-			return fmt.Errorf("a %s %w; finish or abort it first", marker[1], ErrUnderWay)
+			return text.Hint(fmt.Errorf("a %s %w", marker[1], errUnderWay), "Finish or abort it first")
 		}
 	}
-	now, then := r.now.Branch, r.target.Branch
+	now, then := r.now.Checkpoint.Checkpoint, r.target.Checkpoint
 	start, _ := r.store.read(r.target.Loop, "0")
-	if now != then && (len(start.branches) == 0 || !r.grewFrom(start, r.target.Checkpoint, r.now.Checkpoint.Checkpoint)) {
-		return fmt.Errorf("%w: it was %s and is now %s; switch back first", ErrBranchChanged, BranchName(then), BranchName(now))
+	if now.Branch == then.Branch || len(start.branches) > 0 && r.grewFrom(start, then, now) {
+		return nil
 	}
-	return nil
+	was, is := BranchName(then.Branch), BranchName(now.Branch)
+	cause := fmt.Errorf("%w: it was %s and is now %s", ErrBranchChanged, was, is)
+	return text.Hint(cause, "Go back to "+was+", and try again")
 }
 
 // BranchName words a checkpoint's branch for a message.

@@ -140,7 +140,7 @@ func TestRestoreRefusesAnotherBranch(t *testing.T) {
 		sh(t, root, pass)
 		before := onDisk(t, root)
 		_, err := restore(r, "0")
-		equal(t, pass, errors.Is(err, ErrBranchChanged) || errors.Is(err, ErrUnderWay), true)
+		equal(t, pass, errors.Is(err, ErrBranchChanged) || errors.Is(err, errUnderWay), true)
 		equal(t, "files", onDisk(t, root), before)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // Save stores the project's files under a name, which replaces an earlier checkpoint of that name in the loop.
@@ -24,7 +25,8 @@ func (r *Repo) Save(s loop.State, name string) (loop.Checkpoint, error) {
 	if err == nil && name == s.Progress.Start {
 		now.branches, err = git.In(r.top).Lines("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	}
-	if now.Name = name; err == nil {
+	if err == nil {
+		now.Name = name
 		err = r.store.write(now.Checkpoint)
 	}
 	release()
@@ -62,7 +64,7 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	if now.status, err = r.status(); err != nil {
 		return now, err
 	}
-	files, err := r.writeTreeAndLook(&now)
+	files, err := r.writeAndStatTree(&now)
 	if err != nil {
 		return now, err
 	}
@@ -108,7 +110,8 @@ func (r *Repo) Find(loopID, name string) (Checkpoint, error) {
 		return c, fmt.Errorf("%w: %s", ErrNotFound, name)
 	}
 	// Release 0.1.0 numbered each loop's undos from 1.
-	return Checkpoint{}, fmt.Errorf("several earlier loops have an %s\nName one of them: %s", name, strings.Join(found, ", "))
+	hint := "Name one of them: " + strings.Join(found, ", ")
+	return Checkpoint{}, text.Error("several earlier loops have an "+name, hint)
 }
 
 // FindGood returns the checkpoint that a loop rolls back to. Its HEAD may have moved on, past an earlier revert.

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// settled is how old a file's time must be before another write is sure to change it.
-const settled = 2 * time.Second
+// clockGrain is how old a file's time must be before another write is sure to change it.
+const clockGrain = 2 * time.Second
 
 // treeFile is one of a tree's files as it was found.
 type treeFile struct {
@@ -26,9 +26,9 @@ type treeFile struct {
 	stamp uint64
 }
 
-// writeTreeAndLook stores the project's tree, and finds its files on disk. In a large project each takes as long
+// writeAndStatTree stores the project's tree, and finds its files on disk. In a large project each takes as long
 // as `git status`, so the committed files are looked at while git writes.
-func (r *Repo) writeTreeAndLook(now *snapshot) (files []treeFile, err error) {
+func (r *Repo) writeAndStatTree(now *snapshot) (files []treeFile, err error) {
 	committed, err := r.committedTree(now.status.head)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (r *Repo) writeTreeAndLook(now *snapshot) (files []treeFile, err error) {
 	var writeErr error
 	writing.Go(func() { now.Tree, writeErr = r.writeTree(&now.status) })
 	entries, err := r.entries(committed)
-	files, lookErr := r.look(entries)
+	files, lookErr := r.statFiles(entries)
 	writing.Wait()
 	if err = cmp.Or(writeErr, err, lookErr); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (r *Repo) writeTreeAndLook(now *snapshot) (files []treeFile, err error) {
 	if err := r.store.copyObjects(r.withStore(), slices.DeleteFunc(folders, r.store.has), false); err != nil {
 		return nil, err
 	}
-	more, err := r.look(added)
+	more, err := r.statFiles(added)
 	return append(slices.DeleteFunc(files, func(f treeFile) bool { return changed[f.path] }), more...), err
 }
 
@@ -72,14 +72,15 @@ type fileInfo struct {
 	inode            uint64
 }
 
-// look finds each of a tree's files on disk. In a large project that takes longer than the rest, so all cores help.
-func (r *Repo) look(entries []difference) ([]treeFile, error) {
+// statFiles finds each of a tree's files on disk. In a large project that is the slow part, so all cores help.
+func (r *Repo) statFiles(entries []difference) ([]treeFile, error) {
 	root, err := os.Open(r.onDisk(""))
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }()
-	files, workers, recently := make([]treeFile, len(entries)), min(runtime.NumCPU(), 8), time.Now().Add(-settled)
+	files := make([]treeFile, len(entries))
+	workers, recently := min(runtime.NumCPU(), 8), time.Now().Add(-clockGrain)
 	var looking sync.WaitGroup
 	for worker := range workers {
 		looking.Go(func() {

@@ -98,7 +98,8 @@ func (s store) put(path string, content []byte) error {
 		return err
 	}
 	_, err = draft.Write(content)
-	if err = errors.Join(err, draft.Close()); err == nil {
+	err = errors.Join(err, draft.Close())
+	if err == nil {
 		err = disk.Rename(draft.Name(), path)
 	}
 	if err != nil {

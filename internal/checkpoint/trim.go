@@ -42,13 +42,14 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	// needed are kept whole. Of undos the replaced files are kept, and spare checkpoints go when room is short.
 	var needed, undos, spare []Checkpoint
 	recent, progress := recentLoops(all, s.ID), s.Progress
+	inUse := []string{"0", "next", latest, progress.Start, progress.Good.Name, progress.Last.Name}
 	for _, c := range all {
-		young := c.IsUndo() && time.Since(c.saved) < undosKept
-		inUse := slices.Contains([]string{"0", "next", latest, progress.Start, progress.Good.Name, progress.Last.Name}, c.Name)
+		// Release 0.1.0 knew the good checkpoint by its tree alone.
+		good := progress.Good.Name == "" && c.Tree == progress.Good.Tree
 		switch {
-		case c.Loop == s.ID && (inUse || progress.Good.Name == "" && c.Tree == progress.Good.Tree), young && c.Moment == nil:
+		case c.Loop == s.ID && (good || slices.Contains(inUse, c.Name)), c.isYoungUndo() && c.Moment == nil:
 			needed = append(needed, c)
-		case young:
+		case c.isYoungUndo():
 			undos = append(undos, c)
 		case recent[c.Loop]:
 			spare = append(spare, c)
@@ -64,7 +65,8 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	}
 	for err == nil {
 		var size int64
-		if size, err = r.sweep(pinned, slices.Concat(undos, spare)); size <= allKept || len(spare) == 0 {
+		size, err = r.sweep(pinned, slices.Concat(undos, spare))
+		if size <= allKept || len(spare) == 0 {
 			break
 		}
 		older := (len(spare) + 3) / 4
@@ -75,6 +77,8 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	}
 	return err
 }
+
+func (c Checkpoint) isYoungUndo() bool { return c.IsUndo() && time.Since(c.saved) < undosKept }
 
 func recentLoops(all []Checkpoint, current string) map[string]bool {
 	loops, recent := map[string]bool{}, map[string]bool{current: true}
@@ -101,7 +105,8 @@ func (r *Repo) objectsOf(checkpoints []Checkpoint) (map[string]bool, error) {
 	if trees.Len() == 0 {
 		return ids, nil
 	}
-	lines, err := r.withStore().WithInput(trees.String()).Lines("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
+	lines, err := r.withStore().WithInput(trees.String()).
+		Lines("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
 	for _, id := range lines {
 		ids[id] = true
 	}
@@ -136,10 +141,11 @@ func (r *Repo) sweep(pinned map[string]bool, others []Checkpoint) (size int64, e
 			size += max(info.Size(), block)
 		}
 	}
-	newestFirst := slices.SortedFunc(maps.Keys(large), func(a, b string) int { return large[b].ModTime().Compare(large[a].ModTime()) })
+	newestFirst := func(a, b string) int { return large[b].ModTime().Compare(large[a].ModTime()) }
 	var largeSize int64
-	for _, id := range newestFirst {
-		if largeSize += large[id].Size(); largeSize > largeKept {
+	for _, id := range slices.SortedFunc(maps.Keys(large), newestFirst) {
+		largeSize += large[id].Size()
+		if largeSize > largeKept {
 			_ = os.Remove(r.store.objectPath(id))
 		}
 	}
@@ -174,7 +180,7 @@ func (r *Repo) removeOrphanedStores() {
 		}
 		orphan := store(filepath.Join(r.commonDir, storesFolder, e.Name()))
 		undos, err := orphan.all("*", undoPrefix+"*")
-		if err == nil && !slices.ContainsFunc(undos, func(c Checkpoint) bool { return time.Since(c.saved) < undosKept }) {
+		if err == nil && !slices.ContainsFunc(undos, Checkpoint.isYoungUndo) {
 			_ = os.RemoveAll(string(orphan))
 		}
 	}

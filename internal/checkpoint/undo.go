@@ -47,10 +47,11 @@ func (r *Repo) SaveUndo(s loop.State, alias string, names []string) (string, err
 }
 
 // SaveUnusual is SaveUndo for those of the files that git could not write again as they are: it would filter
-// their bytes or forget their mode. With none, there is no undo. It also returns those that differ in more than line ends.
+// their bytes or forget their mode. With none, there is no undo. unusual are those that differ beyond line ends.
 func (r *Repo) SaveUnusual(s loop.State, names []string) (undo string, unusual []string, err error) {
 	undo, err = r.saveChosen(s, "", func(now Checkpoint) []string {
-		unusual = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return now.exact[name].form != asStored })
+		usual := func(name string) bool { return now.exact[name].form != asStored }
+		unusual = slices.DeleteFunc(slices.Clone(names), usual)
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return now.exact[name].id == "" })
 	})
 	return undo, unusual, err
@@ -67,9 +68,10 @@ func (r *Repo) saveChosen(s loop.State, alias string, choose func(Checkpoint) []
 		return "", err
 	}
 	names := choose(now.Checkpoint)
-	if now.alias = alias; len(names) == 0 && alias == "" {
+	if len(names) == 0 && alias == "" {
 		return "", nil
 	}
+	now.alias = alias
 	undo, err := r.saveUndo(now.Checkpoint, names)
 	return undo.Name, err
 }

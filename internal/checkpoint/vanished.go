@@ -27,7 +27,7 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 	if start.Moment == nil || len(start.dirty) == 0 && now.Moves == last.Moves {
 		return "", nil, nil
 	}
-	uncommitted := both(changed, start.dirty)
+	uncommitted := intersect(changed, start.dirty)
 	if now.Stashes > last.Stashes && r.wentToStash(s.ID, last, now, uncommitted) {
 		return "your changes to " + loop.List(uncommitted) + " were stashed", nil, err
 	}
@@ -35,8 +35,10 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 	if err != nil || !moved && len(uncommitted) == 0 {
 		return "", nil, err
 	}
-	if lost, err = r.lostSince(start, now, changed); moved && len(lost) > 0 {
-		return "your changes to " + loop.List(lost) + " went in a pass that used git reset, stash, checkout or rebase", nil, err
+	lost, err = r.lostSince(start, now, changed)
+	if moved && len(lost) > 0 {
+		const how = " went in a pass that used git reset, stash, checkout or rebase"
+		return "your changes to " + loop.List(lost) + how, nil, err
 	}
 	return "", lost, err
 }
@@ -45,11 +47,11 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 func (r *Repo) wentToStash(loopID string, last, now loop.Checkpoint, names []string) bool {
 	before, _ := r.store.read(loopID, last.Name)
 	committed, err := r.committedTree(last.Head)
-	names = both(names, before.dirty)
-	return err == nil && len(names) > 0 && !r.survives(loop.ItemWork{Before: committed, After: last.Tree, Files: names}, now.Tree)
+	work := loop.ItemWork{Before: committed, After: last.Tree, Files: intersect(names, before.dirty)}
+	return err == nil && len(work.Files) > 0 && !r.survives(work, now.Tree)
 }
 
-// grewFrom reports whether the present branch was made from the work at hand, or is the loop's own again with that work.
+// grewFrom reports whether the present branch was made from the work at hand, or is the loop's own with that work.
 func (r *Repo) grewFrom(start Checkpoint, last, now loop.Checkpoint) bool {
 	existed := now.Branch != start.Branch && slices.Contains(start.branches, now.Branch)
 	if now.Branch == "" || existed || !r.Contains(now.Head, last.Head) {
@@ -68,7 +70,7 @@ func (r *Repo) lostSince(start Checkpoint, now loop.Checkpoint, changed []string
 	}
 	theirs, errThen := r.changedPaths(floor, start.Tree)
 	left, errNow := r.changedPaths(floor, now.Tree)
-	return slices.DeleteFunc(both(changed, theirs), newPathSet(left).covers), errors.Join(errThen, errNow)
+	return slices.DeleteFunc(intersect(changed, theirs), newPathSet(left).covers), errors.Join(errThen, errNow)
 }
 
 func (r *Repo) changedPaths(from, to string) ([]string, error) {
@@ -76,8 +78,8 @@ func (r *Repo) changedPaths(from, to string) ([]string, error) {
 	return loop.Paths(changes), err
 }
 
-// both returns the names of the first list that are in the second too.
-func both(first, second []string) []string {
+// intersect returns the names of the first list that are in the second too.
+func intersect(first, second []string) []string {
 	in := map[string]bool{}
 	for _, name := range second {
 		in[name] = true

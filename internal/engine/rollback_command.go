@@ -63,8 +63,6 @@ func Rollback(c Caller, name string) (text string, err error) {
 	}
 	restored, err := r.repo.Restore(s.ID, now, target, kept)
 	switch {
-	case errors.Is(err, checkpoint.ErrBranchChanged):
-		return "", fmt.Errorf("%w\nGo back to %s, and try again", err, checkpoint.BranchName(target.Branch))
 	case errors.Is(err, checkpoint.ErrOthersCommits):
 		return "", fmt.Errorf("nothing is restored, because %w\nGive a pass that came after them, or revert the loop's own commits with git", err)
 	case err != nil && restored.Undo == "":
