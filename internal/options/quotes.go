@@ -69,11 +69,12 @@ func quotation(prose string) int {
 			depth++
 		case single && unicode.IsLetter(firstRune(after)):
 		default:
-			if depth--; depth == 0 {
-				return at + size
-			}
+			depth--
 		}
 		at += size
+		if depth == 0 {
+			return at
+		}
 	}
 	return 0
 }
@@ -141,7 +142,8 @@ func shellWord(text string) (word string, length int, ok bool) {
 		case closers == "" && closersOf(r) != "":
 			closers = closersOf(r)
 			// A straight quote ends a curly one only for want of a curly one nearby.
-			if near := after[:min(len(after), 1024)]; r > unicode.MaxASCII && strings.ContainsRune(near, firstRune(closers)) {
+			near := after[:min(len(after), 1024)]
+			if r > unicode.MaxASCII && strings.ContainsRune(near, firstRune(closers)) {
 				closers = strings.Trim(closers, `"'`)
 			}
 		default:

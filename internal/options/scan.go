@@ -9,8 +9,8 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// use is one of our flags in typed text, with its value. Offsets are into that text.
-type use struct {
+// flagUse is one of our flags in typed text, with its value. Offsets are into that text.
+type flagUse struct {
 	flag                   *option
 	start, valueStart, end int
 	value                  string
@@ -22,7 +22,7 @@ type use struct {
 }
 
 // mayRunOn reports whether the words after this flag could be the rest of its value.
-func (u use) mayRunOn(text string) bool {
+func (u flagUse) mayRunOn(text string) bool {
 	return u.hasValue && !u.wrapped && u.flag.takesWords() && closersOf(firstRune(text[u.valueStart:])) == ""
 }
 
@@ -33,30 +33,32 @@ func dashedName(text string) (name string, end int) {
 	if len(dashes) < 2 || utf8.RuneCountInString(dashes) > 2 {
 		return "", 0
 	}
-	after := strings.TrimLeftFunc(rest, func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	inName := func(r rune) bool { return r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	after := strings.TrimLeftFunc(rest, inName)
 	return rest[:len(rest)-len(after)], len(text) - len(after)
 }
 
 // flagAt reads the flag that starts at an offset, if it is ours.
-func flagAt(text string, at int) (use, bool) {
+func flagAt(text string, at int) (flagUse, bool) {
 	if opener, size := utf8.DecodeRuneInString(text[at:]); closersOf(opener) != "" {
 		name, end := dashedName(text[at+size:])
 		if lookup(name) == nil || !strings.HasPrefix(text[at+size+end:], "=") {
-			return use{}, false
+			return flagUse{}, false
 		}
 		word, length, ok := shellWord(text[at:])
-		_, value, _ := strings.Cut(word, "=")
-		return use{flag: lookup(name), start: at, end: at + length, value: value, hasValue: true, wrapped: true, unclosed: !ok}, true
+		u := flagUse{flag: lookup(name), start: at, end: at + length, hasValue: true, wrapped: true, unclosed: !ok}
+		_, u.value, _ = strings.Cut(word, "=")
+		return u, true
 	}
 	name, end := dashedName(text[at:])
-	u := use{flag: lookup(name), start: at, end: at + end}
+	u := flagUse{flag: lookup(name), start: at, end: at + end}
 	switch {
 	case u.flag == nil:
-		return use{}, false
+		return flagUse{}, false
 	case strings.HasPrefix(text[u.end:], "="):
 		u.valueStart = u.end + 1
 	case !atBreak(text[u.end:]):
-		return use{}, false
+		return flagUse{}, false
 	default:
 		u.valueStart = skipSpace(text, u.end)
 		next, _ := dashedName(text[u.valueStart:])
@@ -65,28 +67,30 @@ func flagAt(text string, at int) (use, bool) {
 		}
 	}
 	value, length, ok := shellWord(text[u.valueStart:])
-	u.value, u.hasValue, u.end, u.unclosed = value, true, u.valueStart+length, !ok
+	u.value, u.hasValue, u.unclosed = value, true, !ok
+	u.end = u.valueStart + length
 	return u, true
 }
 
 // runAt reads an unbroken run of our flags, and returns where the next word starts.
-func runAt(text string, at int) (run []use, next int) {
+func runAt(text string, at int) (run []flagUse, next int) {
 	for {
 		u, ok := flagAt(text, at)
 		if !ok {
 			return run, at
 		}
-		run, at = append(run, u), skipSpace(text, u.end)
+		run = append(run, u)
+		at = skipSpace(text, u.end)
 	}
 }
 
 // layout is typed text taken apart: flags, the task, flags.
 type layout struct {
 	text               string
-	leading, trailing  []use
+	leading, trailing  []flagUse
 	taskStart, taskEnd int
 	// strays are runs of our flags inside the task.
-	strays [][]use
+	strays [][]flagUse
 	// suspect is the first word in the task that looks like an attempt at a flag, and meant our name for it.
 	suspect, meant string
 }
@@ -104,7 +108,7 @@ func takeApart(text string) *layout {
 			if run, next := runAt(text, at); len(run) > 0 {
 				if next == len(text) {
 					l.trailing, l.taskEnd = run, at
-				} else if slices.ContainsFunc(run, func(u use) bool { return !u.wrapped }) {
+				} else if slices.ContainsFunc(run, func(u flagUse) bool { return !u.wrapped }) {
 					l.strays = append(l.strays, run)
 				}
 				at = next
@@ -132,7 +136,8 @@ func (l *layout) inspect(at int) {
 	name, end := dashedName(rest)
 	if name == "" && strings.HasPrefix(rest, "-") {
 		// One hyphen is how other programs spell flags, so only our longer names are suspect.
-		if name, end = dashedName("-" + rest[:min(len(rest), 40)]); strings.Contains(name, "-") && lookup(name) != nil {
+		name, end = dashedName("-" + rest[:min(len(rest), 40)])
+		if strings.Contains(name, "-") && lookup(name) != nil {
 			l.suspect, l.meant = rest[:end-1], name
 		}
 		return
@@ -174,9 +179,10 @@ func endsTask(text string, at int) bool {
 func misspelt(name string, placed bool) string {
 	switch name {
 	// Common flags of other programs, which happen to resemble ours.
-	case "prod", "project", "protocol", "stats", "state", "states", "static", "files", "filter", "fill", "find", "fix",
-		"result", "rescue", "replica", "target", "min", "minify", "minimal", "minimum", "store", "scope", "stop", "plain",
-		"play", "query", "quiet", "unit", "util", "roll", "max-size", "max-line", "max-lines", "max-items", "max-count":
+	case "prod", "project", "protocol", "stats", "state", "states", "static", "files", "filter", "fill", "find",
+		"fix", "result", "rescue", "replica", "target", "min", "minify", "minimal", "minimum", "store", "scope",
+		"stop", "plain", "play", "query", "quiet", "unit", "util", "roll",
+		"max-size", "max-line", "max-lines", "max-items", "max-count":
 		return ""
 	}
 	if meant := synonym(name); meant != "" && placed {

@@ -10,7 +10,8 @@ import (
 
 // ParseStart reads the arguments of the start command. Words that are not flags join into the task.
 func ParseStart(argv []string) (r Request, err error) {
-	if err = r.parse(loopOptions(), argv); err == nil && len(r.Run.Args) > 0 {
+	err = r.parse(loopOptions(), argv)
+	if err == nil && len(r.Run.Args) > 0 {
 		err = text.Error(`start takes nothing after "--"`, "Put the task in quotes instead")
 	}
 	return r, err
@@ -31,7 +32,8 @@ func ParseResume(argv []string) (Request, error) {
 
 // ParseRun reads those of run and merge. What follows "--" is for the host.
 func ParseRun(argv []string) (r Request, err error) {
-	if err = r.parse(allOptions(), argv); err == nil && !r.Help && r.Given("session") {
+	err = r.parse(allOptions(), argv)
+	if err == nil && !r.Help && r.Given("session") {
 		err = text.Error("a run belongs to no session", "Leave --session out")
 	}
 	return r, err

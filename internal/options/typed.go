@@ -1,10 +1,12 @@
 package options
 
 import (
-	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -16,12 +18,12 @@ const (
 // Typed reads what follows "/ralph-loop ". The text never passes through a shell: flags are read only as
 // an unbroken run at its start or end, and the rest is the task, verbatim. Where the text could mean two
 // things, the error ends with the line to type for each.
-func Typed(text string) (Request, error) {
-	text = strings.TrimSpace(text)
-	if text == "-h" {
-		text = "--help"
+func Typed(typed string) (Request, error) {
+	typed = strings.TrimSpace(typed)
+	if typed == "-h" {
+		typed = "--help"
 	}
-	l := takeApart(text)
+	l := takeApart(typed)
 	if err := l.ambiguity(); err != nil {
 		return Request{}, err
 	}
@@ -31,9 +33,7 @@ func Typed(text string) (Request, error) {
 	}
 	task, quoted := unquoteTask(l.task())
 	if task != "" && !quoted && !request.needsTask() && !request.Help && l.leadingRunsOn() {
-		last := l.leading[len(l.leading)-1]
-		return Request{}, fmt.Errorf("it is not clear where the value of --%s ends. Put quotes around a value of several words:%s\nOr around the task:%s",
-			last.flag.name, offer(l.withValuesQuoted([][]use{l.leading})), offer(l.withTaskQuoted(l.taskEnd)))
+		return Request{}, l.unclearValue([][]flagUse{l.leading}, "Or around the task:")
 	}
 	request.Terms.Task = task
 	if err := request.finish(); err != nil {
@@ -45,15 +45,17 @@ func Typed(text string) (Request, error) {
 	return request, nil
 }
 
-func (r *Request) apply(uses []use) error {
+func (r *Request) apply(uses []flagUse) error {
 	flags := r.flagSet(loopOptions())
 	for _, u := range uses {
 		arg := "--" + u.flag.name
 		switch {
 		case u.unclosed:
-			return fmt.Errorf("the value of %s opens a quote that is never closed. Close it, or put a value with an apostrophe in double quotes", arg)
+			return text.Error("the value of "+arg+" opens a quote that is never closed",
+				"Close it, or put a value with an apostrophe in double quotes")
 		case u.flag.name == "session":
-			return errors.New("--session is for a shell: a loop that is started here belongs to this session. Leave it out")
+			return text.Error("--session is for a shell: a loop that is started here belongs to this session",
+				"Leave it out")
 		case u.hasValue:
 			arg += "=" + u.value
 		}
@@ -65,7 +67,16 @@ func (r *Request) apply(uses []use) error {
 }
 
 func (l *layout) leadingRunsOn() bool {
-	return len(l.leading) > 0 && l.leading[len(l.leading)-1].mayRunOn(l.text)
+	return len(l.leading) > 0 && lastOf(l.leading).mayRunOn(l.text)
+}
+
+func lastOf(run []flagUse) flagUse { return run[len(run)-1] }
+
+// unclearValue refuses runs of flags whose last values may go on into the task.
+func (l *layout) unclearValue(runs [][]flagUse, orAsTask string) error {
+	return text.Error("it is not clear where the value of --"+lastOf(runs[0]).flag.name+" ends",
+		"Put quotes around a value of several words:"+offer(l.withValuesQuoted(runs))+"\n"+
+			orAsTask+offer(l.withTaskQuoted(l.taskEnd)))
 }
 
 // ambiguity refuses a task that may hold something meant for us.
@@ -73,22 +84,21 @@ func (l *layout) ambiguity() error {
 	if l.suspect == "" && len(l.strays) == 0 {
 		return l.loneCommand()
 	}
-	asTask := offer(l.withTaskQuoted(l.taskEnd))
+	asTask := "it is part of the task, put the task in quotes:" + offer(l.withTaskQuoted(l.taskEnd))
+	unknown, name := fmt.Sprintf("unknown flag %.60s", l.suspect), l.meant
 	switch {
 	case l.suspect != "" && l.meant == "":
-		return fmt.Errorf("unknown flag %.60s. Use --help to list the flags. If it is part of the task, put the task in quotes:%s", l.suspect, asTask)
+		return text.Error(unknown, "Use --help to list the flags. If "+asTask)
 	case l.suspect != "" && l.suspect != "--"+l.meant:
-		return fmt.Errorf("unknown flag %.60s. Did you mean --%s? If it is part of the task, put the task in quotes:%s", l.suspect, l.meant, asTask)
-	}
-	name := l.meant
-	if len(l.strays) > 0 {
-		name = l.strays[0][len(l.strays[0])-1].flag.name
-		if !slices.ContainsFunc(l.strays, func(run []use) bool { return !run[len(run)-1].mayRunOn(l.text) }) {
-			return fmt.Errorf("it is not clear where the value of --%s ends. Put quotes around a value of several words:%s\nOr, if the flag is part of the task, quote the task:%s",
-				name, offer(l.withValuesQuoted(l.strays)), asTask)
+		return text.Error(unknown, "Did you mean --"+l.meant+"? If "+asTask)
+	case len(l.strays) > 0:
+		name = lastOf(l.strays[0]).flag.name
+		if !slices.ContainsFunc(l.strays, func(run []flagUse) bool { return !lastOf(run).mayRunOn(l.text) }) {
+			return l.unclearValue(l.strays, "Or, if the flag is part of the task, quote the task:")
 		}
 	}
-	return fmt.Errorf("--%s is inside the task, and flags are read only at its start or end. Move it there, or, if it is part of the task, put the task in quotes:%s", name, asTask)
+	return text.Error("--"+name+" is inside the task, and flags are read only at its start or end",
+		"Move it there, or, if "+asTask)
 }
 
 // loneCommand keeps "/ralph-loop status" from starting a hundred passes on the task "status".
@@ -102,8 +112,8 @@ func (l *layout) loneCommand() error {
 	default:
 		return nil
 	}
-	return fmt.Errorf("%q would start a loop with that word as its task. Did you mean %s? If it is the task, put it in quotes:%s",
-		l.text, meant, offer(quoteTask(l.text)))
+	return text.Error(strconv.Quote(l.text)+" would start a loop with that word as its task",
+		"Did you mean "+meant+"? If it is the task, put it in quotes:"+offer(quoteTask(l.text)))
 }
 
 // orTask adds the quoted form to an error that closing flags may have caused by being the task's last words.
@@ -111,20 +121,22 @@ func (l *layout) orTask(err error) error {
 	if _, quoted := unquoteTask(l.task()); quoted || len(l.trailing) == 0 {
 		return err
 	}
-	return fmt.Errorf("%w\nIf the flag is part of the task, put the task in quotes:%s", err, offer(l.withTaskQuoted(len(l.text))))
+	quoted := l.withTaskQuoted(len(l.text))
+	return text.Hint(err, "If the flag is part of the task, put the task in quotes:"+offer(quoted))
 }
 
 // withTaskQuoted returns the text with quotes around the task, taken to stop at end.
 func (l *layout) withTaskQuoted(end int) string {
-	return strings.TrimSpace(l.text[:l.taskStart] + quoteTask(strings.TrimSpace(l.text[l.taskStart:end])) + " " + l.text[end:])
+	task := quoteTask(strings.TrimSpace(l.text[l.taskStart:end]))
+	return strings.TrimSpace(l.text[:l.taskStart] + task + " " + l.text[end:])
 }
 
 // withValuesQuoted returns the text with the last value of each run extended to the next run, in quotes.
-func (l *layout) withValuesQuoted(runs [][]use) string {
+func (l *layout) withValuesQuoted(runs [][]flagUse) string {
 	var out strings.Builder
 	from := 0
 	for i, run := range runs {
-		start, end := run[len(run)-1].valueStart, l.taskEnd
+		start, end := lastOf(run).valueStart, l.taskEnd
 		if i+1 < len(runs) {
 			end = runs[i+1][0].start
 		}

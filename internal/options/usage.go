@@ -33,17 +33,6 @@ func RunUsage() string {
 	return lines.String()
 }
 
-// ResumeUsage lists the limits that a resume can change.
-func ResumeUsage() string {
-	var lines strings.Builder
-	for _, row := range loopOptions() {
-		if row.onResume && row.value != "" {
-			lines.WriteString(row.helpLine(25))
-		}
-	}
-	return lines.String()
-}
-
 func (f *option) helpLine(width int) string {
 	help := f.help
 	if f.repeats {

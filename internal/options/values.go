@@ -209,7 +209,8 @@ func span(text string) (time.Duration, error) {
 		if err != nil || unit == 0 {
 			return 0, notATime
 		}
-		total, text = total+value*float64(unit), afterUnit
+		total += value * float64(unit)
+		text = afterUnit
 	}
 	if total > math.MaxInt64/2 {
 		return 0, tooLarge
