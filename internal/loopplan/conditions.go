@@ -1,7 +1,6 @@
 package loopplan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -104,7 +103,8 @@ func (p Plan) verifiable() (verdict, detail string) {
 	case p.Criteria != "":
 		return Unknown, "cannot judge until the commands of " + p.Criteria + " are resolved, at the start"
 	case p.said.verification != "" || p.hasRubric():
-		return Unknown, "cannot judge a method in words, which rests on the agent's word; give verification_method a command"
+		return Unknown, "cannot judge a method in words, which rests on the agent's word; " +
+			"give verification_method a command"
 	}
 	return Fail, "give verification_method a command that fails while the work is wrong"
 }
@@ -122,7 +122,7 @@ func (p Plan) aims() string { return p.said.output + " " + p.said.result + " " +
 
 func (p Plan) hasThreshold() (verdict, detail string) {
 	word := mentioned(p.aims(), "improv", "better", "optimiz", "optimis", "polish", "enhanc", "refine", "faster")
-	score := p.Terms.Score
+	score, refines := p.Terms.Score, p.said.mode == "refinement" || p.said.mode == "mixed"
 	switch {
 	case score != nil && score.Target != "":
 		return OK, "the target score is " + score.Target
@@ -132,7 +132,7 @@ func (p Plan) hasThreshold() (verdict, detail string) {
 		return OK, "quality_rubric says what is good enough"
 	case word != "":
 		return Fail, `"` + word + `" has no end; give an acceptance_threshold or a quality_rubric`
-	case p.said.mode == "refinement" || p.said.mode == "mixed" || p.Terms.Queue == nil && (score != nil || p.said.metric != ""):
+	case refines, p.Terms.Queue == nil && (score != nil || p.said.metric != ""):
 		return Fail, "nothing says what is good enough; give an acceptance_threshold or a quality_rubric"
 	}
 	return OK, "the plan asks for no open-ended improvement"
@@ -157,7 +157,8 @@ func (p Plan) bounded() (verdict, detail string) {
 
 func (p Plan) isolated() (verdict, detail string) {
 	if p.said.manyWriters {
-		return Fail, "single_writer_rule is off, but a tree has one writer at a time; turn it on, and use isolated_parallel_groups"
+		return Fail, "single_writer_rule is off, but a tree has one writer at a time; " +
+			"turn it on, and use isolated_parallel_groups"
 	}
 	if len(p.Terms.Groups) == 0 {
 		return OK, "one agent writes at a time"
@@ -185,9 +186,9 @@ func (p Plan) contained() (verdict, detail string) {
 			return Fail, "`" + command + "` would act outside the project on every pass; run it once, after the loop"
 		}
 	}
-	word := mentioned(p.aims()+" "+p.said.verification, "deploy", "publish", "push", "send", "email")
-	if word != "" {
-		word = `the plan says "` + word + `", which is for you to do once, after the loop`
+	detail = "none of the plan's commands is a known push, publish or deploy"
+	if word := mentioned(p.aims()+" "+p.said.verification, "deploy", "publish", "push", "send", "email"); word != "" {
+		detail = `the plan says "` + word + `", which is for you to do once, after the loop`
 	}
-	return Unknown, "cannot judge what the agent or a script will do; " + cmp.Or(word, "none of the plan's commands is a known push, publish or deploy")
+	return Unknown, "cannot judge what the agent or a script will do; " + detail
 }

@@ -17,19 +17,13 @@ func budgetKeys() []string {
 func concurrencyKeys() []string { return []string{"single_writer_rule", "isolated_parallel_groups"} }
 
 // budgets reads each value as its flag would, so that both take the same spellings.
-func (r *reader) budgets(n *node) error {
-	fields, err := n.fields(budgetKeys()...)
-	if err != nil {
-		return err
-	}
+func (r *reader) budgets(n *node) {
+	fields := r.fields(n, budgetKeys()...)
 	names := []string{"max-iterations", "max-attempts", "max-no-improvement",
 		"max-tokens", "max-time", "max-cost", "max-tool-calls"}
 	for i, key := range budgetKeys() {
-		value, err := fields[key].scalar()
-		if err != nil {
-			return err
-		}
-		if value == "" || match(value, []string{"none", "unlimited"}) != "" {
+		value := r.scalar(fields[key])
+		if value == "" || match(value, "none", "unlimited") != "" {
 			continue
 		}
 		if key == "cost_limit" {
@@ -41,7 +35,7 @@ func (r *reader) budgets(n *node) error {
 			layer = &unused
 		}
 		if err := layer.Set(names[i], value); err != nil {
-			return fields[key].fault("%s %.60q %s", key, value, loop.AsReason(err))
+			r.fail(fields[key], "%s %.60q %s", key, value, loop.AsReason(err))
 		}
 		if attempts := unused.Terms.MaxAttempts; attempts > 0 && r.MaxIterations == nil {
 			r.set("max-iterations", attempts)
@@ -49,34 +43,30 @@ func (r *reader) budgets(n *node) error {
 			r.warn("with no work_queue, maximum_outer_iterations limits the passes, and %s has no effect", key)
 		}
 	}
-	if open := r.said.pending(); r.MaxIterations != nil && *r.MaxIterations > 0 && *r.MaxIterations < open {
-		r.warn("maximum_outer_iterations allows %s for %s", loop.Count(*r.MaxIterations, "pass"), loop.Count(open, "item"))
+	if limit, open := r.MaxIterations, r.said.pending(); limit != nil && *limit > 0 && *limit < open {
+		r.warn("maximum_outer_iterations allows %s for %s", loop.Count(*limit, "pass"), loop.Count(open, "item"))
 	}
-	return nil
 }
 
 func (s stated) pending() int { return len(loop.NewBoard(s.queue).IDs(loop.Pending)) }
 
-func (r *reader) concurrency(n *node) error {
-	if match(n.text, []string{"serial", "sequential", "single_writer", "none"}) != "" {
-		return nil
+func (r *reader) concurrency(n *node) {
+	if match(n.text, "serial", "sequential", "single_writer", "none") != "" {
+		return
 	}
-	fields, err := n.fields(concurrencyKeys()...)
-	if err != nil {
-		return err
-	}
+	fields := r.fields(n, concurrencyKeys()...)
 	rule := fields["single_writer_rule"].prose()
-	if on, isSwitch := switchWord(rule); isSwitch || declinesAll(rule) {
+	if on, isSwitch := switchWord(rule); isSwitch || saysNone(rule) {
 		r.said.manyWriters = !on
 	} else {
-		r.tell("Rule for writing", rule)
+		r.addToTask("Rule for writing", rule)
 	}
-	return r.groups(fields["isolated_parallel_groups"])
+	r.groups(fields["isolated_parallel_groups"])
 }
 
-func (r *reader) groups(n *node) error {
-	if n.empty() || declinesAll(n.text) {
-		return nil
+func (r *reader) groups(n *node) {
+	if n.empty() || saysNone(n.text) {
+		return
 	}
 	groups := n.list()
 	switch {
@@ -99,7 +89,7 @@ func (r *reader) groups(n *node) error {
 		var ids []string
 		for _, member := range group.list() {
 			if member.text == "" {
-				return member.fault("a parallel group is a list of item ids")
+				r.fail(member, "a parallel group is a list of item ids")
 			}
 			if idOf[member.text] == "" {
 				r.warn("isolated_parallel_groups names %s, which is not in the work_queue", member.text)
@@ -108,52 +98,46 @@ func (r *reader) groups(n *node) error {
 		}
 		r.Terms.Groups = append(r.Terms.Groups, ids)
 	}
-	return nil
 }
 
-func (r *reader) rollback(n *node) error {
+func (r *reader) rollback(n *node) {
 	text := n.prose()
 	if n.isMapping() {
-		fields, err := n.fields("enabled", "strategy", "method", "description")
-		if err != nil {
-			return err
-		}
+		fields := r.fields(n, "enabled", "strategy", "method", "description")
 		enabled := fields["enabled"]
 		if _, ok := switchWord(enabled.prose()); !ok && !enabled.empty() {
-			return enabled.fault("enabled must be true or false")
+			r.fail(enabled, "enabled must be true or false")
 		}
-		text = cmp.Or(enabled.prose(), fields["strategy"].prose(), fields["method"].prose(), fields["description"].prose(), "false")
+		text = cmp.Or(fields.first("enabled", "strategy", "method", "description"), "false")
 	}
 	on, isSwitch := switchWord(text)
-	r.said.noWayBack = declinesAll(text)
+	r.said.noWayBack = saysNone(text)
 	r.set("rollback", on || !isSwitch && !r.said.noWayBack && !opensWithRefusal(text))
 	if r.Terms.Rollback && !isSwitch && isCommand(text) {
 		r.warn("rollback restores the loop's own checkpoint; %q is not run", text)
 	}
-	return nil
 }
 
 // opensWithRefusal tells "do not roll back" from "roll back if the tests do not pass".
 func opensWithRefusal(text string) bool {
 	opening := strings.NewReplacer(",", " ", ";", " ", ":", " ", ".", " ").Replace(strings.ToLower(text)) + " "
-	for _, refusal := range []string{"no ", "not ", "none ", "never ", "do not ", "don't ", "without ", "disabled ", "off ", "unnecessary ", "manual", "by hand "} {
-		if strings.HasPrefix(opening, refusal) {
-			return true
-		}
-	}
-	return false
+	refusals := []string{"no ", "not ", "none ", "never ", "do not ", "don't ", "without ", "disabled ", "off ",
+		"unnecessary ", "manual", "by hand "}
+	return slices.ContainsFunc(refusals, func(refusal string) bool { return strings.HasPrefix(opening, refusal) })
 }
 
-// checkPrecedence accepts any selection of the endings, so long as it is in the order in which they are decided.
-func checkPrecedence(n *node) error {
-	const ours = "safety_stop, complete, queue_exhausted, plateau_stop, budget_stop, human_escalation, rollback, continue"
+// precedence accepts any selection of the endings, so long as it is in the order in which they are decided.
+func (r *reader) precedence(n *node) {
+	const ours = "safety_stop, complete, queue_exhausted, plateau_stop, budget_stop, human_escalation, " +
+		"rollback, continue"
+	if match(n.text, "default", "standard") != "" {
+		return
+	}
 	entries := n.list()
 	if n.text != "" {
-		if match(n.text, []string{"default", "standard"}) != "" {
-			return nil
-		}
 		entries = nil
-		for name := range strings.FieldsFuncSeq(n.text, func(r rune) bool { return strings.ContainsRune(",;>→\n", r) }) {
+		isBreak := func(c rune) bool { return strings.ContainsRune(",;>→\n", c) }
+		for name := range strings.FieldsFuncSeq(n.text, isBreak) {
 			entries = append(entries, &node{line: n.line, text: strings.Trim(name, " -")})
 		}
 	}
@@ -161,16 +145,15 @@ func checkPrecedence(n *node) error {
 	for _, entry := range entries {
 		name := entry.prose()
 		ranks := ranksOf(name)
-		if ranks == nil {
-			return entry.fault("exit_precedence has the unknown ending %q; use %s", name, ours)
+		switch fits := slices.IndexFunc(ranks, func(rank int) bool { return rank >= reached }); {
+		case ranks == nil:
+			r.fail(entry, "exit_precedence has the unknown ending %q; use %s", name, ours)
+		case fits < 0:
+			r.fail(entry, "exit_precedence puts %q after %q, but the order is fixed: %s", name, previous, ours)
+		default:
+			reached, previous = ranks[fits], name
 		}
-		fits := slices.IndexFunc(ranks, func(rank int) bool { return rank >= reached })
-		if fits < 0 {
-			return entry.fault("exit_precedence puts %q after %q, but the order is fixed: %s", name, previous, ours)
-		}
-		reached, previous = ranks[fits], name
 	}
-	return nil
 }
 
 // ranksOf returns the rows of the decision table that an ending, named or described, can stand for.

@@ -23,170 +23,159 @@ func isCommand(text string) bool {
 	return err == nil
 }
 
-func (r *reader) rubric(n *node) error {
+func (r *reader) rubric(n *node) {
 	if n.isMapping() && len(n.pairs) == 1 && n.has("file", "set", "criteria") {
 		n = n.pairs[0]
 	}
-	text, _ := n.scalar()
-	builtIn := match(text, []string{"programming", "review", "investigation"})
+	text := n.single()
+	builtIn := match(text, "programming", "review", "investigation")
 	switch {
-	case declinesAll(text) || n.empty():
-		return nil
+	case saysNone(text) || n.empty():
 	case builtIn != "" || text != "" && r.find(text) != "":
 		r.set("criteria", cmp.Or(builtIn, r.find(text)))
-		return nil
-	case n.text != "" && !strings.Contains(n.text, " "):
-		if r.find("criteria/"+text+".criteria.md") == "" {
-			return n.fault("quality_rubric %s is neither a file nor one of programming, review and investigation", text)
-		}
+	case n.text == "" || strings.Contains(n.text, " "):
+		r.Terms.Criteria = &loop.Criteria{Name: "plan", List: r.criteria(n)}
+	case r.find("criteria/"+text+".criteria.md") != "":
 		r.set("criteria", text)
-		return nil
+	default:
+		r.fail(n, "quality_rubric %s is neither a file nor one of programming, review and investigation", text)
 	}
-	criteria := &loop.Criteria{Name: "plan"}
-	seen := map[string]bool{}
-	for _, item := range n.list() {
-		entries := []*node{item}
-		if item.isMapping() && !item.has("name", "criterion", "command") {
-			entries = item.members()
-		}
-		for _, entry := range entries {
-			name := ""
-			if entry != item {
-				name = entry.key
-			}
-			criterion, err := criterionOf(name, entry)
-			if err != nil {
-				return err
-			}
-			if seen[fold(criterion.Name)] {
-				return entry.fault("quality_rubric has %q twice; keep one", criterion.Name)
-			}
-			seen[fold(criterion.Name)], criteria.List = true, append(criteria.List, criterion)
-		}
-	}
-	r.Terms.Criteria = criteria
-	return nil
 }
 
-// criterionOf reads "text", "name: threshold", or a mapping with the name in it or as its key.
-func criterionOf(name string, n *node) (loop.Criterion, error) {
+// criteria reads a rubric that the plan spells out itself.
+func (r *reader) criteria(n *node) (list []loop.Criterion) {
+	seen := map[string]bool{}
+	add := func(name string, entry *node) {
+		criterion := r.criterion(name, entry)
+		if seen[fold(criterion.Name)] {
+			r.fail(entry, "quality_rubric has %q twice; keep one", criterion.Name)
+		}
+		seen[fold(criterion.Name)] = true
+		list = append(list, criterion)
+	}
+	for _, item := range n.list() {
+		if !item.isMapping() || item.has("name", "criterion", "command") {
+			add("", item)
+			continue
+		}
+		for _, pair := range item.members() {
+			add(pair.key, pair)
+		}
+	}
+	return list
+}
+
+// criterion reads "text", "name: threshold", or a mapping with the name in it or as its key.
+func (r *reader) criterion(name string, n *node) loop.Criterion {
 	if !n.isMapping() {
 		if name == "" {
-			return loop.Criterion{Name: n.prose()}, nil
+			return loop.Criterion{Name: n.prose()}
 		}
-		return loop.Criterion{Name: name, Threshold: n.prose()}, nil
+		return loop.Criterion{Name: name, Threshold: n.prose()}
 	}
-	fields, err := n.fields("name", "threshold", "command", "criterion", "description")
-	if err != nil {
-		return loop.Criterion{}, err
-	}
-	command, err := fields["command"].scalar()
+	fields := r.fields(n, "name", "threshold", "command", "criterion", "description")
+	command := r.scalar(fields["command"])
 	description, threshold := fields["description"].prose(), fields["threshold"].prose()
 	if description != "" && threshold != "" {
 		threshold = description + ": " + threshold
 	}
-	criterion := loop.Criterion{
-		Name:      cmp.Or(fields["name"].prose(), fields["criterion"].prose(), name, command),
-		Threshold: cmp.Or(threshold, description),
-		Command:   command,
+	name = cmp.Or(fields.first("name", "criterion"), name, command)
+	if name == "" {
+		r.fail(n, "a criterion needs a name")
 	}
-	if err == nil && criterion.Name == "" {
-		err = n.fault("a criterion needs a name")
-	}
-	return criterion, err
+	return loop.Criterion{Name: name, Threshold: cmp.Or(threshold, description), Command: command}
 }
 
-func (r *reader) metric(n *node) error {
+func (r *reader) metric(n *node) {
 	if !n.isMapping() {
-		text, err := n.scalar()
-		switch {
-		case declinesAll(text):
-		case err == nil && isCommand(text):
+		switch text := n.single(); {
+		case saysNone(text):
+		case text != "" && isCommand(text):
 			r.set("score", text)
 		default:
 			r.metricInWords(n.prose())
 		}
-		return nil
+		return
 	}
-	fields, err := n.fields("command", "direction", "minimum_delta", "minimize", "name", "description")
-	if err != nil {
-		return err
-	}
-	command, err := fields["command"].scalar()
-	if err != nil {
-		return err
-	}
+	fields := r.fields(n, "command", "direction", "minimum_delta", "minimize", "name", "description")
+	command := r.scalar(fields["command"])
 	if command == "" {
 		r.metricInWords(n.prose())
-		return nil
+		return
 	}
 	r.set("score", command)
-	direction, err := fields["direction"].choice("maximize", "minimize", "maximise", "minimise", "max", "min", "higher", "lower", "up", "down")
-	if err != nil {
-		return err
-	}
-	minimize := strings.HasPrefix(direction, "min") || direction == "lower" || direction == "down"
-	if given := fields["minimize"]; !given.empty() {
-		on, ok := switchWord(given.text)
-		if !ok || direction != "" && on != minimize {
-			return given.fault("minimize must be true or false, and agree with direction")
-		}
-		minimize, direction = on, "given"
-	}
+	r.direction(fields["direction"], fields["minimize"])
 	if delta := fields["minimum_delta"]; !delta.empty() {
-		number, err := loop.ParseDecimal(delta.text)
-		if err != nil || number.Sign() < 0 {
-			return delta.fault("minimum_delta must be a number of 0 or more, such as 0.01")
+		if number, err := loop.ParseDecimal(delta.text); err == nil && number.Sign() >= 0 {
+			r.set("minimum-delta", number)
+		} else {
+			r.fail(delta, "minimum_delta must be a number of 0 or more, such as 0.01")
 		}
-		r.set("minimum-delta", number)
 	}
-	if r.directed = direction != ""; r.directed {
+	r.addToTask("The score measures", fields.first("description", "name"))
+}
+
+// direction reads the two keys that can say which way the score improves.
+func (r *reader) direction(inWords, asSwitch *node) {
+	word := r.choice(inWords,
+		"maximize", "minimize", "maximise", "minimise", "max", "min", "higher", "lower", "up", "down")
+	minimize := strings.HasPrefix(word, "min") || word == "lower" || word == "down"
+	if !asSwitch.empty() {
+		on, ok := switchWord(asSwitch.text)
+		if !ok || word != "" && on != minimize {
+			r.fail(asSwitch, "minimize must be true or false, and agree with direction")
+		}
+		minimize = on
+	}
+	if word != "" || !asSwitch.empty() {
 		r.set("minimize", minimize)
 	}
-	r.tell("The score measures", cmp.Or(fields["description"].prose(), fields["name"].prose()))
-	return nil
 }
+
+const onlyTold = "does not read as a command, so it is only told to the agent; to have it run, write {command: ...}"
 
 func (r *reader) metricInWords(text string) {
-	r.said.metric = r.tell("Measure progress by", text)
-	r.warn("progress_metric does not read as a command, so it is only told to the agent; to have it run, write {command: ...}")
+	r.said.metric = r.addToTask("Measure progress by", text)
+	r.warn("progress_metric %s", onlyTold)
 }
 
-func (r *reader) threshold(n *node) error {
+func (r *reader) threshold(n *node) {
 	text := n.prose()
-	if declinesAll(text) {
-		return nil
-	}
 	relation, number := cutRelation(text)
 	target, err := loop.ParseDecimal(strings.TrimSuffix(number, "%"))
+	name, hasDollar := strings.CutPrefix(text, "$")
+	isVariable := hasDollar && strings.ToUpper(name) == name && !strings.ContainsAny(name, " .0123456789")
 	switch score := r.Terms.Score; {
-	case strings.HasPrefix(text, "$") && strings.ToUpper(text) == text && err != nil && !strings.ContainsAny(text[1:], " .0123456789"):
-		return n.fault("acceptance_threshold is %s, an unexpanded variable; write its value instead", text)
-	case score == nil || err != nil:
-		if n.isMapping() && score != nil {
-			return n.fault(`acceptance_threshold must be a number, or text such as ">= 0.9"`)
-		}
-		r.said.threshold = r.tell("Acceptance threshold", text)
+	case saysNone(text):
+	case err != nil && isVariable:
+		r.fail(n, "acceptance_threshold is %s, an unexpanded variable; write its value instead", text)
+	case err != nil && score != nil && n.isMapping():
+		r.fail(n, `acceptance_threshold must be a number, or text such as ">= 0.9"`)
+	case err != nil || score == nil:
+		r.said.threshold = r.addToTask("Acceptance threshold", text)
 		if score != nil || err == nil {
-			r.warn("acceptance_threshold is only told to the agent; it is enforced when it is a number and progress_metric is a command")
+			r.warn("acceptance_threshold is only told to the agent; " +
+				"it is enforced when it is a number and progress_metric is a command")
 		}
 	case relation == "<" || relation == ">":
-		return n.fault("a target is reached when the score equals it; write %q with the first score that is good enough", relation+"=")
-	case r.directed && relation != "" && score.Minimize != (relation == "<="):
-		return n.fault("acceptance_threshold %q disagrees with the direction of progress_metric", text)
+		r.fail(n, "a target is reached when the score equals it; write %q with the first score that is good enough",
+			relation+"=")
+	case r.Given("minimize") && relation != "" && score.Minimize != (relation == "<="):
+		r.fail(n, "acceptance_threshold %q disagrees with the direction of progress_metric", text)
 	default:
 		r.set("target-score", target)
 		if relation == "<=" {
 			r.set("minimize", true)
 		}
 	}
-	return nil
 }
 
 // cutRelation splits ">= 0.9", "coverage >= 90" or "at most 5" into its relation and the rest.
 func cutRelation(text string) (relation, rest string) {
-	text = strings.NewReplacer("≥", ">=", "≤", "<=", "at least", ">=", "at most", "<=", "minimum:", ">=", "maximum:", "<=",
-		"min:", ">=", "max:", "<=", "target:", "", "value:", "", "score:", "").Replace(strings.ToLower(text))
+	text = strings.NewReplacer(
+		"≥", ">=", "at least", ">=", "minimum:", ">=", "min:", ">=",
+		"≤", "<=", "at most", "<=", "maximum:", "<=", "max:", "<=",
+		"target:", "", "value:", "", "score:", "").Replace(strings.ToLower(text))
 	at := strings.IndexAny(text, "<>")
 	// Words before the relation may name the metric, but more than one may be a condition of their own.
 	if at < 0 || len(strings.Fields(text[:at])) > 1 {
@@ -196,33 +185,25 @@ func cutRelation(text string) (relation, rest string) {
 	return text[at : len(text)-len(rest)], strings.TrimSpace(rest)
 }
 
-func (r *reader) verification(n *node) error {
+func (r *reader) verification(n *node) {
 	var words []string
 	for _, item := range n.list() {
 		switch {
-		case declinesAll(item.text):
+		case saysNone(item.text):
 		case item.isMapping() && (item == n || len(item.pairs) > 1 || !strings.Contains(item.members()[0].key, " ")):
-			fields, err := item.fields("command", "commands", "description", "name")
-			if err != nil {
-				return err
-			}
+			fields := r.fields(item, "command", "commands", "description", "name")
 			for _, command := range append(fields["command"].list(), fields["commands"].list()...) {
-				text, err := command.scalar()
-				if err != nil {
-					return err
-				}
-				r.set("verify", text)
+				r.set("verify", r.scalar(command))
 			}
-			if text := cmp.Or(fields["description"].prose(), fields["name"].prose()); text != "" {
+			if text := fields.first("description", "name"); text != "" {
 				words = append(words, text)
 			}
 		case isCommand(item.text):
 			r.set("verify", item.text)
 		default:
 			words = append(words, item.prose())
-			r.warn("verification_method %q does not read as a command, so it is only told to the agent; to have it run, write {command: ...}", item.prose())
+			r.warn("verification_method %q %s", item.prose(), onlyTold)
 		}
 	}
-	r.said.verification = r.tell("Verify by", strings.Join(words, "; "))
-	return nil
+	r.said.verification = r.addToTask("Verify by", strings.Join(words, "; "))
 }

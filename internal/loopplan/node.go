@@ -22,8 +22,10 @@ type node struct {
 	weight int
 }
 
-func (n *node) fault(format string, args ...any) error {
-	return &text.LineError{Line: n.line, Cause: fmt.Sprintf(format, args...)}
+func (n *node) fault(format string, args ...any) error { return faultAt(n.line, format, args...) }
+
+func faultAt(line int, format string, args ...any) error {
+	return &text.LineError{Line: line, Cause: fmt.Sprintf(format, args...)}
 }
 
 func (n *node) isMapping() bool { return n != nil && len(n.pairs)+len(n.merged) > 0 }
@@ -49,23 +51,30 @@ func (n *node) members() []*node {
 	}
 	for _, pair := range n.merged {
 		if !seen[pair.key] {
-			all, seen[pair.key] = append(all, pair), true
+			seen[pair.key] = true
+			all = append(all, pair)
 		}
 	}
 	return all
 }
 
-// scalar returns the text of a node that must be a single value.
-func (n *node) scalar() (string, error) {
+// single returns the text of a value, or of a list of one. Any other shape has none.
+func (n *node) single() string {
 	switch {
-	case n.empty():
-		return "", nil
-	case len(n.items) == 1 && n.items[0].text != "":
-		return n.items[0].text, nil
-	case n.text == "":
-		return "", n.fault("%s must be a single value, not a list or a mapping", cmp.Or(n.key, "this"))
+	case n == nil:
+		return ""
+	case len(n.items) == 1:
+		return n.items[0].text
 	}
-	return n.text, nil
+	return n.text
+}
+
+// scalar returns the text of a node that must be a single value.
+func (r *reader) scalar(n *node) string {
+	if !n.empty() && n.single() == "" {
+		r.fail(n, "%s must be a single value, not a list or a mapping", cmp.Or(n.key, "this"))
+	}
+	return n.single()
 }
 
 // prose turns any shape into one run of text.
@@ -102,21 +111,20 @@ func (n *node) json() string {
 	return jsondoc.Quote(n.text)
 }
 
+// fold makes the spellings of one word equal.
 func fold(word string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(word))
+	isSeparator := func(r rune) bool { return r == '_' || r == '-' || r == ' ' }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(word), isSeparator), "")
 }
 
 // has reports whether a mapping has one of the keys, in any spelling.
 func (n *node) has(keys ...string) bool {
-	return n.isMapping() && slices.ContainsFunc(n.members(), func(pair *node) bool { return match(pair.key, keys) != "" })
+	known := func(pair *node) bool { return match(pair.key, keys...) != "" }
+	return n.isMapping() && slices.ContainsFunc(n.members(), known)
 }
 
-func match(word string, known []string) string {
+// match returns the known word that word is a spelling of, or "".
+func match(word string, known ...string) string {
 	for _, candidate := range known {
 		if fold(candidate) == fold(word) {
 			return candidate
@@ -125,25 +133,38 @@ func match(word string, known []string) string {
 	return ""
 }
 
-// fields returns a mapping's values under their known keys. A list of mappings counts as one mapping.
-func (n *node) fields(known ...string) (map[string]*node, error) {
-	found := map[string]*node{}
+// fields are a mapping's values, under their known keys.
+type fields map[string]*node
+
+// first returns the text under the first of the keys that has any.
+func (f fields) first(keys ...string) (text string) {
+	for _, key := range keys {
+		text = cmp.Or(text, f[key].prose())
+	}
+	return text
+}
+
+// fields reads a mapping. A list of mappings counts as one.
+func (r *reader) fields(n *node, known ...string) fields {
+	found := fields{}
 	for _, mapping := range n.list() {
 		if !mapping.isMapping() {
-			return nil, n.fault("%s must be a mapping with keys such as %s", cmp.Or(n.key, "a plan"), strings.Join(known[:2], " and "))
+			r.fail(n, "%s must be a mapping with keys such as %s and %s", cmp.Or(n.key, "a plan"), known[0], known[1])
 		}
 		for _, pair := range mapping.members() {
-			key := match(pair.key, known)
+			key := match(pair.key, known...)
 			if key == "" {
-				return nil, pair.fault("unknown key %q; %s", pair.key, adviseKey(pair.key, known))
+				r.fail(pair, "unknown key %q; %s", pair.key, adviseKey(pair.key, known))
+			} else if first := found[key]; first != nil && first.json() != pair.json() {
+				r.fail(pair, "duplicate key %s disagrees with the one on line %d; keep one", key, first.line)
 			}
-			if first := found[key]; first != nil && first.json() != pair.json() {
-				return nil, pair.fault("duplicate key %s disagrees with the one on line %d; keep one", key, first.line)
+			if r.err != nil {
+				return nil
 			}
 			found[key] = pair
 		}
 	}
-	return found, nil
+	return found
 }
 
 // adviseKey also catches a key that is right but at the wrong level, and "max" for "maximum".
@@ -165,16 +186,17 @@ func adviseKey(key string, known []string) string {
 }
 
 // choice returns the one of the known words that a node holds, or "" if it is empty.
-func (n *node) choice(known ...string) (string, error) {
-	value, err := n.scalar()
-	if word := match(value, known); word != "" || value == "" {
-		return word, err
+func (r *reader) choice(n *node, known ...string) string {
+	value := r.scalar(n)
+	if word := match(value, known...); word != "" || value == "" {
+		return word
 	}
 	advice := "use " + strings.Join(known, ", ")
 	if closest := text.Closest(value, known); closest != "" {
 		advice = "did you mean " + closest + "?"
 	}
-	return "", n.fault("unknown %s %q; %s", n.key, value, advice)
+	r.fail(n, "unknown %s %q; %s", n.key, value, advice)
+	return ""
 }
 
 // switchWord reads the ways of writing true and false.
@@ -188,7 +210,8 @@ func switchWord(text string) (on, ok bool) {
 	return false, false
 }
 
-// declinesAll is true for a value that says there is no such thing.
-func declinesAll(text string) bool {
-	return match(strings.TrimSuffix(text, "."), []string{"none", "n/a", "never", "not possible", "impossible", "unavailable", "irreversible", "no rollback"}) != ""
+// saysNone is true for a value that says there is no such thing.
+func saysNone(text string) bool {
+	return match(strings.TrimSuffix(text, "."),
+		"none", "n/a", "never", "not possible", "impossible", "unavailable", "irreversible", "no rollback") != ""
 }

@@ -2,9 +2,7 @@
 package loopplan
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,8 +34,9 @@ type stated struct {
 }
 
 func planKeys() []string {
-	return []string{"loop_target", "mode", "work_queue", "desired_output", "desired_result", "quality_rubric", "progress_metric",
-		"acceptance_threshold", "verification_method", "budgets", "concurrency", "rollback", "exit_precedence"}
+	return []string{"loop_target", "mode", "work_queue", "desired_output", "desired_result", "quality_rubric",
+		"progress_metric", "acceptance_threshold", "verification_method", "budgets", "concurrency", "rollback",
+		"exit_precedence"}
 }
 
 // reader builds a Plan, one key at a time.
@@ -45,8 +44,8 @@ type reader struct {
 	Plan
 	root, folder string
 	task         []string
-	// directed means that the plan says which way the score improves.
-	directed bool
+	// err is the first fault. The key that has it is read to its end, and no further key is.
+	err error
 }
 
 // Load reads a plan. Paths in it are looked for under root, and then beside the plan. An error names the file,
@@ -56,14 +55,11 @@ func Load(root, path string) (Plan, error) {
 	file := r.absolute(path)
 	r.folder = filepath.Dir(file)
 	text, err := disk.ReadText(file)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	if err == nil {
 		err = r.read(text)
 	}
 	if err != nil {
-		return Plan{}, fmt.Errorf("%s: %w", path, err)
+		return Plan{}, fmt.Errorf("%s: %w", path, disk.Cause(err))
 	}
 	return r.Plan, nil
 }
@@ -73,23 +69,25 @@ func (r *reader) read(text string) error {
 	if err != nil {
 		return err
 	}
-	fields, err := top.fields(planKeys()...)
-	if err != nil {
-		return err
-	}
+	fields := r.fields(top, planKeys()...)
 	// In the order of planKeys, since later keys build on earlier ones.
-	steps := []func(*node) error{r.target, r.mode, r.workQueue, r.desiredOutput, r.desiredResult, r.rubric, r.metric,
-		r.threshold, r.verification, r.budgets, r.concurrency, r.rollback, checkPrecedence}
+	steps := []func(*node){r.target, r.mode, r.workQueue, r.desiredOutput, r.desiredResult, r.rubric, r.metric,
+		r.threshold, r.verification, r.budgets, r.concurrency, r.rollback, r.precedence}
 	for i, key := range planKeys() {
-		if value := fields[key]; !value.empty() {
-			if err := steps[i](value); err != nil {
-				return err
-			}
+		if value := fields[key]; r.err == nil && !value.empty() {
+			steps[i](value)
 		}
 	}
 	r.Terms.Task = strings.Join(r.task, "\n")
 	r.said.inGitRepository = inGitRepository(r.root)
-	return nil
+	return r.err
+}
+
+// fail records a fault at a node, unless there has been one.
+func (r *reader) fail(n *node, format string, args ...any) {
+	if r.err == nil {
+		r.err = n.fault(format, args...)
+	}
 }
 
 func (r *reader) warn(format string, args ...any) {
@@ -99,8 +97,8 @@ func (r *reader) warn(format string, args ...any) {
 // set records an option whose value the plan has checked already.
 func (r *reader) set(option string, value any) { _ = r.Set(option, fmt.Sprint(value)) }
 
-// tell adds a line to the task, and returns the text.
-func (r *reader) tell(label, text string) string {
+// addToTask adds a line to the task, and returns the text.
+func (r *reader) addToTask(label, text string) string {
 	if text != "" {
 		r.task = append(r.task, label+": "+text)
 	}

@@ -2,7 +2,6 @@ package loopplan
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -11,7 +10,6 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/text"
 )
 
 // Limits on a plan, far above real use. The YAML parser has none of its own.
@@ -26,14 +24,14 @@ const (
 // would add half a megabyte, and would turn 0.90 into a float.
 func parse(content string) (root *node, err error) {
 	if len(content) > maxSize {
-		return nil, &text.LineError{Line: 1, Cause: fmt.Sprintf("the plan is larger than %d KB; put a long work_queue in its own file", maxSize>>10)}
+		return nil, faultAt(1, "the plan is larger than %d KB; put a long work_queue in its own file", maxSize>>10)
 	}
 	if doc, err := jsondoc.Parse([]byte(content)); err == nil {
 		content = strings.Repeat("\n", doc.Root().Line()-1) + strings.ReplaceAll(doc.Root().Raw(), "\t", " ")
 	}
 	defer func() {
 		if recover() != nil {
-			root, err = nil, &text.LineError{Line: 1, Cause: "the plan is not valid YAML"}
+			root, err = nil, faultAt(1, "the plan is not valid YAML")
 		}
 	}()
 	tokens := lexer.Tokenize(content)
@@ -60,7 +58,7 @@ func parse(content string) (root *node, err error) {
 		}
 	}
 	if root.empty() {
-		return nil, &text.LineError{Line: 1, Cause: "the plan is empty; `ralph-loop plan init` writes one to start from"}
+		return nil, faultAt(1, "the plan is empty; `ralph-loop plan init` writes one to start from")
 	}
 	return root, nil
 }
@@ -74,11 +72,12 @@ func checkDepth(tokens token.Tokens) error {
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(brackets-1, 0)
 		}
-		if dashes++; t.Type != token.SequenceEntryType && t.Type != token.MappingKeyType {
+		dashes++
+		if t.Type != token.SequenceEntryType && t.Type != token.MappingKeyType {
 			dashes = 0
 		}
 		if brackets+dashes > maxDepth {
-			return &text.LineError{Line: t.Position.Line, Cause: fmt.Sprintf("it is nested more than %d levels deep", maxDepth)}
+			return faultAt(t.Position.Line, "it is nested more than %d levels deep", maxDepth)
 		}
 	}
 	return nil
@@ -90,10 +89,10 @@ func syntaxError(err error) error {
 		GetMessage() string
 	}
 	if errors.As(err, &placed) && placed.GetToken() != nil {
-		return &text.LineError{Line: placed.GetToken().Position.Line,
-			Cause: "not valid YAML: " + placed.GetMessage() + "; indent with spaces, and quote text that has a colon or starts with a symbol"}
+		const advice = "indent with spaces, and quote text that has a colon or starts with a symbol"
+		return faultAt(placed.GetToken().Position.Line, "not valid YAML: %s; %s", placed.GetMessage(), advice)
 	}
-	return &text.LineError{Line: 1, Cause: "not valid YAML: " + err.Error()}
+	return faultAt(1, "not valid YAML: %v", err)
 }
 
 type converter struct{ anchors map[string]*node }
@@ -117,7 +116,8 @@ func (c converter) convert(from ast.Node) (*node, error) {
 			if err != nil {
 				return nil, err
 			}
-			if n.weight += item.weight; !item.empty() {
+			n.weight += item.weight
+			if !item.empty() {
 				n.items = append(n.items, item)
 			}
 		}
@@ -127,7 +127,8 @@ func (c converter) convert(from ast.Node) (*node, error) {
 	case *ast.AliasNode:
 		anchored := c.anchors[from.Value.GetToken().Value]
 		if anchored == nil {
-			return nil, n.fault("YAML reads a leading * as an alias, and there is no such anchor; put the text in quotes")
+			return nil, n.fault("YAML reads a leading * as an alias, and there is no such anchor; " +
+				"put the text in quotes")
 		}
 		*n = *anchored
 	case *ast.TagNode:
@@ -146,7 +147,8 @@ func (c converter) convert(from ast.Node) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.weight += len(n.text); n.weight > maxWeight {
+	n.weight += len(n.text)
+	if n.weight > maxWeight {
 		return nil, n.fault("the plan's aliases make it too large")
 	}
 	return n, nil
