@@ -1,13 +1,13 @@
 package engine
 
 import (
-	"errors"
 	"reflect"
 	"slices"
 	"time"
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -32,7 +32,8 @@ func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
 	_, err = store.Update(func(change *state.Change) error {
 		next, waiting, err := approve(store, store.Vet(change.State, time.Time{}))
 		if err == nil && !slices.Equal(waiting, shown) {
-			err = errors.New("what waits for approval changed while you were reading, so nothing is approved\nRun `ralph-loop allow` again")
+			err = text.Error("what waits for approval changed while you were reading, so nothing is approved",
+				"Run `ralph-loop allow` again")
 		}
 		next.Adopt(time.Now())
 		change.State = next
@@ -48,7 +49,7 @@ func approve(store *state.Store, s loop.State) (next loop.State, waiting []strin
 	}
 	// The commands of a queue that cannot be read wait until it can.
 	queue, _ := LoadQueue(store, loop.State{Terms: terms})
-	next, waiting = s.Approve(queue, Protected(store, s))
+	next, waiting = s.Approve(queue, protectedNow(store, s))
 	if !slices.Equal(terms.Protect, s.Terms.Protect) {
 		next.Protected, err = check.PinFiles(store.Root, terms.Protect)
 	}

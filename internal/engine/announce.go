@@ -21,7 +21,8 @@ func (n *Nearest) Offer(s loop.State, hostName string) string {
 // Announce tells a session, once, that its loop has stopped or gone elsewhere without its hearing of it.
 func (n *Nearest) Announce(s loop.State, atStop bool) (string, error) {
 	session := n.asker.Session
-	if s.Ousted != "" && s.Ousted == session && !s.Owner.Is(session) && n.Store.Once("ousted "+s.ID+s.Ousted+s.Owner.Session) {
+	lostIt := s.Ousted != "" && s.Ousted == session && !s.Owner.Is(session)
+	if lostIt && n.Store.Once("ousted "+s.ID+s.Ousted+s.Owner.Session) {
 		return "ralph-loop: this session no longer runs a loop, because it was replaced or resumed elsewhere.\n" +
 			"Next: `ralph-loop status` shows the loop that is here now.", nil
 	}
@@ -37,7 +38,8 @@ func (n *Nearest) Announce(s loop.State, atStop bool) (string, error) {
 	}
 	due := false
 	_, message, err := End(n.Store, Ending{Prepare: func(change *state.Change) error {
-		if due = change.Unannounced; !due {
+		due = change.Unannounced
+		if !due {
 			return state.Unchanged
 		}
 		change.Unannounced = false

@@ -3,11 +3,12 @@
 package engine
 
 import (
-	"errors"
 	"os"
+	"time"
 
 	"ralph-loop/hook/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -57,11 +58,12 @@ func (c Caller) userOnly(action string) error {
 	if !c.Agent {
 		return nil
 	}
-	return errors.New(action + " is refused in an agent's shell, so that an agent cannot loosen its own loop\n" +
+	return text.Error(action+" is refused in an agent's shell, so that an agent cannot loosen its own loop",
 		"Ask the user to do it, in a terminal of their own")
 }
 
-func (c Caller) room() int {
+// promptRoom is the size of the longest first prompt that reaches the agent, or 0 for any.
+func (c Caller) promptRoom() int {
 	if c.Traits == nil || c.Agent || c.Owner.Runner {
 		return 0
 	}
@@ -87,5 +89,23 @@ func Measurable(budget loop.Budget, traits *host.Traits) error {
 	if traits.Tokens {
 		instead = "--max-tokens or --max-time"
 	}
-	return errors.New(flag + " cannot be enforced: " + traits.Title + " does not report " + what + " in time\nUse " + instead + " instead")
+	return text.Error(flag+" cannot be enforced: "+traits.Title+" does not report "+what+" in time",
+		"Use "+instead+" instead")
+}
+
+// becomeOwner makes the caller the loop's owner. What their conversation used before now is not the loop's.
+func (c Caller) becomeOwner(s *loop.State, now time.Time) {
+	s.Owner, s.Meter.Cursor, s.Meter.From = c.Owner, c.Cursor, now
+}
+
+// addTerminalPath has the loop's commands find the tools that the user's terminal does, in a host too.
+func (c Caller) addTerminalPath(s *loop.State) {
+	if len(s.Allowed) > 0 {
+		s.Path = joinPaths(c.path, s.Path)
+	}
+}
+
+// running reports whether someone is driving a loop. A runner that asks has the lock, so any other is dead.
+func (c Caller) running(s loop.State) bool {
+	return s.Status.Active() && (!s.Owner.Runner || !c.Owner.Runner)
 }

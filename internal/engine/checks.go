@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -19,12 +20,21 @@ const (
 	trimAfterPasses = 10
 )
 
-// runChecks runs the checks that have no result yet. A failure gets a second run if retry, which may be nil, says so.
-func runChecks(ctx context.Context, store *state.Store, s loop.State, checks []loop.Check, label string, retry func(loop.Check) bool) []loop.Check {
+// checker runs a loop's checks.
+type checker struct {
+	store *state.Store
+	// label names their logs.
+	label string
+	// retry, if set, says whether a failure gets a second run.
+	retry func(loop.Check) bool
+}
+
+// run runs the checks that have no result yet.
+func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []loop.Check {
 	self, _ := os.Executable()
 	runner := check.Runner{
-		Root: store.Root, Timeout: s.Terms.Timeout(),
-		CreateLog: func(name string) (*os.File, error) { return store.Create(s.ID, name) },
+		Root: c.store.Root, Timeout: s.Terms.Timeout(),
+		CreateLog: func(name string) (*os.File, error) { return c.store.Create(s.ID, name) },
 	}
 	var logged int64
 	for i, due := range checks {
@@ -32,23 +42,24 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, checks []l
 			continue
 		}
 		runner.Env = []string{loop.ItemVariable + "=" + due.Item, "RALPH_LOOP_BIN=" + self, pathFor(s)}
-		log := "pass-" + label + "-check-" + strconv.Itoa(i+1)
+		log := "pass-" + c.label + "-check-" + strconv.Itoa(i+1)
 		result := runner.Run(ctx, due, log+".log")
-		if result.Result == loop.Failed && retry != nil && retry(result) {
+		if result.Result == loop.Failed && c.retry != nil && c.retry(result) {
 			if again := runner.Run(ctx, due, log+"-retry.log"); again.Result == loop.Passed {
-				result, result.Flaky = again, true
+				result = again
+				result.Flaky = true
 			}
 		}
 		if info, err := os.Stat(result.Log); err == nil {
 			logged += info.Size()
 		}
-		if relative, err := filepath.Rel(store.Root, result.Log); err == nil {
+		if relative, err := filepath.Rel(c.store.Root, result.Log); err == nil {
 			result.Log = filepath.ToSlash(relative)
 		}
 		checks[i] = result
 	}
 	if len(checks) > 0 && (logged >= trimAfterBytes || s.Pass%trimAfterPasses == 0) {
-		store.TrimLogs(s.ID, "pass-"+strings.TrimSuffix(label, "-restored")+"-")
+		c.store.TrimLogs(s.ID, "pass-"+strings.TrimSuffix(c.label, "-restored")+"-")
 	}
 	return checks
 }
@@ -65,4 +76,35 @@ func joinPaths(first, second string) string {
 		}
 	}
 	return strings.Join(folders, string(filepath.ListSeparator))
+}
+
+// largestScript keeps a data file that a command names from being searched.
+const largestScript = 1 << 20
+
+// perItemCommands picks the checks that ask about one item from inside a script: they name a file, or
+// a task runner's file, that reads the item's variable.
+func perItemCommands(root string, s loop.State) []string {
+	isBreak := func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|()<>", r) }
+	namesScript := func(word string) bool { return readsItem(inProject(root, scriptOf(word))) }
+	return slices.DeleteFunc(slices.Concat(s.Terms.Verify, s.Work.Gates), func(command string) bool {
+		return !slices.ContainsFunc(strings.FieldsFunc(command, isBreak), namesScript)
+	})
+}
+
+func scriptOf(word string) string {
+	switch word {
+	case "make":
+		return "Makefile"
+	case "just":
+		return "justfile"
+	}
+	return os.ExpandEnv(word)
+}
+
+func readsItem(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestScript {
+		return false
+	}
+	text, _ := os.ReadFile(path)
+	return bytes.Contains(text, []byte(loop.ItemVariable))
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"ralph-loop/internal/loop"
@@ -30,19 +29,19 @@ type Result struct {
 
 // Commit judges a pass and records it, unless the loop has left the pass that s shows: then it
 // returns ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
-func Commit(ctx context.Context, store *state.Store, s loop.State, evidence loop.Evidence, options CommitOptions) (Result, error) {
+func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Evidence, o CommitOptions) (Result, error) {
 	var result Result
 	_, err := store.Update(func(change *state.Change) error {
 		if !samePass(change.State, s) {
 			return ErrOvertaken
 		}
-		if options.Before != nil {
-			options.Before(&change.State)
+		if o.Before != nil {
+			o.Before(&change.State)
 		}
-		evidence.Now = time.Now()
-		result = Result{Outcome: loop.Advance(change.State, evidence)}
-		if reason := carryOut(store, change.State, &result, options); reason != "" {
-			result.State.Stop(loop.Paused, reason, evidence.Now)
+		e.Now = time.Now()
+		result = Result{Outcome: loop.Advance(change.State, e)}
+		if reason := carryOut(store, change.State, &result, o); reason != "" {
+			result.State.Stop(loop.Paused, reason, e.Now)
 		}
 		change.State, change.Record = result.State, &result.Record
 		return nil
@@ -53,12 +52,12 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, evidence loop
 
 	confirming := result.Broken != nil && result.State.Status.Active()
 	if confirming {
-		confirmRollback(ctx, store, &result, options.Room)
+		confirmRollback(ctx, store, &result, o.Room)
 	}
 	if problem := runUserCommand(store, result.State, "--on-pass", result.State.Terms.OnPass); problem != "" {
-		result.Record.Warnings = append(result.Record.Warnings, problem)
+		result.warn(problem)
 	}
-	result.State = absorbOwnChanges(store, s, result.Outcome)
+	result.State = skipOwnChanges(store, s, result.Outcome)
 	if result.State.Status.Active() && (confirming || result.State.Terms.OnPass != "") {
 		// A command may have taken a while, or stopped the loop itself.
 		if now, err := store.Peek(); err == nil && !now.Status.Active() {
@@ -69,43 +68,46 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, evidence loop
 		result.Notice = result.Progressing()
 		return result, nil
 	}
-	result.Prompt, result.Notice = "", runEndActions(store, result.State, result.Record.Warnings...)
+	result.Prompt = ""
+	result.Notice = runEndActions(store, result.State, result.Record.Warnings...)
 	return result, nil
 }
+
+func (r *Result) warn(user string) { r.Record.Warnings = append(r.Record.Warnings, user) }
 
 // carryOut does what an outcome asks of the project's files, and writes the next prompt. It returns
 // a reason to pause, or "". Each step is safe to repeat, so a kill before the commit loses nothing.
 func carryOut(store *state.Store, before loop.State, result *Result, options CommitOptions) (pause string) {
-	next, record := &result.State, &result.Record
+	next := &result.State
 	trouble := func(what string, err error) {
 		text := what + ": " + loop.AsReason(err)
 		if next.Status.Active() && pause == "" {
 			pause = text
 		} else {
-			record.Warnings = append(record.Warnings, text)
+			result.warn(text)
 		}
 	}
 	// Marks come first, so that no kill leaves an item ticked with its work rolled back.
-	if err := WriteMarks(store, *next, result.Marks); err != nil {
+	if err := writeMarks(store, *next, result.Marks); err != nil {
 		trouble("the queue cannot be updated", err)
 	}
 	if result.Restore {
-		if err := rollBack(store, before, &result.Outcome); err != nil {
+		if err := rollBackPass(store, before, result); err != nil {
 			trouble("the pass made things worse, and cannot be rolled back", err)
 		}
-		if !record.RolledBack {
+		if !result.Record.RolledBack {
 			result.NotRolledBack()
 		}
 	}
 	if result.Unapproved {
-		record.Warnings = append(record.Warnings, "changes to the loop's terms or commands have no effect until you run `ralph-loop allow`")
+		result.warn("changes to the loop's terms or commands have no effect until you run `ralph-loop allow`")
 	}
 	if !next.Status.Active() || pause != "" {
 		return pause
 	}
 	if options.Pause != nil {
-		if pause = options.Pause(next); pause != "" {
-			return pause
+		if reason := options.Pause(next); reason != "" {
+			return reason
 		}
 	}
 	var err error
@@ -114,6 +116,3 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 	}
 	return pause
 }
-
-// Overtaken reports whether err only means that someone else got to the loop first.
-func Overtaken(err error) bool { return errors.Is(err, ErrOvertaken) }

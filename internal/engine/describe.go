@@ -3,12 +3,12 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"ralph-loop/hook/host"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
@@ -21,7 +21,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	terms := s.Terms
 	lines := []string{"ralph-loop: " + verb + ", pass " + s.PassLabel() + "."}
 	add := func(label, text string) {
-		if text != "" {
+		if label != "" && text != "" {
 			lines = append(lines, fmt.Sprintf("%-9s %s", label+":", text))
 		}
 	}
@@ -48,12 +48,11 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	for _, command := range s.Commands() {
 		add(roleOf(terms, command), text.Visible(command))
 	}
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, ":") })
 	if score := view.Score; score != nil && score.Current+score.Target != "" {
 		add("Scores", "now "+cmp.Or(score.Current, "unknown")+", target "+cmp.Or(score.Target, "none"))
 	}
 	add("Baseline", baselineLine(s.Progress))
-	if len(s.Commands()) > 0 && !sameFolder(c.Dir, store.Root) {
+	if len(s.Commands()) > 0 && !disk.Same(c.Dir, store.Root) {
 		add("Folder", "commands run in "+store.Root+", the project's root, and not in "+c.Dir)
 	}
 	if terms.Rollback {
@@ -64,9 +63,10 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	}
 	add("Deny", strings.Join(terms.Deny, ", "))
 	if len(view.Approvals) > 0 {
-		notes = append(notes, "this has no effect until the user runs `ralph-loop allow` in a terminal: "+loop.List(view.Approvals))
+		const waits = "this has no effect until the user runs `ralph-loop allow` in a terminal: "
+		notes = append(notes, waits+loop.List(view.Approvals))
 	}
-	for _, note := range append(append(notes, shellPitfalls(s)...), strayTag(terms)) {
+	for _, note := range slices.Concat(notes, bashOnly(s), hiddenFailures(s), []string{strayTag(terms)}) {
 		add("Warning", note)
 	}
 	if s.Owner.Runner {
@@ -85,32 +85,27 @@ func baselineLine(progress loop.Progress) string {
 		}
 	}
 	if failing := progress.Scores.Failing; failing.Number != "" {
-		return "the command failed, so " + failing.Number + " counts only once it has moved. It was read from the line: " + failing.Line
+		return "the command failed, so " + failing.Number + " counts only once it has moved. " +
+			"It was read from the line: " + failing.Line
 	}
 	return ""
 }
 
-func sameFolder(a, b string) bool {
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
-}
-
-// shellPitfalls warns of commands that would not do what they seem to.
-func shellPitfalls(s loop.State) (warnings []string) {
+// bashOnly warns of commands that need more than sh has.
+func bashOnly(s loop.State) (warnings []string) {
 	for _, command := range s.Commands() {
 		if word, instead := shell.NeedsBash(command); word != "" {
 			warnings = append(warnings, "`"+text.Visible(command)+"` runs in sh, which may lack `"+word+"`; "+instead)
 		}
 	}
-	return append(warnings, hiddenFailures(s)...)
+	return warnings
 }
 
 // hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
 func hiddenFailures(s loop.State) (warnings []string) {
 	for _, command := range s.Commands() {
-		role := roleOf(s.Terms, command)
-		if cause := shell.HiddenStatus(command); cause != "" && role != "Score" && role != "On pass" && role != "On end" {
+		isCheck := !slices.Contains([]string{"Score", "On pass", "On end"}, roleOf(s.Terms, command))
+		if cause := shell.HiddenStatus(command); cause != "" && isCheck {
 			warnings = append(warnings, "`"+text.Visible(command)+"` can pass although a part of it fails: "+cause+
 				"; leave that out, since the output is logged anyway")
 		}
@@ -120,6 +115,7 @@ func hiddenFailures(s loop.State) (warnings []string) {
 
 // roleOf labels a command. It is empty for a criterion's, which is shown with its criterion.
 func roleOf(terms loop.Terms, command string) string {
+	runsIt := func(c loop.Criterion) bool { return c.Command == command }
 	switch {
 	case slices.Contains(terms.Until, command):
 		return "Until"
@@ -129,7 +125,7 @@ func roleOf(terms loop.Terms, command string) string {
 		return "On pass"
 	case terms.OnEnd == command:
 		return "On end"
-	case terms.Criteria != nil && slices.ContainsFunc(terms.Criteria.List, func(c loop.Criterion) bool { return c.Command == command }):
+	case terms.Criteria != nil && slices.ContainsFunc(terms.Criteria.List, runsIt):
 		return ""
 	}
 	return "Check"
@@ -166,6 +162,6 @@ func strayTag(terms loop.Terms) string {
 	if !closed || strings.TrimSpace(named) == terms.Promise {
 		return ""
 	}
-	return "the task asks for the tag <promise>" + text.OneLine(named, 60) + "</promise>, which can never match this loop's promise; " +
-		"--completion-promise sets that at a start"
+	return "the task asks for the tag <promise>" + text.OneLine(named, 60) + "</promise>, " +
+		"which can never match this loop's promise; --completion-promise sets that at a start"
 }

@@ -54,7 +54,7 @@ func EndGone(store *state.Store, s loop.State, status loop.Status, reason string
 	return s, runEndActions(store, s)
 }
 
-// AtPass is an Ending's Prepare for a caller who saw the loop as s. It gives ErrOvertaken if the loop has left that pass.
+// AtPass is an Ending's Prepare for a caller who saw the loop as s. It gives ErrOvertaken once that pass is over.
 func AtPass(s loop.State) func(*state.Change) error {
 	return func(change *state.Change) error {
 		if !samePass(change.State, s) {
@@ -82,7 +82,7 @@ func runEndActions(store *state.Store, s loop.State, warnings ...string) string 
 		}
 	}
 	if first && s.Terms.Notify {
-		notify(string(s.Status) + ": " + s.Reason)
+		notify(s.Status.Label() + ": " + s.Reason)
 	}
 	return EndMessage(s)
 }
@@ -91,12 +91,12 @@ func runEndActions(store *state.Store, s loop.State, warnings ...string) string 
 func EndMessage(s loop.State) string { return s.Ending(ResumeCommand(s)) }
 
 // Cancel ends the caller's loop, whoever owns it, and returns the message. With no loop to end, it says so.
-func Cancel(c Caller) (string, error) { return c.ask(loop.Cancelled) }
+func Cancel(c Caller) (string, error) { return c.requestStop(loop.Cancelled) }
 
 // Pause is Cancel for a loop that is meant to go on later.
-func Pause(c Caller) (string, error) { return c.ask(loop.Paused) }
+func Pause(c Caller) (string, error) { return c.requestStop(loop.Paused) }
 
-func (c Caller) ask(status loop.Status) (string, error) {
+func (c Caller) requestStop(status loop.Status) (string, error) {
 	reason, inSession := "you asked for it", c.Owner.Session != "" && !c.Agent
 	if c.Agent {
 		reason = "the request came from the agent's shell"
@@ -110,7 +110,8 @@ func (c Caller) ask(status loop.Status) (string, error) {
 			if next := change.Queued(); next != nil && !change.Status.Active() {
 				change.State = *next
 			}
-			if wasActive = change.Status.Active(); !change.Status.GivesWayTo(status) {
+			wasActive = change.Status.Active()
+			if !change.Status.GivesWayTo(status) {
 				return state.Unchanged
 			}
 			change.Adopt(time.Now())

@@ -70,10 +70,11 @@ func TestTheTermsThatFlagsImply(t *testing.T) {
 		{runner, "x --deny rm", "DONE", "rm external", false, 100},
 		{runner, "x --deny none", "DONE", "", false, 100},
 	} {
-		d, err := resolve(c.caller, root, request(t, c.line))
-		if terms := d.terms; err != nil || terms.Promise != c.promise || terms.PromiseOnly != c.promiseOnly ||
-			strings.Join(terms.Deny, " ") != c.deny || d.passLimit(4).Max != c.limit {
-			t.Errorf("%s: %+v, limit %v, error %v", c.line, terms, d.passLimit(4), err)
+		d := draft{Caller: c.caller, store: state.At(root)}
+		resolved, err := d.resolve(request(t, c.line))
+		if terms := resolved.Terms; err != nil || terms.Promise != c.promise || terms.PromiseOnly != c.promiseOnly ||
+			strings.Join(terms.Deny, " ") != c.deny || passLimit(resolved, 4).Max != c.limit {
+			t.Errorf("%s: %+v, limit %v, error %v", c.line, terms, passLimit(resolved, 4), err)
 		}
 	}
 }
@@ -93,7 +94,7 @@ func TestWhoOwnsAResumedLoop(t *testing.T) {
 		{"unless that is gone", terminal, loop.Paused, loop.Owner{Session: "old", Gone: true}, ""},
 		{"no session takes it from a live run", session, loop.Running, loop.Owner{Runner: true}, "refused"},
 	} {
-		s, err := c.caller.revive(loop.State{Status: c.status, Owner: c.owner}, options.Request{}, time.Now())
+		s, err := c.caller.restarted(loop.State{Status: c.status, Owner: c.owner}, options.Request{}, time.Now())
 		if err != nil {
 			s.Owner.Session = "refused"
 		}

@@ -31,7 +31,8 @@ func Find(stores []*state.Store, asker loop.Asker, began func() time.Time) Neare
 		if began == nil || !near.State.NeedsVetting(asker) {
 			continue
 		}
-		if near.Told = store.Told(asker.Session); near.Told {
+		near.Told = store.Told(asker.Session)
+		if near.Told {
 			continue
 		}
 		asker.Began = began()

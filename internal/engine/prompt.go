@@ -9,6 +9,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -37,7 +38,7 @@ func Prompt(store *state.Store, s loop.State, room int) (string, error) {
 	if prompt := loop.Prompt(s, material); len(prompt) <= room {
 		return prompt, nil
 	}
-	if material.TaskPath, err = spill(store, s, "task.md", material.Task); err != nil {
+	if material.TaskPath, err = writeForAgent(store, s, "task.md", material.Task); err != nil {
 		return "", err
 	}
 	for _, material.OutputSize = range []int{0, shortOutput} {
@@ -45,8 +46,9 @@ func Prompt(store *state.Store, s loop.State, room int) (string, error) {
 			return prompt, nil
 		}
 	}
-	path, err := spill(store, s, "prompt.md", whole)
-	s.Terms, s.Feedback, s.Progress = loop.Terms{Promise: s.Terms.Promise}, nil, loop.Progress{}
+	path, err := writeForAgent(store, s, "prompt.md", whole)
+	s.Terms = loop.Terms{Promise: s.Terms.Promise}
+	s.Feedback, s.Progress = nil, loop.Progress{}
 	return loop.Prompt(s, loop.Material{TaskPath: path}), err
 }
 
@@ -55,22 +57,27 @@ func Task(root string, terms loop.Terms) (string, error) {
 	if terms.TaskFile == "" {
 		return terms.Task, nil
 	}
-	path := terms.TaskFile
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(root, path)
-	}
-	text, err := disk.ReadText(path)
-	if err == nil && strings.TrimSpace(text) == "" {
+	path := inProject(root, terms.TaskFile)
+	task, err := disk.ReadText(path)
+	if err == nil && strings.TrimSpace(task) == "" {
 		err = errors.New(path + " is empty")
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot read the task file: %w\nPut the task in %s", err, terms.TaskFile)
+		return "", text.Hint(fmt.Errorf("cannot read the task file: %w", err), "Put the task in "+terms.TaskFile)
 	}
-	return strings.Trim(terms.Task+"\n\n"+text, "\n"), nil
+	return strings.Trim(terms.Task+"\n\n"+task, "\n"), nil
 }
 
-// spill writes text that is too long to send to a file that the agent can read.
-func spill(store *state.Store, s loop.State, name, text string) (string, error) {
+// inProject returns where a path of the loop's leads.
+func inProject(root, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(root, path)
+}
+
+// writeForAgent writes text that is too long to send to a file that the agent can read.
+func writeForAgent(store *state.Store, s loop.State, name, text string) (string, error) {
 	file, err := store.Create(s.ID, name)
 	if err != nil {
 		return "", fmt.Errorf("cannot write the task to a file: %w", err)

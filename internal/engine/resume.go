@@ -2,15 +2,13 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -21,17 +19,15 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 		return Started{}, err
 	}
 	store := c.Store()
-	// Unlike Read, this also finds a loop whose file was deleted, as `git clean` does by accident.
-	seen, err := store.Peek()
+	seen, err := evenIfDeleted(store)
 	if err != nil {
 		return Started{}, err
 	}
-	seen = store.Vet(seen, time.Time{})
 	s, imported, err := resumable(store, seen)
 	if err != nil {
 		return Started{}, err
 	}
-	if _, err := c.revive(s, request, time.Now()); err != nil {
+	if _, err := c.restarted(s, request, time.Now()); err != nil {
 		return Started{}, err
 	}
 	if err := store.Prepare(); err != nil {
@@ -39,12 +35,11 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	}
 	var pause *afterPause
 	var notes []string
-	if c.lendPath(&s); s.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
-		since, err := measureAfterPause(ctx, store, s)
-		if err != nil {
+	c.addTerminalPath(&s)
+	if s.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
+		if pause, err = measureAfterPause(ctx, store, s); err != nil {
 			return Started{}, err
 		}
-		pause = &since
 	}
 
 	started := Started{Store: store}
@@ -54,12 +49,12 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 			return ErrDuplicate
 		}
 		if fresh.ID != seen.ID || fresh.Status != seen.Status {
-			return errors.New("the loop changed meanwhile\nSee `ralph-loop status`, then try again")
+			return text.Error("the loop changed meanwhile", "See `ralph-loop status`, then try again")
 		}
 		if fresh.ID != s.ID {
 			fresh = s
 		}
-		if change.State, err = c.revive(fresh, request, time.Now()); err != nil {
+		if change.State, err = c.restarted(fresh, request, time.Now()); err != nil {
 			return err
 		}
 		change.Oust(seen)
@@ -71,7 +66,7 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 		if err := reopenQueue(store, &change.State); err != nil {
 			return err
 		}
-		started.Prompt, err = Prompt(store, change.State, c.room())
+		started.Prompt, err = Prompt(store, change.State, c.promptRoom())
 		return err
 	})
 	if err != nil {
@@ -85,6 +80,15 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	}
 	started.Notice = c.describe("resumed", store, started.State, notes)
 	return started, nil
+}
+
+// evenIfDeleted is Store.Read, but also finds a loop whose file was deleted, as `git clean` does by accident.
+func evenIfDeleted(store *state.Store) (loop.State, error) {
+	s, err := store.Peek()
+	if err != nil {
+		return s, err
+	}
+	return store.Vet(s, time.Time{}), nil
 }
 
 // resumable picks the loop that a resume means, and says whether it is the official plugin's.
@@ -104,19 +108,21 @@ func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bo
 	}
 	switch {
 	case s.Status == loop.None || s.Terms.Task+s.Terms.TaskFile == "":
-		err = errors.New("there is no loop to resume here\nStart one with /ralph-loop \"task\"")
+		err = text.Error("there is no loop to resume here", `Start one with /ralph-loop "task"`)
 	case s.Status == loop.Complete:
-		err = errors.New("the loop is complete, so there is nothing to resume\nStart a new one with /ralph-loop \"task\"")
+		err = text.Error("the loop is complete, so there is nothing to resume",
+			`Start a new one with /ralph-loop "task"`)
 	case s.Cloned() && s.Terms.TaskFile != "" && !filepath.IsLocal(s.Terms.TaskFile):
-		err = errors.New("the loop came with the repository, and its task file is outside it: " + s.Terms.TaskFile + "\nStart a new loop instead")
+		err = text.Error("the loop came with the repository, and its task file is outside it: "+s.Terms.TaskFile,
+			"Start a new loop instead")
 	}
 	return s, false, err
 }
 
-// revive returns the loop as it would run again, or the reason why it cannot.
-func (c Caller) revive(s loop.State, request options.Request, now time.Time) (loop.State, error) {
+// restarted returns the loop as it would run again, or the reason why it cannot.
+func (c Caller) restarted(s loop.State, request options.Request, now time.Time) (loop.State, error) {
 	if c.running(s) && s.Owner.Runner && c.Owner.Session != "" {
-		return s, errors.New("`ralph-loop run` is driving this loop\nRun `ralph-loop pause` first, to move it here")
+		return s, text.Error("`ralph-loop run` is driving this loop", "Run `ralph-loop pause` first, to move it here")
 	}
 	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
 	if s.Status.Active() && !inTerminal {
@@ -127,28 +133,27 @@ func (c Caller) revive(s loop.State, request options.Request, now time.Time) (lo
 	s.Restart(now)
 	applyLimits(&s, request)
 	if reason, flag := s.Spent(); reason != "" {
-		return s, fmt.Errorf("%s\nResume with %s and a higher value", reason, flag)
+		return s, text.Error(reason, "Resume with "+flag+" and a higher value")
 	}
 	s.Repin()
 	if c.Owner.Runner && !s.Owner.Runner && len(s.Terms.Deny) == 0 {
 		// From here on nobody is watching.
 		s.Terms.Deny = []string{"external"}
 	}
-	c.lendPath(&s)
+	c.addTerminalPath(&s)
 	s.Adopt(now)
 	switch {
-	case !inTerminal:
-		c.take(&s, now)
-	case wasRunning:
-	case s.Owner.Runner, s.Cloned():
-		c.take(&s, now)
+	case inTerminal && wasRunning:
+		// Only its limits change.
+	case !inTerminal, s.Owner.Runner, s.Cloned():
+		c.becomeOwner(&s, now)
 	default:
 		// It goes on in its own conversation, from the user's next message there.
 		c.Owner = loop.Owner{Session: s.Owner.Session, Host: s.Owner.Host}
 		if s.Owner.Gone {
 			c.Owner.Session = ""
 		}
-		c.take(&s, now)
+		c.becomeOwner(&s, now)
 	}
 	return s, Measurable(s.Terms.Budget, c.Traits)
 }
@@ -160,23 +165,6 @@ func applyLimits(s *loop.State, request options.Request) {
 	s.ChangeTerms(func(terms loop.Terms) loop.Terms { return request.Over(options.Request{Terms: terms}).Terms })
 }
 
-// acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
-func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
-	notes := slices.Clip(pause.Warnings)
-	s.Progress.Rebase(pause.Baseline)
-	if pause.Displaced != "" {
-		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")
-		s.Warn(pause.Displaced + ", and you resumed the loop after that")
-	}
-	loaded, _ := LoadQueue(store, *s)
-	if loaded == nil || len(pause.Dropped) == 0 {
-		return notes, nil
-	}
-	marks := s.Work.Undo(pause.Dropped, *loaded)
-	notes = append(notes, "these items are open again, since the files no longer have their work: "+loop.List(s.Work.IDs(pause.Dropped)))
-	return notes, WriteMarks(store, *s, marks)
-}
-
 func reopenQueue(store *state.Store, s *loop.State) error {
 	loaded, _ := LoadQueue(store, *s)
 	if loaded == nil {
@@ -186,7 +174,7 @@ func reopenQueue(store *state.Store, s *loop.State) error {
 	if s.Work.Items == nil {
 		s.Work.Begin(*loaded, false)
 	}
-	return WriteMarks(store, *s, s.Work.Reopen(loaded))
+	return writeMarks(store, *s, s.Work.Reopen(loaded))
 }
 
 // retireOfficial renames the imported file, so that the two plugins never drive the same loop.

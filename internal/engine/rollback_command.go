@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
@@ -28,17 +27,16 @@ type rollback struct {
 
 // Rollback restores the tree as it was after a pass. With no name it undoes what has changed since the
 // last pass or, if nothing has, that pass. It returns what it changed, and the command that undoes it.
-func Rollback(c Caller, name string) (text string, err error) {
+func Rollback(c Caller, name string) (message string, err error) {
 	if err := c.userOnly("rollback"); err != nil {
 		return "", err
 	}
 	r := rollback{store: c.Store()}
-	// Unlike Read, this also finds a loop whose file `git clean` has deleted.
-	if r.before, err = r.store.Peek(); err != nil {
+	if r.before, err = evenIfDeleted(r.store); err != nil {
 		return "", err
 	}
-	if r.before = r.store.Vet(r.before, time.Time{}); r.before.Status.Active() && r.before.Owner.Runner {
-		return "", errors.New("`ralph-loop run` has an agent at work on these files\nRun `ralph-loop pause` first")
+	if r.before.Status.Active() && r.before.Owner.Runner {
+		return "", text.Error("`ralph-loop run` has an agent at work on these files", "Run `ralph-loop pause` first")
 	}
 	target, err := r.find(name)
 	if err == nil {
@@ -51,12 +49,12 @@ func Rollback(c Caller, name string) (text string, err error) {
 	// Checks must not run, nor a pass be counted, over a tree that is half restored.
 	release, err := r.store.HoldPass()
 	if err != nil {
-		return "", errors.New("the loop's checks are running\nRun `ralph-loop pause` first")
+		return "", text.Error("the loop's checks are running", "Run `ralph-loop pause` first")
 	}
 	defer release()
 	s, now, kept := r.before, r.before.Moment(), []string{loop.ProgressFile}
 	if s.Terms.Queue != nil {
-		kept = Kept(s.Terms)
+		kept = keptFiles(s.Terms)
 	}
 	if queue, _ := LoadQueue(r.store, s); queue != nil {
 		now.Ticked = s.Work.Ticked(*queue)
@@ -64,7 +62,8 @@ func Rollback(c Caller, name string) (text string, err error) {
 	restored, err := r.repo.Restore(s.ID, now, target, kept)
 	switch {
 	case errors.Is(err, checkpoint.ErrOthersCommits):
-		return "", fmt.Errorf("nothing is restored, because %w\nGive a pass that came after them, or revert the loop's own commits with git", err)
+		return "", text.Hint(fmt.Errorf("nothing is restored, because %w", err),
+			"Give a pass that came after them, or revert the loop's own commits with git")
 	case err != nil && restored.Undo == "":
 		return "", err
 	case err != nil:
@@ -75,27 +74,35 @@ func Rollback(c Caller, name string) (text string, err error) {
 
 func (r *rollback) find(name string) (target checkpoint.Checkpoint, err error) {
 	s := r.before
-	noLoop := errors.New("there is no loop here, so there is no checkpoint\n" + whoKeepsCheckpoints)
-	if r.repo, err = checkpoint.Open(r.store.Root); s.Status == loop.None && (err != nil || name == "") {
+	noLoop := text.Error("there is no loop here, so there is no checkpoint", whoKeepsCheckpoints)
+	r.repo, err = checkpoint.Open(r.store.Root)
+	if s.Status == loop.None && (err != nil || name == "") {
 		return target, noLoop
-	} else if err != nil {
-		return target, fmt.Errorf("there are no checkpoints: %w\nThey need git and a repository", err)
 	}
-	if r.journal, err = r.store.Journal(s); err == nil && name == "" {
+	if err != nil {
+		return target, text.Hint(fmt.Errorf("there are no checkpoints: %w", err), "They need git and a repository")
+	}
+	r.journal, err = r.store.Journal(s)
+	if err == nil && name == "" {
 		name, err = r.latestDifferent()
 	}
 	if err != nil {
 		return target, err
 	}
-	switch target, err = r.repo.Find(s.ID, name); {
+	target, err = r.repo.Find(s.ID, name)
+	switch {
 	case !errors.Is(err, checkpoint.ErrNotFound):
 		return target, err
 	case s.Status == loop.None:
 		return target, noLoop
 	case !s.WatchesTree():
-		return target, errors.New("a plain loop keeps no checkpoints\n" + whoKeepsCheckpoints)
+		return target, text.Error("a plain loop keeps no checkpoints", whoKeepsCheckpoints)
 	}
-	return target, fmt.Errorf("this loop has no checkpoint %q\nGive a pass from 0, the start, to %d", name, s.Pass)
+	return target, r.askForPass("this loop has no checkpoint " + strconv.Quote(name))
+}
+
+func (r *rollback) askForPass(cause string) error {
+	return text.Error(cause, "Give a pass from 0, the start, to "+strconv.Itoa(r.before.Pass))
 }
 
 // latestDifferent names the last pass that was kept and whose files are not the present ones.
@@ -109,7 +116,7 @@ func (r *rollback) latestDifferent() (string, error) {
 		return "", err
 	}
 	if len(r.journal) == 0 && s.Pass > 0 {
-		return "", fmt.Errorf("the loop's journal is gone, so it is not known which passes were kept\nGive a pass from 0, the start, to %d", s.Pass)
+		return "", r.askForPass("the loop's journal is gone, so it is not known which passes were kept")
 	}
 	for _, record := range slices.Backward(r.journal) {
 		if record.TreeAfter == "" || record.RolledBack || record.Rejected {
@@ -141,7 +148,7 @@ func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint
 			return state.Unchanged
 		}
 		queue, _ := LoadQueue(r.store, change.State)
-		if err := WriteMarks(r.store, change.State, change.ReturnTo(then, queue)); err != nil {
+		if err := writeMarks(r.store, change.State, change.ReturnTo(then, queue)); err != nil {
 			return err
 		}
 		change.ForgetDeleted(target.Name)
@@ -158,7 +165,7 @@ func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint
 
 // momentOf is what the loop may say of the files after a restore.
 func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Restored) loop.Moment {
-	s, kept := r.before, Kept(r.before.Terms)
+	s, kept := r.before, keptFiles(r.before.Terms)
 	changed := loop.Paths(restored.Changes)
 	number, err := strconv.Atoi(target.Name)
 	ownWholeTree, isPass := target.Loop == s.ID && !restored.Partial, err == nil
@@ -168,7 +175,8 @@ func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Re
 		then = *target.Moment
 	case ownWholeTree && isPass:
 		then = loop.Moment{Done: s.DoneBy(number, r.journal), Score: s.Progress.Scores.Baseline}
-		then = then.Except(r.repo.Dropped(loop.WorkOf(then.Done, r.journal, changed, kept), s.Progress.Tree, target.Tree, true))
+		work := loop.WorkOf(then.Done, r.journal, changed, kept)
+		then = then.Except(r.repo.Dropped(work, s.Progress.Tree, target.Tree, true))
 	default:
 		// Nothing was ever checked in these very files.
 		then = loop.Moment{Done: s.Moment().Done, Score: s.Progress.Scores.Current}
@@ -183,7 +191,8 @@ func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Re
 		then = s.Moment()
 	}
 	if len(restored.Skipped) > 0 && len(changed) > 0 {
-		then = then.Except(loop.KeysOf(loop.WorkOf(then.Done, r.journal, slices.Collect(maps.Keys(restored.Skipped)), kept)))
+		skipped := slices.Collect(maps.Keys(restored.Skipped))
+		then = then.Except(loop.KeysOf(loop.WorkOf(then.Done, r.journal, skipped, kept)))
 	}
 	return then
 }

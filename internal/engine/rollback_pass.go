@@ -9,9 +9,9 @@ import (
 	"ralph-loop/state"
 )
 
-// rollBack restores the last good tree, and has the pass's record say what that did. before is the loop as the pass found it.
-func rollBack(store *state.Store, before loop.State, outcome *loop.Outcome) error {
-	next, record := &outcome.State, &outcome.Record
+// rollBackPass restores the last good tree, and records what that did. before is the loop as the pass found it.
+func rollBackPass(store *state.Store, before loop.State, result *Result) error {
+	next, record := &result.State, &result.Record
 	repo, err := checkpoint.Open(store.Root)
 	if err != nil {
 		return err
@@ -20,21 +20,24 @@ func rollBack(store *state.Store, before loop.State, outcome *loop.Outcome) erro
 	if err != nil {
 		return err
 	}
-	restored, err := repo.Restore(next.ID, before.Moment().After(*record), good, Kept(next.Terms))
+	restored, err := repo.Restore(next.ID, before.Moment().After(*record), good, keptFiles(next.Terms))
 	next.NoteDeleted("the rollback of pass "+strconv.Itoa(record.Pass), restored.Changes, restored.Undo)
-	if record.RolledBack = len(restored.Changes) > 0 || restored.Revert != ""; record.RolledBack || err == nil {
-		record.Warnings = append(record.Warnings, rollbackWarning(restored))
+	record.RolledBack = len(restored.Changes) > 0 || restored.Revert != ""
+	if record.RolledBack || err == nil {
+		result.warn(rollbackWarning(restored))
 	}
 	if len(restored.Skipped) > 0 {
-		text := "the rollback could not restore " + restored.NotRestored()
-		record.Warnings, next.Feedback = append(record.Warnings, text), append(next.Feedback, "The rollback could not restore "+restored.NotRestored()+".")
-		next.Warn(text)
+		text := "rollback could not restore " + restored.NotRestored()
+		next.Feedback = append(next.Feedback, "The "+text+".")
+		result.warn("the " + text)
+		next.Warn("the " + text)
 	}
 	return err
 }
 
 func rollbackWarning(restored checkpoint.Restored) string {
-	text := "rolled back " + loop.Count(len(restored.Changes), "file") + " (" + loop.List(loop.Paths(restored.Changes)) + ")"
+	files := loop.Paths(restored.Changes)
+	text := "rolled back " + loop.Count(len(files), "file") + " (" + loop.List(files) + ")"
 	switch {
 	case len(restored.Changes) == 0 && restored.Revert == "":
 		return "the pass made things worse, but it changed no file that a rollback restores"
@@ -50,10 +53,11 @@ func rollbackWarning(restored checkpoint.Restored) string {
 // cause, and every later pass would be undone for nothing.
 func confirmRollback(ctx context.Context, store *state.Store, result *Result, room int) {
 	s, again := result.State, *result.Broken
-	if again.Result = ""; result.Restore {
-		ctx, stop := Watch(ctx, store, s)
+	again.Result = ""
+	if result.Restore {
+		ctx, stop := watchPass(ctx, store, s)
 		defer stop()
-		again = runChecks(ctx, store, s, []loop.Check{again}, strconv.Itoa(s.Pass)+"-restored", nil)[0]
+		again = checker{store: store, label: strconv.Itoa(s.Pass) + "-restored"}.run(ctx, s, []loop.Check{again})[0]
 		if again.Result != loop.Failed {
 			return
 		}
@@ -68,6 +72,7 @@ func confirmRollback(ctx context.Context, store *state.Store, result *Result, ro
 		return err
 	})
 	if err == nil {
-		result.State, result.Prompt, result.Record.Warnings = updated, prompt, append(result.Record.Warnings, warning)
+		result.State, result.Prompt = updated, prompt
+		result.warn(warning)
 	}
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,43 +12,37 @@ import (
 	"ralph-loop/internal/loopplan"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/text"
 )
 
-// draft is a request with its files read and its defaults filled in.
-type draft struct {
-	terms loop.Terms
-	// limit is nil when the user gave none.
-	limit *int
-	notes []string
-}
-
-func resolve(c Caller, root string, request options.Request) (draft, error) {
-	var d draft
-	var plan loopplan.Plan
-	if request.Plan != "" {
-		var err error
-		if plan, err = loadPlan(root, projectPath(root, c.Dir, request.Plan)); err != nil {
-			return d, err
-		}
+// resolve returns a request with its files read and its defaults filled in.
+func (d *draft) resolve(request options.Request) (options.Request, error) {
+	root := d.store.Root
+	plan, err := loadPlan(root, projectPath(root, d.Dir, request.Plan))
+	if err != nil {
+		return request, err
 	}
-	request = withProjectPaths(root, c.Dir, request).Over(plan.Request)
-	d.terms, d.limit, d.notes = request.Terms, request.MaxIterations, plan.Warnings
-	if d.terms.Score != nil && d.terms.Score.Command == "" {
-		return d, errors.New("the plan has no progress_metric for the score flags to apply to\nAdd one, or give --score CMD")
+	d.note(plan.Warnings...)
+	request = withProjectPaths(root, d.Dir, request).Over(plan.Request)
+	terms := &request.Terms
+	if terms.Score != nil && terms.Score.Command == "" {
+		return request, text.Error("the plan has no progress_metric for the score flags to apply to",
+			"Add one, or give --score CMD")
 	}
 	if request.Criteria != "" {
 		loaded, notes, err := criteria.Load(root, request.Criteria)
 		if err != nil {
-			return d, err
+			return request, err
 		}
-		d.terms.Criteria, d.notes = &loaded, append(d.notes, notes...)
+		terms.Criteria = &loaded
+		d.note(notes...)
 	}
-	if err := d.resolveQueue(root, c.Dir); err != nil {
-		return d, err
+	if err := resolveQueue(terms, root, d.Dir); err != nil {
+		return request, err
 	}
-	d.resolvePromise(request.Given("completion-promise"))
-	d.resolveDeny(c.Owner.Runner || request.Plan != "")
-	return d, Measurable(d.terms.Budget, c.Traits)
+	resolvePromise(terms, request.Given("completion-promise"))
+	resolveDeny(terms, d.Owner.Runner || request.Plan != "")
+	return request, Measurable(terms.Budget, d.Traits)
 }
 
 // withProjectPaths makes a request's paths relative to the root, as a plan's are.
@@ -90,25 +83,30 @@ func projectPath(root, dir, path string) string {
 	return full
 }
 
+// loadPlan returns an empty plan for no path.
 func loadPlan(root, path string) (loopplan.Plan, error) {
+	if path == "" {
+		return loopplan.Plan{}, nil
+	}
 	plan, err := loopplan.Load(root, path)
 	if err != nil {
 		return plan, err
 	}
 	var failed []string
 	for _, condition := range plan.Conditions() {
-		if condition.Verdict == "fail" {
+		if condition.Verdict == loopplan.Fail {
 			failed = append(failed, condition.Name+": "+condition.Detail)
 		}
 	}
 	if len(failed) > 0 {
-		return plan, errors.New(path + " is not worth running yet: " + strings.Join(failed, "; ") + "\nFix that, and see `ralph-loop plan check " + path + "`")
+		return plan, text.Error(path+" is not worth running yet: "+strings.Join(failed, "; "),
+			"Fix that, and see `ralph-loop plan check "+path+"`")
 	}
 	return plan, nil
 }
 
-func (d *draft) resolveQueue(root, dir string) (err error) {
-	source := d.terms.Queue
+func resolveQueue(terms *loop.Terms, root, dir string) (err error) {
+	source := terms.Queue
 	if source == nil {
 		return nil
 	}
@@ -118,14 +116,13 @@ func (d *draft) resolveQueue(root, dir string) (err error) {
 			source.Files, err = queue.Expand(root, source.Each)
 		}
 	}
-	if d.terms.Task == "" && d.terms.TaskFile == "" {
-		d.terms.Task = "Work through " + cmp.Or(source.File, source.Each, "the steps") + "."
+	if terms.Task == "" && terms.TaskFile == "" {
+		terms.Task = "Work through " + cmp.Or(source.File, source.Each, "the steps") + "."
 	}
 	return err
 }
 
-func (d *draft) resolvePromise(typed bool) {
-	terms := &d.terms
+func resolvePromise(terms *loop.Terms, typed bool) {
 	given := typed || terms.Promise != ""
 	switch {
 	case given:
@@ -139,28 +136,28 @@ func (d *draft) resolvePromise(typed bool) {
 	terms.PromiseOnly = terms.Promise != "" && (given || terms.Criteria != nil)
 }
 
-func (d *draft) resolveDeny(unwatched bool) {
-	deny := slices.Clone(d.terms.Deny)
+func resolveDeny(terms *loop.Terms, unwatched bool) {
+	deny := slices.Clone(terms.Deny)
 	if slices.Contains(deny, "none") {
 		deny = slices.DeleteFunc(deny, func(pattern string) bool { return pattern == "none" })
 	} else if unwatched && !slices.Contains(deny, "external") {
 		deny = append(deny, "external")
 	}
-	if d.terms.Criteria != nil && d.terms.Criteria.Name == "review" && slices.Contains(deny, "external") {
+	if terms.Criteria != nil && terms.Criteria.Name == "review" && slices.Contains(deny, "external") {
 		deny = append(deny, "!git push")
 	}
-	d.terms.Deny = deny
+	terms.Deny = deny
 }
 
 // passLimit is the user's limit, or else one that fits the work.
-func (d draft) passLimit(pendingItems int) loop.Limit {
+func passLimit(request options.Request, pendingItems int) loop.Limit {
 	limit := loop.DefaultLimit
-	switch {
-	case d.limit != nil:
-		return loop.Limit{Max: *d.limit, First: *d.limit, Hard: true}
-	case d.terms.Queue != nil:
+	switch given := request.MaxIterations; {
+	case given != nil:
+		return loop.Limit{Max: *given, First: *given, Hard: true}
+	case request.Terms.Queue != nil:
 		limit = loop.PassesPerItem * pendingItems
-	case d.terms.Criteria != nil:
+	case request.Terms.Criteria != nil:
 		limit = loop.DefaultCriteriaLimit
 	}
 	return loop.Limit{Max: limit, First: limit}

@@ -14,14 +14,8 @@ import (
 // passesRecalled bounds how far back each pass looks for the items whose work it dropped.
 const passesRecalled = 200
 
-// snapshot checkpoints the project. Without git there is no Repo, and the tree is only a fingerprint.
-func snapshot(store *state.Store, s loop.State, name string) (loop.Checkpoint, *checkpoint.Repo, error) {
-	repo, _ := checkpoint.Open(store.Root)
-	saved, err := save(store, repo, s, name)
-	return saved, repo, err
-}
-
-func save(store *state.Store, repo *checkpoint.Repo, s loop.State, name string) (loop.Checkpoint, error) {
+// saveTree checkpoints the project. Without git, repo is nil and the tree is only a fingerprint.
+func saveTree(store *state.Store, repo *checkpoint.Repo, s loop.State, name string) (loop.Checkpoint, error) {
 	if repo != nil {
 		return repo.Save(s, name)
 	}
@@ -34,10 +28,11 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 	repo, err := checkpoint.Open(store.Root)
 	if err == nil {
 		for _, undo := range repo.CutShort(s) {
-			evidence.Warnings = append(evidence.Warnings, "a rollback of this pass was cut short; "+loop.UndoCommand(undo)+" undoes it")
+			warning := "a rollback of this pass was cut short; " + loop.UndoCommand(undo) + " undoes it"
+			evidence.Warnings = append(evidence.Warnings, warning)
 		}
 	}
-	evidence.Checkpoint, err = save(store, repo, s, strconv.Itoa(s.Pass+1))
+	evidence.Checkpoint, err = saveTree(store, repo, s, strconv.Itoa(s.Pass+1))
 	if err == nil && repo != nil {
 		err = compareTrees(store, repo, s, evidence)
 	}
@@ -45,7 +40,8 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 		evidence.Warnings = append(evidence.Warnings, "the tree could not be checkpointed: "+err.Error())
 	}
 	if repo != nil && s.Terms.Queue != nil && evidence.Item == "" && leftUnmerged(repo, s, evidence.Checkpoint) {
-		evidence.Rejected = cmp.Or(evidence.Rejected, "its work is not in the files: it was stashed, reset, or left on another branch")
+		const why = "its work is not in the files: it was stashed, reset, or left on another branch"
+		evidence.Rejected = cmp.Or(evidence.Rejected, why)
 	}
 	for _, change := range evidence.Changes {
 		if change.Kind != "added" && check.IsTestFile(change.Path) {
@@ -69,13 +65,13 @@ func leftUnmerged(repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) bool
 
 // changesWork reports whether some changes go beyond the loop's notes, plan and task.
 func changesWork(terms loop.Terms, changes []loop.Change) bool {
-	kept := Kept(terms)
+	kept := keptFiles(terms)
 	return slices.ContainsFunc(changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) })
 }
 
 // compareTrees adds how the evidence's checkpoint differs from the loop's last, and whose work that took away.
 func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) (err error) {
-	now, kept := evidence.Checkpoint, Kept(s.Terms)
+	now, kept := evidence.Checkpoint, keptFiles(s.Terms)
 	if s.Progress.Tree != "" {
 		evidence.Changes, err = repo.Diff(s.Progress.Tree, now.Tree)
 	}
@@ -86,7 +82,8 @@ func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evide
 	evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
 	if done := s.Moment().Done; len(done) > 0 && len(evidence.Changes) > 0 {
 		work := loop.WorkOf(done, store.Recent(s, passesRecalled), loop.Paths(evidence.Changes), kept)
-		if evidence.Dropped = loop.KeysOf(work); evidence.Displaced == "" && len(work) > 0 {
+		evidence.Dropped = loop.KeysOf(work)
+		if evidence.Displaced == "" && len(work) > 0 {
 			last := s.Progress.Last
 			gitMoved := now.Stashes > last.Stashes || repo.MovedSince(last)
 			evidence.Dropped = repo.Dropped(work, s.Progress.Tree, now.Tree, gitMoved)
@@ -95,8 +92,8 @@ func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evide
 	return cmp.Or(err, vanishedErr)
 }
 
-// Kept lists the files that a rollback in a loop leaves as they are: its notes, its plan and its task.
-func Kept(terms loop.Terms) []string {
+// keptFiles lists the files that a rollback in a loop leaves as they are: its notes, its plan and its task.
+func keptFiles(terms loop.Terms) []string {
 	kept := []string{loop.ProgressFile}
 	if terms.Queue != nil && terms.Queue.File != "" {
 		kept = append(kept, terms.Queue.File)
@@ -107,16 +104,18 @@ func Kept(terms loop.Terms) []string {
 	return kept
 }
 
-// absorbOwnChanges moves the next pass's starting tree past what our checks, marks and rollbacks
+// skipOwnChanges moves the next pass's starting tree past what our checks, marks and rollbacks
 // wrote, or that would pass for the agent's progress. It looks only where it has cause to.
-func absorbOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome) loop.State {
+func skipOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome) loop.State {
 	s := outcome.State
 	onlyChecks := !outcome.Restore && len(outcome.Marks) == 0 && s.Terms.OnPass == ""
-	suspect := len(outcome.Record.Checks) > 0 && (s.Progress.ChecksWrite || outcome.NewResults || len(before.Progress.Checks) == 0 || s.Pass == 1)
-	if !s.Status.Active() || !s.WatchesTree() || onlyChecks && !suspect {
+	mayWrite := s.Progress.ChecksWrite || outcome.NewResults || len(before.Progress.Checks) == 0 || s.Pass == 1
+	checksMayHaveWritten := mayWrite && len(outcome.Record.Checks) > 0
+	if !s.Status.Active() || !s.WatchesTree() || onlyChecks && !checksMayHaveWritten {
 		return s
 	}
-	now, _, err := snapshot(store, s, "next")
+	repo, _ := checkpoint.Open(store.Root)
+	now, err := saveTree(store, repo, s, "next")
 	if err != nil || now.Tree == s.Progress.Tree && !outcome.Restore {
 		return s
 	}
@@ -124,8 +123,9 @@ func absorbOwnChanges(store *state.Store, before loop.State, outcome loop.Outcom
 		if !samePass(change.State, s) {
 			return state.Unchanged
 		}
-		change.Progress.Tree, change.Progress.ChecksWrite = now.Tree, change.Progress.ChecksWrite || onlyChecks
-		if change.Progress.Last = now; outcome.Restore {
+		change.Progress.Last, change.Progress.Tree = now, now.Tree
+		change.Progress.ChecksWrite = change.Progress.ChecksWrite || onlyChecks
+		if outcome.Restore {
 			// The revert commit is history now, and the next rollback must not undo it.
 			change.Progress.Good.Head = now.Head
 		}

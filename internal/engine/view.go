@@ -47,10 +47,11 @@ func View(store *state.Store, s loop.State) loop.View {
 		view.Queue = &summary
 	}
 	if s.Status != loop.Complete && s.Status != loop.None {
-		_, view.Approvals = s.Approve(queue, Protected(store, s))
+		_, view.Approvals = s.Approve(queue, protectedNow(store, s))
 	}
 	if s.Queued() != nil && !s.Status.Active() {
-		view.Warnings = append(view.Warnings, "the state file holds a new loop, which waits until you have said something to the agent")
+		const waits = "the state file holds a new loop, which waits until you have said something to the agent"
+		view.Warnings = append(view.Warnings, waits)
 	}
 	return view
 }
@@ -70,8 +71,8 @@ func Glance(s loop.State) loop.View {
 	return view
 }
 
-// Protected returns the present hashes of a loop's protected files.
-func Protected(store *state.Store, s loop.State) map[string]string {
+// protectedNow returns the present hashes of a loop's protected files.
+func protectedNow(store *state.Store, s loop.State) map[string]string {
 	changes := check.ChangedFiles(store.Root, s.Protected)
 	if len(changes) == 0 {
 		return s.Protected

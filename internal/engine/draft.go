@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/options"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// draft is a new loop being built.
+type draft struct {
+	Caller
+	store *state.Store
+	loop  loop.State
+	// notes are what the user should know about it.
+	notes []string
+}
+
+func (d *draft) note(notes ...string) { d.notes = append(d.notes, notes...) }
+
+// build makes the loop that a request asks for, and takes its baseline.
+func (d *draft) build(ctx context.Context, request options.Request) error {
+	request, err := d.resolve(request)
+	if err == nil {
+		_, err = Task(d.store.Root, request.Terms)
+	}
+	if err != nil {
+		return err
+	}
+	d.loop = loop.New(request.Terms, loop.Limit{}, time.Now())
+	s := &d.loop
+	s.Pinned = true
+	if d.Narrow != nil {
+		if err := d.Narrow(s); err != nil {
+			return err
+		}
+	}
+	queue, err := LoadQueue(d.store, *s)
+	if err != nil {
+		return err
+	}
+	pending := 0
+	if queue != nil {
+		s.Work.Begin(*queue, true)
+		board := s.Work.Board(*queue)
+		pending = len(board.IDs(loop.Pending))
+		if pending == 0 {
+			return nothingPending(*request.Terms.Queue, board, queue.Warnings)
+		}
+		d.note(queue.Warnings...)
+	}
+	s.Limit = passLimit(request, pending)
+	if len(s.Terms.Protect) > 0 {
+		if s.Protected, err = check.PinFiles(d.store.Root, s.Terms.Protect); err != nil {
+			return err
+		}
+	}
+	if !d.Agent {
+		s.Allowed = s.Commands()
+	}
+	d.addTerminalPath(s)
+	s.Warnings = hiddenFailures(*s)
+	if err := d.store.Prepare(); err != nil {
+		return err
+	}
+	if s.Terms.Queue != nil && s.Terms.Queue.PRD {
+		d.noteUncommitted()
+		if err := createProgressFile(d.store.Root); err != nil {
+			return err
+		}
+	}
+	return d.takeBaseline(ctx, queue)
+}
+
+// takeBaseline checkpoints the tree and, if the loop compares passes, runs its checks. queue may be nil.
+func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error) {
+	b := baseline{&d.loop, d.store, "0"}
+	if !b.WatchesTree() {
+		return nil
+	}
+	var results []loop.Check
+	if b.Terms.ComparesPasses() {
+		if results, err = b.runChecks(ctx, queue); err != nil {
+			return err
+		}
+	}
+	_, warnings, err := b.saveTree()
+	d.note(warnings...)
+	for _, check := range results {
+		if check.Result != loop.Passed && !d.Agent {
+			d.note("at the start, " + check.Problem())
+		}
+	}
+	return err
+}
+
+func nothingPending(source loop.QueueSource, board loop.Board, warnings []string) error {
+	cause := fmt.Sprintf("nothing is pending in %s: %d of %s done",
+		cmp.Or(source.File, "the queue"), len(board.IDs(loop.Done)), loop.Count(len(board), "item"))
+	if undone := board.Residuals(); len(undone) > 0 {
+		cause += "; left undone: " + loop.List(undone)
+	}
+	if len(warnings) > 0 {
+		cause += "; " + loop.List(warnings)
+	}
+	return text.Error(cause, "Add or reopen an item, then start again")
+}
+
+func (d *draft) noteUncommitted() {
+	repo, err := checkpoint.Open(d.store.Root)
+	if err != nil {
+		return
+	}
+	dirty, _ := repo.Dirty()
+	isOurs := func(path string) bool { return path == d.loop.Terms.Queue.File || path == loop.ProgressFile }
+	if others := slices.DeleteFunc(dirty, isOurs); len(others) > 0 {
+		d.note("there are uncommitted changes (" + loop.List(others) + "); " +
+			"the agent is told to commit only each story's files")
+	}
+}
+
+// createProgressFile gives a PRD loop its notes file, unless it has one.
+func createProgressFile(root string) error {
+	file, err := os.OpenFile(filepath.Join(root, loop.ProgressFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	if err == nil {
+		_, err = file.WriteString("# Progress\n\n## Codebase Patterns\n\n## Log\n")
+		err = cmp.Or(err, file.Close())
+	}
+	if err != nil {
+		cause := fmt.Errorf("cannot create %s: %w", loop.ProgressFile, err)
+		return text.Hint(cause, "Make the project's folder writable")
+	}
+	return nil
+}
