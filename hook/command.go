@@ -27,26 +27,24 @@ func (h *handler) command() (host.Answer, error) {
 	request, err := options.Typed(h.event.Args)
 	switch {
 	case err != nil:
-		return host.Answer{}, errors.New(strings.ReplaceAll(err.Error(), "/"+host.LoopCommand+" ", traits.Sigil+host.LoopCommand+" "))
+		// The lines that it offers to type must have this host's way of starting a command.
+		typed := host.LoopCommand + " "
+		return host.Answer{}, errors.New(strings.ReplaceAll(err.Error(), "/"+typed, traits.Sigil+typed))
 	case request.Help:
 		return host.Answer{Notice: typedHelp(traits.Sigil), Halt: true}, nil
 	case request.Status:
 		return h.status(caller)
 	case h.event.OneShot && request.Resume:
-		return host.Answer{}, errors.New(oneShotAdvice(traits.Title, "--resume"))
+		return host.Answer{}, cannotLoop(traits.Title, "--resume")
 	case h.event.OneShot:
-		return host.Answer{}, errors.New(oneShotAdvice(traits.Title, `"task"`))
+		return host.Answer{}, cannotLoop(traits.Title, `"task"`)
 	}
 
 	// Without a cursor, the first look at the usage goes by the time instead.
 	_, caller.Cursor, _ = h.host.Meter(h.event, "", time.Now())
 	ctx, stop := untilSignalled()
 	defer stop()
-	begin := engine.Start
-	if request.Resume {
-		begin = engine.Resume
-	}
-	started, err := begin(ctx, caller, request)
+	started, err := engine.Begin(ctx, caller, request)
 	if errors.Is(err, engine.ErrDuplicate) {
 		return host.Answer{}, nil
 	}

@@ -34,11 +34,13 @@ func (h *handler) conversation() (answer host.Answer, err error) {
 func (h *handler) whileRunning(s loop.State) (host.Answer, error) {
 	// Nothing tells us when the turn was cut short, so the time since the last record does not count.
 	foundLate := func(change *state.Change) {
-		change.Clock, change.Spoken = s.Clock, h.event.Kind == host.Prompt
+		change.Clock = s.Clock
+		change.Spoken = h.event.Kind == host.Prompt
 	}
 	// A host may not show what we answer to these events, so the next one that it does show says it again.
 	unheard := func(change *state.Change) {
-		change.Unannounced, change.Owner.Gone = true, h.event.Kind == host.Closed
+		change.Unannounced = true
+		change.Owner.Gone = h.event.Kind == host.Closed
 	}
 	switch h.event.Kind {
 	case host.Interrupt:
@@ -53,11 +55,11 @@ func (h *handler) whileRunning(s loop.State) (host.Answer, error) {
 			return h.end(s, loop.Paused, "its conversation was closed in the middle of a pass", foundLate)
 		}
 	case host.Prompt:
-		if s.Owner.Engaged && (h.event.Turn == "" || h.event.Turn != s.Owner.Turn) {
-			return h.end(s, loop.Paused, "it was interrupted", foundLate)
-		}
 		if !s.Owner.Engaged {
 			return host.Answer{}, h.followTurn(s)
+		}
+		if h.event.Turn == "" || h.event.Turn != s.Owner.Turn {
+			return h.end(s, loop.Paused, "it was interrupted", foundLate)
 		}
 	case host.Wake:
 		return host.Answer{}, h.followTurn(s)
@@ -83,26 +85,16 @@ func (h *handler) followTurn(s loop.State) error {
 // afterStopping keeps the user informed about a loop that has paused or ended, and notes when they speak.
 func (h *handler) afterStopping(s loop.State) (string, error) {
 	mine := h.Mine() || s.Owner.Session == ""
-	switch h.event.Kind {
-	case host.Opened:
-		if !h.Mine() {
-			if s.Owner.Gone {
-				return h.Offer(s, h.host.Traits().Name), nil
-			}
-			return "", nil
-		}
-		if s.Status == loop.Paused && !s.Unannounced {
-			return engine.EndMessage(s), nil
-		}
+	switch kind := h.event.Kind; {
+	case kind == host.Opened && !h.Mine() && s.Owner.Gone:
+		return h.Offer(s, h.host.Traits().Name), nil
+	case kind == host.Opened && h.Mine() && s.Status == loop.Paused && !s.Unannounced:
+		return engine.EndMessage(s), nil
+	case kind == host.Opened && h.Mine():
 		return h.Announce(s, false)
-	case host.Wake:
-		if mine && !s.Spoken {
-			return "", h.followTurn(s)
-		}
-	case host.Prompt:
-		if !mine || s.Spoken && !s.Unannounced {
-			return "", nil
-		}
+	case kind == host.Wake && mine && !s.Spoken:
+		return "", h.followTurn(s)
+	case kind == host.Prompt && mine && (!s.Spoken || s.Unannounced):
 		notice, err := h.Announce(s, false)
 		if err == nil {
 			_, err = h.Store.Update(func(change *state.Change) error {

@@ -41,12 +41,13 @@ func Run(options Options, in io.Reader, out, errOut io.Writer) {
 		case known:
 			h.host = named
 		case options.Host != "":
-			err = fmt.Errorf("the hook has the unknown host %q\nUse one of %s", options.Host, strings.Join(host.Names(), ", "))
+			cause := fmt.Errorf("the hook has the unknown host %q", options.Host)
+			err = text.Hint(cause, "Use one of "+strings.Join(host.Names(), ", "))
 		case err == nil:
 			h.host = host.Detect(payload)
 		}
-		if err = cmp.Or(options.Fault, err); err != nil {
-			return host.Answer{}, unanswerable(payload, err, errOut)
+		if err := cmp.Or(options.Fault, err); err != nil {
+			return host.Answer{}, ifLoopNearby(payload, err, errOut)
 		}
 		h.event = h.host.Parse(payload)
 		return h.handle()
@@ -77,7 +78,8 @@ func (h *handler) guarded(handle func() (host.Answer, error)) (answer host.Answe
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			answer = release(fmt.Sprintf("internal error: %v\nSee `ralph-loop status`, and resume the loop", cause))
+			err := fmt.Errorf("internal error: %v", cause)
+			answer = release(text.Hint(err, "See `ralph-loop status`, and resume the loop"))
 		}
 	}()
 	answer, err := handle()
@@ -87,9 +89,9 @@ func (h *handler) guarded(handle func() (host.Answer, error)) (answer host.Answe
 	return answer
 }
 
-// unanswerable returns the cause if there is a loop that it could have cut short. Anywhere else it is
-// no business of the conversation's.
-func unanswerable(payload []byte, cause error, errOut io.Writer) error {
+// ifLoopNearby returns the cause if there is a loop that it could have cut short. Anywhere else it is
+// no business of the conversation's, and goes to errOut.
+func ifLoopNearby(payload []byte, cause error, errOut io.Writer) error {
 	here, _ := os.Getwd()
 	head := payload[:min(len(payload), 4096)]
 	for _, dir := range []string{gjson.GetBytes(head, "cwd").Str, here, os.Getenv("CLAUDE_PROJECT_DIR")} {
@@ -163,9 +165,9 @@ func activityOf(kind host.Kind) loop.Activity {
 
 // owner is the event's conversation, as the owner of a loop.
 func (h *handler) owner() loop.Owner {
-	owner := loop.Owner{Session: h.event.Session, Host: h.host.Traits().Name, Turn: h.event.Turn, Engaged: true, Via: h.via}
+	owner := loop.Owner{Session: h.event.Session, Host: h.host.Traits().Name, Turn: h.event.Turn, Engaged: true}
 	if h.via != "" {
-		owner.Event = state.Hash(h.event.Payload)
+		owner.Via, owner.Event = h.via, state.Hash(h.event.Payload)
 	}
 	return owner
 }

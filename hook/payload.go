@@ -39,7 +39,8 @@ func readPayload(in io.Reader) ([]byte, error) {
 			return finished(payload, err)
 		}
 		if looks < earlyLooks && bytes.HasSuffix(bytes.TrimSpace(payload), []byte("}")) {
-			if looks++; jsondoc.Check(payload) == nil {
+			looks++
+			if jsondoc.Check(payload) == nil {
 				return payload, nil
 			}
 		}
@@ -51,7 +52,8 @@ func finished(raw []byte, end error) ([]byte, error) {
 	if err != nil {
 		payload = raw
 	}
-	switch err = jsondoc.Check(payload); {
+	err = jsondoc.Check(payload)
+	switch {
 	case err == nil:
 		return payload, nil
 	case errors.Is(end, os.ErrDeadlineExceeded):

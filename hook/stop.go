@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/reply"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -42,7 +44,8 @@ func (h *handler) stop() (answer host.Answer, err error) {
 	}
 	answer, err = h.endPass(s, h.host.Inspect(h.event, s.Owner.Position))
 	if engine.Overtaken(err) {
-		if s, err = h.Store.Peek(); err == nil && !s.Status.Active() {
+		s, err = h.Store.Peek()
+		if err == nil && !s.Status.Active() {
 			answer.Notice, err = h.Announce(s, true)
 		}
 	}
@@ -72,7 +75,8 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 	}
 	evidence, err := engine.Gather(ctx, h.Store, s, engine.Input{Message: ended.Message})
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
-		if ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held; holdsCancel(ended) {
+		ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held
+		if holdsCancel(ended) {
 			err = errCancelTyped
 		}
 	}
@@ -82,7 +86,8 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 	case engine.Overtaken(err):
 		return host.Answer{}, err
 	case err != nil:
-		return h.end(s, loop.Paused, "it was interrupted while its checks ran", func(change *state.Change) { change.Unannounced = true })
+		unheard := func(change *state.Change) { change.Unannounced = true }
+		return h.end(s, loop.Paused, "it was interrupted while its checks ran", unheard)
 	}
 
 	var unmeasured error
@@ -90,8 +95,8 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 		Room: h.host.Traits().Room,
 		Before: func(next *loop.State) {
 			h.recordStop(next, ended)
-			traits := h.host.Traits()
-			if unmeasured = engine.Measurable(next.Terms.Budget, &traits); unmeasured == nil {
+			unmeasured = engine.Measurable(next.Terms.Budget, new(h.host.Traits()))
+			if unmeasured == nil {
 				unmeasured = h.meter(next)
 			}
 		},
@@ -139,7 +144,7 @@ func (h *handler) cannotContinue(s *loop.State, ended host.Pass) string {
 	title := h.host.Traits().Title
 	switch {
 	case h.event.OneShot:
-		return oneShotAdvice(title, "--resume")
+		return loop.AsReason(cannotLoop(title, "--resume"))
 	case holdsInput(ended):
 		return "you typed something that " + title + " holds back while the loop runs"
 	case ended.BlockCap > 0 && s.Owner.Blocks > ended.BlockCap:
@@ -149,27 +154,24 @@ func (h *handler) cannotContinue(s *loop.State, ended host.Pass) string {
 	return ""
 }
 
-func oneShotAdvice(title, arguments string) string {
-	return title + " exits after one turn when it is run this way, so it cannot loop. Use `ralph-loop run " + arguments + "`"
+func cannotLoop(title, arguments string) error {
+	return text.Error(title+" exits after one turn when it is run this way, so it cannot loop",
+		"Use `ralph-loop run "+arguments+"`")
 }
 
 func holdsCancel(ended host.Pass) bool {
-	for _, text := range ended.Held {
-		if name, _ := host.TypedCommand(text, "/"); name == host.CancelCommand {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(ended.Held, func(typed string) bool {
+		name, _ := host.TypedCommand(typed, "/")
+		return name == host.CancelCommand
+	})
 }
 
 // holdsInput reports whether the user is waiting to get through. A mere look at the loop is no reason to pause it.
 func holdsInput(ended host.Pass) bool {
-	for _, text := range ended.Held {
-		if name, arguments := host.TypedCommand(text, "/"); name != host.LoopCommand || arguments != "--status" && arguments != "--help" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(ended.Held, func(typed string) bool {
+		name, arguments := host.TypedCommand(typed, "/")
+		return name != host.LoopCommand || arguments != "--status" && arguments != "--help"
+	})
 }
 
 // cancelTyped ends the loop for a cancel that the host has queued. The pass is over, so it counts.
@@ -181,8 +183,11 @@ func (h *handler) cancelTyped(s loop.State, ended host.Pass) (host.Answer, error
 	})
 }
 
+// adjustment is a further change to a loop that is being stopped.
+type adjustment func(*state.Change)
+
 // end stops the loop without judging the pass under way. adjust may be nil.
-func (h *handler) end(s loop.State, status loop.Status, reason string, adjust func(*state.Change)) (host.Answer, error) {
+func (h *handler) end(s loop.State, status loop.Status, reason string, adjust adjustment) (host.Answer, error) {
 	_, message, err := engine.End(h.Store, engine.Ending{
 		Status: status, Reason: reason, Prepare: engine.AtPass(s),
 		Adjust: func(change *state.Change) {
@@ -204,9 +209,10 @@ func (h *handler) wait(s loop.State) (host.Answer, error) {
 		if change.ID != s.ID || !change.Status.Active() {
 			return engine.ErrOvertaken
 		}
-		position := change.Owner.Position
-		change.Status, change.Reason, change.Owner = loop.Waiting, reason, h.owner()
-		change.Owner.Position = position
+		owner := h.owner()
+		owner.Position = change.Owner.Position
+		change.Owner = owner
+		change.Status, change.Reason = loop.Waiting, reason
 		return nil
 	})
 	if err != nil {

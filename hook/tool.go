@@ -22,11 +22,11 @@ func (h *handler) tool() host.Answer {
 	if !h.WorksOn(s) {
 		// Until a loop has an owner, any session may be the one that works on it.
 		if h.Role == loop.Claimant && !h.Loop.OnlyInFile() {
-			return h.denied(s)
+			return h.refuseIfDenied(s)
 		}
 		return host.Answer{}
 	}
-	if answer := h.denied(s); answer.Deny != "" {
+	if answer := h.refuseIfDenied(s); answer.Deny != "" {
 		return answer
 	}
 	if !s.Terms.Budget.Metered() && time.Since(s.Clock.Updated) < signOfLife {
@@ -48,7 +48,8 @@ func (h *handler) tool() host.Answer {
 			// The other registration counts this call, and refuses it if need be.
 			return state.Unchanged
 		}
-		if refusal = change.ToolRefusal(); refusal == "" {
+		refusal = change.ToolRefusal()
+		if refusal == "" {
 			change.Meter.Admitted++
 		}
 		return nil
@@ -66,10 +67,10 @@ func (h *handler) underRunner() host.Answer {
 	if err != nil || !s.Status.Active() {
 		return host.Answer{}
 	}
-	return h.denied(s)
+	return h.refuseIfDenied(s)
 }
 
-func (h *handler) denied(s loop.State) host.Answer {
+func (h *handler) refuseIfDenied(s loop.State) host.Answer {
 	if len(s.Terms.Deny) == 0 {
 		return host.Answer{}
 	}
@@ -84,6 +85,6 @@ func (h *handler) denied(s loop.State) host.Answer {
 		}
 		return nil
 	})
-	return host.Answer{Deny: "ralph-loop: `" + pattern + "` is denied while the loop runs, so that it cannot happen again and again. " +
-		"Do not work around this: it is listed for the user to run once."}
+	return host.Answer{Deny: "ralph-loop: `" + pattern + "` is denied while the loop runs, so that it cannot happen " +
+		"again and again. Do not work around this: it is listed for the user to run once."}
 }

@@ -44,7 +44,8 @@ func Recall(store *state.Store, loopID string) Options {
 	if folder, err := store.RunnerFolder(); err == nil && loopID != "" {
 		for _, name := range []string{optionsName, nextOptionsName} {
 			var last remembered
-			if data, err := os.ReadFile(filepath.Join(folder, name)); err == nil && json.Unmarshal(data, &last) == nil && last.Loop == loopID {
+			data, err := os.ReadFile(filepath.Join(folder, name))
+			if err == nil && json.Unmarshal(data, &last) == nil && last.Loop == loopID {
 				return last.Options
 			}
 		}

@@ -65,8 +65,8 @@ func OnSignal() (context.Context, func()) {
 		case <-ctx.Done():
 		case got := <-signals:
 			number, _ := got.(syscall.Signal)
-			name := map[syscall.Signal]string{syscall.SIGINT: "Ctrl-C", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}[number]
-			cancel(&haltError{loop.Paused, "it was interrupted by " + name, 128 + int(number)})
+			names := map[os.Signal]string{os.Interrupt: "Ctrl-C", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}
+			cancel(&haltError{loop.Paused, "it was interrupted by " + names[got], 128 + int(number)})
 		}
 	}()
 	return ctx, func() { cancel(nil) }
@@ -75,7 +75,8 @@ func OnSignal() (context.Context, func()) {
 // Drive runs passes on a loop that has just started or resumed, until the loop stops. It announces
 // why, and returns the exit status. passes returns only with an error, and leaves no pass under way.
 func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes func(context.Context) error) int {
-	r.loopID, r.seen, r.watcher = s.ID, s, state.At(r.Store.Root)
+	r.loopID, r.seen = s.ID, s
+	r.watcher = state.At(r.Store.Root)
 	ctx, r.halt = context.WithCancelCause(ctx)
 	defer r.halt(nil)
 	r.Display.started(engine.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
@@ -141,7 +142,8 @@ func (r *Run) finish(cause error) int {
 			if !ours || !halted && !stoppedMeanwhile {
 				return state.Unchanged
 			}
-			change.Meter.Used, change.Unannounced = change.Meter.Used.Plus(r.unrecorded), false
+			change.Meter.Used = change.Meter.Used.Plus(r.unrecorded)
+			change.Unannounced = false
 			return nil
 		},
 	})
