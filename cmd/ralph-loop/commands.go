@@ -23,32 +23,46 @@ func commands() []command {
 	return []command{
 		{group: "Set up", name: "install", summary: "register with every agent host that is found", run: install,
 			usage: "[--host H] [--project] [--raise-block-cap]", about: installHelp},
-		{name: "uninstall", summary: "take that back", run: uninstall, usage: "[--host H] [--project]", about: uninstallHelp},
-		{name: "doctor", summary: "find out why a loop would not work", run: examine, usage: "[--host H] [--project]", about: doctorHelp},
+		{name: "uninstall", summary: "take that back", run: uninstall,
+			usage: "[--host H] [--project]", about: uninstallHelp},
+		{name: "doctor", summary: "find out why a loop would not work", run: examine,
+			usage: "[--host H] [--project]", about: doctorHelp},
 		{name: "demo", summary: "watch a loop, with a scripted agent and no key", run: showDemo, about: demoHelp},
 
 		{group: "Run", name: "start", summary: "start a loop for a host's session", run: start,
 			usage: "TASK [flags]", about: startHelp, loopFlags: true},
 		{name: "run", summary: "run a loop unattended, with a fresh context for each pass", run: runUnattended,
 			usage: "TASK [flags] [-- HOST ARGS]", about: runHelp()},
-		{name: "merge", summary: "merge and check the results of run --shard", run: merge, usage: "[BUNDLE...] [flags]", about: mergeHelp},
-		{name: "status", summary: "show where the loop stands", run: status, usage: "[--json | --line | --watch]", about: statusHelp},
+		{name: "merge", summary: "merge and check the results of run --shard", run: merge,
+			usage: "[BUNDLE...] [flags]", about: mergeHelp},
+		{name: "status", summary: "show where the loop stands", run: status,
+			usage: "[--json | --line | --watch]", about: statusHelp},
 		{name: "cancel", summary: "end the loop", run: cancel, about: cancelHelp},
 		{name: "pause", summary: "stop the loop for now", run: pause, about: pauseHelp},
-		{name: "resume", summary: "carry on with the same count", run: resume, usage: "[limits] [--session ID]", about: resumeHelp},
-		{name: "allow", summary: "approve commands and changed terms that wait", run: allow, usage: "[--yes]", about: allowHelp},
+		{name: "resume", summary: "carry on with the same count", run: resume,
+			usage: "[limits] [--session ID]", about: resumeHelp},
+		{name: "allow", summary: "approve commands and changed terms that wait", run: allow,
+			usage: "[--yes]", about: allowHelp},
 
-		{group: "Look back", name: "log", summary: "list the passes", run: showLog, usage: "[LOOP] [--json]", about: logHelp},
-		{name: "report", summary: "print the final report", run: showReport, usage: "[LOOP] [--html] [-o FILE] | --list", about: reportHelp},
-		{name: "rollback", summary: "restore the files as they were after a pass", run: rollback, usage: "[PASS]", about: rollbackHelp},
+		{group: "Look back", name: "log", summary: "list the passes", run: showLog,
+			usage: "[LOOP] [--json]", about: logHelp},
+		{name: "report", summary: "print the final report", run: showReport,
+			usage: "[LOOP] [--html] [-o FILE] | --list", about: reportHelp},
+		{name: "rollback", summary: "restore the files as they were after a pass", run: rollback,
+			usage: "[PASS]", about: rollbackHelp},
 
-		{group: "Plan and script", name: "queue", summary: "show how a list of work is read", run: showQueue, usage: "FILE [--json]", about: queueHelp},
-		{name: "plan", summary: "write or check a loop plan", run: plan, usage: "init [FILE] | check FILE", about: planHelp},
-		{name: "decide", summary: "apply the decision table to your own facts", run: decide, usage: "--iteration N [facts]", about: decideHelp},
-		{name: "hook", summary: "answer one hook event (hosts call this)", run: func([]string) error { return options.ErrHelp },
-			usage: "[--host H] [--via NAME]", about: hookHelp},
-		{name: "version", summary: "print the version", run: version, about: "Prints the version.\n\nExample:\n  ralph-loop version"},
-		{name: "help", summary: "explain a command", run: help, usage: "[COMMAND]", about: "Explains a command.\n\nExample:\n  ralph-loop help start"},
+		{group: "Plan and script", name: "queue", summary: "show how a list of work is read", run: showQueue,
+			usage: "FILE [--json]", about: queueHelp},
+		{name: "plan", summary: "write or check a loop plan", run: plan,
+			usage: "init [FILE] | check FILE", about: planHelp},
+		{name: "decide", summary: "apply the decision table to your own facts", run: decide,
+			usage: "--iteration N [facts]", about: decideHelp},
+		{name: "hook", summary: "answer one hook event (hosts call this)",
+			run: func([]string) error { return options.ErrHelp }, usage: "[--host H] [--via NAME]", about: hookHelp},
+		{name: "version", summary: "print the version", run: version,
+			about: "Prints the version.\n\nExample:\n  ralph-loop version"},
+		{name: "help", summary: "explain a command", run: help,
+			usage: "[COMMAND]", about: "Explains a command.\n\nExample:\n  ralph-loop help start"},
 		{name: "probe", run: probe, usage: "NAME", about: probeHelp},
 	}
 }
@@ -67,10 +81,11 @@ func lookup(name string) (command, error) {
 		}
 		names = append(names, cmd.name)
 	}
+	hint := "`ralph-loop help` lists them, and `ralph-loop start \"task\"` starts a loop"
 	if closest := text.Closest(strings.TrimLeft(name, "-"), names); closest != "" {
-		return command{}, usagef("there is no command %.60q\nDid you mean `ralph-loop %s`?", name, closest)
+		hint = "Did you mean `ralph-loop " + closest + "`?"
 	}
-	return command{}, usagef("there is no command %.60q\n`ralph-loop help` lists them, and `ralph-loop start \"task\"` starts a loop", name)
+	return command{}, misuse(fmt.Sprintf("there is no command %.60q", name), hint)
 }
 
 func help(argv []string) error {

@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -38,11 +38,7 @@ func begin(request options.Request, parseErr error) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	action := engine.Start
-	if request.Resume {
-		action = engine.Resume
-	}
-	started, err := action(ctx, c, request)
+	started, err := engine.Begin(ctx, c, request)
 	if err != nil {
 		return err
 	}
@@ -59,7 +55,8 @@ func whatToType(owner loop.Owner) string {
 	case owner.Runner, owner.Engaged:
 		return "It is running, with these terms from now on."
 	case owner.Session != "":
-		return "Now type this in the agent, or just tell session " + text.OneLine(owner.Session, 80) + " to go on:\n  " + typed
+		session := text.OneLine(owner.Session, 80)
+		return "Now type this in the agent, or just tell session " + session + " to go on:\n  " + typed
 	case owner.Host == "":
 		typed += "      (in Codex: $" + host.LoopCommand + " --resume)"
 	}
@@ -90,7 +87,7 @@ func halt(argv []string, action func(engine.Caller) (string, error)) error {
 
 func allow(argv []string) error {
 	var yes bool
-	if _, err := parseFlags(argv, 0, func(flags *flag.FlagSet) { flags.BoolVar(&yes, "yes", false, "") }); err != nil {
+	if _, err := parseFlags(argv, 0, oneSwitch("yes", &yes)); err != nil {
 		return err
 	}
 	approved, err := engine.Allow(caller(), func(waiting []string) error {
@@ -114,11 +111,12 @@ func allow(argv []string) error {
 
 func confirm() error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return errors.New("nothing is approved, because there is no terminal to ask in\nRun it in a terminal, or add --yes")
+		return text.Error("nothing is approved, because there is no terminal to ask in",
+			"Run it in a terminal, or add --yes")
 	}
 	fmt.Print("Commands run outside the agent's sandbox. Approve all of this? [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
 		return errors.New("nothing is approved")
 	}
 	return nil

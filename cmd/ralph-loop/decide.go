@@ -54,15 +54,15 @@ func (g *given) define(flags *flag.FlagSet) {
 
 func (g given) check(earlier []string) error {
 	if min(g.iteration, g.limit, g.patience, g.pending, g.residuals) < 0 {
-		return usagef("a count cannot be negative\nGive 0 or more")
+		return misuse("a count cannot be negative", "Give 0 or more")
 	}
 	for _, text := range append([]string{g.current, g.score.Target, g.score.MinimumDelta}, earlier...) {
 		if _, err := loop.ParseDecimal(text); err != nil && text != "" {
-			return usagef("%w\nGive a score such as 0.9", err)
+			return misuse(err.Error(), "Give a score such as 0.9")
 		}
 	}
 	if delta, _ := loop.ParseDecimal(g.score.MinimumDelta); delta.Sign() < 0 {
-		return usagef("--minimum-delta cannot be negative\nGive 0 or more")
+		return misuse("--minimum-delta cannot be negative", "Give 0 or more")
 	}
 	return nil
 }
@@ -73,34 +73,35 @@ func (g given) facts() (loop.Facts, error) {
 	if err := g.check(earlier); err != nil {
 		return facts, err
 	}
-	when := func(holds bool, text string) string {
-		if holds {
-			return text
-		}
-		return ""
+	if g.score.Target != "" && !g.score.Reached(g.current) {
+		facts.Refusals = append(facts.Refusals, "the score has not reached the target of "+g.score.Target)
 	}
-	for _, refusal := range []string{
-		when(g.score.Target != "" && !g.score.Reached(g.current), "the score has not reached the target of "+g.score.Target),
-		when(g.pending > 0, loop.Count(g.pending, "item")+" still pending"),
-		when(!g.verified, "the result is not verified"),
-	} {
-		if refusal != "" {
-			facts.Refusals = append(facts.Refusals, refusal)
-		}
+	if g.pending > 0 {
+		facts.Refusals = append(facts.Refusals, loop.Count(g.pending, "item")+" still pending")
+	} else if g.residuals > 0 {
+		facts.Exhausted = loop.QueueExhausted(g.residuals)
 	}
-	facts.Exhausted = when(g.pending == 0 && g.residuals > 0, "the queue is exhausted, with "+loop.Count(g.residuals, "residual item"))
-	facts.Blocked = when(g.humanStop, "a person is needed")
-	if facts.Spent, _ = (loop.State{Pass: g.iteration, Limit: loop.Limit{Max: g.limit}}).Spent(); g.exhausted {
+	if !g.verified {
+		facts.Refusals = append(facts.Refusals, "the result is not verified")
+	}
+	if g.humanStop {
+		facts.Blocked = "a person is needed"
+	}
+	facts.Spent, _ = loop.State{Pass: g.iteration, Limit: loop.Limit{Max: g.limit}}.Spent()
+	if g.exhausted {
 		facts.Spent = "the budget is used up"
 	}
 	if g.current == "" {
 		return facts, nil
 	}
 	var history loop.Scores
-	for _, score := range append(earlier, g.current) {
+	for i, score := range append(earlier, g.current) {
 		// With rollback a worse pass was undone, so the last good score is the best one.
-		facts.Worse = when(g.rollback && g.score.Worse(score, history.Best), "the score went from "+history.Best+" to "+score)
-		if facts.Stalled++; g.score.Observe(&history, score) {
+		if i == len(earlier) && g.rollback && g.score.Worse(score, history.Best) {
+			facts.Worse = "the score went from " + history.Best + " to " + score
+		}
+		facts.Stalled++
+		if g.score.Observe(&history, score) {
 			facts.Stalled = 0
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +12,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 
 	"github.com/tidwall/gjson"
 )
@@ -43,7 +45,8 @@ func checkCommand() string {
 func runDemo(out io.Writer) error {
 	scratch, err := os.MkdirTemp("", "ralph-loop-demo-")
 	if err != nil {
-		return fmt.Errorf("cannot make a temporary folder: %w\nSet TMPDIR to one that can be written", err)
+		cause := fmt.Errorf("cannot make a temporary folder: %w", err)
+		return text.Hint(cause, "Set TMPDIR to one that can be written")
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	s, err := newStage(scratch)
@@ -57,7 +60,7 @@ func runDemo(out io.Writer) error {
 
 	typed := `"Make ` + demoFile + ` say hello, world" --verify '` + checkCommand() + `' --max-iterations=5`
 	show("you", "/ralph-loop "+typed)
-	answer, err := s.hook(map[string]any{"hook_event_name": "UserPromptExpansion", "command_name": "ralph-loop", "command_args": typed})
+	answer, err := s.hook("UserPromptExpansion", map[string]any{"command_name": "ralph-loop", "command_args": typed})
 	if err != nil {
 		return err
 	}
@@ -67,7 +70,8 @@ func runDemo(out io.Writer) error {
 			return err
 		}
 		show("agent", fmt.Sprintf("(writes %q)\n%s", strings.TrimSpace(turn.writes), turn.says))
-		if answer, err = s.hook(map[string]any{"hook_event_name": "Stop", "stop_hook_active": i > 0, "last_assistant_message": turn.says}); err != nil {
+		answer, err := s.hook("Stop", map[string]any{"stop_hook_active": i > 0, "last_assistant_message": turn.says})
+		if err != nil {
 			return err
 		}
 		show("hook", answer.Get("systemMessage").Str)
@@ -81,7 +85,8 @@ func runDemo(out io.Writer) error {
 		return err
 	}
 	if !status.Get("verified").Bool() {
-		return errors.New("the demo's loop ended as " + status.Get("status").Str + ", not as verified\nThe lines above say why")
+		ending := loop.Status(status.Get("status").Str).Label()
+		return text.Error("the demo's loop ended as "+ending+", not as verified", "The lines above say why")
 	}
 	_, err = fmt.Fprintln(out, "To have this in your own agent: ralph-loop install")
 	return err
@@ -111,7 +116,8 @@ func newStage(scratch string) (demoStage, error) {
 	return s, nil
 }
 
-func (s demoStage) hook(event map[string]any) (gjson.Result, error) {
+func (s demoStage) hook(name string, event map[string]any) (gjson.Result, error) {
+	event["hook_event_name"] = name
 	event["session_id"], event["prompt_id"], event["cwd"] = "demo", "demo", s.project
 	payload, err := json.Marshal(event)
 	if err != nil {

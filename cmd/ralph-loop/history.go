@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"text/tabwriter"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
@@ -16,7 +19,7 @@ import (
 
 func showLog(argv []string) error {
 	var asJSON bool
-	words, err := parseFlags(argv, 1, func(flags *flag.FlagSet) { flags.BoolVar(&asJSON, "json", false, "") })
+	words, err := parseFlags(argv, 1, oneSwitch("json", &asJSON))
 	if err != nil {
 		return err
 	}
@@ -62,7 +65,7 @@ func showReport(argv []string) error {
 		return say(render(view, records))
 	}
 	if err := disk.Replace(output, []byte(render(view, records))); err != nil {
-		return fmt.Errorf("cannot save the report: %w\nGive -o a path that can be written", err)
+		return text.Hint(fmt.Errorf("cannot save the report: %w", err), "Give -o a path that can be written")
 	}
 	return say("Saved " + output)
 }
@@ -81,9 +84,9 @@ func history(name string) (loop.View, []loop.Record, error) {
 		view = engine.Glance(s)
 	case err != nil:
 	case name != "" && name != s.ID:
-		err = fmt.Errorf("this project has no loop %q\n`ralph-loop report --list` lists its loops", name)
+		err = text.Error("this project has no loop "+strconv.Quote(name), "`ralph-loop report --list` lists its loops")
 	case s.Status == loop.None:
-		err = errors.New("there is no loop here\n`ralph-loop report --list` lists earlier ones, if there are any")
+		err = text.Error("there is no loop here", "`ralph-loop report --list` lists earlier ones, if there are any")
 	default:
 		view = engine.View(store, s)
 	}
@@ -96,20 +99,20 @@ func history(name string) (loop.View, []loop.Record, error) {
 
 func listLoops() error {
 	store, current, err := currentLoop()
-	var lines []string
-	add := func(s loop.State) {
-		lines = append(lines, fmt.Sprintf("%s  %-16s  %-10s  %s", s.ID, s.Status, loop.Count(s.Pass, "pass"), text.OneLine(s.Terms.Task+" "+s.Terms.TaskFile, 60)))
-	}
+	var loops []loop.State
 	for _, id := range store.Archived() {
 		if s, err := store.Earlier(id); err == nil && id != current.ID {
-			add(s)
+			loops = append(loops, s)
 		}
 	}
 	if err == nil && current.Status != loop.None {
-		add(current)
+		loops = append(loops, current)
 	}
-	if len(lines) == 0 {
-		lines = []string{"No loop has run here."}
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, s := range loops {
+		task := text.OneLine(s.Terms.Task+" "+s.Terms.TaskFile, 60)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.ID, s.Status.Label(), loop.Count(s.Pass, "pass"), task)
 	}
-	return errors.Join(say(strings.Join(lines, "\n")), err)
+	return errors.Join(table.Flush(), say(cmp.Or(out.String(), "No loop has run here.")), err)
 }

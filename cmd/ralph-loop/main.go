@@ -2,6 +2,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -30,7 +31,7 @@ type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
 
-func usagef(format string, values ...any) error { return usageError{fmt.Errorf(format, values...)} }
+func misuse(cause, hint string) error { return usageError{text.Error(cause, hint)} }
 
 // exitStatus ends a command that has already said all there is to say.
 type exitStatus int
@@ -74,7 +75,8 @@ func wantsHelp(argv []string) bool { return len(argv) == 1 && (argv[0] == "--hel
 func hookOptions(argv []string) (options hook.Options) {
 	for len(argv) > 0 {
 		name, value, joined := strings.Cut(argv[0], "=")
-		if argv = argv[1:]; !joined && len(argv) > 0 {
+		argv = argv[1:]
+		if !joined && len(argv) > 0 {
 			value, argv = argv[0], argv[1:]
 		}
 		switch {
@@ -83,7 +85,8 @@ func hookOptions(argv []string) (options hook.Options) {
 		case name == "--via" && value != "":
 			options.Via = value
 		default:
-			options.Fault = fmt.Errorf("the hook is registered with %q, which it cannot use\nRun `ralph-loop install` to repair it", name)
+			cause := fmt.Errorf("the hook is registered with %q, which it cannot use", name)
+			options.Fault = text.Hint(cause, "Run `ralph-loop install` to repair it")
 		}
 	}
 	return options
@@ -96,13 +99,20 @@ func parseFlags(argv []string, maxWords int, define func(*flag.FlagSet)) ([]stri
 		define(flags)
 	}
 	words, rest, err := options.Scan(flags, argv)
-	switch words = append(words, rest...); {
+	words = append(words, rest...)
+	switch {
 	case err != nil:
 		return nil, usageError{err}
 	case len(words) > maxWords:
-		return nil, usagef("the argument %q is one too many\nAdd --help to see what the command takes", words[maxWords])
+		cause := fmt.Sprintf("the argument %q is one too many", words[maxWords])
+		return nil, misuse(cause, "Add --help to see what the command takes")
 	}
 	return words, nil
+}
+
+// oneSwitch defines the flags of a command that has only this one.
+func oneSwitch(name string, on *bool) func(*flag.FlagSet) {
+	return func(flags *flag.FlagSet) { flags.BoolVar(on, name, false, "") }
 }
 
 // caller is whoever runs this command.
@@ -116,4 +126,16 @@ func caller() engine.Caller {
 func say(text string) error {
 	_, err := fmt.Println(strings.TrimRight(text, "\n"))
 	return err
+}
+
+func printWarnings(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "ralph-loop: warning:", text.OneLine(warning, 0))
+	}
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

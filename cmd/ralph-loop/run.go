@@ -2,12 +2,10 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/engine"
@@ -62,20 +60,24 @@ func merge(argv []string) error {
 		return err
 	}
 	terms, first := &u.request.Terms, u.shards[0]
-	if terms.Task = ""; u.request.Plan == "" {
-		terms.Task, terms.TaskFile, terms.Queue = first.Task, cmp.Or(terms.TaskFile, first.TaskFile), cmp.Or(terms.Queue, &first.Source)
+	terms.Task = ""
+	if u.request.Plan == "" {
+		terms.Task = first.Task
+		terms.TaskFile = cmp.Or(terms.TaskFile, first.TaskFile)
+		terms.Queue = cmp.Or(terms.Queue, &first.Source)
 	}
 	return u.drive()
 }
 
 func (u *unattended) parse(argv []string) (err error) {
-	switch u.request, err = options.ParseRun(argv); {
+	u.request, err = options.ParseRun(argv)
+	switch {
 	case err != nil:
 		return usageError{err}
 	case u.request.Help:
 		return options.ErrHelp
 	case u.request.Given("shard") && (u.merging || u.request.Resume):
-		return usageError{text.Error("a shard's share is fixed when it starts", "Leave --shard out")}
+		return misuse("a shard's share is fixed when it starts", "Leave --shard out")
 	case u.request.Given("bundle"):
 		return u.request.Set("bundle", absolute(u.request.Run.Bundle))
 	}
@@ -92,17 +94,11 @@ func absolute(path string) string {
 
 func (u *unattended) drive() error {
 	r := &u.runner
-	r.Display, r.ByAgent = runner.NewDisplay(os.Stdout, os.Stderr, u.request.JSON), u.caller.Agent
-	begin, before := engine.Start, loop.State{}
-	if r.Store = u.caller.StoreToStart(); u.request.Resume {
-		begin, r.Store = engine.Resume, u.caller.Store()
-		var err error
-		if before, err = r.Store.Peek(); err != nil {
-			return err
-		}
-		if _, err := os.Stat(filepath.Join(r.Store.Root, state.OfficialName)); err != nil && before.Status == loop.None {
-			return errors.New("there is no loop to resume here\nStart one with `ralph-loop run \"task\"`")
-		}
+	r.Display = runner.NewDisplay(os.Stdout, os.Stderr, u.request.JSON)
+	r.ByAgent = u.caller.Agent
+	before, err := u.findLoop()
+	if err != nil {
+		return err
 	}
 	r.Options = runner.Recall(r.Store, before.ID)
 	wasParallel := r.Parallel > 0 && before.Owner.Runner
@@ -130,11 +126,12 @@ func (u *unattended) drive() error {
 		}
 	}
 
-	u.caller.Owner, u.caller.Traits, u.caller.Narrow = loop.Owner{Runner: true, Host: r.Host}, nil, u.narrow
+	u.caller.Owner = loop.Owner{Runner: true, Host: r.Host}
+	u.caller.Traits, u.caller.Narrow = nil, u.narrow
 	if r.HasAgent() {
 		u.caller.Traits = new(r.Traits())
 	}
-	started, err := begin(ctx, u.caller, u.request)
+	started, err := engine.Begin(ctx, u.caller, u.request)
 	if errors.Is(err, errNoShare) {
 		r.Display.Note("ralph-loop: " + err.Error() + ".")
 		return nil
@@ -148,6 +145,21 @@ func (u *unattended) drive() error {
 	return exitStatus(r.Drive(ctx, started.State, started.Notice, passes))
 }
 
+// findLoop picks the store, and returns the loop that is to be resumed there, if one is.
+func (u *unattended) findLoop() (loop.State, error) {
+	if !u.request.Resume {
+		u.runner.Store = u.caller.StoreToStart()
+		return loop.State{}, nil
+	}
+	u.runner.Store = u.caller.Store()
+	s, err := u.runner.Store.Peek()
+	_, noOfficial := os.Stat(filepath.Join(u.runner.Store.Root, state.OfficialName))
+	if err == nil && s.Status == loop.None && noOfficial != nil {
+		err = text.Error("there is no loop to resume here", "Start one with `ralph-loop run \"task\"`")
+	}
+	return s, err
+}
+
 // choose settles the options: the flags, over what the loop was last run with, over the defaults.
 func (u *unattended) choose(before loop.State) (err error) {
 	r := &u.runner
@@ -158,51 +170,15 @@ func (u *unattended) choose(before loop.State) (err error) {
 		return usageError{err}
 	}
 	if !u.merging && !r.HasAgent() {
-		if r.Host = cmp.Or(before.Owner.Host, u.caller.Owner.Host); r.Host == "" {
-			if r.Host, err = agent.Find(); err != nil {
-				return err
-			}
+		r.Host = cmp.Or(before.Owner.Host, u.caller.Owner.Host)
+		if r.Host == "" {
+			r.Host, err = agent.Find()
 		}
 	}
-	if !r.HasAgent() {
-		return nil
-	}
-	return r.Check()
-}
-
-// takeLock makes this process the project's one runner. With --replace it first ends the one before.
-func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
-	const patience = 30 * time.Second
-	store := u.runner.Store
-	release, err = store.HoldRunner()
-	if errors.Is(err, state.ErrBusy) && u.request.Replace && !u.caller.Agent {
-		if _, err := engine.Cancel(u.caller); err != nil {
-			return nil, err
-		}
-		for deadline := time.Now().Add(patience); errors.Is(err, state.ErrBusy) && ctx.Err() == nil && time.Now().Before(deadline); {
-			release, err = store.HoldRunner()
-		}
-	}
-	if errors.Is(err, state.ErrBusy) {
-		return nil, errors.New("`ralph-loop run` is already running here\nSee `ralph-loop status --watch`, end it with `ralph-loop cancel`, or add --replace")
-	}
-	return release, err
-}
-
-// tidyKilledRun cleans up after a parallel run that was killed, and will not be resumed. A live one does that itself.
-func tidyKilledRun(store *state.Store) error {
-	s, _ := store.Peek()
-	if !s.Owner.Runner || s.Status.Active() {
-		return nil
-	}
-	release, err := store.HoldRunner()
-	if errors.Is(err, state.ErrBusy) {
-		return nil
-	} else if err != nil {
+	if err != nil || !r.HasAgent() {
 		return err
 	}
-	defer release()
-	return runner.AbandonParallel(&runner.Run{Store: store, Display: runner.NewDisplay(os.Stdout, os.Stderr, false)}, s.ID)
+	return r.Check()
 }
 
 // narrow ties the options to a new loop, and fits its terms to parallel work.
@@ -225,7 +201,8 @@ func (u *unattended) narrow(s *loop.State) error {
 	if err != nil {
 		return err
 	}
-	if terms.Queue.Share = runner.Share(whole.Items, r.Shard, r.Shards); len(terms.Queue.Share) == 0 {
+	terms.Queue.Share = runner.Share(whole.Items, r.Shard, r.Shards)
+	if len(terms.Queue.Share) == 0 {
 		return fmt.Errorf("shard %d of %d: %w", r.Shard, r.Shards, errNoShare)
 	}
 	return nil

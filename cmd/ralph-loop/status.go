@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"os"
 	"os/signal"
@@ -32,7 +31,7 @@ func status(argv []string) error {
 		return err
 	}
 	if asJSON && line || asJSON && watching || line && watching {
-		return usagef("--json, --line and --watch do not go together\nGive one of them")
+		return misuse("--json, --line and --watch do not go together", "Give one of them")
 	}
 	store, s, err := currentLoop()
 	switch {
@@ -56,12 +55,6 @@ func currentLoop() (*state.Store, loop.State, error) {
 	store := caller().Store()
 	s, err := store.Read()
 	return store, s, err
-}
-
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }
 
 // watch shows a loop until it stops. Off a terminal, it prints a line for each pass.

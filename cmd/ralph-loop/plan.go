@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/loopplan"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+const defaultPlanFile = "loop-plan.yaml"
+
+func plan(argv []string) error {
+	words, err := parseFlags(argv, 2, nil)
+	if err != nil {
+		return err
+	}
+	file := defaultPlanFile
+	if len(words) == 2 {
+		file = words[1]
+	}
+	switch {
+	case len(words) > 0 && words[0] == "init":
+		return initPlan(file)
+	case len(words) > 0 && words[0] == "check":
+		return checkPlan(file)
+	}
+	return misuse("plan needs init or check", "Try `ralph-loop plan init`")
+}
+
+func initPlan(name string) error {
+	if name == "-" {
+		return say(loopplan.Template())
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err == nil {
+		_, err = file.WriteString(loopplan.Template())
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		return text.Hint(fmt.Errorf("cannot write the plan: %w", err),
+			"Give another name, as in `ralph-loop plan init other.yaml`")
+	}
+	return say("Wrote " + name + "\nEdit it, then run: ralph-loop plan check " + text.ShellWord(name))
+}
+
+func checkPlan(name string) error {
+	c := caller()
+	path, _ := filepath.Abs(name)
+	root := state.RootOf(c.Dir, c.Project)
+	if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) {
+		path = relative
+	}
+	loaded, err := loopplan.Load(root, path)
+	if err != nil {
+		return err
+	}
+	failed := 0
+	for _, condition := range loaded.Conditions() {
+		verdict := condition.Verdict
+		switch verdict {
+		case loopplan.Fail:
+			failed++
+		case loopplan.Unknown:
+			verdict = "cannot judge"
+		}
+		fmt.Printf("%-12s  %s: %s\n", verdict, condition.Name, text.OneLine(condition.Detail, 0))
+	}
+	printWarnings(loaded.Warnings)
+	if failed > 0 {
+		return text.Error("the plan is not worth running yet: it fails "+loop.Count(failed, "condition"),
+			"Fix the lines marked fail")
+	}
+	return say("\nWorth running: /ralph-loop --plan " + text.ShellWord(name))
+}

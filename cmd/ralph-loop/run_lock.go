@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"ralph-loop/internal/engine"
+	"ralph-loop/internal/runner"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// takeLock makes this process the project's one runner. With --replace it first ends the one before.
+func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
+	const patience = 30 * time.Second
+	store := u.runner.Store
+	release, err = store.HoldRunner()
+	if errors.Is(err, state.ErrBusy) && u.request.Replace && !u.caller.Agent {
+		if _, err := engine.Cancel(u.caller); err != nil {
+			return nil, err
+		}
+		deadline := time.Now().Add(patience)
+		for errors.Is(err, state.ErrBusy) && ctx.Err() == nil && time.Now().Before(deadline) {
+			release, err = store.HoldRunner()
+		}
+	}
+	if errors.Is(err, state.ErrBusy) {
+		return nil, text.Error("`ralph-loop run` is already running here",
+			"See `ralph-loop status --watch`, end it with `ralph-loop cancel`, or add --replace")
+	}
+	return release, err
+}
+
+// tidyKilledRun cleans up after a parallel run that was killed, and will not be resumed. A live one does that itself.
+func tidyKilledRun(store *state.Store) error {
+	s, _ := store.Peek()
+	if !s.Owner.Runner || s.Status.Active() {
+		return nil
+	}
+	release, err := store.HoldRunner()
+	if errors.Is(err, state.ErrBusy) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer release()
+	display := runner.NewDisplay(os.Stdout, os.Stderr, false)
+	return runner.AbandonParallel(&runner.Run{Store: store, Display: display}, s.ID)
+}
