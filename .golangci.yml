@@ -4,7 +4,7 @@ run:
   build-tags: [realhost, browser, bench, faults]
 
 linters:
-  enable: [depguard, forbidigo, gocritic, misspell, revive]
+  enable: [depguard, forbidigo, gocritic, lll, misspell, revive]
   settings:
     depguard:
       rules:
@@ -20,21 +20,54 @@ linters:
             - { pkg: regexp, desc: it slows every start }
             - { pkg: html/template, desc: it slows every start }
             - { pkg: text/template, desc: it slows every start }
-        imports-run-one-way:
-          files: ["**/state/*.go", "**/hook/host/*.go", "**/internal/{check,queue,checkpoint}/*.go", "!$test"]
+        # The layers of docs/architecture.md. The first two rules limit what a layer imports, and the rest who imports it.
+        layer-1-tools:
+          files: ["**/internal/{text,disk,jsondoc,quickjson,proc,shell,git,stack}/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: ralph-loop/, desc: a tool knows nothing of loops }]
+          allow: [ralph-loop/internal/text, ralph-loop/internal/disk, ralph-loop/internal/jsondoc]
+        layer-3-readers:
+          files:
+            - "**/{state,internal/check,internal/checkpoint,internal/criteria,internal/queue,internal/reply}/*.go"
+            - "**/internal/{deny,report,suite,aside}/*.go"
+            - "!$test"
           deny:
-            - { pkg: ralph-loop/hook$, desc: "see docs/architecture.md" }
-            - { pkg: ralph-loop/internal/pass, desc: "see docs/architecture.md" }
-            - { pkg: ralph-loop/internal/control, desc: "see docs/architecture.md" }
-            - { pkg: ralph-loop/internal/runner, desc: "see docs/architecture.md" }
+            - { pkg: ralph-loop/internal/host, desc: &layers see docs/architecture.md }
+            - { pkg: ralph-loop/internal/agent, desc: *layers }
+            - { pkg: ralph-loop/internal/review, desc: *layers }
+            - { pkg: ralph-loop/plugin, desc: *layers }
+        layer-5-options:
+          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/{runner,engine,loopplan}/*.go"]
+          deny:
+            - { pkg: ralph-loop/internal/options, desc: *layers }
+            - { pkg: ralph-loop/internal/loopplan, desc: *layers }
+        layer-6-engine:
+          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/runner/*.go"]
+          deny: [{ pkg: ralph-loop/internal/engine, desc: *layers }]
+        layer-7-drivers:
+          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**"]
+          deny:
+            - { pkg: ralph-loop/hook, desc: *layers }
+            - { pkg: ralph-loop/internal/runner, desc: *layers }
+            - { pkg: ralph-loop/internal/doctor, desc: *layers }
+        one-table-of-hosts:
+          files: ["$all", "!$test", "!**/internal/hosts/*.go", "!**/internal/host/*/*.go", "!**/plugin/plugin.go"]
+          deny: [{ pkg: ralph-loop/internal/host/, desc: ask internal/hosts }]
     forbidigo:
+      analyze-types: true
       forbid:
         - pattern: ^(time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker|Local)|fmt\.(Print|Scan).*)$
           msg: the rules touch no clock and no file
+        - pattern: ^(loop\.State|state\.Change)\.Found$
+          msg: ask loop.Whose, or a method in found.go
+    lll:
+      line-length: 120
+      tab-width: 4
   exclusions:
     rules:
-      - path-except: ^internal/loop/
-        linters: [forbidigo]
+      - { path-except: ^internal/loop/, linters: [forbidigo], text: the rules touch }
+      - { path: ^(internal/loop|state)/, linters: [forbidigo], text: ask loop.Whose }
+      - { path: _test\.go$, linters: [lll] }
 
 formatters:
   enable: [gofmt]

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/report"
 	"ralph-loop/plugin"

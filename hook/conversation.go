@@ -1,8 +1,8 @@
 package hook
 
 import (
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )

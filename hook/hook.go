@@ -13,8 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -33,18 +34,18 @@ type Options struct {
 // Run reads one event from in and answers it on out. Whatever goes wrong, it releases the agent and
 // names the cause, so the caller must always exit with 0.
 func Run(options Options, in io.Reader, out, errOut io.Writer) {
-	h := handler{via: options.Via, host: host.Detect(nil), event: host.Event{Kind: host.Stop, Name: "Stop"}}
+	h := handler{via: options.Via, host: hosts.Detect(nil), event: host.Event{Kind: host.Stop, Name: "Stop"}}
 	answer := h.guarded(func() (host.Answer, error) {
 		payload, err := readPayload(in)
-		named, known := host.Named(options.Host)
+		named, known := hosts.Named(options.Host)
 		switch {
 		case known:
 			h.host = named
 		case options.Host != "":
 			cause := fmt.Errorf("the hook has the unknown host %q", options.Host)
-			err = text.Hint(cause, "Use one of "+strings.Join(host.Names(), ", "))
+			err = text.Hint(cause, "Use one of "+strings.Join(hosts.Names(), ", "))
 		case err == nil:
-			h.host = host.Detect(payload)
+			h.host = hosts.Detect(payload)
 		}
 		if err := cmp.Or(options.Fault, err); err != nil {
 			return host.Answer{}, ifLoopNearby(payload, err, errOut)
@@ -94,7 +95,7 @@ func (h *handler) guarded(handle func() (host.Answer, error)) (answer host.Answe
 func ifLoopNearby(payload []byte, cause error, errOut io.Writer) error {
 	here, _ := os.Getwd()
 	head := payload[:min(len(payload), 4096)]
-	for _, dir := range []string{gjson.GetBytes(head, "cwd").Str, here, os.Getenv("CLAUDE_PROJECT_DIR")} {
+	for _, dir := range []string{gjson.GetBytes(head, "cwd").Str, here, hosts.Project()} {
 		if filepath.IsAbs(dir) && state.Find(dir) != nil {
 			return cause
 		}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
 )
 
 func TestAPanicReleasesTheAgentAndSaysWhy(t *testing.T) {

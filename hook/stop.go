@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/reply"
 	"ralph-loop/internal/text"

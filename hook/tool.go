@@ -3,8 +3,8 @@ package hook
 import (
 	"time"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/deny"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/term"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
@@ -58,7 +58,7 @@ func whatToType(owner loop.Owner) string {
 		session := text.OneLine(owner.Session, 80)
 		return "Now type this in the agent, or just tell session " + session + " to go on:\n  " + typed
 	case owner.Host == "":
-		typed += "      (in Codex: $" + host.LoopCommand + " --resume)"
+		typed += withHosts("      ({other spellings})")
 	}
 	return "Now type this in the agent, in this project:\n  " + typed + "\nOr leave it to `ralph-loop run --resume`."
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 
@@ -104,15 +106,13 @@ func newStage(scratch string) (demoStage, error) {
 	if err = cmp.Or(err, os.Mkdir(s.project, 0o755)); err != nil {
 		return s, err
 	}
-	s.env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.ContainsFunc([]string{"CLAUDE", "CODEX_", "GEMINI_", "OPENCODE", "RALPH_", "GIT_"},
-			func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	s.env = slices.DeleteFunc(hosts.ChildEnvironment(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.Contains(name, "RALPH_") || strings.HasPrefix(name, "GIT_")
 	})
-	s.env = append(s.env, "XDG_STATE_HOME="+filepath.Join(scratch, "state"), "CLAUDE_PROJECT_DIR="+s.project)
-	git := exec.Command("git", "init", "--quiet")
-	git.Dir, git.Env = s.project, s.env
+	s.env = append(s.env, "XDG_STATE_HOME="+filepath.Join(scratch, "state"))
 	// Without git the loop only lacks its checkpoints, and says so.
-	_ = git.Run()
+	_ = git.In(s.project).Do("init", "--quiet")
 	return s, nil
 }
 

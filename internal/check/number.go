@@ -138,7 +138,8 @@ func readWord(word string) reading {
 	case hasThousands(parts):
 		return readNumber(strings.Join(parts, ""))
 	case len(parts) == 2 && allDigits(strings.TrimLeft(parts[0], "+-")) && allDigits(parts[1]):
-		return reading{problem: fmt.Sprintf("printed %s, which may be one number or two: use a decimal point", text.OneLine(word, 40))}
+		word = text.OneLine(word, 40)
+		return reading{problem: "printed " + word + ", which may be one number or two: use a decimal point"}
 	}
 	for i := len(parts) - 1; i >= 0; i-- {
 		if found := readNumber(parts[i]); found != (reading{}) {

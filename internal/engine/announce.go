@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"

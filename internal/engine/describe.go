@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
 	"ralph-loop/state"

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
@@ -23,7 +24,7 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	if err != nil {
 		return Started{}, err
 	}
-	s, imported, err := resumable(store, seen)
+	s, imported, err := c.resumable(store, seen)
 	if err != nil {
 		return Started{}, err
 	}
@@ -92,7 +93,7 @@ func evenIfDeleted(store *state.Store) (loop.State, error) {
 }
 
 // resumable picks the loop that a resume means, and says whether it is the official plugin's.
-func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bool, err error) {
+func (c Caller) resumable(store *state.Store, s loop.State) (chosen loop.State, imported bool, err error) {
 	if next := s.ToResume(); next.ID != s.ID {
 		return next, false, nil
 	}
@@ -106,12 +107,12 @@ func resumable(store *state.Store, s loop.State) (chosen loop.State, imported bo
 			return *official, true, nil
 		}
 	}
+	start := TypedForm(c.Owner.Host, host.LoopCommand) + ` "task"`
 	switch {
 	case s.Status == loop.None || s.Terms.Task+s.Terms.TaskFile == "":
-		err = text.Error("there is no loop to resume here", `Start one with /ralph-loop "task"`)
+		err = text.Error("there is no loop to resume here", "Start one with "+start)
 	case s.Status == loop.Complete:
-		err = text.Error("the loop is complete, so there is nothing to resume",
-			`Start a new one with /ralph-loop "task"`)
+		err = text.Error("the loop is complete, so there is nothing to resume", "Start a new one with "+start)
 	case s.Cloned() && s.Terms.TaskFile != "" && !filepath.IsLocal(s.Terms.TaskFile):
 		err = text.Error("the loop came with the repository, and its task file is outside it: "+s.Terms.TaskFile,
 			"Start a new loop instead")

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
@@ -115,7 +116,7 @@ func ownerName(owner loop.Owner) string {
 	case owner.Session == "":
 		return "the next session to stop here"
 	}
-	if named, ok := host.Named(owner.Host); ok {
+	if named, ok := hosts.Named(owner.Host); ok {
 		return named.Traits().Title + " session " + owner.Session
 	}
 	return "session " + owner.Session

@@ -5,15 +5,16 @@ import (
 	"maps"
 	"time"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/check"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
 
 // TypedForm is how the user types one of our commands in a host.
 func TypedForm(hostName, command string) string {
-	if named, ok := host.Named(hostName); ok {
+	if named, ok := hosts.Named(hostName); ok {
 		return named.Traits().Sigil + command
 	}
 	return "/" + command

@@ -101,12 +101,3 @@ func clip(text string, size int) string {
 	}
 	return text[:size] + "…"
 }
-
-// Either lists choices, as in "a, b or c".
-func Either(choices []string) string {
-	last := len(choices) - 1
-	if last < 1 {
-		return strings.Join(choices, "")
-	}
-	return strings.Join(choices[:last], ", ") + " or " + choices[last]
-}

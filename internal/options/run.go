@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"ralph-loop/hook/host"
 	"ralph-loop/internal/agent"
-	"ralph-loop/internal/loop"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/text"
 )
 
@@ -58,8 +57,8 @@ func (u *Unattended) choose(program agent.Program) {
 }
 
 func setHost(r *Request, name string) error {
-	if !slices.Contains(host.Names(), name) {
-		return complaint{"is no host", "Choose " + loop.Either(host.Names()) + ", or use --agent-cmd"}
+	if !slices.Contains(hosts.Names(), name) {
+		return complaint{"is no host", "Choose " + hosts.Choices() + ", or use --agent-cmd"}
 	}
 	r.Run.choose(agent.Program{Host: name})
 	return nil

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"ralph-loop/hook/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 )
 
@@ -198,7 +198,7 @@ func safetyFlags() []option {
 
 func runFlags() []option {
 	return []option{
-		{name: "host", value: "H", help: loop.Either(host.Names()) + " (default: the first on PATH)", set: setHost},
+		{name: "host", value: "H", help: hosts.Choices() + " (default: the first on PATH)", set: setHost},
 		{name: "agent-cmd", value: command, help: "any command that reads the prompt on stdin and prints the reply",
 			set: setAgentCommand},
 		{name: "keep-context", help: "continue one conversation",

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"ralph-loop/internal/agent"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
@@ -92,7 +92,7 @@ func (d *Display) called(job agentJob, tool string) {
 	d.emit("tool", d.unlessLive(job.label()+": "+tool), job.fields(), fields{"tool": tool})
 }
 
-func (d *Display) waits(job agentJob, failure agent.Failure) {
+func (d *Display) waits(job agentJob, failure host.Failure) {
 	details := fields{"cause": failure.Kind, "detail": failure.Detail}
 	if !failure.Reset.IsZero() {
 		details["until"] = failure.Reset.UTC()
@@ -100,7 +100,7 @@ func (d *Display) waits(job agentJob, failure agent.Failure) {
 	d.emit("wait", job.label()+": "+countdown(failure)+"; no pass is spent", job.fields(), details)
 }
 
-func countdown(failure agent.Failure) string {
+func countdown(failure host.Failure) string {
 	if left := time.Until(failure.Reset); left > 0 {
 		roundedUp := (left + time.Second - 1).Truncate(time.Second)
 		return "next try in " + loop.ShortDuration(roundedUp) + ", " + waitingFor(failure)
@@ -108,7 +108,7 @@ func countdown(failure agent.Failure) string {
 	return waitingFor(failure)
 }
 
-func waitingFor(failure agent.Failure) string {
+func waitingFor(failure host.Failure) string {
 	if failure.Reset.IsZero() {
 		return "waiting out " + failure.String()
 	}

@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"ralph-loop/internal/agent"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/options"
 	"ralph-loop/state"
 )
@@ -15,7 +15,7 @@ import (
 type Options struct {
 	options.Unattended
 	// Conversation is the one that KeepContext continues.
-	Conversation agent.Conversation `json:"Conversation"`
+	Conversation host.Conversation `json:"Conversation"`
 }
 
 // Take puts a request's options over these.
@@ -23,7 +23,7 @@ func (o *Options) Take(request options.Request) error {
 	before := o.Program
 	o.Unattended = request.Over(options.Request{Run: o.Unattended}).Run
 	if !o.KeepContext || o.Host != before.Host {
-		o.Conversation = agent.Conversation{}
+		o.Conversation = host.Conversation{}
 	}
 	return o.Contradiction()
 }

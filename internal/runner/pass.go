@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"ralph-loop/internal/agent"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -43,7 +43,7 @@ func (r *Run) denial(turn agentTurn) *haltError {
 func (r *Run) pauseAfter(turn agentTurn) *haltError {
 	r.failures++
 	// An agent that was still changing files when its time ran out has not hung.
-	if turn.Failure == nil || turn.Failure.Kind == agent.Overtime && !turn.NoChanges {
+	if turn.Failure == nil || turn.Failure.Kind == host.Overtime && !turn.NoChanges {
 		r.failures = 0
 	}
 	switch {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
 )
@@ -38,24 +39,24 @@ func TestHowLongToWait(t *testing.T) {
 
 func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
 	r := &Run{Options: Options{Unattended: options.Unattended{Program: agent.Program{Host: "claude"}, MaxWait: time.Hour}}}
-	for _, kind := range []agent.Kind{agent.Crash, agent.Idle, agent.Overtime} {
-		if !spendsPass(&agent.Failure{Kind: kind}) {
+	for _, kind := range []host.FailureKind{host.Crash, host.Idle, host.Overtime} {
+		if !spendsPass(&host.Failure{Kind: kind}) {
 			t.Errorf("%s spends no pass", kind)
 		}
 	}
 	for _, c := range []struct {
-		kind   agent.Kind
+		kind   host.FailureKind
 		exit   int
 		reason string
 	}{
-		{agent.RateLimit, 9, "reported a rate limit, which outlasts --max-wait 1h"},
-		{agent.Outage, 9, "reported an outage, which outlasts --max-wait 1h"},
-		{agent.Refusal, 9, "which outlasts --max-wait 1h"},
-		{agent.Login, 10, "reported a login error. Put that right first"},
-		{agent.Billing, 10, "reported a billing error. Put that right first"},
-		{agent.NoStart, 1, "had a failure to start"},
+		{host.RateLimit, 9, "reported a rate limit, which outlasts --max-wait 1h"},
+		{host.Outage, 9, "reported an outage, which outlasts --max-wait 1h"},
+		{host.Refusal, 9, "which outlasts --max-wait 1h"},
+		{host.Login, 10, "reported a login error. Put that right first"},
+		{host.Billing, 10, "reported a billing error. Put that right first"},
+		{host.NoStart, 1, "had a failure to start"},
 	} {
-		failure := agent.Failure{Kind: c.kind}
+		failure := host.Failure{Kind: c.kind}
 		got := r.giveUp(failure)
 		if spendsPass(&failure) || got.Status != loop.Paused || got.Exit != c.exit || !strings.HasSuffix(got.Reason, c.reason) {
 			t.Errorf("%s: got %+v", c.kind, *got)
@@ -64,11 +65,11 @@ func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
 }
 
 func TestWhenFailuresStopARun(t *testing.T) {
-	failed := func(kind agent.Kind) agent.Result { return agent.Result{Failure: &agent.Failure{Kind: kind}} }
-	denied := agent.Result{Denied: []string{"Edit"}}
+	failed := func(kind host.FailureKind) host.Result { return host.Result{Failure: &host.Failure{Kind: kind}} }
+	denied := host.Result{Denied: []string{"Edit"}}
 	turns := map[string]agentTurn{
-		"fine": {}, "crash": {Result: failed(agent.Crash)}, "idle": {Result: failed(agent.Idle)},
-		"slow": {Result: failed(agent.Overtime)}, "hung": {Result: failed(agent.Overtime), NoChanges: true},
+		"fine": {}, "crash": {Result: failed(host.Crash)}, "idle": {Result: failed(host.Idle)},
+		"slow": {Result: failed(host.Overtime)}, "hung": {Result: failed(host.Overtime), NoChanges: true},
 		"denied": {Result: denied}, "blocked": {Result: denied, NoChanges: true},
 	}
 	// The exit status is that of the last turn's pause, and 0 for none. No earlier turn may pause.

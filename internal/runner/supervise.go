@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"ralph-loop/internal/agent"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
@@ -24,7 +24,7 @@ type activeJob struct {
 	tool string
 	// counted is the part of the present start's usage that the run has added up.
 	counted loop.Usage
-	waiting *agent.Failure
+	waiting *host.Failure
 }
 
 // supervise notices a cancel or a spent budget, keeps the record and the screen current, and returns when ctx ends.
@@ -158,7 +158,7 @@ func (r *Run) removeJob(left *activeJob) {
 	r.active = slices.DeleteFunc(r.active, func(s *activeJob) bool { return s == left })
 }
 
-func (r *Run) observe(job *activeJob, progress agent.Progress) {
+func (r *Run) observe(job *activeJob, progress host.Progress) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if progress.Tool != "" && progress.Usage.ToolCalls > job.counted.ToolCalls {

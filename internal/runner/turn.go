@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"ralph-loop/internal/agent"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -26,7 +26,7 @@ type agentJob struct {
 
 // agentTurn is what the agent made of a job. It counts as a pass, even if it failed.
 type agentTurn struct {
-	agent.Result
+	host.Result
 	// NoChanges means that the host denied tools or the time ran out, and the agent had changed nothing.
 	NoChanges bool
 }
@@ -55,7 +55,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 			if cuttable.Err() != nil && active.waiting != nil {
 				return agentTurn{}, r.outOfBudget()
 			}
-			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == agent.Overtime
+			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
 			return agentTurn{result, hindered && !touchedSince(job.Dir, began)}, r.keepConversation(result)
 		}
 		waited += result.Waited
@@ -72,8 +72,8 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 }
 
 // spendsPass reports whether a start that ended this way is the agent's own doing.
-func spendsPass(failure *agent.Failure) bool {
-	return failure == nil || failure.Kind == agent.Crash || failure.Kind == agent.Idle || failure.Kind == agent.Overtime
+func spendsPass(failure *host.Failure) bool {
+	return failure == nil || failure.Kind == host.Crash || failure.Kind == host.Idle || failure.Kind == host.Overtime
 }
 
 // nextWait is how long to wait after some earlier waits, or 0 if that would take more time than is left.
@@ -92,10 +92,10 @@ func nextWait(earlier int, untilReset, left time.Duration) time.Duration {
 }
 
 // giveUp pauses the loop for a failure that spends no pass, and that is not waited out.
-func (r *Run) giveUp(failure agent.Failure) *haltError {
+func (r *Run) giveUp(failure host.Failure) *haltError {
 	cause := r.Traits().Title + " reported " + failure.String()
 	switch {
-	case failure.Kind == agent.NoStart:
+	case failure.Kind == host.NoStart:
 		err := errors.New(r.Traits().Title + " had " + failure.String())
 		if r.Command != "" {
 			err = text.Hint(err, "It runs at the project's root, "+r.Store.Root+", so a relative path starts there")
@@ -109,17 +109,17 @@ func (r *Run) giveUp(failure agent.Failure) *haltError {
 	return paused(errors.New(cause+", which outlasts --max-wait "+loop.ShortDuration(r.MaxWait)), exitWaitedOut)
 }
 
-func (r *Run) startAgent(ctx context.Context, active *activeJob, maxWait time.Duration) agent.Result {
-	request := agent.Pass{
+func (r *Run) startAgent(ctx context.Context, active *activeJob, maxWait time.Duration) host.Result {
+	request := host.Request{
 		Prompt: active.Prompt, Task: active.Task, Dir: active.Dir, Item: active.Item, Conversation: r.Conversation,
 		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
-		Watch: func(progress agent.Progress) { r.observe(active, progress) },
+		Watch: func(progress host.Progress) { r.observe(active, progress) },
 	}
 	result := r.agent.Run(ctx, request)
 	if failure := result.Failure; failure != nil && request.Conversation.ID != "" && result.Usage.Tokens == 0 &&
-		(failure.Kind == agent.NoStart || failure.Kind == agent.Crash) {
+		(failure.Kind == host.NoStart || failure.Kind == host.Crash) {
 		r.Display.Note("The conversation cannot be continued, so a new one starts: " + failure.String())
-		r.Conversation = agent.Conversation{}
+		r.Conversation = host.Conversation{}
 		return r.startAgent(ctx, active, maxWait)
 	}
 	r.recordUsage(active, result.Usage)
@@ -127,7 +127,7 @@ func (r *Run) startAgent(ctx context.Context, active *activeJob, maxWait time.Du
 }
 
 // keepConversation remembers the conversation that the next pass continues.
-func (r *Run) keepConversation(result agent.Result) error {
+func (r *Run) keepConversation(result host.Result) error {
 	if !r.KeepContext || result.Conversation == r.Conversation {
 		return nil
 	}
@@ -135,11 +135,11 @@ func (r *Run) keepConversation(result agent.Result) error {
 	return r.remember()
 }
 
-func (r *Run) wait(ctx context.Context, active *activeJob, failure agent.Failure, wait time.Duration) {
+func (r *Run) wait(ctx context.Context, active *activeJob, failure host.Failure, wait time.Duration) {
 	// By the wall clock, which goes on while a laptop sleeps.
 	failure.Reset = time.Now().Add(wait).Round(0)
-	r.observe(active, agent.Progress{Retry: &failure})
-	defer r.observe(active, agent.Progress{})
+	r.observe(active, host.Progress{Retry: &failure})
+	defer r.observe(active, host.Progress{})
 	for deadline := time.Now().Add(wait); ctx.Err() == nil; {
 		left := min(time.Until(deadline), time.Until(failure.Reset))
 		if left <= 0 {
