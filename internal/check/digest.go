@@ -40,7 +40,8 @@ type digest struct {
 }
 
 func newDigest(root string, log io.Writer) *digest {
-	return &digest{log: log, noise: newNoise(root)}
+	noise := newNoise(root)
+	return &digest{log: log, noise: noise, failures: newFailures(noise.root)}
 }
 
 func (d *digest) Write(p []byte) (int, error) {
@@ -82,7 +83,9 @@ func (d *digest) endLine() {
 		d.sum += hash
 		d.bytesRead += size
 	}
-	d.failures.add(d.lines, line)
+	if !d.failures.full() {
+		d.failures.add(d.lines, line)
+	}
 	d.lines++
 	d.partial = d.partial[:0]
 }
@@ -98,7 +101,7 @@ func visible(line string) string {
 	}
 }
 
-// finish returns the first failures and the tail, and the hash of the output without its noise.
+// finish returns the failures and the last lines, and the hash of the output without its noise.
 func (d *digest) finish() (excerpt string, sum uint64) {
 	if len(d.partial) > 0 {
 		d.endLine()
@@ -117,28 +120,17 @@ func (d *digest) finish() (excerpt string, sum uint64) {
 	if whole := strings.Join(tail, "\n"); len(d.tail) <= tailBytes && len(whole) <= maxExcerpt {
 		return strings.Trim(whole, "\n"), d.sum
 	}
-	return d.excerpt(tail), d.sum
-}
-
-func (d *digest) excerpt(tail []string) string {
-	first := d.failures.first()
-	room := maxExcerpt - len(first.before(d.lines)) - len(gap)
-	start := len(tail)
-	for start > 0 {
-		line := shorten(tail[start-1])
-		room -= len(line) + 1
-		if room < 0 {
-			break
+	if len(d.tail) > tailBytes && len(tail) > 1 {
+		tail = tail[1:] // it has lost its start
+	}
+	number := d.lines - len(tail)
+	if d.lossy || d.failures.full() {
+		// Some of the end may not have been read.
+		for i, line := range tail {
+			d.failures.add(number+i, line)
 		}
-		start--
-		tail[start] = line
 	}
-	number := d.lines - (len(tail) - start)
-	text := first.before(number)
-	if number > 0 {
-		text += gap
-	}
-	return strings.TrimRight(text+strings.Join(tail[start:], "\n"), "\n")
+	return d.failures.excerpt(number, tail), d.sum
 }
 
 // shorten keeps both ends of a long line.

@@ -24,8 +24,9 @@ func TestExcerpt(t *testing.T) {
 		output string
 		want   []string
 	}{
-		"short":           {"\x1b[31mred\x1b[0m\r\n10%\r100%\n", []string{"red\n100%"}},
-		"first and last":  {noise + "a_test.go:3: got 1\n--- FAIL: TestA\n  why\n" + noise + "the end\n", []string{"got 1\n--- FAIL: TestA\n  why", gap, "the end"}},
+		"short": {"\x1b[31mred\x1b[0m\r\n10%\r100%\n", []string{"red\n100%"}},
+		"first and last": {noise + "a_test.go:3: got 1\n--- FAIL: TestA\n  why\n" + noise + "the end\n",
+			[]string{"got 1\n--- FAIL: TestA\n  why\n" + gap + "the end"}},
 		"many failures":   {"FAIL first\n" + strings.Repeat("FAIL more\n", 9000) + "9001 failed", []string{"FAIL first", "9001 failed"}},
 		"past logging":    {strings.Repeat("level=error retrying\n", 900) + "not ok 7 - sums\n" + noise, []string{"not ok 7"}},
 		"only a hint":     {noise + "a.go:1: undefined: x\n" + noise, []string{"undefined: x"}},

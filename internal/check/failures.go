@@ -2,121 +2,519 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 )
 
+// Every line worth showing is given a rank, and the excerpt takes the lowest ranks that fit. A line's rank is
+// about its depth in its failure plus the number of failures before it, so that failures share the room.
 const (
-	linesBefore = 2
-	linesAfter  = 6
-	// maxFailures is the share of the excerpt that the first failures may take.
-	maxFailures = maxExcerpt * 6 / 10
+	rankContext    = 4
+	rankHint       = 10
+	rankRepeat     = 100
+	rankDependency = 200
+	rankPass       = 400
 )
 
-// sureSigns are how test runners and compilers announce a failure.
-var sureSigns = [...]string{
-	"FAIL", "not ok ", "panic:", "panicked at", "Traceback (",
-	"Error:", "error:", "error[", "error TS", "✗", "✕", "✖", "● ",
-}
+// These bound memory, and the work that a flood of failures can cause.
+const (
+	maxRanked       = 400
+	maxFailureLines = 300
+	maxFailures     = 1000
+	maxLastLines    = 100
+	maxHeldBytes    = 4 << 20
+)
 
-// weakSigns may mean a failure, or only a program's own logging. They are used when there is no sure sign.
-var weakSigns = [...]string{"fail", "error", "fatal", "exception", "assert", "expected", "undefined", "cannot "}
-
-type numberedLine struct {
+type line struct {
 	number int
+	// blanks counts the empty lines just before it.
+	blanks int
 	text   string
+	kind   kind
+	rank   int
+	// guess is set when only a weak sign speaks for the line.
+	guess bool
 }
 
-// failureLines is a bounded selection of lines: failures, each with the lines around it.
-type failureLines struct {
-	lines []numberedLine
-	size  int
-	full  bool
-	// until is the number of the first line that the latest failure does not cover.
-	until int
-}
+type count struct{ full, bare int }
 
-// failures collects the first failures in a stream of lines.
+func (c count) all() int { return c.full + c.bare }
+
+// failures selects the lines of a stream that say most about what failed.
 type failures struct {
-	certain, likely failureLines
-	recent          [linesBefore]numberedLine
+	root   string
+	ranked []line
+	// open is the failure being read, its first line first, and context what came before it.
+	open, context []line
+	// seen holds each failure's first line and place, because some runners print every failure twice.
+	seen map[string]bool
+	// counts has the number of failures by their first line's kind: with a body, and without.
+	// Neither a list of names nor a program's logging can then push the details out.
+	counts [kinds]count
+	sure   bool
+
+	next, blanks int
+	file         line
+	last, totals []line
+
+	// go test -v prints a test's output before its verdict, so that is held by the test's name until then.
+	running   line
+	held      map[string][]line
+	heldBytes int
+}
+
+func newFailures(root string) failures {
+	return failures{root: root, seen: map[string]bool{}, held: map[string][]line{}}
 }
 
 // wants reports whether a chunk of output is worth reading line by line.
 func (f *failures) wants(chunk []byte) bool {
 	inChunk := func(sign string) bool { return bytes.Contains(chunk, []byte(sign)) }
-	return !f.certain.full && slices.ContainsFunc(sureSigns[:], inChunk)
+	return !f.full() && f.counts[message].all() < maxFailures && slices.ContainsFunc(skimSigns, inChunk)
 }
+
+// full reports that there are so many failing tests that only the end of the output is still of use.
+func (f *failures) full() bool { return f.counts[title].all() >= maxFailures }
 
 func (f *failures) add(number int, text string) {
-	if f.certain.full {
+	if number != f.next {
+		// Lines were skipped, so what was being read does not go on here.
+		f.closeFailure()
+		f.last, f.running, f.blanks = nil, line{}, 0
+	}
+	f.next = number + 1
+	if strings.TrimSpace(text) == "" {
+		f.blanks++
 		return
 	}
-	line := numberedLine{number, text}
-	f.certain.add(f.recent[:], line, containsAny(text, sureSigns[:]) && !announcesPass(text))
-	if len(f.certain.lines) == 0 && !f.likely.full {
-		f.likely.add(f.recent[:], line, containsAny(strings.ToLower(text), weakSigns[:]) && !announcesPass(text))
+	l := line{number: number, blanks: f.blanks, text: shorten(text)}
+	l.kind, f.blanks = classify(l.text, f.root), 0
+	if f.hold(l) || l.kind == progress {
+		return
 	}
-	copy(f.recent[:], f.recent[1:])
-	f.recent[linesBefore-1] = line
+	if l.kind == pass {
+		f.closeFailure()
+		return
+	}
+	if isTotal(l.text) {
+		f.totals = append(lastOf(f.totals, 2), l)
+	}
+	switch {
+	case l.kind == title, l.kind == message && !f.within(title):
+		f.openFailure(l)
+	case l.kind == warning && !f.within(title):
+		f.closeFailure()
+	case len(f.open) > 0 && !f.within(hint):
+		f.open = appendLine(f.open, l)
+	case f.counts[hint].all() < maxFailures && containsAny(strings.ToLower(l.text), weakSigns...):
+		l.kind = hint
+		f.openFailure(l)
+	case len(f.open) > 0:
+		f.open = appendLine(f.open, l)
+	}
+	if !strings.ContainsAny(l.text, " \t") {
+		f.file = l
+	}
+	f.last = append(lastOf(f.last, maxLastLines), l)
 }
 
-func (f *failures) first() *failureLines {
-	if len(f.certain.lines) > 0 {
-		return &f.certain
+func (f *failures) within(k kind) bool { return len(f.open) > 0 && f.open[0].kind == k }
+
+// hold reports whether l belongs to a Go test that has no verdict yet, or is the verdict that releases it.
+func (f *failures) hold(l line) bool {
+	switch text := strings.TrimSpace(l.text); {
+	case startsAny(text, "=== RUN ", "=== CONT ", "=== NAME ", "=== PAUSE "):
+		f.closeFailure()
+		f.running = l
+		return true
+	case startsAny(text, "--- PASS: ", "--- SKIP: ", "--- FAIL: "):
+		name := goTestName(text)
+		output := f.held[name]
+		delete(f.held, name)
+		f.running = line{}
+		if l.kind != title || len(output) == 0 {
+			return false
+		}
+		f.openFailure(l)
+		f.open = append(f.open, output...)
+		return true
+	case f.running.text == "":
+		return false
+	case startsAny(l.text, "panic: ", "fatal error: ", "FAIL\t", "ok  \t"):
+		f.interrupt()
+		return false
 	}
-	return &f.likely
+	f.heldBytes += len(l.text) + len(f.running.text)
+	if len(f.held) == 0 || f.heldBytes > maxHeldBytes {
+		clear(f.held)
+		f.heldBytes = 0
+	}
+	name := goTestName(f.running.text)
+	f.held[name] = appendLine(f.held[name], l)
+	return true
 }
 
-func containsAny(text string, parts []string) bool {
+// interrupt makes a failure of the Go test that crashed or hung.
+func (f *failures) interrupt() {
+	if f.running.text != "" {
+		f.running.kind = title
+		f.openFailure(f.running)
+		f.open = append(f.open, f.held[goTestName(f.running.text)]...)
+		f.last = append(f.last, f.open...)
+		f.running = line{}
+	}
+}
+
+// goTestName returns the name in "=== RUN   name" or "--- FAIL: name (0.00s)".
+func goTestName(text string) string {
+	name, _, _ := strings.Cut(strings.TrimSpace(text[len("=== RUN "):]), " (")
+	return strings.TrimPrefix(name, ": ")
+}
+
+// appendLine adds to a failure. A long one keeps its ends, and some messages and places from between them.
+func appendLine(lines []line, l line) []line {
+	if len(lines) >= maxFailureLines {
+		const start, end = maxFailureLines / 3, maxFailureLines - 50
+		kept := slices.DeleteFunc(lines[start:end], func(l line) bool { return l.kind != message && l.kind != place })
+		lines = slices.Delete(lines, start+min(len(kept), 20), end)
+	}
+	return append(lines, l)
+}
+
+func (f *failures) openFailure(first line) {
+	f.closeFailure()
+	f.open = append(f.open, first)
+	f.sure = f.sure || first.kind != hint
+	for _, l := range lastOf(f.last, 2) {
+		if l.number >= first.number-first.blanks-2 && l.kind != warning && l.kind != dependency {
+			l.rank = rankContext
+			f.context = append(f.context, l)
+		}
+	}
+	// Linters name a file once, above its problems.
+	if strings.Contains(first.text, lintError) && f.file.text != "" {
+		f.context = append(f.context, f.file)
+	}
+}
+
+func (f *failures) closeFailure() {
+	if len(f.open) == 0 {
+		return
+	}
+	first, body := f.open[0], f.open[1:]
+	key := strings.TrimSpace(first.text)
+	if i := slices.IndexFunc(body, func(l line) bool { return l.kind == place }); i >= 0 {
+		key += strings.TrimSpace(body[i].text)
+	}
+	count := &f.counts[first.kind]
+	base, lead := count.full, count.full/2
+	switch {
+	case f.seen[key]:
+		base += rankRepeat
+		count.bare++
+	case len(body) == 0:
+		base, lead = 2+count.bare/2, 0
+		count.bare++
+	default:
+		count.full++
+	}
+	if len(f.seen) < maxFailures {
+		f.seen[key] = true
+	}
+	if first.kind == hint {
+		base += rankHint
+	}
+	rankBody(body)
+	f.open = append(f.open, f.context...)
+	for _, l := range f.open {
+		l.guess = first.kind == hint
+		if l.rank <= 1 {
+			l.rank -= lead // a later failure's name, message and place beat an earlier one's details
+		}
+		f.offer(l, base+l.rank)
+	}
+	f.open, f.context = f.open[:0], f.context[:0]
+}
+
+// rankBody ranks the lines of a failure by their depth. The message and the place in the project
+// may come after a long diff or stack, so the depth starts again at each.
+func rankBody(body []line) {
+	lastPlace := -1
+	for i, l := range body {
+		if l.kind == place {
+			lastPlace = i
+		}
+		if l.kind == dependency {
+			markFrame(body, i)
+		}
+	}
+	var depth int
+	var counts [kinds]int
+	for i := range body {
+		l := &body[i]
+		switch {
+		case l.kind == dependency:
+			l.rank = rankDependency + i
+			continue
+		case i == lastPlace:
+			depth = 0
+		case l.kind == place, l.kind == culprit, l.kind == message && (i == 0 || body[i-1].kind != message):
+			depth = min(depth, 4*counts[l.kind])
+			counts[l.kind]++
+		}
+		depth++
+		l.rank = depth
+		if l.kind == plain {
+			depth += len(l.text) / 100
+			l.rank = depth + 1
+		}
+		if l.kind == place && followsFunction(body, i) {
+			body[i-1].rank = l.rank + 1
+		}
+	}
+}
+
+func (f *failures) offer(l line, rank int) {
+	if len(f.ranked) == 2*maxRanked {
+		f.sort()
+		f.ranked = f.ranked[:maxRanked]
+	}
+	l.rank = rank
+	f.ranked = append(f.ranked, l)
+}
+
+func (f *failures) sort() {
+	rank := func(l line) int {
+		if l.guess && f.sure {
+			return l.rank + rankRepeat
+		}
+		return l.rank
+	}
+	slices.SortFunc(f.ranked, func(a, b line) int { return cmp.Or(rank(a)-rank(b), a.number-b.number) })
+}
+
+// excerpt prints the best lines in their order. tail is the end of the output, from line number on.
+func (f *failures) excerpt(number int, tail []string) string {
+	f.interrupt()
+	f.closeFailure()
+	for _, l := range f.totals {
+		f.offer(l, 0)
+	}
+	for i, l := range f.last {
+		rank := 2 * (len(f.last) - 1 - i)
+		if l.kind != dependency && (rank < rankHint || !f.sure) {
+			f.offer(l, rank)
+		}
+	}
+	if !f.sure {
+		// With no failure in sight, even a pass tells how far the command got.
+		for i, text := range lastOf(tail, maxLastLines) {
+			back := min(len(tail), maxLastLines) - 1 - i
+			f.offer(line{number: number + len(tail) - 1 - back, text: shorten(text)}, min(back, 1)*rankPass+back)
+		}
+	}
+	f.sort()
+	var chosen []line
+	for _, l := range f.ranked {
+		at, found := slices.BinarySearchFunc(chosen, l, func(a, b line) int { return a.number - b.number })
+		if found {
+			continue
+		}
+		chosen = slices.Insert(chosen, at, l)
+		if len(join(chosen)) > maxExcerpt {
+			chosen = slices.Delete(chosen, at, at+1)
+			break
+		}
+	}
+	return strings.Trim(join(chosen), "\n")
+}
+
+// join prints lines, and marks where some were left out.
+func join(lines []line) string {
+	var text strings.Builder
+	next := 0
+	for _, l := range lines {
+		if l.number-l.blanks > next {
+			text.WriteString(gap)
+		} else if l.number > next {
+			text.WriteString("\n")
+		}
+		text.WriteString(l.text)
+		text.WriteString("\n")
+		next = l.number + 1
+	}
+	return text.String()
+}
+
+func lastOf[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
+
+// kind is what a line of output is for.
+type kind uint8
+
+const (
+	plain kind = iota
+	// pass reports a test that did not fail, and so ends the failure before it. progress does not.
+	pass
+	progress
+	warning
+	// title names a failing test, and message says what went wrong, in a test or outside one.
+	title
+	message
+	// hint has a weak sign.
+	hint
+	// place has a file and line in the project, and dependency is a stack frame outside it.
+	place
+	dependency
+	// culprit is the line that an extract of the source points at.
+	culprit
+	kinds
+)
+
+const lintError = "  error  "
+
+// skimSigns are what a flood of output is searched for.
+var skimSigns = []string{
+	"FAIL", "not ok ", "panic:", "panicked at", "Traceback (",
+	"Error:", "error:", "error[", "error TS", "✗", "✕", "✖", "● ",
+}
+
+// weakSigns may mean a failure, or only a program's own logging.
+var weakSigns = []string{"fail", "error", "fatal", "exception", "assert", "expected", "undefined", "cannot "}
+
+// classify tells a line's kind. Passes come first, because a test's name may speak of errors.
+func classify(raw, root string) kind {
+	text := strings.TrimSpace(raw)
+	switch {
+	case isPass(text):
+		return pass
+	case isProgress(text):
+		return progress
+	case isTitle(text):
+		return title
+	case startsAny(text, "warning", "[WARN") || containsAny(text, ": warning", "  warning  "):
+		return warning
+	case isMessage(text):
+		return message
+	case strings.HasPrefix(text, "> "):
+		return culprit
+	}
+	end := placeEnd(text)
+	switch {
+	case end == 0 && !startsAny(text, "at ") && !strings.Contains(text, "node:"):
+		return plain
+	case inDependency(strings.Replace(text, root, "/", 1)):
+		return dependency
+	case end == 0:
+		return plain
+	case strings.HasPrefix(afterNumber(text[end:], ":"), ": ") && !containsAny(raw[:end], " ", "\t"):
+		return message // a compiler's file:line:column:
+	}
+	return place
+}
+
+func isPass(text string) bool {
+	return text == "PASS" || hasShape(text, "ok 9") ||
+		startsAny(text, "ok  \t", "?   \t", "PASS ", "PASS: ", "PASSED ", "--- PASS", "--- SKIP",
+			"✓", "✔", "√ ", "○ ", "↓ ", "(pass) ", "[       OK ]") ||
+		strings.HasSuffix(text, "... ok") || containsAny(text, " ... ignored", " ... skipped") ||
+		containsAny(text, "::", " > ") && containsAny(text, " PASSED", " SKIPPED", " XFAIL", " XPASS")
+}
+
+func isProgress(text string) bool {
+	return startsAny(text, "=== RUN ", "# Subtest: ", "duration_ms: ", "type: 'test'", "[ RUN  ", "▶ ",
+		"Compiling ", "Downloading ", "Downloaded ", "go: downloading ") ||
+		text == "---" || text == "..." ||
+		(startsAny(text, "[INFO]") || strings.HasSuffix(text, "%]")) && !containsAny(text, " FAIL", " ERROR ")
+}
+
+func isTitle(text string) bool {
+	return startsAny(text, "FAIL", "not ok ", "✗", "✕", "✖", "× ", "● ", "(fail) ", "ERROR: test") ||
+		containsAny(text, " FAIL", "[FAIL", "... ERROR", "<<< ERROR") && !startsAny(text, "E  ", "> ") ||
+		strings.HasPrefix(afterNumber(text, ""), ") ") || // mocha, RSpec
+		startsAny(text, "__", "---- ") && strings.Contains(text, " ") && // pytest, cargo
+			(strings.HasSuffix(text, "__") || strings.HasSuffix(text, " stdout ----"))
+}
+
+func isMessage(text string) bool {
+	return startsAny(text, "E  ", "ERROR", "[ERROR]", "panic:", "Traceback (", "Caused by: ") ||
+		strings.Contains(text, "rror") &&
+			containsAny(text, "Error: ", "Error:\t", "Error [", "error:", "error[", "error TS", lintError) ||
+		containsAny(text, "panicked at", "Exception: ")
+}
+
+// isTotal recognises a runner's count of results, which need not come last.
+func isTotal(text string) bool {
+	for _, word := range [...]string{" failed", " failing", " pass"} {
+		if i := strings.Index(text, word); i > 0 && isDigit(text[i-1]) {
+			return true
+		}
+	}
+	return strings.Contains(text, "Tests run: ") || startsAny(text, "# pass ", "# fail ", "ℹ pass ", "ℹ fail ")
+}
+
+// placeEnd returns the end of the first "name.ext:12" or of Python's `"name", line `, or 0.
+func placeEnd(text string) int {
+	if i := strings.Index(text, `", line `); i >= 0 {
+		return i + len(`", line `)
+	}
+	for i := 1; i+1 < len(text); i++ {
+		if text[i] != ':' || !isDigit(text[i+1]) {
+			continue
+		}
+		start := i
+		for start > 0 && isWordByte(text[start-1]) && !isDigit(text[start-1]) {
+			start--
+		}
+		if 0 < start && start < i && text[start-1] == '.' {
+			return i + 1 + span(text[i+1:], isDigit)
+		}
+	}
+	return 0
+}
+
+func inDependency(text string) bool {
+	return containsAny(text, "node_modules/", `node_modules\`, "node:internal", "(node:", "(<anonymous>)",
+		"site-packages", "/lib/python", "<frozen ", "/rustc/", "/.cargo/registry/", "/gems/",
+		"/pkg/mod/", "/go/src/", "/src/runtime/", "/src/testing/") ||
+		startsAny(text, "at java.", "at jdk.", "at sun.", "at org.junit.", "at org.apache.maven.",
+			"at org.gradle.", "at org.springframework.")
+}
+
+// markFrame extends the kind of line i, a file in a dependency, to the rest of its stack frame.
+// Python prints the source below the file.
+func markFrame(lines []line, i int) {
+	indent := func(i int) int { return span(lines[i].text, func(c byte) bool { return c == ' ' }) }
+	if followsFunction(lines, i) {
+		lines[i-1].kind = dependency
+	}
+	if containsAny(lines[i].text, `", line `, ": in ") {
+		for j := i + 1; j < len(lines) && indent(j) > indent(i); j++ {
+			lines[j].kind = dependency
+		}
+	}
+}
+
+// followsFunction reports whether line i is the file of a Go or Rust stack frame, whose function is above it.
+func followsFunction(lines []line, i int) bool {
+	text := lines[i].text
+	return i > 0 && lines[i-1].kind == plain &&
+		(startsAny(text, "\t") && strings.Contains(text, ".go:") || containsAny(text, " at /rustc/", " at ./"))
+}
+
+// afterNumber returns what follows prefix and a number at the start of text, or "".
+func afterNumber(text, prefix string) string {
+	text, found := strings.CutPrefix(text, prefix)
+	if digits := span(text, isDigit); found && digits > 0 {
+		return text[digits:]
+	}
+	return ""
+}
+
+func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// announcesPass recognises a passing test whose name speaks of errors.
-func announcesPass(text string) bool {
-	text = strings.TrimSpace(text)
-	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
-	return slices.ContainsFunc([]string{"ok ", "PASS", "--- PASS", "=== RUN", "✓", "✔"}, starts) ||
-		strings.HasSuffix(text, "... ok") || strings.Contains(text, " PASSED")
-}
-
-func (p *failureLines) add(recent []numberedLine, line numberedLine, failure bool) {
-	if failure {
-		for _, earlier := range recent {
-			if earlier.number >= max(p.until, line.number-linesBefore) {
-				p.keep(earlier)
-			}
-		}
-		p.until = line.number + 1 + linesAfter
-	}
-	if line.number < p.until {
-		p.keep(line)
-	}
-}
-
-func (p *failureLines) keep(line numberedLine) {
-	if p.full || line.text == "" {
-		return
-	}
-	line.text = shorten(line.text)
-	p.size += len(line.text) + 1
-	p.full = p.size > maxFailures
-	if !p.full {
-		p.lines = append(p.lines, line)
-	}
-}
-
-// before prints the lines that come before line number end.
-func (p *failureLines) before(end int) string {
-	var text strings.Builder
-	for i, line := range p.lines {
-		if line.number >= end {
-			break
-		}
-		if i > 0 && line.number > p.lines[i-1].number+1 {
-			text.WriteString("\n")
-		}
-		text.WriteString(line.text + "\n")
-	}
-	return text.String()
+func startsAny(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
