@@ -1,0 +1,139 @@
+package aside
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/shell"
+)
+
+// Relocate replaces the project's absolute path in a text with the copy's.
+func (c *Copy) Relocate(text string) string {
+	var moved strings.Builder
+	for at := 0; at < len(text); {
+		i := slices.IndexFunc(c.aliases, func(alias string) bool { return namesAt(text, at, alias) })
+		if i < 0 || namesAt(text, at, c.to) {
+			moved.WriteByte(text[at])
+			at++
+			continue
+		}
+		moved.WriteString(c.to)
+		at += len(c.aliases[i])
+	}
+	return moved.String()
+}
+
+// namesAt reports whether a path starts with folder at an offset: /app is not in /apple or /srv/app.
+func namesAt(text string, at int, folder string) bool {
+	if !strings.HasPrefix(text[at:], folder) {
+		return false
+	}
+	before, end := text[:at], at+len(folder)
+	afterFlag := strings.HasSuffix(before, " -I") || strings.HasSuffix(before, " -L") || strings.HasSuffix(before, " -C")
+	return (at == 0 || !inName(text[at-1]) || afterFlag) && (end == len(text) || !inName(text[end]))
+}
+
+func inName(b byte) bool {
+	return b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' || b == '.' || b == '-' || b == '_'
+}
+
+// Env is what commands in the copy need on top of our environment, so that they neither read nor write the project.
+// It holds after Lay, and leaves PATH alone.
+func (c *Copy) Env() []string {
+	var env []string
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		ours := strings.HasPrefix(name, "RALPH_") || shell.Among(strings.ToUpper(name), "PATH HOME USERPROFILE")
+		if moved := c.Relocate(entry); moved != entry && !ours {
+			env = append(env, moved)
+		}
+	}
+	env = append(env, "PWD="+c.Dir, "PYTHONDONTWRITEBYTECODE=1", "pnpm_config_verify_deps_before_run=false")
+	if paths := c.pythonPath(); paths != "" {
+		env = append(env, "PYTHONPATH="+paths)
+	}
+	if !c.installs && len(c.venvs) > 0 {
+		env = append(env, "UV_NO_SYNC=1")
+	}
+	if c.installs {
+		// An environment on PATH is the user's, and `pip install -e .` would point it at the copy.
+		env = append(env, "PIP_DRY_RUN=1")
+		if active := os.Getenv("VIRTUAL_ENV"); active != "" && c.Relocate(active) == active {
+			env = append(env, "VIRTUAL_ENV=")
+		}
+	}
+	if shared := os.Getenv("UV_PROJECT_ENVIRONMENT"); filepath.IsAbs(shared) && c.Relocate(shared) == shared {
+		env = append(env, "UV_PROJECT_ENVIRONMENT="+filepath.Join(c.Dir, ".venv"))
+	}
+	if c.sharesCargoBuilds() {
+		own := filepath.Join(c.Dir, "target")
+		env = append(env, "CARGO_TARGET_DIR="+own, "CARGO_BUILD_BUILD_DIR="+own)
+	}
+	return env
+}
+
+// sharesCargoBuilds reports a build folder elsewhere. Cargo would take the copy's binaries for the project's.
+func (c *Copy) sharesCargoBuilds() bool {
+	if os.Getenv("CARGO_TARGET_DIR")+os.Getenv("CARGO_BUILD_TARGET_DIR")+os.Getenv("CARGO_BUILD_BUILD_DIR") != "" {
+		return true
+	}
+	home, _ := os.UserHomeDir()
+	folders := []string{cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))}
+	for dir := filepath.Join(c.from, c.repo.prefix); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		folders = append(folders, filepath.Join(dir, ".cargo"))
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		config, _ := disk.ReadText(filepath.Join(folder, "config.toml"))
+		return strings.Contains(config, "target-dir") || strings.Contains(config, "build-dir")
+	})
+}
+
+// pythonPath puts the copy before the folders that editable installs lead to. It is empty if there are none.
+func (c *Copy) pythonPath() string {
+	var folders []string
+	for _, env := range append([]string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}, c.venvs...) {
+		if env == "" {
+			continue
+		}
+		sites, _ := filepath.Glob(filepath.Join(env, "lib", "*", "site-packages"))
+		for _, site := range append(sites, filepath.Join(env, "Lib", "site-packages")) {
+			entries, _ := os.ReadDir(site)
+			for _, e := range entries {
+				folders = append(folders, c.editableFolders(filepath.Join(site, e.Name()))...)
+			}
+		}
+	}
+	if len(folders) == 0 {
+		return ""
+	}
+	slices.Sort(folders)
+	folders = append(filepath.SplitList(c.Relocate(os.Getenv("PYTHONPATH"))), slices.Compact(folders)...)
+	return strings.Join(folders, string(filepath.ListSeparator))
+}
+
+// editableFolders reads a .pth file, which lists folders, or setuptools' finder, which lists packages.
+func (c *Copy) editableFolders(file string) (folders []string) {
+	isFinder := shell.Wildcard("__editable__*finder.py", filepath.Base(file))
+	if !isFinder && filepath.Ext(file) != ".pth" {
+		return nil
+	}
+	content, _ := disk.ReadText(file)
+	for line := range strings.Lines(content) {
+		if isFinder && !strings.HasPrefix(line, "MAPPING") {
+			continue
+		}
+		for name := range strings.SplitSeq(strings.TrimSpace(line), "'") {
+			if moved := c.Relocate(name); moved != name && filepath.IsAbs(name) {
+				if isFinder {
+					moved = filepath.Dir(moved)
+				}
+				folders = append(folders, moved)
+			}
+		}
+	}
+	return folders
+}

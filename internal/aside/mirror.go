@@ -1,0 +1,227 @@
+package aside
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/shell"
+)
+
+// walk is one comparison of the copy with the project.
+type walk struct {
+	*Copy
+	ctx context.Context
+	// now is the time that a changed source gets, so that it is newer than all that was built from its last version.
+	// It is zero for a new copy, whose files keep their times, and with them what make knows.
+	now          time.Time
+	bytes, files int64
+}
+
+// place is a folder or file, by its path from the top of the work tree.
+type place struct {
+	name    string
+	ignored bool
+	// packages means that it is in node_modules or a Python environment.
+	packages bool
+}
+
+func (c *Copy) mirror(ctx context.Context) error {
+	w := walk{Copy: c, ctx: ctx}
+	if disk.Exists(c.to) {
+		w.now = time.Now()
+	}
+	c.venvs = nil
+	if err := os.MkdirAll(filepath.Dir(c.to), 0o700); err != nil {
+		return err
+	}
+	return w.folder(place{name: "."})
+}
+
+func (w *walk) folder(p place) error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	target := filepath.Join(w.to, p.name)
+	there, err := makeFolder(target)
+	if err != nil {
+		return err
+	}
+	// What we cannot read, the checks cannot either.
+	entries, _ := os.ReadDir(filepath.Join(w.from, p.name))
+	wanted := make(map[string]bool, len(entries))
+	for _, e := range entries {
+		child := place{name: path.Join(p.name, e.Name()), packages: p.packages}
+		child.ignored = p.ignored || w.ignored[child.name]
+		if wanted[e.Name()], err = w.entry(child, e, p.ignored); err != nil {
+			return err
+		}
+	}
+	for _, e := range there {
+		extra := filepath.Join(target, e.Name())
+		// A build cache of the copy's own stays, to make the next run quick.
+		if wanted[e.Name()] || e.IsDir() && isTaggedCache(extra) || wantedInOtherCase(wanted, target, e.Name()) {
+			continue
+		}
+		if err := removeAll(extra); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wantedInOtherCase covers a file that was renamed on a file system that ignores case.
+func wantedInOtherCase(wanted map[string]bool, dir, name string) bool {
+	for other, is := range wanted {
+		if is && strings.EqualFold(other, name) && disk.Same(filepath.Join(dir, other), filepath.Join(dir, name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// entry brings one entry over, and reports whether the copy should have it.
+func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
+	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
+	isLink := e.Type()&fs.ModeSymlink != 0
+	switch {
+	case shell.Among(e.Name(), ".git .loophaus __pycache__"), w.outOfScope(p.name), within(source, w.to):
+		return false, nil
+	case p.packages && shell.Among(e.Name(), ".cache .vite .vite-temp .vitest .tmp"):
+		return false, nil
+	case p.packages && e.IsDir() && w.shares() && isPackage(p.name):
+		return true, link(source, target)
+	case !p.packages && (e.IsDir() || isLink) && w.holdsPackages(source):
+		p.packages, p.ignored = true, true
+		return true, w.folder(p)
+	case p.ignored && !p.packages && (e.IsDir() || isLink) && isBuild(source, isLink):
+		return false, nil
+	case isLink:
+		to, err := os.Readlink(source)
+		if err != nil {
+			return false, nil
+		}
+		return true, link(w.linkTarget(source, to), target)
+	case p.ignored && !p.packages && !inIgnored && isOversized(source):
+		return false, nil
+	case e.IsDir():
+		return true, w.folder(p)
+	}
+	info, err := e.Info()
+	if err != nil || !info.Mode().IsRegular() {
+		return false, nil
+	}
+	err = w.file(p, info)
+	if problem := (*fs.PathError)(nil); errors.As(err, &problem) && problem.Path == source {
+		return false, nil
+	}
+	return true, err
+}
+
+func (w *walk) file(p place, info fs.FileInfo) error {
+	const small = 256 << 10
+	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
+	if p.packages && w.shares() && info.Size() > small {
+		return link(source, target)
+	}
+	if w.bytes, w.files = w.bytes+info.Size(), w.files+1; w.bytes > MaxBytes || w.files > MaxFiles {
+		return errTooLarge
+	}
+	if p.ignored && info.Size() <= small && mayNameTheProject(p) {
+		content, err := disk.Read(source)
+		if err != nil {
+			return err
+		}
+		if moved := w.Relocate(string(content)); moved != string(content) && !slices.Contains(content, 0) {
+			return create(target, strings.NewReader(moved), info.Mode(), info.ModTime())
+		}
+	}
+	// What git ignores was built, and must not look newer than its sources.
+	if p.ignored || w.now.IsZero() {
+		return update(source, target, info, info.ModTime())
+	}
+	return update(source, target, info, w.now)
+}
+
+func (w *walk) shares() bool { return w.canLink && !w.installs }
+
+func (w *walk) outOfScope(name string) bool {
+	return w.rootOnly && !strings.HasPrefix(name, w.repo.prefix) && !strings.HasPrefix(w.repo.prefix, name+"/")
+}
+
+func (w *walk) holdsPackages(folder string) bool {
+	if disk.Exists(filepath.Join(folder, "pyvenv.cfg")) {
+		w.venvs = append(w.venvs, folder)
+		return true
+	}
+	return filepath.Base(folder) == "node_modules"
+}
+
+// isPackage reports a folder that is one installed package. The folders above it are the copy's own, so that
+// the caches which tools put there are too.
+func isPackage(name string) bool {
+	parent, base := path.Base(path.Dir(name)), path.Base(name)
+	if base[0] == '@' || base[0] == '.' && base != ".pnpm" {
+		return false
+	}
+	return parent == "node_modules" || parent == "site-packages" || parent[0] == '@'
+}
+
+// mayNameTheProject reports launchers, editable installs and settings, which hold absolute paths.
+func mayNameTheProject(p place) bool {
+	folder, base := path.Base(path.Dir(p.name)), path.Base(p.name)
+	return strings.HasPrefix(base, ".env") || p.packages && shell.Among(folder, "bin .bin Scripts site-packages")
+}
+
+func isTaggedCache(folder string) bool {
+	return disk.Exists(filepath.Join(folder, "CACHEDIR.TAG")) && !disk.Exists(filepath.Join(folder, "pyvenv.cfg"))
+}
+
+// isBuild reports a cache, a link to a shared build, or a build whose absolute paths lead back to the project.
+func isBuild(folder string, isLink bool) bool {
+	name := filepath.Base(folder)
+	if shell.Among(name, ".cache .tox .nox .gradle .turbo .next") || isTaggedCache(folder) {
+		return true
+	}
+	if isLink && (shell.Among(name, "target build dist out bin obj coverage") || strings.HasPrefix(name, "bazel-")) {
+		return true
+	}
+	return slices.ContainsFunc([]string{"CMakeCache.txt", "meson-info", ".rustc_info.json"}, func(sign string) bool {
+		return disk.Exists(filepath.Join(folder, sign))
+	})
+}
+
+func isOversized(name string) bool {
+	var size int64
+	_ = filepath.WalkDir(name, func(_ string, e fs.DirEntry, err error) error {
+		if err != nil {
+			return nil
+		}
+		if info, err := e.Info(); err == nil {
+			size += max(info.Size(), 4096)
+		}
+		if size > maxIgnored {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return size > maxIgnored
+}
+
+// linkTarget makes a link lead to the copy of what it led to in the work tree, and to the same place outside it.
+func (c *Copy) linkTarget(source, target string) string {
+	if filepath.IsAbs(target) {
+		return c.Relocate(target)
+	}
+	if full := filepath.Join(filepath.Dir(source), target); !within(c.from, full) {
+		return full
+	}
+	return target
+}
