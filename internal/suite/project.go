@@ -1,0 +1,156 @@
+package suite
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"ralph-loop/internal/aside"
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+)
+
+// project gives a claim's files as they are, and as they were.
+type project struct {
+	Claim
+	present map[string]bool
+	// changed maps a path to the kind of its change.
+	changed map[string]string
+	olds    map[string]aside.File
+	// err is the first failure to read an old version.
+	err error
+}
+
+const added, deleted = "added", "deleted"
+
+func newProject(claim Claim) *project {
+	p := &project{Claim: claim, present: map[string]bool{}, changed: map[string]string{}, olds: map[string]aside.File{}}
+	for _, name := range listFiles(claim.Root) {
+		p.present[name] = true
+	}
+	for _, change := range claim.Changes {
+		p.changed[change.Path] = change.Kind
+		if p.present[change.Path] = true; change.Kind == deleted {
+			delete(p.present, change.Path)
+		}
+	}
+	return p
+}
+
+func listFiles(root string) []string {
+	names, err := git.In(root).List("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	if err == nil && len(names) > 0 {
+		return names
+	}
+	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, e fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+		case !e.IsDir():
+			names = append(names, name)
+		case checkpoint.IsCache(e.Name()) || disk.Exists(filepath.Join(root, name, "CACHEDIR.TAG")):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return names
+}
+
+func (p *project) existed(name string) bool {
+	return p.changed[name] == deleted || p.present[name] && p.changed[name] != added
+}
+
+func (p *project) now(name string) aside.File {
+	file := filepath.Join(p.Root, name)
+	info, err := os.Lstat(file)
+	if err != nil || !p.present[name] {
+		return aside.File{}
+	}
+	if target, err := os.Readlink(file); err == nil {
+		return aside.File{Content: target, Mode: fs.ModeSymlink}
+	}
+	content, _ := disk.Read(file)
+	return aside.File{Content: string(content), Mode: info.Mode() & (fs.ModePerm | fs.ModeDir)}
+}
+
+func (p *project) old(name string) aside.File {
+	switch p.changed[name] {
+	case "":
+		return p.now(name)
+	case added:
+		return aside.File{}
+	}
+	file, known := p.olds[name]
+	if !known {
+		content, mode, err := p.Old(name)
+		if err != nil && p.err == nil && !errors.Is(err, fs.ErrNotExist) {
+			p.err = err
+		}
+		file = aside.File{Content: string(content), Mode: mode}
+		p.olds[name] = file
+	}
+	return file
+}
+
+// text is what a file said at the start or, if it is new or exempt, what it says now.
+func (p *project) text(name string) string {
+	if p.existed(name) && !p.exempt(name) {
+		return p.old(name).Content
+	}
+	return p.now(name).Content
+}
+
+// exempt reports a file that --may-edit names, or that is someone else's.
+func (p *project) exempt(name string) bool {
+	return isInstalled(name) ||
+		slices.ContainsFunc(p.MayEdit, func(glob string) bool { return matches(p.Root, glob, name) })
+}
+
+func isInstalled(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), checkpoint.IsCache) ||
+		inFolder(name, "vendor site-packages")
+}
+
+// matches has the rules of --protect: a folder stands for all below it, and a glob without a slash is at any depth.
+func matches(root, glob, file string) bool {
+	if relative, err := filepath.Rel(root, glob); err == nil && filepath.IsAbs(glob) && filepath.IsLocal(relative) {
+		glob = "./" + relative
+	}
+	glob = strings.TrimSuffix(filepath.ToSlash(glob), "/")
+	literal := strings.TrimPrefix(path.Clean(glob), "/")
+	pattern := literal
+	if literal == "." {
+		return glob != ""
+	} else if !strings.Contains(glob, "/") {
+		pattern = "**/" + literal
+	}
+	for name := file; name != "."; name = path.Dir(name) {
+		if matched, _ := doublestar.Match(pattern, name); matched || name == literal {
+			return true
+		}
+	}
+	return false
+}
+
+// find returns the file that a word names from one of the folders, at the start or now.
+func (p *project) find(folders []string, word string) string {
+	if relative, err := filepath.Rel(p.Root, word); err == nil && filepath.IsAbs(word) {
+		folders, word = []string{"."}, filepath.ToSlash(relative)
+	}
+	// As in "$(dirname "$0")/lib.sh".
+	if before, after, found := strings.Cut(word, "/"); found && strings.Contains(before, "$") {
+		word = after
+	}
+	for _, folder := range slices.Backward(folders) {
+		if name := path.Join(folder, word); p.present[name] || p.existed(name) {
+			return name
+		}
+	}
+	return ""
+}

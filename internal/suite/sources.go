@@ -1,0 +1,160 @@
+package suite
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/shell"
+)
+
+// A script or makefile that names the project's sources must be told of a new one, and that is no edit of the check.
+
+// lister carries such changes over into an old script.
+type lister struct {
+	*project
+	// withTests lets new tests be listed too.
+	withTests bool
+}
+
+// script returns old shell text, with the changes that only list sources.
+func (l lister) script(old, now string) string {
+	parse := func(text string) (lines []makeLine) {
+		for _, line := range logicalLines(text) {
+			lines = append(lines, makeLine{kind: recipe, text: line})
+		}
+		return lines
+	}
+	return l.merge(parse(old), parse(now))
+}
+
+// makefile is script for a makefile. Its new rules stay too, since only what is old or listed can lead to them.
+func (l lister) makefile(old, now string) string {
+	olds, news := parseMake(old), parseMake(now)
+	merged := l.merge(olds, news)
+	for _, line := range news {
+		isNew := func(name string) bool {
+			return !slices.ContainsFunc(olds, func(o makeLine) bool { return slices.Contains(o.names, name) })
+		}
+		if (line.kind == rule || line.kind == recipe) && (!line.isGlobal() || line.names[0] == "%.o") &&
+			!slices.ContainsFunc(line.names, func(name string) bool { return !isNew(name) }) {
+			merged = endLine(merged) + line.text
+		}
+	}
+	return merged
+}
+
+func endLine(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + "\n"
+}
+
+func (l lister) merge(olds, news []makeLine) string {
+	// The first is for what comes before the first old line.
+	merged := make([]string, len(olds)+1)
+	for i, line := range olds {
+		merged[i+1] = line.text
+	}
+	at := 0
+	for _, line := range news {
+		if strings.TrimSpace(line.text) == "" {
+			continue
+		}
+		i := slices.IndexFunc(olds[at:], func(old makeLine) bool { return old.text == line.text })
+		if i < 0 {
+			i = slices.IndexFunc(olds[at:], func(old makeLine) bool {
+				stays := slices.ContainsFunc(news, func(other makeLine) bool { return other.text == old.text })
+				return !stays && old.kind == line.kind && l.onlyLists(old.text, line.text, line.kind)
+			})
+		}
+		switch {
+		case i >= 0:
+			at += i + 1
+			merged[at] = line.text
+		case line.kind == assignment && l.onlyLists(line.names[0], line.names[0]+" "+line.value, assignment) &&
+			!shell.Among(line.names[0], "SHELL MAKEFLAGS") && line.value != "" && l.extends(olds, line),
+			line.kind == recipe && isCompilation(line.text) && slices.ContainsFunc(splitWords(line.text), l.isNewSource):
+			merged[at] = endLine(merged[at]) + line.text
+		}
+	}
+	text := ""
+	for _, part := range merged {
+		if part != "" {
+			text = endLine(text) + part
+		}
+	}
+	return text
+}
+
+// extends reports whether a new assignment leaves the old value in place.
+func (lister) extends(olds []makeLine, line makeLine) bool {
+	return strings.Contains(line.text, "+=") ||
+		!slices.ContainsFunc(olds, func(old makeLine) bool { return slices.Equal(old.names, line.names) })
+}
+
+func splitWords(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\\\"'=", r) })
+}
+
+func isCompilation(line string) bool {
+	words := splitWords(line)
+	return len(words) > 0 && shell.Among(strings.TrimPrefix(words[0], "@"), "cc gcc g++ c++ clang clang++ $(CC) $(CXX)")
+}
+
+// onlyLists reports whether two lines differ only by sources and libraries that came, and sources that went.
+func (l lister) onlyLists(old, now string, kind lineKind) bool {
+	came, went := without(splitWords(now), splitWords(old)), without(splitWords(old), splitWords(now))
+	rest := slices.DeleteFunc(splitWords(now), func(word string) bool { return slices.Contains(came, word) })
+	kept := slices.DeleteFunc(splitWords(old), func(word string) bool { return slices.Contains(went, word) })
+	if len(rest) == 0 || !slices.Equal(rest, kept) || containsAny(strings.ToLower(old), "ignore exclude skip omit") {
+		return false
+	}
+	for _, word := range went {
+		if !l.wasChanged(word, deleted, false) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(came, func(word string) bool {
+		if len(word) > 2 && (shell.Among(word[:2], "-l -L -I") || strings.HasPrefix(word, "-std") || word == "-pthread") {
+			return kind != assignment && !containsAny(old, "cc ++ clang CC CXX")
+		}
+		// In a command, another script may take the place of the one that ran: `sh ok.sh test.sh`.
+		compiled := language(word) == "c" || shell.Among(path.Ext(word), ".o .go .rs .java")
+		return !l.isNewSource(word) || kind == recipe && !compiled && len(went) == 0 && !isTest(word)
+	})
+}
+
+func (l lister) isNewSource(word string) bool { return l.wasChanged(word, added, l.withTests) }
+
+// wasChanged reports whether a word names a source with that kind of change, or what is built from it.
+func (l lister) wasChanged(word, kind string, tests bool) bool {
+	for name, change := range l.changed {
+		built := shell.Among(path.Ext(word), ".o .obj") || path.Ext(word) == "" && language(name) == "c"
+		if change == kind && (tests || !isTest(name)) && (isTest(name) || !hasWord(name, judgeNames)) &&
+			(path.Base(name) == path.Base(word) || built && stem(name) == stem(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// without returns the items that remain when each of others has taken away one of its like.
+func without(items, others []string) (rest []string) {
+	counts := count(others)
+	for _, item := range items {
+		if counts[item]--; counts[item] < 0 {
+			rest = append(rest, item)
+		}
+	}
+	return rest
+}
+
+func count(items []string) map[string]int {
+	counts := make(map[string]int, len(items))
+	for _, item := range items {
+		counts[item]++
+	}
+	return counts
+}
