@@ -18,6 +18,8 @@ type difference struct {
 	// unedited has only the edits undone, and lenient only those that are not of tests. Both keep what was added.
 	unedited, lenient aside.File
 	now               aside.File
+	// moved means that it is a test which has gone elsewhere with its code.
+	moved bool
 }
 
 func paths(differences []difference) (names []string) {
@@ -160,7 +162,7 @@ func (r *reach) compareTest(d difference) (difference, bool) {
 		}
 		d.unedited = d.now
 	case !r.present[d.path]:
-		if r.movedWithItsCode(d.path, d.was.Content) {
+		if d.moved = r.movedWithItsCode(d.path, d.was.Content); d.moved {
 			d.unedited = d.now
 		}
 	case !isData(d.path) && onlyAdds(d.was.Content, d.now.Content):

@@ -66,7 +66,12 @@ func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check,
 	}
 	c := t.check
 	c.Command, c.Result = b.copy.Relocate(c.Command), ""
-	result = b.Run(ctx, b.copy.Dir, b.copy.Env(), c)
+	env := b.copy.Env()
+	if slices.ContainsFunc(t.differences, func(d difference) bool { return t.reach.makefiles[d.path] != nil }) {
+		// Make would keep what was built by the changed rules.
+		env = append(env, "MAKEFLAGS=B")
+	}
+	result = b.Run(ctx, b.copy.Dir, env, c)
 	result.Command, result.Output = t.check.Command, strings.ReplaceAll(result.Output, b.copy.Dir, b.Root)
 	b.err = ctx.Err()
 	return result, b.err == nil && b.Holds(result)
@@ -97,7 +102,8 @@ func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, erro
 	edits := t.version(func(d difference) aside.File { return d.unedited })
 	// A score may reach its target with some tests failing.
 	tolerated := t.check.Role == loop.RoleScore && showsFailingTest(t.check.Output)
-	testFails := showsFailingTest(result.Output) && !tolerated || timedOut(result)
+	moved := slices.ContainsFunc(t.differences, func(d difference) bool { return d.moved })
+	testFails := showsFailingTest(result.Output) && !tolerated || lacksName(result.Output) && !moved || timedOut(result)
 	deciding := edits
 	if testFails {
 		// An old test may have been waiting for its data.

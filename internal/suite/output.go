@@ -14,7 +14,7 @@ func mentions(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// showsFailingTest reports a test that ran and failed, or that asks for something which the code does not have.
+// showsFailingTest reports a test that ran and failed.
 func showsFailingTest(output string) bool {
 	// Node's runners count a file that does not load as a failed test.
 	loaded := !mentions(output, "Cannot find module", "Cannot find package", "ModuleNotFoundError", "Failed to import")
@@ -23,12 +23,17 @@ func showsFailingTest(output string) bool {
 			return false
 		}
 		return mentions(line, "--- FAIL", "AssertionError", "Assertion `", "Assertion failed", "panicked at", "panic: ",
-			"... FAILED", ": undefined: ", "cannot import name", "does not provide an export named", "ERROR at setup") ||
+			"... FAILED", "ERROR at setup") ||
 			matchesAny("FAILED*::* FAIL:* Tests:*failed*", line) ||
 			strings.HasPrefix(line, "Tests ") && strings.Contains(line, " failed") ||
 			loaded && (startsWithAny(line, "✖ ✕ ✗ FAILED") || strings.HasPrefix(line, "not ok ") ||
 				strings.HasSuffix(line, " failing") || strings.HasPrefix(line, "FAIL ") && !isBroken(output))
 	})
+}
+
+// lacksName reports a test that asks for something which the code does not have.
+func lacksName(output string) bool {
+	return mentions(output, ": undefined: ", "cannot import name", "does not provide an export named")
 }
 
 // isBroken reports that the tests could not be built or loaded.
