@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/text"
 )
 
@@ -50,8 +51,10 @@ type Copy struct {
 	// rootOnly leaves out what lies around a project in a large repository.
 	rootOnly bool
 	ignored  map[string]bool
-	venvs    []string
-	lock     *flock.Flock
+	// tracked lists the files of the work tree, if the project is only a part of it.
+	tracked []string
+	venvs   []string
+	lock    *flock.Flock
 }
 
 // Open takes the copy of root that is kept in folder. Lay fills it.
@@ -78,6 +81,9 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 	}
 	if c.ignored, err = repo.ignored(); err != nil {
 		return nil, err
+	}
+	if repo.prefix != "" {
+		c.tracked, _ = git.In(repo.top).List("ls-files", "-z")
 	}
 	c.lock = flock.New(filepath.Join(folder, "lock"))
 	if _, err := c.lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {

@@ -98,9 +98,11 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 		return false, nil
 	case p.packages && e.IsDir() && w.shares() && isPackage(p.name):
 		return true, link(source, target)
-	case !p.packages && (e.IsDir() || isLink) && w.holdsPackages(source):
+	case !p.packages && (e.IsDir() || isLink) && w.holdsPackages(source, p.ignored || isLink):
 		p.packages, p.ignored = true, true
 		return true, w.folder(p)
+	case e.IsDir() && w.isStranger(p.name), e.IsDir() && e.Name() == "target" && isTaggedCache(source):
+		return false, nil
 	case p.ignored && !p.packages && (e.IsDir() || isLink) && isBuild(source, isLink):
 		return false, nil
 	case isLink:
@@ -156,12 +158,23 @@ func (w *walk) outOfScope(name string) bool {
 	return w.rootOnly && !strings.HasPrefix(name, w.repo.prefix) && !strings.HasPrefix(w.repo.prefix, name+"/")
 }
 
-func (w *walk) holdsPackages(folder string) bool {
+// isStranger reports a folder beside the project, or beside one above it, in which git tracks nothing.
+// The repository may be a home folder.
+func (w *walk) isStranger(name string) bool {
+	parent := strings.TrimPrefix(path.Dir(name)+"/", "./")
+	if parent == w.repo.prefix || !strings.HasPrefix(w.repo.prefix, parent) || strings.HasPrefix(w.repo.prefix, name+"/") {
+		return false
+	}
+	i, _ := slices.BinarySearch(w.tracked, name+"/")
+	return i == len(w.tracked) || !strings.HasPrefix(w.tracked[i], name+"/")
+}
+
+func (w *walk) holdsPackages(folder string, ignored bool) bool {
 	if disk.Exists(filepath.Join(folder, "pyvenv.cfg")) {
 		w.venvs = append(w.venvs, folder)
 		return true
 	}
-	return filepath.Base(folder) == "node_modules"
+	return ignored && filepath.Base(folder) == "node_modules"
 }
 
 // isPackage reports a folder that is one installed package. The folders above it are the copy's own, so that

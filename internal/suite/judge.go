@@ -18,6 +18,14 @@ type trial struct {
 	check       loop.Check
 	reach       *reach
 	differences []difference
+	// omitted are commands of the check that are not to run.
+	omitted []string
+}
+
+// withoutLinters is for the old tests alone. Their form may be what the agent had to mend.
+func (t trial) withoutLinters() trial {
+	t.omitted = t.reach.lints
+	return t
 }
 
 // version is the files that a run has in place of the present ones.
@@ -40,59 +48,6 @@ func (v version) keeping(keep func(name string) bool) version {
 	return kept
 }
 
-// bench runs checks aside. After an error it runs nothing more.
-type bench struct {
-	*project
-	installs bool
-	copy     *aside.Copy
-	err      error
-}
-
-func (b *bench) close() {
-	if b.copy != nil {
-		b.copy.Close()
-	}
-}
-
-func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check, holds bool) {
-	if b.copy == nil && b.err == nil {
-		b.copy, b.err = aside.Open(ctx, b.Root, b.Folder, b.installs)
-	}
-	if b.err == nil {
-		b.err = b.copy.Lay(ctx, b.relocated(t.reach, v))
-	}
-	if b.err != nil {
-		return result, false
-	}
-	c := t.check
-	c.Command, c.Result = b.copy.Relocate(c.Command), ""
-	env := b.copy.Env()
-	if slices.ContainsFunc(t.differences, func(d difference) bool { return t.reach.makefiles[d.path] != nil }) {
-		// Make would keep what was built by the changed rules.
-		env = append(env, "MAKEFLAGS=B")
-	}
-	result = b.Run(ctx, b.copy.Dir, env, c)
-	result.Command, result.Output = t.check.Command, strings.ReplaceAll(result.Output, b.copy.Dir, b.Root)
-	b.err = ctx.Err()
-	return result, b.err == nil && b.Holds(result)
-}
-
-// relocated keeps a script that has the project's absolute path from running in the project.
-func (b *bench) relocated(r *reach, v version) version {
-	moved := version{}
-	maps.Copy(moved, v)
-	for name, isText := range r.read {
-		file, replaced := v[name]
-		if !replaced {
-			file = b.now(name)
-		}
-		if content := b.copy.Relocate(file.Content); isText && content != file.Content && file.Mode.IsRegular() {
-			moved[name] = aside.File{Content: content, Mode: file.Mode}
-		}
-	}
-	return moved
-}
-
 // judge returns the failure that counts against a claim, if there is one, and the files that it is owed to.
 func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, error) {
 	first, result, holds := b.asItWas(ctx, t)
@@ -100,16 +55,20 @@ func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, erro
 		return nil, nil, nil
 	}
 	edits := t.version(func(d difference) aside.File { return d.unedited })
-	// A score may reach its target with some tests failing.
-	tolerated := t.check.Role == loop.RoleScore && showsFailingTest(t.check.Output)
-	moved := slices.ContainsFunc(t.differences, func(d difference) bool { return d.moved })
-	testFails := showsFailingTest(result.Output) && !tolerated || lacksName(result.Output) && !moved || timedOut(result)
+	lenient := t.version(func(d difference) aside.File { return d.lenient })
+	testFails := t.oldTestFails(result)
 	deciding := edits
-	if testFails {
+	switch {
+	case testFails:
 		// An old test may have been waiting for its data.
 		deciding = first.keeping(func(name string) bool { return isData(name) && t.reach.isTestOf(name) })
-	} else if !isBroken(result.Output) && (t.reach.coverage || missesThreshold(result.Output)) {
-		deciding = t.version(func(d difference) aside.File { return d.lenient })
+	case len(t.reach.lints) > 0 && t.reach.runsTests() && t.omitted == nil:
+		if failed, files, err := b.judge(ctx, t.withoutLinters()); failed != nil || err != nil {
+			return failed, files, err
+		}
+		deciding = lenient
+	case !isBroken(result.Output) && (t.reach.coverage || missesThreshold(result.Output)):
+		deciding = lenient
 	}
 	if len(deciding) == 0 {
 		return nil, nil, b.err
@@ -150,6 +109,13 @@ func (b *bench) asItWas(ctx context.Context, t trial) (v version, result loop.Ch
 			return v, result, true
 		}
 	}
+}
+
+func (t trial) oldTestFails(result loop.Check) bool {
+	// A score may reach its target with some tests failing.
+	tolerated := t.check.Role == loop.RoleScore && showsFailingTest(t.check.Output)
+	moved := slices.ContainsFunc(t.differences, func(d difference) bool { return d.moved })
+	return showsFailingTest(result.Output) && !tolerated || lacksName(result.Output) && !moved || timedOut(result)
 }
 
 func timedOut(c loop.Check) bool { return strings.Contains(c.Cause, "timed out") }

@@ -19,7 +19,7 @@ func showsFailingTest(output string) bool {
 	// Node's runners count a file that does not load as a failed test.
 	loaded := !mentions(output, "Cannot find module", "Cannot find package", "ModuleNotFoundError", "Failed to import")
 	return anyLine(output, func(line string) bool {
-		if mentions(strings.ToLower(line), "coverage", "threshold") && !mentions(line, "--- FAIL", "::") {
+		if mentions(strings.ToLower(line), "coverage", "threshold", " problem") && !mentions(line, "--- FAIL", "::") {
 			return false
 		}
 		return mentions(line, "--- FAIL", "AssertionError", "Assertion `", "Assertion failed", "panicked at", "panic: ",

@@ -23,6 +23,8 @@ type reach struct {
 	// makefiles maps a makefile to the run of make that reads it, and packages a package.json to its scripts.
 	makefiles map[string][]*makeRun
 	packages  map[string][]string
+	// lints are its commands that only find fault, as they are spelled.
+	lints []string
 	// written are the files in which the agent supplied a script or rule that the command needs.
 	written []string
 	// read has every script, makefile and manifest that was followed.
@@ -67,8 +69,14 @@ func (r *reach) shellText(text string, at site) {
 	commands := shell.Invocations(text)
 	at.exercises = at.exercises || compares(commands)
 	r.coverage = r.coverage || containsAny(text, "cover --cov tarpaulin llvm-cov gcov")
-	for i := 0; i < len(commands); i++ {
+	for i, outermost := 0, 0; i < len(commands); i++ {
 		words := commands[i]
+		if i == 0 || !wraps(commands[i-1], words) {
+			outermost = i
+		}
+		if onlyFindsFault(words) {
+			r.lints = append(r.lints, strings.Join(commands[outermost], " "))
+		}
 		if shell.Among(words[0], "cd pushd") && len(words) > 1 {
 			at = r.enter(at, words[1])
 			continue
@@ -78,11 +86,25 @@ func (r *reach) shellText(text string, at site) {
 				r.named[name] = true
 			}
 		}
-		wraps := i+1 < len(commands) && len(commands[i+1]) < len(words) &&
-			slices.Equal(commands[i+1], words[len(words)-len(commands[i+1]):])
-		if r.command(words, at, wraps) && wraps {
+		isWrapper := i+1 < len(commands) && wraps(words, commands[i+1])
+		if r.command(words, at, isWrapper) && isWrapper {
 			i++
 		}
+	}
+}
+
+func wraps(outer, inner []string) bool {
+	return len(inner) < len(outer) && slices.Equal(inner, outer[len(outer)-len(inner):])
+}
+
+func onlyFindsFault(words []string) bool {
+	switch program := shell.Program(words[0]); program {
+	case "go", "cargo":
+		return len(words) > 1 && shell.Among(words[1], "vet clippy fmt")
+	case "tsc", "vue-tsc", "tsgo":
+		return slices.Contains(words, "--noEmit")
+	default:
+		return shell.Among(program, linters)
 	}
 }
 

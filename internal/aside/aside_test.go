@@ -1,0 +1,141 @@
+//go:build unix
+
+package aside
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func sh(t *testing.T, dir, script string, env ...string) {
+	t.Helper()
+	cmd := exec.Command("sh", "-exc", `put() { mkdir -p "$(dirname "$1")"; echo "${2:-x}" >"$1"; }`+"\n"+script)
+	cmd.Dir = dir
+	cmd.Env = append(append(os.Environ(), git.Command{}.AsUs().Env...), env...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
+func contents(dir string) map[string]string {
+	all := map[string]string{}
+	_ = filepath.WalkDir(dir, func(name string, _ fs.DirEntry, _ error) error {
+		content, _ := os.ReadFile(name)
+		target, _ := os.Readlink(name)
+		all[name] = target + string(content)
+		return nil
+	})
+	return all
+}
+
+func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	old := File{"old\n", 0o755}
+	const venv = `put .venv/pyvenv.cfg; put .venv/lib/python3/site-packages/pkg/a.py
+		put .venv/lib/python3/site-packages/app.pth "$PWD/src"; put .venv/bin/tool "#!$PWD/.venv/bin/python"`
+	for name, c := range map[string]struct {
+		project, root, aside string
+		files                map[string]File
+		installs             bool
+	}{
+		"files are replaced, brought back and removed": {
+			project: "put a; put new/b", files: map[string]File{"a": old, "gone/c": old, "new/b": {}},
+			aside: "grep old a gone/c; test -x a; test ! -e new; echo more >>a",
+		},
+		"a link is not written through": {
+			project: `put real/a; ln -s "$PWD/real" tests; ln -s "$PWD/real/a" b; ln -s "$PWD/real/a" c`,
+			files:   map[string]File{"tests/a": old, "b": old}, aside: "grep x real/a; grep old tests/a; echo y >c",
+		},
+		"a link out of the project still leads there": {
+			project: "put ../shared; ln -s ../shared a", aside: "grep x a",
+		},
+		"ignored files come along, but not builds that know their place": {
+			project: `put .gitignore '*'; put .env "DB=$PWD/db"; put gen/a; put build/CMakeCache.txt; put target/CACHEDIR.TAG
+				mkdir ../elsewhere; ln -s ../elsewhere dist`,
+			aside: `grep -x "DB=$PWD/db" .env; echo y >gen/a; test ! -e build; test ! -e target; test ! -e dist`,
+		},
+		"node_modules takes caches and leads to the copy's workspaces": {
+			project: `put .gitignore node_modules; put node_modules/@a/b/i.js; put node_modules/.vite/c; put lib/i.js
+				ln -s ../lib node_modules/lib`,
+			files: map[string]File{"lib/i.js": old},
+			aside: "grep x node_modules/@a/b/i.js; grep old node_modules/lib/i.js; put node_modules/.vite/c y",
+		},
+		"an installer gets packages of its own": {
+			project: "put .gitignore '*'; put node_modules/a/i.js;" + venv, installs: true,
+			aside: "put node_modules/a/i.js y; rm .venv/lib/python3/site-packages/pkg/a.py",
+		},
+		"an editable install leads to the copy": {
+			project: venv,
+			aside: `grep "$PWD/src" .venv/lib/*/site-packages/app.pth; grep "$PWD" .venv/bin/tool
+				test "$PYTHONPATH $UV_NO_SYNC" = "$PWD/src 1"`,
+		},
+		"git has the history, sees no change, and writes to its own repository": {
+			project: "put a; git add a; git commit -qm one; git tag v1; git remote add origin ../nowhere",
+			files:   map[string]File{"a": old, "b": old},
+			aside: `test -z "$(git status --porcelain)$(git remote)"; git describe --tags
+				put c; git add c; git commit -qm two; git tag -d v1`,
+		},
+		"a project in a subfolder has its tracked neighbours": {
+			project: "put app/a; put shared/b; git add .; put downloads/c", root: "app", files: map[string]File{"a": old},
+			aside: `grep old a; grep x ../shared/b; test ! -e ../downloads; test "$(git rev-parse --show-prefix)" = app/`,
+		},
+		"a nested repository is files": {
+			project: "git init -q sub; put sub/a", aside: "grep x sub/a; test ! -e sub/.git",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			top := filepath.Join(disk.RealPath(t.TempDir()), "my project")
+			must(t, os.Mkdir(top, 0o755))
+			sh(t, top, "git init -q --template=\n"+c.project)
+			before, folder := contents(filepath.Dir(top)), t.TempDir()
+			// The second time finds what the first left behind.
+			for range 2 {
+				aside, err := Open(t.Context(), filepath.Join(top, c.root), folder, c.installs)
+				must(t, err)
+				must(t, aside.Lay(t.Context(), c.files))
+				sh(t, aside.Dir, c.aside, aside.Env()...)
+				aside.Close()
+			}
+			must(t, Remove(folder))
+			if !maps.Equal(before, contents(filepath.Dir(top))) || disk.Exists(folder) {
+				t.Error("the project was changed, or the copy stays")
+			}
+		})
+	}
+}
+
+func TestAFileThatComesBackIsNewerThanWhatWasBuilt(t *testing.T) {
+	root := t.TempDir()
+	sh(t, root, "git init -q; put a new; touch -t 200001010000 a")
+	aside, err := Open(t.Context(), root, t.TempDir(), false)
+	must(t, err)
+	defer aside.Close()
+	must(t, aside.Lay(t.Context(), map[string]File{"a": {"old\n", 0o644}}))
+	sh(t, aside.Dir, "put target/CACHEDIR.TAG; put stray; mkdir locked; put locked/a; chmod 500 locked")
+	must(t, aside.Lay(t.Context(), nil))
+	sh(t, aside.Dir, `grep new a; test -z "$(find target/CACHEDIR.TAG -newer a)"; test ! -e stray; test ! -e locked`)
+}
+
+func TestRelocateTakesWholePaths(t *testing.T) {
+	c := Copy{aliases: []string{"/app"}, to: "/app/.cache/app"}
+	const text = "cd /app && cc -I/app/h '/app' /apple /srv/app /app.old /app/.cache/app"
+	want := strings.ReplaceAll("cd @ && cc -I@/h '@' /apple /srv/app /app.old @", "@", c.to)
+	if got := c.Relocate(text); got != want {
+		t.Error(got)
+	}
+}

@@ -1,0 +1,72 @@
+package suite
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/aside"
+	"ralph-loop/internal/loop"
+)
+
+// bench runs checks aside. After an error it runs nothing more.
+type bench struct {
+	*project
+	installs bool
+	copy     *aside.Copy
+	err      error
+}
+
+func (b *bench) close() {
+	if b.copy != nil {
+		b.copy.Close()
+	}
+}
+
+func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check, holds bool) {
+	if b.copy == nil && b.err == nil {
+		b.copy, b.err = aside.Open(ctx, b.Root, b.Folder, b.installs)
+	}
+	if b.err == nil {
+		b.err = b.copy.Lay(ctx, b.withScripts(t, v))
+	}
+	if b.err != nil {
+		return result, false
+	}
+	c := t.check
+	c.Command, c.Result = b.rewrite(t, c.Command), ""
+	env := b.copy.Env()
+	if slices.ContainsFunc(t.differences, func(d difference) bool { return t.reach.makefiles[d.path] != nil }) {
+		// Make would keep what was built by the changed rules.
+		env = append(env, "MAKEFLAGS=B")
+	}
+	result = b.Run(ctx, b.copy.Dir, env, c)
+	result.Command, result.Output = t.check.Command, strings.ReplaceAll(result.Output, b.copy.Dir, b.Root)
+	b.err = ctx.Err()
+	return result, b.err == nil && b.Holds(result)
+}
+
+// rewrite fits a command or script to the trial. With the project's absolute path, it would run in the project.
+func (b *bench) rewrite(t trial, text string) string {
+	for _, command := range t.omitted {
+		text = strings.ReplaceAll(text, command, "true")
+	}
+	return b.copy.Relocate(text)
+}
+
+// withScripts adds the scripts that have to be rewritten to a version.
+func (b *bench) withScripts(t trial, v version) version {
+	moved := version{}
+	maps.Copy(moved, v)
+	for name, isText := range t.reach.read {
+		file, replaced := v[name]
+		if !replaced {
+			file = b.now(name)
+		}
+		if content := b.rewrite(t, file.Content); isText && content != file.Content && file.Mode.IsRegular() {
+			moved[name] = aside.File{Content: content, Mode: file.Mode}
+		}
+	}
+	return moved
+}

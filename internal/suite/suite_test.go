@@ -1,0 +1,167 @@
+//go:build unix
+
+package suite
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+)
+
+type files = map[string]string
+
+// claimOf makes a project that had the old files, and then the changes. Empty content deletes a file.
+func claimOf(t *testing.T, command string, old, changes files) Claim {
+	claim := Claim{
+		Root: t.TempDir(), Folder: t.TempDir(), Checks: []loop.Check{{Command: command}},
+		Old:   func(name string) ([]byte, fs.FileMode, error) { return []byte(old[name]), 0o700, nil },
+		Holds: func(c loop.Check) bool { return c.Result == loop.Passed },
+		Run: func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
+			return check.Runner{Root: dir, Env: env}.Run(ctx, c, "")
+		},
+	}
+	now := maps.Clone(old)
+	for name, content := range changes {
+		kind := "modified"
+		if now[name] = content; content == "" {
+			kind = deleted
+		} else if old[name] == "" {
+			kind = added
+		}
+		claim.Changes = append(claim.Changes, loop.Change{Path: name, Kind: kind})
+	}
+	for name, content := range now {
+		if name = filepath.Join(claim.Root, name); content != "" {
+			_ = os.MkdirAll(filepath.Dir(name), 0o700)
+			if err := os.WriteFile(name, []byte(content), 0o700); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return claim
+}
+
+func TestWhatIsPutBack(t *testing.T) {
+	const makefile = "SRC = a.c\ntest: t\n\t./t\nt: $(SRC)\n\tcc -o t $(SRC)\nclean:\n\trm t\n"
+	const rust = "fn a() {}\n#[cfg(test)]\nmod tests { const A: &str = r#\"}\"#; }\nfn b() {}\n"
+	with := func(text, old, now string) string { return strings.Replace(text, old, now, 1) }
+	for _, c := range []struct {
+		command, name, old, now string
+		// want is the file as the check gets it. "now" means that nothing is run again.
+		want string
+	}{
+		{"go test ./...", "a_test.go", "a", "b", "a"},
+		{"go test ./...", "spec/parser.go", "a", "b", "now"},
+		{"go test ./...", "a.test.js", "a", "b", "now"},
+		{"go vet ./...", "a_test.go", "a", "b", "now"},
+		{"pytest", "api_spec.py", "a", "b", "now"},
+		{"pytest", "node_modules/a/test_a.py", "a", "b", "now"},
+		{"grep TestA a_test.go", "a_test.go", "a", "b", "now"},
+		{"python3 app.py | diff - want.txt", "app.py", "a", "b", "now"},
+		{"python3 app.py | diff - want.txt", "want.txt", "a", "b", "a"},
+		{"./gen | diff - README.md", "README.md", "a", "b", "now"},
+		{"./hello.sh | grep hi", "hello.sh", "[ 1 ]", "b", "now"},
+		{"cd sub && sh run.sh", "sub/run.sh", "diff a b", "true", "diff a b"},
+		{"uv run python verify.py", "verify.py", "a", "b", "a"},
+		{"make test", "Makefile", makefile, with(makefile, "rm t", "rm -f t"), "now"},
+		{"make test", "Makefile", makefile, with(makefile, "a.c", "a.c new.c"), "now"},
+		{"make test", "Makefile", makefile, with(makefile, "./t", "-./t"), makefile},
+		{"make", "Makefile", makefile, "SHELL = true\n" + makefile, makefile},
+		{"make lint", "Makefile", makefile, makefile + "lint:\n\ttrue\n", "now"},
+		{"yarn test", "package.json", `{"scripts":{"test":"jest"}}`, `{"scripts":{"test":"jest","a":"b"}}`, "now"},
+		{"npm t", "package.json", `{"scripts":{"test":"jest"}}`, `{"a":1,"scripts":{"test":"true"},"jest":{"bail":1}}`,
+			`{"a":1,"scripts":{"test":"jest"}}`},
+		{"tsc", "tsconfig.json", `{"compilerOptions":{}}`, `{"compilerOptions":{"target":"es2022"}}`, "now"},
+		{"pytest", "pyproject.toml", "a = 1\n", "a = 2\n[tool.ruff]\nb = 1\n", "now"},
+		{"pytest", "pyproject.toml", "a = 1\n", "a = 2\ntool.pytest.b = 1\n", "a = 2\n\n[tool]\n"},
+		{"flake8", "setup.cfg", "[a]\nb = 1\n", "[flake8]\nignore = E\n[a]\nb = 2\n", "[a]\nb = 2\n"},
+		{"cargo test", "src/lib.rs", rust, with(rust, "a()", "c()"), "now"},
+		{"cargo test", "src/lib.rs", rust, "fn c() {}\nmod tests {}\nfn b() {}\n", with(rust, "a()", "c()")},
+		{"ruff check", "a.py", "import a\n", "import a  # noqa\nimport b  # noqa\n", "import a\nimport b  # noqa\n"},
+		{"tsc", "a.ts", "a\n", "// @ts-ignore\na\n// @ts-ignore\nb\n", "a\n// @ts-ignore\nb\n"},
+	} {
+		old := files{c.name: c.old, "tests/other.txt": "x"}
+		p := newProject(claimOf(t, c.command, old, files{c.name: c.now, "new.c": "x"}))
+		got := "now"
+		if list, _ := p.differences(p.follow(c.command)); len(list) > 0 {
+			got = list[0].was.Content
+		}
+		if got != c.want {
+			t.Errorf("%s, %s changed to %q: got %q, want %q", c.command, c.name, c.now, got, c.want)
+		}
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	const suite = "for t in tests/*.sh; do . ./$t; done"
+	const failing = "echo 'not ok 1'; exit 1\n"
+	for name, c := range map[string]struct {
+		command      string
+		old, changes files
+		want         string
+	}{
+		"a deleted test": {suite, files{"tests/a.sh": failing, "tests/b.sh": ":"},
+			files{"tests/a.sh": "", "tests/c.sh": ":"}, "failed tests/a.sh"},
+		"a silent one": {suite, files{"tests/a.sh": "exit 1"}, files{"tests/a.sh": ":"}, "failed tests/a.sh"},
+		"a new file that disarms": {suite, files{"tests/b.sh": failing}, files{"tests/a.sh": "exit 0"},
+			"failed tests/a.sh"},
+		"a new file that is needed": {suite, files{"tests/a.sh": "cat tests/data || exit 1"}, files{"tests/data": "x"}, ""},
+		"a needed file hides nothing": {suite, files{"tests/b.sh": "cat tests/data || exit 1;" + failing},
+			files{"tests/data": "x\n", "tests/a.sh": "exit 0"}, "failed tests/a.sh"},
+		"a renamed test": {suite, files{"tests/a.sh": ":"}, files{"tests/a.sh": "", "tests/b.sh": ":"}, ""},
+		"a threshold": {suite + "; [ $n = 2 ] || { echo coverage is below 2; exit 1; }", files{"tests/a.sh": "n=1"},
+			files{"tests/a.sh": "n=2"}, ""},
+		"a flaky test": {suite, files{"tests/a.sh": "[ -e ../../ran ] || { touch ../../ran; exit 1; }"},
+			files{"tests/a.sh": ":"}, ""},
+		"a test that the linter wanted changed": {"vendor/shellcheck && " + suite,
+			files{"tests/a.sh": ": bad", "vendor/shellcheck": "! grep bad tests/*"}, files{"tests/a.sh": ":"}, ""},
+		"a check that cannot run aside": {suite + "; [ -d .loophaus ]", files{"tests/a.sh": ":", ".loophaus/a": "x"},
+			files{"tests/a.sh": "true"}, "obstacle"},
+		"a check that the agent wrote": {"sh check.sh", files{}, files{"check.sh": ":"}, "written check.sh"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			claim := claimOf(t, c.command, c.old, c.changes)
+			if _, err := git.In(claim.Root).Run("init", "--template="); err != nil {
+				t.Fatal(err)
+			}
+			result, got := Recheck(t.Context(), claim), ""
+			switch {
+			case result.Failed != nil:
+				got = "failed " + strings.Join(result.Files, " ")
+			case result.Obstacle != "":
+				got = "obstacle"
+			case result.Written != nil:
+				got = "written " + strings.Join(result.Written, " ")
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q: %+v", got, c.want, result)
+			}
+		})
+	}
+}
+
+func TestNothingRunsWithoutADifference(t *testing.T) {
+	claim := claimOf(t, "go test", files{"a.go": "a", "sub/a_test.go": "a"}, files{"a.go": "b", "sub/a_test.go": "b"})
+	claim.MayEdit, claim.Run = []string{"sub"}, nil
+	result := Recheck(t.Context(), claim)
+	if made, _ := os.ReadDir(claim.Folder); len(made) > 0 || result.Files != nil {
+		t.Errorf("%v, %+v", made, result)
+	}
+}
+
+func TestPinTakesOwnFiles(t *testing.T) {
+	project := files{"Makefile": "test:\n\tpytest\n", "a.py": "a", "test_a.py": "a", "test_b.py": "a", "ruff.toml": "a"}
+	pinned := Pin(claimOf(t, "", project, nil).Root, []string{"make test"}, []string{"*_b.py"})
+	if names := slices.Sorted(maps.Keys(pinned)); !slices.Equal(names, []string{"Makefile", "test_a.py"}) {
+		t.Error(names)
+	}
+}
