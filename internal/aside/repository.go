@@ -75,7 +75,10 @@ func (r repository) imitate(top string, replaced map[string]File) error {
 	var names []string
 	for name := range replaced {
 		names = append(names, r.prefix+name)
-		files["info/exclude"] += "/" + r.prefix + name + "\n"
+	}
+	if len(names) > 0 {
+		// To exclude a file that we brought back would hide it from linters too.
+		files["config"] += "[status]\nshowUntrackedFiles = no\n"
 	}
 	err = errors.Join(removeAll(dir), os.MkdirAll(filepath.Join(dir, "refs"), 0o777))
 	for name, content := range files {
