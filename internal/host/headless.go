@@ -16,6 +16,8 @@ type Headless struct {
 	Cost bool
 	// Guard has --deny enforced for this run alone. It touches no setting of the user's.
 	Guard func(*Guard) error
+	// Confine makes a start read-only, whatever any settings allow, or says why it cannot.
+	Confine func(*Confinement) error
 	// Arguments puts ours and the user's together.
 	Arguments func(request Request, given []string) []string
 	// Prompt is the text for its standard input.

@@ -30,7 +30,9 @@ func Spec() host.Spec {
 				"CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*",
 			},
 		},
-		Headless:    host.Headless{Cost: true, Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Headless: host.Headless{
+			Cost: true, Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+		},
 		Install:     install,
 		Doctor:      doctor,
 		Marketplace: marketplace,

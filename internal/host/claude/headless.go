@@ -208,6 +208,9 @@ func (r *reader) result(event gjson.Result) {
 		// The pass used what it was allowed.
 	case !event.Get("is_error").Bool() && !strings.HasPrefix(subtype, "error"):
 		r.Say(event.Get("result").Str)
+		if output := event.Get("structured_output"); output.IsObject() {
+			r.Say(output.Raw)
+		}
 		r.Conversation.ID = cmp.Or(r.Conversation.ID, event.Get("session_id").Str)
 	case r.Failure == nil:
 		text := cmp.Or(event.Get("result").Str, event.Get("errors.0").Str, subtype)

@@ -23,7 +23,9 @@ func Spec() host.Spec {
 		Variables: host.Variables{
 			Marker: "CODEX_THREAD_ID", Session: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"},
 		},
-		Headless:   host.Headless{Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Headless: host.Headless{
+			Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+		},
 		Install:    install,
 		Doctor:     doctor,
 		SampleStop: `{"hook_event_name":"Stop","last_assistant_message":"Not done yet.","turn_id":"1"}`,

@@ -33,7 +33,9 @@ func Spec() host.Spec {
 			Others:     []string{"GEMINI_CLI_IN_SHELL", projectVariable},
 			KeptPrefix: "GEMINI_CLI_", // in CI
 		},
-		Headless:   host.Headless{Guard: guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Headless: host.Headless{
+			Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+		},
 		Install:    install,
 		Doctor:     doctor,
 		SampleStop: `{"hook_event_name":"AfterAgent","prompt_response":"Not done yet."}`,

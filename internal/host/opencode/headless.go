@@ -26,18 +26,24 @@ func (f *Fork) guard(g *host.Guard) error {
 	if err != nil {
 		return err
 	}
-	variable := f.Prefix + "_CONFIG_CONTENT"
-	config := jsonc.ToJSON([]byte(cmp.Or(os.Getenv(variable), "{}")))
-	if !gjson.ValidBytes(config) {
-		return text.Error(variable+" is not JSON", "Correct it, or unset it")
-	}
 	path = strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(filepath.ToSlash(path))
-	config, err = sjson.SetBytes(config, "plugin.-1", "file:///"+strings.TrimPrefix(path, "/"))
-	g.Env = []string{host.SelfVariable + "=" + g.Self, variable + "=" + string(config)}
+	config, err := f.configWith("plugin.-1", host.ToJSON("file:///"+strings.TrimPrefix(path, "/"), ""))
+	g.Env = []string{host.SelfVariable + "=" + g.Self, config}
 	if flag := g.Flag("--pure", "--attach"); flag != "" {
 		g.Gap = f.Title + " does not load our plugin with " + flag
 	}
 	return err
+}
+
+// configWith returns the variable that carries configuration, with one more JSON value in it.
+func (f *Fork) configWith(path, value string) (string, error) {
+	variable := f.Prefix + "_CONFIG_CONTENT"
+	config := string(jsonc.ToJSON([]byte(cmp.Or(os.Getenv(variable), "{}"))))
+	if !gjson.Valid(config) {
+		return "", text.Error(variable+" is not JSON", "Correct it, or unset it")
+	}
+	config, err := sjson.SetRaw(config, path, value)
+	return variable + "=" + config, err
 }
 
 // script has one of our plugins call the hook under the fork's name.

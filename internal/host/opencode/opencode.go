@@ -26,9 +26,11 @@ type Fork struct {
 // Spec is the fork's row in the table of hosts.
 func (f *Fork) Spec() host.Spec {
 	return host.Spec{
-		Host:       f,
-		Variables:  host.Variables{Marker: f.Prefix, Others: []string{f.Prefix + "_PID", f.Prefix + "_SESSION_ID"}},
-		Headless:   host.Headless{Cost: true, Guard: f.guard, Arguments: arguments, Prompt: prompt, Reader: newReader},
+		Host:      f,
+		Variables: host.Variables{Marker: f.Prefix, Others: []string{f.Prefix + "_PID", f.Prefix + "_SESSION_ID"}},
+		Headless: host.Headless{
+			Cost: true, Guard: f.guard, Confine: f.confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+		},
 		Install:    f.install,
 		Doctor:     f.doctor,
 		SampleStop: `{"hook_event_name":"Stop","last_assistant_message":"Not done yet."}`,

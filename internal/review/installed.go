@@ -1,0 +1,57 @@
+package review
+
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
+)
+
+// shellWords may start a command line, and are not programs.
+const shellWords = ". : alias break case cd command continue echo eval exec exit export false for hash if kill " +
+	"printf pwd read readonly return set shift source test times trap true type ulimit umask unset until wait while"
+
+// Installed finds a reviewer that is missing, without running it.
+func Installed(reviewer loop.Reviewer, root string) error {
+	if reviewer.Command == "" {
+		if (agent.Program{Host: reviewer.Host}).Check() == nil {
+			return nil
+		}
+		return text.Error("the reviewer "+text.Visible(reviewer.Host)+" is not on PATH",
+			"Install it, or use --review-with "+hosts.Choices()+", or --review-cmd")
+	}
+	program := firstProgram(reviewer.Command)
+	if program == "" {
+		return nil
+	}
+	path, problem := program, " is not on PATH"
+	if strings.Contains(program, "/") {
+		problem = " is missing or not executable"
+		if !filepath.IsAbs(program) {
+			path, _ = filepath.Abs(filepath.Join(root, program))
+		}
+	}
+	if _, err := exec.LookPath(path); err != nil {
+		return text.Error("the reviewer "+text.Visible(program)+problem, "Install it, or correct --review-cmd")
+	}
+	return nil
+}
+
+// firstProgram is the word that a line starts with, or "" unless the shell would certainly look it up as it is.
+func firstProgram(line string) string {
+	words := strings.Fields(line)
+	// On Windows the shell may be sh or cmd.exe, and neither finds programs as Go does.
+	if len(words) == 0 || runtime.GOOS == "windows" || strings.Contains(line, "||") || strings.Contains(line, "()") {
+		return ""
+	}
+	if strings.ContainsAny(words[0], "\"'`\\$~*?[]{}()<>|&;=!#") || shell.Among(words[0], shellWords) {
+		return ""
+	}
+	return words[0]
+}

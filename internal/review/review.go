@@ -1,0 +1,74 @@
+// Package review asks a second agent whether a claim is true, and reads its verdict.
+package review
+
+import (
+	"context"
+	"time"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+)
+
+// MostDiff is the size in bytes of the largest diff that goes into the prompt: about 25,000 tokens.
+const MostDiff = 96 << 10
+
+// Material is all that a reviewer is given.
+type Material struct {
+	Task string
+	// Item is the part of the task that is claimed, in a queue.
+	Item     *loop.Item
+	Criteria []loop.Criterion
+	Checks   []loop.Check
+	// DiffFile is set instead of a Diff that is too large. It is in the project, and may be named from there.
+	Diff, DiffFile string
+	// ChangedChecks are the checks' own files whose originals fail, and Reason is the worker's for that.
+	ChangedChecks []string
+	Reason        string
+	// Earlier are the findings of the review before.
+	Earlier []loop.Finding
+}
+
+// Run reviews the project at root. The reviewer may work for timeout, and its host may spend maxWait more on
+// retries. The failure is set when it did not get as far as a reply, unless that is because ctx ended.
+func Run(
+	ctx context.Context, reviewer loop.Reviewer, root string, m Material, timeout, maxWait time.Duration,
+) (loop.Review, *host.Failure) {
+	if err := Installed(reviewer, root); err != nil && reviewer.Command == "" {
+		failure := host.NewFailure(host.NoStart, err.Error())
+		return unavailable(failure.Detail), failure
+	}
+	request := host.Request{Prompt: prompt(root, m), Timeout: timeout, MaxWait: maxWait}
+	if m.Item != nil {
+		request.Item = m.Item.ID
+	}
+	// maxWait bounds each wait, and a host may wait many times.
+	bounded := ctx
+	if timeout > 0 {
+		var stop context.CancelFunc
+		bounded, stop = context.WithTimeout(ctx, timeout+maxWait)
+		defer stop()
+	}
+	result := agent.Review(bounded, reviewer, root, schema, request)
+
+	var review loop.Review
+	failure := result.Failure
+	switch {
+	case ctx.Err() != nil:
+		review, failure = unavailable("the review was cut short"), nil
+	case failure == nil && bounded.Err() != nil, failure != nil && failure.Kind == host.Overtime:
+		failure = host.NewFailure(host.Overtime, "still running after "+loop.ShortDuration(timeout))
+		review = unavailable("the reviewer was " + failure.Detail)
+	case failure != nil:
+		review = unavailable("the reviewer met " + failure.String())
+	default:
+		review = read(result.Message, root, m)
+	}
+	review.Used = result.Usage
+	return review, failure
+}
+
+func unavailable(cause string) loop.Review {
+	return loop.Review{Result: loop.Unavailable, Cause: text.OneLine(cause, 600)}
+}
