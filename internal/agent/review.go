@@ -2,27 +2,53 @@ package agent
 
 import (
 	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
 
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
-// Review starts a reviewer once, for the project at root. A host is confined to reading, and is held to the
-// schema if it can be. A command is the user's own, and runs as it is.
-func Review(ctx context.Context, reviewer loop.Reviewer, root, schema string, request host.Request) host.Result {
+// ReviewRequest is one start of a reviewer. Its fields are those of host.Confinement and host.Request.
+type ReviewRequest struct {
+	Root, Handout, Schema, Item string
+	Timeout, MaxWait            time.Duration
+	// Prompt is given the folder in which the reviewer can read the project.
+	Prompt func(project string) string
+}
+
+// Confinable says why a host could not be confined to reading the project at root. It starts nothing.
+func Confinable(spec host.Spec, root string) error {
+	c := host.Confinement{Guard: host.Guard{Root: root}, Trial: true}
+	err := spec.Headless.Confine(context.Background(), &c)
+	return errors.Join(err, os.RemoveAll(c.Scratch))
+}
+
+// Review starts a reviewer once. A host is confined to reading. A command is the user's own, and runs as it is.
+func Review(ctx context.Context, reviewer loop.Reviewer, r ReviewRequest) host.Result {
 	a := &Agent{program: Program{Host: reviewer.Host, Command: reviewer.Command}}
-	c := host.Confinement{Guard: host.Guard{Root: root}, Model: reviewer.Model, Schema: schema, Dir: root}
+	c := host.Confinement{
+		Guard: host.Guard{Root: r.Root}, Dir: r.Root, Project: r.Root,
+		Model: reviewer.Model, Schema: r.Schema, Handout: r.Handout,
+	}
 	var err error
-	if spec, known := hosts.Named(reviewer.Host); known && reviewer.Command == "" {
-		a.headless, err = &spec.Headless, spec.Headless.Confine(&c)
+	if a.program.Check() != nil {
+		err = text.Error(reviewer.Host+" is not on PATH", "Install it, or choose another with --review-with")
+	} else if spec, known := hosts.Named(reviewer.Host); known && reviewer.Command == "" {
+		a.headless, err = &spec.Headless, spec.Headless.Confine(ctx, &c)
 	}
-	a.guard, request.Dir = c.Guard, c.Dir
-	defer func() { _ = a.Close() }() // what is left is in the temporary folder
+	a.guard = c.Guard
+	defer func() { _ = a.Close() }() // anything left is in the temporary folder, and the verdict stands
 	if err != nil {
-		return host.Result{Failure: host.NewFailure(host.NoStart, err.Error())}
+		return host.Result{Failure: host.NewFailure(host.NoStart, strings.ReplaceAll(err.Error(), "\n", ". "))}
 	}
-	result := a.Run(ctx, request)
+	result := a.Run(ctx, host.Request{
+		Prompt: r.Prompt(c.Project), Dir: c.Dir, Item: r.Item, Timeout: r.Timeout, MaxWait: r.MaxWait,
+	})
 	if failure := result.Failure; failure != nil && failure.Kind == host.Login && c.LoginHint != "" {
 		failure.Detail += ". " + c.LoginHint
 	}

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ type Headless struct {
 	// Guard has --deny enforced for this run alone. It touches no setting of the user's.
 	Guard func(*Guard) error
 	// Confine makes a start read-only, whatever any settings allow, or says why it cannot.
-	Confine func(*Confinement) error
+	Confine func(context.Context, *Confinement) error
 	// Arguments puts ours and the user's together.
 	Arguments func(request Request, given []string) []string
 	// Prompt is the text for its standard input.
@@ -73,16 +74,21 @@ type Guard struct {
 
 // Write puts a file in the scratch folder and returns its path.
 func (g *Guard) Write(name, content string) (path string, err error) {
-	if g.Scratch == "" {
-		if g.Scratch, err = os.MkdirTemp("", "ralph-loop-run-"); err != nil {
-			return "", err
-		}
+	if err := g.makeScratch(); err != nil {
+		return "", err
 	}
 	path = filepath.Join(g.Scratch, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
 	return path, os.WriteFile(path, []byte(content), 0o600)
+}
+
+func (g *Guard) makeScratch() (err error) {
+	if g.Scratch == "" {
+		g.Scratch, err = os.MkdirTemp("", "ralph-loop-run-")
+	}
+	return err
 }
 
 // Flag returns the first of these flags that the user passed to the host, or "".

@@ -7,8 +7,13 @@ type Confinement struct {
 	Guard
 	// Model is empty for the host's usual one. Schema is the JSON Schema of the last message.
 	Model, Schema string
-	// Dir is where the host starts. It is Root, unless the host changes it.
-	Dir string
+	// Handout is a file that the reviewer must be able to read although git ignores it, named from Root.
+	Handout string
+	// Trial means that no start follows, so only a refusal matters.
+	Trial bool
+
+	// Dir is where the host starts, and Project where it reads. Both are Root unless the host changes them.
+	Dir, Project string
 	// LoginHint is what to do about a login error that only a reviewer would meet.
 	LoginHint string
 }
@@ -21,4 +26,12 @@ func (c *Confinement) AddModel() {
 	if c.Model != "" {
 		c.Add("--model=" + c.Model)
 	}
+}
+
+// StartAside has the host start in the scratch folder. Hosts find a project's settings, skills and instructions
+// from where they start, and no flag turns all of those off.
+func (c *Confinement) StartAside() error {
+	err := c.makeScratch()
+	c.Dir = c.Scratch
+	return err
 }

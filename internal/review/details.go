@@ -23,14 +23,14 @@ const (
 )
 
 // details reads the rest of a verdict. Only a model that is held to the schema keeps to it, so this is lenient.
-func details(result loop.Result, verdict gjson.Result, root string, m Material) loop.Review {
+func details(result loop.Result, verdict gjson.Result, root, project string, m Material) loop.Review {
 	review := loop.Review{Result: result, Evidence: evidence(verdict.Get("evidence"), m.criteria())}
 	if result == loop.Passed {
 		review.ChecksAccepted, review.Resolved = len(m.ChangedChecks) > 0, len(m.Earlier)
 		return review
 	}
 	for _, entry := range verdict.Get("findings").Array() {
-		if f := finding(entry, root); f != (loop.Finding{}) && len(review.Findings) < mostFindings {
+		if f := finding(entry, root, project); f != (loop.Finding{}) && len(review.Findings) < mostFindings {
 			review.Findings = append(review.Findings, f)
 		}
 	}
@@ -44,10 +44,11 @@ func details(result loop.Result, verdict gjson.Result, root string, m Material) 
 	return review
 }
 
-func finding(entry gjson.Result, root string) loop.Finding {
-	file := entry.Get("file").Str
-	if inside, err := filepath.Rel(root, file); err == nil && filepath.IsAbs(file) && filepath.IsLocal(inside) {
-		file = filepath.ToSlash(inside)
+func finding(entry gjson.Result, root, project string) loop.Finding {
+	file := fromRoot(project, entry.Get("file").Str)
+	if project != root {
+		// A host that reads a copy starts in the folder above it, and names files from there.
+		file = strings.TrimPrefix(file, filepath.Base(project)+"/")
 	}
 	f := loop.Finding{
 		File:    text.OneLine(file, mostPath),

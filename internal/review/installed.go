@@ -17,11 +17,11 @@ import (
 const shellWords = ". : alias break case cd command continue echo eval exec exit export false for hash if kill " +
 	"printf pwd read readonly return set shift source test times trap true type ulimit umask unset until wait while"
 
-// Installed finds a reviewer that is missing, without running it.
+// Installed finds a reviewer that is missing, or that could not be confined, without running it.
 func Installed(reviewer loop.Reviewer, root string) error {
 	if reviewer.Command == "" {
-		if (agent.Program{Host: reviewer.Host}).Check() == nil {
-			return nil
+		if spec, known := hosts.Named(reviewer.Host); known && (agent.Program{Host: reviewer.Host}).Check() == nil {
+			return agent.Confinable(spec, root)
 		}
 		return text.Error("the reviewer "+text.Visible(reviewer.Host)+" is not on PATH",
 			"Install it, or use --review-with "+hosts.Choices()+", or --review-cmd")

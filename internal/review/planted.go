@@ -2,17 +2,11 @@ package review
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode"
-)
 
-func (m Material) diffPath(root string) string {
-	if filepath.IsAbs(m.DiffFile) {
-		return m.DiffFile
-	}
-	return filepath.Join(root, m.DiffFile)
-}
+	"ralph-loop/internal/disk"
+)
 
 // quotable is the gist of all that the reviewer was handed. The prompt holds no verdict, but the reviewer can
 // read the same text in the project's files, and quote it from there.
@@ -22,7 +16,7 @@ func (m Material) quotable(root string) string {
 		all.WriteString(gist(s.data))
 	}
 	if m.DiffFile != "" {
-		diff, _ := os.ReadFile(m.diffPath(root)) // what we cannot read, the reviewer could not quote
+		diff, _ := os.ReadFile(disk.Resolve(root, m.DiffFile)) // what we cannot read, the reviewer could not quote
 		all.WriteString(gist(string(diff)))
 	}
 	return all.String()

@@ -3,6 +3,7 @@ package review
 
 import (
 	"context"
+	"path/filepath"
 	"time"
 
 	"ralph-loop/internal/agent"
@@ -35,11 +36,16 @@ type Material struct {
 func Run(
 	ctx context.Context, reviewer loop.Reviewer, root string, m Material, timeout, maxWait time.Duration,
 ) (loop.Review, *host.Failure) {
-	if err := Installed(reviewer, root); err != nil && reviewer.Command == "" {
-		failure := host.NewFailure(host.NoStart, err.Error())
-		return unavailable(failure.Detail), failure
+	m.DiffFile = fromRoot(root, m.DiffFile)
+	// A host may be given a copy of the project to read.
+	project := root
+	request := agent.ReviewRequest{
+		Root: root, Handout: m.DiffFile, Schema: schema, Timeout: timeout, MaxWait: maxWait,
+		Prompt: func(at string) string {
+			project = at
+			return prompt(project, m)
+		},
 	}
-	request := host.Request{Prompt: prompt(root, m), Timeout: timeout, MaxWait: maxWait}
 	if m.Item != nil {
 		request.Item = m.Item.ID
 	}
@@ -50,20 +56,20 @@ func Run(
 		bounded, stop = context.WithTimeout(ctx, timeout+maxWait)
 		defer stop()
 	}
-	result := agent.Review(bounded, reviewer, root, schema, request)
+	result := agent.Review(bounded, reviewer, request)
 
 	var review loop.Review
 	failure := result.Failure
 	switch {
 	case ctx.Err() != nil:
 		review, failure = unavailable("the review was cut short"), nil
-	case failure == nil && bounded.Err() != nil, failure != nil && failure.Kind == host.Overtime:
+	case bounded.Err() != nil, failure != nil && failure.Kind == host.Overtime:
 		failure = host.NewFailure(host.Overtime, "still running after "+loop.ShortDuration(timeout))
 		review = unavailable("the reviewer was " + failure.Detail)
 	case failure != nil:
 		review = unavailable("the reviewer met " + failure.String())
 	default:
-		review = read(result.Message, root, m)
+		review = read(result.Message, root, project, m)
 	}
 	review.Used = result.Usage
 	return review, failure
@@ -71,4 +77,12 @@ func Run(
 
 func unavailable(cause string) loop.Review {
 	return loop.Review{Result: loop.Unavailable, Cause: text.OneLine(cause, 600)}
+}
+
+// fromRoot shortens an absolute path that is under root.
+func fromRoot(root, path string) string {
+	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
+	}
+	return path
 }

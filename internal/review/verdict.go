@@ -16,8 +16,8 @@ import (
 // verdictKey counts only as it is spelled here. The prompt would let one with escapes through.
 const verdictKey = `"verdict"`
 
-// read finds the reviewer's own verdict in its last message.
-func read(message, root string, m Material) loop.Review {
+// read finds the reviewer's own verdict in its last message. project is where it was told that root is.
+func read(message, root, project string, m Material) loop.Review {
 	objects, prose, complete := split(message)
 	objects = slices.DeleteFunc(objects, func(object gjson.Result) bool { return len(results(object)) == 0 })
 	if !complete || len(objects) > mostListed {
@@ -41,7 +41,7 @@ func read(message, root string, m Material) loop.Review {
 	case len(said) > 1 || said[0] == loop.Passed && hasBrokenFail(prose):
 		return unavailable("the reviewer gave verdicts that disagree")
 	}
-	return details(said[0], objects[len(objects)-1], root, m)
+	return details(said[0], objects[len(objects)-1], root, project, m)
 }
 
 // isBare reports whether a message is a verdict and no more. A simple command prints that whatever the diff

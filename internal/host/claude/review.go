@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"context"
 	"os"
 
 	"ralph-loop/internal/host"
@@ -8,7 +9,7 @@ import (
 
 // confine leaves three tools that read. --safe-mode drops hooks, plugins and CLAUDE.md, and unlike --bare it
 // keeps the login. The project's settings are left out because they can name commands and another server.
-func confine(c *host.Confinement) error {
+func confine(_ context.Context, c *host.Confinement) error {
 	c.Add("--safe-mode", "--setting-sources", "user", "--strict-mcp-config", "--tools", "Read,Grep,Glob",
 		"--permission-mode", "dontAsk", "--no-session-persistence", "--json-schema", c.Schema)
 	c.AddModel()

@@ -27,7 +27,7 @@ func (f *Fork) guard(g *host.Guard) error {
 		return err
 	}
 	path = strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(filepath.ToSlash(path))
-	config, err := f.configWith("plugin.-1", host.ToJSON("file:///"+strings.TrimPrefix(path, "/"), ""))
+	config, err := f.configWith(map[string]any{"plugin.-1": "file:///" + strings.TrimPrefix(path, "/")})
 	g.Env = []string{host.SelfVariable + "=" + g.Self, config}
 	if flag := g.Flag("--pure", "--attach"); flag != "" {
 		g.Gap = f.Title + " does not load our plugin with " + flag
@@ -35,15 +35,19 @@ func (f *Fork) guard(g *host.Guard) error {
 	return err
 }
 
-// configWith returns the variable that carries configuration, with one more JSON value in it.
-func (f *Fork) configWith(path, value string) (string, error) {
+// configWith returns the variable that carries configuration, with more values set in it by their paths.
+func (f *Fork) configWith(values map[string]any) (entry string, err error) {
 	variable := f.Prefix + "_CONFIG_CONTENT"
 	config := string(jsonc.ToJSON([]byte(cmp.Or(os.Getenv(variable), "{}"))))
 	if !gjson.Valid(config) {
 		return "", text.Error(variable+" is not JSON", "Correct it, or unset it")
 	}
-	config, err := sjson.SetRaw(config, path, value)
-	return variable + "=" + config, err
+	for path, value := range values {
+		if config, err = sjson.Set(config, path, value); err != nil {
+			return "", err
+		}
+	}
+	return variable + "=" + config, nil
 }
 
 // script has one of our plugins call the hook under the fork's name.

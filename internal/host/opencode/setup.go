@@ -13,10 +13,13 @@ import (
 //go:embed ralph-loop.js
 var loopPlugin string
 
+func (f *Fork) usualDir(home string) string {
+	return filepath.Join(host.Folder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), f.Name)
+}
+
 // install writes one JavaScript file, which registers its own commands.
 func (f *Fork) install(p host.Place) host.Installation {
-	usual := filepath.Join(host.Folder("XDG_CONFIG_HOME", filepath.Join(p.Home, ".config")), f.Name)
-	in := p.Installation(host.Folder(f.Prefix+"_CONFIG_DIR", usual), "."+f.Name)
+	in := p.Installation(host.Folder(f.Prefix+"_CONFIG_DIR", f.usualDir(p.Home)), "."+f.Name)
 	plugin := strings.ReplaceAll(f.script(loopPlugin), `"__RALPH_LOOP_BINARY__"`, host.ToJSON(p.Binary, ""))
 	path := filepath.Join(in.Dir, "plugins", "ralph-loop.js")
 	in.Files = []host.File{{Path: path, Content: "// " + host.Mark + "\n" + plugin}}
