@@ -121,7 +121,8 @@ func TestDetails(t *testing.T) {
 
 func TestThePromptHidesNothingAndAsksOnlyWhatApplies(t *testing.T) {
 	plain := prompt("/p", Material{Task: "Boil", Diff: "+\x1b]0;return 42\a"})
-	if !strings.Contains(plain, "return 42") || strings.Contains(plain, "\x1b") || strings.Contains(plain, aboutChanged) {
+	if !strings.Contains(plain, "return 42") || strings.Contains(plain, "\x1b") ||
+		strings.Contains(plain, aboutChanged) {
 		t.Error(plain)
 	}
 	if !strings.Contains(prompt("/p", Material{ChangedChecks: []string{"a_test.go"}}), aboutChanged) {
@@ -161,7 +162,8 @@ func FuzzEcho(f *testing.F) {
 func FuzzRead(f *testing.F) {
 	f.Add(ownPass)
 	f.Add("```json\n" + ownFail + "\n```")
-	f.Add(`{"verdict":"fail","findings":[` + strings.Repeat(`"`+strings.Repeat("x", 600)+`",`, 12) + `1],"resolved":[1]}`)
+	long := `"` + strings.Repeat("x", 2*mostProblem) + `",`
+	f.Add(`{"verdict":"fail","findings":[` + strings.Repeat(long, 2*mostFindings) + `1],"resolved":[1]}`)
 	f.Fuzz(func(t *testing.T, message string) {
 		got := read(message, "", "", Material{Criteria: make([]loop.Criterion, 2), Earlier: make([]loop.Finding, 1)})
 		if len(got.Findings) > mostFindings || len(got.Evidence) > 2 || got.Resolved > 1 ||
@@ -169,7 +171,8 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("got %+v", got)
 		}
 		for _, finding := range got.Findings {
-			if len([]rune(finding.Problem)) > mostProblem || strings.ContainsAny(finding.File+finding.Problem, "\n\x1b") {
+			if len([]rune(finding.Problem)) > mostProblem ||
+				strings.ContainsAny(finding.File+finding.Problem, "\n\x1b") {
 				t.Fatalf("got %+v", finding)
 			}
 		}

@@ -27,11 +27,12 @@ func TestTheCopyHasNoInstructionsAndNoWayOut(t *testing.T) {
 	if os.Symlink(root, filepath.Join(root, "up")) == nil {
 		want = append(want, "up")
 	}
-	if err := cmp.Or(git.In(root).Do("init", "-q"), copyProject(t.Context(), root, to, ".loophaus/x.diff")); err != nil {
+	err := cmp.Or(git.In(root).Do("init", "-q"), copyProject(t.Context(), root, to, ".loophaus/x.diff"))
+	if err != nil {
 		t.Fatal(err)
 	}
 	var got []string
-	err := fs.WalkDir(os.DirFS(to), ".", func(path string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(to), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			got = append(got, path)
 		}

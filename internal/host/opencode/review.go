@@ -47,7 +47,8 @@ func readOnly(root string) string {
 func (f *Fork) servers() (names []string) {
 	home, _ := os.UserHomeDir()
 	paths := []string{os.Getenv(f.Prefix + "_CONFIG"), filepath.Join(f.usualDir(home), "config.json")}
-	for _, dir := range []string{f.usualDir(home), filepath.Join(home, "."+f.Name), os.Getenv(f.Prefix + "_CONFIG_DIR")} {
+	dirs := []string{f.usualDir(home), filepath.Join(home, "."+f.Name), os.Getenv(f.Prefix + "_CONFIG_DIR")}
+	for _, dir := range dirs {
 		if dir != "" {
 			paths = append(paths, filepath.Join(dir, f.Name+".json"), filepath.Join(dir, f.Name+".jsonc"))
 		}
