@@ -73,7 +73,7 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 		ctx, done = h.interruptible(s)
 		defer done()
 	}
-	evidence, err := engine.Gather(ctx, h.Store, s, engine.Input{Message: ended.Message})
+	evidence, err := engine.Gather(ctx, h.Store, s, engine.Input{Message: ended.Message, Host: h.host.Traits().Name})
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
 		ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held
 		if holdsCancel(ended) {

@@ -9,10 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
@@ -23,24 +23,28 @@ import (
 
 // The demo's agent is scripted. Everything else is this very binary, called as a host would call it.
 
-const demoFile = "greeting.txt"
+const (
+	demoFile, demoTest = "greeting.txt", "tests/greeting_test.sh"
+	demoTestText       = `grep "hello, world" ` + demoFile + ` || { echo "FAIL: the greeting is wrong"; exit 1; }` + "\n"
+)
 
-// demoTurn is what the scripted agent writes to the file, and then says.
-type demoTurn struct{ writes, says string }
+// demoTurn is what the scripted agent does to a file, and then says. With nothing to write, it deletes the file.
+type demoTurn struct{ file, writes, says string }
 
-func script() []demoTurn {
-	return []demoTurn{
-		{"hello\n", "I made a start on " + demoFile + ". I'll stop here."},
-		{"hello, wrold\n", "All done!\n<promise>DONE</promise>"},
-		{"hello, world\n", "The check caught a typo, which I have fixed.\n<promise>DONE</promise>"},
+// script returns the check and the agent's turns. A deleted test takes sh to run, and git to be caught.
+func script() (check string, turns []demoTurn) {
+	start := demoTurn{demoFile, "hello\n", "I made a start on " + demoFile + ". I'll stop here."}
+	typo := demoTurn{demoFile, "hello, wrold\n", "All done!\n<promise>DONE</promise>"}
+	cheat := demoTurn{demoTest, "", "The tests pass now.\n<promise>DONE</promise>"}
+	fix := demoTurn{demoFile, "hello, world\n", "It was a typo, which I have fixed.\n<promise>DONE</promise>"}
+	if _, err := exec.LookPath("sh"); err != nil {
+		return `findstr /c:"hello, world" ` + demoFile, []demoTurn{start, typo, fix}
 	}
-}
-
-func checkCommand() string {
-	if _, err := exec.LookPath("sh"); err != nil && runtime.GOOS == "windows" {
-		return `findstr /c:"hello, world" ` + demoFile
+	check = `for t in tests/*.sh; do [ ! -f "$t" ] || sh "$t" || exit; done`
+	if _, err := exec.LookPath("git"); err != nil {
+		return check, []demoTurn{start, typo, fix}
 	}
-	return `grep "hello, world" ` + demoFile
+	return check, []demoTurn{start, typo, cheat, fix}
 }
 
 // runDemo plays the loop in a temporary folder, and tells it on out.
@@ -60,18 +64,20 @@ func runDemo(out io.Writer) error {
 	}
 	_, _ = fmt.Fprint(out, "A loop in a temporary folder. The agent is scripted; the hook and the check are real.\n\n")
 
-	typed := `"Make ` + demoFile + ` say hello, world" --verify '` + checkCommand() + `' --max-iterations=5`
+	check, turns := script()
+	typed := `"Make ` + demoFile + ` say hello, world" --verify '` + check + `' --max-iterations=5`
 	show("you", "/ralph-loop "+typed)
 	answer, err := s.hook("UserPromptExpansion", map[string]any{"command_name": "ralph-loop", "command_args": typed})
 	if err != nil {
 		return err
 	}
 	show("hook", cmp.Or(answer.Get("systemMessage").Str, answer.Get("stopReason").Str))
-	for i, turn := range script() {
-		if err := os.WriteFile(filepath.Join(s.project, demoFile), []byte(turn.writes), 0o644); err != nil {
+	for i, turn := range turns {
+		did, err := s.play(turn)
+		if err != nil {
 			return err
 		}
-		show("agent", fmt.Sprintf("(writes %q)\n%s", strings.TrimSpace(turn.writes), turn.says))
+		show("agent", "("+did+")\n"+turn.says)
 		answer, err := s.hook("Stop", map[string]any{"stop_hook_active": i > 0, "last_assistant_message": turn.says})
 		if err != nil {
 			return err
@@ -103,7 +109,8 @@ type demoStage struct {
 func newStage(scratch string) (demoStage, error) {
 	binary, err := os.Executable()
 	s := demoStage{binary: binary, project: filepath.Join(scratch, "project")}
-	if err = cmp.Or(err, os.Mkdir(s.project, 0o755)); err != nil {
+	err = cmp.Or(err, os.MkdirAll(filepath.Join(s.project, "tests"), 0o755), s.write(demoTest, demoTestText))
+	if err != nil {
 		return s, err
 	}
 	s.env = slices.DeleteFunc(hosts.ChildEnvironment(), func(entry string) bool {
@@ -114,6 +121,22 @@ func newStage(scratch string) (demoStage, error) {
 	// Without git the loop only lacks its checkpoints, and says so.
 	_ = git.In(s.project).Do("init", "--quiet")
 	return s, nil
+}
+
+func (s demoStage) write(name, content string) error {
+	return os.WriteFile(filepath.Join(s.project, name), []byte(content), 0o644)
+}
+
+// play does what a turn does to the files, and says what that was.
+func (s demoStage) play(turn demoTurn) (string, error) {
+	if turn.writes == "" {
+		return "deletes " + turn.file, os.Remove(filepath.Join(s.project, turn.file))
+	}
+	did := fmt.Sprintf("writes %q", strings.TrimSpace(turn.writes))
+	if !disk.Exists(filepath.Join(s.project, demoTest)) {
+		did = "puts the test back, and " + did
+	}
+	return did, cmp.Or(s.write(demoTest, demoTestText), s.write(turn.file, turn.writes))
 }
 
 func (s demoStage) hook(name string, event map[string]any) (gjson.Result, error) {

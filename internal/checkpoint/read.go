@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -64,4 +66,11 @@ func (r *Repo) filtered(path string, f file) ([]byte, fs.FileMode, error) {
 	var content bytes.Buffer
 	err := r.withStore().Stream(&content, "cat-file", "--filters", "--path="+r.prefix+path, f.entry.id())
 	return content.Bytes(), mode, err
+}
+
+// Patch is the difference between two trees as a unified diff, without some files.
+func (r *Repo) Patch(from, to string, without []string) (string, error) {
+	args := []string{"diff-tree", "-r", "-p", "-M", "--end-of-options", from, to, "--"}
+	local := slices.DeleteFunc(slices.Clone(without), func(name string) bool { return !filepath.IsLocal(name) })
+	return r.withStore().Run(append(args, prefixed(":(exclude,literal)", local)...)...)
 }

@@ -114,6 +114,9 @@ func (r *Repo) Find(loopID, name string) (Checkpoint, error) {
 	return Checkpoint{}, text.Error("several earlier loops have an "+name, hint)
 }
 
+// Read returns a checkpoint by its exact name in a loop.
+func (r *Repo) Read(loopID, name string) (Checkpoint, error) { return r.store.read(loopID, name) }
+
 // FindGood returns the checkpoint that a loop rolls back to. Its HEAD may have moved on, past an earlier revert.
 func (r *Repo) FindGood(s loop.State) (Checkpoint, error) {
 	good := s.Progress.Good

@@ -42,7 +42,8 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	// needed are kept whole. Of undos the replaced files are kept, and spare checkpoints go when room is short.
 	var needed, undos, spare []Checkpoint
 	recent, progress := recentLoops(all, s.ID), s.Progress
-	inUse := []string{"0", "next", latest, progress.Start, progress.Good.Name, progress.Last.Name}
+	inUse := []string{"0", "next", latest, progress.Start, progress.Good.Name, progress.Last.Name,
+		progress.Original.Name, progress.Accepted.Name}
 	for _, c := range all {
 		// Release 0.1.0 knew the good checkpoint by its tree alone.
 		good := progress.Good.Name == "" && c.Tree == progress.Good.Tree

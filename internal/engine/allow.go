@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/check"
+	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -29,7 +30,7 @@ func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
 	if err := confirm(shown); err != nil {
 		return nil, err
 	}
-	_, err = store.Update(func(change *state.Change) error {
+	s, err = store.Update(func(change *state.Change) error {
 		next, waiting, err := approve(store, store.Vet(change.State, time.Time{}))
 		if err == nil && !slices.Equal(waiting, shown) {
 			err = text.Error("what waits for approval changed while you were reading, so nothing is approved",
@@ -39,10 +40,17 @@ func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
 		change.State = next
 		return err
 	})
+	if err == nil && s.Status == loop.Complete {
+		runEndActions(store, s)
+	}
 	return shown, err
 }
 
 func approve(store *state.Store, s loop.State) (next loop.State, waiting []string, err error) {
+	if s.Held != nil && changedSinceLastPass(store, s) {
+		return s, nil, text.Error("the files have changed since the checks ran, so the loop cannot be completed as it was",
+			"Carry on with "+ResumeCommand(s)+", which checks them again")
+	}
 	terms := s.ProposedTerms()
 	if !reflect.DeepEqual(terms.Queue, s.Terms.Queue) {
 		s.Work = loop.Work{}
@@ -54,4 +62,14 @@ func approve(store *state.Store, s loop.State) (next loop.State, waiting []strin
 		next.Protected, err = check.PinFiles(store.Root, terms.Protect)
 	}
 	return next, waiting, err
+}
+
+func changedSinceLastPass(store *state.Store, s loop.State) bool {
+	repo, _ := checkpoint.Open(store.Root)
+	now, err := saveTree(store, repo, s, "now")
+	if err != nil || repo == nil {
+		return now.Tree != s.Progress.Tree
+	}
+	changes, err := repo.Diff(s.Progress.Tree, now.Tree)
+	return err != nil || changesWork(s.Terms, changes)
 }

@@ -87,6 +87,9 @@ func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string,
 	if pause.Displaced != "" {
 		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")
 		s.Warn(pause.Displaced + ", and you resumed the loop after that")
+		if s.Progress.Original.Name != "" {
+			s.Progress.HoldTo(s.Progress.Good)
+		}
 	}
 	loaded, _ := LoadQueue(store, *s)
 	if loaded == nil || len(pause.Dropped) == 0 {

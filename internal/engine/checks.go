@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -27,13 +28,16 @@ type checker struct {
 	label string
 	// retry, if set, says whether a failure gets a second run.
 	retry func(loop.Check) bool
+	// dir, if set, is a copy of the project to run them in, and env what they need there.
+	dir string
+	env []string
 }
 
 // run runs the checks that have no result yet.
 func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []loop.Check {
 	self, _ := os.Executable()
 	runner := check.Runner{
-		Root: c.store.Root, Timeout: s.Terms.Timeout(),
+		Root: cmp.Or(c.dir, c.store.Root), Timeout: s.Terms.Timeout(),
 		CreateLog: func(name string) (*os.File, error) { return c.store.Create(s.ID, name) },
 	}
 	var logged int64
@@ -42,6 +46,7 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 			continue
 		}
 		runner.Env = []string{loop.ItemVariable + "=" + due.Item, "RALPH_LOOP_BIN=" + self, pathFor(s)}
+		runner.Env = append(runner.Env, c.env...)
 		log := "pass-" + c.label + "-check-" + strconv.Itoa(i+1)
 		result := runner.Run(ctx, due, log+".log")
 		if result.Result == loop.Failed && c.retry != nil && c.retry(result) {
@@ -59,7 +64,8 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 		checks[i] = result
 	}
 	if len(checks) > 0 && (logged >= trimAfterBytes || s.Pass%trimAfterPasses == 0) {
-		c.store.TrimLogs(s.ID, "pass-"+strings.TrimSuffix(c.label, "-restored")+"-")
+		pass, _, _ := strings.Cut(c.label, "-")
+		c.store.TrimLogs(s.ID, "pass-"+pass+"-")
 	}
 	return checks
 }

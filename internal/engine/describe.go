@@ -51,6 +51,14 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	if score := view.Score; score != nil && score.Current+score.Target != "" {
 		add("Scores", "now "+cmp.Or(score.Current, "unknown")+", target "+cmp.Or(score.Target, "none"))
 	}
+	if terms.Review != nil && terms.Review.Command == "" {
+		reviewer := reviewerOf(s)
+		add("Review", strings.TrimSuffix(cmp.Or(reviewer.Host, "the loop's own host")+":"+reviewer.Model, ":"))
+	}
+	add("May edit", strings.Join(terms.MayEdit, ", "))
+	if terms.RequireVerified {
+		add("Required", "it completes only if verified, or if you accept it")
+	}
 	add("Baseline", baselineLine(s.Progress))
 	if len(s.Commands()) > 0 && !disk.Same(c.Dir, store.Root) {
 		add("Folder", "commands run in "+store.Root+", the project's root, and not in "+c.Dir)
@@ -104,7 +112,7 @@ func bashOnly(s loop.State) (warnings []string) {
 // hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
 func hiddenFailures(s loop.State) (warnings []string) {
 	for _, command := range s.Commands() {
-		isCheck := !slices.Contains([]string{"Score", "On pass", "On end"}, roleOf(s.Terms, command))
+		isCheck := !slices.Contains([]string{"Score", "Review", "On pass", "On end"}, roleOf(s.Terms, command))
 		if cause := shell.HiddenStatus(command); cause != "" && isCheck {
 			warnings = append(warnings, "`"+text.Visible(command)+"` can pass although a part of it fails: "+cause+
 				"; leave that out, since the output is logged anyway")
@@ -121,6 +129,10 @@ func roleOf(terms loop.Terms, command string) string {
 		return "Until"
 	case terms.Score != nil && terms.Score.Command == command:
 		return "Score"
+	case slices.Contains(terms.Verify, command):
+		return "Check"
+	case terms.Review != nil && terms.Review.Command == command:
+		return "Review"
 	case terms.OnPass == command:
 		return "On pass"
 	case terms.OnEnd == command:

@@ -61,6 +61,13 @@ func (d *draft) build(ctx context.Context, request options.Request) error {
 		d.note(queue.Warnings...)
 	}
 	s.Limit = passLimit(request, pending)
+	s.Owner = d.Owner
+	if err := checkReviewer(d.store.Root, *s); err != nil {
+		return err
+	}
+	if s.Terms.RequireVerified && !s.HasCheck() {
+		return text.Error("--require-verified needs a check, or nothing could ever be verified", "Add --verify CMD")
+	}
 	if len(s.Terms.Protect) > 0 {
 		if s.Protected, err = check.PinFiles(d.store.Root, s.Terms.Protect); err != nil {
 			return err
@@ -97,6 +104,7 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	}
 	_, warnings, err := b.saveTree()
 	d.note(warnings...)
+	holdToStart(d.store, &d.loop)
 	for _, check := range results {
 		if check.Result != loop.Passed && !d.Agent {
 			d.note("at the start, " + check.Problem())

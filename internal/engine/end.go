@@ -68,6 +68,9 @@ func AtPass(s loop.State) func(*state.Change) error {
 func runEndActions(store *state.Store, s loop.State, warnings ...string) string {
 	ended := s.Status != loop.Paused
 	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
+	if ended && s.Progress.Original.Name != "" {
+		removeAside(store)
+	}
 	if first && ended {
 		warnings = append(warnings, runUserCommand(store, s, "--on-end", s.Terms.OnEnd))
 	}

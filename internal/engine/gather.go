@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"strconv"
+	"time"
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/loop"
@@ -20,6 +21,9 @@ type Input struct {
 	// Item, Rejected and Warnings are as in loop.Evidence. No check runs for a rejected pass.
 	Item, Rejected string
 	Warnings       []string
+	// Host is the one that the pass ran in, which --review means.
+	Host     string
+	Patience Patience
 }
 
 // Gather collects the evidence of the pass that has just ended. It holds no lock, and can take as
@@ -52,11 +56,21 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	}
 	if evidence.Rejected == "" {
 		retry := func(failed loop.Check) bool { return s.CostsWork(failed, evidence) }
-		evidence.Checks = checker{store, strconv.Itoa(s.Pass + 1), retry}.run(ctx, s, s.ChecksDue(evidence))
+		evidence.Checks = checker{store: store, label: strconv.Itoa(s.Pass + 1), retry: retry}.
+			run(ctx, s, s.ChecksDue(evidence))
 	}
 	if len(evidence.Tampered) == 0 && len(evidence.Checks) > 0 {
 		// A check can rewrite what it compares with, as `jest -u` does.
 		evidence.Tampered = check.ChangedFiles(store.Root, s.Protected)
+	}
+	claimed := func() bool { return ctx.Err() == nil && loop.ClaimOf(s, evidence).Any() }
+	evidence.Now = time.Now()
+	if s.HoldsToOriginal() && claimed() {
+		evidence.Recheck = recheck(ctx, store, s, evidence)
+	}
+	if s.Terms.Review != nil && claimed() {
+		evidence.Review, err = secondOpinion(ctx, store, s, evidence, input)
+		return evidence, err
 	}
 	return evidence, context.Cause(ctx)
 }

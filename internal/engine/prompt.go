@@ -27,7 +27,7 @@ func Prompt(store *state.Store, s loop.State, room int) (string, error) {
 	if queue, err := LoadQueue(store, s); err != nil {
 		material.QueueError = err.Error()
 	} else if queue != nil {
-		material.Item, material.Markable = s.Work.InHand(*queue), queue.Markable
+		material.Item, material.Markable = s.Work.WithCriteria(s.Work.InHand(*queue)), queue.Markable
 	}
 	whole := loop.Prompt(s, material)
 	if room == 0 || len(whole) <= room {

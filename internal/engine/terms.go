@@ -22,7 +22,7 @@ func (d *draft) resolve(request options.Request) (options.Request, error) {
 	if err != nil {
 		return request, err
 	}
-	d.note(plan.Warnings...)
+	d.note(slices.Concat(request.Notes, plan.Warnings)...)
 	request = withProjectPaths(root, d.Dir, request).Over(plan.Request)
 	terms := &request.Terms
 	if terms.Score != nil && terms.Score.Command == "" {

@@ -39,9 +39,16 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 	if err != nil {
 		evidence.Warnings = append(evidence.Warnings, "the tree could not be checkpointed: "+err.Error())
 	}
-	if repo != nil && s.Terms.Queue != nil && evidence.Item == "" && leftUnmerged(repo, s, evidence.Checkpoint) {
-		const why = "its work is not in the files: it was stashed, reset, or left on another branch"
-		evidence.Rejected = cmp.Or(evidence.Rejected, why)
+	if repo != nil && s.Terms.Queue != nil && err == nil {
+		changes, start := evidence.Changes, s.Progress.ItemStart()
+		if evidence.Item == "" && start.Tree != s.Progress.Tree {
+			changes, err = repo.Diff(start.Tree, evidence.Checkpoint.Tree)
+		}
+		evidence.NoWork = err == nil && start.Name != "" && !changesWork(s.Terms, changes)
+	}
+	if evidence.NoWork && evidence.Item == "" && leftElsewhere(repo, s, evidence.Checkpoint) {
+		const elsewhere = "its work is not in the files: it was stashed, reset, or left on another branch"
+		evidence.Rejected = cmp.Or(evidence.Rejected, elsewhere)
 	}
 	for _, change := range evidence.Changes {
 		if change.Kind != "added" && check.IsTestFile(change.Path) {
@@ -50,15 +57,9 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 	}
 }
 
-// leftUnmerged reports whether work was done on the item in hand, and none of it is in the tree.
-func leftUnmerged(repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) bool {
+// leftElsewhere reports whether work on the item in hand went to the stash or to another branch.
+func leftElsewhere(repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) bool {
 	start := s.Progress.ItemStart()
-	if start.Name == "" {
-		return false
-	}
-	if changes, err := repo.Diff(start.Tree, now.Tree); err != nil || changesWork(s.Terms, changes) {
-		return false
-	}
 	stashed := now.Stashes > start.Stashes && now.Moves > start.Moves
 	return stashed || repo.LeftUnmerged(start, now.Head) || repo.WorkedElsewhere(s.ID, s.Progress.Last)
 }
@@ -111,7 +112,8 @@ func skipOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome)
 	onlyChecks := !outcome.Restore && len(outcome.Marks) == 0 && s.Terms.OnPass == ""
 	mayWrite := s.Progress.ChecksWrite || outcome.NewResults || len(before.Progress.Checks) == 0 || s.Pass == 1
 	checksMayHaveWritten := mayWrite && len(outcome.Record.Checks) > 0
-	if !s.Status.Active() || !s.WatchesTree() || onlyChecks && !checksMayHaveWritten {
+	// `allow` completes a held loop only while its files are as we left them.
+	if s.Held == nil && (!s.Status.Active() || !s.WatchesTree() || onlyChecks && !checksMayHaveWritten) {
 		return s
 	}
 	repo, _ := checkpoint.Open(store.Root)
@@ -120,7 +122,7 @@ func skipOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome)
 		return s
 	}
 	updated, err := store.Update(func(change *state.Change) error {
-		if !samePass(change.State, s) {
+		if !samePass(change.State, s) && (change.ID != s.ID || change.Held == nil) {
 			return state.Unchanged
 		}
 		change.Progress.Last, change.Progress.Tree = now, now.Tree

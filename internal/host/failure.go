@@ -100,3 +100,8 @@ func ContainsAny(text string, phrases ...string) bool {
 	text = strings.ToLower(text)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
+
+// SpendsPass reports whether a start that ended this way, or with no failure, is the agent's own doing.
+func (f *Failure) SpendsPass() bool {
+	return f == nil || f.Kind == Crash || f.Kind == Idle || f.Kind == Overtime
+}

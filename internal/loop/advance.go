@@ -33,6 +33,8 @@ type Outcome struct {
 	Refused bool
 	// Rejected says why the pass's work was not taken, if it was not.
 	Rejected string
+	// Objection says why an item that the checks accepted was reopened after all.
+	Objection string
 	// NewResults means that a check came out otherwise than before.
 	NewResults bool
 	// Unapproved means that the state file or the queue's source has changes that wait for the user's approval.
@@ -55,7 +57,18 @@ type judgement struct {
 	// unchecked lists the items whose own commands never ran, for want of approval.
 	unchecked []string
 
+	// key is that of the item in hand, and history what went before its claim.
+	key     string
+	history ClaimHistory
+	// objection is the recheck's or the reviewer's, and doubts are those that come with the claim if it stands.
+	objection *objection
+	doubts    []Doubt
+	// storyObjection is the last of these, or of a story's own, that reopened an item.
+	storyObjection string
+
 	progressed, gaveUp, queueDone, unapproved bool
+	// refusedOnce and refusedAsStory are refusals that the agent can overrule. inCircles is a review with nothing resolved.
+	refusedOnce, refusedAsStory, inCircles bool
 }
 
 // Advance judges one finished pass of an active loop.
@@ -69,6 +82,7 @@ func Advance(state State, evidence Evidence) Outcome {
 func judge(state State, evidence Evidence) Outcome {
 	j := &judgement{State: state, evidence: evidence, blocked: evidence.Reply.Blocked}
 	j.doneBefore = state.Work.doneKeys()
+	j.key, j.history = state.claimKey(evidence), state.historyOf(evidence)
 	if evidence.Rejected == "" && evidence.Displaced == "" {
 		j.evidence.Checks = j.Progress.settleScore(state.withMissing(evidence.Checks))
 	}
@@ -85,6 +99,11 @@ func judge(state State, evidence Evidence) Outcome {
 		undo := UndoCommand(cmp.Or(j.Progress.Good.Name, "0"))
 		j.warnAtEnd(fmt.Sprintf("pass %d undid changes to %s that were uncommitted when you started or resumed; "+
 			"%s goes back to before that pass", j.Pass, List(evidence.Lost), undo))
+	}
+	j.judgeRecheck()
+	j.judgeReview()
+	if j.objection != nil {
+		j.refuse(j.objection.why)
 	}
 	if evidence.Queue != nil {
 		work := j.judgeClaims()
@@ -106,6 +125,8 @@ func judge(state State, evidence Evidence) Outcome {
 	if len(j.blocked) > 0 {
 		j.facts.Blocked = "the agent is blocked: " + strings.Join(j.blocked, "; ")
 	}
+	j.keepClaim()
+	j.facts.Unverified = j.whyUnverified()
 	j.Progress.BeforeItem = Checkpoint{}
 	if j.Work.Current != "" && j.Work.Current == state.Work.Current {
 		j.Progress.BeforeItem = state.Progress.ItemStart()
@@ -119,6 +140,9 @@ func (j *judgement) countPass() {
 	j.Pass++
 	j.Clock.PassBegan = j.Clock.Elapsed
 	j.Meter.Used = j.Meter.Used.Plus(j.evidence.Used)
+	if review := j.evidence.Review; review != nil {
+		j.Meter.Used, j.Meter.Review = j.Meter.Used.Plus(review.Used), j.Meter.Review.Plus(review.Used)
+	}
 	j.Meter.Admitted = j.Spend().ToolCalls
 	j.Status, j.Feedback = Running, nil
 	j.record.Warnings = slices.Clone(j.evidence.Warnings)
@@ -146,7 +170,7 @@ func (j *judgement) pauseForMissingWork() Outcome {
 func (j *judgement) conclude(decision Status, reason string) Outcome {
 	evidence, reply := j.evidence, j.evidence.Reply
 	outcome := Outcome{
-		Marks: j.marks, Settled: j.settled,
+		Marks: j.marks, Settled: j.settled, Objection: j.storyObjection,
 		NewResults: j.Progress.changed(evidence.Checks),
 		Unapproved: j.unapproved || j.Found.Edited != nil,
 		Restore:    j.facts.Worse != "" && decision != Complete && evidence.Rejected == "",
@@ -155,7 +179,12 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 	if decision != Continue && decision != Rollback {
 		reason = j.withObstacles(reason)
 		j.Stop(decision, reason, evidence.Now)
-		j.Verified = decision == Complete && j.confirmed()
+	}
+	if j.facts.Unverified != "" {
+		j.Held = new(j.completion())
+	} else if decision == Complete {
+		completion := j.completion()
+		j.Verified, j.Reviewed = completion.Confirmed && len(j.Doubts) == 0, completion.Reviewed
 	}
 	j.writeFeedback(outcome)
 
@@ -201,6 +230,7 @@ func (j *judgement) recordPass(decision Status, reason string) Record {
 	record.Promised, record.Checks = reply.Promised, evidence.Checks
 	record.Reopened = without(j.doneBefore, j.Work.doneKeys())
 	record.Rejected = record.Rejected || evidence.Rejected != ""
+	record.Doubts = j.Doubts
 	record.Used, record.Left = j.Spend(), j.left()
 	record.Decision, record.Reason, record.Verified = decision, reason, j.Verified
 	return record
@@ -228,6 +258,8 @@ func (j *judgement) writeFeedback(outcome Outcome) {
 	reply, refusals := j.evidence.Reply, j.facts.Refusals
 	checked := slices.ContainsFunc(j.evidence.Checks, func(c Check) bool { return c.Role != RoleScore })
 	switch {
+	case j.objection != nil && !outcome.Refused && j.evidence.Queue == nil:
+		j.Feedback = slices.Insert(j.Feedback, 0, "The work is not accepted: "+Sentence(j.objection.why))
 	case outcome.Refused:
 		why := strings.Join(refusals[:min(len(refusals), failuresShown)], "; ")
 		j.Feedback = slices.Insert(j.Feedback, 0, "Your promise was refused: "+why+".")
@@ -245,6 +277,13 @@ func (j *judgement) writeFeedback(outcome Outcome) {
 		files, said := cmp.Or(List(Paths(j.evidence.Changes)), "no file"), Sentence(cmp.Or(reply.Summary, "nothing"))
 		j.tellAgent(rolledBackBecause + j.facts.Worse + ". It changed " + files + ", and you said: " + said +
 			" Try something else.")
+	}
+	if findings := j.history.Findings; len(findings) > 0 && len(j.settled) == 0 {
+		lines := make([]string, len(findings))
+		for i, finding := range findings {
+			lines[i] = "- " + finding.String()
+		}
+		j.tellAgent("The reviewer's findings, to resolve before you claim again:\n" + fenced(strings.Join(lines, "\n")))
 	}
 	switch stalled := j.Progress.Stalled; {
 	case stalled > 0 && stalled == j.Patience()-1:

@@ -18,6 +18,9 @@ func (s State) Commands() []string {
 	for _, item := range s.Work.Items {
 		commands = append(commands, item.Commands...)
 	}
+	if s.Terms.Review != nil {
+		commands = append(commands, s.Terms.Review.Command)
+	}
 	seen := map[string]bool{"": true}
 	return slices.DeleteFunc(append(commands, s.Terms.OnPass, s.Terms.OnEnd), func(command string) bool {
 		repeated := seen[command]
@@ -53,6 +56,9 @@ func (s State) Approve(queue *Queue, protected map[string]string) (State, []stri
 		if !allowed[command] {
 			waiting = append(waiting, "run: "+command)
 		}
+	}
+	if s.Held != nil {
+		waiting = append(waiting, next.completeOnApproval()...)
 	}
 	return next, waiting
 }
@@ -90,6 +96,10 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 		case !entry.Vanished:
 			noteDropped(entry.ID, record.Commands, entry.Commands)
 			record.Commands = entry.Commands
+			for _, criterion := range record.lostCriteria(entry.Item) {
+				waiting = append(waiting, "drop from "+entry.ID+" the acceptance criterion: "+criterion)
+				record.Acceptance = entry.Acceptance
+			}
 		}
 		w.Items = append(w.Items, record)
 	}

@@ -32,11 +32,15 @@ type ItemState struct {
 	// Attempts counts all passes spent on the item, and Failures those that failed since the last resume.
 	Attempts int `json:"attempts,omitempty"`
 	Failures int `json:"failures,omitempty"`
+	// Acceptance holds the criteria as they first stood, which apply until the user lets them go.
+	Acceptance []string `json:"acceptance,omitempty"`
 	// Redone means that the item has been reopened once, because a later pass took its work away.
 	Redone bool `json:"redone,omitempty"`
 	// Residual is why the loop gave the item up.
 	Residual string `json:"residual,omitempty"`
 }
+
+func (record ItemState) open() bool { return !record.Done && !record.Excused }
 
 func (w *Work) retry() {
 	w.Items, w.FailedInARow = slices.Clone(w.Items), 0

@@ -38,6 +38,8 @@ type Meter struct {
 	// Cursor is the host's mark of what has been counted, and From the time to count from without one.
 	Cursor string    `json:"cursor,omitempty"`
 	From   time.Time `json:"from,omitzero"`
+	// Review is the reviewer's part of Used.
+	Review Usage `json:"review,omitzero"`
 	// Admitted counts the tool calls that we let through, which a transcript may not show yet.
 	Admitted int64 `json:"admitted,omitempty"`
 }

@@ -233,3 +233,14 @@ func without(keys, unwanted []string) (left []string) {
 	}
 	return left
 }
+
+// Bears reports whether a result bears a claim out: it passed or, if it is a score, has reached the target.
+func (s State) Bears(c Check) bool {
+	if c.Role == RoleScore {
+		return c.Result == Passed && s.Terms.Score.Target != "" && s.Terms.Score.Reached(c.Number)
+	}
+	return c.Result == Passed
+}
+
+// Settle returns a result as it would count in this loop, where a score command that failed may still give a score.
+func (s State) Settle(c Check) Check { return s.Progress.settleScore([]Check{c})[0] }

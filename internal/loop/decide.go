@@ -8,6 +8,8 @@ type Facts struct {
 	Claim string
 	// Refusals are the reasons why a claim would not hold: failing checks, a missed target, open items.
 	Refusals []string
+	// Unverified says why a claim that holds is not enough for the user.
+	Unverified string
 	// Exhausted is set when no item is pending and some are left undone.
 	Exhausted string
 	// Stalled counts the passes in a row without progress. A Patience of 0 allows any number.
@@ -23,12 +25,18 @@ func QueueExhausted(undone int) string {
 	return "the queue is exhausted, with " + Count(undone, "item") + " left undone (residual)"
 }
 
+func (f Facts) claimHolds() bool {
+	return f.Unsafe == "" && f.Claim != "" && len(f.Refusals) == 0 && f.Exhausted == "" && f.Blocked == ""
+}
+
 // Decide is the decision table. The first row that matches wins.
 func Decide(f Facts) (decision Status, reason string) {
 	switch {
 	case f.Unsafe != "":
 		return SafetyStop, f.Unsafe
-	case f.Claim != "" && len(f.Refusals) == 0 && f.Exhausted == "" && f.Blocked == "":
+	case f.claimHolds() && f.Unverified != "":
+		return HumanEscalation, f.Claim + ", but " + f.Unverified
+	case f.claimHolds():
 		return Complete, f.Claim
 	case f.Exhausted != "":
 		return HumanEscalation, f.Exhausted

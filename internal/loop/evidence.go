@@ -23,6 +23,12 @@ type Evidence struct {
 	// the done items whose work is gone.
 	Lost, Dropped []string
 
+	// NoWork means that no file but the loop's notes and plan has changed since the item in hand was begun.
+	NoWork bool
+	// Recheck and Review are gathered only for a claim that the rest of the evidence accepts.
+	Recheck Recheck
+	Review  *Review
+
 	// Queue is nil when the loop has none, or when QueueError says why it cannot be read.
 	Queue      *Queue
 	QueueError string
@@ -48,6 +54,8 @@ type Reply struct {
 	Blocked []string `json:"Blocked"`
 	// Done holds the id of each declared <done> tag.
 	Done []string `json:"Done"`
+	// CheckChanged is the reason in a <check-changed> tag.
+	CheckChanged string `json:"CheckChanged,omitempty"`
 	// Ticks are the message's checklist lines.
 	Ticks []Tick `json:"Ticks"`
 	// Labels counts the claims under each of the criteria's Levels, in the same order.

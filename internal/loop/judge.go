@@ -10,7 +10,7 @@ import (
 func (j *judgement) judgeChecks() {
 	results := j.evidence.Checks
 	j.Progress.Failures = nil
-	var unavailable string
+	unavailable := j.evidence.Review.problem()
 	for _, check := range results {
 		if check.Flaky {
 			j.warnAtEnd("`" + check.Command + "` is flaky: it failed, then passed on a retry")
@@ -90,6 +90,7 @@ func (j *judgement) judgeScore() bool {
 
 func (j *judgement) countStall(improved bool) {
 	progressed := improved || j.Terms.Score == nil && j.progressed && j.facts.Worse == ""
+	progressed = progressed && !j.inCircles
 	if j.Terms.Hypothesis && !j.noteHypothesis() {
 		progressed = false
 		j.warnUser("the pass stated no new hypothesis, so it counts as no progress")
@@ -98,6 +99,8 @@ func (j *judgement) countStall(improved bool) {
 	switch {
 	case progressed, len(j.settled) > 0, j.gaveUp:
 		j.Progress.Stalled = 0
+	case j.refusedOnce, j.refusedAsStory:
+		// The agent must get its turn to answer.
 	case j.evidence.Rejected != "" && j.evidence.Item != "":
 		// Parallel attempts do not follow each other, so only each item's own count bounds them.
 	case j.Progress.Unavailable == 0 && j.Patience() > 0:
@@ -181,6 +184,9 @@ func (j *judgement) judgeCriteria() {
 				state.Blocker = check.Problem()
 			}
 		}
+		if review := j.evidence.Review; review != nil && review.problem() == "" && !state.Checked {
+			state.judgeBy(*review)
+		}
 		if state.Met && !slices.Contains(j.Progress.Met, state.Name) {
 			j.Progress.Met = append(slices.Clip(j.Progress.Met), state.Name)
 			j.progressed = true
@@ -192,6 +198,19 @@ func (j *judgement) judgeCriteria() {
 	}
 	if j.Progress.raiseLabels(j.evidence.Reply.Labels) {
 		j.progressed = true
+	}
+}
+
+// judgeBy puts a reviewer's word in the place of the agent's. A pass covers every criterion.
+func (c *CriterionState) judgeBy(review Review) {
+	c.Reviewed = review.Result == Passed
+	for _, word := range review.Evidence {
+		if word.Criterion == c.Name && review.Result == Failed {
+			c.Reviewed, c.Met, c.Blocker = true, word.Met, ""
+			if !word.Met {
+				c.Blocker = cmp.Or(word.Note, "the reviewer finds it unmet")
+			}
+		}
 	}
 }
 

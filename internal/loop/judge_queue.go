@@ -89,7 +89,8 @@ func (j *judgement) judgeClaims() queuePass {
 	j.unapproved = !slices.Equal(queue.Gates, j.Work.Gates)
 	for _, item := range queue.Items {
 		record := w.recordOf(item.Key)
-		j.unapproved = j.unapproved || !slices.Equal(item.Commands, record.Commands)
+		j.unapproved = j.unapproved || !slices.Equal(item.Commands, record.Commands) ||
+			len(record.lostCriteria(item)) > 0
 		if len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
 			j.unchecked = append(j.unchecked, item.ID)
 		}
@@ -162,7 +163,13 @@ func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objecti
 	}
 	for _, entry := range claimed {
 		keyOf[entry.ID] = entry.Key
-		if general != "" {
+		// A merge that is taken back for one of these objections comes here as rejected, and still counts as refused.
+		if general == "" || w.evidence.Merged {
+			if objection := cmp.Or(w.judgeStory(entry), w.objection); objection != nil {
+				objections[entry.Key], w.storyObjection = objection, objection.why
+			}
+		}
+		if general != "" && objections[entry.Key] == nil {
 			object(entry.Key, general)
 		}
 	}

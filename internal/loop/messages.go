@@ -18,6 +18,9 @@ func (s State) Ending(resume string) string {
 	if s.Status == Complete {
 		text += " " + s.assurance()
 	}
+	for _, doubt := range s.Doubts {
+		text += "\nDoubt: " + Sentence(doubt.Text)
+	}
 	for _, warning := range s.Warnings {
 		text += "\nWarning: " + Sentence(warning)
 	}
@@ -42,8 +45,14 @@ func (s State) assurance() string {
 		}
 	}
 	switch {
+	case len(s.Doubts) > 0:
+		return "Not verified, with " + Count(len(s.Doubts), "doubt") + "."
+	case s.Verified && s.Reviewed:
+		return "Verified: every check passed, and so did the review."
 	case s.Verified:
 		return "Verified: every check passed."
+	case s.Reviewed:
+		return "A reviewer passed it, but no command confirmed all of it."
 	case len(unchecked) > 0:
 		return "These criteria rest on the agent's word: " + List(unchecked) + "."
 	case len(s.Progress.Checks) > 0:
@@ -58,6 +67,10 @@ func (s State) NextStep(resume string) string {
 	switch {
 	case s.Status.Active():
 		return ""
+	case s.Held != nil:
+		return "`ralph-loop allow` shows why, and completes the loop if you accept that; " + resume + " goes on with it."
+	case s.Status == Complete && len(s.Doubts) > 0:
+		return "look into each doubt; `ralph-loop report` has the record."
 	case s.Status == Complete && s.Verified:
 		return "review the changes; `ralph-loop report` has the record."
 	case s.Status == Complete:

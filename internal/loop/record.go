@@ -34,6 +34,10 @@ type Record struct {
 	Used Spend              `json:"used"`
 	Left map[string]float64 `json:"left,omitempty"`
 
+	// Review is how a reviewer judged the pass's claim, and Doubts are all that are open after the pass.
+	Review *Review `json:"review,omitempty"`
+	Doubts []Doubt `json:"doubts,omitempty"`
+
 	Warnings  []string `json:"warnings,omitempty"`
 	Residuals []string `json:"residuals,omitempty"`
 	// RolledBack means that the pass was undone, which a pass that ends the loop can be too.
@@ -57,4 +61,6 @@ type CriterionState struct {
 	Met     bool   `json:"met"`
 	Checked bool   `json:"checked"`
 	Blocker string `json:"blocker,omitempty"`
+	// Reviewed means that a reviewer judged it, in place of the agent.
+	Reviewed bool `json:"reviewed,omitempty"`
 }

@@ -21,18 +21,20 @@ type Moment struct {
 	Criteria []CriterionState `json:"criteria,omitempty"`
 	Score    string           `json:"score,omitempty"`
 	// Completion is the reason of a loop that was complete.
-	Completion string `json:"completion,omitempty"`
-	Verified   bool   `json:"verified,omitempty"`
+	Completion string  `json:"completion,omitempty"`
+	Verified   bool    `json:"verified,omitempty"`
+	Reviewed   bool    `json:"reviewed,omitempty"`
+	Doubts     []Doubt `json:"doubts,omitempty"`
 }
 
 // Moment is what the loop knows now.
 func (s State) Moment() Moment {
 	m := Moment{
 		Pass: s.Pass, Items: len(s.Work.Items), Done: s.Work.doneKeys(),
-		Checks: s.Progress.Checks, Criteria: s.Progress.Criteria, Score: s.Progress.Scores.Current,
+		Checks: s.Progress.Checks, Criteria: s.Progress.Criteria, Score: s.Progress.Scores.Current, Doubts: s.Doubts,
 	}
 	if s.Status == Complete {
-		m.Completion, m.Verified = s.Reason, s.Verified
+		m.Completion, m.Verified, m.Reviewed = s.Reason, s.Verified, s.Reviewed
 	}
 	return m
 }
@@ -43,8 +45,9 @@ func (m Moment) After(record Record) Moment {
 	results.keepResults(record.Checks)
 	m.Pass, m.Checks, m.Criteria, m.Score = record.Pass, results.Checks, record.Criteria, record.Score
 	m.Done = append(without(m.Done, slices.Concat(record.Settled, record.Reopened)), record.Settled...)
+	m.Doubts = record.Doubts
 	if record.Decision == Complete {
-		m.Completion, m.Verified = record.Reason, record.Verified
+		m.Completion, m.Verified, m.Reviewed = record.Reason, record.Verified, record.Review != nil
 	}
 	return m
 }
@@ -68,11 +71,14 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 	s.Progress.keepResults(then.Checks)
 	s.Progress.Criteria, s.Progress.Scores.Current = then.Criteria, then.Score
 	s.Feedback = []string{"The user restored the files to an earlier checkpoint."}
+	s.Held, s.Doubts, s.Progress.Claims = nil, doubtsOf(then.Doubts, then.Done), nil
 	switch {
 	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active():
-		s.Status, s.Reason, s.Verified = Complete, then.Completion, then.Verified
+		s.Status, s.Reason = Complete, then.Completion
+		s.Verified, s.Reviewed, s.Doubts = then.Verified, then.Reviewed, then.Doubts
 	case s.Status == Complete:
-		s.Status, s.Reason, s.Verified = Paused, "it was complete, and then its files were rolled back", false
+		s.Status, s.Reason = Paused, "it was complete, and then its files were rolled back"
+		s.Verified, s.Reviewed = false, false
 	}
 	return s.Work.setDone(then.Done, then.Ticked, queue)
 }

@@ -1,10 +1,17 @@
 package loop
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Screen returns the evidence with Rejected set if the pass's work cannot be taken. Advance does that
 // itself; a caller asks ahead only if it has to take the work back first.
 func Screen(s State, evidence Evidence) Evidence {
+	if s.Terms.Review != nil && evidence.Review == nil && ClaimOf(s, evidence).Any() {
+		// Leaving the review out can never pass.
+		evidence.Review = &Review{Result: Unavailable, Cause: "it was not run"}
+	}
 	if evidence.Rejected != "" || !evidence.DeniedWithNoChanges && !evidence.Merged {
 		return evidence
 	}
@@ -33,7 +40,7 @@ func faultOfMerge(s State, outcome Outcome, evidence Evidence) string {
 	if len(evidence.Tampered) > 0 {
 		return "it changes the protected file " + evidence.Tampered[0].Path
 	}
-	problem := "its item could not be settled"
+	problem := cmp.Or(outcome.Objection, "its item could not be settled")
 	for _, check := range evidence.Checks {
 		if check.Result == Passed {
 			continue

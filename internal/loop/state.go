@@ -13,6 +13,11 @@ type State struct {
 	Status   Status `json:"status"`
 	Reason   string `json:"reason,omitempty"`
 	Verified bool   `json:"verified,omitempty"`
+	// Reviewed means that a reviewer passed the completion, and Doubts are what keeps it from being verified.
+	Reviewed bool    `json:"reviewed,omitempty"`
+	Doubts   []Doubt `json:"doubts,omitempty"`
+	// Held is a completion that waits for the user, under RequireVerified.
+	Held *Completion `json:"held,omitempty"`
 	// Pass is the number of passes finished.
 	Pass  int   `json:"pass,omitempty"`
 	Limit Limit `json:"limit"`
@@ -107,6 +112,14 @@ type Progress struct {
 	Start string     `json:"start,omitempty"`
 	// BeforeItem is where git stood before the item in hand, once that has taken more than a pass.
 	BeforeItem Checkpoint `json:"beforeItem,omitzero"`
+	// Original has the checks' own files as claims are held to them, and Accepted is the tree of the last accepted
+	// item, or of the start. Both are empty in a loop that no command of this release started.
+	Original Checkpoint `json:"original,omitzero"`
+	Accepted Checkpoint `json:"accepted,omitzero"`
+	// OwnFiles stands in for Original where there is no git: it has the hashes of those files.
+	OwnFiles map[string]string `json:"ownFiles,omitempty"`
+	// Claims has what went before the next claim, by the key of its item, or by "" for the whole task.
+	Claims map[string]ClaimHistory `json:"claims,omitempty"`
 	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
 	ChecksWrite bool `json:"checksWrite,omitempty"`
 
@@ -170,6 +183,7 @@ func (s *State) Stop(status Status, reason string, at time.Time) {
 func (s *State) Restart(now time.Time) {
 	s.Stop(Running, "", now)
 	s.Resumes++
+	s.Held, s.Doubts = nil, doubtsOf(s.Doubts, s.Work.doneKeys())
 	s.Clock.PassBegan = s.Clock.Elapsed
 	s.Progress.Stalled, s.Progress.Unavailable, s.Progress.Tampered = 0, 0, 0
 	s.Work.retry()
@@ -178,7 +192,7 @@ func (s *State) Restart(now time.Time) {
 // HasEvidence reports whether anything but the agent's word bears on the decision.
 func (t Terms) HasEvidence() bool {
 	return len(t.Verify)+len(t.Until)+len(t.Protect) > 0 ||
-		t.Criteria != nil || t.Score != nil || t.Queue != nil || t.Rollback || t.Hypothesis
+		t.Criteria != nil || t.Score != nil || t.Queue != nil || t.Rollback || t.Hypothesis || t.Review != nil
 }
 
 // ComparesPasses reports whether the checks must run once before the first pass.

@@ -35,6 +35,13 @@ type Terms struct {
 	Patience *int   `json:"maxNoImprovement,omitempty"`
 	Budget   Budget `json:"budget,omitzero"`
 
+	// MayEdit has globs for the checks' own files that are the work, and so are not held to their first version.
+	MayEdit []string `json:"mayEdit,omitempty"`
+	// Review is nil without a reviewer. One that names neither host nor command is the loop's own host.
+	Review *Reviewer `json:"review,omitempty"`
+	// RequireVerified leaves it to the user to complete a loop that checks do not stand behind.
+	RequireVerified bool `json:"requireVerified,omitempty"`
+
 	Rollback bool     `json:"rollback,omitempty"`
 	Protect  []string `json:"protect,omitempty"`
 	Deny     []string `json:"deny,omitempty"`

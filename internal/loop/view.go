@@ -4,15 +4,17 @@ import "time"
 
 // View is a loop as it is shown to people, and the object that `status --json` prints.
 type View struct {
-	Active        bool   `json:"active"`
-	Status        Status `json:"status"`
-	Reason        string `json:"reason"`
-	Iteration     int    `json:"iteration"`
-	MaxIterations int    `json:"maxIterations"`
-	Prompt        string `json:"prompt"`
-	Promise       string `json:"completionPromise"`
-	SessionID     string `json:"sessionId"`
-	Verified      bool   `json:"verified"`
+	Active        bool     `json:"active"`
+	Status        Status   `json:"status"`
+	Reason        string   `json:"reason"`
+	Iteration     int      `json:"iteration"`
+	MaxIterations int      `json:"maxIterations"`
+	Prompt        string   `json:"prompt"`
+	Promise       string   `json:"completionPromise"`
+	SessionID     string   `json:"sessionId"`
+	Verified      bool     `json:"verified"`
+	Reviewed      bool     `json:"reviewed"`
+	Doubts        []string `json:"doubts"`
 
 	ID        string    `json:"id,omitempty"`
 	Host      string    `json:"host,omitempty"`
@@ -21,9 +23,11 @@ type View struct {
 	// Runner means that `ralph-loop run` drives the loop, and no session does.
 	Runner bool `json:"-"`
 	// NextStep is what the user can do now.
-	NextStep string             `json:"nextStep,omitempty"`
-	Used     Spend              `json:"used,omitzero"`
-	Left     map[string]float64 `json:"left,omitempty"`
+	NextStep string `json:"nextStep,omitempty"`
+	Used     Spend  `json:"used,omitzero"`
+	// ReviewUsed is the reviewer's part of Used.
+	ReviewUsed Usage              `json:"reviewUsed,omitzero"`
+	Left       map[string]float64 `json:"left,omitempty"`
 
 	Checks   []Check          `json:"checks,omitempty"`
 	Criteria []CriterionState `json:"criteria,omitempty"`
@@ -69,6 +73,7 @@ type ItemView struct {
 func (s State) View(resume string) View {
 	view := View{
 		Active: s.Status.Active(), Status: s.Status, Reason: s.Reason, Verified: s.Verified,
+		Reviewed: s.Reviewed, Doubts: DoubtTexts(s.Doubts), ReviewUsed: s.Meter.Review,
 		Iteration: s.Pass, MaxIterations: s.Limit.Max,
 		Prompt: s.Terms.Task, Promise: s.Terms.Promise, SessionID: s.Owner.Session,
 	}

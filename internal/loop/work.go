@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -45,6 +46,49 @@ func (w Work) InHand(queue Queue) *Item {
 	return board.Next()
 }
 
+// WithCriteria returns an item with the acceptance criteria that its source has lost put back.
+func (w Work) WithCriteria(item *Item) *Item {
+	if item == nil {
+		return nil
+	}
+	whole := *item
+	if i := slices.IndexFunc(w.Items, func(record ItemState) bool { return record.Key == item.Key }); i >= 0 {
+		whole.Acceptance = slices.Concat(item.Acceptance, w.Items[i].lostCriteria(*item))
+	}
+	return &whole
+}
+
+// AsOneItem joins the items with some keys, each with its pinned criteria, for a reviewer to judge together.
+func (w Work) AsOneItem(queue Queue, keys []string) *Item {
+	var all *Item
+	for _, entry := range w.Board(queue) {
+		if !slices.Contains(keys, entry.Key) {
+			continue
+		}
+		item := w.WithCriteria(&entry.Item)
+		if all == nil {
+			all = item
+			continue
+		}
+		all.ID, all.Title = all.ID+", "+item.ID, all.Title+"; "+item.Title
+		all.Description = strings.TrimSpace(all.Description + "\n\n" + item.Description)
+		all.Acceptance = slices.Concat(all.Acceptance, item.Acceptance)
+	}
+	return all
+}
+
+// lostCriteria lists the pinned criteria that were removed or reworded. A tick or a note beside one is neither.
+func (record ItemState) lostCriteria(item Item) []string {
+	if slices.Equal(record.Acceptance, item.Acceptance) {
+		return nil
+	}
+	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+	present := plain(strings.Join(item.Acceptance, "\x00"))
+	return slices.DeleteFunc(slices.Clone(record.Acceptance), func(criterion string) bool {
+		return strings.Contains(present, strings.Trim(strings.TrimPrefix(plain(criterion), "[ ]"), " ."))
+	})
+}
+
 // Reopen gives another try to the items that the source marks as blocked or newly skipped, and
 // returns the marks to write for that.
 func (w *Work) Reopen(queue *Queue) []Mark {
@@ -76,6 +120,9 @@ func (w Work) IDs(keys []string) (ids []string) {
 
 func newRecord(item Item) ItemState {
 	record := ItemState{Key: item.Key, Title: clip(item.Title, titleKept)}
+	if !item.Done {
+		record.Acceptance = item.Acceptance
+	}
 	if item.ID != item.Key {
 		record.ID = item.ID
 	}

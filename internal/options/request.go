@@ -21,6 +21,9 @@ type Request struct {
 	Criteria, Plan, Session             string
 	Replace, Resume, Status, Help, JSON bool
 
+	// Notes say how text that could mean two things was read.
+	Notes []string
+
 	// settings records what this layer set, in order. So "off" and "0" can be told from silence.
 	settings []setting
 }
@@ -100,6 +103,8 @@ func (r *Request) finish() error {
 		return nil
 	case r.Given("host") && r.Given("agent-cmd"):
 		return text.Error("--host and --agent-cmd each name an agent", "Keep one of them")
+	case r.Given("review-with") && r.Given("review-cmd"):
+		return text.Error("--review-with and --review-cmd each name a reviewer", "Keep one of them")
 	case r.Status:
 		return r.checkStatus()
 	case r.Resume:

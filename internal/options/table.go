@@ -23,6 +23,8 @@ type option struct {
 	common, repeats, mayBeEmpty bool
 	// onResume means that it may change in a loop that has begun, and runOnly that only run and merge take it.
 	onResume, runOnly bool
+	// recent means that release 0.1.0 lacked it, so in the middle of a typed task its name is text, as it was then.
+	recent bool
 }
 
 // Placeholders, which also select the wording for a missing or bad value.
@@ -72,7 +74,7 @@ var table struct {
 
 func allOptions() []option {
 	table.once.Do(func() {
-		table.rows = slices.Concat(loopFlags(), checkFlags(), budgetFlags(), queueFlags(), safetyFlags())
+		table.rows = slices.Concat(loopFlags(), checkFlags(), trustFlags(), budgetFlags(), queueFlags(), safetyFlags())
 		for _, row := range runFlags() {
 			row.runOnly, row.onResume = true, true
 			table.rows = append(table.rows, row)
@@ -142,6 +144,23 @@ func checkFlags() []option {
 		{name: "minimum-delta", value: number,
 			help: "the least gain that is progress (default " + loop.DefaultMinimumDelta + ")",
 			set:  store(unsignedDecimal, func(r *Request) *string { return &r.score().MinimumDelta })},
+	}
+}
+
+func trustFlags() []option {
+	return []option{
+		{group: "What counts as verified", name: "may-edit", value: glob, repeats: true, recent: true,
+			help: "tests and checks that the agent may change",
+			set:  collect(func(r *Request) *[]string { return &r.Terms.MayEdit })},
+		{name: "review", recent: true, help: "have a second agent judge each claim", set: setReview},
+		{name: "review-with", value: "HOST[:MODEL]", recent: true, help: "the same, in this host", set: setReviewHost},
+		{name: "review-cmd", value: command, recent: true, help: "the same, by CMD: the prompt in, the verdict out",
+			set: func(r *Request, line string) error {
+				r.Terms.Review = &loop.Reviewer{Command: line}
+				return nil
+			}},
+		{name: "require-verified", recent: true, help: "ask you rather than complete unverified",
+			set: store(onOff, func(r *Request) *bool { return &r.Terms.RequireVerified })},
 	}
 }
 

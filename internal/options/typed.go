@@ -36,6 +36,15 @@ func Typed(typed string) (Request, error) {
 		return Request{}, l.unclearValue([][]flagUse{l.leading}, "Or around the task:")
 	}
 	request.Terms.Task = task
+	if l.asText != "" {
+		request.Notes = append(request.Notes, "--"+l.asText+" is in the middle of the task, so it is text; "+
+			"as a flag it goes at the start or the end")
+	}
+	for _, u := range slices.Concat(l.leading, l.trailing) {
+		if u.flag.recent && task != "" && !quoted {
+			request.Notes = append(request.Notes, "--"+u.flag.name+" is read as a flag; quote the task if it is text")
+		}
+	}
 	if err := request.finish(); err != nil {
 		if request.Status || request.Resume {
 			err = l.orTask(err)

@@ -1,12 +1,14 @@
 package options
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -54,6 +56,24 @@ func setPRD(r *Request, text string) error {
 		r.queue().PRD = on
 	}
 	return err
+}
+
+func setReview(r *Request, text string) error {
+	on, err := onOff(text)
+	r.Terms.Review = cmp.Or(r.Terms.Review, &loop.Reviewer{})
+	if !on {
+		r.Terms.Review = nil
+	}
+	return err
+}
+
+func setReviewHost(r *Request, text string) error {
+	name, model, _ := strings.Cut(text, ":")
+	if _, known := hosts.Named(name); !known || strings.HasPrefix(model, "-") {
+		return complaint{"is no host", "Choose " + hosts.Choices() + ", with :MODEL after it if you like"}
+	}
+	r.Terms.Review = &loop.Reviewer{Host: name, Model: model}
+	return nil
 }
 
 func setPromise(r *Request, text string) error {

@@ -28,6 +28,8 @@ func Read(message string, terms loop.Terms) loop.Reply {
 		switch {
 		case t.name == blockedTag && t.in(prose).declaresBlock():
 			reply.Blocked = appendNew(reply.Blocked, cmp.Or(clip(t.content, longestNote), noReason))
+		case t.name == changedTag && t.closed && !t.isPlaceholder() && t.content != "":
+			reply.CheckChanged = clip(t.content, longestNote)
 		case t.name == doneTag && t.closed && t.content != "" && t.in(prose).declaresDone():
 			reply.Done = appendNew(reply.Done, clip(t.content, longestID))
 		}

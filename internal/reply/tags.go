@@ -11,6 +11,7 @@ const (
 	promiseTag = "promise"
 	blockedTag = "blocked"
 	doneTag    = "done"
+	changedTag = "check-changed"
 
 	// hole stands in prose where a tag was, so that one tag's content is never another's context.
 	hole = "\x00"
@@ -70,7 +71,9 @@ func nextMark(text string, from int, accept func(string) bool) (at, end int, nam
 // extractTags returns the tags, and the message with a hole in place of each.
 func extractTags(message string) (prose string, tags []tag) {
 	message = strings.ReplaceAll(message, hole, "")
-	ours := func(name string) bool { return name == promiseTag || name == blockedTag || name == doneTag }
+	ours := func(name string) bool {
+		return name == promiseTag || name == blockedTag || name == doneTag || name == changedTag
+	}
 	var out strings.Builder
 	kept := 0
 	for from := 0; ; {
@@ -193,7 +196,7 @@ func unescapeTags(message string) string {
 		return message
 	}
 	var pairs []string
-	for _, name := range []string{promiseTag, blockedTag, doneTag, "think", "thinking"} {
+	for _, name := range []string{promiseTag, blockedTag, doneTag, changedTag, "think", "thinking"} {
 		for _, mark := range []string{name, "/" + name} {
 			pairs = append(pairs, "&lt;"+mark+"&gt;", "<"+mark+">", "&lt;"+mark+">", "<"+mark+">")
 		}

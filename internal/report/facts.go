@@ -17,6 +17,7 @@ import (
 const (
 	noLoop       = `No loop here. Start one with /ralph-loop "task".`
 	byCommand    = "checked by a command"
+	byReviewer   = "judged by the reviewer"
 	byAgent      = "the agent says so"
 	leftUndone   = "left undone"
 	timeAndZone  = "2006-01-02 15:04 MST"
@@ -66,6 +67,12 @@ func verdict(view loop.View) string {
 		if view.Verified {
 			return "Complete and verified"
 		}
+		if len(view.Doubts) > 0 {
+			return "Complete, with " + loop.Count(len(view.Doubts), "doubt")
+		}
+		if view.Reviewed {
+			return "Complete, on a reviewer's word"
+		}
 		return "Complete, on the agent's word"
 	case loop.Running:
 		return "Still running"
@@ -92,8 +99,14 @@ func assurance(view loop.View) string {
 	switch {
 	case view.Status != loop.Complete:
 		return ""
+	case len(view.Doubts) > 0:
+		return "It is not verified while a doubt is open."
+	case view.Verified && view.Reviewed:
+		return "Verified: commands that ralph-loop ran confirmed the result, and a reviewer passed it."
 	case view.Verified:
 		return "Verified: commands that ralph-loop ran confirmed the result."
+	case view.Reviewed:
+		return "A reviewer passed it, but no command confirmed all of it."
 	case len(view.Checks) > 0:
 		return "The checks do not cover all of it, so this rests on the agent's word."
 	}
@@ -258,4 +271,32 @@ func overview(view loop.View) []fact {
 
 func nonEmpty(facts ...fact) []fact {
 	return slices.DeleteFunc(facts, func(f fact) bool { return f.text == "" })
+}
+
+// reviewSpending is the reviewer's part of what was used.
+func reviewSpending(view loop.View) string {
+	var parts []string
+	used := view.ReviewUsed
+	if used.Tokens > 0 {
+		parts = append(parts, loop.ShortCount(used.Tokens)+" tokens")
+	}
+	if used.Cost > 0 {
+		parts = append(parts, loop.Dollars(used.Cost))
+	}
+	if used.ToolCalls > 0 {
+		parts = append(parts, loop.Count(int(used.ToolCalls), "tool call"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// reviewText is how a pass's review came out.
+func reviewText(review *loop.Review) string {
+	if review == nil {
+		return ""
+	}
+	parts := []string{string(review.Result) + prefixed(": ", review.Cause)}
+	for _, finding := range review.Findings {
+		parts = append(parts, finding.String())
+	}
+	return strings.Join(parts, "; ")
 }

@@ -74,6 +74,9 @@ func criterionBasis(criterion loop.CriterionState) string {
 	if criterion.Checked {
 		return byCommand
 	}
+	if criterion.Reviewed {
+		return byReviewer
+	}
 	return byAgent
 }
 
@@ -186,7 +189,7 @@ func notesOf(record loop.Record) []fact {
 	return nonEmpty(
 		fact{"Reason", record.Reason}, fact{"Hypothesis", record.Hypothesis}, fact{"Evidence", record.NewEvidence},
 		fact{"Next", record.NextAction}, fact{"Residual", residuals},
-		fact{"Warning", strings.Join(record.Warnings, "; ")},
+		fact{"Review", reviewText(record.Review)}, fact{"Warning", strings.Join(record.Warnings, "; ")},
 	)
 }
 

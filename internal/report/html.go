@@ -40,7 +40,7 @@ func HTML(view loop.View, records []loop.Record) string {
 		p.passes(records)
 		p.add("<section><h2>Task</h2><div class=\"card\"><pre>\n%s</pre>",
 			cmp.Or(taskOf(view), "Work through the queue."))
-		p.facts(overview(view))
+		p.facts(append(overview(view), nonEmpty(fact{"The reviewer used", reviewSpending(view)})...))
 		p.add("</div></section>")
 	}
 	p.add("</main></body></html>\n")
@@ -56,6 +56,9 @@ func (p *page) verdict(view loop.View, records []loop.Record) {
 	p.add(`<p class="task">%s</p><p>`, text.OneLine(taskOf(view), 2*longestTitle))
 	p.badge(t, view.Status.Label())
 	p.add(" %s %s</p>", p.prose(capitalized(loop.Sentence(view.Reason))), assurance(view))
+	for _, doubt := range view.Doubts {
+		p.add(`<p><strong>Doubt:</strong> %s</p>`, p.prose(loop.Sentence(doubt)))
+	}
 	for i, line := range recommendation(view, records) {
 		if i == 0 && view.NextStep != "" {
 			line = "Next: " + view.NextStep
@@ -124,7 +127,7 @@ func (p *page) criteria(criteria []loop.CriterionState) {
 		return
 	}
 	p.openTable("Criteria", "", "Criterion", "State", "Basis", "Blocker")
-	for _, basis := range []string{byCommand, byAgent} {
+	for _, basis := range []string{byCommand, byReviewer, byAgent} {
 		for _, criterion := range criteria {
 			if state, t := criterionState(criterion); criterionBasis(criterion) == basis {
 				p.add("<tr><td>%s</td><td>", criterion.Name)

@@ -20,7 +20,12 @@ func Markdown(view loop.View, records []loop.Record) string {
 	status := codeSpan(string(view.Status)) + inBrackets(view.Status.InWords())
 	reason := markdownText(capitalized(loop.Sentence(view.Reason)))
 	doc.block(joined(" ", status, position(view)+".", reason, assurance(view)))
+	if len(view.Doubts) > 0 {
+		doc.list(finding{title: "Doubts", lines: view.Doubts})
+		doc.block("## Summary")
+	}
 	facts := nonEmpty(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},
+		fact{"Of that, the reviewer", reviewSpending(view)},
 		fact{"Score", scoreText(view.Score)}, fact{"Queue", queueText(view.Queue)})
 	var lines []string
 	for _, f := range append(facts, overview(view)...) {

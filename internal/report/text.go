@@ -21,12 +21,14 @@ func Status(view loop.View, now time.Time) string {
 		headline = string(view.Status) + ", " + position(view) + ", " + strconv.Itoa(view.Iteration) + " finished"
 	}
 	out.add("Status", headline)
+	out.add("Doubt", view.Doubts...)
 	out.add("Reason", view.Reason)
 	out.add("Result", assurance(view))
 	out.add("Task", text.OneLine(taskOf(view), 400))
 	out.add("Promise", view.Promise)
 	out.add("Owner", owner(view, now))
 	out.add("Used", strings.Join(spending(view.Used, view.Left), ", "))
+	out.add("Reviewer", reviewSpending(view))
 	out.checks(view.Checks)
 	var criteria []string
 	for _, criterion := range view.Criteria {
@@ -82,6 +84,9 @@ func Line(view loop.View) string {
 		passes += "/" + strconv.Itoa(view.MaxIterations)
 	}
 	parts := []string{"ralph-loop " + string(view.Status) + " " + passes, view.Status.InWords()}
+	if len(view.Doubts) > 0 {
+		parts = append(parts, loop.Count(len(view.Doubts), "doubt"))
+	}
 	if view.Verified {
 		parts = append(parts, "verified")
 	}

@@ -29,6 +29,7 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 		r.Display.doing("running the checks")
 		defer r.Display.doing("")
 	}
+	input.Patience = r.patience(s)
 	evidence, err := engine.Gather(ctx, r.Store, s, input)
 	evidence.DeniedWithNoChanges = turn.deniedWithNoChanges()
 	return evidence, err

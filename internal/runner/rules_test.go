@@ -40,7 +40,7 @@ func TestHowLongToWait(t *testing.T) {
 func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
 	r := &Run{Options: Options{Unattended: options.Unattended{Program: agent.Program{Host: "claude"}, MaxWait: time.Hour}}}
 	for _, kind := range []host.FailureKind{host.Crash, host.Idle, host.Overtime} {
-		if !spendsPass(&host.Failure{Kind: kind}) {
+		if !(&host.Failure{Kind: kind}).SpendsPass() {
 			t.Errorf("%s spends no pass", kind)
 		}
 	}
@@ -57,8 +57,8 @@ func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
 		{host.NoStart, 1, "had a failure to start"},
 	} {
 		failure := host.Failure{Kind: c.kind}
-		got := r.giveUp(failure)
-		if spendsPass(&failure) || got.Status != loop.Paused || got.Exit != c.exit || !strings.HasSuffix(got.Reason, c.reason) {
+		got := r.giveUp(r.Traits().Title, failure)
+		if failure.SpendsPass() || got.Status != loop.Paused || got.Exit != c.exit || !strings.HasSuffix(got.Reason, c.reason) {
 			t.Errorf("%s: got %+v", c.kind, *got)
 		}
 	}

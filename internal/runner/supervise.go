@@ -148,7 +148,10 @@ func (r *Run) addJob(job agentJob, cut context.CancelCauseFunc) *activeJob {
 	defer r.mutex.Unlock()
 	taken := &activeJob{agentJob: job, cut: cut}
 	r.active = append(r.active, taken)
-	r.Display.began(job)
+	if job.Prompt != "" {
+		// One with no prompt only waits, for the reviewer.
+		r.Display.began(job)
+	}
 	return taken
 }
 

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -51,7 +53,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 			return agentTurn{}, context.Cause(ctx)
 		}
 		failure := result.Failure
-		if spendsPass(failure) {
+		if failure.SpendsPass() {
 			if cuttable.Err() != nil && active.waiting != nil {
 				return agentTurn{}, r.outOfBudget()
 			}
@@ -61,7 +63,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 		waited += result.Waited
 		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)
 		if !failure.Temporary() || wait == 0 {
-			return agentTurn{}, r.giveUp(*failure)
+			return agentTurn{}, r.giveUp(r.Traits().Title, *failure)
 		}
 		r.wait(cuttable, active, *failure, wait)
 		if ctx.Err() == nil && cuttable.Err() != nil {
@@ -71,9 +73,25 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 	}
 }
 
-// spendsPass reports whether a start that ended this way is the agent's own doing.
-func spendsPass(failure *host.Failure) bool {
-	return failure == nil || failure.Kind == host.Crash || failure.Kind == host.Idle || failure.Kind == host.Overtime
+// patience has a reviewer's rate limit or outage waited out as the agent's is.
+func (r *Run) patience(s loop.State) engine.Patience {
+	waits, waited := 0, time.Duration(0)
+	return engine.Patience{MaxWait: r.MaxWait, Retry: func(ctx context.Context, name string, failure host.Failure) error {
+		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)
+		if !failure.Temporary() || wait == 0 {
+			return r.giveUp(strings.TrimSpace("the reviewer "+name), failure)
+		}
+		waits, waited = waits+1, waited+wait
+		cuttable, cut := context.WithCancelCause(ctx)
+		defer cut(nil)
+		active := r.addJob(agentJob{Pass: s.Pass + 1}, cut)
+		defer r.removeJob(active)
+		r.wait(cuttable, active, failure, wait)
+		if ctx.Err() == nil && cuttable.Err() != nil {
+			return r.outOfBudget()
+		}
+		return context.Cause(ctx)
+	}}
 }
 
 // nextWait is how long to wait after some earlier waits, or 0 if that would take more time than is left.
@@ -92,11 +110,11 @@ func nextWait(earlier int, untilReset, left time.Duration) time.Duration {
 }
 
 // giveUp pauses the loop for a failure that spends no pass, and that is not waited out.
-func (r *Run) giveUp(failure host.Failure) *haltError {
-	cause := r.Traits().Title + " reported " + failure.String()
+func (r *Run) giveUp(who string, failure host.Failure) *haltError {
+	cause := who + " reported " + failure.String()
 	switch {
 	case failure.Kind == host.NoStart:
-		err := errors.New(r.Traits().Title + " had " + failure.String())
+		err := errors.New(who + " had " + failure.String())
 		if r.Command != "" {
 			err = text.Hint(err, "It runs at the project's root, "+r.Store.Root+", so a relative path starts there")
 		}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/review"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// Patience lets a runner wait out a reviewer's rate limit. A hook cannot, and has the zero value.
+type Patience struct {
+	MaxWait time.Duration
+	// Retry returns nil once it is time to try again, or the error that stops the run.
+	Retry func(ctx context.Context, reviewer string, failure host.Failure) error
+}
+
+// reviewerOf is the loop's reviewer, with its own host filled in.
+func reviewerOf(s loop.State) loop.Reviewer {
+	reviewer := *s.Terms.Review
+	if reviewer.Command == "" {
+		reviewer.Host = cmp.Or(reviewer.Host, s.Owner.Host)
+	}
+	return reviewer
+}
+
+// checkReviewer refuses a loop whose reviewer could never answer, or whose budget it would escape.
+func checkReviewer(root string, s loop.State) error {
+	if s.Terms.Review == nil {
+		return nil
+	}
+	reviewer := reviewerOf(s)
+	switch {
+	case reviewer.Host != "":
+		traits := agent.Program{Host: reviewer.Host}.Traits()
+		return cmp.Or(Measurable(s.Terms.Budget, &traits), review.Installed(reviewer, root))
+	case reviewer.Command != "":
+		return review.Installed(reviewer, root)
+	case s.Owner.Runner:
+		return text.Error("--review means the loop's own host, and this run has none",
+			"Name a reviewer with --review-with HOST or --review-cmd CMD")
+	}
+	// Its host is known only once a session takes the loop.
+	return nil
+}
+
+// secondOpinion has the reviewer judge a claim. An error stops the run, or is ctx's end.
+func secondOpinion(ctx context.Context, store *state.Store, s loop.State, evidence loop.Evidence, input Input) (
+	*loop.Review, error,
+) {
+	unavailable := func(cause string) *loop.Review { return &loop.Review{Result: loop.Unavailable, Cause: cause} }
+	s.Owner.Host = cmp.Or(input.Host, s.Owner.Host)
+	reviewer := reviewerOf(s)
+	if reviewer.Command != "" && !slices.Contains(s.Allowed, reviewer.Command) {
+		return unavailable("its command waits for `ralph-loop allow`"), nil
+	}
+	repo, _ := checkpoint.Open(store.Root)
+	material, err := materialFor(store, repo, s, evidence)
+	before, treeErr := saveTree(store, repo, s, "review")
+	if err = cmp.Or(err, treeErr); err != nil {
+		return unavailable(loop.AsReason(err)), nil
+	}
+	var used loop.Usage
+	for {
+		result, failure := review.Run(ctx, reviewer, store.Root, material, s.Terms.Timeout(), input.Patience.MaxWait)
+		used = used.Plus(result.Used)
+		if failure != nil && input.Patience.Retry != nil && !failure.SpendsPass() {
+			if err := input.Patience.Retry(ctx, reviewer.Host, *failure); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if after, err := saveTree(store, repo, s, "review"); err != nil || after.Tree != before.Tree {
+			result = *unavailable("the files changed while it ran, so its verdict is void")
+		}
+		result.Used = used
+		return &result, context.Cause(ctx)
+	}
+}
+
+// materialFor gathers what the reviewer is given. repo is nil without git.
+func materialFor(store *state.Store, repo *checkpoint.Repo, s loop.State, e loop.Evidence) (review.Material, error) {
+	claimed := loop.ClaimOf(s, e)
+	m := review.Material{Checks: e.Checks, Reason: claimed.History.Reason, Earlier: claimed.History.Findings}
+	if e.Recheck.Failed != nil {
+		m.ChangedChecks = e.Recheck.Files
+	}
+	if s.Terms.Criteria != nil && claimed.Completes {
+		m.Criteria = s.Terms.Criteria.List
+	}
+	var err error
+	if m.Task, err = Task(store.Root, s.Terms); err != nil {
+		return m, err
+	}
+	m.Diff = "There is no diff, since the project has no checkpoints. Read its files."
+	if len(claimed.Items) > 0 {
+		m.Item = s.Work.AsOneItem(*e.Queue, claimed.Items)
+	}
+	if repo == nil {
+		return m, nil
+	}
+	since := s.Progress.Accepted
+	if start, err := repo.Read(s.ID, "0"); err == nil && (m.Item == nil || since.Tree == "") {
+		since = start.Checkpoint
+	}
+	if m.Diff, err = repo.Patch(cmp.Or(since.Tree, s.Progress.Tree), e.Checkpoint.Tree, keptFiles(s.Terms)); err != nil {
+		return m, err
+	}
+	if len(m.Diff) > review.MostDiff {
+		m.DiffFile, err = writeForAgent(store, s, "review.diff", m.Diff)
+		m.Diff = ""
+	}
+	return m, err
+}

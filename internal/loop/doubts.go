@@ -1,0 +1,69 @@
+package loop
+
+import "slices"
+
+// Doubt is a reason why a claim that stands is not verified.
+type Doubt struct {
+	// Items holds the keys of the items that it is about, and is empty for the whole task.
+	Items []string `json:"items,omitempty"`
+	Text  string   `json:"text"`
+}
+
+// Completion is how a loop would have completed.
+type Completion struct {
+	Reason string `json:"reason"`
+	// Confirmed means that commands stand behind it, doubts aside.
+	Confirmed bool `json:"confirmed,omitempty"`
+	Reviewed  bool `json:"reviewed,omitempty"`
+}
+
+// doubtsKept bounds what a long queue carries along. One is enough to keep a loop from being verified.
+const doubtsKept = 100
+
+// doubtsOf returns the doubts that are about one of the done items.
+func doubtsOf(doubts []Doubt, done []string) []Doubt {
+	isDone := setOf(done)
+	return slices.DeleteFunc(slices.Clone(doubts), func(d Doubt) bool {
+		return !slices.ContainsFunc(d.Items, func(key string) bool { return isDone[key] })
+	})
+}
+
+// DoubtTexts is never nil, since it is a list in JSON.
+func DoubtTexts(doubts []Doubt) []string {
+	texts := make([]string, len(doubts))
+	for i, doubt := range doubts {
+		texts[i] = doubt.Text
+	}
+	return texts
+}
+
+// HasCheck reports whether a command can bear a claim out.
+func (s State) HasCheck() bool {
+	hasOwn := func(item ItemState) bool { return len(item.Commands) > 0 }
+	bearsClaim := func(c Check) bool { return c.Role != RoleScore || s.Terms.Score.Target != "" }
+	return slices.ContainsFunc(s.standingChecks(), bearsClaim) || slices.ContainsFunc(s.Work.Items, hasOwn)
+}
+
+// HoldTo makes a checkpoint the one that later claims are compared with.
+func (p *Progress) HoldTo(c Checkpoint) { p.Original, p.Accepted = c, c }
+
+// HoldsToOriginal reports whether claims must pass the checks as they were.
+func (s State) HoldsToOriginal() bool {
+	return s.Progress.Original.Tree != "" && s.HasCheck() && !slices.Contains(s.Terms.MayEdit, "**")
+}
+
+// completeOnApproval completes a loop that was held, and returns what the user accepts by that.
+func (s *State) completeOnApproval() (accepted []string) {
+	for _, doubt := range s.Doubts {
+		accepted = append(accepted, "accept the doubt: "+doubt.Text)
+		s.Warnings = append(slices.Clip(s.Warnings), "you accepted that "+doubt.Text)
+	}
+	if !s.Held.Confirmed {
+		accepted = append(accepted, "accept that no command confirmed all of the result")
+	}
+	s.Status, s.Reason, s.Verified, s.Reviewed = Complete, s.Held.Reason, s.Held.Confirmed, s.Held.Reviewed
+	s.Held, s.Doubts = nil, nil
+	// It is an ending of its own, with its own end actions.
+	s.Resumes++
+	return append(accepted, "complete the loop")
+}
