@@ -12,6 +12,16 @@ type (
 	Record = loop.Record
 	// Terms say what "done" means, and what may be spent on it.
 	Terms = loop.Terms
+	// Budget caps what a loop may use.
+	Budget = loop.Budget
+	// Criteria are the conditions of "done", with their commands.
+	Criteria = loop.Criteria
+	// ScoreTerms say how passes are scored.
+	ScoreTerms = loop.ScoreTerms
+	// QueueSource names where a queue's items come from.
+	QueueSource = loop.QueueSource
+	// Reviewer gives the second opinion.
+	Reviewer = loop.Reviewer
 	// Limit is the number of passes allowed.
 	Limit = loop.Limit
 	// Owner is the session or runner that drives a loop.

@@ -34,7 +34,7 @@ type Caller struct {
 
 // Store finds the caller's loop, as the hook would for their session. With none, it is the place for a new one.
 func (c Caller) Store() *state.Store {
-	asker := loop.Asker{Session: c.Owner.Session, Terminal: c.Owner.Session == ""}
+	asker := loop.Asker{Session: c.Owner.Session, Command: true}
 	found := Find(state.Around(c.Dir, c.Project), asker, nil)
 	if found.Store == nil || found.Recorded.Forgotten() && !found.Mine() {
 		return state.At(state.RootOf(c.Dir, c.Project))

@@ -8,8 +8,8 @@ const claimWindow = time.Hour
 // Asker is who wants to know which loop is theirs.
 type Asker struct {
 	Session, Turn string
-	// Terminal means a shell that names no session. It owns no loop, and means the nearest.
-	Terminal bool
+	// Command means that someone typed a command, and it is no event. That means their own loop, or else the nearest.
+	Command bool
 	// Began is when the session started, if that is known.
 	Began, Now time.Time
 }
@@ -112,7 +112,7 @@ func (a Asker) tieTo(near Nearby) tie {
 	s := near.State
 	running, own := s.Status.Active(), a.owns(s)
 	switch {
-	case near.Unreadable && a.Terminal:
+	case near.Unreadable && a.Command:
 		return someoneElses
 	case near.Unreadable:
 		return unreadable
@@ -120,7 +120,7 @@ func (a Asker) tieTo(near Nearby) tie {
 		return noLoop
 	case s.Forgotten() && !own:
 		return forgotten
-	case a.Terminal:
+	case a.Command && !own:
 		return someoneElses
 	case running && own && s.Pinned:
 		return ownAndPinned
@@ -136,13 +136,16 @@ func (a Asker) tieTo(near Nearby) tie {
 	return someoneElses
 }
 
-func (a Asker) owns(s State) bool { return !a.Terminal && s.Owner.Is(a.Session) }
+func (a Asker) owns(s State) bool {
+	inTerminal := a.Command && a.Session == ""
+	return !inTerminal && s.Owner.Is(a.Session)
+}
 
 // prefer picks between the loop on record and one that was written over it. Another session or a new turn
 // shows that the user has spoken, even if we did not hear it.
 func (a Asker) prefer(s State) State {
 	next := s.Found.Successor
-	if next == nil || a.Terminal {
+	if next == nil || a.Command {
 		return s
 	}
 	otherSession := s.Owner.Session != "" && !a.owns(s)

@@ -43,7 +43,7 @@ func TestWhose(t *testing.T) {
 	me := Asker{Session: "me", Turn: "t1", Now: noon}
 	later := Asker{Session: "me", Turn: "t2", Now: noon}
 	sinceMorning := Asker{Session: "me", Began: noon.Add(-5 * time.Hour), Now: noon}
-	terminal := Asker{Terminal: true, Now: noon}
+	terminal, myCommand := Asker{Command: true, Now: noon}, Asker{Session: "me", Command: true, Now: noon}
 	for _, c := range []struct {
 		name   string
 		asker  Asker
@@ -80,6 +80,8 @@ func TestWhose(t *testing.T) {
 		{"a broken file beats another's", me, []Nearby{near("in", "you"), near("", "", isBroken)}, "", Stranger},
 		{"nobody's beats another's", me, []Nearby{near("in", "you"), near("out", "")}, "out", Claimant},
 		{"of two alike, the nearer", me, []Nearby{near("in", "me"), near("out", "me")}, "in", Driver},
+		{"my command means the loop that my stops do", myCommand, []Nearby{near("in", "me", isFile), near("out", "me", isPinned)}, "out", Driver},
+		{"and my stopped one before nobody's", myCommand, []Nearby{near("in", "", isFile), near("out", "me", isEnded)}, "out", Onlooker},
 		{"a terminal means the nearest", terminal, []Nearby{near("in", "you", isEnded), near("out", "")}, "in", Onlooker},
 		{"but not one that is long deleted", terminal, []Nearby{near("in", "", isDeleted), near("out", "you")}, "out", Onlooker},
 	} {

@@ -66,6 +66,11 @@ func (r Request) Over(lower Request) Request {
 	// A loop has one list of work, whichever option names it.
 	terms.Queue = cmp.Or(r.Terms.Queue, terms.Queue)
 	terms.TaskFile = cmp.Or(r.Terms.TaskFile, terms.TaskFile)
+	// These have no option of their own, and only a plan sets them.
+	terms.Criteria, terms.Hypothesis = cmp.Or(r.Terms.Criteria, terms.Criteria), r.Terms.Hypothesis || terms.Hypothesis
+	if r.Terms.Groups != nil {
+		terms.Groups = r.Terms.Groups
+	}
 	if r.Run.Args != nil {
 		lower.Run.Args = r.Run.Args
 	}

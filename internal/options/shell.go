@@ -40,7 +40,15 @@ func ParseRun(argv []string) (r Request, err error) {
 }
 
 func (r *Request) parse(rows []option, argv []string) error {
-	words, rest, err := Scan(r.flagSet(rows), argv)
+	flags := r.flagSet(rows)
+	words, rest, err := Scan(flags, argv)
+	flags.Visit(func(given *flag.Flag) {
+		if b := given.Value.(*binding); b.runOnly && err == nil {
+			if err = r.Set(b.name, b.last); err != nil {
+				err = fmt.Errorf("--%s %.60q %w", b.name, b.last, err)
+			}
+		}
+	})
 	if err != nil && !r.Help {
 		return err
 	}
@@ -72,7 +80,9 @@ func (b *binding) Set(value string) error {
 	next, _, _ = strings.Cut(next, "=")
 	switch {
 	case b.runOnly:
-		// Scripts clear these with an empty value, and override them by giving them again.
+		// Scripts clear these with an empty value, and override them by giving them again. So only the last is read.
+		b.last = value
+		return nil
 	case dashed && lookup(next) != nil:
 		return complaint{"has another flag where its value belongs", "Give it " + b.wants()}
 	case strings.TrimSpace(value) == "" && !b.mayBeEmpty:

@@ -75,7 +75,7 @@ func TestParseRefusals(t *testing.T) {
 }
 
 func TestParseRun(t *testing.T) {
-	argv := []string{"- fix a\n- fix b", "--host", "codex", "--plan=p", "--max-wait=5", "--max-wait=1h", "--", "--model", "- m m"}
+	argv := []string{"- fix a\n- fix b", "--host", "codex", "--plan=p", "--max-wait=soon", "--max-wait=1h", "--", "--model", "- m m"}
 	got, err := ParseRun(argv)
 	if err != nil || got.Terms.Task != argv[0] || got.Run.Host != "codex" || got.Run.MaxWait != time.Hour || !slices.Equal(got.Run.Args, argv[7:]) {
 		t.Errorf("%+v, error %v", got, err)
@@ -127,6 +127,15 @@ func TestOver(t *testing.T) {
 		want, _ := json.Marshal(layers[2])
 		if after, _ := json.Marshal(layers[0]); string(got) != string(want) || string(before) != string(after) {
 			t.Errorf("%q over %q:\n got %s\nwant %s", c[1], c[0], got, want)
+		}
+	}
+}
+
+func TestOverKeepsWhatHasNoOption(t *testing.T) {
+	plan := Request{Terms: loop.Terms{Criteria: &loop.Criteria{Name: "plan"}, Hypothesis: true, Groups: [][]string{{"a"}}}}
+	for _, got := range []Request{plan.Over(Request{}), Request{}.Over(plan)} {
+		if !reflect.DeepEqual(got.Terms, plan.Terms) {
+			t.Errorf("got %+v", got.Terms)
 		}
 	}
 }

@@ -127,7 +127,7 @@ func optional[T any](parse func(string) (T, error)) func(string) (*T, error) {
 
 func oneOrMore(faultOfZero string) func(string) (int, error) {
 	return func(text string) (int, error) {
-		value, err := smallCount(text)
+		value, err := smallCount(strings.TrimPrefix(text, "+"))
 		if err == nil && value == 0 {
 			return 0, complaint{faultOfZero, "Give 1 or more"}
 		}

@@ -134,7 +134,7 @@ func (d *Display) judged(view loop.View, result engine.Result, parallel bool) {
 	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)
 	d.mutex.Unlock()
 
-	line := agentJob{Pass: record.Pass, Item: record.Item}.label() + ": " + string(record.Decision) + ": "
+	line := agentJob{Pass: record.Pass, Item: record.Item}.label() + ": " + record.Decision.Label() + ": "
 	switch {
 	case result.Refused:
 		line += "promise refused: "
