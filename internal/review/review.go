@@ -15,6 +15,9 @@ import (
 // MostDiff is the size in bytes of the largest diff that goes into the prompt: about 25,000 tokens.
 const MostDiff = 96 << 10
 
+// leastWait lets a host try a request once more, or say that it will not.
+const leastWait = 3 * time.Second
+
 // Material is all that a reviewer is given.
 type Material struct {
 	Task string
@@ -40,7 +43,7 @@ func Run(
 	// A host may be given a copy of the project to read.
 	project := root
 	request := agent.ReviewRequest{
-		Root: root, Handout: m.DiffFile, Schema: schema, Timeout: timeout, MaxWait: maxWait,
+		Root: root, Handout: m.DiffFile, Schema: schema, Timeout: timeout, MaxWait: max(maxWait, leastWait),
 		Prompt: func(at string) string {
 			project = at
 			return prompt(project, m)

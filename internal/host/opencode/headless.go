@@ -97,7 +97,7 @@ func (r *reader) Event(event gjson.Result) {
 			r.Message = ""
 		}
 	case "error":
-		r.Failure = readFailure(event.Get("error"))
+		r.Retry, r.Failure = nil, readFailure(event.Get("error"))
 	case "ralph_tool":
 		r.plugin = true
 		r.Call(event.Get("tool").Str, host.ToolDetail(event.Get("input")))
@@ -105,7 +105,8 @@ func (r *reader) Event(event gjson.Result) {
 		r.Retry = nil
 		r.count(part)
 	case "ralph_retry":
-		r.retrying(event)
+		r.retrying(event.Get("message").Str)
+		r.Retry.Reset = time.UnixMilli(event.Get("next").Int())
 	}
 }
 
@@ -115,9 +116,19 @@ func (r *reader) count(step gjson.Result) {
 	r.Usage.Cost += step.Get("cost").Float()
 }
 
-// retrying reads a retry status, which has the provider's message and no HTTP status.
-func (r *reader) retrying(status gjson.Result) {
-	message, kind := status.Get("message").Str, host.Refusal
+// Diagnostic reads the log, which alone shows the retries of a reviewer, since that loads no plugin. A request
+// that is not tried again is logged too, and an error event follows it at once.
+func (r *reader) Diagnostic(line string) {
+	_, message, _ := strings.Cut(line, " error.error=")
+	if r.Retry == nil && r.Failure == nil && strings.Contains(line, ` message="stream error" `) &&
+		strings.Contains(line, " small=false ") {
+		r.retrying(strings.Trim(message, `"`))
+	}
+}
+
+// retrying takes the provider's message, which comes with no HTTP status.
+func (r *reader) retrying(message string) {
+	kind := host.Refusal
 	switch {
 	case isUnpaid(message):
 		kind = host.Billing
@@ -125,7 +136,6 @@ func (r *reader) retrying(status gjson.Result) {
 		kind = host.RateLimit
 	}
 	r.Began, r.Retry = true, host.NewFailure(kind, message)
-	r.Retry.Reset = time.UnixMilli(status.Get("next").Int())
 }
 
 // isUnpaid knows the errors of an empty account, which providers send with the statuses of other faults.

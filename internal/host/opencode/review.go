@@ -28,7 +28,7 @@ func (f *Fork) confine(_ context.Context, c *host.Confinement) error {
 	}
 	config, err := f.configWith(values)
 	c.Env = []string{config, f.Prefix + "_DISABLE_PROJECT_CONFIG=1"}
-	c.Add("--pure", "--agent", name, "--title", "ralph-loop review")
+	c.Add("--pure", "--agent", name, "--title", "ralph-loop review", "--print-logs", "--log-level", "ERROR")
 	c.AddModel()
 	return cmp.Or(err, c.StartAside())
 }
