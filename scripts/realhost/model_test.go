@@ -5,6 +5,7 @@ package realhost
 import (
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,9 @@ type model struct {
 	main   script
 	asides []*script
 	seen   []turn
+	// reviews answers the requests of reviewers, and reviewed holds them. They are not turns.
+	reviews  script
+	reviewed []turn
 }
 
 // script sets the answers from the next turn on. The last one repeats.
@@ -95,6 +99,32 @@ func (m *model) aside(marker string, steps ...step) {
 	m.asides = append(m.asides, &script{marker: marker, steps: steps})
 }
 
+// review sets the answers to reviewers. In a step, {project} and {diff} are the paths that the prompt names.
+func (m *model) review(steps ...step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.reviews = script{steps: steps}
+}
+
+// reviewTurns returns the reviewers' requests so far.
+func (m *model) reviewTurns() []turn {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.reviewed)
+}
+
+func (m *model) answerReviewer(asked turn) step {
+	m.reviewed = append(m.reviewed, asked)
+	_, project, _ := strings.Cut(asked.Sent, "The project is in ")
+	project, _, _ = strings.Cut(project, "\n")
+	diff := regexp.MustCompile(`too large to show.*\n.*\n(.*)|$`).FindStringSubmatch(asked.Sent)[1]
+	fill := strings.NewReplacer("{project}", project, "{diff}", diff).Replace
+	s := m.reviews.take()
+	s.Text, s.Shell = fill(s.Text), fill(s.Shell)
+	s.Input, _ = gjson.Parse(fill(encode(s.Input))).Value().(object)
+	return s
+}
+
 // turns returns the requests so far, held ones included.
 func (m *model) turns() []turn {
 	m.mu.Lock()
@@ -109,6 +139,9 @@ func (m *model) answer(body string) step {
 	asked := readTurn(request)
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if request.Get("tools.#").Int() > 0 && strings.Contains(asked.Sent, "You are reviewing another agent's work") {
+		return m.answerReviewer(asked)
+	}
 	if !isTurn {
 		return step{Text: `{"title":"title"}`}
 	}

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 )
 
 func opencodeDriver() driver {
@@ -28,10 +27,7 @@ func opencodeDriver() driver {
 // configureOpencode sets one value in the user's opencode.json.
 func configureOpencode(r *rig, path string, value any) {
 	r.t.Helper()
-	file := filepath.Join(r.home, ".config", "opencode", "opencode.json")
-	settings, err := sjson.Set(r.read(file), path, value)
-	r.must(err)
-	r.write(file, settings)
+	r.set(filepath.Join(r.home, ".config", "opencode", "opencode.json"), path, value)
 }
 
 // opencodeServer is `opencode serve`, which the terminal UI is also a client of.
