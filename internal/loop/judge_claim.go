@@ -105,11 +105,10 @@ func (j *judgement) judgeReview() {
 		// Any edit changes the tree, so only the reviewer can say whether the pass got anywhere.
 		j.inCircles = len(earlier) > 0 && review.Resolved == 0 && len(review.Findings) >= len(earlier)
 		j.progressed = j.progressed || len(earlier) > 0
-		why := "the reviewer failed it"
+		j.objection = &objection{why: "the reviewer failed it"}
 		if len(review.Findings) > 0 {
-			why += ": " + clip(review.Findings[0].String(), 200)
+			j.objection.why += ": " + strings.TrimSuffix(clip(review.Findings[0].String(), 200), ".")
 		}
-		j.objection = &objection{why: why}
 	default:
 		j.objection = &objection{why: review.problem(), unavailable: true}
 	}

@@ -19,7 +19,7 @@ type Review struct {
 	// Result is Unavailable after a crash, a timeout or a reply with no verdict. Cause then says which.
 	Result Result `json:"result,omitempty"`
 	Cause  string `json:"cause,omitempty"`
-	// Findings belong to a fail, which may have none.
+	// Findings belong to a fail, which has at least one.
 	Findings []Finding `json:"findings,omitempty"`
 	// Evidence is the reviewer's word on each criterion, where it gave one.
 	Evidence []Tick `json:"evidence,omitempty"`

@@ -25,7 +25,14 @@ const (
 // details reads the rest of a verdict. Only a model that is held to the schema keeps to it, so this is lenient.
 func details(result loop.Result, verdict gjson.Result, root, project string, m Material) loop.Review {
 	review := loop.Review{Result: result, Evidence: evidence(verdict.Get("evidence"), m.criteria())}
-	if result == loop.Passed {
+	for _, word := range review.Evidence {
+		if result == loop.Passed && !word.Met {
+			// It contradicts itself, and one more pass is the cheaper mistake.
+			review.Result = loop.Failed
+			review.Findings = append(review.Findings, loop.Finding{Problem: "Not met: " + word.Criterion + ". " + word.Note})
+		}
+	}
+	if review.Result == loop.Passed {
 		review.ChecksAccepted, review.Resolved = len(m.ChangedChecks) > 0, len(m.Earlier)
 		return review
 	}
@@ -33,6 +40,10 @@ func details(result loop.Result, verdict gjson.Result, root, project string, m M
 		if f := finding(entry, root, project); f != (loop.Finding{}) && len(review.Findings) < mostFindings {
 			review.Findings = append(review.Findings, f)
 		}
+	}
+	if len(review.Findings) == 0 {
+		// The next review has to be asked about something, or the same bare fail would pass for progress.
+		review.Findings = []loop.Finding{{Problem: "The claim does not hold. No detail was given."}}
 	}
 	resolved := map[int64]bool{}
 	for _, entry := range verdict.Get("resolved").Array() {

@@ -105,12 +105,13 @@ func TestDetails(t *testing.T) {
 		{"criterion":"docs","met":true},{"criterion":9,"met":true}]}`, filepath.Join(project, "src", "a.go"))
 	ticks := []loop.Tick{{Criterion: "It boils", Note: "cold"}, {Criterion: "Docs", Met: true}}
 	for _, want := range []loop.Review{
-		{Result: loop.Passed, Evidence: ticks, ChecksAccepted: true, Resolved: 3},
+		{Result: loop.Passed, Evidence: []loop.Tick{{Criterion: "It boils", Met: true, Note: "cold"}, ticks[1]}, ChecksAccepted: true, Resolved: 3},
 		{Result: loop.Failed, Evidence: ticks, Resolved: 2, Findings: []loop.Finding{
 			{File: "src/a.go", Line: 7, Problem: "Wrong sum"}, {Problem: "No lid"}, {File: "b.go"},
 		}},
 	} {
-		if got := read(`{"verdict":"`+string(want.Result)+`",`+rest, root, project, m); !reflect.DeepEqual(got, want) {
+		met := strings.Replace(rest, `"met":false`, fmt.Sprint(`"met":`, want.Result == loop.Passed), 1)
+		if got := read(`{"verdict":"`+string(want.Result)+`",`+met, root, project, m); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
