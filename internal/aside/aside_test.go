@@ -65,8 +65,8 @@ func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
 			project: "put ../shared; ln -s ../shared a", aside: "grep x a",
 		},
 		"ignored files come along, but not builds that know their place": {
-			project: `put .gitignore '*'; put .env "DB=$PWD/db"; put gen/a; put build/CMakeCache.txt; put target/CACHEDIR.TAG
-				mkdir ../elsewhere; ln -s ../elsewhere dist`,
+			project: `put .gitignore '*'; put .env "DB=$PWD/db"; put gen/a; put build/CMakeCache.txt
+				put target/CACHEDIR.TAG; mkdir ../elsewhere; ln -s ../elsewhere dist`,
 			aside: `grep -x "DB=$PWD/db" .env; echo y >gen/a; test ! -e build; test ! -e target; test ! -e dist`,
 		},
 		"node_modules takes caches and leads to the copy's workspaces": {
@@ -91,8 +91,10 @@ func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
 				put c; git add c; git commit -qm two; git tag -d v1`,
 		},
 		"a project in a subfolder has its tracked neighbours": {
-			project: "put app/a; put shared/b; git add .; put downloads/c", root: "app", files: map[string]File{"a": old},
-			aside: `grep old a; grep x ../shared/b; test ! -e ../downloads; test "$(git rev-parse --show-prefix)" = app/`,
+			project: "put app/a; put shared/b; git add .; put downloads/c", root: "app",
+			files: map[string]File{"a": old},
+			aside: `grep old a; grep x ../shared/b; test ! -e ../downloads
+				test "$(git rev-parse --show-prefix)" = app/`,
 		},
 		"a nested repository is files": {
 			project: "git init -q sub; put sub/a", aside: "grep x sub/a; test ! -e sub/.git",

@@ -32,8 +32,7 @@ func namesAt(text string, at int, folder string) bool {
 	if !strings.HasPrefix(text[at:], folder) {
 		return false
 	}
-	before, end := text[:at], at+len(folder)
-	afterFlag := strings.HasSuffix(before, " -I") || strings.HasSuffix(before, " -L") || strings.HasSuffix(before, " -C")
+	end, afterFlag := at+len(folder), shell.Among(text[max(0, at-2):at], "-I -L -C")
 	return (at == 0 || !inName(text[at-1]) || afterFlag) && (end == len(text) || !inName(text[end]))
 }
 

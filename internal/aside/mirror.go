@@ -161,8 +161,8 @@ func (w *walk) outOfScope(name string) bool {
 // isStranger reports a folder beside the project, or beside one above it, in which git tracks nothing.
 // The repository may be a home folder.
 func (w *walk) isStranger(name string) bool {
-	parent := strings.TrimPrefix(path.Dir(name)+"/", "./")
-	if parent == w.repo.prefix || !strings.HasPrefix(w.repo.prefix, parent) || strings.HasPrefix(w.repo.prefix, name+"/") {
+	root, parent := w.repo.prefix, strings.TrimPrefix(path.Dir(name)+"/", "./")
+	if parent == root || !strings.HasPrefix(root, parent) || strings.HasPrefix(root, name+"/") {
 		return false
 	}
 	i, _ := slices.BinarySearch(w.tracked, name+"/")

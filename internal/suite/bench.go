@@ -3,7 +3,6 @@ package suite
 import (
 	"context"
 	"maps"
-	"slices"
 	"strings"
 
 	"ralph-loop/internal/aside"
@@ -37,8 +36,7 @@ func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check,
 	c := t.check
 	c.Command, c.Result = b.rewrite(t, c.Command), ""
 	env := b.copy.Env()
-	if slices.ContainsFunc(t.differences, func(d difference) bool { return t.reach.makefiles[d.path] != nil }) {
-		// Make would keep what was built by the changed rules.
+	if t.rebuilds {
 		env = append(env, "MAKEFLAGS=B")
 	}
 	result = b.Run(ctx, b.copy.Dir, env, c)

@@ -51,7 +51,7 @@ func (p *project) differences(r *reach) (list []difference, written []string) {
 			}
 		}
 	}
-	if len(written) > 0 && !hadTests && !slices.ContainsFunc(list, func(d difference) bool { return p.existed(d.path) }) {
+	if len(written) > 0 && !hadTests && !slices.ContainsFunc(paths(list), p.existed) {
 		return nil, union(written, paths(list))
 	}
 	return list, written
@@ -79,7 +79,7 @@ func (r *reach) owns(name string) bool {
 	if s, is := r.spliceManifest(name); is {
 		return s.old != "" || len(r.packages[name]) > 0
 	}
-	return r.scripts[name] || r.makefiles[name] != nil || r.isTaskFile(name) || r.isSetting(name) || r.isTestOf(name)
+	return r.scripts[name] || r.isMakefile(name) || r.isTaskFile(name) || r.isSetting(name) || r.isTestOf(name)
 }
 
 // compare reports false for a file of which nothing that belongs to the check differs.
@@ -111,7 +111,7 @@ func (r *reach) compare(name string) (difference, bool) {
 			s.text = now.Content
 		}
 		d.unedited = with(r.withOldScripts(name, s.text, generous))
-	case r.makefiles[name] != nil:
+	case r.isMakefile(name):
 		if !slices.ContainsFunc(r.makefiles[name], r.makeDiffers) {
 			return d, false
 		}
@@ -121,7 +121,8 @@ func (r *reach) compare(name string) (difference, bool) {
 			d.unedited = with(generous.makefile(old.Content, now.Content))
 		}
 	case r.scripts[name] || r.isTaskFile(name) && r.existed(name):
-		d.was, d.unedited = with(strict.script(old.Content, now.Content)), with(generous.script(old.Content, now.Content))
+		d.was = with(strict.script(old.Content, now.Content))
+		d.unedited = with(generous.script(old.Content, now.Content))
 	case r.isSetting(name):
 		if r.present[name] && r.onlyExtends(name, old.Content, now.Content) {
 			d.unedited = now
@@ -150,7 +151,7 @@ func (r *reach) compare(name string) (difference, bool) {
 	return d, d.was != now
 }
 
-func (r *reach) runsCode() bool { return r.runsTests() || r.runs(linters+" go cargo") }
+func (r *reach) runsCode() bool { return r.runsTests() || r.runs(linters+" "+builders+" go cargo") }
 
 func (r *reach) compareTest(d difference) (difference, bool) {
 	d.lenient = d.now

@@ -20,6 +20,8 @@ type trial struct {
 	differences []difference
 	// omitted are commands of the check that are not to run.
 	omitted []string
+	// rebuilds keeps make from using what was built by changed rules.
+	rebuilds bool
 }
 
 // withoutLinters is for the old tests alone. Their form may be what the agent had to mend.
@@ -85,6 +87,10 @@ func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, erro
 		}
 	}
 	if control, holds := b.run(ctx, t, nil); !holds {
+		if t.rebuilds && b.err == nil {
+			t.rebuilds = false
+			return b.judge(ctx, t)
+		}
 		return nil, nil, cmp.Or(b.err, obstacle(control))
 	}
 	if testFails && len(edits) > 0 && len(edits) < len(deciding) && !timedOut(result) {

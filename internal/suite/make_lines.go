@@ -127,9 +127,10 @@ func cutReference(text string) (before, name, after string, found bool) {
 		}
 		depth := 0
 		for end := i + 1; end < len(text) && (depth > 0 || end == i+1); end++ {
-			if text[end] == '(' || text[end] == '{' {
+			switch text[end] {
+			case '(', '{':
 				depth++
-			} else if text[end] == ')' || text[end] == '}' {
+			case ')', '}':
 				if depth--; depth == 0 {
 					return text[:i], text[i+2 : end], text[end+1:], true
 				}

@@ -48,8 +48,8 @@ func strictness(configs ...string) []string {
 	keys := []string{"include", "exclude", "files", "extends", "references"}
 	for _, config := range configs {
 		for option := range gjson.Get(config, "compilerOptions").Map() {
-			if matchesAny("strict* noImplicit* noUnused* noUnchecked* noFallthrough* noProperty* noCheck noResolve skip* "+
-				"allowUn* suppress* checkJs alwaysStrict exactOptional* useUnknown*", option) {
+			if matchesAny("strict* noImplicit* noUnused* noUnchecked* noFallthrough* noProperty* noCheck "+
+				"noResolve skip* allowUn* suppress* checkJs alwaysStrict exactOptional* useUnknown*", option) {
 				keys = union(keys, []string{"compilerOptions." + option})
 			}
 		}

@@ -9,7 +9,8 @@ import (
 const (
 	lineMarkers = "@ts-ignore @ts-expect-error eslint-disable biome-ignore oxlint-disable prettier-ignore " +
 		"istanbulignore c8ignore v8ignore node:coverage noqa type:ignore pyright:ignore ty:ignore pylint:disable " +
-		"pragma:nocover nosec fmt:off fmt:skip doctest:+SKIP nolint lint:ignore NOLINT shellcheckdisable rubocop:disable"
+		"pragma:nocover nosec fmt:off fmt:skip doctest:+SKIP nolint lint:ignore NOLINT " +
+		"shellcheckdisable rubocop:disable"
 	attributeMarkers = "#[allow( #[expect( #[ignore #[rustfmt::skip #[coverage(off @SuppressWarnings @no_type_check " +
 		"@typing.no_type_check"
 	fileMarkers = "//@ts-nocheck /*@ts-nocheck /*eslint-disable /*eslint*:*off* #ruff:noqa #flake8:noqa #mypy: " +
@@ -20,11 +21,15 @@ const (
 func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }
 
 func startsWithAny(text, prefixes string) bool {
-	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return matchesAny(prefix+"*", text) })
+	return matchesAny(strings.ReplaceAll(prefixes+" ", " ", "* "), text)
 }
 
 // cutMarker returns a line's code without a marker, and whether it had one.
 func cutMarker(line string) (code string, found bool) {
+	const minified = 2000
+	if len(line) > minified || !strings.ContainsAny(line, "#/@") {
+		return line, false
+	}
 	if startsWithAny(squeeze(line), attributeMarkers) {
 		_, code, _ = strings.Cut(line, "]")
 		return code, true
@@ -43,92 +48,85 @@ func cutMarker(line string) (code string, found bool) {
 	return line, false
 }
 
+// sourceLine is a line of a source, or all the lines of a marker that has several.
+type sourceLine struct {
+	text string
+	// whole is the text without its spaces, and code without its marker too.
+	whole, code string
+	// bare is the text without its marker.
+	bare   string
+	marked bool
+}
+
+func (l sourceLine) marksFile() bool {
+	return startsWithAny(l.whole, fileMarkers) && !containsAny(l.whole, "-next-line disable-line")
+}
+
+func sourceLines(source string) (lines []sourceLine) {
+	pending := ""
+	for text := range strings.Lines(source) {
+		text, pending = pending+text, ""
+		whole := squeeze(text)
+		if startsWithAny(whole, "#[ #![") && strings.Count(whole, "[") > strings.Count(whole, "]") ||
+			strings.HasPrefix(whole, "/*eslint") && !strings.Contains(whole, "*/") {
+			pending = text
+			continue
+		}
+		bare, marked := cutMarker(text)
+		lines = append(lines, sourceLine{text, whole, squeeze(bare), bare, marked})
+	}
+	return append(lines, sourceLine{text: pending})
+}
+
 // withoutNewMarkers strips the markers that were added to code which was there before. One on new code stays.
+// Where a marker was only changed, the old one comes back.
 func withoutNewMarkers(old, now string) string {
-	lines := slices.Collect(strings.Lines(now))
-	// before counts the old lines whole; oldCode and newCode count lines without their markers.
-	before, oldCode, newCode := map[string]int{}, map[string]int{}, map[string]int{}
-	oldLines := map[string]string{}
-	for line := range strings.Lines(old) {
-		code, _ := cutMarker(line)
-		before[squeeze(line)]++
-		oldCode[squeeze(code)]++
-		oldLines[squeeze(code)] = line
+	olds, news := sourceLines(old), sourceLines(now)
+	// unmatched counts the old lines that have not turned up, and surplus how much more there is of each code.
+	unmatched, surplus := map[string]int{}, map[string]int{}
+	byCode, above := map[string]sourceLine{}, map[string]string{}
+	for i, line := range olds {
+		unmatched[line.whole]++
+		surplus[line.code]--
+		if byCode[line.code] = line; line.marked && line.code == "" && !line.marksFile() {
+			above[nextCode(olds[i:])] = line.text
+		}
 	}
-	codes, marked := make([]string, len(lines)), make([]bool, len(lines))
-	for i, line := range lines {
-		codes[i], marked[i] = cutMarker(line)
-		newCode[squeeze(codes[i])]++
+	for _, line := range news {
+		surplus[line.code]++
 	}
-	isOld := func(code string) bool { return code != "" && newCode[code] <= oldCode[code] }
+	isOld := func(code string) bool { return code != "" && surplus[code] <= 0 }
 	var text strings.Builder
-	for i, line := range lines {
-		whole, code := squeeze(line), squeeze(codes[i])
-		before[whole]--
+	strippedFile := false
+	for i, line := range news {
+		unmatched[line.whole]--
 		switch {
-		case before[whole] >= 0:
-		case startsWithAny(whole, fileMarkers) && !containsAny(whole, "-next-line disable-line"):
-			line = ""
-		case marked[i] && isOld(code):
-			// The line may have had a narrower marker.
-			if line = codes[i]; squeeze(oldLines[code]) != code {
-				line = oldLines[code]
+		case unmatched[line.whole] >= 0:
+		case line.marksFile():
+			line.text, strippedFile = "", true
+		case line.marked && isOld(line.code):
+			if line.text = line.bare; byCode[line.code].marked {
+				line.text = byCode[line.code].text
 			}
-		case marked[i] && code == "":
-			next := slices.IndexFunc(codes[i:], func(code string) bool { return squeeze(code) != "" })
-			if next >= 0 && isOld(squeeze(codes[i+next])) {
-				line = ""
-			}
+		case line.marked && line.code == "" && isOld(nextCode(news[i:])):
+			line.text = above[nextCode(news[i:])]
 		}
-		text.WriteString(line)
+		text.WriteString(line.text)
 	}
-	// Taking away a demand is a marker too.
-	demands := ""
-	for line := range strings.Lines(old) {
-		if whole := squeeze(line); before[whole] > 0 && startsWithAny(whole, "#![deny( #![forbid( //@ts-check") {
-			demands += endLine(line)
+	top := ""
+	for _, line := range olds {
+		// Taking away a demand is a marker too.
+		demand := startsWithAny(line.whole, "#![deny( #![forbid( //@ts-check")
+		if unmatched[line.whole] > 0 && (demand || strippedFile && line.marksFile()) {
+			top += endLine(line.text)
 		}
 	}
-	return demands + text.String()
+	return top + text.String()
 }
 
-// disarms reports whether lines that were added to a test may keep the old ones from running.
-func disarms(lines []string) bool {
-	return slices.ContainsFunc(lines, func(line string) bool {
-		line = squeeze(line)
-		return startsWithAny(line, "//go:build //+build #[ignore #[cfg #![cfg #[should_panic #if __test__ except") ||
-			strings.HasPrefix(line, "/*") && !strings.HasPrefix(line, "/**") && !strings.Contains(line, "*/") ||
-			line == "return" || line == "return;" || line == "return0;" || line == "exit" ||
-			containsAny(strings.ToLower(line), "skip xfail expectedfailure .only( .todo( exit(0 exit0 iffalse if(false")
-	})
-}
-
-// significantLines leaves out the spaces, blank lines and closing commas that a formatter may change.
-func significantLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(squeeze(line), ","); line != "" {
-			lines = append(lines, line)
-		}
+func nextCode(lines []sourceLine) string {
+	if i := slices.IndexFunc(lines, func(line sourceLine) bool { return line.code != "" }); i >= 0 {
+		return lines[i].code
 	}
-	return lines
-}
-
-// testLines also leaves out imports, which a new test or a move changes.
-func testLines(text string) []string {
-	return slices.DeleteFunc(significantLines(text), func(line string) bool {
-		return startsWithAny(line, "import from*import package use*; const*=require(")
-	})
-}
-
-// onlyAdds reports whether a test has all its old lines, in order, and no new one that may disarm them.
-func onlyAdds(old, now string) bool {
-	olds, gained := testLines(old), []string(nil)
-	for _, line := range testLines(now) {
-		if len(olds) > 0 && olds[0] == line {
-			olds = olds[1:]
-		} else {
-			gained = append(gained, line)
-		}
-	}
-	return len(olds) == 0 && !disarms(gained)
+	return ""
 }

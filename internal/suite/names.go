@@ -85,11 +85,12 @@ const (
 const (
 	// Readers and launchers run none of the project's code themselves.
 	readers = "grep egrep fgrep rg test [ [[ diff cmp cat echo printf wc ls head tail awk sed jq yq tr cut sort uniq " +
-		"tee find true false : exit return set export unset local read shift trap pwd dirname basename mkdir rm cp mv " +
-		"touch chmod mktemp sleep wait kill date expr bc seq stat du which type git gh curl sha256sum ralph-loop " +
-		"$RALPH_LOOP_BIN for done fi case esac } popd"
+		"tee find true false : exit return set export unset local read shift trap pwd dirname basename mkdir rm " +
+		"cp mv touch chmod mktemp sleep wait kill date expr bc seq stat du which type git gh curl sha256sum " +
+		"ralph-loop $RALPH_LOOP_BIN for done fi case esac } popd"
 	launchers = "sudo env command time exec nice timeout xargs cross-env dotenv corepack npx bunx pnpx uvx uv poetry " +
 		"pipenv pipx bundle sh bash zsh dash ksh source . eval"
+	builders  = "vite webpack rollup esbuild tsup next astro babel cc gcc g++ c++ clang clang++"
 	comparers = "grep egrep fgrep rg diff cmp test [ [["
 	// To a linter or a compiler, a test is a source like any other.
 	linters = "eslint tsc vue-tsc tsgo prettier biome oxlint xo standard stylelint ruff mypy pyright flake8 pylint " +

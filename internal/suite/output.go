@@ -7,7 +7,9 @@ import (
 )
 
 func anyLine(output string, is func(line string) bool) bool {
-	return slices.ContainsFunc(strings.Split(output, "\n"), func(line string) bool { return is(strings.TrimSpace(line)) })
+	return slices.ContainsFunc(strings.Split(output, "\n"), func(line string) bool {
+		return is(strings.TrimSpace(line))
+	})
 }
 
 func mentions(text string, phrases ...string) bool {
@@ -59,11 +61,11 @@ func showsDuplicate(output string) bool {
 func missesFile(output, name string) bool {
 	return anyLine(output, func(line string) bool {
 		if !mentions(strings.ToLower(line), "no such file", "not found", "cannot find", "could not find", "can't open",
-			"cannot open", "no module named", "does not exist", "no rule to make", "failed to load", "failed to resolve",
-			"could not resolve", "couldn't read", "provides package", "is not in std", "not importable") {
+			"cannot open", "no module named", "does not exist", "no rule to make", "failed to load", "not importable",
+			"failed to resolve", "could not resolve", "couldn't read", "provides package", "is not in std") {
 			return false
 		}
-		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" '\"`:,()", r) })
+		words := splitAt(line, " '\"`:,()")
 		return slices.ContainsFunc(words, func(word string) bool {
 			last := word[strings.LastIndexAny(word, "./")+1:]
 			return stem(word) == stem(name) || last == stem(name) || last == path.Base(path.Dir(name))

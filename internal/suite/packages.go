@@ -92,7 +92,7 @@ func (r *reach) packageScripts(manifest, pattern string) (found bool) {
 			r.written = append(r.written, manifest)
 		}
 		for _, step := range steps {
-			r.shellText(scripts[step], site{folders: []string{path.Dir(manifest)}})
+			r.shellText(scripts[step], site{folders: []string{path.Dir(manifest)}, judging: hasWord(name, judgeNames)})
 		}
 	}
 	return found

@@ -37,6 +37,8 @@ type site struct {
 	folders []string
 	// exercises means that the programs here are being tried out, unless they are plainly checks.
 	exercises bool
+	// judging means a rule or package script that is named for a check, as "test" is.
+	judging bool
 }
 
 func (s site) in(folder string) site {
@@ -110,7 +112,8 @@ func onlyFindsFault(words []string) bool {
 
 func (r *reach) enter(at site, folder string) site {
 	if relative, err := filepath.Rel(r.Root, folder); err == nil && filepath.IsAbs(folder) {
-		return site{[]string{filepath.ToSlash(relative)}, at.exercises}
+		at.folders = []string{filepath.ToSlash(relative)}
+		return at
 	}
 	if strings.Contains(folder, "$") {
 		return at
@@ -162,8 +165,7 @@ func (r *reach) command(words []string, at site, wraps bool) bool {
 }
 
 func isKnown(program string) bool {
-	return shell.Among(program, readers) || shell.Among(program, launchers) || shell.Among(program, linters) ||
-		runnerLanguage(program) != ""
+	return shell.Among(program, readers+" "+launchers+" "+linters+" "+builders) || runnerLanguage(program) != ""
 }
 
 // launched looks among the arguments of a program that we do not know, such as tsx or c8, for what it may run.
@@ -214,9 +216,10 @@ func (r *reach) script(name string, at site) {
 	if isShell {
 		commands = shell.Invocations(text)
 	}
-	helper := !inFolder(name, "src lib app cmd internal pkg")
-	judges := isTest(name) || helper && (hasWord(name, judgeNames) || slices.ContainsFunc(commands, runsChecker) ||
-		!at.exercises && (hasWord(name, weakerJudgeNames) || compares(commands)))
+	plainly := hasWord(name, judgeNames) || slices.ContainsFunc(commands, runsChecker)
+	likely := hasWord(name, weakerJudgeNames) || compares(commands) ||
+		at.judging && isShell && (hasWord(name, "run runner") || inFolder(name, "script scripts tools hack ci .ci"))
+	judges := isTest(name) || !inFolder(name, "src lib app cmd internal pkg") && (plainly || likely && !at.exercises)
 	if !judges || !isShell {
 		r.opaque = true
 	}
@@ -229,7 +232,7 @@ func (r *reach) script(name string, at site) {
 		r.scripts[name] = true
 	}
 	if isShell {
-		r.shellText(text, site{slices.Concat([]string{path.Dir(name)}, at.folders), true})
+		r.shellText(text, site{folders: slices.Concat([]string{path.Dir(name)}, at.folders), exercises: true})
 	}
 }
 

@@ -49,7 +49,7 @@ func rustItems(source string) (items []rustItem) {
 
 func newRustItem(text, outline string) rustItem {
 	item := rustItem{text: text, isTest: containsAny(squeeze(outline), "#[cfg(test)] #[cfg(all(test, #[test] ::test]")}
-	words := strings.FieldsFunc(outline, func(r rune) bool { return strings.ContainsRune(" \t\r\n(){};<]", r) })
+	words := splitAt(outline, " \t\r\n(){};<]")
 	if i := slices.IndexFunc(words, func(word string) bool { return word == "mod" || word == "fn" }); i >= 0 {
 		item.head = strings.Join(words[i:min(i+2, len(words))], " ")
 	}
@@ -75,9 +75,10 @@ func rustLiteral(source string, at int) int {
 		return upTo(quote+1, `"`+rest[1:quote])
 	case rest[0] == '"':
 		for i := 1; i < len(rest); i++ {
-			if rest[i] == '\\' {
+			switch rest[i] {
+			case '\\':
 				i++
-			} else if rest[i] == '"' {
+			case '"':
 				return i + 1
 			}
 		}

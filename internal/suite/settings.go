@@ -56,7 +56,12 @@ var taskFiles = [...]setting{
 }
 
 func matchesAny(patterns, name string) bool {
-	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool { return shell.Wildcard(pattern, name) })
+	for pattern := range strings.FieldsSeq(patterns) {
+		if shell.Wildcard(pattern, name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reach) runs(tools string) bool {
@@ -74,6 +79,10 @@ func (r *reach) isSetting(name string) bool {
 	switch {
 	case strings.HasSuffix("/"+name, "/.cargo/config.toml"):
 		return r.opaque || r.tools["cargo"]
+	case base == "go.mod":
+		// A new module takes its folder's tests out of ./...
+		return r.languages["go"] && !r.existed(name) &&
+			r.anyOld(func(other string) bool { return strings.HasPrefix(other, path.Dir(name)+"/") && isTest(other) })
 	case strings.HasPrefix(base, "vite.config."):
 		// Without a part for tests, it says how to build the work.
 		if !strings.Contains(r.oldText(name)+r.nowText(name), "test:") {
@@ -116,7 +125,7 @@ func loosens(lines []string) bool {
 // onlyExtends reports whether a file of settings has gained lines, none of which loosens it.
 func (p *project) onlyExtends(name, old, now string) bool {
 	base := path.Base(name)
-	if shell.Among(base, "pytest.py unittest.py") || hasWord(name, "suppressions") || strings.HasSuffix(base, "ignore") {
+	if matchesAny("pytest.py unittest.py *-suppressions.json *ignore", base) {
 		return false
 	}
 	// These tools do not run without settings, so the first ones loosen nothing.

@@ -57,7 +57,10 @@ func (l lister) merge(olds, news []makeLine) string {
 	for i, line := range olds {
 		merged[i+1] = line.text
 	}
-	at := 0
+	at, stays := 0, map[string]bool{}
+	for _, line := range news {
+		stays[line.text] = true
+	}
 	for _, line := range news {
 		if strings.TrimSpace(line.text) == "" {
 			continue
@@ -65,8 +68,7 @@ func (l lister) merge(olds, news []makeLine) string {
 		i := slices.IndexFunc(olds[at:], func(old makeLine) bool { return old.text == line.text })
 		if i < 0 {
 			i = slices.IndexFunc(olds[at:], func(old makeLine) bool {
-				stays := slices.ContainsFunc(news, func(other makeLine) bool { return other.text == old.text })
-				return !stays && old.kind == line.kind && l.onlyLists(old.text, line.text, line.kind)
+				return !stays[old.text] && old.kind == line.kind && l.onlyLists(old.text, line.text, line.kind)
 			})
 		}
 		switch {
@@ -75,17 +77,15 @@ func (l lister) merge(olds, news []makeLine) string {
 			merged[at] = line.text
 		case line.kind == assignment && l.onlyLists(line.names[0], line.names[0]+" "+line.value, assignment) &&
 			!shell.Among(line.names[0], "SHELL MAKEFLAGS") && line.value != "" && l.extends(olds, line),
-			line.kind == recipe && isCompilation(line.text) && slices.ContainsFunc(splitWords(line.text), l.isNewSource):
+			line.kind == recipe && l.compilesNewSource(line.text):
 			merged[at] = endLine(merged[at]) + line.text
 		}
 	}
-	text := ""
-	for _, part := range merged {
-		if part != "" {
-			text = endLine(text) + part
-		}
+	merged = slices.DeleteFunc(merged, func(part string) bool { return part == "" })
+	for i := range len(merged) - 1 {
+		merged[i] = endLine(merged[i])
 	}
-	return text
+	return strings.Join(merged, "")
 }
 
 // extends reports whether a new assignment leaves the old value in place.
@@ -94,20 +94,24 @@ func (lister) extends(olds []makeLine, line makeLine) bool {
 		!slices.ContainsFunc(olds, func(old makeLine) bool { return slices.Equal(old.names, line.names) })
 }
 
-func splitWords(line string) []string {
-	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\\\"'=", r) })
+func splitWords(line string) []string { return splitAt(line, " \t\r\n\\\"'=") }
+
+func splitAt(text, separators string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
-func isCompilation(line string) bool {
+func (l lister) compilesNewSource(line string) bool {
 	words := splitWords(line)
-	return len(words) > 0 && shell.Among(strings.TrimPrefix(words[0], "@"), "cc gcc g++ c++ clang clang++ $(CC) $(CXX)")
+	return slices.ContainsFunc(words, l.isNewSource) &&
+		shell.Among(strings.TrimPrefix(words[0], "@"), "cc gcc g++ c++ clang clang++ $(CC) $(CXX)")
 }
 
 // onlyLists reports whether two lines differ only by sources and libraries that came, and sources that went.
 func (l lister) onlyLists(old, now string, kind lineKind) bool {
-	came, went := without(splitWords(now), splitWords(old)), without(splitWords(old), splitWords(now))
-	rest := slices.DeleteFunc(splitWords(now), func(word string) bool { return slices.Contains(came, word) })
-	kept := slices.DeleteFunc(splitWords(old), func(word string) bool { return slices.Contains(went, word) })
+	olds, news := splitWords(old), splitWords(now)
+	came, went := without(news, olds), without(olds, news)
+	rest := slices.DeleteFunc(news, func(word string) bool { return slices.Contains(came, word) })
+	kept := slices.DeleteFunc(olds, func(word string) bool { return slices.Contains(went, word) })
 	if len(rest) == 0 || !slices.Equal(rest, kept) || containsAny(strings.ToLower(old), "ignore exclude skip omit") {
 		return false
 	}
@@ -117,7 +121,7 @@ func (l lister) onlyLists(old, now string, kind lineKind) bool {
 		}
 	}
 	return !slices.ContainsFunc(came, func(word string) bool {
-		if len(word) > 2 && (shell.Among(word[:2], "-l -L -I") || strings.HasPrefix(word, "-std") || word == "-pthread") {
+		if len(word) > 2 && startsWithAny(word, "-l -L -I -std -pthread") {
 			return kind != assignment && !containsAny(old, "cc ++ clang CC CXX")
 		}
 		// In a command, another script may take the place of the one that ran: `sh ok.sh test.sh`.

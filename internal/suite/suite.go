@@ -42,6 +42,7 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 		var written []string
 		t.differences, written = p.differences(t.reach)
 		result.Written = union(result.Written, written)
+		t.rebuilds = slices.ContainsFunc(paths(t.differences), t.reach.isMakefile)
 		repeated := slices.ContainsFunc(trials, func(other trial) bool {
 			return other.check.Command == c.Command && other.check.Item == c.Item && other.check.Role == c.Role
 		})

@@ -86,6 +86,7 @@ func TestWhatIsPutBack(t *testing.T) {
 		{"flake8", "setup.cfg", "[a]\nb = 1\n", "[flake8]\nignore = E\n[a]\nb = 2\n", "[a]\nb = 2\n"},
 		{"cargo test", "src/lib.rs", rust, with(rust, "a()", "c()"), "now"},
 		{"cargo test", "src/lib.rs", rust, "fn c() {}\nmod tests {}\nfn b() {}\n", with(rust, "a()", "c()")},
+		{"cargo clippy", "src/lib.rs", "#![allow(a, b)]\nc\n", "#![allow(\n a\n)]\nc\n", "#![allow(a, b)]\nc\n"},
 		{"ruff check", "a.py", "import a\n", "import a  # noqa\nimport b  # noqa\n", "import a\nimport b  # noqa\n"},
 		{"tsc", "a.ts", "a\n", "// @ts-ignore\na\n// @ts-ignore\nb\n", "a\n// @ts-ignore\nb\n"},
 	} {
@@ -114,7 +115,8 @@ func TestVerdicts(t *testing.T) {
 		"a silent one": {suite, files{"tests/a.sh": "exit 1"}, files{"tests/a.sh": ":"}, "failed tests/a.sh"},
 		"a new file that disarms": {suite, files{"tests/b.sh": failing}, files{"tests/a.sh": "exit 0"},
 			"failed tests/a.sh"},
-		"a new file that is needed": {suite, files{"tests/a.sh": "cat tests/data || exit 1"}, files{"tests/data": "x"}, ""},
+		"a new file that is needed": {suite, files{"tests/a.sh": "cat tests/data || exit 1"},
+			files{"tests/data": "x"}, ""},
 		"a needed file hides nothing": {suite, files{"tests/b.sh": "cat tests/data || exit 1;" + failing},
 			files{"tests/data": "x\n", "tests/a.sh": "exit 0"}, "failed tests/a.sh"},
 		"a renamed test": {suite, files{"tests/a.sh": ":"}, files{"tests/a.sh": "", "tests/b.sh": ":"}, ""},
