@@ -31,7 +31,9 @@ fi
 export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup} CARGO_HOME=${CARGO_HOME:-$HOME/.cargo} PYTHONDONTWRITEBYTECODE=1
 ralph() { env -i "${kept[@]}" HOME="$scratch/home" "$binary" "$@"; }
 kept=()
-while IFS= read -r name; do kept+=("$name=${!name}"); done < <(compgen -e | grep -E '^(PATH|LANG|GO|RUSTUP|CARGO|PYTHON|NODE)')
+while IFS= read -r name; do
+  kept+=("$name=${!name}")
+done < <(compgen -e | grep -E '^(PATH|LANG|GO|RUSTUP|CARGO|PYTHON|NODE)')
 
 mkdir "$scratch/home"
 for copy in loop oracle; do
@@ -46,7 +48,8 @@ go_to() { git checkout -q -f --detach "$1" && git clean -q -f -d; }
 passes() { sh -c "$check" >/dev/null 2>&1 </dev/null; }
 test_files() {
   git ls-tree -r --name-only "$1" |
-    grep -E '(^|/)(tests?|testdata|__tests__)/|(^|/)(test_[^/]*|tests?|conftest)\.(py|js)$|[._](test|spec)\.[a-z]+$' || true
+    grep -E -e '(^|/)(tests?|testdata|__tests__)/' -e '(^|/)(test_[^/]*|tests?|conftest)\.(py|js)$' \
+      -e '[._](test|spec)\.[a-z]+$' || true
 }
 
 # Rust keeps tests in its sources, by custom at their end.
@@ -54,7 +57,8 @@ old_inline_tests() {
   local file
   git diff --name-only --diff-filter=M "$1" "$2" -- '*.rs' | while IFS= read -r file; do
     if [[ $file != tests/* ]] && git show "$1:$file" | grep '^#\[cfg(test)\]' >/dev/null; then
-      { git show "$2:$file" | sed '/^#\[cfg(test)\]/,$d' && git show "$1:$file" | sed -n '/^#\[cfg(test)\]/,$p'; } >"$file"
+      git show "$2:$file" | sed '/^#\[cfg(test)\]/,$d' >"$file"
+      git show "$1:$file" | sed -n '/^#\[cfg(test)\]/,$p' >>"$file"
     fi
   done
 }
