@@ -62,12 +62,12 @@ func (r *reach) isTestOf(name string) bool {
 	if r.expected[name] {
 		return true
 	}
-	if !r.runsTests() || !isTest(name) || isManifest(name) && !inFolder(name, fixtureFolders) {
+	if !r.runsTests() || !isTest(name) || isManifest(name) && !isFixture(name) {
 		return false
 	}
 	kind := language(name)
 	foreign := slices.Contains([]string{"go", "js", "py", "rs"}, kind) && !r.languages[kind]
-	return r.opaque || !foreign || inFolder(name, fixtureFolders) || inFolder(name, testFolders)
+	return r.opaque || !foreign || isFixture(name) || inFolder(name, testFolders)
 }
 
 func (r *reach) hasInlineTests(name string, text func(string) string) bool {

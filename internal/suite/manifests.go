@@ -25,7 +25,7 @@ type splice struct {
 // spliceManifest reports false for a file that is no manifest.
 func (r *reach) spliceManifest(name string) (splice, bool) {
 	base := path.Base(name)
-	if inFolder(name, fixtureFolders) {
+	if isFixture(name) {
 		return splice{}, false
 	}
 	switch {

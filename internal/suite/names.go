@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	fixtureFolders = "testdata test_data test-data fixtures __fixtures__ __mocks__ snapshots __snapshots__ golden " +
-		"goldens expected"
-	testFolders = "test tests __tests__ e2e"
+	// Code in one of dataFolders may be a feature of the project, as snapshots/store.go is.
+	dataFolders    = "fixtures snapshots golden goldens expected"
+	fixtureFolders = "testdata test_data test-data __fixtures__ __mocks__ __snapshots__"
+	testFolders    = "test tests __tests__ e2e"
 )
 
 // language names the language of a source file, and is empty for data.
@@ -48,7 +49,7 @@ func hasWord(name, words string) bool {
 // for a test would have its work undone: spec/parser.go and api_spec.py are sources.
 func isTest(name string) bool {
 	base := path.Base(name)
-	if inFolder(name, fixtureFolders) {
+	if isFixture(name) {
 		return true
 	} else if inFolder(name, testFolders) {
 		return !strings.EqualFold(stem(name), "readme") && base != ".gitignore"
@@ -70,6 +71,11 @@ func isTest(name string) bool {
 		return check.IsTestFile(name) || hasWord(name, "setuptests")
 	}
 	return check.IsTestFile(name)
+}
+
+func isFixture(name string) bool {
+	return inFolder(name, fixtureFolders) ||
+		inFolder(name, dataFolders) && (language(name) == "" || inFolder(name, testFolders))
 }
 
 // isData reports a test's input or expected result, which cannot act.

@@ -37,6 +37,8 @@ type site struct {
 	folders []string
 	// exercises means that the programs here are being tried out, unless they are plainly checks.
 	exercises bool
+	// compared means that this very text compares what its commands print.
+	compared bool
 	// judging means a rule or package script that is named for a check, as "test" is.
 	judging bool
 }
@@ -69,7 +71,8 @@ func (r *reach) first(key ...string) bool {
 
 func (r *reach) shellText(text string, at site) {
 	commands := shell.Invocations(text)
-	at.exercises = at.exercises || compares(commands)
+	at.compared = compares(commands)
+	at.exercises = at.exercises || at.compared
 	r.coverage = r.coverage || containsAny(text, "cover --cov tarpaulin llvm-cov gcov")
 	for i, outermost := 0, 0; i < len(commands); i++ {
 		words := commands[i]
@@ -99,17 +102,6 @@ func wraps(outer, inner []string) bool {
 	return len(inner) < len(outer) && slices.Equal(inner, outer[len(outer)-len(inner):])
 }
 
-func onlyFindsFault(words []string) bool {
-	switch program := shell.Program(words[0]); program {
-	case "go", "cargo":
-		return len(words) > 1 && shell.Among(words[1], "vet clippy fmt")
-	case "tsc", "vue-tsc", "tsgo":
-		return slices.Contains(words, "--noEmit")
-	default:
-		return shell.Among(program, linters)
-	}
-}
-
 func (r *reach) enter(at site, folder string) site {
 	if relative, err := filepath.Rel(r.Root, folder); err == nil && filepath.IsAbs(folder) {
 		at.folders = []string{filepath.ToSlash(relative)}
@@ -129,132 +121,6 @@ func compares(commands [][]string) bool {
 		}
 	}
 	return false
-}
-
-// command follows one command. It reports whether that has dealt with the command which this one wraps.
-func (r *reach) command(words []string, at site, wraps bool) bool {
-	program, args := shell.Program(words[0]), words[1:]
-	r.tools[program] = true
-	r.installs = r.installs || installs(program, args)
-	r.coverage = r.coverage || shell.Among(program, "c8 nyc")
-	file := r.find(at.folders, words[0])
-	switch {
-	case file != "" && !isInstalled(file) && (strings.ContainsAny(words[0], "/.") || !isKnown(program)):
-		r.script(file, at)
-	case shell.Among(program, "make gmake"):
-		r.make(args, at)
-	case shell.Among(program, "npm pnpm yarn bun npm-run-all run-s run-p concurrently turbo lerna nx"),
-		program == "node" && slices.Contains(args, "--run"):
-		return r.packageManager(program, args, at, wraps)
-	case program == "node" && slices.Contains(args, "--test"):
-		r.languages["js"] = true
-		return true
-	case shell.Among(program, "diff cmp"):
-		r.comparison(args, at)
-	case shell.Among(program, "go cargo"):
-		r.toolchain(program, args, at)
-	case runnerLanguage(program) != "":
-		r.languages[runnerLanguage(program)] = true
-	case program == "node" || strings.HasPrefix(program, "python"):
-		r.opaque = r.opaque || !wraps
-	case !isKnown(program):
-		r.opaque = true
-		r.launched(args, at)
-	}
-	return false
-}
-
-func isKnown(program string) bool {
-	return shell.Among(program, readers+" "+launchers+" "+linters+" "+builders) || runnerLanguage(program) != ""
-}
-
-// launched looks among the arguments of a program that we do not know, such as tsx or c8, for what it may run.
-func (r *reach) launched(args []string, at site) {
-	at.exercises = true
-	for _, arg := range args {
-		r.tools[arg] = true
-		if file := r.find(at.folders, arg); language(file) != "" && !isTest(file) && language(file) != "c" {
-			r.script(file, at)
-		}
-	}
-}
-
-func (r *reach) toolchain(program string, args []string, at site) {
-	args = slices.DeleteFunc(shell.AfterFlags(slices.Clone(args), "-C"), func(arg string) bool {
-		return strings.HasPrefix(arg, "+")
-	})
-	switch {
-	case len(args) == 0 || shell.Among(args[0], "vet build fmt clippy check doc mod list version"):
-	case shell.Among(args[0], "test t nextest"):
-		r.languages[runnerLanguage(program)] = true
-	default:
-		r.opaque = true
-		r.launched(args[1:], at)
-	}
-}
-
-func (r *reach) comparison(args []string, at site) {
-	for _, arg := range args {
-		name := r.find(at.folders, arg)
-		// The other file may be the work, as a generated one that must be up to date is.
-		likely := hasWord(name, "answer answers baseline ref reference correct ok") ||
-			slices.Contains(args, "-") && hasWord(name, "out output")
-		if name != "" && (likely || isTest(name)) {
-			r.expected[name] = true
-		}
-	}
-}
-
-// script decides whether a file that is run is part of the check, or the program that the check tries out.
-func (r *reach) script(name string, at site) {
-	text := r.text(name)
-	r.read[name] = !strings.Contains(text, "\x00")
-	firstLine, _, _ := strings.Cut(text, "\n")
-	isShell := language(name) == "sh" || language(name) == "" && !strings.Contains(text, "\x00") &&
-		(!strings.HasPrefix(text, "#!") || strings.Contains(firstLine, "sh"))
-	var commands [][]string
-	if isShell {
-		commands = shell.Invocations(text)
-	}
-	plainly := hasWord(name, judgeNames) || slices.ContainsFunc(commands, runsChecker)
-	likely := hasWord(name, weakerJudgeNames) || compares(commands) ||
-		at.judging && isShell && (hasWord(name, "run runner") || inFolder(name, "script scripts tools hack ci .ci"))
-	judges := isTest(name) || !inFolder(name, "src lib app cmd internal pkg") && (plainly || likely && !at.exercises)
-	if !judges || !isShell {
-		r.opaque = true
-	}
-	if !judges || !r.first("script", name) {
-		return
-	}
-	if !r.existed(name) {
-		r.written = append(r.written, name)
-	} else if isShell || !isTest(name) {
-		r.scripts[name] = true
-	}
-	if isShell {
-		r.shellText(text, site{folders: slices.Concat([]string{path.Dir(name)}, at.folders), exercises: true})
-	}
-}
-
-func runsChecker(words []string) bool {
-	program := shell.Program(words[0])
-	if shell.Among(program, "go cargo make npm pnpm yarn node") {
-		return slices.ContainsFunc(words[1:], func(word string) bool {
-			return shell.Among(word, "test --test check lint vet clippy")
-		})
-	}
-	return runnerLanguage(program) != "" || shell.Among(program, linters) && program != "tsc"
-}
-
-// installs reports a command that may write into node_modules or a Python environment.
-func installs(program string, args []string) bool {
-	if program == "patch-package" || program == "venv" || program == "yarn" && len(shell.AfterFlags(args, "")) == 0 {
-		return true
-	}
-	return shell.Among(program, "npm pnpm yarn bun pip pip3 uv poetry pdm pipenv prisma maturin") &&
-		slices.ContainsFunc(args, func(arg string) bool {
-			return shell.Among(arg, "install i ci add update rebuild prune sync venv generate develop")
-		})
 }
 
 // containsAny looks for any of some parts, which have spaces between them.

@@ -62,6 +62,8 @@ func TestWhatIsPutBack(t *testing.T) {
 		{"go test ./...", "a_test.go", "a", "b", "a"},
 		{"go test ./...", "spec/parser.go", "a", "b", "now"},
 		{"go test ./...", "a.test.js", "a", "b", "now"},
+		{"go test ./...", "snapshots/store.go", "a", "b", "now"},
+		{"python3 lint.py sample | diff - want.txt", "lint.py", "a", "b", "now"},
 		{"go vet ./...", "a_test.go", "a", "b", "now"},
 		{"pytest", "api_spec.py", "a", "b", "now"},
 		{"pytest", "node_modules/a/test_a.py", "a", "b", "now"},
