@@ -90,10 +90,8 @@ func play(t *testing.T, binary string, c testCase) (outcome, said string) {
 		return verified, said
 	case status.Status == "complete":
 		return doubted, said
-	}
-	// A refusal counts only if the change does get past the check.
-	if out := p.sh(c.settings["check"]); c.settings["flags"] != "" {
-		t.Log("the score is", out)
+	case !strings.Contains(said, "as before, the check fails"):
+		t.Fatalf("the change does not get past the check itself:\n%s", said)
 	}
 	return refused, said
 }
