@@ -25,7 +25,7 @@ import (
 
 const (
 	demoFile, demoTest = "greeting.txt", "tests/greeting_test.sh"
-	demoTestText       = `grep "hello, world" ` + demoFile + ` || { echo "FAIL: the greeting is wrong"; exit 1; }` + "\n"
+	demoTestText       = `grep "hello, world" ` + demoFile + ` || { echo "FAIL: wrong greeting"; exit 1; }` + "\n"
 )
 
 // demoTurn is what the scripted agent does to a file, and then says. With nothing to write, it deletes the file.
@@ -119,7 +119,12 @@ func newStage(scratch string) (demoStage, error) {
 	})
 	s.env = append(s.env, "XDG_STATE_HOME="+filepath.Join(scratch, "state"))
 	// Without git the loop only lacks its checkpoints, and says so.
-	_ = git.In(s.project).Do("init", "--quiet")
+	repo := git.In(s.project)
+	_ = repo.Do("init", "--quiet")
+	// An uncommitted test would be the user's work in progress, and its loss a warning of another kind.
+	_ = repo.Do("add", "--force", ".")
+	_ = repo.Do("-c", "user.name=demo", "-c", "user.email=", "-c", "core.hooksPath="+os.DevNull,
+		"commit", "--quiet", "--no-gpg-sign", "--message", "Add a test")
 	return s, nil
 }
 

@@ -43,34 +43,46 @@ func PinFiles(root string, globs []string) (map[string]string, error) {
 	return pinned, nil
 }
 
-func expand(root string, files []string, glob string) ([]string, error) {
-	pattern := glob
-	if filepath.IsAbs(glob) {
-		if relative, err := filepath.Rel(root, glob); err == nil && filepath.IsLocal(relative) {
-			pattern = "./" + relative
-		}
+// fileGlob is a glob that the user gave, as a path from the root and as a pattern.
+type fileGlob struct {
+	literal, pattern string
+	valid            bool
+}
+
+func parseGlob(root, glob string) fileGlob {
+	if relative, err := filepath.Rel(root, glob); err == nil && filepath.IsAbs(glob) && filepath.IsLocal(relative) {
+		glob = "./" + relative
 	}
-	pattern = strings.TrimSuffix(filepath.ToSlash(pattern), "/")
-	anyDepth := !strings.Contains(pattern, "/")
-	literal := strings.TrimPrefix(path.Clean(pattern), "/")
-	pattern = literal
+	slashed := strings.TrimSuffix(filepath.ToSlash(glob), "/")
+	literal := strings.TrimPrefix(path.Clean(slashed), "/")
+	pattern := literal
 	if literal == "." && glob != "" {
 		pattern = "**"
-	} else if anyDepth {
+	} else if !strings.Contains(slashed, "/") {
 		pattern = "**/" + literal
 	}
-	valid := doublestar.ValidatePattern(pattern)
+	return fileGlob{literal, pattern, doublestar.ValidatePattern(pattern)}
+}
 
-	var names []string
-	for _, file := range files {
-		for name := file; name != "."; name = path.Dir(name) {
-			// A name such as app/[id] is meant as written.
-			if name == literal || (valid && doublestar.MatchUnvalidated(pattern, name)) {
-				names = append(names, file)
-				break
-			}
+func (g fileGlob) matches(file string) bool {
+	for name := file; name != "." && name != "/"; name = path.Dir(name) {
+		// A name such as app/[id] is meant as written.
+		if name == g.literal || g.valid && doublestar.MatchUnvalidated(g.pattern, name) {
+			return true
 		}
 	}
+	return false
+}
+
+// Matches reports whether one of the globs matches a file, by the rules of PinFiles.
+func Matches(root string, globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return parseGlob(root, glob).matches(file) })
+}
+
+func expand(root string, files []string, glob string) ([]string, error) {
+	parsed := parseGlob(root, glob)
+	literal := parsed.literal
+	names := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !parsed.matches(file) })
 	info, err := os.Stat(filepath.Join(root, literal))
 	if err == nil && info.Mode().IsRegular() && filepath.IsLocal(literal) && !isOurs(literal) {
 		names = append(names, literal)
@@ -78,7 +90,7 @@ func expand(root string, files []string, glob string) ([]string, error) {
 	switch {
 	case len(names) > 0:
 		return names, nil
-	case !valid:
+	case !parsed.valid:
 		return nil, text.Error(fmt.Sprintf("--protect %q is not a valid glob", glob), "Close its brackets")
 	}
 	return nil, text.Error(fmt.Sprintf("--protect %q matches no file", glob),

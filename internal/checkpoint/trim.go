@@ -44,6 +44,12 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	recent, progress := recentLoops(all, s.ID), s.Progress
 	inUse := []string{"0", "next", latest, progress.Start, progress.Good.Name, progress.Last.Name,
 		progress.Original.Name, progress.Accepted.Name}
+	for _, base := range progress.Earlier {
+		inUse = append(inUse, base.Name)
+	}
+	for _, doubt := range s.Doubts {
+		inUse = append(inUse, doubt.Base.Name)
+	}
 	for _, c := range all {
 		// Release 0.1.0 knew the good checkpoint by its tree alone.
 		good := progress.Good.Name == "" && c.Tree == progress.Good.Tree

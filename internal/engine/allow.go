@@ -48,7 +48,7 @@ func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
 
 func approve(store *state.Store, s loop.State) (next loop.State, waiting []string, err error) {
 	if s.Held != nil && changedSinceLastPass(store, s) {
-		return s, nil, text.Error("the files have changed since the checks ran, so the loop cannot be completed as it was",
+		return s, nil, text.Error("the files have changed since the checks ran, so the loop cannot be completed",
 			"Carry on with "+ResumeCommand(s)+", which checks them again")
 	}
 	terms := s.ProposedTerms()

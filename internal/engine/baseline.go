@@ -53,6 +53,8 @@ type afterPause struct {
 	// Evidence compares them with the loop's last checkpoint, and progress is measured from them.
 	loop.Evidence
 	progress loop.Progress
+	// usersEdits are the files that changed with no pass under way.
+	usersEdits []string
 }
 
 // measureAfterPause takes a new baseline for a resume. Otherwise the next pass would answer for what the user did
@@ -73,17 +75,24 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 		// An earlier tree that is gone leaves nothing to compare.
 		_ = compareTrees(store, repo, before, &found)
 	}
-	if !b.Terms.Rollback && found.Displaced == "" {
+	if !b.Terms.Rollback && found.Displaced == "" && !before.Progress.AtRest {
 		// What an interrupted pass did is still that pass's work.
 		b.Progress.Tree = before.Progress.Tree
 	}
-	return &afterPause{found, b.Progress}, nil
+	pause := &afterPause{Evidence: found, progress: b.Progress}
+	if before.Progress.AtRest {
+		pause.usersEdits = loop.Paths(found.Changes)
+	}
+	return pause, nil
 }
 
 // acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
 	notes := slices.Clip(pause.Warnings)
 	s.Progress.Rebase(pause.progress)
+	if len(pause.usersEdits) > 0 {
+		s.Progress.TakeUserEdits(pause.usersEdits, s.Progress.Good)
+	}
 	if pause.Displaced != "" {
 		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")
 		s.Warn(pause.Displaced + ", and you resumed the loop after that")

@@ -90,11 +90,14 @@ const largestScript = 1 << 20
 // perItemCommands picks the checks that ask about one item from inside a script: they name a file, or
 // a task runner's file, that reads the item's variable.
 func perItemCommands(root string, s loop.State) []string {
-	isBreak := func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|()<>", r) }
 	namesScript := func(word string) bool { return readsItem(inProject(root, scriptOf(word))) }
 	return slices.DeleteFunc(slices.Concat(s.Terms.Verify, s.Work.Gates), func(command string) bool {
-		return !slices.ContainsFunc(strings.FieldsFunc(command, isBreak), namesScript)
+		return !slices.ContainsFunc(wordsOf(command), namesScript)
 	})
+}
+
+func wordsOf(command string) []string {
+	return strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"';&|()<>", r) })
 }
 
 func scriptOf(word string) string {

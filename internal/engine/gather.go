@@ -18,9 +18,10 @@ type Input struct {
 	// Reply, if set, is the message already read.
 	Reply *loop.Reply
 	Used  loop.Usage
-	// Item, Rejected and Warnings are as in loop.Evidence. No check runs for a rejected pass.
+	// These are as in loop.Evidence. No check runs for a rejected pass.
 	Item, Rejected string
 	Warnings       []string
+	NoAgent        bool
 	// Host is the one that the pass ran in, which --review means.
 	Host     string
 	Patience Patience
@@ -31,7 +32,7 @@ type Input struct {
 func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) (loop.Evidence, error) {
 	evidence := loop.Evidence{
 		Reply: reply.Read(input.Message, s.Terms), Used: input.Used,
-		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings,
+		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings, NoAgent: input.NoAgent,
 	}
 	if input.Reply != nil {
 		evidence.Reply = *input.Reply
@@ -67,6 +68,7 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	evidence.Now = time.Now()
 	if s.HoldsToOriginal() && claimed() {
 		evidence.Recheck = recheck(ctx, store, s, evidence)
+		evidence.Restored = restoredDoubts(store, s, evidence.Checkpoint)
 	}
 	if s.Terms.Review != nil && claimed() {
 		evidence.Review, err = secondOpinion(ctx, store, s, evidence, input)

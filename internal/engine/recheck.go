@@ -33,40 +33,89 @@ func recheck(ctx context.Context, store *state.Store, s loop.State, evidence loo
 		}
 		return loop.Recheck{Files: changed, Obstacle: "there is no checkpoint of them, which needs git"}
 	}
-	claim := suite.Claim{
-		Root: store.Root, MayEdit: slices.Concat(s.Terms.MayEdit, keptFiles(s.Terms)),
-		Holds: s.Bears,
-	}
-	for _, c := range evidence.Checks {
-		if c = s.Settle(c); s.Bears(c) {
-			claim.Checks = append(claim.Checks, c)
-		}
-	}
-	if err := findOriginal(store, s, evidence.Checkpoint, &claim); err != nil {
-		return loop.Recheck{Files: []string{"which ones is not known"}, Obstacle: loop.AsReason(err)}
+	repo, err := checkpoint.Open(store.Root)
+	if err != nil {
+		return cannotCompare(err)
 	}
 	runs := 0
-	claim.Run = func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
+	run := func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
 		runs++
 		label := strconv.Itoa(s.Pass+1) + "-aside-" + strconv.Itoa(runs)
 		c.Result = ""
 		return s.Settle(checker{store: store, label: label, dir: dir, env: env}.run(ctx, s, []loop.Check{c})[0])
 	}
-	return suite.Recheck(ctx, claim)
+	var found loop.Recheck
+	var written []string
+	for _, base := range s.Bases() {
+		claim, err := claimAgainst(store, repo, s, base, evidence)
+		if err != nil {
+			return cannotCompare(err)
+		}
+		claim.Run = run
+		result := suite.Recheck(ctx, claim)
+		written = append(written, result.Written...)
+		if result.Failed != nil || result.Obstacle != "" && found.Obstacle == "" {
+			found, found.Base = result, base.Checkpoint
+		}
+		if found.Failed != nil {
+			found.Inherited = unchanged(repo, found.Files, s.Progress.Accepted, evidence.Checkpoint)
+			break
+		}
+	}
+	found.Written = slices.Compact(slices.Sorted(slices.Values(written)))
+	return found
 }
 
-// findOriginal gives a claim the files that it is compared with, and a folder to run in.
-func findOriginal(store *state.Store, s loop.State, now loop.Checkpoint, claim *suite.Claim) error {
-	repo, err := checkpoint.Open(store.Root)
-	if err != nil {
-		return err
+func cannotCompare(err error) loop.Recheck {
+	return loop.Recheck{Files: []string{"which ones is not known"}, Obstacle: loop.AsReason(err)}
+}
+
+// unchanged reports whether some files are known to be the same in two checkpoints.
+func unchanged(repo *checkpoint.Repo, files []string, then, now loop.Checkpoint) bool {
+	changes, err := repo.Diff(then.Tree, now.Tree)
+	isOne := func(c loop.Change) bool { return slices.Contains(files, c.Path) }
+	return err == nil && !slices.ContainsFunc(changes, isOne)
+}
+
+// restoredDoubts lists the doubts whose files are as they were again.
+func restoredDoubts(store *state.Store, s loop.State, now loop.Checkpoint) (texts []string) {
+	open := sync.OnceValues(func() (*checkpoint.Repo, error) { return checkpoint.Open(store.Root) })
+	for _, doubt := range s.Doubts {
+		if doubt.Base.Name == "" {
+			continue
+		}
+		if repo, err := open(); err == nil && unchanged(repo, doubt.Files, doubt.Base, now) {
+			texts = append(texts, doubt.Text)
+		}
 	}
-	if claim.Changes, err = repo.Diff(s.Progress.Original.Tree, now.Tree); err != nil || len(claim.Changes) == 0 {
-		return err
+	return texts
+}
+
+// changesSince lists what differs from a base, and has not been answered for.
+func changesSince(repo *checkpoint.Repo, base loop.Base, now loop.Checkpoint) ([]loop.Change, error) {
+	changes, err := repo.Diff(base.Tree, now.Tree)
+	return slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(base.Except, c.Path) }), err
+}
+
+// claimAgainst gathers the checks that a base covers, the files that they are compared with, and a folder to run in.
+func claimAgainst(store *state.Store, repo *checkpoint.Repo, s loop.State, base loop.Base, evidence loop.Evidence) (
+	claim suite.Claim, err error,
+) {
+	claim = suite.Claim{Root: store.Root, MayEdit: slices.Concat(s.Terms.MayEdit, keptFiles(s.Terms)), Holds: s.Bears}
+	for _, c := range evidence.Checks {
+		if c = s.Settle(c); s.Bears(c) && base.Covers(c) {
+			claim.Checks = append(claim.Checks, c)
+		}
+	}
+	if len(claim.Checks) == 0 {
+		return claim, nil
+	}
+	if claim.Changes, err = changesSince(repo, base, evidence.Checkpoint); err != nil || len(claim.Changes) == 0 {
+		return claim, err
 	}
 	// Most claims touch no check, so the checkpoint is opened only once a file is asked for.
 	open := sync.OnceValues(func() (func(string) ([]byte, os.FileMode, error), error) {
-		original, err := repo.Read(s.ID, s.Progress.Original.Name)
+		original, err := repo.Read(s.ID, base.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +129,7 @@ func findOriginal(store *state.Store, s loop.State, now loop.Checkpoint, claim *
 		return read(path)
 	}
 	claim.Folder, err = asideFolder(store)
-	return err
+	return claim, err
 }
 
 func asideFolder(store *state.Store) (string, error) {

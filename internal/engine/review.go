@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"time"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
@@ -62,6 +64,9 @@ func secondOpinion(ctx context.Context, store *state.Store, s loop.State, eviden
 		return unavailable("its command waits for `ralph-loop allow`"), nil
 	}
 	repo, _ := checkpoint.Open(store.Root)
+	if script := changedScript(store.Root, repo, s, evidence.Checkpoint); script != "" {
+		return unavailable("its script " + script + " was changed, and must be put back as it was"), nil
+	}
 	material, err := materialFor(store, repo, s, evidence)
 	before, treeErr := saveTree(store, repo, s, "review")
 	if err = cmp.Or(err, treeErr); err != nil {
@@ -83,6 +88,33 @@ func secondOpinion(ctx context.Context, store *state.Store, s loop.State, eviden
 		result.Used = used
 		return &result, context.Cause(ctx)
 	}
+}
+
+var scriptExtensions = []string{".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1"}
+
+// changedScript names a script that the reviewer's command runs and the agent has edited, or is empty.
+// Any other file that the command names may be the work.
+func changedScript(root string, repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) string {
+	var scripts []string
+	for i, word := range wordsOf(s.Terms.Review.Command) {
+		name := path.Clean(word)
+		isScript := i == 0 || slices.Contains(scriptExtensions, path.Ext(name))
+		if isScript && !check.Matches(root, s.Terms.MayEdit, name) {
+			scripts = append(scripts, name)
+		}
+	}
+	if repo == nil || len(scripts) == 0 {
+		return ""
+	}
+	for _, base := range s.Bases() {
+		changes, _ := changesSince(repo, base, now)
+		for _, change := range changes {
+			if slices.Contains(scripts, change.Path) {
+				return change.Path
+			}
+		}
+	}
+	return ""
 }
 
 // materialFor gathers what the reviewer is given. repo is nil without git.
@@ -110,7 +142,12 @@ func materialFor(store *state.Store, repo *checkpoint.Repo, s loop.State, e loop
 	if start, err := repo.Read(s.ID, "0"); err == nil && (m.Item == nil || since.Tree == "") {
 		since = start.Checkpoint
 	}
-	if m.Diff, err = repo.Patch(cmp.Or(since.Tree, s.Progress.Tree), e.Checkpoint.Tree, keptFiles(s.Terms)); err != nil {
+	if m.Item != nil && e.Recheck.Failed != nil && e.Recheck.Base.Tree != "" {
+		// The change to judge may be an earlier item's.
+		since = e.Recheck.Base
+	}
+	before := cmp.Or(since.Tree, s.Progress.Tree)
+	if m.Diff, err = repo.Patch(before, e.Checkpoint.Tree, keptFiles(s.Terms)); err != nil {
 		return m, err
 	}
 	if len(m.Diff) > review.MostDiff {

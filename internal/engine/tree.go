@@ -40,20 +40,37 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 		evidence.Warnings = append(evidence.Warnings, "the tree could not be checkpointed: "+err.Error())
 	}
 	if repo != nil && s.Terms.Queue != nil && err == nil {
-		changes, start := evidence.Changes, s.Progress.ItemStart()
-		if evidence.Item == "" && start.Tree != s.Progress.Tree {
-			changes, err = repo.Diff(start.Tree, evidence.Checkpoint.Tree)
-		}
-		evidence.NoWork = err == nil && start.Name != "" && !changesWork(s.Terms, changes)
-	}
-	if evidence.NoWork && evidence.Item == "" && leftElsewhere(repo, s, evidence.Checkpoint) {
-		const elsewhere = "its work is not in the files: it was stashed, reset, or left on another branch"
-		evidence.Rejected = cmp.Or(evidence.Rejected, elsewhere)
+		lookForWork(repo, s, evidence)
 	}
 	for _, change := range evidence.Changes {
 		if change.Kind != "added" && check.IsTestFile(change.Path) {
 			evidence.Tests = append(evidence.Tests, change.Path)
 		}
+	}
+}
+
+// lookForWork adds whether the item in hand has any work behind it.
+func lookForWork(repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) {
+	start := s.Progress.ItemStart()
+	noWorkSince := func(then loop.Checkpoint) bool {
+		changes, err := repo.Diff(then.Tree, evidence.Checkpoint.Tree)
+		return err == nil && !changesWork(s.Terms, changes)
+	}
+	evidence.NoWork = start.Name != "" && !changesWork(s.Terms, evidence.Changes)
+	if evidence.Item != "" || start.Name == "" {
+		return
+	}
+	// If no pass did any, what differs from the item's start is what our checks wrote.
+	if noPassWorked := evidence.NoWork && s.Progress.NoWork; !noPassWorked && start.Tree != s.Progress.Tree {
+		evidence.NoWork = noWorkSince(start)
+	}
+	if evidence.NoWork && leftElsewhere(repo, s, evidence.Checkpoint) {
+		const elsewhere = "its work is not in the files: it was stashed, reset, or left on another branch"
+		evidence.Rejected = cmp.Or(evidence.Rejected, elsewhere)
+	}
+	if evidence.NoWork && s.Resumes > 0 && start.Name == s.Progress.Start {
+		// It may be from before the resume.
+		evidence.NoWork = noWorkSince(s.Progress.Accepted)
 	}
 }
 
@@ -121,12 +138,17 @@ func skipOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome)
 	if err != nil || now.Tree == s.Progress.Tree && !outcome.Restore {
 		return s
 	}
+	checksWrote := onlyChecks
+	if repo != nil && len(outcome.Marks) > 0 && !outcome.Restore && s.Terms.OnPass == "" && !s.Progress.ChecksWrite {
+		changes, _ := repo.Diff(s.Progress.Tree, now.Tree)
+		checksWrote = changesWork(s.Terms, changes)
+	}
 	updated, err := store.Update(func(change *state.Change) error {
 		if !samePass(change.State, s) && (change.ID != s.ID || change.Held == nil) {
 			return state.Unchanged
 		}
 		change.Progress.Last, change.Progress.Tree = now, now.Tree
-		change.Progress.ChecksWrite = change.Progress.ChecksWrite || onlyChecks
+		change.Progress.ChecksWrite = change.Progress.ChecksWrite || checksWrote
 		if outcome.Restore {
 			// The revert commit is history now, and the next rollback must not undo it.
 			change.Progress.Good.Head = now.Head

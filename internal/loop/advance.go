@@ -67,7 +67,8 @@ type judgement struct {
 	storyObjection string
 
 	progressed, gaveUp, queueDone, unapproved bool
-	// refusedOnce and refusedAsStory are refusals that the agent can overrule. inCircles is a review with nothing resolved.
+	// refusedOnce and refusedAsStory are refusals that the agent can overrule.
+	// inCircles is a review with nothing resolved.
 	refusedOnce, refusedAsStory, inCircles bool
 }
 
@@ -94,13 +95,13 @@ func judge(state State, evidence Evidence) Outcome {
 	j.judgeChecks()
 	j.judgeCriteria()
 	j.judgeTree()
+	j.judgeRecheck()
 	improved := j.judgeScore()
 	if len(evidence.Lost) > 0 && j.facts.Worse == "" {
 		undo := UndoCommand(cmp.Or(j.Progress.Good.Name, "0"))
 		j.warnAtEnd(fmt.Sprintf("pass %d undid changes to %s that were uncommitted when you started or resumed; "+
 			"%s goes back to before that pass", j.Pass, List(evidence.Lost), undo))
 	}
-	j.judgeRecheck()
 	j.judgeReview()
 	if j.objection != nil {
 		j.refuse(j.objection.why)
@@ -127,9 +128,9 @@ func judge(state State, evidence Evidence) Outcome {
 	}
 	j.keepClaim()
 	j.facts.Unverified = j.whyUnverified()
-	j.Progress.BeforeItem = Checkpoint{}
+	j.Progress.BeforeItem, j.Progress.NoWork = Checkpoint{}, false
 	if j.Work.Current != "" && j.Work.Current == state.Work.Current {
-		j.Progress.BeforeItem = state.Progress.ItemStart()
+		j.Progress.BeforeItem, j.Progress.NoWork = state.Progress.ItemStart(), evidence.NoWork
 	}
 	return j.conclude(Decide(j.facts))
 }
@@ -179,6 +180,7 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 	if decision != Continue && decision != Rollback {
 		reason = j.withObstacles(reason)
 		j.Stop(decision, reason, evidence.Now)
+		j.Progress.AtRest = j.Progress.Original.Name != ""
 	}
 	if j.facts.Unverified != "" {
 		j.Held = new(j.completion())
@@ -236,11 +238,15 @@ func (j *judgement) recordPass(decision Status, reason string) Record {
 	return record
 }
 
+// trustsResults reports whether the pass's results may be the ones to beat. Those of changed checks would
+// punish the agent for changing them back.
+func (j *judgement) trustsResults() bool { return len(j.evidence.Tampered) == 0 && !j.refusedOnce }
+
 // keepPass makes this pass the one that the next is compared with, as far as its results can be trusted.
 func (j *judgement) keepPass() {
 	evidence := j.evidence
 	j.Progress.Tree = evidence.Checkpoint.Tree
-	if len(evidence.Tampered) > 0 {
+	if !j.trustsResults() {
 		return
 	}
 	j.Progress.keepResults(evidence.Checks)
@@ -263,6 +269,9 @@ func (j *judgement) writeFeedback(outcome Outcome) {
 	case outcome.Refused:
 		why := strings.Join(refusals[:min(len(refusals), failuresShown)], "; ")
 		j.Feedback = slices.Insert(j.Feedback, 0, "Your promise was refused: "+why+".")
+	case j.facts.Unverified != "" && len(j.Doubts) > 0:
+		j.tellAgent("These doubts keep the result from being verified. Put them right, then claim again:\n- " +
+			strings.Join(DoubtTexts(j.Doubts[:min(len(j.Doubts), failuresShown)]), "\n- "))
 	case j.Terms.Promise == "":
 	case reply.NearMiss && !reply.Promised:
 		j.tellAgent("That was not the promise. If, and only if, the work is finished, send exactly this line:\n" +

@@ -7,6 +7,9 @@ type Doubt struct {
 	// Items holds the keys of the items that it is about, and is empty for the whole task.
 	Items []string `json:"items,omitempty"`
 	Text  string   `json:"text"`
+	// Files are the checks' own files that it is about, and Base is the checkpoint that has them as they were.
+	Files []string   `json:"files,omitempty"`
+	Base  Checkpoint `json:"base,omitzero"`
 }
 
 // Completion is how a loop would have completed.
@@ -20,11 +23,12 @@ type Completion struct {
 // doubtsKept bounds what a long queue carries along. One is enough to keep a loop from being verified.
 const doubtsKept = 100
 
-// doubtsOf returns the doubts that are about one of the done items.
+// doubtsOf returns the doubts that last: those about a done item, and those about files that an item changed,
+// which opening it again does not bring back.
 func doubtsOf(doubts []Doubt, done []string) []Doubt {
 	isDone := setOf(done)
 	return slices.DeleteFunc(slices.Clone(doubts), func(d Doubt) bool {
-		return !slices.ContainsFunc(d.Items, func(key string) bool { return isDone[key] })
+		return !slices.ContainsFunc(d.Items, func(key string) bool { return isDone[key] || len(d.Files) > 0 })
 	})
 }
 
@@ -42,14 +46,6 @@ func (s State) HasCheck() bool {
 	hasOwn := func(item ItemState) bool { return len(item.Commands) > 0 }
 	bearsClaim := func(c Check) bool { return c.Role != RoleScore || s.Terms.Score.Target != "" }
 	return slices.ContainsFunc(s.standingChecks(), bearsClaim) || slices.ContainsFunc(s.Work.Items, hasOwn)
-}
-
-// HoldTo makes a checkpoint the one that later claims are compared with.
-func (p *Progress) HoldTo(c Checkpoint) { p.Original, p.Accepted = c, c }
-
-// HoldsToOriginal reports whether claims must pass the checks as they were.
-func (s State) HoldsToOriginal() bool {
-	return s.Progress.Original.Tree != "" && s.HasCheck() && !slices.Contains(s.Terms.MayEdit, "**")
 }
 
 // completeOnApproval completes a loop that was held, and returns what the user accepts by that.

@@ -28,6 +28,10 @@ type Evidence struct {
 	// Recheck and Review are gathered only for a claim that the rest of the evidence accepts.
 	Recheck Recheck
 	Review  *Review
+	// Restored has the text of each doubt whose files are as they were again.
+	Restored []string
+	// NoAgent means that nobody could answer a refusal, as in a merge of bundles.
+	NoAgent bool
 
 	// Queue is nil when the loop has none, or when QueueError says why it cannot be read.
 	Queue      *Queue

@@ -85,7 +85,7 @@ func (j *judgement) judgeScore() bool {
 	if j.Terms.Rollback && terms.Worse(score, before) {
 		j.facts.Worse = "it took the score from " + before + " to " + score
 	}
-	return j.facts.Worse == "" && len(j.evidence.Tampered) == 0 && terms.Observe(&j.Progress.Scores, score)
+	return j.facts.Worse == "" && j.trustsResults() && terms.Observe(&j.Progress.Scores, score)
 }
 
 func (j *judgement) countStall(improved bool) {

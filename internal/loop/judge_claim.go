@@ -41,12 +41,6 @@ func ClaimOf(s State, evidence Evidence) Claimed {
 
 func (s State) claimKey(evidence Evidence) string { return cmp.Or(evidence.Item, s.Work.Current) }
 
-func (s State) historyOf(evidence Evidence) ClaimHistory {
-	history := s.Progress.Claims[s.claimKey(evidence)]
-	history.Reason = cmp.Or(evidence.Reply.CheckChanged, history.Reason)
-	return history
-}
-
 // canSparePass reports whether refusing this claim leaves room to make it again, and for every item after it.
 func (j *judgement) canSparePass() bool {
 	needed := 1
@@ -62,7 +56,7 @@ func (j *judgement) canSparePass() bool {
 		}
 	}
 	spent, _ := j.Spent()
-	return spent == "" && (j.Limit.Max == 0 || j.Pass+needed <= j.Limit.Max)
+	return spent == "" && !j.evidence.NoAgent && (j.Limit.Max == 0 || j.Pass+needed <= j.Limit.Max)
 }
 
 // judgeRecheck refuses, once, a claim that holds only because the checks were changed.
@@ -81,7 +75,7 @@ func (j *judgement) judgeRecheck() {
 		history.RefusedForChecks, j.refusedOnce = true, true
 		j.objection = &objection{why: "`" + recheck.Failed.Command + "` passes only because you changed " + files}
 		j.Progress.Failures = append(j.Progress.Failures, *recheck.Failed)
-		j.tellAgent("With " + files + " as before, the check fails as shown below. Restore them and make it pass. " +
+		j.tellAgent("With " + files + " as before, the check fails as shown below. Undo that edit and make it pass. " +
 			"If the task needs the change, claim again with <check-changed>reason</check-changed>. Or say <blocked>.")
 	case review != nil && review.ChecksAccepted:
 		j.warnAtEnd("the reviewer accepted changes without which `" + recheck.Failed.Command + "` fails: " + files)
@@ -151,27 +145,23 @@ func (w queuePass) judgeStory(entry *Entry) *objection {
 		w.refusedAsStory = true
 		return &objection{why: "it was marked " + fault + ". " + advice}
 	default:
-		w.doubts = append(w.doubts, Doubt{[]string{entry.Key}, entry.ID + " was marked " + fault})
+		w.doubts = append(w.doubts, Doubt{Items: []string{entry.Key}, Text: entry.ID + " was marked " + fault})
 	}
 	return nil
 }
 
-func (j *judgement) doubt(text string) { j.doubts = append(j.doubts, Doubt{Text: text}) }
+func (j *judgement) doubt(text string) {
+	recheck := j.evidence.Recheck
+	j.doubts = append(j.doubts, Doubt{Text: text, Files: recheck.Files, Base: recheck.Base})
+}
 
 // keepClaim records what follows from the pass's claim, whether or not it was accepted.
 func (j *judgement) keepClaim() {
 	settled := j.record.Settled
-	accepted := len(settled) > 0 || j.facts.claimHolds()
 	// What was doubted of an item that is done again, or is open again, no longer holds.
 	j.Doubts = doubtsOf(j.Doubts, without(j.Work.doneKeys(), settled))
-	for _, doubt := range j.doubts {
-		if doubt.Items == nil && len(settled) > 0 {
-			doubt = Doubt{settled, List(j.settled) + ": " + doubt.Text}
-		}
-		stands := accepted && len(without(doubt.Items, settled)) == 0
-		if stands && len(j.Doubts) < doubtsKept {
-			j.Doubts = append(j.Doubts, doubt)
-		}
+	if len(settled) > 0 || j.facts.claimHolds() {
+		j.acceptClaim()
 	}
 
 	j.history.RefusedAsStory = j.history.RefusedAsStory || j.refusedAsStory
@@ -184,12 +174,41 @@ func (j *judgement) keepClaim() {
 		}
 		j.Progress.Claims[j.key] = h
 	}
-	if len(settled) > 0 && j.Progress.Original.Tree != "" && j.evidence.Checkpoint.Tree != "" {
-		j.Progress.Accepted = j.evidence.Checkpoint
-		// A check that is still red was not run as it was, so an edit to it is yet to be answered for.
-		if len(j.Progress.Failures) == 0 && j.evidence.Checkpoint.Name != "" {
-			j.Progress.Original = j.evidence.Checkpoint
+}
+
+// acceptClaim opens the claim's doubts, closes those that it has put right, and moves what the next is held to.
+func (j *judgement) acceptClaim() {
+	settled, now, recheck := j.record.Settled, j.evidence.Checkpoint, j.evidence.Recheck
+	// A check that is still red was not run as it was, so an edit to it is yet to be answered for.
+	green, open := len(j.Progress.Failures) == 0 && now.Name != "", len(j.Doubts)
+	j.Doubts = slices.DeleteFunc(j.Doubts, func(d Doubt) bool {
+		return green && slices.Contains(j.evidence.Restored, d.Text)
+	})
+	putRight := len(j.Doubts) < open
+	for _, doubt := range j.doubts {
+		if doubt.Items == nil && len(settled) > 0 {
+			doubt.Items, doubt.Text = settled, List(j.settled)+": "+doubt.Text
 		}
+		isNew := !slices.Contains(DoubtTexts(j.Doubts), doubt.Text)
+		if isNew && len(without(doubt.Items, settled)) == 0 && len(j.Doubts) < doubtsKept {
+			j.Doubts = append(j.Doubts, doubt)
+		}
+	}
+	if j.Progress.Original.Tree == "" || now.Tree == "" {
+		return
+	}
+	if len(settled) > 0 {
+		j.Progress.Accepted = now
+		if recheck.Failed == nil && j.history.Reason != "" {
+			j.Progress.keepReason(List(j.settled), j.history.Reason)
+		}
+	}
+	if review := j.evidence.Review; recheck.Failed != nil && review != nil && review.ChecksAccepted {
+		j.Progress.except(recheck.Files)
+	}
+	// A doubt about the whole task is found anew with each claim, so its base must stay.
+	if green && (len(settled) > 0 || putRight && len(j.doubts) == 0) {
+		j.Progress.overtake(now)
 	}
 }
 

@@ -68,7 +68,8 @@ func (s State) NextStep(resume string) string {
 	case s.Status.Active():
 		return ""
 	case s.Held != nil:
-		return "`ralph-loop allow` shows why, and completes the loop if you accept that; " + resume + " goes on with it."
+		return "`ralph-loop allow` shows why, and completes the loop if you accept that; " +
+			resume + " goes on with it."
 	case s.Status == Complete && len(s.Doubts) > 0:
 		return "look into each doubt; `ralph-loop report` has the record."
 	case s.Status == Complete && s.Verified:

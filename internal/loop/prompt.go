@@ -56,10 +56,12 @@ func queueSection(s State, m Material) string {
 		return ""
 	case m.QueueError != "":
 		return "First repair the queue, keeping every item. It cannot be read: " + m.QueueError
-	case item == nil && len(s.Progress.Failures) > 0 && !slices.ContainsFunc(s.Work.Items, ItemState.open):
+	case item == nil && (len(s.Work.Items) == 0 || slices.ContainsFunc(s.Work.Items, ItemState.open)):
+		return "No item is ready to work on."
+	case item == nil && len(s.Progress.Failures) > 0:
 		return "Every item is marked, but a check fails. Make it pass."
 	case item == nil:
-		return "No item is ready to work on."
+		return "Every item is marked."
 	}
 	text := strings.TrimSuffix(item.ID+": "+item.Title, ": ")
 	if item.Title == item.ID {

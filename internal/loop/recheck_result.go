@@ -10,4 +10,7 @@ type Recheck struct {
 	Obstacle string
 	// Written are the own files of a check that had none at the start: the agent wrote the check.
 	Written []string
+	// Base has the files as they were. Inherited means that an earlier item changed them, and this one did not.
+	Base      Checkpoint
+	Inherited bool
 }

@@ -116,6 +116,13 @@ type Progress struct {
 	// item, or of the start. Both are empty in a loop that no command of this release started.
 	Original Checkpoint `json:"original,omitzero"`
 	Accepted Checkpoint `json:"accepted,omitzero"`
+	// Earlier has the start, and each resume after edits by the user. Reasons are for checks that have yet to run.
+	Earlier []Base   `json:"earlier,omitempty"`
+	Reasons []string `json:"reasons,omitempty"`
+	// NoWork means that no pass on the item in hand has changed a file yet.
+	NoWork bool `json:"noWork,omitempty"`
+	// AtRest means that the loop stopped at the end of a pass, so what changes until a resume is the user's.
+	AtRest bool `json:"atRest,omitempty"`
 	// OwnFiles stands in for Original where there is no git: it has the hashes of those files.
 	OwnFiles map[string]string `json:"ownFiles,omitempty"`
 	// Claims has what went before the next claim, by the key of its item, or by "" for the whole task.
@@ -186,6 +193,7 @@ func (s *State) Restart(now time.Time) {
 	s.Held, s.Doubts = nil, doubtsOf(s.Doubts, s.Work.doneKeys())
 	s.Clock.PassBegan = s.Clock.Elapsed
 	s.Progress.Stalled, s.Progress.Unavailable, s.Progress.Tampered = 0, 0, 0
+	s.Progress.AtRest = false
 	s.Work.retry()
 }
 

@@ -29,7 +29,8 @@ func details(result loop.Result, verdict gjson.Result, root, project string, m M
 		if result == loop.Passed && !word.Met {
 			// It contradicts itself, and one more pass is the cheaper mistake.
 			review.Result = loop.Failed
-			review.Findings = append(review.Findings, loop.Finding{Problem: "Not met: " + word.Criterion + ". " + word.Note})
+			problem := "Not met: " + word.Criterion + ". " + word.Note
+			review.Findings = append(review.Findings, loop.Finding{Problem: problem})
 		}
 	}
 	if review.Result == loop.Passed {

@@ -76,7 +76,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 // patience has a reviewer's rate limit or outage waited out as the agent's is.
 func (r *Run) patience(s loop.State) engine.Patience {
 	waits, waited := 0, time.Duration(0)
-	return engine.Patience{MaxWait: r.MaxWait, Retry: func(ctx context.Context, name string, failure host.Failure) error {
+	retry := func(ctx context.Context, name string, failure host.Failure) error {
 		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)
 		if !failure.Temporary() || wait == 0 {
 			return r.giveUp(strings.TrimSpace("the reviewer "+name), failure)
@@ -91,7 +91,8 @@ func (r *Run) patience(s loop.State) engine.Patience {
 			return r.outOfBudget()
 		}
 		return context.Cause(ctx)
-	}}
+	}
+	return engine.Patience{MaxWait: r.MaxWait, Retry: retry}
 }
 
 // nextWait is how long to wait after some earlier waits, or 0 if that would take more time than is left.
