@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [realhost, browser, bench, faults]
+  build-tags: [realhost, browser, bench, faults, cheats]
 
 linters:
   enable: [depguard, forbidigo, gocritic, lll, misspell, revive]
