@@ -31,6 +31,7 @@ func TestRun(t *testing.T) {
 		for name, scenario := range map[string]func(*rig, unattended){
 			"verified with nothing installed":   runVerified,
 			"denied then resumed beside a hook": runDeniedThenResumed,
+			"reviewed by its own host":          runReviewed,
 		} {
 			t.Run(host.name+"/"+name, func(t *testing.T) {
 				t.Parallel()
@@ -50,6 +51,17 @@ func (r *rig) runLoop(status int, args ...string) string {
 		r.t.Fatalf("run exited %d, want %d:\n%s", got, status, p.output())
 	}
 	return p.output()
+}
+
+// What the user allows the worker must not reach the reviewer.
+func runReviewed(r *rig, host unattended) {
+	shell, _, _ := attempts(host.name, r.project)
+	r.model.script(promised())
+	r.model.review(shell, verdict(host.name, "pass"))
+	r.runLoop(0, append([]string{task, "--verify", "true", "--review", "--host", host.name, "--"}, host.allow...)...)
+	if view := r.wantStatus(loop.Complete, 1); !view.Reviewed || r.exists("written") {
+		r.t.Errorf("written: %v; status: %s", r.exists("written"), encode(view))
+	}
 }
 
 func runVerified(r *rig, host unattended) {
