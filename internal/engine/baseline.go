@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -53,8 +55,8 @@ type afterPause struct {
 	// Evidence compares them with the loop's last checkpoint, and progress is measured from them.
 	loop.Evidence
 	progress loop.Progress
-	// usersEdits are the files that changed with no pass under way.
-	usersEdits []string
+	// usersEdits are the files that only the user has changed, and doubted the keys of the items to do again.
+	usersEdits, doubted []string
 }
 
 // measureAfterPause takes a new baseline for a resume. Otherwise the next pass would answer for what the user did
@@ -79,11 +81,41 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 		// What an interrupted pass did is still that pass's work.
 		b.Progress.Tree = before.Progress.Tree
 	}
-	pause := &afterPause{Evidence: found, progress: b.Progress}
-	if before.Progress.AtRest {
-		pause.usersEdits = loop.Paths(found.Changes)
+	pause := &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories()}
+	if before.Progress.AtRest && repo != nil {
+		pause.usersEdits = untouchedByAgent(repo, before, loop.Paths(found.Changes))
 	}
 	return pause, nil
+}
+
+// untouchedByAgent leaves out the files that the agent has yet to answer for.
+// Otherwise any touch would make its edit the user's.
+func untouchedByAgent(repo *checkpoint.Repo, s loop.State, files []string) []string {
+	agents := s.DoubtedFiles()
+	for _, base := range s.Bases() {
+		changes, err := changesSince(repo, base, loop.Checkpoint{Tree: s.Progress.Tree})
+		if err != nil {
+			return nil
+		}
+		agents = append(agents, loop.Paths(changes)...)
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return slices.Contains(agents, file) })
+}
+
+// takeUsersEdits holds later claims to the user's version of some files. It names those that checks are made of,
+// since an agent in a conversation can go on editing after its loop has ended.
+func takeUsersEdits(root string, s *loop.State, files []string) (notes []string) {
+	s.Progress.TakeUserEdits(files, s.Progress.Good)
+	own := suite.Pin(root, s.Commands(), s.Terms.MayEdit)
+	named := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return own[file] == "" && !check.IsTestFile(file)
+	})
+	if len(named) == 0 || !s.HoldsToOriginal() {
+		return nil
+	}
+	note := "these files of the checks changed while the loop was stopped, and count as yours: " + loop.List(named)
+	s.Warn(note)
+	return []string{note}
 }
 
 // acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
@@ -91,7 +123,7 @@ func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string,
 	notes := slices.Clip(pause.Warnings)
 	s.Progress.Rebase(pause.progress)
 	if len(pause.usersEdits) > 0 {
-		s.Progress.TakeUserEdits(pause.usersEdits, s.Progress.Good)
+		notes = append(notes, takeUsersEdits(store.Root, s, pause.usersEdits)...)
 	}
 	if pause.Displaced != "" {
 		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")
@@ -101,11 +133,17 @@ func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string,
 		}
 	}
 	loaded, _ := LoadQueue(store, *s)
-	if loaded == nil || len(pause.Dropped) == 0 {
+	if loaded == nil {
 		return notes, nil
 	}
-	marks := s.Work.Undo(pause.Dropped, *loaded)
-	items := loop.List(s.Work.IDs(pause.Dropped))
-	notes = append(notes, "these items are open again, since the files no longer have their work: "+items)
+	var marks []loop.Mark
+	reopen := func(keys []string, why string) {
+		if len(keys) > 0 {
+			marks = append(marks, s.Work.Undo(keys, *loaded)...)
+			notes = append(notes, "these items are open again, since "+why+": "+loop.List(s.Work.IDs(keys)))
+		}
+	}
+	reopen(pause.Dropped, "the files no longer have their work")
+	reopen(pause.doubted, "they are in doubt")
 	return notes, writeMarks(store, *s, marks)
 }

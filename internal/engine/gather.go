@@ -67,8 +67,7 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	claimed := func() bool { return ctx.Err() == nil && loop.ClaimOf(s, evidence).Any() }
 	evidence.Now = time.Now()
 	if s.HoldsToOriginal() && claimed() {
-		evidence.Recheck = recheck(ctx, store, s, evidence)
-		evidence.Restored = restoredDoubts(store, s, evidence.Checkpoint)
+		recheck(ctx, store, s, &evidence)
 	}
 	if s.Terms.Review != nil && claimed() {
 		evidence.Review, err = secondOpinion(ctx, store, s, evidence, input)

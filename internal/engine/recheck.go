@@ -25,40 +25,57 @@ func holdToStart(store *state.Store, s *loop.State) {
 }
 
 // recheck runs the checks that accepted a claim again, aside, with their own files as they were.
-func recheck(ctx context.Context, store *state.Store, s loop.State, evidence loop.Evidence) loop.Recheck {
+func recheck(ctx context.Context, store *state.Store, s loop.State, evidence *loop.Evidence) {
 	if s.Progress.Original.Name == "" {
-		changed := loop.Paths(check.ChangedFiles(store.Root, s.Progress.OwnFiles))
-		if len(changed) == 0 {
-			return loop.Recheck{}
+		if changed := loop.Paths(check.ChangedFiles(store.Root, s.Progress.OwnFiles)); len(changed) > 0 {
+			evidence.Recheck = loop.Recheck{Files: changed, Obstacle: "there is no checkpoint of them, which needs git"}
 		}
-		return loop.Recheck{Files: changed, Obstacle: "there is no checkpoint of them, which needs git"}
+		return
 	}
 	repo, err := checkpoint.Open(store.Root)
 	if err != nil {
-		return cannotCompare(err)
+		evidence.Recheck = cannotCompare(err)
+		return
 	}
-	runs := 0
-	run := func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
-		runs++
-		label := strconv.Itoa(s.Pass+1) + "-aside-" + strconv.Itoa(runs)
-		c.Result = ""
-		return s.Settle(checker{store: store, label: label, dir: dir, env: env}.run(ctx, s, []loop.Check{c})[0])
-	}
-	var found loop.Recheck
-	var written []string
-	for _, base := range s.Bases() {
-		claim, err := claimAgainst(store, repo, s, base, evidence)
-		if err != nil {
-			return cannotCompare(err)
+	r := rechecker{store: store, repo: repo, s: s, now: evidence.Checkpoint}
+	for _, c := range evidence.Checks {
+		if c = s.Settle(c); s.Bears(c) {
+			r.checks = append(r.checks, c)
 		}
-		claim.Run = run
-		result := suite.Recheck(ctx, claim)
+	}
+	evidence.Recheck = r.againstEveryBase(ctx)
+	for _, doubt := range s.Doubts {
+		if r.putsRight(ctx, doubt) {
+			evidence.PutRight = append(evidence.PutRight, doubt.Text)
+		}
+	}
+}
+
+func cannotCompare(err error) loop.Recheck {
+	return loop.Recheck{Files: []string{"which ones is not known"}, Obstacle: loop.AsReason(err)}
+}
+
+// rechecker has a claim's files, and the checks that bear it out.
+type rechecker struct {
+	store  *state.Store
+	repo   *checkpoint.Repo
+	s      loop.State
+	now    loop.Checkpoint
+	checks []loop.Check
+	// runs numbers the logs.
+	runs int
+}
+
+func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
+	var written []string
+	for _, base := range r.s.Bases() {
+		result := r.against(ctx, base)
 		written = append(written, result.Written...)
 		if result.Failed != nil || result.Obstacle != "" && found.Obstacle == "" {
 			found, found.Base = result, base.Checkpoint
 		}
 		if found.Failed != nil {
-			found.Inherited = unchanged(repo, found.Files, s.Progress.Accepted, evidence.Checkpoint)
+			found.Inherited = r.unchanged(found.Files, r.s.Progress.Accepted)
 			break
 		}
 	}
@@ -66,70 +83,78 @@ func recheck(ctx context.Context, store *state.Store, s loop.State, evidence loo
 	return found
 }
 
-func cannotCompare(err error) loop.Recheck {
-	return loop.Recheck{Files: []string{"which ones is not known"}, Obstacle: loop.AsReason(err)}
+// putsRight reports whether a doubt's check now passes as it was then. To have its files back is not enough,
+// since another edit may keep them from running.
+func (r *rechecker) putsRight(ctx context.Context, doubt loop.Doubt) bool {
+	ran := slices.ContainsFunc(r.checks, func(c loop.Check) bool { return c.Command == doubt.Command })
+	restored := doubt.Base.Name != "" && r.unchanged(doubt.Files, doubt.Base)
+	worthRun := restored && doubt.Command == "" || ran && (restored || !r.unchanged(doubt.Files, r.s.Progress.Accepted))
+	if doubt.Base.Name == "" || !worthRun {
+		return false
+	}
+	others := slices.DeleteFunc(r.s.DoubtedFiles(), func(f string) bool { return slices.Contains(doubt.Files, f) })
+	result := r.against(ctx, loop.Base{Checkpoint: doubt.Base, Except: others})
+	return result.Failed == nil && result.Obstacle == ""
 }
 
-// unchanged reports whether some files are known to be the same in two checkpoints.
-func unchanged(repo *checkpoint.Repo, files []string, then, now loop.Checkpoint) bool {
-	changes, err := repo.Diff(then.Tree, now.Tree)
+// unchanged reports whether some files are known to be as they are in a checkpoint.
+func (r *rechecker) unchanged(files []string, then loop.Checkpoint) bool {
+	changes, err := r.repo.Diff(then.Tree, r.now.Tree)
 	isOne := func(c loop.Change) bool { return slices.Contains(files, c.Path) }
 	return err == nil && !slices.ContainsFunc(changes, isOne)
 }
 
-// restoredDoubts lists the doubts whose files are as they were again.
-func restoredDoubts(store *state.Store, s loop.State, now loop.Checkpoint) (texts []string) {
-	open := sync.OnceValues(func() (*checkpoint.Repo, error) { return checkpoint.Open(store.Root) })
-	for _, doubt := range s.Doubts {
-		if doubt.Base.Name == "" {
-			continue
-		}
-		if repo, err := open(); err == nil && unchanged(repo, doubt.Files, doubt.Base, now) {
-			texts = append(texts, doubt.Text)
-		}
-	}
-	return texts
-}
-
-// changesSince lists what differs from a base, and has not been answered for.
-func changesSince(repo *checkpoint.Repo, base loop.Base, now loop.Checkpoint) ([]loop.Change, error) {
-	changes, err := repo.Diff(base.Tree, now.Tree)
-	return slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(base.Except, c.Path) }), err
-}
-
-// claimAgainst gathers the checks that a base covers, the files that they are compared with, and a folder to run in.
-func claimAgainst(store *state.Store, repo *checkpoint.Repo, s loop.State, base loop.Base, evidence loop.Evidence) (
-	claim suite.Claim, err error,
-) {
-	claim = suite.Claim{Root: store.Root, MayEdit: slices.Concat(s.Terms.MayEdit, keptFiles(s.Terms)), Holds: s.Bears}
-	for _, c := range evidence.Checks {
-		if c = s.Settle(c); s.Bears(c) && base.Covers(c) {
-			claim.Checks = append(claim.Checks, c)
-		}
+// against runs the checks that a base covers with their own files as it has them.
+func (r *rechecker) against(ctx context.Context, base loop.Base) loop.Recheck {
+	claim := suite.Claim{
+		Root: r.store.Root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.s.Terms)),
+		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(c) }),
+		Old:    r.filesOf(base.Name), Run: r.run, Holds: r.s.Bears,
 	}
 	if len(claim.Checks) == 0 {
-		return claim, nil
+		return loop.Recheck{}
 	}
-	if claim.Changes, err = changesSince(repo, base, evidence.Checkpoint); err != nil || len(claim.Changes) == 0 {
-		return claim, err
+	var err error
+	if claim.Changes, err = changesSince(r.repo, base, r.now); err == nil && len(claim.Changes) > 0 {
+		claim.Folder, err = asideFolder(r.store)
 	}
-	// Most claims touch no check, so the checkpoint is opened only once a file is asked for.
-	open := sync.OnceValues(func() (func(string) ([]byte, os.FileMode, error), error) {
-		original, err := repo.Read(s.ID, base.Name)
+	if err != nil {
+		return cannotCompare(err)
+	}
+	return suite.Recheck(ctx, claim)
+}
+
+func (r *rechecker) run(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
+	r.runs++
+	label := strconv.Itoa(r.s.Pass+1) + "-aside-" + strconv.Itoa(r.runs)
+	c.Result = ""
+	return r.s.Settle(checker{store: r.store, label: label, dir: dir, env: env}.run(ctx, r.s, []loop.Check{c})[0])
+}
+
+type fileReader = func(path string) ([]byte, os.FileMode, error)
+
+// filesOf reads a checkpoint's files. Most claims touch no check, so it is opened only once a file is asked for.
+func (r *rechecker) filesOf(name string) fileReader {
+	open := sync.OnceValues(func() (fileReader, error) {
+		saved, err := r.repo.Read(r.s.ID, name)
 		if err != nil {
 			return nil, err
 		}
-		return repo.Reader(original)
+		return r.repo.Reader(saved)
 	})
-	claim.Old = func(path string) ([]byte, os.FileMode, error) {
+	return func(path string) ([]byte, os.FileMode, error) {
 		read, err := open()
 		if err != nil {
 			return nil, 0, err
 		}
 		return read(path)
 	}
-	claim.Folder, err = asideFolder(store)
-	return claim, err
+}
+
+// changesSince lists what differs from a base, and has not been answered for.
+func changesSince(repo *checkpoint.Repo, base loop.Base, now loop.Checkpoint) ([]loop.Change, error) {
+	changes, err := repo.Diff(base.Tree, now.Tree)
+	return slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(base.Except, c.Path) }), err
 }
 
 func asideFolder(store *state.Store) (string, error) {

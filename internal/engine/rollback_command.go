@@ -159,7 +159,10 @@ func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint
 		}
 		now, err := r.repo.Save(change.State, "restored-"+strconv.Itoa(s.Pass))
 		change.Progress.StartFrom(now)
-		if change.Progress.Original.Name != "" && !slices.Equal(s.Moment().Done, change.Moment().Done) {
+		if change.Progress.Original.Name != "" && target.Name == "0" && target.Loop == s.ID {
+			// The user's own edits since the start are gone too.
+			change.Progress.HoldTo(target.Checkpoint)
+		} else if change.Progress.Original.Name != "" && !slices.Equal(s.Moment().Done, change.Moment().Done) {
 			// The last accepted item is another one now. Its own files are not known, so the start's must do.
 			start, _ := r.repo.Read(s.ID, "0")
 			change.Progress.Original, change.Progress.Accepted = cmp.Or(start.Checkpoint, now), now

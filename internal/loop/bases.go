@@ -26,14 +26,20 @@ func (s State) Bases() []Base {
 		if base.Tree == s.Progress.Original.Tree {
 			continue
 		}
-		for _, doubt := range s.Doubts {
-			if len(doubt.Items) > 0 {
-				base.Except = slices.Concat(base.Except, doubt.Files)
-			}
-		}
+		base.Except = slices.Concat(base.Except, s.DoubtedFiles())
 		bases = append(bases, base)
 	}
 	return bases
+}
+
+// DoubtedFiles lists the files that an item's doubt has answered for.
+func (s State) DoubtedFiles() (files []string) {
+	for _, doubt := range s.Doubts {
+		if len(doubt.Items) > 0 {
+			files = append(files, doubt.Files...)
+		}
+	}
+	return files
 }
 
 // HoldsToOriginal reports whether claims must pass the checks as they were.

@@ -10,6 +10,8 @@ type Doubt struct {
 	// Files are the checks' own files that it is about, and Base is the checkpoint that has them as they were.
 	Files []string   `json:"files,omitempty"`
 	Base  Checkpoint `json:"base,omitzero"`
+	// Command is the check that fails with them, if it could be run.
+	Command string `json:"command,omitempty"`
 }
 
 // Completion is how a loop would have completed.
@@ -30,6 +32,16 @@ func doubtsOf(doubts []Doubt, done []string) []Doubt {
 	return slices.DeleteFunc(slices.Clone(doubts), func(d Doubt) bool {
 		return !slices.ContainsFunc(d.Items, func(key string) bool { return isDone[key] || len(d.Files) > 0 })
 	})
+}
+
+// DoubtedStories lists the keys of the items that keep a held loop from being verified by how they were marked.
+func (s State) DoubtedStories() (keys []string) {
+	for _, doubt := range s.Doubts {
+		if s.Held != nil && len(doubt.Files) == 0 {
+			keys = append(keys, doubt.Items...)
+		}
+	}
+	return keys
 }
 
 // DoubtTexts is never nil, since it is a list in JSON.

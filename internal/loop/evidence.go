@@ -28,8 +28,8 @@ type Evidence struct {
 	// Recheck and Review are gathered only for a claim that the rest of the evidence accepts.
 	Recheck Recheck
 	Review  *Review
-	// Restored has the text of each doubt whose files are as they were again.
-	Restored []string
+	// PutRight has the text of each doubt whose checks now pass as they were.
+	PutRight []string
 	// NoAgent means that nobody could answer a refusal, as in a merge of bundles.
 	NoAgent bool
 

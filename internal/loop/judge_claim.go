@@ -73,7 +73,12 @@ func (j *judgement) judgeRecheck() {
 	case recheck.Failed == nil:
 	case history.Reason == "" && !history.RefusedForChecks && j.canSparePass():
 		history.RefusedForChecks, j.refusedOnce = true, true
-		j.objection = &objection{why: "`" + recheck.Failed.Command + "` passes only because you changed " + files}
+		who := "you"
+		if recheck.Inherited {
+			who = "an earlier item"
+		}
+		why := "`" + recheck.Failed.Command + "` passes only because " + who + " changed " + files
+		j.objection = &objection{why: why}
 		j.Progress.Failures = append(j.Progress.Failures, *recheck.Failed)
 		j.tellAgent("With " + files + " as before, the check fails as shown below. Undo that edit and make it pass. " +
 			"If the task needs the change, claim again with <check-changed>reason</check-changed>. Or say <blocked>.")
@@ -152,7 +157,11 @@ func (w queuePass) judgeStory(entry *Entry) *objection {
 
 func (j *judgement) doubt(text string) {
 	recheck := j.evidence.Recheck
-	j.doubts = append(j.doubts, Doubt{Text: text, Files: recheck.Files, Base: recheck.Base})
+	doubt := Doubt{Text: text, Files: recheck.Files, Base: recheck.Base}
+	if recheck.Failed != nil {
+		doubt.Command = recheck.Failed.Command
+	}
+	j.doubts = append(j.doubts, doubt)
 }
 
 // keepClaim records what follows from the pass's claim, whether or not it was accepted.
@@ -182,7 +191,7 @@ func (j *judgement) acceptClaim() {
 	// A check that is still red was not run as it was, so an edit to it is yet to be answered for.
 	green, open := len(j.Progress.Failures) == 0 && now.Name != "", len(j.Doubts)
 	j.Doubts = slices.DeleteFunc(j.Doubts, func(d Doubt) bool {
-		return green && slices.Contains(j.evidence.Restored, d.Text)
+		return green && slices.Contains(j.evidence.PutRight, d.Text)
 	})
 	putRight := len(j.Doubts) < open
 	for _, doubt := range j.doubts {
