@@ -20,7 +20,7 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// The bounds on what is copied. What commands build in the copy comes on top.
+// The bounds on what is copied of a project, and again of its installed packages. What commands build comes on top.
 const (
 	MaxBytes = 2 << 30
 	MaxFiles = 300_000
@@ -45,7 +45,7 @@ type Copy struct {
 	// aliases are the spellings of from.
 	aliases []string
 	repo    repository
-	// installs means that commands may change installed packages, which therefore cannot be shared by links.
+	// installs means that commands install packages, which therefore cannot be shared by links however large they are.
 	installs bool
 	canLink  bool
 	// rootOnly leaves out what lies around a project in a large repository.

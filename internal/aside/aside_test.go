@@ -75,6 +75,16 @@ func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
 			files: map[string]File{"lib/i.js": old},
 			aside: "grep x node_modules/@a/b/i.js; grep old node_modules/lib/i.js; put node_modules/.vite/c y",
 		},
+		"what is written into a package stays in the copy, and is gone the next time": {
+			project: `put .gitignore '*'; put node_modules/a/gen; put node_modules/a/.cache/tool
+				head -c 300000 /dev/zero >node_modules/large; mkdir node_modules/.bin; ln -s ../a/gen node_modules/.bin
+				put .venv/lib/python3/site-packages/pkg/__pycache__/a.pyc;` + venv,
+			aside: `cd node_modules; grep x a/gen; grep x a/.cache/tool; test ! -e a/new; put a/new; put large
+				put .bin/gen y; grep y a/gen; cd ../.venv/lib/*/site-packages/pkg; rm a.py __pycache__/a.pyc`,
+		},
+		"so it does when node_modules is a link": {
+			project: "put ../store/a/gen; ln -s ../store node_modules", aside: "put node_modules/a/gen y",
+		},
 		"an installer gets packages of its own": {
 			project: "put .gitignore '*'; put node_modules/a/i.js;" + venv, installs: true,
 			aside: "put node_modules/a/i.js y; rm .venv/lib/python3/site-packages/pkg/a.py",
@@ -131,6 +141,23 @@ func TestAFileThatComesBackIsNewerThanWhatWasBuilt(t *testing.T) {
 	sh(t, aside.Dir, "put target/CACHEDIR.TAG; put stray; mkdir locked; put locked/a; chmod 500 locked")
 	must(t, aside.Lay(t.Context(), nil))
 	sh(t, aside.Dir, `grep new a; test -z "$(find target/CACHEDIR.TAG -newer a)"; test ! -e stray; test ! -e locked`)
+}
+
+func TestOnlyPackagesThatDoNotFitAreLinked(t *testing.T) {
+	root := t.TempDir()
+	sh(t, root, `git init -q; put .gitignore node_modules; put node_modules/a/data
+		put web/node_modules/b/i.js; put web/a`)
+	aside, err := Open(t.Context(), root, t.TempDir(), false)
+	must(t, err)
+	defer aside.Close()
+	for _, step := range []struct {
+		size int64
+		want string
+	}{{1, "! -L"}, {MaxBytes + 1, "-L"}, {1, "! -L"}} {
+		must(t, os.Truncate(filepath.Join(root, "node_modules/a/data"), step.size))
+		must(t, aside.Lay(t.Context(), nil))
+		sh(t, aside.Dir, "test "+step.want+" node_modules/a; test -s node_modules/a/data; test ! -L web/node_modules/b")
+	}
 }
 
 func TestRelocateTakesWholePaths(t *testing.T) {

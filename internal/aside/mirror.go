@@ -21,8 +21,17 @@ type walk struct {
 	ctx context.Context
 	// now is the time that a changed source gets, so that it is newer than all that was built from its last version.
 	// It is zero for a new copy, whose files keep their times, and with them what make knows.
-	now          time.Time
-	bytes, files int64
+	now time.Time
+	// project and packages are what has been copied of each.
+	project, packages size
+}
+
+type size struct{ bytes, files int64 }
+
+// add counts a file, and reports whether the bounds still hold.
+func (s *size) add(info fs.FileInfo) bool {
+	s.bytes, s.files = s.bytes+info.Size(), s.files+1
+	return s.bytes <= MaxBytes && s.files <= MaxFiles
 }
 
 // place is a folder or file, by its path from the top of the work tree.
@@ -31,7 +40,14 @@ type place struct {
 	ignored bool
 	// packages means that it is in node_modules or a Python environment.
 	packages bool
+	// inPackage means that it is a part of one of those packages, whatever its name.
+	inPackage bool
+	// shared means that those packages are too large to copy. They are links, and a write to one reaches the user's.
+	shared bool
 }
+
+// toolCaches are the folders that tools put beside installed packages.
+const toolCaches = ".cache .vite .vite-temp .vitest .tmp"
 
 func (c *Copy) mirror(ctx context.Context) error {
 	w := walk{Copy: c, ctx: ctx}
@@ -58,7 +74,8 @@ func (w *walk) folder(p place) error {
 	entries, _ := os.ReadDir(filepath.Join(w.from, p.name))
 	wanted := make(map[string]bool, len(entries))
 	for _, e := range entries {
-		child := place{name: path.Join(p.name, e.Name()), packages: p.packages}
+		child := place{name: path.Join(p.name, e.Name()), packages: p.packages, shared: p.shared}
+		child.inPackage = p.inPackage || p.packages && isPackage(p.name)
 		child.ignored = p.ignored || w.ignored[child.name]
 		if wanted[e.Name()], err = w.entry(child, e, p.ignored); err != nil {
 			return err
@@ -92,14 +109,15 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
 	isLink := e.Type()&fs.ModeSymlink != 0
 	switch {
-	case shell.Among(e.Name(), ".git .loophaus __pycache__"), w.outOfScope(p.name), within(source, w.to):
+	case shell.Among(e.Name(), ".git .loophaus"), w.outOfScope(p.name), within(source, w.to):
 		return false, nil
-	case p.packages && shell.Among(e.Name(), ".cache .vite .vite-temp .vitest .tmp"):
+	case !p.inPackage && (e.Name() == "__pycache__" || p.packages && shell.Among(e.Name(), toolCaches)):
 		return false, nil
-	case p.packages && e.IsDir() && w.shares() && isPackage(p.name):
+	case p.shared && e.IsDir() && isPackage(p.name):
 		return true, link(source, target)
 	case !p.packages && (e.IsDir() || isLink) && w.holdsPackages(source, p.ignored || isLink):
 		p.packages, p.ignored = true, true
+		p.shared = w.canLink && !w.installs && !fits(source, w.packages)
 		return true, w.folder(p)
 	case e.IsDir() && w.isStranger(p.name), e.IsDir() && e.Name() == "target" && isTaggedCache(source):
 		return false, nil
@@ -130,10 +148,14 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 func (w *walk) file(p place, info fs.FileInfo) error {
 	const small = 256 << 10
 	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
-	if p.packages && w.shares() && info.Size() > small {
+	if p.shared && info.Size() > small {
 		return link(source, target)
 	}
-	if w.bytes, w.files = w.bytes+info.Size(), w.files+1; w.bytes > MaxBytes || w.files > MaxFiles {
+	copied := &w.project
+	if p.packages && !p.shared {
+		copied = &w.packages
+	}
+	if !copied.add(info) {
 		return errTooLarge
 	}
 	if p.ignored && info.Size() <= small && mayNameTheProject(p) {
@@ -152,7 +174,22 @@ func (w *walk) file(p place, info fs.FileInfo) error {
 	return update(source, target, info, w.now)
 }
 
-func (w *walk) shares() bool { return w.canLink && !w.installs }
+// fits reports whether a folder of packages can be copied on top of what has been.
+func fits(folder string, copied size) bool {
+	folder = disk.RealPath(folder)
+	return filepath.WalkDir(folder, func(name string, e fs.DirEntry, err error) error {
+		if err != nil {
+			return nil
+		}
+		if e.IsDir() && filepath.Dir(name) == folder && shell.Among(e.Name(), toolCaches) {
+			return fs.SkipDir
+		}
+		if info, err := e.Info(); err == nil && info.Mode().IsRegular() && !copied.add(info) {
+			return errTooLarge
+		}
+		return nil
+	}) == nil
+}
 
 func (w *walk) outOfScope(name string) bool {
 	return w.rootOnly && !strings.HasPrefix(name, w.repo.prefix) && !strings.HasPrefix(w.repo.prefix, name+"/")
