@@ -42,9 +42,8 @@ type Copy struct {
 	Dir string
 	// from is the top of the project's work tree, and to its place in the copy.
 	from, to string
-	// aliases are the spellings of from.
-	aliases []string
-	repo    repository
+	aliases  []alias
+	repo     repository
 	// installs means that commands install packages, which therefore cannot be shared by links however large they are.
 	installs bool
 	canLink  bool
@@ -74,10 +73,10 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 	// Some tools take a project's name from its folder.
 	c.to = filepath.Join(folder, "tree", filepath.Base(c.from))
 	c.Dir = filepath.Join(c.to, repo.prefix)
-	c.aliases = []string{c.from}
+	c.addAliases(c.from)
 	given, found := strings.CutSuffix(filepath.Clean(root), filepath.Clean("/"+repo.prefix))
 	if (found || repo.prefix == "") && given != c.from && disk.Same(given, c.from) {
-		c.aliases = append(c.aliases, given)
+		c.addAliases(given)
 	}
 	if c.ignored, err = repo.ignored(); err != nil {
 		return nil, err

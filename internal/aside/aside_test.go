@@ -161,10 +161,30 @@ func TestOnlyPackagesThatDoNotFitAreLinked(t *testing.T) {
 }
 
 func TestRelocateTakesWholePaths(t *testing.T) {
-	c := Copy{aliases: []string{"/app"}, to: "/app/.cache/app"}
+	c := Copy{to: "/app/.cache/app"}
+	c.addAliases("/app")
 	const text = "cd /app && cc -I/app/h '/app' /apple /srv/app /app.old /app/.cache/app"
 	want := strings.ReplaceAll("cd @ && cc -I@/h '@' /apple /srv/app /app.old @", "@", c.to)
 	if got := c.Relocate(text); got != want {
 		t.Error(got)
+	}
+}
+
+func TestRelocateTakesPathsFromHome(t *testing.T) {
+	t.Setenv("HOME", "/home/a b")
+	const text = `~/app "$HOME/app/x" ${HOME}/app "$HOME"/app $(HOME)/app $$HOME/app ~/apple ~/bin`
+	for _, c := range []struct{ top, prefix, to, want string }{
+		{"/home/a b/app", "", "/home/a b/c",
+			`~/c "$HOME/c/x" ${HOME}/c "$HOME"/c $(HOME)/c $$HOME/c ~/apple ~/bin`},
+		{"/home/a b/app", "", "/c", `/c "/c/x" /c /c /c /c ~/apple ~/bin`},
+		{"/home/a b", "app/", "/c", `/c/app "/c/app/x" /c/app /c/app /c/app /c/app ~/apple ~/bin`},
+		{"/home/a b/app", "", "/c d", text},
+		{"/app", "", "/c", text},
+	} {
+		aside := Copy{to: c.to, Dir: filepath.Join(c.to, c.prefix), repo: repository{prefix: c.prefix}}
+		aside.addAliases(c.top)
+		if got := aside.Relocate(text); got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
 	}
 }

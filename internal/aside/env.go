@@ -11,35 +11,6 @@ import (
 	"ralph-loop/internal/shell"
 )
 
-// Relocate replaces the project's absolute path in a text with the copy's.
-func (c *Copy) Relocate(text string) string {
-	var moved strings.Builder
-	for at := 0; at < len(text); {
-		i := slices.IndexFunc(c.aliases, func(alias string) bool { return namesAt(text, at, alias) })
-		if i < 0 || namesAt(text, at, c.to) {
-			moved.WriteByte(text[at])
-			at++
-			continue
-		}
-		moved.WriteString(c.to)
-		at += len(c.aliases[i])
-	}
-	return moved.String()
-}
-
-// namesAt reports whether a path starts with folder at an offset: /app is not in /apple or /srv/app.
-func namesAt(text string, at int, folder string) bool {
-	if !strings.HasPrefix(text[at:], folder) {
-		return false
-	}
-	end, afterFlag := at+len(folder), shell.Among(text[max(0, at-2):at], "-I -L -C")
-	return (at == 0 || !inName(text[at-1]) || afterFlag) && (end == len(text) || !inName(text[end]))
-}
-
-func inName(b byte) bool {
-	return b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' || b == '.' || b == '-' || b == '_'
-}
-
 // Env is what commands in the copy need on top of our environment, so that they neither read nor write the project.
 // It holds after Lay, and leaves PATH alone.
 func (c *Copy) Env() []string {

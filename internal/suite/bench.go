@@ -23,10 +23,18 @@ func (b *bench) close() {
 	}
 }
 
-func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check, holds bool) {
+// admit opens the copy, and returns what keeps a trial from running there.
+func (b *bench) admit(ctx context.Context, t trial) error {
 	if b.copy == nil && b.err == nil {
 		b.copy, b.err = aside.Open(ctx, b.Root, b.Folder, b.installs)
 	}
+	if b.err != nil {
+		return b.err
+	}
+	return b.wayBack(t)
+}
+
+func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check, holds bool) {
 	if b.err == nil {
 		b.err = b.copy.Lay(ctx, b.withScripts(t, v))
 	}

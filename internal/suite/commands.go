@@ -14,6 +14,9 @@ func (r *reach) command(words []string, at site, wraps bool) bool {
 	r.installs = r.installs || installs(program, args)
 	r.coverage = r.coverage || shell.Among(program, "c8 nyc")
 	file := r.find(at.folders, words[0])
+	if file == "" {
+		r.outsideProgram(words[0], at.folders)
+	}
 	switch {
 	case file != "" && !isInstalled(file) && (strings.ContainsAny(words[0], "/.") || !isKnown(program)):
 		// Whatever its name, a program that is given an input and whose output is compared is the work.
@@ -56,6 +59,8 @@ func (r *reach) launched(args []string, at site) {
 		r.tools[arg] = true
 		if file := r.find(at.folders, arg); language(file) != "" && !isTest(file) && language(file) != "c" {
 			r.script(file, at)
+		} else if file == "" && language(arg) != "" {
+			r.outsideScript(arg, at.folders)
 		}
 	}
 }

@@ -52,6 +52,9 @@ func (v version) keeping(keep func(name string) bool) version {
 
 // judge returns the failure that counts against a claim, if there is one, and the files that it is owed to.
 func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, error) {
+	if err := b.admit(ctx, t); err != nil {
+		return nil, nil, err
+	}
 	first, result, holds := b.asItWas(ctx, t)
 	if holds {
 		return nil, nil, nil

@@ -29,6 +29,7 @@ func (r *reach) make(args []string, at site) {
 			at = r.enter(at, value)
 		case shell.Among(flag, "-f --file"):
 			names = []string{value}
+			r.outsideScript(value, at.folders)
 		case !shell.IsFlag(flag) && !joined && strings.Trim(flag, "0123456789$") != "":
 			run.goals = append(run.goals, flag)
 		}

@@ -138,10 +138,25 @@ func matches(root, glob, file string) bool {
 	return false
 }
 
+// fromRoot gives a word as a path from the root, if it is an absolute path or one from the home folder.
+func (p *project) fromRoot(word string) (string, bool) {
+	if word = aside.ExpandHome(word); !filepath.IsAbs(word) {
+		return "", false
+	}
+	relative, err := filepath.Rel(p.Root, word)
+	if !filepath.IsLocal(relative) {
+		// The home folder may be a link.
+		if linked, _ := filepath.Rel(disk.RealPath(p.Root), disk.RealPath(word)); filepath.IsLocal(linked) {
+			return filepath.ToSlash(linked), true
+		}
+	}
+	return filepath.ToSlash(relative), err == nil
+}
+
 // find returns the file that a word names from one of the folders, at the start or now.
 func (p *project) find(folders []string, word string) string {
-	if relative, err := filepath.Rel(p.Root, word); err == nil && filepath.IsAbs(word) {
-		folders, word = []string{"."}, filepath.ToSlash(relative)
+	if relative, is := p.fromRoot(word); is {
+		folders, word = []string{"."}, relative
 	}
 	// As in "$(dirname "$0")/lib.sh".
 	if before, after, found := strings.Cut(word, "/"); found && strings.Contains(before, "$") {

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +28,8 @@ type reach struct {
 	written []string
 	// read has every script, makefile and manifest that was followed.
 	read, seen map[string]bool
+	// outside has the text of the scripts that it runs which are not among the project's files, by absolute path.
+	outside map[string]string
 }
 
 // site is where a command stands.
@@ -52,7 +53,7 @@ func (p *project) follow(command string) *reach {
 	r := &reach{
 		project: p, tools: map[string]bool{}, languages: map[string]bool{}, seen: map[string]bool{},
 		scripts: map[string]bool{}, expected: map[string]bool{}, named: map[string]bool{}, read: map[string]bool{},
-		makefiles: map[string][]*makeRun{}, packages: map[string][]string{},
+		makefiles: map[string][]*makeRun{}, packages: map[string][]string{}, outside: map[string]string{},
 	}
 	r.shellText(command, site{folders: []string{"."}})
 	return r
@@ -103,8 +104,8 @@ func wraps(outer, inner []string) bool {
 }
 
 func (r *reach) enter(at site, folder string) site {
-	if relative, err := filepath.Rel(r.Root, folder); err == nil && filepath.IsAbs(folder) {
-		at.folders = []string{filepath.ToSlash(relative)}
+	if relative, is := r.fromRoot(folder); is {
+		at.folders = []string{relative}
 		return at
 	}
 	if strings.Contains(folder, "$") {

@@ -12,9 +12,7 @@ import (
 func (r *reach) script(name string, at site) {
 	text := r.text(name)
 	r.read[name] = !strings.Contains(text, "\x00")
-	firstLine, _, _ := strings.Cut(text, "\n")
-	isShell := language(name) == "sh" || language(name) == "" && !strings.Contains(text, "\x00") &&
-		(!strings.HasPrefix(text, "#!") || strings.Contains(firstLine, "sh"))
+	isShell := isShellScript(name, text)
 	var commands [][]string
 	if isShell {
 		commands = shell.Invocations(text)
@@ -25,6 +23,9 @@ func (r *reach) script(name string, at site) {
 	judges := isTest(name) || !inFolder(name, "src lib app cmd internal pkg") && (plainly || likely && !at.exercises)
 	if !judges || !isShell {
 		r.opaque = true
+	}
+	if !judges {
+		r.outsidePrograms(commands, slices.Concat([]string{path.Dir(name)}, at.folders))
 	}
 	if !judges || !r.first("script", name) {
 		return
@@ -37,6 +38,12 @@ func (r *reach) script(name string, at site) {
 	if isShell {
 		r.shellText(text, site{folders: slices.Concat([]string{path.Dir(name)}, at.folders), exercises: true})
 	}
+}
+
+func isShellScript(name, text string) bool {
+	firstLine, _, _ := strings.Cut(text, "\n")
+	return language(name) == "sh" || language(name) == "" && !strings.Contains(text, "\x00") &&
+		(!strings.HasPrefix(text, "#!") || strings.Contains(firstLine, "sh"))
 }
 
 func runsChecker(words []string) bool {

@@ -4,6 +4,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"ralph-loop/internal/check"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
@@ -148,6 +150,45 @@ func TestVerdicts(t *testing.T) {
 			}
 			if got != c.want {
 				t.Errorf("got %q, want %q: %+v", got, c.want, result)
+			}
+		})
+	}
+}
+
+func TestNothingRunsInTheProject(t *testing.T) {
+	const suite = "echo >>runs; for t in tests/*.sh; do . ./$t; done\n"
+	for command, refused := range map[string]bool{
+		"cd ~/app && sh check.sh": true, `cd "$HOME/app" && sh check.sh`: true, "sh ${HOME}/app/ci/check.sh": true,
+		"cd ~/app/ci && sh check.sh": true, "sh ~/bin/anywhere": true,
+		"sh ~/bin/enters": false, "enters": false, "~/bin/calls": false, "sh $TOOLS/enters": false,
+		"./launch": false, "sh ignored.sh": false, "make -f ~/bin/rules": false,
+		"cd ~/'app' && sh check.sh": false, "cd ~/link && sh check.sh": false,
+	} {
+		// The name goes into the copy's path, which has to do without quotes.
+		t.Run("command", func(t *testing.T) {
+			claim := claimOf(t, command, files{
+				"check.sh": suite, "ci/check.sh": "cd ~/app\n" + suite, "launch": "enters", "tests/a.sh": "exit 1",
+				".gitignore": "ignored.sh", "ignored.sh": "cd ~/app\n" + suite,
+			}, files{"tests/a.sh": ":"})
+			home := claimOf(t, "", files{
+				"bin/anywhere": suite, "bin/enters": "cd ~/app\n" + suite, "bin/calls": `. "$(dirname "$0")/enters"`,
+				"bin/rules": "test:\n\tcd $(HOME)/app && sh check.sh\n",
+			}, nil).Root
+			root, tools := filepath.Join(home, "app"), filepath.Join(home, "bin")
+			_, err := git.In(claim.Root).Run("init", "--template=")
+			err = errors.Join(err, os.Rename(claim.Root, root), os.Symlink("app", filepath.Join(home, "link")))
+			if err != nil {
+				t.Fatal(err)
+			}
+			claim.Root = root
+			t.Setenv("HOME", home)
+			t.Setenv("TOOLS", tools)
+			t.Setenv("PATH", tools+":"+os.Getenv("PATH"))
+			result := Recheck(t.Context(), claim)
+			doubted := strings.Contains(result.Obstacle, "names the project's folder")
+			if ran := disk.Exists(filepath.Join(root, "runs")); ran || refused != (result.Failed != nil) ||
+				refused == doubted {
+				t.Errorf("%s: ran in the project: %v, %+v", command, ran, result)
 			}
 		})
 	}

@@ -1,0 +1,100 @@
+package suite
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/aside"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/shell"
+)
+
+// A script that is not among the project's files is not rewritten for the copy. If it names the project, it would
+// run there: on the agent's tests, and with the user's files to write to.
+
+func (r *reach) outsidePrograms(commands [][]string, folders []string) {
+	for _, words := range commands {
+		r.outsideProgram(words[0], folders)
+	}
+}
+
+// outsideProgram notes a command's program, if it is such a script.
+func (r *reach) outsideProgram(word string, folders []string) {
+	if !strings.Contains(word, "/") {
+		if isKnown(word) {
+			return
+		}
+		if file, err := exec.LookPath(word); err == nil {
+			r.outsideScript(file, folders)
+		}
+	}
+	r.outsideScript(word, folders)
+}
+
+// outsideScript notes the script that a word may name, and those that it runs in turn.
+func (r *reach) outsideScript(word string, folders []string) {
+	if r.find(folders, word) != "" {
+		return
+	}
+	spellings := []string{aside.ExpandHome(word), os.ExpandEnv(word)}
+	// As in "$(dirname "$0")/lib.sh".
+	if before, after, found := strings.Cut(word, "/"); found && strings.Contains(before, "$") {
+		spellings = append(spellings, after)
+	}
+	for _, folder := range folders {
+		for _, name := range spellings {
+			file := disk.Resolve(disk.Resolve(r.Root, folder), name)
+			if _, known := r.outside[file]; known || isLauncher(file) {
+				continue
+			}
+			text := scriptText(file)
+			if text == "" {
+				continue
+			}
+			if r.outside[file] = text; isShellScript(filepath.ToSlash(file), text) {
+				r.outsidePrograms(shell.Invocations(text), union(folders, []string{filepath.Dir(file)}))
+			}
+		}
+	}
+}
+
+// isLauncher reports an installed package's program. It names the project only to find that package.
+func isLauncher(file string) bool {
+	return inFolder(filepath.ToSlash(file), "node_modules") || disk.Exists(filepath.Join(file, "../../pyvenv.cfg"))
+}
+
+// scriptText is empty for what is no script.
+func scriptText(file string) string {
+	const largest = 1 << 20
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return ""
+	}
+	if text, _ := disk.ReadText(file); !strings.Contains(text, "\x00") {
+		return text
+	}
+	return ""
+}
+
+// wayBack returns an error if a trial would leave the copy for the user's project.
+func (b *bench) wayBack(t trial) error {
+	for _, file := range slices.Sorted(maps.Keys(t.reach.outside)) {
+		if text := t.reach.outside[file]; b.copy.Relocate(text) != text || b.copy.LeadsBack(text) {
+			return fmt.Errorf("%s names the project's folder, so it cannot run in a copy", file)
+		}
+	}
+	texts := []string{t.check.Command}
+	for name := range t.reach.scripts {
+		if text := b.text(name); isShellScript(name, text) {
+			texts = append(texts, text)
+		}
+	}
+	if slices.ContainsFunc(texts, func(text string) bool { return b.copy.LeadsBack(b.rewrite(t, text)) }) {
+		return fmt.Errorf("`%s` names the project's folder in a way that cannot lead to a copy", t.check.Command)
+	}
+	return nil
+}
