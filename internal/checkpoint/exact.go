@@ -14,9 +14,8 @@ import (
 	"ralph-loop/internal/git"
 )
 
-// A git tree has files as its filters and line-end rules leave them, and no mode but the run bit. It may
-// also have an old version of a file that git was told not to look at. So each file is compared with its
-// blob, once, and what differs is saved beside the tree.
+// A git tree has files as its filters and line-end rules leave them, and no mode but the run bit.
+// So each file is compared with its blob, once, and what differs is saved beside the tree.
 
 // saveExact completes a snapshot with the files that its tree does not describe.
 func (r *Repo) saveExact(now *snapshot, files []treeFile) (err error) {

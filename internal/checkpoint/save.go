@@ -61,7 +61,7 @@ type snapshot struct {
 }
 
 func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err error) {
-	if now.status, err = r.status(); err != nil {
+	if now.status, err = r.fullStatus(); err != nil {
 		return now, err
 	}
 	files, err := r.writeAndStatTree(&now)

@@ -23,6 +23,8 @@ type status struct {
 	// excluded are the files and folders that exist, but that no checkpoint holds.
 	excluded []string
 	dirty    []string
+	// hidden are the files that were looked at although git was told not to.
+	hidden []string
 }
 
 // Dirty lists the files with uncommitted changes, untracked ones included.
@@ -47,12 +49,14 @@ func (r *Repo) branchBeingRebased() string {
 	return ""
 }
 
-func (r *Repo) status() (status, error) {
+func (r *Repo) status() (status, error) { return r.statusBy(git.In(r.top)) }
+
+func (r *Repo) statusBy(c git.Command) (status, error) {
 	args := []string{"--ignored=matching", "--ignore-submodules=dirty"}
 	if r.prefix != "" {
 		args = append(args, "--", ":(literal)"+r.prefix)
 	}
-	found, err := git.In(r.top).Status(args...)
+	found, err := c.Status(args...)
 	s := status{head: found.Head, branch: found.Branch}
 	if s.branch == "" {
 		s.branch = r.branchBeingRebased()

@@ -56,10 +56,10 @@ func (r *Repo) tryWriteTree(s *status) (string, error) {
 	defer func() { _ = os.RemoveAll(dir) }()
 	private := r.withStore()
 	private.Index = filepath.Join(dir, "index")
-	base, removed := r.indexVersion(), r.fromTop(s.removed)
+	base, removed := r.indexVersion()+strings.Join(s.hidden, "\x00"), r.fromTop(s.removed)
 	overlay := slices.Concat(prefixed("+", s.edited), prefixed("-", s.removed))
 	if !r.takeKeptIndex(private.Index, base, overlay) {
-		unwanted, err := r.copyUserIndex(private)
+		unwanted, err := r.copyUserIndex(private, s.hidden)
 		if err != nil {
 			return "", err
 		}
@@ -101,17 +101,10 @@ func updateIndex(c git.Command, lines []string, flags ...string) error {
 }
 
 // copyUserIndex returns the entries that must go: our own files, and conflicts outside the root.
-func (r *Repo) copyUserIndex(private git.Command) (unwanted []string, err error) {
-	source := filepath.Join(r.gitDir, "index")
-	info, err := os.Stat(source)
-	if errors.Is(err, fs.ErrNotExist) {
+func (r *Repo) copyUserIndex(private git.Command, hidden []string) (unwanted []string, err error) {
+	if err := r.copyIndex(private, hidden); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
-		return nil, err
-	}
-	// Git compares the index's time with its entries' to notice edits made within one clock tick.
-	err = errors.Join(copyFile(source, private.Index), os.Chtimes(private.Index, info.ModTime(), info.ModTime()))
-	if err != nil {
 		return nil, err
 	}
 	unwanted, err = private.List("ls-files", "-z", "--", stateFolder+"/*", "*/"+stateFolder+"/*")
