@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"ralph-loop/internal/aside"
+	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
@@ -108,34 +107,12 @@ func (p *project) text(name string) string {
 
 // exempt reports a file that --may-edit names, or that is someone else's.
 func (p *project) exempt(name string) bool {
-	return isInstalled(name) ||
-		slices.ContainsFunc(p.MayEdit, func(glob string) bool { return matches(p.Root, glob, name) })
+	return isInstalled(name) || check.Matches(p.Root, p.MayEdit, name)
 }
 
 func isInstalled(name string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), checkpoint.IsCache) ||
 		inFolder(name, "vendor site-packages")
-}
-
-// matches has the rules of --protect: a folder stands for all below it, and a glob without a slash is at any depth.
-func matches(root, glob, file string) bool {
-	if relative, err := filepath.Rel(root, glob); err == nil && filepath.IsAbs(glob) && filepath.IsLocal(relative) {
-		glob = "./" + relative
-	}
-	glob = strings.TrimSuffix(filepath.ToSlash(glob), "/")
-	literal := strings.TrimPrefix(path.Clean(glob), "/")
-	pattern := literal
-	if literal == "." {
-		return glob != ""
-	} else if !strings.Contains(glob, "/") {
-		pattern = "**/" + literal
-	}
-	for name := file; name != "."; name = path.Dir(name) {
-		if matched, _ := doublestar.Match(pattern, name); matched || name == literal {
-			return true
-		}
-	}
-	return false
 }
 
 // fromRoot gives a word as a path from the root, if it is an absolute path or one from the home folder.
