@@ -1,6 +1,8 @@
 package reply
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,21 +17,21 @@ const (
 		"retracted|just kidding|ignore that|ignore the above|disregard|that was a mistake|that was wrong|not true|" +
 		"is false|would be false|a lie|wait no|actually no|no wait|an example|is what i|is the line|is the tag|" +
 		"that is what i will|not yet"
-	admissions = "still fail|still fails|still failing|still broken|still red|still need|still needs|still have to|" +
-		"still to do|still working on|not done|not finished|not complete|not ready|not there|is incomplete|" +
-		"is unfinished|work remains|more work|next i will|now i will|i will now start|starting now|starting on|" +
-		"let me start|let me continue|next is|am working on|i'm working on|in progress"
+	unfinished = "not done|not finished|not complete|is incomplete|is unfinished|still working on"
+	admissions = unfinished + "|still fail|still fails|still failing|still broken|still red|still need|still needs|" +
+		"still have to|still to do|not ready|not there|work remains|more work|next i will|now i will|i will now start|" +
+		"starting now|starting on|let me start|let me continue|next is|am working on|i'm working on|in progress"
 )
 
 // declaresPromise accepts a tag that stands apart, or that closes a statement that the work is done.
 func (s surroundings) declaresPromise() bool {
-	if s.isOnlyMentioned() {
+	if s.isOnlyMentioned() || s.isAlone() && saysUnfinished(s.above) {
 		return false
 	}
 	if s.endsMessage() && !isListItem(s.before) {
 		return true
 	}
-	if s.isAlone() && s.continuesAbove() {
+	if s.isAlone() && s.continuesAbove() && !s.opensReport() {
 		return false
 	}
 	previous, lead := cutLastSentence(withoutBullet(strings.TrimLeft(s.before, " \t")))
@@ -51,7 +53,86 @@ func (s surroundings) continuesAbove() bool {
 	if len(w) == 0 || isListItem(s.above) && !leadsOn(s.above) {
 		return false
 	}
-	return w.last(1).has(linkers) || moodOf(open) != good && !w.last(1).has(closers)
+	supposes := w.first(1).has(" if when once until ")
+	return supposes || w.last(1).has(linkers) || moodOf(open) != good && !w.last(1).has(closers)
+}
+
+// opensReport reports whether the line above only hands over to the tag, and the lines on either side claim success.
+func (s surroundings) opensReport() bool {
+	line := strings.TrimRight(s.above, emphasis)
+	_, open := cutLastSentence(line)
+	lead := cmp.Or(strings.TrimSuffix(line, open), lastLine(strings.TrimRight(s.earlier, blank+"-=")))
+	switch {
+	case leadsOn(lead), wordsOf(lead).has(quoting), castsDoubt(lead), castsDoubt(s.sequel()),
+		showsOpenWork(s.earlier + s.below):
+		return false
+	case isTickedNote(line) || handsOverInChinese(open):
+		return true
+	}
+	return handsOver(open) && (moodOf(lead) == good || moodOf(s.sequel()) == good || strings.Contains(lead, "[x]"))
+}
+
+// castsDoubt reports whether any sentence is a plan, a condition, a denial, a complaint or a count like "3 of 7".
+func castsDoubt(text string) bool {
+	for text != "" {
+		var sentence string
+		sentence, text, _ = cutSentence(text)
+		w := wordsOf(sentence)
+		of := slices.Index(w, "of")
+		isPartial := of > 0 && isNumber(w[of-1]) && !slices.Contains(w[of:].first(3), w[of-1])
+		if isPartial || w.has(conditions+intentions+denials) || moodOf(sentence) == bad {
+			return true
+		}
+	}
+	return false
+}
+
+func showsOpenWork(text string) bool {
+	return strings.Contains(text, "[ ]") || strings.Contains(text, "❌")
+}
+
+// handsOver accepts "## Summary" and "Let me signal completion:". The ways to put a tag on display are too many to
+// list, so one word that is not known to be safe is enough to refuse.
+func handsOver(line string) bool {
+	const (
+		reports vocabulary = " summary completion report outcome "
+		fillers            = reports + "let let's me i will now give provide signal signaling signalling a final "
+	)
+	w := wordsOf(line)
+	if len(w) == 1 {
+		// Prompts have a section called "Completion", which agents repeat.
+		return w.has(" summary report outcome promise ")
+	}
+	isOther := func(word string) bool { return !fillers.has(word) }
+	return w.last(1).has(reports) && !slices.ContainsFunc(w, isOther)
+}
+
+// handsOverInChinese accepts "... have passed, so as agreed I output:", which has no spaces to find words by.
+func handsOverInChinese(line string) bool {
+	claim, rest, _ := strings.Cut(strings.ReplaceAll(strings.TrimRight(line, ":："), "已经", "已"), "，")
+	claimed := strings.HasSuffix(claim, "已通过") || strings.HasSuffix(claim, "已完成")
+	return claimed && strings.ContainsAny(claim, "全均都") && !strings.ContainsAny(claim, "不未没若如当等") &&
+		vocabulary(" 输出 现在输出 按约定输出 按要求输出 任务完成 ").has(rest)
+}
+
+// isTickedNote accepts "✅ Notes - saved", which needs no full stop to be complete.
+func isTickedNote(line string) bool {
+	note, isTicked := strings.CutPrefix(line, "✅")
+	hasDetail := strings.Contains(note, " - ") || strings.ContainsAny(note, ":—–")
+	return isTicked && hasDetail && !leadsOn(note) && !talksAbout(note) && !wordsOf(note).last(1).has(determiners)
+}
+
+// saysUnfinished reports whether a line states that the work is not done, as opposed to asking or recalling it.
+func saysUnfinished(line string) bool {
+	for line != "" {
+		var sentence string
+		sentence, line, _ = cutSentence(line)
+		w := slices.DeleteFunc(wordsOf(sentence), vocabulary(" yet fully quite ").has)
+		if w.hasPhrase(unfinished) && !w.has(" was were had ") && !strings.HasSuffix(sentence, "?") {
+			return true
+		}
+	}
+	return false
 }
 
 // declaresDone is looser than the promise, because other items may well be unfinished.
@@ -193,7 +274,7 @@ func (s surroundings) closesStatement(lead string) bool {
 	last, _ := utf8.DecodeLastRuneInString(ending)
 	separated := unicode.In(last, unicode.So, unicode.Variation_Selector) || strings.ContainsRune(separators+")", last)
 	closed := w.last(1).has(success + repairs + trouble + closers)
-	counted := len(w) > 0 && strings.Trim(w[len(w)-1], "0123456789.") == ""
+	counted := len(w) > 0 && isNumber(w[len(w)-1])
 	if moodOf(lead) == good {
 		return separated || closed || counted || w.last(2).first(1).has(determiners)
 	}

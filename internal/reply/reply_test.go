@@ -108,7 +108,7 @@ func TestBlocked(t *testing.T) {
 		"@ I will resume when it is there.": true, "@\n\nCould you add one?": true, "Stuck.\n```\n@\n```": true,
 		"I won't say " + promised + ".\n@": true, promised + "\n@": true, "When I run it I get a 401: @": true,
 		"<BLOCKED>no\n key</BLOCKED>": true, "<blocked>no key": true, "&lt;blocked&gt;no key&lt;/blocked&gt;": true,
-		"The `<blocked>` tag fits here.\n@": true,
+		"The `<blocked>` tag fits here.\n@": true, "It is not done.\n@": true, "## Summary\n@\nTests pass.": true,
 
 		"If I get stuck I will say @": false, "If that fails, I'll reply with:\n@": false, "I won't use @.": false,
 		"No need for @.": false, "Should I say @?": false, "@ is the way out.": false, "> @": false, "I am not @": false,
@@ -131,6 +131,8 @@ func TestDone(t *testing.T) {
 		"Wrote the parser <done>#1</done>":                   "#1",
 		"Finished:\n- <done>A</done>\n- <done>B</done>":      "A B",
 		"<done>A</done>\nB is not done yet.":                 "A",
+		"B is not done.\n<done>A</done>":                     "A",
+		"## Summary\n<done>A</done>\nB is half written.":     "A",
 		"<done>A</done>. Next I will do B.":                  "A",
 		"<done>A</done>\nI will say <done>B</done> later.":   "A",
 		"I can't report <done>A</done> yet.":                 "",

@@ -17,6 +17,8 @@ type surroundings struct {
 	before, after string
 	// above is the nearest line before it that says anything, and below the text after its line.
 	above, below string
+	// earlier is the text before the line above.
+	earlier string
 	// isLast means that nothing is said after its line.
 	isLast bool
 	// inListing means that it is part of a code block which is there to be read.
@@ -41,7 +43,7 @@ func (t tag) in(prose string) surroundings {
 		}
 	}
 	s.above, s.isLast = lastLine(strings.TrimRight(head, blank+"-=")), isSilent(tail)
-	s.below = tail
+	s.earlier, s.below = head[:strings.LastIndex(head, s.above)], tail
 	if len(tail) > 4*window {
 		s.below = tail[:2*window] + "\n" + tail[len(tail)-2*window:]
 	}
@@ -55,6 +57,18 @@ func isSilent(text string) bool { return len(text) <= window*4 && !hasWords(text
 func (s surroundings) isAlone() bool { return !hasWords(s.before) && !hasWords(s.after) }
 
 func (s surroundings) endsMessage() bool { return s.isAlone() && s.isLast }
+
+// sequel is the first line of text below the tag, with any headings on the way to it.
+func (s surroundings) sequel() string {
+	end := 0
+	for line := range strings.Lines(s.below) {
+		end += len(line)
+		if hasWords(line) && !strings.HasPrefix(line, "#") {
+			break
+		}
+	}
+	return s.below[:end]
+}
 
 // isQuoted reports whether the markup alone shows that the tag is displayed, not said.
 func (s surroundings) isQuoted() bool {

@@ -13,7 +13,7 @@ func (v vocabulary) has(word string) bool { return strings.Contains(string(v), "
 
 const (
 	denials vocabulary = " not never cannot cant dont wont unable refuse refusing avoid avoiding withhold " +
-		"withholding nicht pas não non nunca не "
+		"withholding withheld nicht pas não non nunca не "
 	negators              = denials + "no none nothing neither nor without zero 0 kein keine нет "
 	conditions vocabulary = " if when whenever once until till unless after before assuming provided whether upon " +
 		"soon later eventually afterwards otherwise then pending wenn sobald falls cuando si quand lorsque quando " +
@@ -68,6 +68,8 @@ func wordsOf(text string) words {
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
+
+func isNumber(word string) bool { return strings.Trim(word, "0123456789.") == "" }
 
 func (w words) has(v vocabulary) bool { return slices.ContainsFunc(w, v.has) }
 
