@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Makes the current folder the repository that a scenario stores as `history`, a fast-import stream, and `reflog`.
 # The files in the folder stay as they are.
 set -e
