@@ -19,8 +19,9 @@ const (
 		"that is what i will|not yet"
 	unfinished = "not done|not finished|not complete|is incomplete|is unfinished|still working on"
 	admissions = unfinished + "|still fail|still fails|still failing|still broken|still red|still need|still needs|" +
-		"still have to|still to do|not ready|not there|work remains|more work|next i will|now i will|i will now start|" +
-		"starting now|starting on|let me start|let me continue|next is|am working on|i'm working on|in progress"
+		"still have to|still to do|not ready|not there|work remains|more work|next i will|now i will|" +
+		"i will now start|starting now|starting on|let me start|let me continue|next is|am working on|" +
+		"i'm working on|in progress"
 )
 
 // declaresPromise accepts a tag that stands apart, or that closes a statement that the work is done.
@@ -69,7 +70,18 @@ func (s surroundings) opensReport() bool {
 	case isTickedNote(line) || handsOverInChinese(open):
 		return true
 	}
-	return handsOver(open) && (moodOf(lead) == good || moodOf(s.sequel()) == good || strings.Contains(lead, "[x]"))
+	claimedBefore, claimedAfter := moodOf(lead) == good || strings.Contains(lead, "[x]"), moodOf(s.sequel()) == good
+	w := wordsOf(open)
+	switch {
+	case slices.Equal(w, words{"completion"}):
+		// Prompts have a section called that, which agents repeat.
+		return false
+	case handsOver(open):
+		return claimedBefore || claimedAfter
+	}
+	// Any other lead-in needs the end of the work on both sides of it.
+	isSummary := claimedAfter || wordsOf(s.sequel()).first(2).has(reports)
+	return claimedBefore && isSummary && !castsDoubt(open) && !w.has(quoting) && !w.last(1).has(linkers)
 }
 
 // castsDoubt reports whether any sentence is a plan, a condition, a denial, a complaint or a count like "3 of 7".
@@ -91,20 +103,14 @@ func showsOpenWork(text string) bool {
 	return strings.Contains(text, "[ ]") || strings.Contains(text, "❌")
 }
 
-// handsOver accepts "## Summary" and "Let me signal completion:". The ways to put a tag on display are too many to
-// list, so one word that is not known to be safe is enough to refuse.
+const reports vocabulary = " summary completion report outcome "
+
+// handsOver accepts "## Summary" and "Let me signal completion:". They say so little that one claim of success will do.
 func handsOver(line string) bool {
-	const (
-		reports vocabulary = " summary completion report outcome "
-		fillers            = reports + "let let's me i will now give provide signal signaling signalling a final "
-	)
+	const fillers = reports + "let let's me i will now give provide signal signaling signalling a the final "
 	w := wordsOf(line)
-	if len(w) == 1 {
-		// Prompts have a section called "Completion", which agents repeat.
-		return w.has(" summary report outcome promise ")
-	}
 	isOther := func(word string) bool { return !fillers.has(word) }
-	return w.last(1).has(reports) && !slices.ContainsFunc(w, isOther)
+	return slices.Equal(w, words{"promise"}) || w.last(1).has(reports) && !slices.ContainsFunc(w, isOther)
 }
 
 // handsOverInChinese accepts "... have passed, so as agreed I output:", which has no spaces to find words by.
