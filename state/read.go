@@ -218,11 +218,11 @@ func (s *Store) prdNamed(file *stateFile) *loop.QueueSource {
 			name = relative
 		}
 		if filepath.Base(name) == "prd.json" && filepath.IsLocal(name) && disk.Exists(filepath.Join(s.Root, name)) {
-			return &loop.QueueSource{File: filepath.ToSlash(name), PRD: true}
+			return &loop.QueueSource{File: filepath.ToSlash(name), PRD: true, Structured: true}
 		}
 	}
 	if disk.Exists(filepath.Join(s.Root, "prd.json")) {
-		return &loop.QueueSource{File: "prd.json", PRD: true}
+		return &loop.QueueSource{File: "prd.json", PRD: true, Structured: true}
 	}
 	return nil
 }

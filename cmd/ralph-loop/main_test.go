@@ -50,7 +50,7 @@ func TestScenarios(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": repo, "type": typeText, "reply": reply, "event": event,
 			"continues": continues, "released": released, "notice": notice, "silent": silent, "denied": denied,
-			"status": statusIs, "json": jsonIs, "edit": edit, "age": age, "await": await, "pins": pins,
+			"status": statusIs, "json": jsonIs, "edit": edit, "replace": replace, "age": age, "await": await, "pins": pins,
 		},
 	})
 }
@@ -186,6 +186,16 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(err)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
+}
+
+// replace FILE OLD NEW changes the first OLD in a text file. \n is a line break.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	old, changed := strings.ReplaceAll(args[1], `\n`, "\n"), strings.ReplaceAll(args[2], `\n`, "\n")
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), old)
+	if !found {
+		ts.Fatalf("%s has no %q", args[0], old)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+changed+after), 0o644))
 }
 
 // age FILE DURATION sets a file's time back.

@@ -18,7 +18,7 @@ func showQueue(argv []string) error {
 	if len(words) == 0 {
 		return misuse("queue needs a file", "Try `ralph-loop queue prd.json`")
 	}
-	loaded, err := queue.Load(".", loop.QueueSource{File: words[0]})
+	loaded, err := queue.Load(".", loop.QueueSource{File: words[0], Structured: true})
 	if err != nil {
 		return err
 	}
@@ -26,12 +26,13 @@ func showQueue(argv []string) error {
 	view := loop.NewBoard(loaded).View()
 	if asJSON {
 		return printJSON(struct {
-			Total    int     `json:"total"`
-			Done     int     `json:"done"`
-			Pending  int     `json:"pending"`
-			Residual int     `json:"residual"`
-			Next     *string `json:"next"`
-		}{view.Total, view.Done, view.Pending, view.Residual, view.Current})
+			Total    int            `json:"total"`
+			Done     int            `json:"done"`
+			Pending  int            `json:"pending"`
+			Residual int            `json:"residual"`
+			Next     *string        `json:"next"`
+			LeftOut  []loop.LeftOut `json:"leftOut,omitempty"`
+		}{view.Total, view.Done, view.Pending, view.Residual, view.Current, loaded.LeftOut})
 	}
 	var out strings.Builder
 	for _, item := range view.Items {
@@ -48,7 +49,11 @@ func showQueue(argv []string) error {
 	if view.Current != nil {
 		next = text.OneLine(*view.Current, 60)
 	}
-	fmt.Fprintf(&out, "\n%s: %d done, %d pending, %d left undone (residual). Next: %s",
+	out.WriteString("\nRead as " + text.Printable(loop.Sentence(loaded.Reading)) + "\n")
+	for _, left := range loaded.LeftOut {
+		out.WriteString("Left out, " + text.Printable(left.String()) + "\n")
+	}
+	fmt.Fprintf(&out, "%s: %d done, %d pending, %d left undone (residual). Next: %s",
 		loop.Count(view.Total, "item"), view.Done, view.Pending, view.Residual, next)
 	return say(out.String())
 }

@@ -56,7 +56,7 @@ func approve(store *state.Store, s loop.State) (next loop.State, waiting []strin
 		s.Work = loop.Work{}
 	}
 	// The commands of a queue that cannot be read wait until it can.
-	queue, _ := LoadQueue(store, loop.State{Terms: terms})
+	queue, _ := LoadQueue(store, loop.State{Terms: terms, Work: s.Work, Clock: s.Clock})
 	next, waiting = s.Approve(queue, protectedNow(store, s))
 	if !slices.Equal(terms.Protect, s.Terms.Protect) {
 		next.Protected, err = check.PinFiles(store.Root, terms.Protect)
@@ -71,5 +71,5 @@ func changedSinceLastPass(store *state.Store, s loop.State) bool {
 		return now.Tree != s.Progress.Tree
 	}
 	changes, err := repo.Diff(s.Progress.Tree, now.Tree)
-	return err != nil || changesWork(s.Terms, changes)
+	return err != nil || changesWork(store.Root, s, changes)
 }

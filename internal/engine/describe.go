@@ -39,6 +39,10 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	if queue := view.Queue; queue != nil {
 		add("Queue", fmt.Sprintf("%d pending of %s, up to %s each", queue.Pending, loop.Count(queue.Total, "item"),
 			loop.Count(cmp.Or(terms.MaxAttempts, loop.DefaultAttempts), "attempt")))
+		add("Read as", queue.Reading)
+		for _, left := range queue.LeftOut {
+			add("Left out", left.String())
+		}
 	}
 	if terms.Criteria != nil {
 		for _, criterion := range terms.Criteria.List {

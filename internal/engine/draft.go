@@ -56,7 +56,7 @@ func (d *draft) build(ctx context.Context, request options.Request) error {
 		board := s.Work.Board(*queue)
 		pending = len(board.IDs(loop.Pending))
 		if pending == 0 {
-			return nothingPending(*request.Terms.Queue, board, queue.Warnings)
+			return nothingPending(*queue, board)
 		}
 		d.note(queue.Warnings...)
 	}
@@ -113,14 +113,17 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	return err
 }
 
-func nothingPending(source loop.QueueSource, board loop.Board, warnings []string) error {
+func nothingPending(queue loop.Queue, board loop.Board) error {
 	cause := fmt.Sprintf("nothing is pending in %s: %d of %s done",
-		cmp.Or(source.File, "the queue"), len(board.IDs(loop.Done)), loop.Count(len(board), "item"))
+		cmp.Or(queue.File, "the queue"), len(board.IDs(loop.Done)), loop.Count(len(board), "item"))
 	if undone := board.Residuals(); len(undone) > 0 {
 		cause += "; left undone: " + loop.List(undone)
 	}
-	if len(warnings) > 0 {
-		cause += "; " + loop.List(warnings)
+	if len(queue.Warnings) > 0 {
+		cause += "; " + loop.List(queue.Warnings)
+	}
+	for _, left := range queue.LeftOut {
+		cause += "; left out, " + left.String()
 	}
 	return text.Error(cause, "Add or reopen an item, then start again")
 }

@@ -81,7 +81,7 @@ func LoadQueue(store *state.Store, s loop.State) (*loop.Queue, error) {
 	if s.Terms.Queue == nil {
 		return nil, nil
 	}
-	loaded, err := queue.Load(store.Root, *s.Terms.Queue)
+	loaded, err := queue.Of(store.Root, s).Load()
 	if err != nil {
 		return nil, err
 	}
@@ -93,5 +93,5 @@ func writeMarks(store *state.Store, s loop.State, marks []loop.Mark) error {
 	if len(marks) == 0 {
 		return nil
 	}
-	return queue.Write(store.Root, *s.Terms.Queue, marks)
+	return queue.Of(store.Root, s).Write(marks)
 }

@@ -27,7 +27,7 @@ func Prompt(store *state.Store, s loop.State, room int) (string, error) {
 	if queue, err := LoadQueue(store, s); err != nil {
 		material.QueueError = err.Error()
 	} else if queue != nil {
-		material.Item, material.Markable = s.Work.WithCriteria(s.Work.InHand(*queue)), queue.Markable
+		material.Item, material.Queue = s.Work.WithCriteria(s.Work.InHand(*queue)), *queue
 	}
 	whole := loop.Prompt(s, material)
 	if room == 0 || len(whole) <= room {
@@ -48,7 +48,7 @@ func Prompt(store *state.Store, s loop.State, room int) (string, error) {
 	}
 	path, err := writeForAgent(store, s, "prompt.md", whole)
 	s.Terms = loop.Terms{Promise: s.Terms.Promise}
-	s.Feedback, s.Progress = nil, loop.Progress{}
+	s.Feedback, s.Progress, s.Work = nil, loop.Progress{}, loop.Work{}
 	return loop.Prompt(s, loop.Material{TaskPath: path}), err
 }
 

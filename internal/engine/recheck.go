@@ -107,7 +107,7 @@ func (r *rechecker) unchanged(files []string, then loop.Checkpoint) bool {
 // against runs the checks that a base covers with their own files as it has them.
 func (r *rechecker) against(ctx context.Context, base loop.Base) loop.Recheck {
 	claim := suite.Claim{
-		Root: r.store.Root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.s.Terms)),
+		Root: r.store.Root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
 		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(c) }),
 		Old:    r.filesOf(base.Name), Run: r.run, Holds: r.s.Bears,
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"ralph-loop/internal/agent"
@@ -131,6 +132,14 @@ func materialFor(store *state.Store, repo *checkpoint.Repo, s loop.State, e loop
 	if m.Task, err = Task(store.Root, s.Terms); err != nil {
 		return m, err
 	}
+	if e.Queue != nil {
+		m.Task = strings.TrimSpace(m.Task + "\n\n" + e.Queue.Context)
+	}
+	if e.Queue != nil && claimed.Completes {
+		for _, criterion := range s.Work.PlanCriteria(*e.Queue) {
+			m.Criteria = append(slices.Clip(m.Criteria), loop.Criterion{Name: "The whole plan", Threshold: criterion})
+		}
+	}
 	m.Diff = "There is no diff, since the project has no checkpoints. Read its files."
 	if len(claimed.Items) > 0 {
 		m.Item = s.Work.AsOneItem(*e.Queue, claimed.Items)
@@ -147,7 +156,7 @@ func materialFor(store *state.Store, repo *checkpoint.Repo, s loop.State, e loop
 		since = e.Recheck.Base
 	}
 	before := cmp.Or(since.Tree, s.Progress.Tree)
-	if m.Diff, err = repo.Patch(before, e.Checkpoint.Tree, keptFiles(s.Terms)); err != nil {
+	if m.Diff, err = repo.Patch(before, e.Checkpoint.Tree, keptFiles(store.Root, s)); err != nil {
 		return m, err
 	}
 	if len(m.Diff) > review.MostDiff {

@@ -55,7 +55,7 @@ func Rollback(c Caller, name string) (message string, err error) {
 	defer release()
 	s, now, kept := r.before, r.before.Moment(), []string{loop.ProgressFile}
 	if s.Terms.Queue != nil {
-		kept = keptFiles(s.Terms)
+		kept = keptFiles(r.store.Root, s)
 	}
 	if queue, _ := LoadQueue(r.store, s); queue != nil {
 		now.Ticked = s.Work.Ticked(*queue)
@@ -124,7 +124,7 @@ func (r *rollback) latestDifferent() (string, error) {
 			continue
 		}
 		changes, err := r.repo.Diff(record.TreeAfter, now.Tree)
-		if err == nil && !changesWork(s.Terms, changes) {
+		if err == nil && !changesWork(r.store.Root, s, changes) {
 			continue
 		}
 		// Release 0.1.0 did not record that a merge was rejected, but such a merge is not in the branch.
@@ -174,7 +174,7 @@ func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint
 
 // momentOf is what the loop may say of the files after a restore.
 func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Restored) loop.Moment {
-	s, kept := r.before, keptFiles(r.before.Terms)
+	s, kept := r.before, keptFiles(r.store.Root, r.before)
 	changed := loop.Paths(restored.Changes)
 	number, err := strconv.Atoi(target.Name)
 	ownWholeTree, isPass := target.Loop == s.ID && !restored.Partial, err == nil

@@ -20,7 +20,7 @@ func rollBackPass(store *state.Store, before loop.State, result *Result) error {
 	if err != nil {
 		return err
 	}
-	restored, err := repo.Restore(next.ID, before.Moment().After(*record), good, keptFiles(next.Terms))
+	restored, err := repo.Restore(next.ID, before.Moment().After(*record), good, keptFiles(store.Root, *next))
 	next.NoteDeleted("the rollback of pass "+strconv.Itoa(record.Pass), restored.Changes, restored.Undo)
 	record.RolledBack = len(restored.Changes) > 0 || restored.Revert != ""
 	if record.RolledBack || err == nil {

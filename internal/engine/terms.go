@@ -110,6 +110,7 @@ func resolveQueue(terms *loop.Terms, root, dir string) (err error) {
 	if source == nil {
 		return nil
 	}
+	source.Structured = source.File != ""
 	if source.Each != "" && len(source.Files) == 0 {
 		here, _ := filepath.Rel(root, dir)
 		if source.Files, err = queue.Expand(root, filepath.ToSlash(filepath.Join(here, source.Each))); err != nil {

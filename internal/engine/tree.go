@@ -8,6 +8,7 @@ import (
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/queue"
 	"ralph-loop/state"
 )
 
@@ -40,7 +41,7 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 		evidence.Warnings = append(evidence.Warnings, "the tree could not be checkpointed: "+err.Error())
 	}
 	if repo != nil && s.Terms.Queue != nil && err == nil {
-		lookForWork(repo, s, evidence)
+		lookForWork(store.Root, repo, s, evidence)
 	}
 	for _, change := range evidence.Changes {
 		if change.Kind != "added" && check.IsTestFile(change.Path) {
@@ -50,13 +51,13 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 }
 
 // lookForWork adds whether the item in hand has any work behind it.
-func lookForWork(repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) {
+func lookForWork(root string, repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) {
 	start := s.Progress.ItemStart()
 	noWorkSince := func(then loop.Checkpoint) bool {
 		changes, err := repo.Diff(then.Tree, evidence.Checkpoint.Tree)
-		return err == nil && !changesWork(s.Terms, changes)
+		return err == nil && !changesWork(root, s, changes)
 	}
-	evidence.NoWork = start.Name != "" && !changesWork(s.Terms, evidence.Changes)
+	evidence.NoWork = start.Name != "" && !changesWork(root, s, evidence.Changes)
 	if evidence.Item != "" || start.Name == "" {
 		return
 	}
@@ -82,14 +83,14 @@ func leftElsewhere(repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) boo
 }
 
 // changesWork reports whether some changes go beyond the loop's notes, plan and task.
-func changesWork(terms loop.Terms, changes []loop.Change) bool {
-	kept := keptFiles(terms)
+func changesWork(root string, s loop.State, changes []loop.Change) bool {
+	kept := keptFiles(root, s)
 	return slices.ContainsFunc(changes, func(c loop.Change) bool { return !slices.Contains(kept, c.Path) })
 }
 
 // compareTrees adds how the evidence's checkpoint differs from the loop's last, and whose work that took away.
 func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) (err error) {
-	now, kept := evidence.Checkpoint, keptFiles(s.Terms)
+	now, kept := evidence.Checkpoint, keptFiles(store.Root, s)
 	if s.Progress.Tree != "" {
 		evidence.Changes, err = repo.Diff(s.Progress.Tree, now.Tree)
 	}
@@ -111,10 +112,12 @@ func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evide
 }
 
 // keptFiles lists the files that a rollback in a loop leaves as they are: its notes, its plan and its task.
-func keptFiles(terms loop.Terms) []string {
+func keptFiles(root string, s loop.State) []string {
+	terms := s.Terms
 	kept := []string{loop.ProgressFile}
 	if terms.Queue != nil && terms.Queue.File != "" {
-		kept = append(kept, terms.Queue.File)
+		// A plan that was moved is kept under both of its names.
+		kept = slices.Compact(append(kept, terms.Queue.File, queue.Of(root, s).Locate()))
 	}
 	if terms.TaskFile != "" {
 		kept = append(kept, terms.TaskFile)
@@ -141,7 +144,7 @@ func skipOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome)
 	checksWrote := onlyChecks
 	if repo != nil && len(outcome.Marks) > 0 && !outcome.Restore && s.Terms.OnPass == "" && !s.Progress.ChecksWrite {
 		changes, _ := repo.Diff(s.Progress.Tree, now.Tree)
-		checksWrote = changesWork(s.Terms, changes)
+		checksWrote = changesWork(store.Root, s, changes)
 	}
 	updated, err := store.Update(func(change *state.Change) error {
 		if !samePass(change.State, s) && (change.ID != s.ID || change.Held == nil) {

@@ -44,6 +44,8 @@ func View(store *state.Store, s loop.State) loop.View {
 		summary := s.Work.Board(*cmp.Or(queue, &loop.Queue{})).View()
 		if err != nil {
 			summary.Error = err.Error()
+		} else {
+			summary.Reading, summary.LeftOut = queue.Reading, queue.LeftOut
 		}
 		view.Queue = &summary
 	}

@@ -66,7 +66,7 @@ type judgement struct {
 	// storyObjection is the last of these, or of a story's own, that reopened an item.
 	storyObjection string
 
-	progressed, gaveUp, queueDone, unapproved bool
+	progressed, tookStep, gaveUp, queueDone, unapproved bool
 	// refusedOnce and refusedAsStory are refusals that the agent can overrule.
 	// inCircles is a review with nothing resolved.
 	refusedOnce, refusedAsStory, inCircles bool

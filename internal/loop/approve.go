@@ -79,7 +79,10 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 	board, before := w.Board(queue), *w
 	records := before.index()
 	noteDropped("the queue", w.Gates, queue.Gates)
-	w.Items, w.Gates = make([]ItemState, 0, len(board)), queue.Gates
+	for _, criterion := range lostCriteria(w.Criteria, queue.Criteria) {
+		waiting = append(waiting, "drop from the plan the criterion: "+criterion)
+	}
+	w.Items, w.Gates, w.Criteria = make([]ItemState, 0, len(board)), queue.Gates, queue.Criteria
 	for _, entry := range board {
 		i, known := records[entry.Key]
 		record := newRecord(entry.Item)
@@ -96,9 +99,9 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 		case !entry.Vanished:
 			noteDropped(entry.ID, record.Commands, entry.Commands)
 			record.Commands = entry.Commands
-			for _, criterion := range record.lostCriteria(entry.Item) {
+			for _, criterion := range record.lost(entry.Item) {
 				waiting = append(waiting, "drop from "+entry.ID+" the acceptance criterion: "+criterion)
-				record.Acceptance = entry.Acceptance
+				record.Acceptance, record.Steps = entry.Acceptance, without(record.Steps, []string{criterion})
 			}
 		}
 		w.Items = append(w.Items, record)

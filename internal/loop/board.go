@@ -11,6 +11,8 @@ type Work struct {
 	Items []ItemState `json:"items,omitempty"`
 	// Gates are the source's commands for all items, as they were shown or approved.
 	Gates []string `json:"gates,omitempty"`
+	// Criteria are the whole plan's, as they first stood.
+	Criteria []string `json:"criteria,omitempty"`
 	// Current is the key of the item in hand, and Last the id of the latest item that was.
 	Current      string `json:"current,omitempty"`
 	Last         string `json:"last,omitempty"`
@@ -34,6 +36,11 @@ type ItemState struct {
 	Failures int `json:"failures,omitempty"`
 	// Acceptance holds the criteria as they first stood, which apply until the user lets them go.
 	Acceptance []string `json:"acceptance,omitempty"`
+	// Steps are those that were open when the item was first seen, and StepsDone is the most ever ticked at once.
+	Steps     []string `json:"steps,omitempty"`
+	StepsDone int      `json:"stepsDone,omitempty"`
+	// Overruled means that the item was reopened, and its source, which we do not write, may still say "done".
+	Overruled bool `json:"overruled,omitempty"`
 	// Redone means that the item has been reopened once, because a later pass took its work away.
 	Redone bool `json:"redone,omitempty"`
 	// Residual is why the loop gave the item up.
@@ -94,8 +101,8 @@ func (w Work) Board(queue Queue) Board {
 			record = w.Items[i]
 			delete(known, item.Key)
 		}
-		if !queue.Markable {
-			item.Done = record.Done
+		if !queue.holdsMark(item) {
+			item.Done = record.Done || item.Done && !record.Overruled
 		}
 		board = append(board, newEntry(item, record))
 	}

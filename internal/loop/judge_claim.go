@@ -131,28 +131,39 @@ func (f Finding) String() string {
 // judgeStory refuses, once, a story that is marked with no work behind it, or with a criterion taken out of it.
 // It returns the objection, or nil.
 func (w queuePass) judgeStory(entry *Entry) *objection {
-	if !w.queue.Markable || w.Progress.Original.Tree == "" || !w.HasCheck() && w.Terms.Review == nil {
-		return nil
+	record := w.recordOf(entry.Key)
+	checked := w.queue.Markable && w.Progress.Original.Tree != "" && (w.HasCheck() || w.Terms.Review != nil)
+	// In any loop, deleting a box is not doing it.
+	lost := record.lostSteps(entry.Item)
+	if checked {
+		lost = record.lost(entry.Item)
 	}
 	confirms := func(c Check) bool { return c.PerItem && c.Item == entry.ID && c.Result == Passed }
 	var fault, advice string
 	// A reviewer is shown the criteria as they were pinned.
-	if lost := w.recordOf(entry.Key).lostCriteria(entry.Item); len(lost) > 0 && w.Terms.Review == nil {
+	if len(lost) > 0 && w.Terms.Review == nil {
 		fault = "with acceptance criteria removed or reworded (" + List(lost) + ")"
 		advice = "They still apply: put them back and meet them"
-	} else if w.evidence.NoWork && !slices.ContainsFunc(w.evidence.Checks, confirms) {
+	} else if checked && w.evidence.NoWork && !slices.ContainsFunc(w.evidence.Checks, confirms) && !w.moved(entry) {
 		fault = "with no change outside the plan"
 		advice = "Do the work or, if none is needed, say why and mark it again"
 	}
 	switch {
 	case fault == "":
-	case !w.history.RefusedAsStory && w.canSparePass() && !w.recordOf(entry.Key).Redone:
+	case !w.history.RefusedAsStory && w.canSparePass() && !record.Redone:
 		w.refusedAsStory = true
 		return &objection{why: "it was marked " + fault + ". " + advice}
 	default:
 		w.doubts = append(w.doubts, Doubt{Items: []string{entry.Key}, Text: entry.ID + " was marked " + fault})
 	}
 	return nil
+}
+
+// moved reports whether the item was to move the plan, which is work although no other file shows it.
+func (w queuePass) moved(entry *Entry) bool {
+	asked := strings.ToLower(entry.Title + entry.Description)
+	return w.queue.File != w.Terms.Queue.File && w.queue.File != "" &&
+		(strings.Contains(asked, "move") || strings.Contains(asked, "archive"))
 }
 
 func (j *judgement) doubt(text string) {

@@ -13,9 +13,13 @@ const failedItemsInARow = 3
 
 // claims lists the items that a pass says it finished: by a new mark in the source, or by <done>.
 func (w Work) claims(board Board, reply Reply) []*Entry {
-	records, reported := w.index(), map[string]bool{}
+	records, reported, byPlace := w.index(), map[string]bool{}, map[string]bool{}
 	for _, id := range reply.Done {
-		reported[plainID(id)] = true
+		reported[plainID(id)], byPlace[plainID(id)] = true, true
+	}
+	for _, entry := range board {
+		// "#2" is the second item, unless an item is called that.
+		delete(byPlace, plainID(entry.ID))
 	}
 	var claimed []*Entry
 	for i := range board {
@@ -23,7 +27,7 @@ func (w Work) claims(board Board, reply Reply) []*Entry {
 		record, known := records[entry.Key]
 		switch id := plainID(entry.ID); {
 		case entry.Vanished, entry.Standing == Done && known && w.Items[record].Done:
-		case entry.Standing == Done, reported[id]:
+		case entry.Standing == Done, reported[id], entry.Alias != "" && byPlace[plainID(entry.Alias)]:
 			claimed = append(claimed, entry)
 			// One report covers one item, even where ids repeat.
 			delete(reported, id)
@@ -81,7 +85,7 @@ func (j *judgement) judgeClaims() queuePass {
 			w.records[item.Key] = len(j.Work.Items)
 			j.Work.Items = append(j.Work.Items, newRecord(item))
 			j.discovered++
-		} else if queue.Markable && !item.Done {
+		} else if queue.holdsMark(item) && !item.Done {
 			w.recordOf(item.Key).Done = false
 		}
 	}
@@ -90,7 +94,7 @@ func (j *judgement) judgeClaims() queuePass {
 	for _, item := range queue.Items {
 		record := w.recordOf(item.Key)
 		j.unapproved = j.unapproved || !slices.Equal(item.Commands, record.Commands) ||
-			len(record.lostCriteria(item)) > 0
+			len(record.lost(item)) > 0
 		if len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
 			j.unchecked = append(j.unchecked, item.ID)
 		}
@@ -103,7 +107,8 @@ func (j *judgement) judgeClaims() queuePass {
 		j.record.Item = entry.ID
 		// Finishing another item first is no failure, and neither is a check that could not run.
 		objection := objections[inHand]
-		if objection != nil && !objection.unavailable || objection == nil && len(j.settled) == 0 {
+		idle := objection == nil && len(j.settled) == 0 && !w.countSteps(entry)
+		if objection != nil && !objection.unavailable || idle {
 			w.fail(entry, objection)
 		}
 	}
@@ -116,7 +121,7 @@ func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
 	for _, entry := range claimed {
 		if objections[entry.Key] == nil {
 			record := w.recordOf(entry.Key)
-			record.Done, record.Residual = true, ""
+			record.Done, record.Overruled, record.Residual = true, false, ""
 			record.Attempts++
 			w.settled = append(w.settled, entry.ID)
 			w.record.Settled = append(w.record.Settled, entry.Key)
@@ -128,11 +133,12 @@ func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
 		item := &w.queue.Items[i]
 		done, objection := accepted[item.Key], objections[item.Key]
 		if objection != nil {
-			w.recordOf(item.Key).Done = false
+			record := w.recordOf(item.Key)
+			record.Done, record.Overruled = false, !w.queue.holdsMark(*item)
 			w.warnUser(item.ID + " was reopened: " + objection.why)
 			w.tellAgent(item.ID + " is reopened: " + objection.why + ".")
 		}
-		if (done || objection != nil) && w.queue.Markable && item.Done != done {
+		if (done || objection != nil) && w.queue.holdsMark(*item) && item.Done != done {
 			item.Done = done
 			w.marks = append(w.marks, Mark{Key: item.Key, Done: &done})
 		}
@@ -199,6 +205,20 @@ func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objecti
 	return objections
 }
 
+// countSteps reports whether the pass ticked more of an item's steps than any before it. That is no failed attempt.
+func (w queuePass) countSteps(entry *Entry) bool {
+	record, done := w.recordOf(entry.Key), len(entry.Steps)-len(entry.openSteps())
+	// Boxes that the agent adds and ticks would buy passes without end.
+	if done <= record.StepsDone || record.Attempts-record.Failures >= len(record.Steps) ||
+		w.evidence.Rejected != "" || w.facts.Worse != "" {
+		return false
+	}
+	record.StepsDone = done
+	record.Attempts++
+	w.tookStep = true
+	return true
+}
+
 func (w queuePass) fail(entry *Entry, objection *objection) {
 	record := w.recordOf(entry.Key)
 	record.Attempts++
@@ -218,7 +238,8 @@ func (w queuePass) fail(entry *Entry, objection *objection) {
 func (w queuePass) giveUpBlocked(board Board, inHand string) {
 	w.blocked = slices.DeleteFunc(slices.Clone(w.blocked), func(reason string) bool {
 		named := func(e Entry) bool {
-			return e.Standing != Excused && !w.recordOf(e.Key).Done && mentionsID(reason, e.ID)
+			return e.Standing != Excused && !w.recordOf(e.Key).Done &&
+				(mentionsID(reason, e.ID) || mentionsID(reason, e.Alias))
 		}
 		entry := board.Find(inHand)
 		if entry == nil || !named(*entry) {
@@ -282,11 +303,39 @@ func (w queuePass) finish() {
 	if len(w.queue.Warnings) > 0 {
 		w.warnUser(List(w.queue.Warnings))
 	}
-	if before := w.Limit.Max; w.discovered > 0 && before > 0 {
+	if len(pending) == 0 {
+		w.nameWhatIsLeft()
+	}
+	if before := w.Limit.Max; (w.discovered > 0 || w.tookStep) && before > 0 {
 		w.Limit.Request(max(before, w.Pass+len(pending)*2+3))
-		if w.Limit.Max > before {
-			w.warnUser(Count(w.discovered, "new item") + ", so the limit is raised to " + Count(w.Limit.Max, "pass"))
+		why := Count(w.discovered, "new item")
+		if w.discovered == 0 {
+			why = "an item is being done step by step"
 		}
+		if w.Limit.Max > before {
+			w.warnUser(why + ", so the limit is raised to " + Count(w.Limit.Max, "pass"))
+		}
+	}
+}
+
+// nameWhatIsLeft has the ending say what a finished queue leaves to the user.
+func (w queuePass) nameWhatIsLeft() {
+	for _, left := range w.queue.LeftOut {
+		if left.Undone {
+			w.warnAtEnd(left.String())
+		}
+	}
+	var unmarked []string
+	for _, item := range w.queue.Items {
+		if item.MarkInState && !item.Done && w.recordOf(item.Key).Done {
+			unmarked = append(unmarked, item.ID)
+		}
+	}
+	if len(unmarked) > 0 {
+		w.warnAtEnd("done, but not marked in " + w.queue.File + ", which is for you to update: " + List(unmarked))
+	}
+	if w.queue.File != "" && w.queue.File != w.Terms.Queue.File {
+		w.warnAtEnd("the plan was moved to " + w.queue.File)
 	}
 }
 

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,9 @@ type Material struct {
 	Task string
 	// TaskPath, if set, is given in place of a task that is too long to deliver.
 	TaskPath string
-	// Item is the item to work on, and Markable whether its source has a place for a done mark.
-	Item     *Item
-	Markable bool
+	// Item is the item to work on, and Queue the list that it is from.
+	Item  *Item
+	Queue Queue
 	// QueueError says why the queue cannot be read.
 	QueueError string
 	// OutputSize, if set, cuts each check's output down further.
@@ -37,53 +36,9 @@ func Prompt(s State, m Material) string {
 	if m.TaskPath != "" {
 		parts[1] = "Read all of it in " + m.TaskPath
 	}
-	parts = append(parts, queueSection(s, m), criteriaSection(s), evidenceSection(s, m.OutputSize), rulesSection(s))
+	parts = append(parts, planSection(s, m.Queue), queueSection(s, m), criteriaSection(s),
+		evidenceSection(s, m.OutputSize), rulesSection(s))
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
-}
-
-// itemTextSize keeps one item from crowding out the rest of a prompt. The source has all of it.
-const itemTextSize = 4000
-
-const prdRoutine = "Read " + ProgressFile + ", Codebase Patterns first. Implement and verify this story. " +
-	"Commit only its files as `feat: %s - %s`. Mark it passing in %s. " +
-	"Look for hidden complexity, missing cases, new dependencies and broken assumptions; " +
-	"add real discoveries as stories with the next id, and log why. Append learnings to " + ProgressFile + "."
-
-func queueSection(s State, m Material) string {
-	source, item := s.Terms.Queue, m.Item
-	switch {
-	case source == nil:
-		return ""
-	case m.QueueError != "":
-		return "First repair the queue, keeping every item. It cannot be read: " + m.QueueError
-	case item == nil && (len(s.Work.Items) == 0 || slices.ContainsFunc(s.Work.Items, ItemState.open)):
-		return "No item is ready to work on."
-	case item == nil && len(s.Progress.Failures) > 0:
-		return "Every item is marked, but a check fails. Make it pass."
-	case item == nil:
-		return "Every item is marked."
-	}
-	text := strings.TrimSuffix(item.ID+": "+item.Title, ": ")
-	if item.Title == item.ID {
-		text = item.ID
-	}
-	if item.Description != "" && item.Description != item.Title {
-		text += "\n" + item.Description
-	}
-	if len(item.Acceptance) > 0 {
-		text += "\nAcceptance criteria:\n- " + strings.Join(item.Acceptance, "\n- ")
-	}
-	if source.File != "" {
-		text = clip(text, itemTextSize)
-	}
-	how := "When it is done, say <done>" + item.ID + "</done>."
-	switch {
-	case source.PRD && s.Pinned: // a hand-written prompt brings its own routine
-		how = fmt.Sprintf(prdRoutine, item.ID, clip(item.Title, 100), source.File)
-	case m.Markable:
-		how = "When it is done, mark it in " + source.File + "."
-	}
-	return "Only this item:\n" + text + "\n\n" + how + " If only it is stuck, put its id in <blocked>."
 }
 
 func criteriaSection(s State) string {

@@ -61,6 +61,9 @@ type QueueView struct {
 	// Error says why the source cannot be read.
 	Error string     `json:"error,omitempty"`
 	Items []ItemView `json:"-"`
+	// These are the Queue's.
+	Reading string    `json:"-"`
+	LeftOut []LeftOut `json:"-"`
 }
 
 // ItemView is one item's history. Outcome is "done", "pending", "residual" or "skipped".

@@ -9,7 +9,8 @@ import (
 const (
 	// PassesPerItem gives a queue its limit when the user gives none.
 	PassesPerItem = 3
-	titleKept     = 60
+	// An item that is known by its wording keeps more of its title, to be recognised by.
+	titleKept, wordingKept = 60, 400
 )
 
 // Begin takes a queue as it stands before the first pass. With shown, its commands become checks.
@@ -26,6 +27,7 @@ func (w *Work) Begin(queue Queue, shown bool) {
 	if shown {
 		w.Gates = queue.Gates
 	}
+	w.Criteria = queue.Criteria
 	w.TakeNext(queue)
 }
 
@@ -53,9 +55,14 @@ func (w Work) WithCriteria(item *Item) *Item {
 	}
 	whole := *item
 	if i := slices.IndexFunc(w.Items, func(record ItemState) bool { return record.Key == item.Key }); i >= 0 {
-		whole.Acceptance = slices.Concat(item.Acceptance, w.Items[i].lostCriteria(*item))
+		whole.Acceptance = slices.Concat(item.Acceptance, w.Items[i].lost(*item))
 	}
 	return &whole
+}
+
+// PlanCriteria are the whole plan's, with those that its source has lost put back.
+func (w Work) PlanCriteria(queue Queue) []string {
+	return slices.Concat(queue.Criteria, lostCriteria(w.Criteria, queue.Criteria))
 }
 
 // AsOneItem joins the items with some keys, each with its pinned criteria, for a reviewer to judge together.
@@ -75,18 +82,6 @@ func (w Work) AsOneItem(queue Queue, keys []string) *Item {
 		all.Acceptance = slices.Concat(all.Acceptance, item.Acceptance)
 	}
 	return all
-}
-
-// lostCriteria lists the pinned criteria that were removed or reworded. A tick or a note beside one is neither.
-func (record ItemState) lostCriteria(item Item) []string {
-	if slices.Equal(record.Acceptance, item.Acceptance) {
-		return nil
-	}
-	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
-	present := plain(strings.Join(item.Acceptance, "\x00"))
-	return slices.DeleteFunc(slices.Clone(record.Acceptance), func(criterion string) bool {
-		return strings.Contains(present, strings.Trim(strings.TrimPrefix(plain(criterion), "[ ]"), " ."))
-	})
 }
 
 // Reopen gives another try to the items that the source marks as blocked or newly skipped, and
@@ -120,8 +115,12 @@ func (w Work) IDs(keys []string) (ids []string) {
 
 func newRecord(item Item) ItemState {
 	record := ItemState{Key: item.Key, Title: clip(item.Title, titleKept)}
+	if item.ByWording {
+		record.Title = clip(item.Title, wordingKept)
+	}
 	if !item.Done {
-		record.Acceptance = item.Acceptance
+		record.Acceptance, record.Steps = item.Acceptance, item.openSteps()
+		record.StepsDone = len(item.Steps) - len(record.Steps)
 	}
 	if item.ID != item.Key {
 		record.ID = item.ID
@@ -151,7 +150,9 @@ func (w *Work) setDone(done, ticked []string, queue *Queue) (marks []Mark) {
 	isDone, isTicked := setOf(done), setOf(ticked)
 	w.Items = slices.Clone(w.Items)
 	for i := range w.Items {
-		w.Items[i].Done = isDone[w.Items[i].Key]
+		record := &w.Items[i]
+		record.Overruled = !isDone[record.Key] && (record.Overruled || record.Done)
+		record.Done = isDone[record.Key]
 	}
 	if queue == nil || w.Items == nil {
 		return nil
@@ -159,7 +160,7 @@ func (w *Work) setDone(done, ticked []string, queue *Queue) (marks []Mark) {
 	marked := *queue
 	marked.Items = slices.Clone(queue.Items)
 	for i, item := range marked.Items {
-		if wanted := isDone[item.Key] || isTicked[item.Key]; queue.Markable && wanted != item.Done {
+		if wanted := isDone[item.Key] || isTicked[item.Key]; queue.holdsMark(item) && wanted != item.Done {
 			marked.Items[i].Done = wanted
 			marks = append(marks, Mark{Key: item.Key, Done: &wanted})
 		}
@@ -172,7 +173,7 @@ func (w *Work) setDone(done, ticked []string, queue *Queue) (marks []Mark) {
 func (w *Work) Undo(keys []string, queue Queue) []Mark {
 	unticked := map[string]bool{}
 	for _, item := range queue.Items {
-		unticked[item.Key] = queue.Markable && !item.Done
+		unticked[item.Key] = queue.holdsMark(item) && !item.Done
 	}
 	done := slices.DeleteFunc(without(w.doneKeys(), keys), func(key string) bool { return unticked[key] })
 	return w.setDone(done, w.Ticked(queue), &queue)

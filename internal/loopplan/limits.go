@@ -51,11 +51,11 @@ func (r *reader) budgets(n *node) {
 func (s stated) pending() int { return len(loop.NewBoard(s.queue).IDs(loop.Pending)) }
 
 func (r *reader) concurrency(n *node) {
-	if match(n.text, "serial", "sequential", "single_writer", "none") != "" {
+	if match(n.Text, "serial", "sequential", "single_writer", "none") != "" {
 		return
 	}
 	fields := r.fields(n, concurrencyKeys()...)
-	rule := fields["single_writer_rule"].prose()
+	rule := fields["single_writer_rule"].Prose()
 	if on, isSwitch := switchWord(rule); isSwitch || saysNone(rule) {
 		r.said.manyWriters = !on
 	} else {
@@ -65,47 +65,48 @@ func (r *reader) concurrency(n *node) {
 }
 
 func (r *reader) groups(n *node) {
-	if n.empty() || saysNone(n.text) {
+	if n.Empty() || saysNone(n.Text) {
 		return
 	}
-	groups := n.list()
+	groups := n.List()
 	switch {
-	case n.isMapping():
-		groups = n.members()
-	case !slices.ContainsFunc(groups, func(group *node) bool { return group.text == "" }):
+	case n.IsMapping():
+		groups = n.Members()
+	case !slices.ContainsFunc(groups, func(group *node) bool { return group.Text == "" }):
 		groups = []*node{n}
 	}
 	idOf := map[string]string{}
 	for _, item := range r.said.queue.Items {
 		idOf[item.Title], idOf[strings.TrimPrefix(item.ID, "#")] = item.ID, item.ID
+		idOf[item.Alias], idOf[strings.TrimPrefix(item.Alias, "#")] = item.ID, item.ID
 	}
 	for _, item := range r.said.queue.Items {
 		idOf[item.ID] = item.ID
 	}
 	for _, group := range groups {
-		if len(group.pairs) == 1 {
-			group = group.pairs[0]
+		if len(group.Pairs) == 1 {
+			group = group.Pairs[0]
 		}
 		var ids []string
-		for _, member := range group.list() {
-			if member.text == "" {
+		for _, member := range group.List() {
+			if member.Text == "" {
 				r.fail(member, "a parallel group is a list of item ids")
 			}
-			if idOf[member.text] == "" {
-				r.warn("isolated_parallel_groups names %s, which is not in the work_queue", member.text)
+			if idOf[member.Text] == "" {
+				r.warn("isolated_parallel_groups names %s, which is not in the work_queue", member.Text)
 			}
-			ids = append(ids, cmp.Or(idOf[member.text], member.text))
+			ids = append(ids, cmp.Or(idOf[member.Text], member.Text))
 		}
 		r.Terms.Groups = append(r.Terms.Groups, ids)
 	}
 }
 
 func (r *reader) rollback(n *node) {
-	text := n.prose()
-	if n.isMapping() {
+	text := n.Prose()
+	if n.IsMapping() {
 		fields := r.fields(n, "enabled", "strategy", "method", "description")
 		enabled := fields["enabled"]
-		if _, ok := switchWord(enabled.prose()); !ok && !enabled.empty() {
+		if _, ok := switchWord(enabled.Prose()); !ok && !enabled.Empty() {
 			r.fail(enabled, "enabled must be true or false")
 		}
 		text = cmp.Or(fields.first("enabled", "strategy", "method", "description"), "false")
@@ -130,20 +131,20 @@ func opensWithRefusal(text string) bool {
 func (r *reader) precedence(n *node) {
 	const ours = "safety_stop, complete, queue_exhausted, plateau_stop, budget_stop, human_escalation, " +
 		"rollback, continue"
-	if match(n.text, "default", "standard") != "" {
+	if match(n.Text, "default", "standard") != "" {
 		return
 	}
-	entries := n.list()
-	if n.text != "" {
+	entries := n.List()
+	if n.Text != "" {
 		entries = nil
 		isBreak := func(c rune) bool { return strings.ContainsRune(",;>→\n", c) }
-		for name := range strings.FieldsFuncSeq(n.text, isBreak) {
-			entries = append(entries, &node{line: n.line, text: strings.Trim(name, " -")})
+		for name := range strings.FieldsFuncSeq(n.Text, isBreak) {
+			entries = append(entries, &node{Line: n.Line, Text: strings.Trim(name, " -")})
 		}
 	}
 	reached, previous := 0, ""
 	for _, entry := range entries {
-		name := entry.prose()
+		name := entry.Prose()
 		ranks := ranksOf(name)
 		switch fits := slices.IndexFunc(ranks, func(rank int) bool { return rank >= reached }); {
 		case ranks == nil:

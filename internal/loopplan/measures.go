@@ -24,16 +24,16 @@ func isCommand(text string) bool {
 }
 
 func (r *reader) rubric(n *node) {
-	if n.isMapping() && len(n.pairs) == 1 && n.has("file", "set", "criteria") {
-		n = n.pairs[0]
+	if n.IsMapping() && len(n.Pairs) == 1 && has(n, "file", "set", "criteria") {
+		n = n.Pairs[0]
 	}
-	text := n.single()
+	text := n.Single()
 	builtIn := match(text, "programming", "review", "investigation")
 	switch {
-	case saysNone(text) || n.empty():
+	case saysNone(text) || n.Empty():
 	case builtIn != "" || text != "" && r.find(text) != "":
 		r.set("criteria", cmp.Or(builtIn, r.find(text)))
-	case n.text == "" || strings.Contains(n.text, " "):
+	case n.Text == "" || strings.Contains(n.Text, " "):
 		r.Terms.Criteria = &loop.Criteria{Name: "plan", List: r.criteria(n)}
 	case r.find("criteria/"+text+".criteria.md") != "":
 		r.set("criteria", text)
@@ -53,13 +53,13 @@ func (r *reader) criteria(n *node) (list []loop.Criterion) {
 		seen[fold(criterion.Name)] = true
 		list = append(list, criterion)
 	}
-	for _, item := range n.list() {
-		if !item.isMapping() || item.has("name", "criterion", "command") {
+	for _, item := range n.List() {
+		if !item.IsMapping() || has(item, "name", "criterion", "command") {
 			add("", item)
 			continue
 		}
-		for _, pair := range item.members() {
-			add(pair.key, pair)
+		for _, pair := range item.Members() {
+			add(pair.Key, pair)
 		}
 	}
 	return list
@@ -67,15 +67,15 @@ func (r *reader) criteria(n *node) (list []loop.Criterion) {
 
 // criterion reads "text", "name: threshold", or a mapping with the name in it or as its key.
 func (r *reader) criterion(name string, n *node) loop.Criterion {
-	if !n.isMapping() {
+	if !n.IsMapping() {
 		if name == "" {
-			return loop.Criterion{Name: n.prose()}
+			return loop.Criterion{Name: n.Prose()}
 		}
-		return loop.Criterion{Name: name, Threshold: n.prose()}
+		return loop.Criterion{Name: name, Threshold: n.Prose()}
 	}
 	fields := r.fields(n, "name", "threshold", "command", "criterion", "description")
 	command := r.scalar(fields["command"])
-	description, threshold := fields["description"].prose(), fields["threshold"].prose()
+	description, threshold := fields["description"].Prose(), fields["threshold"].Prose()
 	if description != "" && threshold != "" {
 		threshold = description + ": " + threshold
 	}
@@ -87,26 +87,26 @@ func (r *reader) criterion(name string, n *node) loop.Criterion {
 }
 
 func (r *reader) metric(n *node) {
-	if !n.isMapping() {
-		switch text := n.single(); {
+	if !n.IsMapping() {
+		switch text := n.Single(); {
 		case saysNone(text):
 		case text != "" && isCommand(text):
 			r.set("score", text)
 		default:
-			r.metricInWords(n.prose())
+			r.metricInWords(n.Prose())
 		}
 		return
 	}
 	fields := r.fields(n, "command", "direction", "minimum_delta", "minimize", "name", "description")
 	command := r.scalar(fields["command"])
 	if command == "" {
-		r.metricInWords(n.prose())
+		r.metricInWords(n.Prose())
 		return
 	}
 	r.set("score", command)
 	r.direction(fields["direction"], fields["minimize"])
-	if delta := fields["minimum_delta"]; !delta.empty() {
-		if number, err := loop.ParseDecimal(delta.text); err == nil && number.Sign() >= 0 {
+	if delta := fields["minimum_delta"]; !delta.Empty() {
+		if number, err := loop.ParseDecimal(delta.Text); err == nil && number.Sign() >= 0 {
 			r.set("minimum-delta", number)
 		} else {
 			r.fail(delta, "minimum_delta must be a number of 0 or more, such as 0.01")
@@ -120,14 +120,14 @@ func (r *reader) direction(inWords, asSwitch *node) {
 	word := r.choice(inWords,
 		"maximize", "minimize", "maximise", "minimise", "max", "min", "higher", "lower", "up", "down")
 	minimize := strings.HasPrefix(word, "min") || word == "lower" || word == "down"
-	if !asSwitch.empty() {
-		on, ok := switchWord(asSwitch.text)
+	if !asSwitch.Empty() {
+		on, ok := switchWord(asSwitch.Text)
 		if !ok || word != "" && on != minimize {
 			r.fail(asSwitch, "minimize must be true or false, and agree with direction")
 		}
 		minimize = on
 	}
-	if word != "" || !asSwitch.empty() {
+	if word != "" || !asSwitch.Empty() {
 		r.set("minimize", minimize)
 	}
 }
@@ -140,7 +140,7 @@ func (r *reader) metricInWords(text string) {
 }
 
 func (r *reader) threshold(n *node) {
-	text := n.prose()
+	text := n.Prose()
 	relation, number := cutRelation(text)
 	target, err := loop.ParseDecimal(strings.TrimSuffix(number, "%"))
 	name, hasDollar := strings.CutPrefix(text, "$")
@@ -149,7 +149,7 @@ func (r *reader) threshold(n *node) {
 	case saysNone(text):
 	case err != nil && isVariable:
 		r.fail(n, "acceptance_threshold is %s, an unexpanded variable; write its value instead", text)
-	case err != nil && score != nil && n.isMapping():
+	case err != nil && score != nil && n.IsMapping():
 		r.fail(n, `acceptance_threshold must be a number, or text such as ">= 0.9"`)
 	case err != nil || score == nil:
 		r.said.threshold = r.addToTask("Acceptance threshold", text)
@@ -187,22 +187,22 @@ func cutRelation(text string) (relation, rest string) {
 
 func (r *reader) verification(n *node) {
 	var words []string
-	for _, item := range n.list() {
+	for _, item := range n.List() {
 		switch {
-		case saysNone(item.text):
-		case item.isMapping() && (item == n || len(item.pairs) > 1 || !strings.Contains(item.members()[0].key, " ")):
+		case saysNone(item.Text):
+		case item.IsMapping() && (item == n || len(item.Pairs) > 1 || !strings.Contains(item.Members()[0].Key, " ")):
 			fields := r.fields(item, "command", "commands", "description", "name")
-			for _, command := range append(fields["command"].list(), fields["commands"].list()...) {
+			for _, command := range append(fields["command"].List(), fields["commands"].List()...) {
 				r.set("verify", r.scalar(command))
 			}
 			if text := fields.first("description", "name"); text != "" {
 				words = append(words, text)
 			}
-		case isCommand(item.text):
-			r.set("verify", item.text)
+		case isCommand(item.Text):
+			r.set("verify", item.Text)
 		default:
-			words = append(words, item.prose())
-			r.warn("verification_method %q %s", item.prose(), onlyTold)
+			words = append(words, item.Prose())
+			r.warn("verification_method %q %s", item.Prose(), onlyTold)
 		}
 	}
 	r.said.verification = r.addToTask("Verify by", strings.Join(words, "; "))

@@ -74,7 +74,7 @@ func (r *reader) read(text string) error {
 	steps := []func(*node){r.target, r.mode, r.workQueue, r.desiredOutput, r.desiredResult, r.rubric, r.metric,
 		r.threshold, r.verification, r.budgets, r.concurrency, r.rollback, r.precedence}
 	for i, key := range planKeys() {
-		if value := fields[key]; r.err == nil && !value.empty() {
+		if value := fields[key]; r.err == nil && !value.Empty() {
 			steps[i](value)
 		}
 	}
@@ -86,7 +86,7 @@ func (r *reader) read(text string) error {
 // fail records a fault at a node, unless there has been one.
 func (r *reader) fail(n *node, format string, args ...any) {
 	if r.err == nil {
-		r.err = n.fault(format, args...)
+		r.err = n.Fault(format, args...)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/yamldoc"
 )
 
 func project(t testing.TB) string {
@@ -43,8 +44,8 @@ func TestEachKeyHasAnEffect(t *testing.T) {
 		"loop_target: {kind: scenario, id: near}":                                  `"taskFile":"plans/near.md"`,
 		"loop_target: {kind: skill, id: Org:my-Art}":                               "invoke the skill `Org:my-Art`",
 		"mode: Audit-Fix-Verify":                                                   `"hypothesis":true`,
-		"work_queue: TODO.md":                                                      `"queue":{"file":"TODO.md"}`,
-		"work_queue: [prd.json]":                                                   `"queue":{"file":"prd.json","prd":true}`,
+		"work_queue: TODO.md":                                                      `"queue":{"file":"TODO.md","structured":true}`,
+		"work_queue: [prd.json]":                                                   `"queue":{"file":"prd.json","prd":true,"structured":true}`,
 		"work_queue: '**/*.go'":                                                    `"files":["src/a.go"]`,
 		"work_queue: {steps: [a, b]}":                                              `"steps":["a","b"]`,
 		"work_queue:\n- Fix: it\n- {id: 1.10}":                                     `"inline":"[\"Fix: it\",{\"id\":\"1.10\"}]"`,
@@ -110,10 +111,10 @@ func TestLoadNamesTheFault(t *testing.T) {
 		"progress_metric: ./s\nacceptance_threshold: '> 1'":   "line 2: a target is reached when",
 		"progress_metric: ./s\nacceptance_threshold: $TARGET": "line 2: acceptance_threshold is $TARGET, an unexpanded",
 		"progress_metric: {command: s, direction: max}\nacceptance_threshold: 'at most 1'": "line 2: acceptance_threshold \"at most 1\" disagrees",
-		strings.Repeat("[", 50_000):    "line 1: it is nested more than",
-		strings.Repeat("- ", 50_000):   "line 1: it is nested more than",
-		strings.Repeat("a", maxSize+1): "line 1: the plan is larger than",
-		bomb:                           "line 3: the plan's aliases make it too large",
+		strings.Repeat("[", 50_000):            "line 1: it is nested more than",
+		strings.Repeat("- ", 50_000):           "line 1: it is nested more than",
+		strings.Repeat("a", yamldoc.MaxSize+1): "line 1: the plan is larger than",
+		bomb:                                   "line 3: the plan's aliases make it too large",
 	} {
 		if _, err := load(t, root, text); err == nil || !strings.HasPrefix(err.Error(), "plans/p.yaml: "+want) {
 			t.Errorf("%.80s\ngives %v\nwant %s", text, err, want)

@@ -15,7 +15,7 @@ import (
 
 func (r *reader) target(n *node) {
 	kind, named := "prompt", n
-	if n.text == "" {
+	if n.Text == "" {
 		fields := r.fields(n, "kind", "id")
 		kind = cmp.Or(r.choice(fields["kind"], "prompt", "scenario", "skill"), kind)
 		named = fields["id"]
@@ -43,11 +43,11 @@ func (r *reader) mode(n *node) {
 	r.Terms.Hypothesis = r.said.mode == "audit_fix_verify"
 }
 
-func (r *reader) desiredOutput(n *node) { r.said.output = r.addToTask("Desired output", n.prose()) }
-func (r *reader) desiredResult(n *node) { r.said.result = r.addToTask("Desired result", n.prose()) }
+func (r *reader) desiredOutput(n *node) { r.said.output = r.addToTask("Desired output", n.Prose()) }
+func (r *reader) desiredResult(n *node) { r.said.result = r.addToTask("Desired result", n.Prose()) }
 
 func (r *reader) workQueue(n *node) {
-	if saysNone(n.text) {
+	if saysNone(n.Text) {
 		return
 	}
 	source := r.queueSource(n)
@@ -55,6 +55,7 @@ func (r *reader) workQueue(n *node) {
 		return
 	}
 	source.PRD = strings.EqualFold(filepath.Base(source.File), "prd.json")
+	source.Structured = source.File != ""
 	var err error
 	if source.Each != "" {
 		source.Files, err = queue.Expand(r.root, source.Each)
@@ -74,7 +75,7 @@ func (r *reader) workQueue(n *node) {
 
 func (r *reader) queueSource(n *node) (source loop.QueueSource) {
 	form := ""
-	if n.isMapping() {
+	if n.IsMapping() {
 		fields := r.fields(n, "file", "glob", "items", "steps", "path", "each")
 		if len(fields) > 1 {
 			r.fail(n, "work_queue takes only one of file, glob, items and steps")
@@ -83,17 +84,17 @@ func (r *reader) queueSource(n *node) (source loop.QueueSource) {
 			form, n = key, value
 		}
 	}
-	text := n.single()
-	isGlob := strings.ContainsAny(text, "*?[{") && (n.text != "" || !strings.Contains(text, " "))
+	text := n.Single()
+	isGlob := strings.ContainsAny(text, "*?[{") && (n.Text != "" || !strings.Contains(text, " "))
 	switch {
-	case n.empty():
+	case n.Empty():
 		r.fail(n, "the %s of work_queue is empty", form)
 	case form == "steps":
-		for _, step := range n.list() {
-			source.Steps = append(source.Steps, step.prose())
+		for _, step := range n.List() {
+			source.Steps = append(source.Steps, step.Prose())
 		}
-	case form == "items" || form == "" && n.items != nil && !isGlob && !r.isQueueFile(text):
-		source.Inline = inline(n.list())
+	case form == "items" || form == "" && n.Items != nil && !isGlob && !r.isQueueFile(text):
+		source.Inline = inline(n.List())
 	case form == "glob" || form == "each" || form == "" && isGlob && r.find(text) == "":
 		source.Each = r.scalar(n)
 	default:
@@ -104,17 +105,18 @@ func (r *reader) queueSource(n *node) (source loop.QueueSource) {
 
 // isQueueFile tells the list [prd.json] from a list of one piece of work.
 func (r *reader) isQueueFile(name string) bool {
-	return slices.Contains([]string{".json", ".md", ".txt"}, filepath.Ext(name)) && r.find(name) != ""
+	extensions := []string{".json", ".jsonl", ".md", ".txt", ".yaml", ".yml"}
+	return slices.Contains(extensions, filepath.Ext(name)) && r.find(name) != ""
 }
 
 func inline(items []*node) string {
 	parts := make([]string, len(items))
 	for i, item := range items {
 		// YAML reads "- Fix: the lid" as a mapping.
-		if len(item.pairs) == 1 && !item.has("id", "title", "name", "description", "task", "file", "path") {
-			item = &node{text: item.prose()}
+		if len(item.Pairs) == 1 && !has(item, "id", "title", "name", "description", "task", "file", "path") {
+			item = &node{Text: item.Prose()}
 		}
-		parts[i] = item.json()
+		parts[i] = item.JSON()
 	}
 	return "[" + strings.Join(parts, ",") + "]"
 }

@@ -5,44 +5,61 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/text"
-
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 const dependencyKeys = " dependson dependencies deps depends blockedby prerequisites "
 
-func parseJSON(raw []byte) (*list, error) {
+func (l *list) readJSON(raw []byte) error {
 	doc, err := jsondoc.Parse(raw)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	root, found := newObject(doc.Root()), &list{markable: true}
-	elements, err := found.locate(root)
+	elements, err := l.readDocument(doc)
+	l.reading = "a JSON list" + l.reading
+	l.rewrite = func(marks []placedMark) ([]byte, error) { return markJSON(doc, elements, marks, "passes"), nil }
+	return err
+}
+
+// readDocument finds the list in a document, and returns the element that each item was read from.
+func (l *list) readDocument(doc *jsondoc.Doc) ([]element, error) {
+	root := newObject(doc.Root())
+	l.markable = true
+	elements, err := l.locate(root)
 	if err != nil {
 		return nil, err
 	}
-	if len(elements) > maxItems {
-		return nil, errTooMany(elements[maxItems].value.Line())
+	if err := l.addAll(elements); err != nil {
+		return nil, err
 	}
-	found.entries = make([]entry, 0, len(elements))
+	for _, o := range []object{root, newObject(root.get("prd"))} {
+		l.addGates(o)
+		l.context = cmp.Or(l.context, strings.Join(sentences(nil, o.get("description")), "\n"))
+	}
+	return elements, nil
+}
+
+func (l *list) addAll(elements []element) error {
+	if len(elements) > maxItems {
+		return errTooMany(elements[maxItems].value.Line())
+	}
+	if l.structured {
+		l.adoptOwnFlag(elements)
+	}
+	l.entries = make([]entry, 0, len(elements))
 	dependencies := 0
 	for i, e := range elements {
-		if err := found.add(e); err != nil {
-			return nil, err
+		if err := l.add(e); err != nil {
+			return err
 		}
-		dependencies += len(found.entries[i].DependsOn)
+		dependencies += len(l.entries[i].DependsOn)
 		if dependencies > maxDependencies {
-			return nil, text.ErrorAt(e.value.Line(), tooManyDependencies+"; split the list")
+			return text.ErrorAt(e.value.Line(), tooManyDependencies+"; split the list")
 		}
 	}
-	found.addGates(root)
-	if wrapped := root.get("prd"); wrapped.IsObject() {
-		found.addGates(newObject(wrapped))
-	}
-	found.rewrite = func(marks []placedMark) []byte { return markJSON(doc, elements, marks) }
-	return found, nil
+	return nil
 }
 
 func (l *list) addGates(o object) {
@@ -79,7 +96,11 @@ func (l *list) add(e element) error {
 	if err := l.readMarkers(e.object, name, &item); err != nil {
 		return err
 	}
-	l.entries = append(l.entries, e.inGroups(item))
+	added := e.inGroups(item)
+	if l.structured {
+		added.stage = e.text("parallelgroup")
+	}
+	l.entries = append(l.entries, added)
 	return nil
 }
 
@@ -91,7 +112,7 @@ func (o object) id() string {
 func (o object) describe(item *loop.Item) {
 	item.Title = o.text("title", "name", "summary", "task", "story", "feature", "subject", "text", "content")
 	var details []string
-	for _, name := range [...]string{"description", "userstory", "details", "prompt", "goal", "objective"} {
+	for _, name := range [...]string{"description", "userstory", "details", "prompt", "goal", "objective", "design"} {
 		details = sentences(details, o.get(name))
 	}
 	if item.Title == "" && len(details) > 0 {
@@ -106,8 +127,10 @@ func (o object) describe(item *loop.Item) {
 	for _, f := range o.fields {
 		switch f.name {
 		case "acceptancecriteria", "acceptance", "criteria", "successcriteria", "definitionofdone", "donewhen",
-			"steps", "stepstoverify", "subtasks", "tasks", "tests", "testsrequired", "teststrategy":
+			"steps", "stepstoverify", "tests", "testsrequired", "teststrategy":
 			item.Acceptance = sentences(item.Acceptance, f.value)
+		case "subtasks", "tasks":
+			item.Acceptance = subtasks(item.Acceptance, f.value)
 		case "test":
 			if assertions := newObject(f.value).get("assertions"); assertions.Exists() {
 				f.value = assertions
@@ -117,6 +140,40 @@ func (o object) describe(item *loop.Item) {
 	}
 	found := checksOf(o)
 	item.Commands, item.Acceptance = found.commands, append(item.Acceptance, found.prose...)
+}
+
+// subtasks adds a line for each, with its details and whether it is done.
+func subtasks(into []string, value jsondoc.Value) []string {
+	if !value.IsArray() {
+		return sentences(into, value)
+	}
+	for _, element := range value.Items() {
+		o := newObject(element)
+		var subtask loop.Item
+		o.describe(&subtask)
+		if subtask.Title == "" {
+			into = sentences(into, element)
+			continue
+		}
+		line := strings.TrimSuffix(subtask.Title+": "+subtask.Description, ": ")
+		if o.hasMarker() {
+			// A subtask's odd mark is no fault of the list.
+			_ = new(list).readMarkers(o, "", &subtask)
+			line = boxFor(subtask) + line
+		}
+		into = append(into, line)
+	}
+	return into
+}
+
+func boxFor(item loop.Item) string {
+	switch {
+	case item.Done:
+		return "[x] "
+	case item.Skipped:
+		return "[-] "
+	}
+	return "[ ] "
 }
 
 func (o object) dependencies() []string {
@@ -145,5 +202,5 @@ func (e element) inGroups(item loop.Item) entry {
 			item.Priority, _ = priorityOf(group.text("priority"))
 		}
 	}
-	return entry{item, names}
+	return entry{Item: item, groups: names}
 }

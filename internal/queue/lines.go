@@ -2,9 +2,7 @@ package queue
 
 import (
 	"strings"
-	"unicode"
 
-	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
 
@@ -44,9 +42,9 @@ func holdsJSON(content string) bool {
 	return false
 }
 
-// parsePlain reads one item from each line. In Markdown that has a list, only the list counts.
-func parsePlain(content string, markdown bool) (*list, error) {
-	found := &list{}
+// readLines reads one item from each line. In Markdown that has a list, only the list counts.
+func (l *list) readLines(content string, markdown bool) error {
+	l.reading = "one item on each line" + marksInState
 	listed := false
 	for line := range text.Lines(content) {
 		title, isBullet := cutListMarker(line.Text)
@@ -55,18 +53,18 @@ func parsePlain(content string, markdown bool) (*list, error) {
 		case level > 0 || strings.Trim(title, "-=*_ ") == "":
 			continue
 		case markdown && isBullet && !listed:
-			listed, found.entries = true, nil
+			listed, l.entries = true, nil
 		case listed && !isBullet:
 			continue
-		case len(found.entries) == maxItems:
-			return nil, errTooMany(line.Number)
+		case len(l.entries) == maxItems:
+			return errTooMany(line.Number)
 		}
-		found.entries = append(found.entries, entryFor(title))
+		l.entries = append(l.entries, l.entryFor(title, line.Number))
 	}
-	if len(found.entries) == 0 {
-		return nil, text.ErrorAt(1, "it has no items; write one on each line")
+	if len(l.entries) == 0 {
+		return text.ErrorAt(1, "it has no items; write one on each line")
 	}
-	return found, nil
+	return nil
 }
 
 // cutListMarker is text.CutBullet for items. It also takes "-[ ]", so that no work is lost to a missing space.
@@ -81,18 +79,4 @@ func cutListMarker(line string) (string, bool) {
 		}
 	}
 	return text.CutBullet(line)
-}
-
-// entryFor takes an id from the start of a line that has one: "US-1: text", "[US-1] text" or "**US-1** text".
-func entryFor(text string) entry {
-	first, rest := strings.Trim(text, "~"), ""
-	if at := strings.IndexFunc(first, unicode.IsSpace); at >= 0 {
-		first, rest = first[:at], first[at:]
-	}
-	id := strings.Trim(first, "*[]:")
-	number := strings.TrimLeft(id, capitals+"-")
-	if id != first && number != id && number != "" && strings.Trim(number, digits+".-") == "" && rest != "" {
-		return entry{Item: loop.Item{ID: id, Title: strings.TrimSpace(rest)}}
-	}
-	return entry{Item: loop.Item{Title: text}}
 }

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"ralph-loop/internal/text"
-
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -45,36 +44,55 @@ func fingerprint(texts ...string) string {
 	return "~" + strconv.FormatUint(hash.Sum64()%(1<<46), 36)
 }
 
-// assignKeys fills in each Key and ID, and returns the index of each key. The first holder of an id keeps
-// it as its key, so that a story added with a used id does not make the older one vanish.
-func (l *list) assignKeys() map[string]int {
+// assignKeys fills in each Key and ID. The first holder of an id keeps it as its key, so that a story added with
+// a used id does not make the older one vanish.
+func (l *list) assignKeys(known loop.Work) {
 	indexOf := make(map[string]int, len(l.entries))
-	twins := map[string]int{}
+	twins, holders := map[string]int{}, map[string]int{}
 	taken := func(key string) bool { _, ok := indexOf[key]; return ok }
+	for _, e := range l.entries {
+		holders[e.ID]++
+	}
+	items := make([]*loop.Item, len(l.entries))
 	for i := range l.entries {
 		item := &l.entries[i].Item
 		key := item.ID
-		if key == "" {
-			key, item.ID = fingerprint(item.Title), position(i)
-		} else if taken(key) {
+		switch {
+		case item.ID == "" || item.ByWording:
+			key, item.ByWording = fingerprint(item.Title), true
+		case taken(key):
 			l.warn("duplicate id %s: item %s has the id of item %s; give each its own",
 				key, position(i), position(indexOf[key]))
 		}
-		if taken(key) {
+		if taken(key) && item.Line > 0 {
+			// The text of a Markdown item changes as it is ticked.
+			key += fingerprint(item.Title)
+		} else if taken(key) {
 			key += fingerprint(item.Title, item.Description)
 		}
 		for base := key; taken(key); {
 			twins[base]++
 			key = base + "~" + strconv.Itoa(twins[base]+1)
 		}
-		item.Key, indexOf[key] = key, i
+		switch {
+		case item.ID == "":
+			item.ID = position(i)
+		case item.ByWording && holders[item.ID] > 1:
+			// Numbers that start again in each phase name no item.
+			item.ID, item.Title = position(i), item.ID+": "+item.Title
+		case item.Line > 0:
+			item.Alias = position(i)
+		}
+		item.Key, indexOf[key], items[i] = key, i, item
 	}
-	return indexOf
+	known.Recognise(items)
 }
 
-// link gives the items their keys, and turns the names that they depend on into keys.
+// link turns the names that the items depend on into keys.
 func (l *list) link() (loop.Queue, error) {
-	l.assignKeys()
+	if err := l.orderByStage(); err != nil {
+		return loop.Queue{}, err
+	}
 	items := make([]loop.Item, len(l.entries))
 	edges := make([][]int, len(l.entries))
 	var named func(string) []int
@@ -102,7 +120,10 @@ func (l *list) link() (loop.Queue, error) {
 		}
 	}
 	l.warnOfCycles(edges)
-	return loop.Queue{Items: items, Gates: l.gates, Markable: l.markable, Warnings: l.warnings}, nil
+	return loop.Queue{
+		Items: items, Gates: l.gates, Markable: l.markable, Warnings: l.warnings,
+		Reading: l.reading, Context: l.context, Criteria: l.criteria, LeftOut: l.leftOut,
+	}, nil
 }
 
 // names returns a look-up by id or, failing that, by id, title or group in any letter case.

@@ -21,7 +21,7 @@ func save(t testing.TB, name, content string) (string, loop.QueueSource) {
 	if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return root, loop.QueueSource{File: name}
+	return root, loop.QueueSource{File: name, Structured: true}
 }
 
 func mustLoad(t testing.TB, root string, source loop.QueueSource) loop.Queue {
@@ -64,8 +64,8 @@ func TestShapesOfPRD(t *testing.T) {
 	}
 }
 
-// outline shows each item as ID=title, with its marks and dependencies.
-func outline(queue loop.Queue) string {
+// summary shows each item as ID=title, with its marks and dependencies.
+func summary(queue loop.Queue) string {
 	var items []string
 	for _, item := range queue.Items {
 		text := strings.TrimSuffix(item.ID+"="+item.Title, "="+item.ID)
@@ -108,7 +108,7 @@ func TestLoad(t *testing.T) {
 		{"cycle", "q.json", `[{"id": "A", "dependsOn": ["B"]}, {"id": "B", "blockedBy": [{"id": "A"}]}]`, "A after B, B after A", "cycle: A -> B -> A"},
 		{"unknown id", "q.json", `[{"id": "A", "dependencies": ["Z", "none"]}]`, "A after Z", "Z, an unknown id"},
 		{"duplicate id", "q.json", `[{"id": "A"}, {"id": "A"}]`, "A, A", "duplicate id A"},
-		{"checklist", "q.md", "# Plan\r\n- [x] one\r\n  * [ ] **T-2**: two\r\n1. [-] three\r\n- [!] four\r\n- [x](link)\r\n- prose\r\n",
+		{"checklist", "q.md", "# Plan\r\n- [x] one\r\n* [ ] **T-2**: two\r\n1. [-] three\r\n- [!] four\r\n- [x](link)\r\n- prose\r\n",
 			"#1=one done, T-2=two, #3=three skipped, #4=four blocked", ""},
 		{"examples in a checklist", "q.md", "````md\n```\n- [ ] no\n````\n<!--\n- [ ] no\n-->\n- [ ] yes\n```\n{\n```", "#1=yes", ""},
 		{"code in a list", "q.md", "- ~~~ a~b\n  - [ ] no\n  ```\n  ~~~\n-[ ] yes <!-- 1 -->", "#1=yes <!-- 1 -->", ""},
@@ -119,7 +119,7 @@ func TestLoad(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			queue := load(t, test.file, test.content)
-			if got := outline(queue); got != test.want {
+			if got := summary(queue); got != test.want {
 				t.Errorf("got %s; want %s", got, test.want)
 			}
 			if got := strings.Join(queue.Warnings, "\n"); !strings.Contains(got, test.warning) || test.warning == "" && got != "" {
@@ -146,7 +146,13 @@ func TestLoadNamesTheFault(t *testing.T) {
 		{"q.md", "- [x] one\n```\n- [ ] two", "line 2: this is never closed"},
 		{"q.md", "- [x] one\n<<<<<<< HEAD\n- [ ] two", "line 2: a merge conflict"},
 		{"q.txt", "\n", "line 1: it has no items"},
-		{"q.yaml", "mode: batch", "line 1: a queue is JSON"},
+		{"q.yaml", "mode: batch", "line 1: this is a loop plan"},
+		{"q.yaml", "tasks:\n\t- a: [", "line 2: not valid YAML"},
+		{"q.yaml", "name: kettle", `no story list was found; put the items under "tasks:"`},
+		{"q.jsonl", "{\"id\": \"A\"}\n{\"id\":", "line 2: in JSON Lines each line"},
+		{"q.md", "# Plan\n| Part | Status |\n|-|-|\n| Lid | ✅ |\n## Notes\n- brass", "line 2: the plan has a table"},
+		{"q.md", "# Plan\n| Lid | done |\n## Phase 1\n## Phase 2", "line 2: the plan keeps what is done in a table"},
+		{"q.md", "# Kettle\n## Design\nIt is round.\n- brass\n## Risks\n- rust", "line 3: this is a document with 3 sections"},
 	} {
 		if _, err := Load(save(t, test.file, test.content)); err == nil || !strings.HasPrefix(err.Error(), test.file+": "+test.want) {
 			t.Errorf("%q gives %v; want %s", test.content, err, test.want)
@@ -235,7 +241,7 @@ func TestExpand(t *testing.T) {
 		"[":                         `"[" is not a valid glob`,
 	} {
 		files, err := Expand(root, glob)
-		got := outline(mustLoad(t, root, loop.QueueSource{Each: glob, Files: files}))
+		got := summary(mustLoad(t, root, loop.QueueSource{Each: glob, Files: files}))
 		if err == nil && got != want || err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s gives %s, %v; want %s", glob, got, err, want)
 		}

@@ -72,6 +72,7 @@ func (l *list) locate(root object) ([]element, error) {
 		return nil, text.ErrorAt(root.value.Line(), `no story list was found; put the items in a "userStories" array`)
 	}
 	best := slices.MinFunc(candidates, candidate.compare)
+	l.reading = ` under "` + best.value.Key() + `"`
 	var elements []element
 	for _, c := range candidates {
 		switch {

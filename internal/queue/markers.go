@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"ralph-loop/internal/loop"
 )
@@ -61,6 +62,43 @@ func (f field) tracksDone() bool {
 }
 
 func (o object) hasMarker() bool { return slices.ContainsFunc(o.fields, field.tracksDone) }
+
+// adoptOwnFlag takes a list's only true-or-false field as its done mark, if it has none that we know.
+func (l *list) adoptOwnFlag(elements []element) {
+	const notMarks = " optional required mandatory enabled disabled active open pending todo parallel parallelizable " +
+		"critical urgent important manual automated draft breaking hidden ephemeral pinned template "
+	var flag field
+	for _, e := range elements {
+		if e.hasMarker() {
+			return
+		}
+		for _, f := range e.fields {
+			asks := startsWithAny(f.name, "needs", "requires", "has", "can", "should", "not")
+			switch {
+			case !f.value.IsBool() || kindOfMarker(f.name) != noMarker:
+			case asks || among(notMarks, strings.TrimPrefix(f.name, "is")):
+			case flag.name != "" && flag.name != f.name:
+				l.warn(`neither %q nor %q is a done mark that we know, so every item is open; `+
+					`a finished one has "done": true`, flag.value.Key(), f.value.Key())
+				return
+			default:
+				flag = f
+			}
+		}
+	}
+	if flag.name == "" {
+		return
+	}
+	l.warn(`%q is taken as the done mark, since it is the list's only flag; `+
+		`if that is wrong, give an item "done": false`, flag.value.Key())
+	for _, e := range elements {
+		for i, f := range e.fields {
+			if f.name == flag.name {
+				e.fields[i].name = "done"
+			}
+		}
+	}
+}
 
 // readMarkers counts an item as done only if every mark that it has says so.
 func (l *list) readMarkers(o object, name string, item *loop.Item) error {

@@ -4,9 +4,11 @@ package queue
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
@@ -16,14 +18,22 @@ import (
 // maxItems bounds the time and memory that a list can cost.
 const maxItems = 200_000
 
+const marksInState = "; marks are kept in the loop's state"
+
 // list is a source as it was read, before its items have keys.
 type list struct {
 	entries  []entry
 	gates    []string
 	markable bool
 	warnings []string
+	// These are as in loop.Queue.
+	reading, context string
+	criteria         []string
+	leftOut          []loop.LeftOut
+	// structured is as in loop.QueueSource.
+	structured bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.
-	rewrite func(marks []placedMark) []byte
+	rewrite func(marks []placedMark) ([]byte, error)
 }
 
 // entry is an item as its source has it: ID may be empty, and DependsOn holds names as written.
@@ -31,114 +41,165 @@ type entry struct {
 	loop.Item
 	// groups are the names of the phases or epics that hold the item.
 	groups []string
+	// stage is the item's parallel_group.
+	stage string
 }
 
 type placedMark struct {
 	loop.Mark
 	index int
+	// steps are those that were open when the loop first saw the item. Reopening it leaves the others ticked.
+	steps []string
 }
 
-// Load reads a queue. A relative file is looked for under root. An error names the file, the line and the cause.
+// Source is where a queue comes from, with what a loop remembers of it.
+type Source struct {
+	loop.QueueSource
+	// Root is the folder that a relative file is looked for under.
+	Root string
+	// known and since let items be recognised when they are reworded, and the file when it is moved.
+	known loop.Work
+	since time.Time
+}
+
+// Of returns the source of a loop that has a queue.
+func Of(root string, s loop.State) Source {
+	return Source{*s.Terms.Queue, root, s.Work, s.Clock.Started}
+}
+
+// Load reads a queue that no loop has worked on.
 func Load(root string, source loop.QueueSource) (loop.Queue, error) {
-	found, _, err := read(root, source)
+	return Source{QueueSource: source, Root: root}.Load()
+}
+
+// Load reads the queue. An error names the file, the line and the cause.
+func (s Source) Load() (loop.Queue, error) {
+	s.File = s.Locate()
+	found, _, err := s.read()
 	if err != nil {
-		return loop.Queue{}, describe(source, err)
+		return loop.Queue{}, s.describe(err)
 	}
 	queue, err := found.link()
-	if len(source.Share) > 0 {
-		share := slices.Sorted(slices.Values(source.Share))
+	queue.File = s.File
+	if len(s.Share) > 0 {
+		share := slices.Sorted(slices.Values(s.Share))
 		queue.Items = slices.DeleteFunc(queue.Items, func(item loop.Item) bool {
 			_, ours := slices.BinarySearch(share, item.Key)
 			return !ours
 		})
 	}
-	return queue, describe(source, err)
+	return queue, s.describe(err)
 }
 
-// Write applies marks to the source's file as it is now. A mark is dropped if its item is gone, or has no place for it.
-func Write(root string, source loop.QueueSource, marks []loop.Mark) error {
-	if source.File == "" || len(marks) == 0 {
+// Write applies marks to the file as it is now. A mark is dropped if its item is gone, or has no place for it.
+func (s Source) Write(marks []loop.Mark) error {
+	if s.File == "" || len(marks) == 0 {
 		return nil
 	}
-	found, old, err := read(root, source)
+	s.File = s.Locate()
+	found, old, err := s.read()
 	if err != nil || found.rewrite == nil {
-		return describe(source, err)
+		return s.describe(err)
 	}
-	indexOf := found.assignKeys()
+	indexOf, stepsOf := map[string]int{}, map[string][]string{}
+	for i, e := range found.entries {
+		indexOf[e.Key] = i
+	}
+	for _, record := range s.known.Items {
+		stepsOf[record.Key] = record.Steps
+	}
 	var placed []placedMark
 	for _, mark := range marks {
 		if index, ok := indexOf[mark.Key]; ok {
-			placed = append(placed, placedMark{mark, index})
+			placed = append(placed, placedMark{mark, index, stepsOf[mark.Key]})
 		}
 	}
-	if updated := found.rewrite(placed); !bytes.Equal(updated, old) {
-		return disk.Replace(disk.Resolve(root, source.File), updated)
+	updated, err := found.rewrite(placed)
+	if err != nil || bytes.Equal(updated, old) {
+		return s.describe(err)
 	}
-	return nil
+	return disk.Replace(disk.Resolve(s.Root, s.File), updated)
 }
 
-func describe(source loop.QueueSource, err error) error {
-	if err == nil || source.File == "" {
+func (s Source) describe(err error) error {
+	if err == nil || s.File == "" {
 		return err
 	}
-	return fmt.Errorf("%s: %w", source.File, disk.Cause(err))
+	return fmt.Errorf("%s: %w", s.File, disk.Cause(err))
 }
 
-// read returns a source's list and, for a file, its bytes.
-func read(root string, source loop.QueueSource) (*list, []byte, error) {
+// read returns the list with its keys and, for a file, its bytes.
+func (s Source) read() (found *list, raw []byte, err error) {
+	found = &list{structured: s.Structured}
 	switch {
-	case source.File != "":
-		raw, err := disk.Read(disk.Resolve(root, source.File))
-		if err != nil {
-			return nil, nil, err
+	case s.File != "":
+		path, _ := filepath.Abs(disk.Resolve(s.Root, s.File))
+		if raw, err = disk.Read(path); err == nil {
+			err = found.readFile(filepath.ToSlash(path), raw)
 		}
-		found, err := parse(source.File, raw)
-		return found, raw, err
-	case source.Inline != "":
-		found, err := parseJSON([]byte(source.Inline))
-		if err == nil {
-			found.markable = false
-		}
-		return found, nil, err
+	case s.Inline != "":
+		err = found.readJSON([]byte(s.Inline))
+		found.markable, found.reading = false, ""
 	}
-	found := &list{}
-	for i, step := range source.Steps {
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, step := range s.Steps {
 		item := loop.Item{Title: step}
 		if i > 0 {
 			item.DependsOn = []string{position(i - 1)}
 		}
 		found.entries = append(found.entries, entry{Item: item})
 	}
-	for _, path := range source.Files {
+	for _, path := range s.Files {
 		found.entries = append(found.entries, entry{Item: loop.Item{ID: path, Title: path}})
 	}
-	return found, nil, nil
+	found.assignKeys(s.known)
+	return found, raw, nil
 }
 
-func parse(name string, raw []byte) (*list, error) {
-	extension := strings.ToLower(filepath.Ext(name))
-	switch extension {
-	case ".json", ".jsonc", ".json5":
-		return parseJSON(raw)
-	case ".yaml", ".yml":
-		return nil, text.ErrorAt(1,
-			"a queue is JSON, a Markdown checklist or plain text; give a YAML loop plan to --plan")
-	}
+// readFile picks the reader for a file, by its name or else by its content.
+func (l *list) readFile(name string, raw []byte) error {
 	decoded, encoding, err := text.Decode(raw)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	content := string(decoded)
-	if startsLikeJSON(content) {
-		return parseJSON(raw)
+	content, extension := string(decoded), strings.ToLower(path.Ext(name))
+	switch {
+	case extension == ".yaml" || extension == ".yml":
+		return l.readYAML(content, encoding)
+	case extension == ".jsonl" || extension == ".ndjson" || isJSONLines(content):
+		return l.readJSONLines(content)
+	case extension == ".json" || extension == ".jsonc" || extension == ".json5" || startsLikeJSON(content):
+		return l.readJSON(raw)
 	}
-	if found, err := parseChecklist(content, encoding); found != nil || err != nil {
-		return found, err
+	doc, err := readOutline(content, encoding, l.structured)
+	if err != nil {
+		return err
 	}
-	if holdsJSON(content) {
-		return parseJSON(raw)
+	markdown := extension == ".md" || extension == ".markdown"
+	switch {
+	case len(doc.boxes) > 0 && l.structured:
+		l.readPlan(doc, name)
+	case len(doc.boxes) > 0:
+		l.readEveryBox(doc)
+	case l.structured && (markdown || doc.hasTaskHeadings()) && !doc.isOnlyJSON():
+		return l.readPlanWithoutBoxes(doc)
+	case holdsJSON(content):
+		return l.readJSON(raw)
+	default:
+		return l.readLines(content, markdown)
 	}
-	return parsePlain(content, extension == ".md" || extension == ".markdown")
+	return nil
+}
+
+// leaveOut notes something that looks like work, and is no item.
+func (l *list) leaveOut(kind loop.LeftOut, title string) {
+	i := slices.IndexFunc(l.leftOut, func(other loop.LeftOut) bool { return other.Why == kind.Why })
+	if i < 0 {
+		i, l.leftOut = len(l.leftOut), append(l.leftOut, kind)
+	}
+	l.leftOut[i].Titles = append(l.leftOut[i].Titles, title)
 }
 
 func errTooMany(line int) error {

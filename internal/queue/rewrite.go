@@ -16,6 +16,8 @@ type markWriter struct {
 	words map[usage]string
 	// usual is the field that tracks completion in the first item that has one.
 	usual field
+	// flag is the key to add in a list that has none.
+	flag string
 }
 
 type usage struct {
@@ -23,8 +25,8 @@ type usage struct {
 	state state
 }
 
-func markJSON(doc *jsondoc.Doc, elements []element, marks []placedMark) []byte {
-	m := markWriter{doc: doc, words: map[usage]string{}}
+func markJSON(doc *jsondoc.Doc, elements []element, marks []placedMark, flag string) []byte {
+	m := markWriter{doc: doc, words: map[usage]string{}, flag: flag}
 	for _, e := range slices.Backward(elements) {
 		for _, f := range slices.Backward(e.fields) {
 			if f.tracksDone() {
@@ -67,7 +69,7 @@ func (m markWriter) mark(o object, mark loop.Mark) (displaced []string) {
 		}
 	}
 	if finish && !o.hasMarker() {
-		m.doc.Set(o.value, cmp.Or(m.usual.value.Key(), "passes"), m.word(m.usual, done))
+		m.doc.Set(o.value, cmp.Or(m.usual.value.Key(), m.flag), m.word(m.usual, done))
 	}
 	return displaced
 }

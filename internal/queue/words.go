@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"ralph-loop/internal/loop"
 )
 
 // state is what a mark says about an item.
@@ -18,6 +20,10 @@ const (
 	skipped
 	blocked
 )
+
+func setState(item *loop.Item, s state) {
+	item.Done, item.Skipped, item.Blocked = s == done, s == skipped, s == blocked
+}
 
 // noPriority sorts after every priority that a file can give.
 const noPriority = math.MaxFloat64
@@ -42,13 +48,13 @@ func stateOf(word string) state {
 		"verified", "implemented", "merged", "shipped", "fixed", "success", "succeeded", "true", "yes", "1":
 		return done
 	case "pending", "todo", "open", "notstarted", "new", "ready", "planned", "backlog", "queued",
-		"incomplete", "notdone", "false", "no", "0":
+		"drafted", "readyfordev", "incomplete", "notdone", "false", "no", "0":
 		return open
 	case "inprogress", "started", "doing", "active", "wip", "running", "review", "inreview", "needsreview", "testing",
-		"partial", "failed", "failing", "fail", "error", "reopened":
+		"hooked", "partial", "failed", "failing", "fail", "error", "reopened":
 		return started
 	case "skip", "skipped", "deferred", "cancelled", "canceled", "wontfix", "wontdo",
-		"obsolete", "dropped", "postponed":
+		"obsolete", "removed", "dropped", "postponed":
 		return skipped
 	case "blocked", "stuck", "onhold":
 		return blocked

@@ -1,14 +1,20 @@
 package queue
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"ralph-loop/internal/loop"
 )
+
+func write(root string, source loop.QueueSource, marks []loop.Mark) error {
+	return Source{QueueSource: source, Root: root}.Write(marks)
+}
 
 func TestWrite(t *testing.T) {
 	finish, reopen, unblock := loop.Mark{Done: new(true)}, loop.Mark{Done: new(false)}, loop.Mark{Unblock: true}
@@ -38,13 +44,29 @@ func TestWrite(t *testing.T) {
 		{"q.md", reopen, "- [x] one\n", "- [ ] one\n"},
 		{"q.md", unblock, "- [!] one\n", "- [ ] one\n"},
 		{"q.md", note, "- [ ] one\n", "- [ ] one\n"},
+		{"q.md", finish, "### Task 1: A\n- [ ] a\n  - [~] b\n- [-] c\n## Manual\n- [ ] d", "### Task 1: A\n- [x] a\n  - [x] b\n- [-] c\n## Manual\n- [ ] d"},
+		{"q.md", finish, "- [-] 1. A\n  - [ ] 1.1 a\n  - [ ]* 1.2 b\n", "- [x] 1. A\n  - [x] 1.1 a\n  - [ ]* 1.2 b\n"},
+		{"q.md", reopen, "- [x] A\n  - [x] a\n- [x] B", "- [ ] A\n  - [ ] a\n- [x] B"},
+		{"q.md", finish, "## Task 1: A\n## Task 2: B\n", "## Task 1: A\n## Task 2: B\n"},
+		{"q.json", finish, `[{"name": "A", "shipped": false}]`, `[{"name": "A", "shipped": true}]`},
+		{"q.jsonl", finish, `{"id": "A", "status": "open"}`, `{"id": "A", "status": "open"}`},
+		{"q.yaml", finish, "# c\r\ntasks:\r\n  - title: é\r\n    completed: false # no\r\n", "# c\r\ntasks:\r\n  - title: é\r\n    completed: true # no\r\n"},
+		{"q.yaml", finish, "tasks:\n- title: A\n- title: B\n", "tasks:\n- title: A\n  completed: true\n- title: B\n"},
+		{"q.yaml", finish, "- title: >\n    A\n    a\n", "- completed: true\n  title: >\n    A\n    a\n"},
+		{"q.yaml", finish, "tasks: [{title: é, done: false}, {title: B}]", "tasks: [{title: é, done: true}, {title: B}]"},
+		{"q.yaml", finish, "tasks:\n- {title: A}", "tasks:\n- {completed: true, title: A}"},
+		{"q.yaml", finish, "tasks:\n- title: A\n  status:\n", "tasks:\n- title: A\n  status: done\n"},
+		{"q.yaml", reopen, "tasks:\n- title: A\n  status: 'done'\n- title: B\n  status: todo", "tasks:\n- title: A\n  status: 'todo'\n- title: B\n  status: todo"},
+		{"q.yaml", note, "tasks:\n- title: A\n", "tasks:\n- title: A\n"},
+		{"q.yaml", finish, "at: {root}/x\ndevelopment_status:\n  epic-1: backlog\n  1-1-a: review # b\n", "at: {root}/x\ndevelopment_status:\n  epic-1: backlog\n  1-1-a: done # b\n"},
+		{"q.yaml", reopen, "development_status:\n  1-1-done: done\n", "development_status:\n  1-1-done: in-progress\n"},
 		{"q.txt", finish, "one\n", "one\n"},
 	} {
 		root, source := save(t, test.file, test.before)
 		test.mark.Key = mustLoad(t, root, source).Items[0].Key
 		// A second time changes nothing more.
 		for range 2 {
-			if err := Write(root, source, []loop.Mark{test.mark, test.mark, {Key: "gone", Done: new(true)}}); err != nil {
+			if err := write(root, source, []loop.Mark{test.mark, test.mark, {Key: "gone", Done: new(true)}}); err != nil {
 				t.Fatal(err)
 			}
 			if got, _ := os.ReadFile(filepath.Join(root, test.file)); string(got) != test.after {
@@ -57,7 +79,7 @@ func TestWrite(t *testing.T) {
 func TestABrokenFileIsNotWritten(t *testing.T) {
 	const broken = `[{"id": "A", "passes": false}`
 	root, source := save(t, "q.json", broken)
-	err := Write(root, source, []loop.Mark{{Key: "A", Done: new(true)}})
+	err := write(root, source, []loop.Mark{{Key: "A", Done: new(true)}})
 	if got, _ := os.ReadFile(filepath.Join(root, "q.json")); err == nil || string(got) != broken {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -71,30 +93,43 @@ func FuzzMarks(f *testing.F) {
 	}
 	for _, sample := range samples {
 		content, _ := os.ReadFile(sample)
-		f.Add(content)
+		f.Add(content, uint8(0))
 	}
-	f.Add([]byte("- [ ] A-1: one\r\n  text\n```\n- [x] no\n```\n1. [-] two\n"))
-	f.Add([]byte("one\ntwo"))
-	f.Fuzz(func(t *testing.T, raw []byte) {
-		found, err := parse("queue", raw)
+	names := []string{"q", "q.md", "q.yaml", "q.jsonl"}
+	for _, plan := range plans {
+		f.Add([]byte(plan.content), uint8(max(slices.Index(names, plan.file), 0)))
+	}
+	f.Add([]byte("- [ ] A-1: one\r\n  text\n```\n- [x] no\n```\n1. [-] two\n"), uint8(4))
+	f.Add([]byte("one\ntwo"), uint8(0))
+	f.Fuzz(func(t *testing.T, raw []byte, kind uint8) {
+		read := func(content []byte) (*list, error) {
+			found := &list{structured: kind&4 == 0}
+			err := found.readFile(names[kind%4], content)
+			found.assignKeys(loop.Work{})
+			return found, err
+		}
+		found, err := read(raw)
 		if err != nil {
 			return
 		}
 		first, err := found.link()
-		if err != nil || !first.Markable {
+		if err != nil || !first.Markable || found.rewrite == nil {
 			return
 		}
 		for _, done := range []bool{true, false} {
 			var marks []placedMark
 			for i := range first.Items {
-				marks = append(marks, placedMark{loop.Mark{Done: &done, Note: "note"}, i})
+				marks = append(marks, placedMark{Mark: loop.Mark{Done: &done, Note: "note"}, index: i})
 			}
-			marked := found.rewrite(marks)
-			if found, err = parse("queue", marked); err != nil || len(found.assignKeys()) != len(first.Items) {
+			marked, err := found.rewrite(marks)
+			if errors.Is(err, errNotInPlace) {
+				return
+			}
+			if found, err = read(marked); err != nil || len(found.entries) != len(first.Items) {
 				t.Fatalf("%q became %q: %v", raw, marked, err)
 			}
 			for i, e := range found.entries {
-				if e.Done != done || e.Key != first.Items[i].Key {
+				if e.Done != done && !e.MarkInState || e.Key != first.Items[i].Key {
 					t.Fatalf("%q became %q, where item %d is %+v", raw, marked, i, e)
 				}
 			}
@@ -114,7 +149,7 @@ func BenchmarkLoadAndMark(b *testing.B) {
 			done := false
 			for b.Loop() {
 				done = !done
-				if err := Write(root, source, []loop.Mark{{Key: mustLoad(b, root, source).Items[0].Key, Done: &done}}); err != nil {
+				if err := write(root, source, []loop.Mark{{Key: mustLoad(b, root, source).Items[0].Key, Done: &done}}); err != nil {
 					b.Fatal(err)
 				}
 			}

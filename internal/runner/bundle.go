@@ -130,6 +130,10 @@ func ReadShards(root string, paths []string) ([]Shard, error) {
 	if len(shards) == 0 {
 		return nil, noBundle(loop.List(paths))
 	}
+	if slices.ContainsFunc(shards, func(s Shard) bool { return s.Source.Structured != shards[0].Source.Structured }) {
+		return nil, text.Error("some of the bundles are from release 0.1.0, which read the queue in another way",
+			"Merge those first, by themselves")
+	}
 	slices.SortStableFunc(shards, func(a, b Shard) int { return cmp.Compare(a.Index, b.Index) })
 	return shards, nil
 }

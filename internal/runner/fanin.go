@@ -14,6 +14,7 @@ import (
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
 )
 
@@ -184,8 +185,10 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 		}
 		f.workLog = &workLog{Loop: s.ID, Source: s.Terms.Queue, Origin: head, Shard: f.run.Shards > 0,
 			folder: f.workLog.folder}
-		f.shared = f.sharedFilesOf(s.Terms.Queue)
 	}
+	located := *s.Terms.Queue
+	located.File = queue.Of(f.run.Store.Root, s).Locate()
+	f.shared = f.sharedFilesOf(&located)
 	if f.workLog.Feedback == nil {
 		f.workLog.Feedback = map[string]itemFeedback{}
 	}

@@ -12,7 +12,6 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
 )
 
@@ -216,7 +215,7 @@ func (f *fanIn) takeBackUnjudged(m *pendingMerge) (err error) {
 	a := f.workLog.onBranch(m.Branch)
 	if m.Verdict == merged && a.Key != "" {
 		// The mark is written just before the pass is counted. A plan that cannot be read is reported later.
-		_ = queue.Write(f.run.Store.Root, *f.workLog.Source, []loop.Mark{{Key: a.Key, Done: new(false)}})
+		_ = f.queueIn(f.run.Store.Root).Write([]loop.Mark{{Key: a.Key, Done: new(false)}})
 	}
 	var saved string
 	if m.After != m.Before {

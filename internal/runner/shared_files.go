@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
@@ -24,6 +25,13 @@ func (f *fanIn) sharedFilesOf(source *loop.QueueSource) (files sharedFiles) {
 		files.notes = f.fromTop(loop.ProgressFile)
 	}
 	return files
+}
+
+// queueIn is the run's queue, as it is read in a folder.
+func (f *fanIn) queueIn(root string) queue.Source {
+	s := f.loopNow()
+	s.Terms.Queue = f.workLog.Source
+	return queue.Of(root, s)
 }
 
 func (s sharedFiles) paths() []string {
@@ -59,7 +67,7 @@ func (s sharedFiles) copyInto(top, worktree string) (map[string][]byte, error) {
 }
 
 // readEdits takes from a worker's copies the three things that count: its own item's mark, new items and notes.
-func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.Board) {
+func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.Board, source queue.Source) {
 	changed := func(name string) *edit {
 		content, err := os.ReadFile(filepath.Join(a.Dir, name))
 		if name == "" || err != nil || bytes.Equal(content, copies[name]) {
@@ -69,10 +77,11 @@ func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.
 	}
 	a.Notes = changed(s.notes)
 	plan := changed(s.plan)
-	if plan == nil {
+	if plan == nil && (s.plan == "" || disk.Exists(filepath.Join(a.Dir, s.plan))) {
 		return
 	}
-	theirs, err := queue.Load(a.Dir, loop.QueueSource{File: s.plan})
+	source.Root, source.File, source.Share = a.Dir, s.plan, nil
+	theirs, err := source.Load()
 	if err != nil {
 		return
 	}
@@ -107,7 +116,7 @@ func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
 	args := []string{"merge-file", "--union"}
 	if name == f.shared.plan {
 		args = args[:1]
-		if err := alignMarks(scratch, sides[0], sides[1:]); err != nil {
+		if err := alignMarks(f.queueIn(scratch), sides[0], sides[1:]); err != nil {
 			return edit{}, git.Conflict{name}
 		}
 	}
@@ -119,22 +128,22 @@ func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
 }
 
 // alignMarks gives copies of a plan the done marks of ours, so that marks neither conflict nor come in unjudged.
-func alignMarks(folder, ours string, copies []string) error {
-	plan, err := queue.Load(folder, loop.QueueSource{File: ours})
+func alignMarks(source queue.Source, ours string, copies []string) error {
+	source.File, source.Share = ours, nil
+	plan, err := source.Load()
 	done := map[string]bool{}
 	for _, item := range plan.Items {
 		done[item.Key] = item.Done
 	}
-	for _, name := range copies {
-		source := loop.QueueSource{File: name}
-		other, loadErr := queue.Load(folder, source)
+	for _, source.File = range copies {
+		other, loadErr := source.Load()
 		var marks []loop.Mark
 		for _, item := range other.Items {
 			if wanted := done[item.Key]; item.Done != wanted {
 				marks = append(marks, loop.Mark{Key: item.Key, Done: &wanted})
 			}
 		}
-		err = errors.Join(err, loadErr, queue.Write(folder, source, marks))
+		err = errors.Join(err, loadErr, source.Write(marks))
 	}
 	return err
 }

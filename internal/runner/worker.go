@@ -12,6 +12,7 @@ import (
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/queue"
 	"ralph-loop/internal/reply"
 	"ralph-loop/internal/text"
 )
@@ -25,6 +26,7 @@ type worker struct {
 	// board and copies are the queue and the shared files as the attempt found them.
 	board  loop.Board
 	copies map[string][]byte
+	source queue.Source
 }
 
 // startWorker starts an attempt at an item, or at the task as a whole if item is nil.
@@ -35,7 +37,7 @@ func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board,
 	if err != nil {
 		return err
 	}
-	w := worker{fanIn: f, attempt: *a, terms: s.Terms, board: board}
+	w := worker{fanIn: f, attempt: *a, terms: s.Terms, board: board, source: queue.Of(f.run.Store.Root, s)}
 	if w.copies, err = f.shared.copyInto(f.repo.Dir, a.Dir); err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func (w *worker) work(ctx context.Context) (err error) {
 		return err
 	}
 	w.Reply = reply.Read(w.turn.Message, w.terms)
-	w.fanIn.shared.readEdits(&w.attempt, w.copies, w.board)
+	w.fanIn.shared.readEdits(&w.attempt, w.copies, w.board, w.source)
 	if err := w.fanIn.commitWork(&w.attempt); err != nil {
 		return err
 	}

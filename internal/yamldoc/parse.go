@@ -1,4 +1,4 @@
-package loopplan
+package yamldoc
 
 import (
 	"errors"
@@ -12,26 +12,24 @@ import (
 	"ralph-loop/internal/jsondoc"
 )
 
-// Limits on a plan, far above real use. The YAML parser has none of its own.
+// Limits on a document, far above real use. The YAML parser has none of its own.
 const (
-	maxSize  = 256 << 10
+	// MaxSize is for the caller to check, who knows what to advise.
+	MaxSize  = 256 << 10
 	maxDepth = 100
-	// maxWeight bounds the text that aliases can multiply a plan into.
-	maxWeight = 16 * maxSize
+	// maxWeight bounds the text that aliases can multiply a document into.
+	maxWeight = 16 * MaxSize
 )
 
-// parse reads YAML, or JSON with comments, as one tree. Only the library's parser is linked: its decoder
+// Parse reads YAML, or JSON with comments, as one tree. Only the library's parser is linked: its decoder
 // would add half a megabyte, and would turn 0.90 into a float.
-func parse(content string) (root *node, err error) {
-	if len(content) > maxSize {
-		return nil, faultAt(1, "the plan is larger than %d KB; put a long work_queue in its own file", maxSize>>10)
-	}
+func Parse(content string) (root *Node, err error) {
 	if doc, err := jsondoc.Parse([]byte(content)); err == nil {
 		content = strings.Repeat("\n", doc.Root().Line()-1) + strings.ReplaceAll(doc.Root().Raw(), "\t", " ")
 	}
 	defer func() {
 		if recover() != nil {
-			root, err = nil, faultAt(1, "the plan is not valid YAML")
+			root, err = nil, FaultAt(1, "the plan is not valid YAML")
 		}
 	}()
 	tokens := lexer.Tokenize(content)
@@ -42,7 +40,7 @@ func parse(content string) (root *node, err error) {
 	if err != nil {
 		return nil, syntaxError(err)
 	}
-	c := converter{anchors: map[string]*node{}}
+	c := converter{anchors: map[string]*Node{}}
 	for _, doc := range file.Docs {
 		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
 			continue
@@ -53,12 +51,9 @@ func parse(content string) (root *node, err error) {
 			return nil, err
 		case root == nil:
 			root = converted
-		case !converted.empty():
-			return nil, converted.fault("a second YAML document starts here; a file holds one plan")
+		case !converted.Empty():
+			return nil, converted.Fault("a second YAML document starts here; a file holds one plan")
 		}
-	}
-	if root.empty() {
-		return nil, faultAt(1, "the plan is empty; `ralph-loop plan init` writes one to start from")
 	}
 	return root, nil
 }
@@ -77,7 +72,7 @@ func checkDepth(tokens token.Tokens) error {
 			dashes = 0
 		}
 		if brackets+dashes > maxDepth {
-			return faultAt(t.Position.Line, "it is nested more than %d levels deep", maxDepth)
+			return FaultAt(t.Position.Line, "it is nested more than %d levels deep", maxDepth)
 		}
 	}
 	return nil
@@ -90,15 +85,15 @@ func syntaxError(err error) error {
 	}
 	if errors.As(err, &placed) && placed.GetToken() != nil {
 		const advice = "indent with spaces, and quote text that has a colon or starts with a symbol"
-		return faultAt(placed.GetToken().Position.Line, "not valid YAML: %s; %s", placed.GetMessage(), advice)
+		return FaultAt(placed.GetToken().Position.Line, "not valid YAML: %s; %s", placed.GetMessage(), advice)
 	}
-	return faultAt(1, "not valid YAML: %v", err)
+	return FaultAt(1, "not valid YAML: %v", err)
 }
 
-type converter struct{ anchors map[string]*node }
+type converter struct{ anchors map[string]*Node }
 
-func (c converter) convert(from ast.Node) (*node, error) {
-	n := &node{line: from.GetToken().Position.Line, weight: 1}
+func (c converter) convert(from ast.Node) (*Node, error) {
+	n := &Node{Line: from.GetToken().Position.Line, Column: from.GetToken().Position.Column, weight: 1}
 	var err error
 	switch from := from.(type) {
 	case *ast.NullNode, *ast.CommentGroupNode:
@@ -117,8 +112,8 @@ func (c converter) convert(from ast.Node) (*node, error) {
 				return nil, err
 			}
 			n.weight += item.weight
-			if !item.empty() {
-				n.items = append(n.items, item)
+			if !item.Empty() {
+				n.Items = append(n.Items, item)
 			}
 		}
 	case *ast.AnchorNode:
@@ -127,34 +122,34 @@ func (c converter) convert(from ast.Node) (*node, error) {
 	case *ast.AliasNode:
 		anchored := c.anchors[from.Value.GetToken().Value]
 		if anchored == nil {
-			return nil, n.fault("YAML reads a leading * as an alias, and there is no such anchor; " +
+			return nil, n.Fault("YAML reads a leading * as an alias, and there is no such anchor; " +
 				"put the text in quotes")
 		}
 		*n = *anchored
 	case *ast.TagNode:
 		// Dropping the "!" of "! grep TODO" would reverse the check.
 		if !strings.HasPrefix(from.Start.Value, "!!") {
-			return nil, n.fault("YAML reads a leading ! as a tag; put the text in quotes")
+			return nil, n.Fault("YAML reads a leading ! as a tag; put the text in quotes")
 		}
 		return c.convert(from.Value)
 	case *ast.LiteralNode:
-		n.text = strings.TrimSpace(from.Value.Value)
+		n.Text = strings.TrimSpace(from.Value.Value)
 	case *ast.StringNode:
-		n.text = strings.TrimSpace(from.Value)
+		n.Text = strings.TrimSpace(from.Value)
 	default:
-		n.text = from.GetToken().Value
+		n.Text, n.Bare = from.GetToken().Value, true
 	}
 	if err != nil {
 		return nil, err
 	}
-	n.weight += len(n.text)
+	n.weight += len(n.Text)
 	if n.weight > maxWeight {
-		return nil, n.fault("the plan's aliases make it too large")
+		return nil, n.Fault("the plan's aliases make it too large")
 	}
 	return n, nil
 }
 
-func (c converter) addPair(mapping *node, pair *ast.MappingValueNode) error {
+func (c converter) addPair(mapping *Node, pair *ast.MappingValueNode) error {
 	key, err := c.convert(pair.Key)
 	if err != nil {
 		return err
@@ -165,13 +160,13 @@ func (c converter) addPair(mapping *node, pair *ast.MappingValueNode) error {
 	}
 	mapping.weight += key.weight + value.weight
 	if pair.Key.IsMergeKey() {
-		for _, merged := range value.list() {
-			mapping.merged = append(append(mapping.merged, merged.pairs...), merged.merged...)
+		for _, merged := range value.List() {
+			mapping.merged = append(append(mapping.merged, merged.Pairs...), merged.merged...)
 		}
 		return nil
 	}
 	named := *value
-	named.key, named.line = key.text, key.line
-	mapping.pairs = append(mapping.pairs, &named)
+	named.Key, named.Line, named.Column = key.Text, key.Line, key.Column
+	mapping.Pairs = append(mapping.Pairs, &named)
 	return nil
 }

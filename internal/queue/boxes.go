@@ -1,0 +1,114 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+)
+
+// box is a checkbox. Its mark, the text between the brackets, starts at offset.
+type box struct {
+	mark, title    string
+	offset, indent int
+	// line is its index among the document's lines.
+	line int
+	// optional means Kiro's "- [ ]*".
+	optional bool
+	state    state
+	section  *section
+	// label is the line above it that serves as a heading, such as "**Acceptance criteria:**".
+	label    string
+	parent   *box
+	children []*box
+}
+
+func checkboxIn(line text.Line) *box {
+	item, listed := cutListMarker(strings.TrimLeft(line.Text, "> "))
+	mark, title, found := text.CutBox(item)
+	isLink := strings.IndexAny(title, "([:") == 0
+	// With no bullet, "[!] text" is more likely a tag than a checkbox.
+	if state := boxState(mark); !found || isLink || state == unknown || !listed && state != open && state != done {
+		return nil
+	}
+	bracket := line.Start + line.Indent + len(line.Text) - len(item)
+	return &box{
+		mark: mark, title: strings.TrimSpace(title), offset: bracket + 1, indent: line.Indent, state: boxState(mark),
+		optional: strings.HasPrefix(title, "* ") || strings.HasPrefix(title, `\* `),
+	}
+}
+
+func boxState(mark string) state {
+	switch strings.TrimSpace(mark) {
+	case "":
+		return open
+	case "x", "X", "✓", "✔", "✅":
+		return done
+	case "-":
+		return skipped
+	case "!":
+		return blocked
+	}
+	// Any other one sign, such as [~] or [/], is work that must not be lost. [1] is a footnote.
+	if utf8.RuneCountInString(mark) == 1 && !strings.Contains(digits, mark) {
+		return started
+	}
+	return unknown
+}
+
+// ticker returns the function that writes marks. boxesOf has the boxes of each item.
+func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte, error) {
+	return func(marks []placedMark) ([]byte, error) {
+		doneMark := "x"
+		if slices.ContainsFunc(doc.boxes, func(b *box) bool { return b.mark == "X" }) {
+			doneMark = "X"
+		}
+		updated := map[*box]string{}
+		for _, mark := range marks {
+			boxes := boxesOf[mark.index]
+			if mark.Done != nil && !*mark.Done {
+				boxes = tickedSince(boxes, mark.steps)
+			}
+			for _, b := range boxes {
+				switch {
+				case mark.Done != nil && *mark.Done && b.state == done:
+					delete(updated, b)
+				case mark.Done != nil && *mark.Done && (b.state != skipped || l.entries[mark.index].Skipped):
+					updated[b] = doneMark
+				case mark.Done != nil && !*mark.Done && (b.state == done || updated[b] != ""),
+					mark.Unblock && b.state == blocked:
+					updated[b] = " "
+				}
+			}
+		}
+		out, copied := make([]byte, 0, len(doc.content)+len(updated)), 0
+		for _, b := range doc.boxes {
+			if mark, ok := updated[b]; ok {
+				out = append(append(out, doc.content[copied:b.offset]...), mark...)
+				copied = b.offset + len(b.mark)
+			}
+		}
+		return doc.encoding.Encode(append(out, doc.content[copied:]...)), nil
+	}
+}
+
+// tickedSince returns the boxes that are some steps, with their parents, or all of them if it finds none.
+func tickedSince(boxes []*box, steps []string) (since []*box) {
+	titles := make([]string, len(boxes))
+	for i, b := range boxes {
+		titles[i] = b.title
+	}
+	for _, i := range loop.Match(steps, titles) {
+		if i >= 0 && boxes[i].state == done {
+			for b := boxes[i]; b != nil && slices.Contains(boxes, b); b = b.parent {
+				since = append(since, b)
+			}
+		}
+	}
+	if len(since) == 0 {
+		return boxes
+	}
+	return since
+}

@@ -1,0 +1,234 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/text"
+)
+
+// outline is a Markdown document as sections and boxes, before anything is decided about items.
+type outline struct {
+	content  string
+	encoding text.Encoding
+	lines    []text.MarkdownLine
+	// sections and boxes are in file order. The first section is the whole document.
+	sections []*section
+	boxes    []*box
+}
+
+// section is a heading and all that is below it.
+type section struct {
+	level int
+	// title is the heading without its status, and name is that without its id.
+	title, id, name string
+	role            role
+	status          state
+	// It takes the document's lines from index line up to end. boxes are all that it holds, its children's too.
+	line, end int
+	parent    *section
+	children  []*section
+	boxes     []*box
+}
+
+const (
+	// boldLevel is that of a task which is headed by a bold line.
+	boldLevel = 7
+	// deepestNesting bounds the cost of a list that is indented without end.
+	deepestNesting = 32
+)
+
+func readOutline(content string, encoding text.Encoding, structured bool) (*outline, error) {
+	doc := &outline{content: content, encoding: encoding}
+	// A comment after a checkbox is part of its title, and so of the item's key.
+	doc.lines = slices.Collect(text.Markdown(content, text.LineComments))
+	in := &section{line: -1}
+	doc.sections = []*section{in}
+	var last *box
+	label, labelIndent, labelUsed, lastHiddenBox := "", 0, false, 0
+	for i, line := range doc.lines {
+		b := checkboxIn(line.Line)
+		if structured && b != nil && b.mark == "P" {
+			// spec-kit's tag for a task that can run beside others.
+			b = nil
+		}
+		level, title := doc.headingAt(i)
+		switch {
+		case line.Text == "":
+		case strings.HasPrefix(line.Text, "<<<<<<< "):
+			return nil, text.ErrorAt(line.Number, "a merge conflict is not resolved")
+		case line.Kind != text.Prose:
+			// A checkbox in code or in a comment is an example, and not work.
+			if b != nil {
+				lastHiddenBox = line.Number
+			}
+		case len(doc.boxes)+len(doc.sections) > maxItems && (b != nil || level > 0):
+			return nil, errTooMany(line.Number)
+		case b != nil && b.title != "":
+			if b.indent < labelIndent {
+				label = ""
+			}
+			b.line, b.label, labelUsed = i, label, true
+			doc.addBox(b, last, in)
+			last = b
+		case level > 0:
+			in, last, label = doc.addSection(level, title, i, in), nil, ""
+		default:
+			for last != nil && last.indent >= line.Indent {
+				last = last.parent
+			}
+			if title, indent := labelIn(line.Line); last == nil && (title != "" || labelUsed && line.Indent == 0) {
+				label, labelIndent, labelUsed = title, indent, false
+			}
+			if status, found := statusLine(line.Text); found && in.status == unknown && len(in.boxes) == 0 {
+				in.status = status
+			}
+		}
+	}
+	if n := len(doc.lines); n > 0 && doc.lines[n-1].Closer != "" && lastHiddenBox > doc.lines[n-1].OpenedAt {
+		cause := "this is never closed with " + doc.lines[n-1].Closer + ", so it hides the checkboxes after it"
+		return nil, text.ErrorAt(doc.lines[n-1].OpenedAt, cause)
+	}
+	for ; in != nil; in = in.parent {
+		in.end = len(doc.lines)
+	}
+	return doc, nil
+}
+
+// headingAt reads "## Title", a title that is underlined, and a bold line that names a task.
+func (doc *outline) headingAt(i int) (level int, title string) {
+	line := doc.lines[i]
+	if line.Kind != text.Prose || line.Text == "" || line.Indent > 3 {
+		return 0, ""
+	}
+	if level, title = text.Heading(line.Text); level > 0 {
+		return min(level, boldLevel-1), title
+	}
+	if _, listed := cutListMarker(line.Text); listed {
+		return 0, ""
+	}
+	if i+1 < len(doc.lines) && len(doc.lines[i+1].Text) >= 3 && (i == 0 || doc.lines[i-1].Text == "") {
+		for at, sign := range []string{"=", "-"} {
+			if strings.Trim(doc.lines[i+1].Text, sign) == "" {
+				return at + 1, line.Text
+			}
+		}
+	}
+	if bold, _ := cutStatus(line.Text); strings.HasPrefix(line.Text, "**") && isAllBold(bold) {
+		if r, _, name := roleOf(bold); r == task && name != "" {
+			return boldLevel, line.Text
+		}
+	}
+	return 0, ""
+}
+
+func isAllBold(title string) bool {
+	inner := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSuffix(title, ":"), "**"), "**")
+	return !strings.Contains(inner, "**")
+}
+
+// labelIn returns a line that can head the boxes after it, and the indentation that they must have.
+func labelIn(line text.Line) (label string, indent int) {
+	const longest = 80
+	title, listed := cutListMarker(line.Text)
+	switch bare := strings.TrimRight(title, "*_ "); {
+	case listed:
+		indent = line.Indent + 1
+	case !strings.HasSuffix(bare, ":") && !strings.HasSuffix(bare, "：") &&
+		(!strings.HasPrefix(title, "**") || !isAllBold(title)):
+		return "", 0
+	}
+	if len(title) > longest {
+		return "", 0
+	}
+	return strings.TrimRight(plain(title), ":： "), indent
+}
+
+func (doc *outline) addSection(level int, heading string, line int, in *section) *section {
+	for ; in.level >= level; in = in.parent {
+		in.end = line
+	}
+	s := &section{level: level, line: line, parent: in}
+	s.title, s.status = cutStatus(heading)
+	s.role, s.id, s.name = roleOf(s.title)
+	in.children, doc.sections = append(in.children, s), append(doc.sections, s)
+	return s
+}
+
+// addBox puts a box under its parent: the nearest that is indented less, or whose number its own extends.
+func (doc *outline) addBox(b, last *box, in *section) {
+	number, _ := cutBareID(strings.TrimLeft(b.title, `\* `))
+	depth := 0
+	for above := last; above != nil; above = above.parent {
+		own, _ := cutWord(plain(above.title))
+		indented := isIndented(doc.lines[b.line].Line, above.indent)
+		if b.parent == nil && (indented || strings.HasPrefix(number, strings.TrimSuffix(own, ".")+".")) {
+			b.parent = above
+		}
+		depth++
+	}
+	if depth >= deepestNesting && b.parent != nil {
+		b.parent = b.parent.parent
+	}
+	if b.parent != nil {
+		b.parent.children = append(b.parent.children, b)
+	}
+	b.section, doc.boxes = in, append(doc.boxes, b)
+	for ; in != nil; in = in.parent {
+		in.boxes = append(in.boxes, b)
+	}
+}
+
+// isIndented reports whether a line is nested in one with some indentation. One space more is a slip, and a tab is not.
+func isIndented(line text.Line, above int) bool {
+	return line.Indent > above+1 || line.Indent > above && strings.HasPrefix(line.Whole, "\t")
+}
+
+// family is a box and all that are nested in it.
+func (b *box) family() []*box {
+	all := []*box{b}
+	for _, child := range b.children {
+		all = append(all, child.family()...)
+	}
+	return all
+}
+
+// textEnd returns the index of the line that ends a section's own text.
+func (s *section) textEnd() int {
+	if len(s.children) > 0 {
+		return s.children[0].line
+	}
+	return s.end
+}
+
+// headings lists those of a section and the ones above it.
+func (s *section) headings() string {
+	var titles []string
+	for ; s.parent != nil; s = s.parent {
+		titles = slices.Insert(titles, 0, s.title)
+	}
+	return strings.Join(titles, " > ")
+}
+
+// textOf returns some lines as they are written, without their common indentation and without some that are hidden.
+func (doc *outline) textOf(from, to int, hidden map[int]bool) string {
+	var kept []text.MarkdownLine
+	indent := len(doc.content)
+	for i := from; i < to; i++ {
+		line := doc.lines[i]
+		if !hidden[i] && line.Kind != text.Comment && (line.Text != "" || len(kept) > 0) {
+			kept = append(kept, line)
+			if line.Text != "" {
+				indent = min(indent, len(line.Whole)-len(strings.TrimLeft(line.Whole, " \t")))
+			}
+		}
+	}
+	for len(kept) > 0 && strings.Trim(kept[len(kept)-1].Text, "-*_=") == "" {
+		kept = kept[:len(kept)-1]
+	}
+	lines := make([]string, len(kept))
+	for i, line := range kept {
+		lines[i] = line.Whole[min(indent, len(line.Whole)):]
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,38 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/text"
+)
+
+// readMarks settles what each box says, and reports whether the file is Kiro's.
+func (p *plan) readMarks(path string) (kiro bool) {
+	kiro = strings.Contains(path, "/.kiro/") || slices.ContainsFunc(p.boxes, func(b *box) bool { return b.optional }) ||
+		slices.ContainsFunc(p.lines, pointsToRequirements)
+	for i, b := range p.boxes {
+		if kiro && b.state == skipped {
+			b.state = started
+		}
+		if b.state == open && isStruck(b.title) {
+			b.state = skipped
+		}
+		if b.optional {
+			b.title = strings.TrimSpace(strings.TrimPrefix(b.title, `\`)[1:])
+		}
+		b.optional = b.optional || b.parent != nil && b.parent.optional
+		for line := b.line; b.optional && line < p.endOf(i, 1); line++ {
+			p.hidden[line] = true
+		}
+	}
+	return kiro
+}
+
+// pointsToRequirements is true for Kiro's "- _Requirements: 1.1_", in any language.
+func pointsToRequirements(line text.MarkdownLine) bool {
+	rest, _ := text.CutBullet(line.Text)
+	_, numbers, found := strings.Cut(strings.Replace(rest, "：", ":", 1), ":")
+	return found && line.Kind == text.Prose && strings.HasPrefix(rest, "_") && !strings.HasPrefix(rest, "__") &&
+		(strings.HasPrefix(rest, "_Requirements") || strings.Trim(numbers, digits+"., _") == "")
+}

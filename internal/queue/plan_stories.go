@@ -1,0 +1,74 @@
+package queue
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// findStories picks the outermost sections that are a story or a task.
+func (p *plan) findStories(within *section) {
+	for _, s := range within.children {
+		if p.isStory(s) {
+			p.stories[s] = true
+		} else {
+			p.findStories(s)
+		}
+	}
+}
+
+func (p *plan) isStory(s *section) bool {
+	alone := !slices.ContainsFunc(s.parent.children, func(other *section) bool { return other != s && other.id != "" })
+	holdsTasks := slices.ContainsFunc(s.children, func(child *section) bool { return child.role == task })
+	isTitle := s.level == 1 && len(s.parent.children) == 1 && len(s.children) > 0
+	onlyCriteria := len(s.boxes) > 0 && !slices.ContainsFunc(s.boxes, func(b *box) bool { return b.roleIn(s) == other })
+	switch {
+	case isTitle, s.role >= criteria, holdsTasks && (alone || s.role != task):
+		return false
+	case s.role == task || s.role == step && len(s.boxes) > 0:
+		// Boxes with ids of their own are tasks, and the heading only groups them.
+		return !slices.ContainsFunc(s.boxes, func(b *box) bool {
+			id := p.entryFor(b.title, 0).ID
+			return b.roleIn(s) == other && b.parent == nil && strings.HasPrefix(id, "T") && !strings.Contains(id, ".")
+		})
+	case !onlyCriteria || s.level == 1 && len(s.parent.children) == 1:
+		return false
+	}
+	// Whatever has acceptance criteria and nothing else is a story, unless they are those of stories within it.
+	hasOwn := func(b *box) bool {
+		return b.roleIn(s) == criteria && (b.section == s || b.section.outermostNote(s).parent == s)
+	}
+	isAcceptance := func(b *box) bool { return strings.HasPrefix(fold(cmp.Or(b.label, b.section.title)), "acceptance") }
+	return slices.ContainsFunc(s.boxes, hasOwn) && (s.id != "" || slices.ContainsFunc(s.boxes, isAcceptance))
+}
+
+// outermostNote returns the outermost section below top that makes this one's boxes no items, or else this one.
+func (s *section) outermostNote(top *section) *section {
+	found := s
+	for ; s != top; s = s.parent {
+		if s.role >= criteria {
+			found = s
+		}
+	}
+	return found
+}
+
+// roleIn says whether a box is a criterion, manual or unwanted, by its label and its headings below top.
+func (b *box) roleIn(top *section) role {
+	if r := roleOfWords(b.label); r != other {
+		return r
+	}
+	for s := b.section; s != top && s.parent != nil && s.role != task; s = s.parent {
+		if s.role >= criteria {
+			return s.role
+		}
+	}
+	return other
+}
+
+func (p *plan) storyAround(s *section) *section {
+	for s != nil && !p.stories[s] {
+		s = s.parent
+	}
+	return s
+}

@@ -1,0 +1,159 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"ralph-loop/internal/loop"
+)
+
+// What the words of a heading or a line say: its id, and the part that it plays in a plan.
+
+// entryFor makes an item of a line, with the id that it starts with.
+func (l *list) entryFor(title string, line int) entry {
+	item := loop.Item{Title: title}
+	if id, rest := cutMarkedID(title); id != "" {
+		item.ID, item.Title = id, rest
+	} else if id, rest := cutBareID(title); id != "" && l.structured {
+		item.ID, item.Title, item.ByWording = id, rest, true
+	}
+	if l.structured {
+		item.Line = line
+	}
+	return entry{Item: item}
+}
+
+func cutWord(s string) (first, rest string) {
+	if at := strings.IndexFunc(s, unicode.IsSpace); at >= 0 {
+		return s[:at], strings.TrimSpace(s[at:])
+	}
+	return s, ""
+}
+
+// cutMarkedID reads "US-1: text", "[US-1] text" and "**US-1** text".
+func cutMarkedID(title string) (id, rest string) {
+	first, rest := cutWord(strings.Trim(title, "~"))
+	id = strings.Trim(first, "*[]:")
+	number := strings.TrimLeft(id, capitals+"-")
+	if id != first && number != id && number != "" && strings.Trim(number, digits+".-") == "" && rest != "" {
+		return id, rest
+	}
+	return "", title
+}
+
+// cutBareID reads "T002 text" and "1.2 text". Such numbers change when a task is put in before them.
+func cutBareID(title string) (id, rest string) {
+	first, rest := cutWord(strings.Trim(title, "~"))
+	id = strings.Trim(first, "*.:")
+	number, lettered := strings.CutPrefix(id, "T")
+	if !isNumbering(number) || !lettered && !strings.Contains(number, ".") || rest == "" {
+		return "", title
+	}
+	if strings.HasPrefix(first, "**") && !strings.HasSuffix(strings.TrimRight(first, ".:"), "**") {
+		rest = "**" + rest
+	}
+	return id, rest
+}
+
+// isNumbering is true for "3", "1.2" and "2a".
+func isNumbering(s string) bool {
+	rest := strings.TrimLeft(s, digits+".")
+	isLetter := len(rest) == 1 && unicode.IsLetter(rune(rest[0]))
+	return s != "" && strings.ContainsAny(s[:1], digits) && (rest == "" || isLetter)
+}
+
+// plain is a title without its emphasis, and without the signs that it starts with.
+func plain(title string) string {
+	title = strings.NewReplacer("**", "", "__", "", "~~", "").Replace(title)
+	return strings.TrimSpace(strings.TrimLeftFunc(title, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}))
+}
+
+// role is the part that a heading plays.
+type role int
+
+const (
+	// other is a heading such as "High priority", and group one such as "Phase 2". Their boxes are items.
+	other role = iota
+	group
+	// numbered is "1.2 Lid", and step is "Step 2", or an id that may be no task's, such as "FR-2".
+	numbered
+	step
+	task
+	// The boxes under these are no items.
+	criteria
+	manual
+	unwanted
+)
+
+const (
+	taskWords = " task story userstory us iteration ticket issue bug t subtask " +
+		"任务 タスク tarea tarefa tâche aufgabe задача "
+	stepWords  = " step feature fix item "
+	groupWords = " phase stage milestone sprint epic wave week day tier part chunk batch priority release version " +
+		"p m v q e 阶段 フェーズ fase "
+)
+
+// roleOf reads a heading or a label. A task, a step, a group and a numbered heading have an id.
+func roleOf(heading string) (r role, id, rest string) {
+	heading = plain(heading)
+	if number, after := cutWord(heading); isNumbering(strings.TrimRight(number, ".):")) && after != "" {
+		if r, id, rest = roleOf(after); r != other {
+			return r, id, rest
+		}
+		return numbered, strings.TrimRight(number, ".):"), after
+	}
+	if word, id, rest := cutNumberedWord(heading); id != "" {
+		switch {
+		case among(groupWords, word) && (len(word) > 1 || !strings.Contains(id, "-") || word == "v" || word == "q"):
+			return group, id, rest
+		case among(taskWords, word):
+			return task, id, rest
+		case among(stepWords, word) || strings.Contains(id, "-") && id == strings.ToUpper(id) && rest != "":
+			return step, id, rest
+		}
+	}
+	return roleOfWords(heading), "", heading
+}
+
+// cutNumberedWord reads "Task 3: Lid", "User Story 2 - Lid" and "US-001 Lid". word is folded.
+func cutNumberedWord(heading string) (word, id, rest string) {
+	at := strings.IndexAny(heading, digits)
+	if at <= 0 || at > len("User Story #")+len("-FRONTEND") {
+		return "", "", heading
+	}
+	end := len(heading) - len(strings.TrimLeftFunc(heading[at:], func(r rune) bool {
+		return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-')
+	}))
+	// In "Task A1" and "US-UI-01" the first word says what it is.
+	word = fold(heading[:at])
+	if first, more, found := strings.Cut(strings.Replace(heading[:at], "-", " ", 1), " "); found &&
+		more == strings.ToUpper(more) {
+		word = fold(first)
+	}
+	return word, strings.TrimRight(heading[:end], ".-"), strings.TrimLeft(heading[end:], " \t:：.)]-–—")
+}
+
+func startsWithAny(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func roleOfWords(heading string) role {
+	name := fold(heading)
+	starts := func(prefixes ...string) bool { return startsWithAny(name, prefixes...) }
+	switch {
+	case name == "manual" || strings.Contains(strings.ToLower(heading), "(manual"),
+		starts("postcompletion", "manualtest", "manualverif", "manualvalid", "manualstep", "manualcheck", "manualqa",
+			"manualtask", "manualfollow", "manualaction", "manualsmoke", "manualaccept"):
+		return manual
+	case name == "acceptance" || starts("definitionofdone", "donewhen", "successmetrics"),
+		strings.HasSuffix(name, "criteria") && len(strings.Fields(heading)) <= 3 && !starts("verify", "check"),
+		starts("successcriteria", "acceptancecriteria", "验收标准", "成功标准", "受け入れ基準", "criteriosdeaceptaci"):
+		return criteria
+	case starts("outofscope", "nongoals", "notplanned", "wontdo"):
+		return unwanted
+	}
+	return other
+}

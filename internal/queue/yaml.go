@@ -1,0 +1,173 @@
+package queue
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/jsondoc"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+	"ralph-loop/internal/yamldoc"
+)
+
+var errNotInPlace = errors.New("its marks cannot be changed in place")
+
+// readYAML reads a task list by the rules for JSON, or a sprint's status file.
+func (l *list) readYAML(content string, encoding text.Encoding) error {
+	if len(content) > yamldoc.MaxSize {
+		return yamldoc.FaultAt(1, "a YAML list may have %d KB at most; split it, or use JSON", yamldoc.MaxSize>>10)
+	}
+	root, err := yamldoc.Parse(content)
+	if at := strings.Index(content, "\ndevelopment_status:"); err != nil && at >= 0 {
+		// BMAD's own header is often no valid YAML, since it has a path that starts with {project-root}.
+		root, err = yamldoc.Parse(strings.Repeat("\n", text.LineAt(content, at+1)-1) + content[at+1:])
+	}
+	if err != nil {
+		return err
+	}
+	var settingsFor func([]placedMark) []yamldoc.Setting
+	switch {
+	case root.Empty():
+		return text.ErrorAt(1, `it has no items; list them under "tasks:"`)
+	case valueOf(root, "looptarget", "workqueue", "mode") != nil && valueOf(root, "tasks") == nil:
+		return text.ErrorAt(1, "this is a loop plan, and no list of items; give it to --plan")
+	case valueOf(root, "developmentstatus") != nil:
+		settingsFor = l.readSprint(root)
+	default:
+		if settingsFor, err = l.readYAMLTasks(root); err != nil {
+			return err
+		}
+	}
+	l.rewrite = func(marks []placedMark) ([]byte, error) {
+		updated := yamldoc.Edit(content, settingsFor(marks))
+		if !l.holds(marks, updated) {
+			return nil, text.Hint(errNotInPlace, "Write each item as plain \"key: value\" lines, with no alias")
+		}
+		return encoding.Encode([]byte(updated)), nil
+	}
+	return nil
+}
+
+// holds reports whether an edited file has the same items, with the marks made and no others.
+func (l *list) holds(marks []placedMark, updated string) bool {
+	after := &list{structured: l.structured}
+	if after.readYAML(updated, text.Encoding{}) != nil {
+		return false
+	}
+	wanted := slices.Clone(l.entries)
+	for _, mark := range marks {
+		if mark.Done != nil && l.markable {
+			wanted[mark.index].Done = *mark.Done
+		}
+	}
+	same := func(a, b entry) bool { return a.Done == b.Done && a.Title == b.Title }
+	return slices.EqualFunc(wanted, after.entries, same)
+}
+
+// valueOf returns what a mapping has under one of some folded keys, or nil.
+func valueOf(mapping *yamldoc.Node, names ...string) *yamldoc.Node {
+	for _, pair := range mapping.Members() {
+		if slices.Contains(names, fold(pair.Key)) {
+			return pair
+		}
+	}
+	return nil
+}
+
+// readYAMLTasks reads the list as JSON. To mark it, it marks that JSON and sees what changed.
+func (l *list) readYAMLTasks(root *yamldoc.Node) (func([]placedMark) []yamldoc.Setting, error) {
+	doc, err := jsondoc.Parse([]byte(root.JSON()))
+	var elements []element
+	if err == nil {
+		elements, err = l.readDocument(doc)
+	}
+	if placed, ok := errors.AsType[*text.LineError](err); ok {
+		// The line is one of the JSON.
+		return nil, errors.New(strings.Replace(placed.Cause, `in a "userStories" array`, `under "tasks:"`, 1))
+	}
+	l.reading = "a YAML list" + l.reading
+	return func(marks []placedMark) []yamldoc.Setting {
+		marks = slices.DeleteFunc(slices.Clone(marks), func(m placedMark) bool { return m.Done == nil && !m.Unblock })
+		marked, err := jsondoc.Parse(markJSON(doc, elements, marks, "completed"))
+		if err != nil {
+			return nil
+		}
+		return differences(nil, root, marked.Root())
+	}, err
+}
+
+// differences adds the settings that would make a node equal to its marked JSON. YAML gets no notes.
+func differences(into []yamldoc.Setting, node *yamldoc.Node, value jsondoc.Value) []yamldoc.Setting {
+	for i, item := range value.Items() {
+		if i < len(node.Items) {
+			into = differences(into, node.Items[i], item)
+		}
+	}
+	pairs := node.Members()
+	for i, member := range value.Members() {
+		word := strings.Trim(member.Value.Raw(), `"`)
+		switch {
+		case fold(member.Key) == "notes":
+		case i < len(pairs) && (member.Value.IsObject() || member.Value.IsArray()):
+			into = differences(into, pairs[i], member.Value)
+		case i >= len(pairs) || member.Value.Raw() != pairs[i].JSON():
+			into = append(into, yamldoc.Setting{Mapping: node, Key: member.Key, Word: word})
+		}
+	}
+	return into
+}
+
+// readSprint reads BMAD's sprint-status.yaml, in which each story of an epic builds on the one before.
+func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setting {
+	l.markable, l.reading = true, "a BMAD sprint, with each epic's stories in order"
+	rows := valueOf(root, "developmentstatus")
+	folder := cmp.Or(valueOf(root, "storylocation").Single(), "this file's folder")
+	var places []yamldoc.Setting
+	epic, previous := "", ""
+	for _, row := range rows.Members() {
+		place, status := yamldoc.Setting{Mapping: rows, Key: row.Key}, row
+		if inner := valueOf(row, "status"); inner != nil {
+			place, status = yamldoc.Setting{Mapping: row, Key: inner.Key}, inner
+		}
+		said := stateOf(status.Text)
+		switch {
+		case strings.Contains(row.Key, "retrospective"):
+			l.leaveOut(loop.LeftOut{Why: "retrospectives"}, row.Key)
+			continue
+		case strings.HasPrefix(row.Key, "epic-"):
+			epic, previous = row.Key, ""
+			continue
+		case said == unknown:
+			l.warn(`%s has the unknown status %q, so it is not done; a finished story says "done"`,
+				row.Key, status.Text)
+		}
+		item := loop.Item{ID: row.Key, Title: row.Key, Headings: epic}
+		item.Description = "Its status is " + cmp.Or(status.Text, "not given") + ". The story is " + row.Key +
+			".md in " + folder + " or, until that is written, in the epics file."
+		setState(&item, said)
+		if previous != "" {
+			item.DependsOn = []string{previous}
+		}
+		if said != skipped {
+			previous = row.Key
+		}
+		l.entries, places = append(l.entries, entry{Item: item}), append(places, place)
+	}
+	return func(marks []placedMark) (settings []yamldoc.Setting) {
+		for _, mark := range marks {
+			place, e := places[mark.index], l.entries[mark.index]
+			switch {
+			case mark.Done != nil && *mark.Done && !e.Done:
+				place.Word = "done"
+			case mark.Done != nil && !*mark.Done && e.Done, mark.Unblock && e.Blocked:
+				place.Word = "in-progress"
+			}
+			if place.Word != "" && !slices.Contains(settings, place) {
+				settings = append(settings, place)
+			}
+		}
+		return settings
+	}
+}
