@@ -31,9 +31,14 @@ type Store struct {
 func At(root string) *Store { return &Store{Root: root} }
 
 // Path is the state file's.
-func (s *Store) Path() string { return filepath.Join(s.Root, folderName, stateName) }
+func (s *Store) Path() string { return filepath.Join(s.folder(), stateName) }
 
-func (s *Store) folder() string { return filepath.Join(s.Root, folderName) }
+func (s *Store) folder() string {
+	if w := s.Worktree(); w != nil {
+		return filepath.Join(w.Home, folderName)
+	}
+	return filepath.Join(s.Root, folderName)
+}
 
 // Find returns the nearest store at or above dir that has a state file, or nil.
 func Find(dir string) *Store {
@@ -51,7 +56,7 @@ func Around(dir, project string) []*Store {
 	var stores []*Store
 	consider := func(root string) {
 		listed := slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root })
-		if !listed && disk.Exists(filepath.Join(root, folderName)) {
+		if !listed && disk.Exists(At(root).folder()) {
 			stores = append(stores, At(root))
 		}
 	}

@@ -16,7 +16,9 @@ type command struct {
 	usage, about   string
 	// loopFlags adds all of a loop's flags to the help.
 	loopFlags bool
-	run       func(argv []string) error
+	// onLoop means that it is about a loop that exists, so --loop ID may say which.
+	onLoop bool
+	run    func(argv []string) error
 }
 
 func commands() []command {
@@ -35,20 +37,20 @@ func commands() []command {
 			usage: "TASK [flags] [-- HOST ARGS]", about: runHelp()},
 		{name: "merge", summary: "merge and check the results of run --shard", run: merge,
 			usage: "[BUNDLE...] [flags]", about: mergeHelp},
-		{name: "status", summary: "show where the loop stands", run: status,
+		{name: "status", summary: "show where the loop stands", run: status, onLoop: true,
 			usage: "[--json | --line | --watch]", about: statusHelp},
-		{name: "cancel", summary: "end the loop", run: cancel, about: cancelHelp},
-		{name: "pause", summary: "stop the loop for now", run: pause, about: pauseHelp},
-		{name: "resume", summary: "carry on with the same count", run: resume,
+		{name: "cancel", summary: "end the loop", run: cancel, onLoop: true, about: cancelHelp},
+		{name: "pause", summary: "stop the loop for now", run: pause, onLoop: true, about: pauseHelp},
+		{name: "resume", summary: "carry on with the same count", run: resume, onLoop: true,
 			usage: "[limits] [--session ID]", about: resumeHelp},
-		{name: "allow", summary: "approve commands and changed terms that wait", run: allow,
+		{name: "allow", summary: "approve commands and changed terms that wait", run: allow, onLoop: true,
 			usage: "[--yes]", about: allowHelp},
 
-		{group: "Look back", name: "log", summary: "list the passes", run: showLog,
+		{group: "Look back", name: "log", summary: "list the passes", run: showLog, onLoop: true,
 			usage: "[LOOP] [--json]", about: logHelp},
-		{name: "report", summary: "print the final report", run: showReport,
+		{name: "report", summary: "print the final report", run: showReport, onLoop: true,
 			usage: "[LOOP] [--html] [-o FILE] | --list", about: reportHelp},
-		{name: "rollback", summary: "restore the files as they were after a pass", run: rollback,
+		{name: "rollback", summary: "restore the files as they were after a pass", run: rollback, onLoop: true,
 			usage: "[PASS]", about: rollbackHelp},
 
 		{group: "Plan and script", name: "queue", summary: "show how a list of work is read", run: showQueue,

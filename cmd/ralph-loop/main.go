@@ -7,13 +7,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/term"
 
 	"ralph-loop/hook"
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/options"
 	_ "ralph-loop/internal/stack" // for start-up time
 	"ralph-loop/internal/text"
@@ -53,8 +51,11 @@ func dispatch(argv []string) int {
 	}
 
 	cmd, err := lookup(argv[0])
+	if argv = argv[1:]; err == nil && cmd.onLoop {
+		argv, err = pickLoop(argv)
+	}
 	if err == nil {
-		err = cmd.run(argv[1:])
+		err = cmd.run(argv)
 	}
 	if errors.Is(err, options.ErrHelp) {
 		err = help([]string{cmd.name})
@@ -113,13 +114,6 @@ func parseFlags(argv []string, maxWords int, define func(*flag.FlagSet)) ([]stri
 // oneSwitch defines the flags of a command that has only this one.
 func oneSwitch(name string, on *bool) func(*flag.FlagSet) {
 	return func(flags *flag.FlagSet) { flags.BoolVar(on, name, false, "") }
-}
-
-// caller is whoever runs this command.
-func caller() engine.Caller {
-	// A folder that has been deleted has no name, and no loop either.
-	dir, _ := filepath.Abs(".")
-	return engine.FromShell(dir)
 }
 
 // say prints text that ends in a newline.

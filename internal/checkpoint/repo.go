@@ -62,6 +62,12 @@ func Open(root string) (*Repo, error) {
 	return r, nil
 }
 
+// OfRemoved returns the checkpoints of a linked work tree that is gone, for reading alone.
+func (r Repo) OfRemoved(worktree string) *Repo {
+	r.store = storeOf(r.commonDir, worktree, r.prefix)
+	return &r
+}
+
 // onDisk returns where a root-relative path is.
 func (r *Repo) onDisk(path string) string { return filepath.Join(r.top, r.prefix, path) }
 

@@ -186,8 +186,12 @@ func (r *Repo) removeOrphanedStores() {
 			continue
 		}
 		orphan := store(filepath.Join(r.commonDir, storesFolder, e.Name()))
-		undos, err := orphan.all("*", undoPrefix+"*")
-		if err == nil && !slices.ContainsFunc(undos, Checkpoint.isYoungUndo) {
+		all, err := orphan.all("*", "*")
+		// The record of a loop outlives its own worktree.
+		isKept := func(c Checkpoint) bool {
+			return c.isYoungUndo() || strings.HasPrefix(worktree, "ralph-") && time.Since(c.saved) < undosKept
+		}
+		if err == nil && !slices.ContainsFunc(all, isKept) {
 			_ = os.RemoveAll(string(orphan))
 		}
 	}

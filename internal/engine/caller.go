@@ -28,12 +28,17 @@ type Caller struct {
 	path string
 	// from is the session whose shell that is, whichever owner it asks for.
 	from string
+	// picked is the store that Pick has chosen, or nil.
+	picked *state.Store
 	// Narrow, if set, may refuse or change a new loop once its terms are resolved.
 	Narrow func(*loop.State) error
 }
 
 // Store finds the caller's loop, as the hook would for their session. With none, it is the place for a new one.
 func (c Caller) Store() *state.Store {
+	if c.picked != nil {
+		return c.picked
+	}
 	asker := loop.Asker{Session: c.Owner.Session, Command: true}
 	found := Find(state.Around(c.Dir, c.Project), asker, nil)
 	if found.Store == nil || found.Recorded.Forgotten() && !found.Mine() {
@@ -47,7 +52,7 @@ func (c Caller) Store() *state.Store {
 func (c Caller) StoreToStart() *state.Store {
 	store := c.Store()
 	home, _ := os.UserHomeDir()
-	if s, err := store.Peek(); err == nil && !s.Status.Active() && (c.Project != "" || store.Root == home) {
+	if s, err := store.Peek(); err == nil && c.picked == nil && !s.Status.Active() && (c.Project != "" || store.Root == home) {
 		return state.At(state.RootOf(c.Dir, c.Project))
 	}
 	return store

@@ -58,7 +58,7 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 		if info, err := os.Stat(result.Log); err == nil {
 			logged += info.Size()
 		}
-		if relative, err := filepath.Rel(c.store.Root, result.Log); err == nil {
+		if relative, err := filepath.Rel(c.store.Root, result.Log); err == nil && filepath.IsLocal(relative) {
 			result.Log = filepath.ToSlash(relative)
 		}
 		checks[i] = result

@@ -50,6 +50,9 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 		return Result{}, err
 	}
 
+	judged := state.Messages{Pass: s.Pass + 1, Prompt: e.Prompt, Reply: e.Message}
+	defer func() { store.KeepMessages(s.ID, judged, result.sent()) }()
+
 	confirming := result.Broken != nil && result.State.Status.Active()
 	if confirming {
 		confirmRollback(ctx, store, &result, o.Room)
@@ -71,6 +74,14 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 	result.Prompt = ""
 	result.Notice = runEndActions(store, result.State, result.Record.Warnings...)
 	return result, nil
+}
+
+// sent is the next pass's prompt, as it is kept. A runner adds to it, and keeps that with the reply.
+func (r *Result) sent() state.Messages {
+	if r.State.Owner.Runner {
+		return state.Messages{}
+	}
+	return state.Messages{Pass: r.State.Pass + 1, Prompt: r.Prompt}
 }
 
 func (r *Result) warn(user string) { r.Record.Warnings = append(r.Record.Warnings, user) }

@@ -31,7 +31,7 @@ type Input struct {
 // long as the checks do. It gives up with ErrOvertaken, or with the cause of ctx's end.
 func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) (loop.Evidence, error) {
 	evidence := loop.Evidence{
-		Reply: reply.Read(input.Message, s.Terms), Used: input.Used,
+		Reply: reply.Read(input.Message, s.Terms), Used: input.Used, Message: input.Message,
 		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings, NoAgent: input.NoAgent,
 	}
 	if input.Reply != nil {

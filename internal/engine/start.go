@@ -27,10 +27,15 @@ type Started struct {
 
 // Begin starts a loop or resumes one, as the request asks.
 func Begin(ctx context.Context, c Caller, request options.Request) (Started, error) {
+	begin := Start
 	if request.Resume {
-		return Resume(ctx, c, request)
+		begin = Resume
 	}
-	return Start(ctx, c, request)
+	started, err := begin(ctx, c, request)
+	if s := started.State; err == nil {
+		started.Store.KeepMessages(s.ID, state.Messages{Pass: s.Pass + 1, Prompt: started.Prompt})
+	}
+	return started, err
 }
 
 // Start begins a loop, and archives the one before.

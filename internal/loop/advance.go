@@ -225,6 +225,12 @@ func (j *judgement) recordPass(decision Status, reason string) Record {
 	record, evidence, reply := j.record, j.evidence, j.evidence.Reply
 	record.Loop, record.Pass, record.At = j.ID, j.Pass, evidence.Now.UTC()
 	record.TreeBefore, record.TreeAfter = j.Progress.Tree, evidence.Checkpoint.Tree
+	if before, after := j.Progress.Last.Head, evidence.Checkpoint.Head; after != before && evidence.Rejected == "" {
+		record.HeadBefore, record.HeadAfter = before, after
+	}
+	if own := evidence.Own; own != nil {
+		record.Own = &Spend{own.Seconds, own.Plus(cmp.Or(evidence.Review, &Review{}).Used)}
+	}
 	record.FileCount = len(evidence.Changes)
 	record.Files = evidence.Changes[:min(record.FileCount, filesRecorded)]
 	record.Summary, record.Hypothesis = reply.Summary, reply.Hypothesis

@@ -22,7 +22,7 @@ func (s State) Commands() []string {
 		commands = append(commands, s.Terms.Review.Command)
 	}
 	seen := map[string]bool{"": true}
-	return slices.DeleteFunc(append(commands, s.Terms.OnPass, s.Terms.OnEnd), func(command string) bool {
+	return slices.DeleteFunc(append(commands, s.Terms.OnPass, s.Terms.OnPause, s.Terms.OnEnd), func(command string) bool {
 		repeated := seen[command]
 		seen[command] = true
 		return repeated

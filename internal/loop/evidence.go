@@ -7,8 +7,11 @@ type Evidence struct {
 	Now    time.Time
 	Reply  Reply
 	Checks []Check
-	// Used is what the pass spent that the meter has not counted yet.
+	// Used is what the pass spent that the meter has not counted yet. Own is as in Record.
 	Used Usage
+	Own  *Spend
+	// Message is the agent's last, and Prompt what it was sent, if that was more than the loop's own.
+	Message, Prompt string
 
 	// Checkpoint is the tree as the agent left it. Its Tree is empty if the tree could not be read.
 	Checkpoint Checkpoint

@@ -15,6 +15,9 @@ type Record struct {
 
 	TreeBefore string `json:"treeBefore,omitempty"`
 	TreeAfter  string `json:"treeAfter,omitempty"`
+	// HeadBefore and HeadAfter are the commits that git stood at, for a pass in which that changed.
+	HeadBefore string `json:"headBefore,omitempty"`
+	HeadAfter  string `json:"headAfter,omitempty"`
 	// Files lists the first of the FileCount files that changed.
 	Files     []Change `json:"files,omitempty"`
 	FileCount int      `json:"fileCount,omitempty"`
@@ -33,6 +36,8 @@ type Record struct {
 	// Used counts from the loop's start. Left has a key for each cap that is set.
 	Used Spend              `json:"used"`
 	Left map[string]float64 `json:"left,omitempty"`
+	// Own is what the pass itself used, where passes overlap. Elsewhere that is the growth of Used.
+	Own *Spend `json:"own,omitempty"`
 
 	// Review is how a reviewer judged the pass's claim, and Doubts are all that are open after the pass.
 	Review *Review `json:"review,omitempty"`

@@ -34,6 +34,7 @@ type State struct {
 	Meter    Meter    `json:"meter,omitzero"`
 	Progress Progress `json:"progress,omitzero"`
 	Work     Work     `json:"work,omitzero"`
+	Branch   Branch   `json:"branch,omitzero"`
 	// Protected maps each protected file to the hash that it had at the start.
 	Protected map[string]string `json:"protected,omitempty"`
 	Denied    []string          `json:"denied,omitempty"`
@@ -200,11 +201,14 @@ func (s *State) Restart(now time.Time) {
 // HasEvidence reports whether anything but the agent's word bears on the decision.
 func (t Terms) HasEvidence() bool {
 	return len(t.Verify)+len(t.Until)+len(t.Protect) > 0 ||
-		t.Criteria != nil || t.Score != nil || t.Queue != nil || t.Rollback || t.Hypothesis || t.Review != nil
+		t.Criteria != nil || t.Score != nil || t.Queue != nil || t.Rollback || t.Hypothesis || t.Review != nil ||
+		t.Branch != ""
 }
 
 // ComparesPasses reports whether the checks must run once before the first pass.
-func (t Terms) ComparesPasses() bool { return t.Score != nil || t.Queue != nil || t.Rollback }
+func (t Terms) ComparesPasses() bool {
+	return t.Score != nil || t.Queue != nil || t.Rollback || t.Branch != ""
+}
 
 // Patience is the number of passes allowed without progress, or 0 for any number.
 func (s State) Patience() int {

@@ -53,9 +53,13 @@ type Terms struct {
 	// Groups lists the item ids that may run side by side. Empty means any independent items.
 	Groups [][]string `json:"parallelGroups,omitempty"`
 
-	OnPass string `json:"onPass,omitempty"`
-	OnEnd  string `json:"onEnd,omitempty"`
-	Notify bool   `json:"notify,omitempty"`
+	// Branch is the one that the loop works on and commits to, or empty.
+	Branch string `json:"branch,omitempty"`
+
+	OnPass  string `json:"onPass,omitempty"`
+	OnPause string `json:"onPause,omitempty"`
+	OnEnd   string `json:"onEnd,omitempty"`
+	Notify  bool   `json:"notify,omitempty"`
 }
 
 // ScoreTerms hold their numbers as decimal text, so that comparisons are exact.

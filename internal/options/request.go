@@ -20,6 +20,9 @@ type Request struct {
 	MaxIterations                       *int
 	Criteria, Plan, Session             string
 	Replace, Resume, Status, Help, JSON bool
+	// These are for one call of run, and are not remembered.
+	Verbose, Worktree bool
+	Loop              string
 
 	// Notes say how text that could mean two things was read.
 	Notes []string

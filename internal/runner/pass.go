@@ -32,6 +32,10 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 	input.Patience = r.patience(s)
 	evidence, err := engine.Gather(ctx, r.Store, s, input)
 	evidence.DeniedWithNoChanges = turn.deniedWithNoChanges()
+	evidence.Prompt, evidence.Message = turn.prompt, turn.Message
+	if r.Parallel > 0 {
+		evidence.Own = &loop.Spend{Seconds: turn.took.Seconds(), Usage: turn.Usage}
+	}
 	return evidence, err
 }
 

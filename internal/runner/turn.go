@@ -31,6 +31,9 @@ type agentTurn struct {
 	host.Result
 	// NoChanges means that the host denied tools or the time ran out, and the agent had changed nothing.
 	NoChanges bool
+	// prompt is what it was sent, and took how long that lasted, waits included.
+	prompt string
+	took   time.Duration
 }
 
 func (t agentTurn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Denied) > 0 }
@@ -58,7 +61,8 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 				return agentTurn{}, r.outOfBudget()
 			}
 			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
-			return agentTurn{result, hindered && !touchedSince(job.Dir, began)}, r.keepConversation(result)
+			turn := agentTurn{result, hindered && !touchedSince(job.Dir, began), job.Prompt, time.Since(began)}
+			return turn, r.keepConversation(result)
 		}
 		waited += result.Waited
 		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)

@@ -1,0 +1,120 @@
+package state
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ralph-loop/internal/disk"
+)
+
+// A loop that runs in a worktree of its own has a home beside the pins, so that its record outlives the worktree:
+//
+//	loop-worktrees/PROJECT/NAME/origin.json   a Worktree
+//	loop-worktrees/PROJECT/NAME/.loophaus/    the record
+//	loop-worktrees/PROJECT/NAME/NAME/         the worktree, while it exists
+const (
+	worktreesFolder = "loop-worktrees"
+	originName      = "origin.json"
+)
+
+// Worktree says where a loop's own worktree is, and which checkout it was made from.
+type Worktree struct {
+	// Project is the project's root in the user's checkout, and Root the same folder in the worktree.
+	Project string `json:"project"`
+	Root    string `json:"root"`
+	Branch  string `json:"branch"`
+	// Home holds the record and the worktree.
+	Home string `json:"-"`
+}
+
+// Name is that of the worktree, in git too.
+func (w Worktree) Name() string { return filepath.Base(w.Home) }
+
+// Top is the worktree's own folder.
+func (w Worktree) Top() string { return filepath.Join(w.Home, w.Name()) }
+
+// Worktree returns the store's, or nil for a project in the user's own checkout.
+func (s *Store) Worktree() *Worktree {
+	const separator = string(filepath.Separator)
+	before, after, found := strings.Cut(s.Root, separator+worktreesFolder+separator)
+	if parts := strings.SplitN(after, separator, 3); found && len(parts) == 3 {
+		if w := readWorktree(filepath.Join(before, worktreesFolder, parts[0], parts[1])); w != nil && w.Root == s.Root {
+			return w
+		}
+	}
+	return nil
+}
+
+func readWorktree(home string) *Worktree {
+	w := Worktree{Home: home}
+	if data, err := disk.Read(filepath.Join(home, originName)); err != nil || json.Unmarshal(data, &w) != nil {
+		return nil
+	}
+	return &w
+}
+
+func (s *Store) worktreesFolder() string {
+	return filepath.Join(disk.RealPath(userFolder()), worktreesFolder, Hash([]byte(disk.RealPath(s.Root)))[:12])
+}
+
+// NewWorktree makes the home for a loop of this project. prefix leads from the top of a work tree to the project.
+func (s *Store) NewWorktree(branch, prefix string) (*Store, error) {
+	if userFolder() == "" {
+		return nil, noHome()
+	}
+	if err := os.MkdirAll(userFolder(), 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(s.worktreesFolder(), 0o700); err != nil {
+		return nil, err
+	}
+	home, err := os.MkdirTemp(s.worktreesFolder(), "ralph-")
+	if err != nil {
+		return nil, err
+	}
+	w := Worktree{Project: disk.RealPath(s.Root), Branch: branch, Home: home}
+	w.Root = filepath.Join(w.Top(), prefix)
+	data, err := json.Marshal(w)
+	if err != nil {
+		return nil, err
+	}
+	return At(w.Root), disk.Replace(filepath.Join(home, originName), data)
+}
+
+// Worktrees lists the stores of the project's loops that have, or had, a worktree of their own.
+func (s *Store) Worktrees() (stores []*Store) {
+	if userFolder() == "" {
+		return nil
+	}
+	homes, _ := os.ReadDir(s.worktreesFolder())
+	for _, home := range homes {
+		if w := readWorktree(filepath.Join(s.worktreesFolder(), home.Name())); w != nil {
+			stores = append(stores, At(w.Root))
+		}
+	}
+	return stores
+}
+
+// All lists the stores of every project in which this user has had a loop, and which is still there.
+func All() (stores []*Store) {
+	if userFolder() == "" {
+		return nil
+	}
+	names, _ := fs.Glob(os.DirFS(userFolder()), "*.jsonl")
+	for _, name := range names {
+		var found struct {
+			Root string `json:"root"`
+		}
+		if file, err := disk.Open(filepath.Join(userFolder(), name)); err == nil {
+			_ = json.NewDecoder(file).Decode(&found)
+			_ = file.Close()
+		}
+		if store := At(found.Root); found.Root != "" && (disk.Exists(found.Root) || store.Worktree() != nil) {
+			stores = append(stores, store)
+		}
+	}
+	return stores
+}
