@@ -17,8 +17,10 @@ type box struct {
 	line int
 	// optional means Kiro's "- [ ]*".
 	optional bool
-	state    state
-	section  *section
+	// group keeps the answer of isGroup, which each of its children asks for.
+	group   bool
+	state   state
+	section *section
 	// label is the line above it that serves as a heading, such as "**Acceptance criteria:**".
 	label    string
 	parent   *box
@@ -96,14 +98,14 @@ func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte
 
 // tickedSince returns the boxes that are some steps, with their parents, or all of them if it finds none.
 func tickedSince(boxes []*box, steps []string) (since []*box) {
-	titles := make([]string, len(boxes))
+	titles, left := make([]string, len(boxes)), map[*box]bool{}
 	for i, b := range boxes {
-		titles[i] = b.title
+		titles[i], left[b] = b.title, true
 	}
 	for _, i := range loop.Match(steps, titles) {
 		if i >= 0 && boxes[i].state == done {
-			for b := boxes[i]; b != nil && slices.Contains(boxes, b); b = b.parent {
-				since = append(since, b)
+			for b := boxes[i]; left[b]; b = b.parent {
+				since, left[b] = append(since, b), false
 			}
 		}
 	}

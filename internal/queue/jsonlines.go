@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,9 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
+
+// mostAncestors bounds the cost of a chain of parents, each of which adds to every issue below it.
+const mostAncestors = 100
 
 // isJSONLines reports whether content starts with two lines that are each a whole object.
 func isJSONLines(content string) bool {
@@ -52,7 +56,7 @@ func (l *list) readJSONLines(content string) error {
 	}
 	if slices.ContainsFunc(elements, func(e element) bool { return e.get("issuetype").Exists() || e.hasLinks() }) {
 		l.reading = "Beads issues" + marksInState + ", and an issue that is closed counts as marked"
-		l.followBeadsLinks(elements)
+		return l.followBeadsLinks(elements)
 	}
 	return nil
 }
@@ -79,7 +83,7 @@ func (o object) hasLinks() bool {
 }
 
 // followBeadsLinks keeps the links that block. An epic with children is no item: it stands for them.
-func (l *list) followBeadsLinks(elements []element) {
+func (l *list) followBeadsLinks(elements []element) error {
 	indexOf := map[string]int{}
 	for i, e := range l.entries {
 		indexOf[e.ID] = i
@@ -100,23 +104,39 @@ func (l *list) followBeadsLinks(elements []element) {
 		}
 	}
 	isGroup := func(i int) bool { return len(children[i]) > 0 && elements[i].text("issuetype") == "epic" }
+	inherited := map[int][]int{}
+	for at := range children {
+		inherited[at] = slices.DeleteFunc(slices.Clone(blockers[at]), func(other int) bool {
+			// An epic often waits for its own children, who must not wait for each other because of that.
+			above, has := parent[other]
+			return has && above == at
+		})
+	}
+	followed := 0
 	for i := range l.entries {
+		if isGroup(i) {
+			continue
+		}
 		e := &l.entries[i]
 		e.DependsOn = nil
-		family, waitsFor := map[int]bool{}, blockers[i]
+		family, waitsFor := map[int]bool{}, slices.Clone(blockers[i])
+		var headings []string
 		for at, ok := i, true; ok && !family[at]; at, ok = parent[at] {
-			family[at] = true
-			if above := l.entries[at]; at != i {
-				e.Headings = strings.TrimSuffix(above.Title+" > "+e.Headings, " > ")
+			if family[at] = true; len(family) > mostAncestors+1 {
+				return text.Error(fmt.Sprintf("%s is nested in more than %d issues", e.ID, mostAncestors),
+					`Put issues in order with links of the type "blocks"`)
+			}
+			if above := &l.entries[at]; at != i {
+				headings, waitsFor = append(headings, above.Title), append(waitsFor, inherited[at]...)
 				e.Skipped = e.Skipped || above.Skipped && !e.Done
-				waitsFor = slices.Concat(waitsFor, slices.DeleteFunc(slices.Clone(blockers[at]), func(other int) bool {
-					// An epic often waits for its own children, who must not wait for each other because of that.
-					above, has := parent[other]
-					return has && above == at
-				}))
 			}
 		}
+		slices.Reverse(headings)
+		e.Headings = strings.Join(headings, " > ")
 		for waitsFor = slices.Concat(waitsFor, children[i]); len(waitsFor) > 0; waitsFor = waitsFor[1:] {
+			if followed++; followed > maxDependencies {
+				return text.Error(tooManyDependencies, "Split the list")
+			}
 			switch other := waitsFor[0]; {
 			case family[other]:
 			case !isGroup(other):
@@ -136,4 +156,5 @@ func (l *list) followBeadsLinks(elements []element) {
 		}
 	}
 	l.entries = kept
+	return nil
 }

@@ -29,6 +29,8 @@ type section struct {
 	parent    *section
 	children  []*section
 	boxes     []*box
+	// withID is how many of its children have an id.
+	withID int
 }
 
 const (
@@ -62,7 +64,7 @@ func readOutline(content string, encoding text.Encoding, structured bool) (*outl
 			if b != nil {
 				lastHiddenBox = line.Number
 			}
-		case len(doc.boxes)+len(doc.sections) > maxItems && (b != nil || level > 0):
+		case b != nil && len(doc.boxes) == maxItems, level > 0 && len(doc.sections) > maxItems:
 			return nil, errTooMany(line.Number)
 		case b != nil && b.title != "":
 			if b.indent < labelIndent {
@@ -151,6 +153,9 @@ func (doc *outline) addSection(level int, heading string, line int, in *section)
 	s := &section{level: level, line: line, parent: in}
 	s.title, s.status = cutStatus(heading)
 	s.role, s.id, s.name = roleOf(s.title)
+	if s.id != "" {
+		in.withID++
+	}
 	in.children, doc.sections = append(in.children, s), append(doc.sections, s)
 	return s
 }

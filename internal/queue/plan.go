@@ -90,7 +90,7 @@ func (p *plan) addItems(all bool) {
 		r, id, _ := roleOf(b.title)
 		story, kind := storyByID[fold(id)], b.roleIn(nil)
 		switch {
-		case p.storyAround(b.section) != nil || b.parent != nil && !b.parent.isGroup() || b.isGroup():
+		case p.storyAround(b.section) != nil || b.parent != nil && !b.parent.group || b.group:
 		case isPlaceholder(b.title) && len(p.boxes) > 1:
 		case !all && kind == other && len(p.stories) > 0 && isFinalCheck(b.section.title):
 			p.setAside(b, criteria)
@@ -143,7 +143,7 @@ type item struct {
 
 // isGroup is true for a box such as "Phase 2", whose children are the items.
 func (b *box) isGroup() bool {
-	if len(b.children) == 0 || b.parent != nil && !b.parent.isGroup() {
+	if len(b.children) == 0 || b.parent != nil && !b.parent.group {
 		return false
 	}
 	r, id, _ := roleOf(b.title)

@@ -22,8 +22,11 @@ func (p *plan) readMarks(path string) (kiro bool) {
 			b.title = strings.TrimSpace(strings.TrimPrefix(b.title, `\`)[1:])
 		}
 		b.optional = b.optional || b.parent != nil && b.parent.optional
-		for line := b.line; b.optional && line < p.endOf(i, 1); line++ {
-			p.hidden[line] = true
+		b.group = b.isGroup()
+		if b.optional {
+			for line, end := b.line, p.endOf(i, 1); line < end; line++ {
+				p.hidden[line] = true
+			}
 		}
 	}
 	return kiro

@@ -18,12 +18,11 @@ func (p *plan) findStories(within *section) {
 }
 
 func (p *plan) isStory(s *section) bool {
-	alone := !slices.ContainsFunc(s.parent.children, func(other *section) bool { return other != s && other.id != "" })
 	holdsTasks := slices.ContainsFunc(s.children, func(child *section) bool { return child.role == task })
 	isTitle := s.level == 1 && len(s.parent.children) == 1 && len(s.children) > 0
 	onlyCriteria := len(s.boxes) > 0 && !slices.ContainsFunc(s.boxes, func(b *box) bool { return b.roleIn(s) == other })
 	switch {
-	case isTitle, s.role >= criteria, holdsTasks && (alone || s.role != task):
+	case isTitle, s.role >= criteria, holdsTasks && (s.role != task || s.parent.withID == 1):
 		return false
 	case s.role == task || s.role == step && len(s.boxes) > 0:
 		// Boxes with ids of their own are tasks, and the heading only groups them.

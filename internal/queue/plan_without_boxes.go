@@ -88,11 +88,12 @@ func (doc *outline) isOnlyJSON() bool { return len(doc.sections) == 1 && holdsJS
 func (doc *outline) taskSections() []*section {
 	inGroup := func(s *section) bool { return s.parent.role == group }
 	hasStatus := func(s *section) bool { return s.status != unknown }
-	amongStatuses := func(s *section) bool { return s.id != "" && slices.ContainsFunc(s.parent.children, hasStatus) }
+	holdsStatus := doc.parentsOf(hasStatus)
+	amongStatuses := func(s *section) bool { return s.id != "" && holdsStatus[s.parent] }
 	// Whole sections are moved under a heading such as "Completed".
-	isForFinished := func(s *section) bool {
-		return s.inheritedStatus() == done && s.status == unknown && len(s.children) > 0
-	}
+	holdsFinished := doc.parentsOf(func(s *section) bool {
+		return len(s.children) > 0 && s.status == unknown && s.inheritedStatus() == done
+	})
 	isPart := func(s *section) bool {
 		return s.role == step && !strings.Contains(s.id, "-") || (s.role == numbered || s.role == step) &&
 			(inGroup(s) || amongStatuses(s))
@@ -100,10 +101,8 @@ func (doc *outline) taskSections() []*section {
 	for _, isTask := range []func(*section) bool{
 		func(s *section) bool { return s.role == task },
 		func(s *section) bool { return isPart(s) || s.role == group && !slices.ContainsFunc(s.children, isPart) },
-		func(s *section) bool {
-			return s.parent.level > 1 && slices.ContainsFunc(s.parent.parent.children, isForFinished)
-		},
-		func(s *section) bool { return hasStatus(s) && !slices.ContainsFunc(s.children, hasStatus) },
+		func(s *section) bool { return s.parent.level > 1 && holdsFinished[s.parent.parent] },
+		func(s *section) bool { return hasStatus(s) && !holdsStatus[s] },
 	} {
 		var found []*section
 		var visit func(*section)
@@ -122,6 +121,17 @@ func (doc *outline) taskSections() []*section {
 		}
 	}
 	return nil
+}
+
+// parentsOf returns the sections that have a child of some kind, so that no section has to search its siblings.
+func (doc *outline) parentsOf(is func(*section) bool) map[*section]bool {
+	parents := map[*section]bool{}
+	for _, s := range doc.sections[1:] {
+		if is(s) {
+			parents[s.parent] = true
+		}
+	}
+	return parents
 }
 
 // bullet is a line of a list that is not nested in another, with what it says of itself.

@@ -65,7 +65,13 @@ func isNumbering(s string) bool {
 
 // plain is a title without its emphasis, and without the signs that it starts with.
 func plain(title string) string {
-	title = strings.NewReplacer("**", "", "__", "", "~~", "").Replace(title)
+	for _, emphasis := range []string{"**", "__", "~~"} {
+		title = strings.ReplaceAll(title, emphasis, "")
+	}
+	return withoutSigns(title)
+}
+
+func withoutSigns(title string) string {
 	return strings.TrimSpace(strings.TrimLeftFunc(title, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}))
@@ -99,11 +105,13 @@ const (
 // roleOf reads a heading or a label. A task, a step, a group and a numbered heading have an id.
 func roleOf(heading string) (r role, id, rest string) {
 	heading = plain(heading)
-	if number, after := cutWord(heading); isNumbering(strings.TrimRight(number, ".):")) && after != "" {
-		if r, id, rest = roleOf(after); r != other {
-			return r, id, rest
+	var number, name string
+	for {
+		first, after := cutWord(heading)
+		if first = strings.TrimRight(first, ".):"); !isNumbering(first) || after == "" {
+			break
 		}
-		return numbered, strings.TrimRight(number, ".):"), after
+		number, name, heading = first, after, withoutSigns(after)
 	}
 	if word, id, rest := cutNumberedWord(heading); id != "" {
 		switch {
@@ -115,7 +123,10 @@ func roleOf(heading string) (r role, id, rest string) {
 			return step, id, rest
 		}
 	}
-	return roleOfWords(heading), "", heading
+	if r = roleOfWords(heading); r == other && number != "" {
+		return numbered, number, name
+	}
+	return r, "", heading
 }
 
 // cutNumberedWord reads "Task 3: Lid", "User Story 2 - Lid" and "US-001 Lid". word is folded.

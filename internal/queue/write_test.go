@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/yamldoc"
 )
 
 func write(root string, source loop.QueueSource, marks []loop.Mark) error {
@@ -57,9 +58,16 @@ func TestWrite(t *testing.T) {
 		{"q.yaml", finish, "tasks:\n- {title: A}", "tasks:\n- {completed: true, title: A}"},
 		{"q.yaml", finish, "tasks:\n- title: A\n  status:\n", "tasks:\n- title: A\n  status: done\n"},
 		{"q.yaml", reopen, "tasks:\n- title: A\n  status: 'done'\n- title: B\n  status: todo", "tasks:\n- title: A\n  status: 'todo'\n- title: B\n  status: todo"},
+		{"q.yaml", finish, "- description: |\n    desc\n", "- completed: true\n  description: |\n    desc\n"},
+		{"q.yaml", finish, "- title: A\n  done: # false\n    false\n", "- title: A\n  done: # false\n    true\n"},
+		{"q.yaml", finish, "tasks: [{\n  title: A\n  }]", "tasks: [{\n  completed: true, title: A\n  }]"},
+		{"q.yaml", finish, "[{\n \"title\": \"A\"\n}]", "[{\n \"completed\": true, \"title\": \"A\"\n}]"},
+		{"q.yaml", unblock, "- title: A\n  blocked: no key\n", "- title: A\n  blocked: false # was: no key\n"},
 		{"q.yaml", note, "tasks:\n- title: A\n", "tasks:\n- title: A\n"},
 		{"q.yaml", finish, "at: {root}/x\ndevelopment_status:\n  epic-1: backlog\n  1-1-a: review # b\n", "at: {root}/x\ndevelopment_status:\n  epic-1: backlog\n  1-1-a: done # b\n"},
 		{"q.yaml", reopen, "development_status:\n  1-1-done: done\n", "development_status:\n  1-1-done: in-progress\n"},
+		{"q.yaml", finish, "development_status:\n  1-a:\n    by: me",
+			"development_status:\n  1-a:\n    by: me\n    status: done"},
 		{"q.txt", finish, "one\n", "one\n"},
 	} {
 		root, source := save(t, test.file, test.before)
@@ -85,6 +93,20 @@ func TestABrokenFileIsNotWritten(t *testing.T) {
 	}
 }
 
+func TestYAMLThatAMarkWouldDamageIsNotWritten(t *testing.T) {
+	for content, cause := range map[string]string{
+		"- title: A\n  done: &no false\n  deploy: *no\n":          "cannot be changed in place",
+		"- title: A\n#" + strings.Repeat("-", yamldoc.MaxSize-20): "past the 256 KB",
+	} {
+		root, source := save(t, "q.yaml", content)
+		err := write(root, source, []loop.Mark{{Key: fingerprint("A"), Done: new(true)}})
+		got, _ := os.ReadFile(filepath.Join(root, "q.yaml"))
+		if !strings.Contains(fmt.Sprint(err), cause) || string(got) != content {
+			t.Errorf("got %.80q, %v; want %s", got, err, cause)
+		}
+	}
+}
+
 // FuzzMarks checks that whatever can be read can be marked and reopened, and keeps its items and keys.
 func FuzzMarks(f *testing.F) {
 	samples, err := filepath.Glob("testdata/plans/*.json")
@@ -101,6 +123,7 @@ func FuzzMarks(f *testing.F) {
 	}
 	f.Add([]byte("- [ ] A-1: one\r\n  text\n```\n- [x] no\n```\n1. [-] two\n"), uint8(4))
 	f.Add([]byte("one\ntwo"), uint8(0))
+	f.Add([]byte("d: &d {done: no}\ntasks:\n- <<: *d\n  title: |\n    A\n- {id: b, status: 'todo'} # c\n"), uint8(2))
 	f.Fuzz(func(t *testing.T, raw []byte, kind uint8) {
 		read := func(content []byte) (*list, error) {
 			found := &list{structured: kind&4 == 0}
@@ -115,6 +138,23 @@ func FuzzMarks(f *testing.F) {
 		first, err := found.link()
 		if err != nil || !first.Markable || found.rewrite == nil {
 			return
+		}
+		if len(first.Items) > 1 {
+			// A mark for one item says nothing of the others. The rewrite below needs a reading of its own.
+			one, _ := read(raw)
+			index := int(kind/8) % len(first.Items)
+			marked, err := one.rewrite([]placedMark{{Mark: loop.Mark{Done: new(true)}, index: index}})
+			if err == nil {
+				if one, err = read(marked); err != nil || len(one.entries) != len(first.Items) {
+					t.Fatalf("%q became %q: %v", raw, marked, err)
+				}
+				for i, e := range one.entries {
+					was := first.Items[i]
+					if e.Key != was.Key || i != index && (e.Done != was.Done || e.Skipped != was.Skipped) {
+						t.Fatalf("%q became %q, where item %d is %+v", raw, marked, i, e)
+					}
+				}
+			}
 		}
 		for _, done := range []bool{true, false} {
 			var marks []placedMark

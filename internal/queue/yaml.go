@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,17 +17,26 @@ var errNotInPlace = errors.New("its marks cannot be changed in place")
 
 // readYAML reads a task list by the rules for JSON, or a sprint's status file.
 func (l *list) readYAML(content string, encoding text.Encoding) error {
+	root, err := parseYAML(content)
+	if err != nil {
+		return err
+	}
+	return l.readYAMLRoot(root, content, encoding)
+}
+
+func parseYAML(content string) (*yamldoc.Node, error) {
 	if len(content) > yamldoc.MaxSize {
-		return yamldoc.FaultAt(1, "a YAML list may have %d KB at most; split it, or use JSON", yamldoc.MaxSize>>10)
+		return nil, yamldoc.FaultAt(1, "a YAML list may have %d KB at most; split it, or use JSON", yamldoc.MaxSize>>10)
 	}
 	root, err := yamldoc.Parse(content)
 	if at := strings.Index(content, "\ndevelopment_status:"); err != nil && at >= 0 {
 		// BMAD's own header is often no valid YAML, since it has a path that starts with {project-root}.
-		root, err = yamldoc.Parse(strings.Repeat("\n", text.LineAt(content, at+1)-1) + content[at+1:])
+		return yamldoc.Parse(strings.Repeat("\n", text.LineAt(content, at+1)-1) + content[at+1:])
 	}
-	if err != nil {
-		return err
-	}
+	return root, err
+}
+
+func (l *list) readYAMLRoot(root *yamldoc.Node, content string, encoding text.Encoding) (err error) {
 	var settingsFor func([]placedMark) []yamldoc.Setting
 	switch {
 	case root.Empty():
@@ -41,8 +51,14 @@ func (l *list) readYAML(content string, encoding text.Encoding) error {
 		}
 	}
 	l.rewrite = func(marks []placedMark) ([]byte, error) {
-		updated := yamldoc.Edit(content, settingsFor(marks))
-		if !l.holds(marks, updated) {
+		settings := settingsFor(marks)
+		updated := yamldoc.Edit(content, settings)
+		if len(updated) > yamldoc.MaxSize {
+			return nil, text.Error(fmt.Sprintf("its marks would take it past the %d KB that a YAML list may have",
+				yamldoc.MaxSize>>10), "Split it, or use JSON")
+		}
+		after, err := parseYAML(updated)
+		if err != nil || !yamldoc.Made(settings, root, after) || !l.holds(marks, after) {
 			return nil, text.Hint(errNotInPlace, "Write each item as plain \"key: value\" lines, with no alias")
 		}
 		return encoding.Encode([]byte(updated)), nil
@@ -51,9 +67,9 @@ func (l *list) readYAML(content string, encoding text.Encoding) error {
 }
 
 // holds reports whether an edited file has the same items, with the marks made and no others.
-func (l *list) holds(marks []placedMark, updated string) bool {
+func (l *list) holds(marks []placedMark, updated *yamldoc.Node) bool {
 	after := &list{structured: l.structured}
-	if after.readYAML(updated, text.Encoding{}) != nil {
+	if after.readYAMLRoot(updated, "", text.Encoding{}) != nil {
 		return false
 	}
 	wanted := slices.Clone(l.entries)
@@ -113,7 +129,13 @@ func differences(into []yamldoc.Setting, node *yamldoc.Node, value jsondoc.Value
 		case i < len(pairs) && (member.Value.IsObject() || member.Value.IsArray()):
 			into = differences(into, pairs[i], member.Value)
 		case i >= len(pairs) || member.Value.Raw() != pairs[i].JSON():
-			into = append(into, yamldoc.Setting{Mapping: node, Key: member.Key, Word: word})
+			setting := yamldoc.Setting{Mapping: node, Key: member.Key, Word: word}
+			kind := kindOfMarker(fold(member.Key))
+			if i < len(pairs) && (kind == blockFlag || kind == skipFlag) && stateOf(pairs[i].Text) == unknown {
+				// The user's reason, which JSON keeps as a note.
+				setting.Remark = "was: " + strings.Join(strings.Fields(pairs[i].Text), " ")
+			}
+			into = append(into, setting)
 		}
 	}
 	return into
@@ -130,6 +152,8 @@ func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setti
 		place, status := yamldoc.Setting{Mapping: rows, Key: row.Key}, row
 		if inner := valueOf(row, "status"); inner != nil {
 			place, status = yamldoc.Setting{Mapping: row, Key: inner.Key}, inner
+		} else if row.IsMapping() {
+			place = yamldoc.Setting{Mapping: row, Key: "status"}
 		}
 		said := stateOf(status.Text)
 		switch {
@@ -156,6 +180,7 @@ func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setti
 		l.entries, places = append(l.entries, entry{Item: item}), append(places, place)
 	}
 	return func(marks []placedMark) (settings []yamldoc.Setting) {
+		made := map[yamldoc.Setting]bool{}
 		for _, mark := range marks {
 			place, e := places[mark.index], l.entries[mark.index]
 			switch {
@@ -164,8 +189,8 @@ func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setti
 			case mark.Done != nil && !*mark.Done && e.Done, mark.Unblock && e.Blocked:
 				place.Word = "in-progress"
 			}
-			if place.Word != "" && !slices.Contains(settings, place) {
-				settings = append(settings, place)
+			if place.Word != "" && !made[place] {
+				settings, made[place] = append(settings, place), true
 			}
 		}
 		return settings

@@ -12,40 +12,65 @@ import (
 type Setting struct {
 	Mapping   *Node
 	Key, Word string
+	// Remark is one line, to be put as a comment beside a value that is replaced.
+	Remark string
 }
 
 // Edit returns the content that some nodes were parsed from, with settings made. Aliases can make a value
-// impossible to set in place, so the caller reads the result again.
+// impossible to set in place, so the caller checks the result with Made.
 func Edit(content string, settings []Setting) string {
 	type splice struct {
 		from, to int
 		with     string
 	}
 	lines := slices.Collect(text.Lines(content))
+	// One line can hold a whole list, so its columns are counted once.
+	columns := map[int][]int{}
 	// offsetOf returns where a pair's key starts, and its line.
 	offsetOf := func(pair *Node) (int, text.Line) {
 		line := lines[min(pair.Line, len(lines))-1]
-		runes := []rune(line.Whole)
-		return line.Start + len(string(runes[:max(min(pair.Column-1, len(runes)), 0)])), line
+		starts := columns[line.Start]
+		if starts == nil {
+			for at := range line.Whole + " " {
+				starts = append(starts, at)
+			}
+			columns[line.Start] = starts
+		}
+		return line.Start + starts[max(min(pair.Column, len(starts))-1, 0)], line
 	}
+	byKey := map[*Node]map[string]*Node{}
 	lineEnd := cmp.Or(text.LineEnd(content[len(lines[0].Whole):]), "\n")
 	var splices []splice
 	for _, s := range settings {
 		pairs := s.Mapping.Pairs
-		if i := slices.IndexFunc(pairs, func(pair *Node) bool { return pair.Key == s.Key }); i >= 0 {
-			key, line := offsetOf(pairs[i])
-			from, to, word := replacement(content[key:line.Start+len(line.Whole)], pairs[i].Text, s.Word)
+		if byKey[s.Mapping] == nil {
+			byKey[s.Mapping] = map[string]*Node{}
+			for _, pair := range slices.Backward(pairs) {
+				byKey[s.Mapping][pair.Key] = pair
+			}
+		}
+		if old := byKey[s.Mapping][s.Key]; old != nil {
+			key, line := offsetOf(old)
+			from, to, word := replacement(content[key:], old.Text, s.Word)
 			splices = append(splices, splice{key + from, key + to, word})
+			if end := line.Start + len(line.Whole); s.Remark != "" {
+				splices = append(splices, splice{end, end, " # " + s.Remark})
+			}
 		} else if len(pairs) > 0 {
 			first, line := offsetOf(pairs[0])
 			before, pair := content[line.Start:first], s.Key+": "+s.Word
-			nextLine, end := lineEnd+strings.Repeat(" ", len(before)), line.Start+len(line.Whole)
-			switch {
-			case strings.Contains(before, "{"):
+			if s.Mapping.flow {
+				if strings.HasPrefix(content[first:], `"`) {
+					// JSON stays JSON.
+					pair = `"` + s.Key + `": ` + s.Word
+				}
 				splices = append(splices, splice{first, first, pair + ", "})
-			case pairs[0].Text != "" && strings.Contains(content[first:end], pairs[0].Text):
+				continue
+			}
+			nextLine, end := lineEnd+strings.Repeat(" ", len(before)), line.Start+len(line.Whole)
+			if valueIn(content[first:end], pairs[0].Text) >= 0 {
 				splices = append(splices, splice{end, end, nextLine + pair})
-			default:
+			} else {
 				splices = append(splices, splice{first, first, pair + nextLine})
 			}
 		}
@@ -62,12 +87,26 @@ func Edit(content string, settings []Setting) string {
 	return out.String() + content[copied:]
 }
 
-// replacement finds the old value in a line that starts at its key. Quotes and comments around it stay.
-func replacement(pair, old, word string) (from, to int, with string) {
-	colon := strings.IndexByte(pair, ':') + 1
-	if at := strings.Index(pair[colon:], old); old != "" && at >= 0 {
-		return colon + at, colon + at + len(old), word
+// valueIn returns where a value is in some text that starts at its key, or -1 if it is not written on one line.
+func valueIn(pair, value string) int {
+	_, rest, _ := strings.Cut(pair, ":")
+	for rest = strings.TrimLeft(rest, " \t\r\n"); strings.HasPrefix(rest, "#"); {
+		rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\r' && r != '\n' })
+		rest = strings.TrimLeft(rest, " \t\r\n")
 	}
+	at := strings.Index(rest, value)
+	if value == "" || at < 0 || strings.ContainsAny(rest[:at], "#\r\n") {
+		return -1
+	}
+	return len(pair) - len(rest) + at
+}
+
+// replacement finds the old value in some text that starts at its key. Quotes and comments around it stay.
+func replacement(pair, old, word string) (from, to int, with string) {
+	if at := valueIn(pair, old); at >= 0 {
+		return at, at + len(old), word
+	}
+	colon := strings.IndexByte(pair, ':') + 1
 	value := strings.TrimLeft(pair[colon:], " \t")
 	for _, nothing := range []string{"null", "~", `""`, "''"} {
 		if strings.HasPrefix(value, nothing) {
@@ -75,4 +114,24 @@ func replacement(pair, old, word string) (from, to int, with string) {
 		}
 	}
 	return colon, colon, " " + word
+}
+
+// Made reports whether after is before with some settings made, and with no other value changed.
+func Made(settings []Setting, before, after *Node) bool {
+	words := map[*Node]map[string]string{}
+	for _, s := range settings {
+		if words[s.Mapping] == nil {
+			words[s.Mapping] = map[string]string{}
+		}
+		words[s.Mapping][s.Key] = s.Word
+	}
+	var same func(a, b *Node) bool
+	same = func(a, b *Node) bool {
+		isSet := func(pair *Node) bool { _, set := words[a][pair.Key]; return set }
+		isWrong := func(pair *Node) bool { return isSet(pair) && pair.Text != words[a][pair.Key] }
+		return a.Key == b.Key && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, same) &&
+			!slices.ContainsFunc(b.Pairs, isWrong) &&
+			slices.EqualFunc(slices.DeleteFunc(a.Members(), isSet), slices.DeleteFunc(b.Members(), isSet), same)
+	}
+	return before != nil && after != nil && same(before, after)
 }

@@ -21,6 +21,8 @@ type Node struct {
 	Items, Pairs []*Node
 	// merged are the pairs that came from a "<<" key, which the mapping's own override.
 	merged []*Node
+	// flow means a mapping in braces.
+	flow bool
 	// weight is roughly the node's size with its aliases written out.
 	weight int
 }

@@ -98,6 +98,7 @@ func (c converter) convert(from ast.Node) (*Node, error) {
 	switch from := from.(type) {
 	case *ast.NullNode, *ast.CommentGroupNode:
 	case *ast.MappingNode:
+		n.flow = from.IsFlowStyle
 		for _, pair := range from.Values {
 			if err = c.addPair(n, pair); err != nil {
 				break
