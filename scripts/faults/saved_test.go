@@ -32,6 +32,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{name: "plan.yaml", args: []string{"--plan"}, text: "# mine\nLoop_Target: task.txt\n\nmode: refinement\ndesired_output: 水壶\ndesired_result: clean\n" +
 			"progress_metric: {command: echo 1,}\nacceptance_threshold: \"9\"\nbudgets: {maximum_outer_iterations: \"20\"}\nrollback: \"true\"\n"},
 		{name: "TODO.md", text: "# Mine\n\n- [ ] K-1: Descale\n\n- [ ] K-2: Rinse the 水壶\n", args: []string{"--queue"}, open: "[ ]", done: "[x]"},
+		{name: "plan.md", args: []string{"--queue"}, open: "[ ]", done: "[x]",
+			text: "# Mine\n\n### K-1: Descale\n- [ ] soak\n\n### K-2: Rinse\nThe 水壶.\n- [ ] pour\n\t- [ ] twice\n"},
+		{name: "headings.md", args: []string{"--queue"},
+			text: "# Mine\n\n### K-1: Descale\nStatus: todo\n\n### K-2: Rinse\nStatus: todo\n\nThe 水壶.\n"},
+		{name: "tasks.yaml", args: []string{"--queue"}, open: "K-1\n", done: "K-1\n    completed: true\n",
+			text: "# mine\nTasks:\n  - id: K-1\n    title: Descale\n\n  - id: K-2\n    title: Rinse the 水壶 # twice\n"},
+		{name: "sprint-status.yaml", args: []string{"--queue"}, open: "review", done: "done",
+			text: "at: {root}/x\ndevelopment_status:\n  epic-1: backlog\n  K-1: review # b\n\n  K-2-水壶: backlog\n"},
+		{name: "issues.jsonl", args: []string{"--queue"}, text: `{"id":"K-1","title":"Descale","issue_type":"task"}` +
+			"\n\n" + `{"id":"K-2","title":"Rinse the 水壶","status":"open"}` + "\n"},
 		{name: "prd.json", args: []string{"--queue"}, open: `"false"`, done: `"true"`, text: "// mine\n{\"UserStories\": [\n" +
 			"{\"ID\": \"K-1\", \"title\": \"Descale\", \"Passes\": \"false\"},\n\n{\"id\": \"K-2\", \"title\": \"Rinse the 水壶\", \"passes\": false,},\n]}\n"},
 	} {

@@ -156,6 +156,36 @@ func TestALongQueue(t *testing.T) {
 	})
 }
 
+// Sections, links and rows that each search all the others would take minutes at these sizes.
+func TestALargeQueueInEachFormat(t *testing.T) {
+	const issue = `{"id":"k-%[1]d","title":"Descale","issue_type":"task","dependencies":[{"depends_on_id":`
+	for _, c := range []struct {
+		name, head, item string
+		count            int
+	}{
+		{"boxes.md", "# Kettles\n", "- [ ] Descale kettle %[1]d\n", 200_000},
+		{"tasks.md", "", "### Task %[1]d: Descale\n- [ ] soak\n- [ ] rinse\n", 20_000},
+		{"sections.md", "", "### Kettle\n- [ ] Descale kettle %[1]d\n", 100_000},
+		{"headings.md", "", "### Task %[1]d: Descale\nSoak it.\n", 20_000},
+		{"bullets.md", "", "## %[1]d. Kettle\n### Lid\n- Descale lid %[1]d\n", 50_000},
+		{"issues.jsonl", "", issue + `"k-%[2]d","type":"blocks"}]}` + "\n", 20_000},
+		{"epic.jsonl", `{"id":"e","issue_type":"epic"}` + "\n", issue + `"e","type":"parent-child"}]}` + "\n", 20_000},
+		{"tasks.yaml", "tasks:\n", "- title: k%[1]d\n", 16_000},
+		{"sprint-status.yaml", "development_status:\n", "  1-%[1]d-a: todo\n", 15_000},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p, count := newProject(t), sized(c.count/10, c.count)
+			p.write(c.name, c.head)
+			p.extend(c.name, count, func(i int) string { return fmt.Sprintf(c.item, i+1, i) })
+			what := fmt.Sprintf("queue, %d items in %s", count, c.name)
+			out := p.succeeded(p.measure(what, 2*smallMemory+count/100, nil, "queue", c.name))
+			if lines := strings.Count(out, "\n"); lines < count {
+				t.Fatalf("%d lines list %d items: %.300s", lines, count, out)
+			}
+		})
+	}
+}
+
 func TestALargeStateFile(t *testing.T) {
 	usualAndTenfold(t, 10_000, func(p *project, size int) {
 		task := strings.Repeat("Descale it all. ", size*1024/16)
