@@ -57,7 +57,7 @@ func readWorktree(home string) *Worktree {
 }
 
 func (s *Store) worktreesFolder() string {
-	return filepath.Join(disk.RealPath(userFolder()), worktreesFolder, Hash([]byte(disk.RealPath(s.Root)))[:12])
+	return filepath.Join(disk.RealPath(userFolder()), worktreesFolder, Hash([]byte(disk.RealPath(s.Root))))
 }
 
 // NewWorktree makes the home for a loop of this project. prefix leads from the top of a work tree to the project.

@@ -72,36 +72,6 @@ Examples:
   ralph-loop start --prd --verify "npm test"
   ralph-loop start "Raise coverage" --score ./coverage.sh --target-score 90 --rollback`
 
-const statusHelp = `Shows the loop of the project that you are in.
-
-  --json    one object, for programs
-  --line    one short line, or nothing without a loop, for a status line or a prompt
-  --watch   a live view, until the loop stops
-
-Examples:
-  ralph-loop status
-  ralph-loop status --json | jq .verified`
-
-const cancelHelp = `Ends the loop and any check that is running. An agent in a host is released at its next stop.
-
-Example:
-  ralph-loop cancel`
-
-const pauseHelp = `Stops the loop as cancel does, but as one that you mean to resume.
-
-Example:
-  ralph-loop pause`
-
-const resumeHelp = `Carries on with a loop that paused or stopped short, with the same count, and says what to
-type in the host. It also adopts a loop that came with the repository or from the official plugin.
-
-It takes --max-iterations, --max-time, --max-tokens, --max-cost, --max-tool-calls,
---max-no-improvement, --max-attempts and --verify-timeout. Limits count from the loop's start.
-
-Examples:
-  ralph-loop resume
-  ralph-loop resume --max-iterations 40`
-
 const allowHelp = `Shows the commands and changed terms that wait for approval, and approves exactly those.
 It is refused in an agent's shell.
 
@@ -109,33 +79,6 @@ It is refused in an agent's shell.
 
 Example:
   ralph-loop allow`
-
-const logHelp = `Lists each pass of this loop, or of an earlier one (see ralph-loop report --list).
-
-  --json   the journal's records, one on each line
-
-Examples:
-  ralph-loop log
-  ralph-loop log --json | jq .decision`
-
-const reportHelp = `Prints the report of this loop as Markdown. LOOP picks an earlier one: its id, or "previous".
-
-  --html      one self-contained page instead
-  -o FILE     save it
-  --list      list this project's loops
-
-Examples:
-  ralph-loop report
-  ralph-loop report previous --html -o report.html`
-
-const rollbackHelp = `Restores the files as they were after PASS. 0 is the start, and the default is the last pass
-whose files differ from yours. It saves the present files first, and prints the command that
-brings them back.
-Commits are undone by a new commit, never by rewriting history.
-
-Examples:
-  ralph-loop rollback
-  ralph-loop rollback 0`
 
 const queueHelp = `Shows how a prd.json, a Markdown checklist or a plain list is read. It changes nothing.
 

@@ -30,12 +30,16 @@ type unattended struct {
 	shards  []runner.Shard
 }
 
-func runUnattended(argv []string) error {
+func runUnattended(argv []string) (err error) {
 	u := &unattended{caller: caller()}
 	if err := u.parse(argv); err != nil {
 		return err
 	}
 	if u.request.Status {
+		picked = &u.caller
+		if *picked, err = u.caller.Pick(u.request.Loop); err != nil {
+			return err
+		}
 		return status(nil)
 	}
 	return u.drive()
@@ -78,6 +82,10 @@ func (u *unattended) parse(argv []string) (err error) {
 		return options.ErrHelp
 	case u.request.Given("shard") && (u.merging || u.request.Resume):
 		return misuse("a shard's share is fixed when it starts", "Leave --shard out")
+	case u.request.Given("loop") && !u.request.Resume && !u.request.Status:
+		return misuse("--loop names a loop to resume", "Add --resume, or leave it out")
+	case u.request.Given("worktree") && u.request.Worktree && (u.merging || u.request.Given("shard")):
+		return misuse("--worktree is not for shards, or for their merge", "Leave it out")
 	case u.request.Given("bundle"):
 		return u.request.Set("bundle", absolute(u.request.Run.Bundle))
 	}
@@ -95,7 +103,7 @@ func absolute(path string) string {
 func (u *unattended) drive() error {
 	r := &u.runner
 	r.Display = runner.NewDisplay(os.Stdout, os.Stderr, u.request.JSON)
-	r.ByAgent = u.caller.Agent
+	r.ByAgent, r.Verbose = u.caller.Agent, u.request.Verbose
 	before, err := u.findLoop()
 	if err != nil {
 		return err
@@ -105,8 +113,17 @@ func (u *unattended) drive() error {
 	if err := u.choose(before); err != nil {
 		return err
 	}
+	if before.Status == loop.Complete && r.Store.Worktree() != nil {
+		return text.Error("the loop is complete, so there is nothing to resume", "Start a new one")
+	}
 	ctx, stop := runner.OnSignal()
 	defer stop()
+	discard, err := u.enterWorktree(ctx)
+	if err != nil {
+		return err
+	}
+	// From the start on, the worktree is the loop's.
+	defer func() { discard() }()
 	release, err := u.takeLock(ctx)
 	if err != nil {
 		return err
@@ -138,6 +155,7 @@ func (u *unattended) drive() error {
 	} else if err != nil {
 		return err
 	}
+	discard = func() {}
 	passes := r.Serially
 	if r.Parallel > 0 {
 		passes = runner.ParallelPasses(r, u.shards)
@@ -146,13 +164,16 @@ func (u *unattended) drive() error {
 }
 
 // findLoop picks the store, and returns the loop that is to be resumed there, if one is.
-func (u *unattended) findLoop() (loop.State, error) {
+func (u *unattended) findLoop() (s loop.State, err error) {
 	if !u.request.Resume {
 		u.runner.Store = u.caller.StoreToStart()
 		return loop.State{}, nil
 	}
+	if u.caller, err = u.caller.Pick(u.request.Loop); err != nil {
+		return s, err
+	}
 	u.runner.Store = u.caller.Store()
-	s, err := u.runner.Store.Peek()
+	s, err = u.runner.Store.Peek()
 	_, noOfficial := os.Stat(filepath.Join(u.runner.Store.Root, state.OfficialName))
 	if err == nil && s.Status == loop.None && noOfficial != nil {
 		err = text.Error("there is no loop to resume here", "Start one with `ralph-loop run \"task\"`")
@@ -168,6 +189,14 @@ func (u *unattended) choose(before loop.State) (err error) {
 	}
 	if err := r.Take(u.request); err != nil {
 		return usageError{err}
+	}
+	inWorktree := r.Store.Worktree() != nil || u.request.Worktree && !u.request.Resume
+	switch {
+	case u.request.Resume && u.request.Given("worktree") && u.request.Worktree != inWorktree:
+		return misuse("a loop is resumed where it was started", "Leave --worktree out")
+	case u.request.Given("setup") && r.Setup != "" && r.Parallel == 0 && !inWorktree:
+		return misuse("--setup prepares the worktrees of a run",
+			"Add --parallel N or --worktree, or leave it out")
 	}
 	if !u.merging && !r.HasAgent() {
 		r.Host = cmp.Or(before.Owner.Host, u.caller.Owner.Host)

@@ -33,6 +33,8 @@ type Runner struct {
 	Timeout time.Duration
 	// CreateLog opens the file for a check's full output. If it is nil or fails, the check runs without one.
 	CreateLog func(name string) (*os.File, error)
+	// Process, if set, runs in place of the shell.
+	Process *exec.Cmd
 }
 
 // Run runs c and returns it with its result. While the command exits with c.PendingExit, it is run again.
@@ -79,8 +81,11 @@ func (r Runner) poll(ctx context.Context, c loop.Check, log io.Writer) loop.Chec
 func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.Check {
 	output := newDigest(r.Root, log)
 	var stdout, stderr numberWatcher
-	cmd := proc.Shell(c.Command)
-	cmd.Dir = r.Root
+	cmd := r.Process
+	if cmd == nil {
+		cmd = proc.Shell(c.Command)
+		cmd.Dir = r.Root
+	}
 	cmd.Env = append(cmd.Environ(), r.Env...)
 	cmd.Stdout, cmd.Stderr = output, output
 	if c.Role == loop.RoleScore {

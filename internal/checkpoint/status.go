@@ -35,8 +35,7 @@ func (r *Repo) Dirty() ([]string, error) {
 
 // Branch is the name of the present branch, and empty for a detached HEAD.
 func (r *Repo) Branch() string {
-	branch, _ := r.git("symbolic-ref", "-q", "HEAD")
-	return cmp.Or(strings.TrimPrefix(branch, "refs/heads/"), r.branchBeingRebased())
+	return cmp.Or(git.In(r.top).Branch(), r.branchBeingRebased())
 }
 
 func (r *Repo) branchBeingRebased() string {

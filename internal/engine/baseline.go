@@ -55,6 +55,7 @@ type afterPause struct {
 	// Evidence compares them with the loop's last checkpoint, and progress is measured from them.
 	loop.Evidence
 	progress loop.Progress
+	branch   loop.Branch
 	// usersEdits are the files that only the user has changed, and doubted the keys of the items to do again.
 	usersEdits, doubted []string
 }
@@ -82,6 +83,10 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 		b.Progress.Tree = before.Progress.Tree
 	}
 	pause := &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories()}
+	if before.Terms.Branch != "" && repo != nil {
+		noteEditsInPause(store.Root, repo, &before, found)
+	}
+	pause.branch = before.Branch
 	if before.Progress.AtRest && repo != nil {
 		pause.usersEdits = untouchedByAgent(repo, before, loop.Paths(found.Changes))
 	}
@@ -122,6 +127,7 @@ func takeUsersEdits(root string, s *loop.State, files []string) (notes []string)
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
 	notes := slices.Clip(pause.Warnings)
 	s.Progress.Rebase(pause.progress)
+	s.Branch = pause.branch
 	if len(pause.usersEdits) > 0 {
 		notes = append(notes, takeUsersEdits(store.Root, s, pause.usersEdits)...)
 	}

@@ -51,8 +51,11 @@ func (c Caller) Store() *state.Store {
 // the home folder, does not make that the project.
 func (c Caller) StoreToStart() *state.Store {
 	store := c.Store()
+	if c.picked != nil {
+		return store
+	}
 	home, _ := os.UserHomeDir()
-	if s, err := store.Peek(); err == nil && c.picked == nil && !s.Status.Active() && (c.Project != "" || store.Root == home) {
+	if s, err := store.Peek(); err == nil && !s.Status.Active() && (c.Project != "" || store.Root == home) {
 		return state.At(state.RootOf(c.Dir, c.Project))
 	}
 	return store

@@ -25,11 +25,18 @@ type Result struct {
 	Prompt string
 	// Notice tells the user what comes next, or how the loop ended.
 	Notice string
+	// setAside means that the work on an item was taken out of the files.
+	setAside bool
 }
 
 // Commit judges a pass and records it, unless the loop has left the pass that s shows: then it
 // returns ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
 func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Evidence, o CommitOptions) (Result, error) {
+	if !e.Merged {
+		if err := CommitToBranch(ctx, store, s, &e); err != nil {
+			return Result{}, err
+		}
+	}
 	var result Result
 	_, err := store.Update(func(change *state.Change) error {
 		if !samePass(change.State, s) {
@@ -60,7 +67,7 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 	if problem := runUserCommand(store, result.State, "--on-pass", result.State.Terms.OnPass); problem != "" {
 		result.warn(problem)
 	}
-	result.State = skipOwnChanges(store, s, result.Outcome)
+	result.State = skipOwnChanges(store, s, result)
 	if result.State.Status.Active() && (confirming || result.State.Terms.OnPass != "") {
 		// A command may have taken a while, or stopped the loop itself.
 		if now, err := store.Peek(); err == nil && !now.Status.Active() {
@@ -108,6 +115,11 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 		}
 		if !result.Record.RolledBack {
 			result.NotRolledBack()
+		}
+	}
+	if next.Terms.Branch != "" && result.GivenUp != "" && len(result.Settled) == 0 {
+		if err := setAside(store, before, result); err != nil {
+			trouble("the work on "+result.GivenUp+" cannot be set aside", err)
 		}
 	}
 	if result.Unapproved {

@@ -67,6 +67,10 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	if len(s.Commands()) > 0 && !disk.Same(c.Dir, store.Root) {
 		add("Folder", "commands run in "+store.Root+", the project's root, and not in "+c.Dir)
 	}
+	if terms.Branch != "" {
+		add("Branch", terms.Branch+"; what is accepted is committed, with your hooks, and never pushed")
+	}
+	add("Worktree", view.Worktree)
 	if terms.Rollback {
 		add("Rollback", "a pass that makes things worse is undone")
 	}
@@ -116,7 +120,8 @@ func bashOnly(s loop.State) (warnings []string) {
 // hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
 func hiddenFailures(s loop.State) (warnings []string) {
 	for _, command := range s.Commands() {
-		isCheck := !slices.Contains([]string{"Score", "Review", "On pass", "On end"}, roleOf(s.Terms, command))
+		role := roleOf(s.Terms, command)
+		isCheck := !slices.Contains([]string{"Score", "Review", "On pass", "On pause", "On end"}, role)
 		if cause := shell.HiddenStatus(command); cause != "" && isCheck {
 			warnings = append(warnings, "`"+text.Visible(command)+"` can pass although a part of it fails: "+cause+
 				"; leave that out, since the output is logged anyway")
@@ -137,6 +142,10 @@ func roleOf(terms loop.Terms, command string) string {
 		return "Check"
 	case terms.Review != nil && terms.Review.Command == command:
 		return "Review"
+	case terms.Branch != "" && command == loop.CommitCommand:
+		return ""
+	case terms.OnPause == command:
+		return "On pause"
 	case terms.OnPass == command:
 		return "On pass"
 	case terms.OnEnd == command:

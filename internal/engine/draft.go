@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
@@ -30,8 +28,8 @@ type draft struct {
 func (d *draft) note(notes ...string) { d.notes = append(d.notes, notes...) }
 
 // build makes the loop that a request asks for, and takes its baseline.
-func (d *draft) build(ctx context.Context, request options.Request) error {
-	request, err := d.resolve(request)
+func (d *draft) build(ctx context.Context, request options.Request) (err error) {
+	request, err = d.resolve(request)
 	if err == nil {
 		_, err = Task(d.store.Root, request.Terms)
 	}
@@ -41,6 +39,15 @@ func (d *draft) build(ctx context.Context, request options.Request) error {
 	d.loop = loop.New(request.Terms, loop.Limit{}, time.Now())
 	s := &d.loop
 	s.Pinned = true
+	leave, err := d.enterBranch()
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			leave()
+		}
+	}()
 	if d.Narrow != nil {
 		if err := d.Narrow(s); err != nil {
 			return err
@@ -81,8 +88,8 @@ func (d *draft) build(ctx context.Context, request options.Request) error {
 	if err := d.store.Prepare(); err != nil {
 		return err
 	}
+	d.noteBranch(queue)
 	if s.Terms.Queue != nil && s.Terms.Queue.PRD {
-		d.noteUncommitted()
 		if err := createProgressFile(d.store.Root); err != nil {
 			return err
 		}
@@ -126,19 +133,6 @@ func nothingPending(queue loop.Queue, board loop.Board) error {
 		cause += "; left out, " + left.String()
 	}
 	return text.Error(cause, "Add or reopen an item, then start again")
-}
-
-func (d *draft) noteUncommitted() {
-	repo, err := checkpoint.Open(d.store.Root)
-	if err != nil {
-		return
-	}
-	dirty, _ := repo.Dirty()
-	isOurs := func(path string) bool { return path == d.loop.Terms.Queue.File || path == loop.ProgressFile }
-	if others := slices.DeleteFunc(dirty, isOurs); len(others) > 0 {
-		d.note("there are uncommitted changes (" + loop.List(others) + "); " +
-			"the agent is told to commit only each story's files")
-	}
 }
 
 // createProgressFile gives a PRD loop its notes file, unless it has one.

@@ -43,7 +43,7 @@ func End(store *state.Store, e Ending) (s loop.State, message string, err error)
 	case actionsDue:
 		return s, runEndActions(store, s), nil
 	}
-	return s, EndMessage(s), nil
+	return s, EndMessage(s) + branchSummary(store, s), nil
 }
 
 // EndGone is End for a loop that can no longer be recorded: another has taken its place, or the store has failed.
@@ -87,7 +87,7 @@ func runEndActions(store *state.Store, s loop.State, warnings ...string) string 
 	if first && s.Terms.Notify {
 		notify(s.Status.Label() + ": " + s.Reason)
 	}
-	return EndMessage(s)
+	return EndMessage(s) + branchSummary(store, s)
 }
 
 // EndMessage tells the user that a loop has paused or ended.

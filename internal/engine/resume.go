@@ -34,6 +34,9 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	if err := store.Prepare(); err != nil {
 		return Started{}, err
 	}
+	if s.Branch, err = c.returnToBranch(ctx, store, s); err != nil {
+		return Started{}, err
+	}
 	var pause *afterPause
 	var notes []string
 	c.addTerminalPath(&s)

@@ -97,6 +97,11 @@ func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evide
 	if !s.Terms.HasEvidence() {
 		return err
 	}
+	if s.Terms.Branch != "" && now.Branch != s.Terms.Branch {
+		evidence.Displaced = "the branch was changed from " + s.Terms.Branch + " to " +
+			checkpoint.BranchName(now.Branch)
+		return err
+	}
 	var vanishedErr error
 	evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
 	if done := s.Moment().Done; len(done) > 0 && len(evidence.Changes) > 0 {
@@ -127,17 +132,24 @@ func keptFiles(root string, s loop.State) []string {
 
 // skipOwnChanges moves the next pass's starting tree past what our checks, marks and rollbacks
 // wrote, or that would pass for the agent's progress. It looks only where it has cause to.
-func skipOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome) loop.State {
+func skipOwnChanges(store *state.Store, before loop.State, outcome Result) loop.State {
 	s := outcome.State
 	onlyChecks := !outcome.Restore && len(outcome.Marks) == 0 && s.Terms.OnPass == ""
 	mayWrite := s.Progress.ChecksWrite || outcome.NewResults || len(before.Progress.Checks) == 0 || s.Pass == 1
 	checksMayHaveWritten := mayWrite && len(outcome.Record.Checks) > 0
 	// `allow` completes a held loop only while its files are as we left them.
-	if s.Held == nil && (!s.Status.Active() || !s.WatchesTree() || onlyChecks && !checksMayHaveWritten) {
+	// A resume on a branch tells the user's edits by them too.
+	mustKnow := s.Held != nil || s.Terms.Branch != ""
+	if !mustKnow && (!s.Status.Active() || !s.WatchesTree() || onlyChecks && !checksMayHaveWritten) {
 		return s
 	}
 	repo, _ := checkpoint.Open(store.Root)
-	now, err := saveTree(store, repo, s, "next")
+	name := "next"
+	if outcome.setAside {
+		// A rollback may return to it, so the next pass must not overwrite it.
+		name = "aside-" + strconv.Itoa(s.Pass)
+	}
+	now, err := saveTree(store, repo, s, name)
 	if err != nil || now.Tree == s.Progress.Tree && !outcome.Restore {
 		return s
 	}
@@ -147,12 +159,15 @@ func skipOwnChanges(store *state.Store, before loop.State, outcome loop.Outcome)
 		checksWrote = changesWork(store.Root, s, changes)
 	}
 	updated, err := store.Update(func(change *state.Change) error {
-		if !samePass(change.State, s) && (change.ID != s.ID || change.Held == nil) {
+		hasStopped := change.ID == s.ID && change.Pass == s.Pass && (change.Held != nil || change.Progress.AtRest)
+		if !samePass(change.State, s) && !hasStopped {
 			return state.Unchanged
 		}
 		change.Progress.Last, change.Progress.Tree = now, now.Tree
 		change.Progress.ChecksWrite = change.Progress.ChecksWrite || checksWrote
-		if outcome.Restore {
+		if outcome.setAside {
+			change.Progress.StartFrom(now)
+		} else if outcome.Restore {
 			// The revert commit is history now, and the next rollback must not undo it.
 			change.Progress.Good.Head = now.Head
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/check"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
@@ -39,12 +40,18 @@ func View(store *state.Store, s loop.State) loop.View {
 		view.Prompt, _ = Task(store.Root, s.Terms)
 	}
 	queue, err := LoadQueue(store, s)
+	if w := store.Worktree(); w != nil && disk.Exists(w.Root) {
+		view.Worktree = w.Root
+	} else if w != nil {
+		// The plan is on the branch, and the loop remembers its items.
+		err = nil
+	}
 	if s.Terms.Queue != nil {
 		// A source that cannot be read leaves what the loop remembers of it.
 		summary := s.Work.Board(*cmp.Or(queue, &loop.Queue{})).View()
 		if err != nil {
 			summary.Error = err.Error()
-		} else {
+		} else if queue != nil {
 			summary.Reading, summary.LeftOut = queue.Reading, queue.LeftOut
 		}
 		view.Queue = &summary
@@ -77,7 +84,7 @@ func Glance(s loop.State) loop.View {
 // protectedNow returns the present hashes of a loop's protected files.
 func protectedNow(store *state.Store, s loop.State) map[string]string {
 	changes := check.ChangedFiles(store.Root, s.Protected)
-	if len(changes) == 0 {
+	if len(changes) == 0 || !disk.Exists(store.Root) {
 		return s.Protected
 	}
 	now := maps.Clone(s.Protected)

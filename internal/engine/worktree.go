@@ -1,11 +1,20 @@
 package engine
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -31,6 +40,112 @@ func Repository(store *state.Store) git.Command {
 	return git.In(store.Root)
 }
 
+// NewWorktree makes a worktree for the loop that a request would start, on its branch. It returns the caller
+// and the request as they are in there, and a function that takes it all back if the start then fails.
+func NewWorktree(c Caller, request options.Request) (Caller, options.Request, func(), error) {
+	project := c.StoreToStart()
+	d := draft{Caller: c, store: project}
+	resolved, err := d.resolve(request)
+	if err != nil {
+		return c, request, nil, err
+	}
+	resolved.Terms.Branch = cmp.Or(resolved.Terms.Branch, loop.AutoBranch)
+	branch, err := branchFor(project.Root, resolved.Terms)
+	if err != nil {
+		return c, request, nil, err
+	}
+	repo, _ := git.Open(project.Root)
+	store, err := project.NewWorktree(branch, repo.Prefix)
+	if err != nil {
+		return c, request, nil, err
+	}
+	w, isNew := store.Worktree(), !repo.HasBranch(branch)
+	discard := func() {
+		_ = repo.Do("worktree", "remove", "--force", "--force", w.Top())
+		_ = os.RemoveAll(w.Home)
+		if isNew {
+			_ = repo.Do("branch", "-q", "-D", branch)
+		}
+	}
+	if isNew && repo.Do("branch", "--no-track", branch, "HEAD") != nil {
+		isNew = false
+		err = text.Error("the branch "+branch+" cannot be made", "Make a first commit, or give another --branch")
+	} else if err = addWorktree(w); err == nil {
+		request = inWorktree(project.Root, c.Dir, request, branch)
+		err = copyIn(w, append(filesOf(resolved.Terms), request.Plan, request.Criteria), isNew)
+	}
+	if err != nil {
+		discard()
+		return c, request, nil, err
+	}
+	here, _ := filepath.Rel(project.Root, c.Dir)
+	c.picked, c.Project, c.Dir = store, w.Root, w.Root
+	if filepath.IsLocal(here) {
+		c.Dir = filepath.Join(w.Root, here)
+	}
+	if checkout, err := checkpoint.Open(project.Root); err == nil {
+		dirty, _ := checkout.Dirty()
+		if left := slices.DeleteFunc(dirty, func(name string) bool { return isCopied(w, name) }); len(left) > 0 {
+			request.Notes = append(request.Notes, "the worktree starts from a commit, so it lacks your changes to "+
+				loop.List(left))
+		}
+	}
+	return c, request, discard, nil
+}
+
+// inWorktree returns a request with its branch, and with paths that lead into any copy of the project.
+func inWorktree(root, dir string, request options.Request, branch string) options.Request {
+	request = withProjectPaths(root, dir, request)
+	request.Plan = projectPath(root, dir, request.Plan)
+	// Any text is accepted.
+	_ = request.Set("branch", branch)
+	return request
+}
+
+// filesOf lists the files that say what a loop is to do.
+func filesOf(terms loop.Terms) []string {
+	files := []string{terms.TaskFile}
+	if terms.Queue != nil {
+		files = append(files, terms.Queue.File)
+	}
+	if terms.Queue != nil && terms.Queue.PRD {
+		files = append(files, loop.ProgressFile)
+	}
+	return files
+}
+
+// copyIn brings files of the checkout into the worktree, since a plan is often not committed yet. Without
+// overwrite the branch's own version stays, which has the marks.
+func copyIn(w *state.Worktree, names []string, overwrite bool) error {
+	for _, name := range names {
+		content, err := os.ReadFile(filepath.Join(w.Project, name))
+		to := filepath.Join(w.Root, name)
+		if err != nil || !filepath.IsLocal(name) || !overwrite && disk.Exists(to) {
+			continue
+		}
+		// A link could lead back into the checkout.
+		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.RemoveAll(to), os.WriteFile(to, content, 0o644))
+		if err != nil {
+			return fmt.Errorf("cannot copy %s into the worktree: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func isCopied(w *state.Worktree, name string) bool {
+	theirs, err := disk.Read(filepath.Join(w.Project, name))
+	ours, ourErr := disk.Read(filepath.Join(w.Root, name))
+	return err == nil && ourErr == nil && bytes.Equal(theirs, ours)
+}
+
+func addWorktree(w *state.Worktree) error {
+	if err := git.In(w.Project).Do("worktree", "add", "-q", w.Top(), w.Branch); err != nil {
+		return text.Hint(fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err),
+			"A branch can be in one place only, so leave it where it is checked out, or give another --branch")
+	}
+	return os.MkdirAll(w.Root, 0o755)
+}
+
 // RestoreWorktree makes a loop's worktree again from its branch, if it is gone. It reports whether it did.
 func RestoreWorktree(store *state.Store) (bool, error) {
 	w := store.Worktree()
@@ -39,9 +154,66 @@ func RestoreWorktree(store *state.Store) (bool, error) {
 	}
 	// Git still lists a worktree whose folder was deleted.
 	_ = git.In(w.Project).Do("worktree", "remove", "--force", "--force", w.Top())
-	if err := git.In(w.Project).Do("worktree", "add", "-q", w.Top(), w.Branch); err != nil {
-		return false, text.Hint(fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err),
-			"If it is checked out somewhere, switch to another branch there")
+	s, err := store.Peek()
+	if err == nil {
+		err = addWorktree(w)
 	}
-	return true, nil
+	if err == nil {
+		err = copyIn(w, filesOf(s.Terms), false)
+	}
+	if err != nil {
+		return false, err
+	}
+	project, err := checkpoint.Open(w.Root)
+	if err != nil {
+		return true, err
+	}
+	now, err := project.Save(s, "remade-"+strconv.Itoa(s.Pass))
+	if err != nil {
+		return true, err
+	}
+	_, err = store.Update(func(change *state.Change) error {
+		if len(change.Branch.Changed) > 0 {
+			change.Warn("the worktree was removed with uncommitted work in it (" + loop.List(change.Branch.Changed) +
+				"); " + loop.UndoCommand(strconv.Itoa(s.Pass)) + " brings back what the last pass left")
+		}
+		// The new worktree has a reflog of its own, and nothing uncommitted.
+		change.Progress.StartFrom(now)
+		change.Branch.Changed, change.Branch.Users, change.Branch.Making = nil, nil, nil
+		return nil
+	})
+	return true, err
+}
+
+// LeaveWorktree removes the worktree of a loop that is complete, unless it has something that the branch lacks.
+// It returns what the user should know.
+func LeaveWorktree(store *state.Store) string {
+	w := store.Worktree()
+	s, err := store.Peek()
+	if w == nil || err != nil || !disk.Exists(w.Root) || s.Status.Active() {
+		return ""
+	}
+	remove := "`git worktree remove --force " + text.ShellWord(w.Top()) + "` removes it, and frees its branch."
+	if s.Status != loop.Complete {
+		return "The worktree is kept for a resume. " + remove
+	}
+	var only []string
+	project, err := checkpoint.Open(w.Root)
+	if err == nil {
+		only, err = project.OnlyHere(s)
+	}
+	if plan := s.Terms.Queue; plan != nil && filepath.IsLocal(plan.File) &&
+		git.In(w.Root).Do("check-ignore", "-q", "--", plan.File) == nil {
+		only = append(only, plan.File)
+	}
+	if len(only) > 0 {
+		return "The worktree is kept, since only it has " + loop.List(only) + ". " + remove
+	}
+	if err == nil {
+		err = git.In(w.Project).Do("worktree", "remove", "--force", w.Top())
+	}
+	if err != nil {
+		return "The worktree is kept (" + loop.AsReason(err) + "). " + remove
+	}
+	return ""
 }

@@ -80,9 +80,20 @@ func (c Command) WithIdentity() Command {
 	return c
 }
 
+// AsTheUser is WithIdentity, with signing if they have asked git for that.
+func (c Command) AsTheUser() Command {
+	c = c.WithIdentity()
+	signs, _ := c.Run("config", "--bool", "commit.gpgSign")
+	c.Sign = signs == "true"
+	return c
+}
+
 // CommitTree returns a new commit, and moves no branch.
 func (c Command) CommitTree(tree, message string, parents ...string) (string, error) {
 	args := []string{"commit-tree", "--no-gpg-sign", tree}
+	if c.Sign {
+		args[1] = "--gpg-sign"
+	}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}

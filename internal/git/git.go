@@ -26,6 +26,8 @@ type Command struct {
 	// Env is added to the environment.
 	Env   []string
 	Input io.Reader
+	// Sign has CommitTree sign its commits.
+	Sign bool
 	// Timeout is 0 for none.
 	Timeout time.Duration
 }

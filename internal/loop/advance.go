@@ -39,6 +39,10 @@ type Outcome struct {
 	NewResults bool
 	// Unapproved means that the state file or the queue's source has changes that wait for the user's approval.
 	Unapproved bool
+	// GivenUp is the id of the item in hand, if the pass left it undone for good.
+	GivenUp string
+	// harmless means that the pass broke nothing.
+	harmless bool
 }
 
 // judgement is a pass being turned into facts for the decision table. Its State becomes the next one.
@@ -103,6 +107,7 @@ func judge(state State, evidence Evidence) Outcome {
 			"%s goes back to before that pass", j.Pass, List(evidence.Lost), undo))
 	}
 	j.judgeReview()
+	j.judgeCommit()
 	if j.objection != nil {
 		j.refuse(j.objection.why)
 	}
@@ -176,6 +181,10 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 		Unapproved: j.unapproved || j.Found.Edited != nil,
 		Restore:    j.facts.Worse != "" && decision != Complete && evidence.Rejected == "",
 		Refused:    reply.Promised && len(j.facts.Refusals) > 0,
+		harmless:   j.trustsResults() && j.facts.Worse == "" && j.Progress.Regression(evidence.Checks) == nil,
+	}
+	if i, known := j.Work.index()[j.key]; known && j.gaveUp && j.Work.Items[i].Residual != "" {
+		outcome.GivenUp = j.record.Item
 	}
 	if decision != Continue && decision != Rollback {
 		reason = j.withObstacles(reason)

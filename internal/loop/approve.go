@@ -21,8 +21,12 @@ func (s State) Commands() []string {
 	if s.Terms.Review != nil {
 		commands = append(commands, s.Terms.Review.Command)
 	}
+	if s.Terms.Branch != "" {
+		commands = append(commands, CommitCommand)
+	}
 	seen := map[string]bool{"": true}
-	return slices.DeleteFunc(append(commands, s.Terms.OnPass, s.Terms.OnPause, s.Terms.OnEnd), func(command string) bool {
+	commands = append(commands, s.Terms.OnPass, s.Terms.OnPause, s.Terms.OnEnd)
+	return slices.DeleteFunc(commands, func(command string) bool {
 		repeated := seen[command]
 		seen[command] = true
 		return repeated

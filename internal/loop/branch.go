@@ -1,8 +1,161 @@
 package loop
 
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// AutoBranch asks for the plan's own branch, or for a name made from the task.
+const AutoBranch = "auto"
+
+// CommitCommand stands for our commits among a loop's commands. They run the project's hooks, so they need approval.
+const CommitCommand = "git commit"
+
 // Branch is what a loop with Terms.Branch remembers of it.
 type Branch struct {
 	// From is the branch that it was entered from, and Base the commit that the loop began at.
 	From string `json:"from,omitempty"`
 	Base string `json:"base,omitempty"`
+	// Changed lists the agent's files since our last commit, and Users those that the user edited during a stop.
+	Changed []string `json:"changed,omitempty"`
+	Users   []string `json:"users,omitempty"`
+	// Making is the commit under way, for whoever comes after a kill.
+	Making *Commit `json:"making,omitempty"`
+	// Committed has the keys of the items whose commit was made in a pass that was never counted.
+	Committed []string `json:"committed,omitempty"`
+}
+
+// Commit is one of ours.
+type Commit struct {
+	Subject string `json:"subject"`
+	// Items are the keys of those that it finishes.
+	Items []string `json:"items,omitempty"`
+	Files []string `json:"files,omitempty"`
+	// Parent is the commit that it goes on.
+	Parent string `json:"parent,omitempty"`
+}
+
+// BranchWork is what a pass adds to a branch.
+type BranchWork struct {
+	// Agents lists the files that the pass changed, but for the Mixed ones, which have the user's changes too.
+	Agents, Mixed []string
+	// Commit is how `git commit` came out, or nil if it was not tried.
+	Commit *Check
+}
+
+// CommitDue returns the commit that a pass earns, with the marks that belong in it, or nil. An item's work waits
+// until the item is accepted. Any other pass is committed unless it broke something.
+func CommitDue(s State, evidence Evidence) (*Commit, []Mark) {
+	outcome := Advance(s, evidence)
+	settled := outcome.Record.Settled
+	switch {
+	case outcome.Record.Rejected:
+		return nil, nil
+	case len(settled) > 0, outcome.State.Status == Complete, outcome.State.Held != nil:
+	case !outcome.harmless || s.claimKey(evidence) != "":
+		return nil, nil
+	}
+	commit := &Commit{Items: settled, Files: outcome.State.Branch.Changed}
+	commit.Subject = "feat: " + clip(s.Headline(), subjectSize) + " (pass " + strconv.Itoa(s.Pass+1) + ")"
+	if fresh := without(settled, s.Branch.Committed); len(fresh) > 0 {
+		item := s.Work.AsOneItem(*evidence.Queue, fresh)
+		commit.Subject = "feat: " + clip(item.Subject(), subjectSize)
+	}
+	commit.Subject = closingNothing(commit.Subject)
+	return commit, outcome.Marks
+}
+
+// subjectSize keeps a commit's first line within the 100 characters that commit linters allow.
+const subjectSize = 72
+
+// Subject names an item in one line. A mere place in the list would read as the number of an issue.
+func (item Item) Subject() string {
+	subject := item.ID + " - " + item.Title
+	if strings.HasPrefix(item.ID, "#") || item.Title == item.ID {
+		subject = item.Title
+	}
+	return strings.Join(strings.Fields(subject), " ")
+}
+
+// Headline is the first line of the task.
+func (s State) Headline() string {
+	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(s.Terms.Task, s.Terms.TaskFile)), "\n")
+	return strings.TrimSuffix(strings.Join(strings.Fields(line), " "), ".")
+}
+
+// closingNothing keeps a subject from closing an issue or calling a person, once it is pushed.
+func closingNothing(subject string) string {
+	words := strings.Fields(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, subject))
+	for i := 1; i < len(words); i++ {
+		verb := strings.ToLower(strings.Trim(words[i-1], "(:"))
+		if isAmong(" close closes closed fix fixes fixed resolve resolves resolved ", verb) &&
+			(strings.Contains(words[i], "#") || strings.Contains(words[i], "/issues/")) {
+			words[i] = "issue " + words[i]
+		} else if strings.HasPrefix(words[i], "@") {
+			words[i] = "`" + words[i] + "`"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// BranchNameFor makes a branch's name from some words.
+func BranchNameFor(words string) string {
+	const longest = 40
+	name := ""
+	for word := range strings.FieldsFuncSeq(strings.ToLower(words), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}) {
+		if len(name)+len(word) > longest {
+			break
+		}
+		name += "-" + word
+	}
+	return "ralph/" + cmp.Or(strings.TrimPrefix(name, "-"), "work")
+}
+
+// judgeCommit keeps track of what is uncommitted. Work that cannot be committed is not accepted.
+func (j *judgement) judgeCommit() {
+	work := j.evidence.Branch
+	if takenBack := j.evidence.Rejected != "" && j.evidence.Item != ""; !takenBack {
+		j.Branch.Note(work.Agents, work.Mixed)
+	}
+	if len(work.Mixed) > 0 {
+		j.warnAtEnd(MixedWarning(work.Mixed))
+	}
+	j.Branch.Making = nil
+	switch commit := work.Commit; {
+	case commit == nil:
+	case commit.Result == Passed:
+		j.Branch.Changed, j.Branch.Committed = nil, nil
+	case commit.Result == Failed:
+		j.objection = &objection{why: "a commit hook refused the work"}
+		j.Progress.Failures = append(j.Progress.Failures, *commit)
+		j.warnUser("a commit hook refused the work, which stays in the files")
+	default:
+		j.facts.Stuck = "the work cannot be committed, and stays in the files: " + commit.Cause
+		j.objection = &objection{why: j.facts.Stuck, unavailable: true}
+	}
+}
+
+// Note adds the agent's files to those that wait for a commit, and takes out those that are the user's too.
+func (b *Branch) Note(agents, users []string) {
+	if len(agents)+len(users) == 0 {
+		return
+	}
+	all := without(slices.Concat(b.Changed, agents), users)
+	slices.Sort(all)
+	b.Changed = slices.Compact(all)
+}
+
+// MixedWarning names the files that no commit of ours will have.
+func MixedWarning(files []string) string {
+	return "these have both your changes and the agent's, so they stay uncommitted: " + List(files)
 }

@@ -36,6 +36,8 @@ type Evidence struct {
 	// NoAgent means that nobody could answer a refusal, as in a merge of bundles.
 	NoAgent bool
 
+	Branch BranchWork
+
 	// Queue is nil when the loop has none, or when QueueError says why it cannot be read.
 	Queue      *Queue
 	QueueError string
@@ -104,6 +106,7 @@ const (
 	RoleCriterion Role = "criterion"
 	RoleScore     Role = "score"
 	RoleItem      Role = "item"
+	RoleCommit    Role = "commit"
 )
 
 // Check is a command and, once it has run, its result.

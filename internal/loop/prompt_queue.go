@@ -12,9 +12,11 @@ import (
 const itemTextSize, planTextSize = 8000, 4000
 
 const prdRoutine = "Read " + ProgressFile + ", Codebase Patterns first. Implement and verify this story. " +
-	"Commit only its files as `feat: %s - %s`. Mark it passing in %s. " +
+	"Mark it passing in %s. " +
 	"Look for hidden complexity, missing cases, new dependencies and broken assumptions; " +
 	"add real discoveries as stories with the next id, and log why. Append learnings to " + ProgressFile + "."
+
+const commitRoutine = " Then commit only its files as `feat: %s - %s`."
 
 // planSection is what holds for every item.
 func planSection(s State, queue Queue) string {
@@ -47,7 +49,10 @@ func queueSection(s State, m Material) string {
 	how := "When it is done, say <done>" + item.ID + "</done>."
 	switch {
 	case source.PRD && s.Pinned: // a hand-written prompt brings its own routine
-		how = fmt.Sprintf(prdRoutine, item.ID, clip(item.Title, 100), file)
+		how = fmt.Sprintf(prdRoutine, file)
+		if s.Terms.Branch == "" {
+			how += fmt.Sprintf(commitRoutine, item.ID, clip(item.Title, 100))
+		}
 	case m.Queue.holdsMark(*item) && len(item.Steps) > 0:
 		how = "When it is done, mark it in " + file + ": tick each of its boxes."
 	case m.Queue.holdsMark(*item):

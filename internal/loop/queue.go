@@ -14,6 +14,8 @@ type Queue struct {
 	// Context is what the source says of all of its items, and Criteria what the whole plan must meet.
 	Context  string
 	Criteria []string
+	// BranchName is the branch that the source asks for.
+	BranchName string
 	// LeftOut is what looks like work in the source, and is no item.
 	LeftOut []LeftOut
 }

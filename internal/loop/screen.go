@@ -40,6 +40,9 @@ func faultOfMerge(s State, outcome Outcome, evidence Evidence) string {
 	if len(evidence.Tampered) > 0 {
 		return "it changes the protected file " + evidence.Tampered[0].Path
 	}
+	if commit := evidence.Branch.Commit; commit != nil && commit.Result != Passed {
+		return cmp.Or(outcome.Objection, commit.Problem())
+	}
 	problem := cmp.Or(outcome.Objection, "its item could not be settled")
 	for _, check := range evidence.Checks {
 		if check.Result == Passed {

@@ -16,9 +16,13 @@ type View struct {
 	Reviewed      bool     `json:"reviewed"`
 	Doubts        []string `json:"doubts"`
 
-	ID        string    `json:"id,omitempty"`
-	Host      string    `json:"host,omitempty"`
-	File      string    `json:"file,omitempty"`
+	ID   string `json:"id,omitempty"`
+	Host string `json:"host,omitempty"`
+	File string `json:"file,omitempty"`
+	// Branch is the one that the loop commits to, Base the commit that it began at, and Worktree its own folder.
+	Branch    string    `json:"branch,omitempty"`
+	Base      string    `json:"base,omitempty"`
+	Worktree  string    `json:"worktree,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	// Runner means that `ralph-loop run` drives the loop, and no session does.
 	Runner bool `json:"-"`
@@ -84,6 +88,7 @@ func (s State) View(resume string) View {
 		return view
 	}
 	view.ID, view.File, view.StartedAt = s.ID, s.Terms.TaskFile, s.Clock.Started
+	view.Branch, view.Base = s.Terms.Branch, s.Branch.Base
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
 	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
 	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria

@@ -24,6 +24,9 @@ type Request struct {
 	Verbose, Worktree bool
 	Loop              string
 
+	// Answer is what the user tells the agent with a resume.
+	Answer string
+
 	// Notes say how text that could mean two things was read.
 	Notes []string
 
@@ -146,11 +149,9 @@ func (r Request) checkStatus() error {
 	return nil
 }
 
-func (r Request) checkResume() error {
-	if r.Terms.Task != "" {
-		return text.Error("a loop is resumed with the task that it has",
-			"Leave the task out, or start a new loop with it, in quotes")
-	}
+// checkResume takes the words of a resume as the user's answer, since a loop keeps the task that it has.
+func (r *Request) checkResume() error {
+	r.Answer, r.Terms.Task = cmp.Or(r.Terms.Task, r.Answer), ""
 	for _, s := range r.settings {
 		if !s.onResume {
 			return text.Error("--"+s.name+" cannot be given on resuming, where only limits and budgets change",

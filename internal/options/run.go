@@ -41,8 +41,6 @@ func (u Unattended) Contradiction() error {
 	case u.KeepContext && (u.Command != "" || u.Parallel > 0):
 		return text.Error("--keep-context needs one conversation in a host",
 			"Leave it out with --agent-cmd, --parallel and --shard")
-	case u.Setup != "" && u.Parallel == 0:
-		return text.Error("--setup prepares the worktrees of parallel work", "Add --parallel N, or leave it out")
 	case u.Bundle != "" && u.Shards == 0:
 		return text.Error("--bundle names a shard's result", "Add --shard I/N, or leave it out")
 	}

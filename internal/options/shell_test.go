@@ -65,7 +65,6 @@ func TestParseRefusals(t *testing.T) {
 		"--prd --step a":                      "--prd and --step",
 		"--queue a --each b":                  "--queue and --each",
 		"--resume --verify a":                 "--verify cannot be given",
-		"--resume x":                          "Leave the task out",
 		"--status --resume":                   "Give it alone",
 	} {
 		if _, err := ParseStart(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
@@ -145,7 +144,7 @@ func TestParseResume(t *testing.T) {
 	if err != nil || !got.Resume || *got.MaxIterations != 7 || got.Session != "s" {
 		t.Errorf("%+v, error %v", got, err)
 	}
-	for _, line := range []string{"task", "--verify a", "-- a", "--status", "--resume=false task"} {
+	for _, line := range []string{"--verify a", "-- a", "--status"} {
 		if _, err := ParseResume(strings.Fields(line)); err == nil {
 			t.Errorf("%q was accepted", line)
 		}

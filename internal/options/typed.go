@@ -45,6 +45,10 @@ func Typed(typed string) (Request, error) {
 			request.Notes = append(request.Notes, "--"+u.flag.name+" is read as a flag; quote the task if it is text")
 		}
 	}
+	if request.Resume && task != "" && !quoted {
+		return Request{}, l.orTask(text.Error("a loop is resumed with the task that it has",
+			`To answer the agent, put the words in quotes: --resume "Use Postgres"`))
+	}
 	if err := request.finish(); err != nil {
 		if request.Status || request.Resume {
 			err = l.orTask(err)

@@ -36,6 +36,7 @@ func (l *list) readDocument(doc *jsondoc.Doc) ([]element, error) {
 	}
 	for _, o := range []object{root, newObject(root.get("prd"))} {
 		l.addGates(o)
+		l.branchName = cmp.Or(l.branchName, o.text("branchname"))
 		l.context = cmp.Or(l.context, strings.Join(sentences(nil, o.get("description")), "\n"))
 	}
 	return elements, nil

@@ -27,9 +27,9 @@ type list struct {
 	markable bool
 	warnings []string
 	// These are as in loop.Queue.
-	reading, context string
-	criteria         []string
-	leftOut          []loop.LeftOut
+	reading, context, branchName string
+	criteria                     []string
+	leftOut                      []loop.LeftOut
 	// structured is as in loop.QueueSource.
 	structured bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.

@@ -187,6 +187,9 @@ func spending(used loop.Spend, left map[string]float64) []string {
 	return parts
 }
 
+// Spending lists what was used, such as "1.2M tokens".
+func Spending(used loop.Spend) []string { return spending(used, nil) }
+
 func inBrackets(text string) string {
 	if text == "" {
 		return ""

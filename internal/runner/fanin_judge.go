@@ -49,6 +49,12 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 		// The merge has to be out of the tree before its pass is recorded, so the rules are asked ahead.
 		evidence.Merged = true
 		evidence = loop.Screen(s, evidence)
+		if evidence.Rejected == "" && s.Terms.Branch != "" {
+			if err := f.commitMerge(ctx, s, m, a, &evidence); err != nil {
+				return err
+			}
+			evidence = loop.Screen(s, evidence)
+		}
 		if evidence.Rejected != "" {
 			if err := f.reject(m); err != nil {
 				return err

@@ -145,7 +145,7 @@ func (f *fanIn) takeBack(m *pendingMerge) error {
 	head, err := f.head()
 	if err != nil {
 		return err
-	} else if head != m.After && head != m.Before {
+	} else if head != m.After && head != m.Before && !f.isCommitOf(m, head) {
 		return errBuiltOn
 	}
 	// With the merge's files in the index, the restore also removes those that the merge added.
@@ -154,6 +154,11 @@ func (f *fanIn) takeBack(m *pendingMerge) error {
 	}
 	if err := f.repo.RestorePaths(m.Before, m.changed); err != nil {
 		return err
+	}
+	if m.Kept != "" {
+		if err := f.repo.ResetPaths(m.Before, f.shared.paths()); err != nil {
+			return err
+		}
 	}
 	if err := f.repo.Do("update-ref", "-m", takeBackMessage, "HEAD", m.Before, head); err != nil || m.Saved == "" {
 		return err

@@ -25,6 +25,8 @@ type Run struct {
 	Display *Display
 	// ByAgent means that the run was started from a host's shell.
 	ByAgent bool
+	// Verbose streams the agent's words.
+	Verbose bool
 
 	loopID string
 	agent  *agent.Agent
@@ -166,6 +168,9 @@ func (r *Run) finish(cause error) int {
 	}
 	if r.faulty && exit == exitComplete {
 		exit = exitFailure
+	}
+	if kept := engine.LeaveWorktree(r.Store); kept != "" {
+		message += "\n" + kept
 	}
 	r.Display.ended(engine.View(r.Store, s), message, exit)
 	return exit

@@ -150,7 +150,8 @@ func alignMarks(source queue.Source, ours string, copies []string) error {
 
 // commitShared commits the notes, and the plan if git tracks it, and nothing else.
 func (f *fanIn) commitShared(subject string) error {
-	if len(f.shared.paths()) == 0 {
+	// On a branch they go into each item's one commit.
+	if len(f.shared.paths()) == 0 || f.loopNow().Terms.Branch != "" {
 		return nil
 	}
 	if f.shared.notes != "" {

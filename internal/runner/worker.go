@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/engine"
@@ -106,15 +107,8 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	}
 	var made fileHashes
 	if run.Setup != "" {
-		env := []string{loop.ItemVariable + "=" + w.ID, engine.RunVariable + "=" + run.Store.Root}
-		shell := check.Runner{Root: w.job.Dir, Timeout: w.terms.Timeout(), Env: env}
-		result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if result.Result != loop.Passed {
-			cause := "the --setup command " + result.Problem() + ": " + text.OneLine(result.Output, 400)
-			return errors.New(strings.TrimSuffix(cause, ": "))
+		if err := SetUp(ctx, run, w.job.Dir, w.terms.Timeout(), loop.ItemVariable+"="+w.ID); err != nil {
+			return err
 		}
 		if made, err = hashUncommitted(w.Dir); err != nil {
 			return err
@@ -125,4 +119,18 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 		}
 	}
 	return writeJSON(w.setupList(), made)
+}
+
+// SetUp runs --setup in a worktree.
+func SetUp(ctx context.Context, run *Run, dir string, timeout time.Duration, env ...string) error {
+	shell := check.Runner{Root: dir, Timeout: timeout, Env: append(env, engine.RunVariable+"="+run.Store.Root)}
+	result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if result.Result != loop.Passed {
+		cause := "the --setup command " + result.Problem() + ": " + text.OneLine(result.Output, 400)
+		return errors.New(strings.TrimSuffix(cause, ": "))
+	}
+	return nil
 }

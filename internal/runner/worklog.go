@@ -77,6 +77,8 @@ type pendingMerge struct {
 	// Saved names the undo with the files in Unusual, which git could not write again as they were.
 	Saved   string   `json:"saved,omitempty"`
 	Unusual []string `json:"unusual,omitempty"`
+	// Kept is the commit that the loop's own goes on, once the merge is accepted in a loop with a branch.
+	Kept string `json:"kept,omitempty"`
 	// Into is the main tree's branch. Release 0.1.0 did not note it.
 	Into *string `json:"into,omitempty"`
 

@@ -1,0 +1,70 @@
+package checkpoint
+
+import (
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/loop"
+)
+
+// UsersWork returns a test for the files that held the user's uncommitted work when the pass under way began.
+// tree is the project's now, in which a file of theirs may have another name.
+func (r *Repo) UsersWork(s loop.State, tree string) (func(name string) bool, error) {
+	start, err := r.store.read(s.ID, "0")
+	if err != nil {
+		return nil, err
+	}
+	before, err := r.store.read(s.ID, s.Progress.Last.Name)
+	if err != nil {
+		before = start
+	}
+	theirs := uncommittedIn(start)
+	for _, name := range s.Branch.Users {
+		theirs[name] = true
+	}
+	still := uncommittedIn(before)
+	isUsers := func(name string) bool { return theirs.covers(name) && still.covers(name) }
+
+	changed, err := r.differences(s.Progress.Tree, tree)
+	gone, moved := map[string]bool{}, map[string]bool{}
+	for _, d := range changed {
+		if d.to.absent() && isUsers(d.path) {
+			gone[d.from.id()] = true
+		}
+	}
+	for _, d := range changed {
+		moved[d.path] = d.from.absent() && gone[d.to.id()]
+	}
+	return func(name string) bool { return isUsers(name) || moved[name] }, err
+}
+
+func uncommittedIn(c Checkpoint) pathSet { return newPathSet(slices.Concat(c.dirty, c.excluded)) }
+
+// OnlyHere lists what the work tree has gained since a loop's start that no commit has: edits, new files, and
+// ignored ones that are no cache.
+func (r *Repo) OnlyHere(s loop.State) ([]string, error) {
+	start, err := r.store.read(s.ID, "0")
+	if err != nil {
+		return nil, err
+	}
+	release, err := r.open(false)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	now, err := r.snapshot(s.ID, s.Moment())
+	if err != nil {
+		return nil, err
+	}
+	changed, err := r.changedPaths(start.Tree, now.Tree)
+	wasThere := newPathSet(start.excluded)
+	return append(intersect(now.dirty, changed), slices.DeleteFunc(now.excluded, func(name string) bool {
+		return wasThere.covers(name) || slices.ContainsFunc(strings.Split(name, "/"), IsCache)
+	})...), err
+}
+
+// HasOthersCommits reports whether head has gained commits since a checkpoint that were made elsewhere.
+func (r *Repo) HasOthersCommits(then loop.Checkpoint, head string) bool {
+	others, err := r.othersCommits(then, head)
+	return err != nil || len(others) > 0
+}

@@ -1,0 +1,203 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/queue"
+	"ralph-loop/internal/report"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// branchFor returns the name of the branch that some terms ask for.
+func branchFor(root string, terms loop.Terms) (string, error) {
+	repo, err := git.Open(root)
+	if err != nil {
+		return "", text.Error("a branch needs git and a repository", "Run `git init` here, or give --branch \"\"")
+	}
+	name := terms.Branch
+	if name == loop.AutoBranch {
+		name = ""
+		if terms.Queue != nil {
+			plan, _ := queue.Load(root, *terms.Queue)
+			name = plan.BranchName
+		}
+	}
+	if name == "" {
+		name = loop.BranchNameFor(loop.State{Terms: terms}.Headline())
+		// The same task goes on with its branch only for someone who is on it.
+		for base, n := name, 2; repo.HasBranch(name) && repo.Branch() != name; n++ {
+			name = base + "-" + strconv.Itoa(n)
+		}
+	}
+	if strings.HasPrefix(name, "-") || name == "HEAD" || repo.Do("check-ref-format", "refs/heads/"+name) != nil {
+		return "", text.Error(strconv.Quote(name)+" cannot name a branch", "Give --branch a name such as ralph/lid")
+	}
+	return name, nil
+}
+
+// enterBranch puts the project on a new loop's branch, if it has one. leave takes that back, for a start that fails.
+func (d *draft) enterBranch() (leave func(), err error) {
+	s, root := &d.loop, d.store.Root
+	if s.Terms.Branch == "" {
+		return func() {}, nil
+	}
+	name, err := branchFor(root, s.Terms)
+	if err != nil {
+		return nil, err
+	}
+	repo := git.In(root)
+	from, existed := repo.Branch(), repo.HasBranch(name)
+	head, _ := repo.Resolve("HEAD")
+	switch {
+	case from == name:
+	case existed:
+		err = repo.Do("switch", "-q", "--no-guess", "--no-overwrite-ignore", name)
+	default:
+		err = repo.Do("switch", "-q", "-c", name)
+	}
+	if err != nil {
+		return nil, text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
+			"Clear what is in the way, or add --worktree under `ralph-loop run`")
+	}
+	s.Terms.Branch, s.Branch.From = name, from
+	s.Branch.Base, _ = repo.Resolve("HEAD")
+	if w := d.store.Worktree(); w != nil {
+		s.Branch.From = git.In(w.Project).Branch()
+	}
+	// What our checks write must never pass for the agent's work, and be committed.
+	s.Progress.ChecksWrite = true
+	return func() {
+		switch {
+		case from == name:
+			return
+		case head == "":
+			_ = repo.Do("symbolic-ref", "HEAD", "refs/heads/"+from)
+		case from == "":
+			_ = repo.Do("switch", "-q", "--detach", head)
+		default:
+			_ = repo.Do("switch", "-q", from)
+		}
+		if !existed {
+			_ = repo.Do("branch", "-q", "-D", name)
+		}
+	}, nil
+}
+
+// noteBranch says what a start should of branches and of what is uncommitted. plan may be nil.
+func (d *draft) noteBranch(plan *loop.Queue) {
+	terms := d.loop.Terms
+	if terms.Branch == "" && plan != nil && plan.BranchName != "" && git.In(d.store.Root).Branch() != plan.BranchName {
+		d.note(plan.File + " names the branch " + plan.BranchName + ", which is not used; --branch auto works on it")
+	}
+	if terms.Branch == "" && (terms.Queue == nil || !terms.Queue.PRD) {
+		return
+	}
+	repo, err := checkpoint.Open(d.store.Root)
+	if err != nil {
+		return
+	}
+	dirty, _ := repo.Dirty()
+	own := planAndNotes(d.store.Root, d.loop)
+	others := slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return slices.Contains(own, name) })
+	switch {
+	case len(others) > 0 && terms.Branch == "":
+		d.note("there are uncommitted changes (" + loop.List(others) + "); " +
+			"the agent is told to commit only each story's files")
+	case len(others) > 0:
+		d.note("these uncommitted changes are yours, and stay out of the loop's commits: " + loop.List(others))
+	}
+	if terms.Branch != "" && plan != nil && slices.Contains(dirty, plan.File) {
+		d.note(plan.File + " is uncommitted, and goes into the first commit, since it takes the marks")
+	}
+}
+
+// planAndNotes lists the files that are the loop's own to commit, whoever wrote them.
+func planAndNotes(root string, s loop.State) []string {
+	return slices.DeleteFunc(keptFiles(root, s), func(name string) bool {
+		return name == s.Terms.TaskFile || name == loop.ProgressFile && (s.Terms.Queue == nil || !s.Terms.Queue.PRD)
+	})
+}
+
+// returnToBranch readies a resume: it refuses another branch, and finishes a commit that a kill cut short.
+func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.State) (loop.Branch, error) {
+	if s.Terms.Branch == "" || s.Cloned() {
+		return s.Branch, nil
+	}
+	if now := git.In(store.Root).Branch(); now != s.Terms.Branch {
+		return s.Branch, text.Error("the loop commits to the branch "+s.Terms.Branch+", and this is "+
+			checkpoint.BranchName(now), "Run `git switch "+text.ShellWord(s.Terms.Branch)+"` first")
+	}
+	if s.Branch.Making != nil && !c.running(s) {
+		finishCommit(ctx, store, &s, true)
+	}
+	return s.Branch, nil
+}
+
+// noteEditsInPause sorts what changed while a loop was stopped into the agent's and the user's.
+func noteEditsInPause(root string, repo *checkpoint.Repo, s *loop.State, found loop.Evidence) {
+	if s.Progress.AtRest {
+		edited := loop.Paths(found.Changes)
+		s.Branch.Users = slices.Concat(s.Branch.Users, edited)
+		s.Branch.Note(nil, edited)
+	} else if work, err := sortChanges(root, repo, *s, found); err == nil {
+		s.Branch.Note(work.Agents, work.Mixed)
+	}
+}
+
+// branchSummary is the part of an ending that is about the loop's branch.
+func branchSummary(store *state.Store, s loop.State) string {
+	if s.Terms.Branch == "" {
+		return ""
+	}
+	repo, branch, ref := Repository(store), text.ShellWord(s.Terms.Branch), "refs/heads/"+s.Terms.Branch
+	base, commits := s.Branch.Base, []string{"rev-list", "--count", ref, "^" + s.Branch.Base, "--"}
+	if base == "" {
+		base, _ = repo.Run("mktree")
+		commits = slices.Delete(commits, 3, 4)
+	}
+	counted, _ := repo.Run(commits...)
+	count, _ := strconv.Atoi(counted)
+	size, _ := repo.Run("diff", "--shortstat", "--no-ext-diff", base, ref, "--")
+	lines := []string{
+		"Branch: " + s.Terms.Branch + ", with " + loop.Count(count, "commit") + ": " +
+			cmp.Or(strings.TrimSpace(size), "no file changed") + ".",
+		"Spent: " + strings.Join(report.Spending(s.Spend()), ", ") + ".",
+	}
+	if project, err := checkpoint.Open(store.Root); err == nil {
+		if dirty, _ := project.Dirty(); len(dirty) > 0 {
+			lines = append(lines, "Uncommitted: "+loop.List(dirty)+".")
+		}
+	}
+	if count > 0 {
+		remotes, _ := repo.Lines("remote")
+		remote := "origin"
+		if len(remotes) > 0 && !slices.Contains(remotes, remote) {
+			remote = remotes[0]
+		}
+		create := "gh pr create --head " + branch
+		if from := s.Branch.From; from != "" && from != s.Terms.Branch {
+			create += " --base " + text.ShellWord(from)
+		}
+		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(remote)+" "+branch,
+			"  ralph-loop report --pr"+loopFlag(store, s)+" | "+create+" --title "+
+				text.ShellWord(text.OneLine(s.Headline(), 70))+" --body-file -")
+	}
+	return "\n" + strings.Join(lines, "\n")
+}
+
+// loopFlag is what tells a loop in a worktree of its own from the project's others.
+func loopFlag(store *state.Store, s loop.State) string {
+	if store.Worktree() == nil {
+		return ""
+	}
+	return " --loop " + s.ID
+}

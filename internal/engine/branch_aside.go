@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// setAside moves the work on an item that is given up to a branch of its own, so that the next item neither
+// starts from it nor commits it. before is the loop as the pass found it.
+func setAside(store *state.Store, before loop.State, result *Result) error {
+	next := &result.State
+	repo, err := git.Open(store.Root)
+	if err != nil {
+		return err
+	}
+	project, err := checkpoint.Open(store.Root)
+	if err != nil {
+		return err
+	}
+	head, err := repo.Resolve("HEAD")
+	if err != nil || len(next.Branch.Changed) == 0 {
+		// With no commit there is nothing to go back to.
+		return nil
+	}
+	repo.Command = repo.WithIdentity()
+	start := before.Progress.ItemStart()
+	if start.Head == "" || !project.Contains(head, start.Head) || project.HasOthersCommits(start, head) {
+		start.Head = head
+	}
+	paths := fromTop(repo, next.Branch.Changed)
+	draft, _, err := repo.NewDraft(paths)
+	defer draft.Discard()
+	tree, treeErr := draft.Tree()
+	changed, diffErr := repo.Changed(start.Head, tree)
+	changed = slices.DeleteFunc(changed, func(name string) bool { return !slices.Contains(paths, name) })
+	if err := cmp.Or(err, treeErr, diffErr); err != nil || len(changed) == 0 {
+		return err
+	}
+
+	name := next.Terms.Branch + "-undone/" + strings.TrimPrefix(loop.BranchNameFor(result.GivenUp), "ralph/")
+	for base, n := name, 2; repo.HasBranch(name); n++ {
+		name = base + "-" + strconv.Itoa(n)
+	}
+	commit, err := repo.CommitTree(tree, "wip: work that was left undone", head)
+	if err == nil {
+		err = repo.Do("branch", name, commit)
+	}
+	if err == nil {
+		// The branch has what git keeps of them, and the undo their exact bytes.
+		_, _, err = project.SaveUnusual(*next, next.Branch.Changed)
+	}
+	if err == nil {
+		err = takeOut(repo, changed, commit, start.Head, head)
+	}
+	if err != nil {
+		return err
+	}
+	next.Branch.Changed, next.Progress.Failures, result.setAside = nil, nil, true
+	warning := "the work on " + result.GivenUp + " is set aside on the branch " + name
+	result.warn(warning)
+	next.Warn(warning)
+	return nil
+}
+
+// takeOut gives some files, which are as in the commit work, their content at start. What the agent has
+// committed of them since, up to head, is undone by a new commit.
+func takeOut(repo git.Repo, files []string, work, start, head string) error {
+	// With the work in the index, the restore also removes the files that it added.
+	if err := cmp.Or(repo.ResetPaths(work, files), repo.RestorePaths(start, files)); err != nil || head == start {
+		return err
+	}
+	draft, committed, err := repo.NewDraft(files)
+	defer draft.Discard()
+	tree, treeErr := draft.Tree()
+	if err := cmp.Or(err, treeErr); err != nil || len(committed) == 0 {
+		return err
+	}
+	const subject = "revert: set aside work that was left undone"
+	commit, err := repo.AsTheUser().CommitTree(tree, subject, head)
+	if err != nil {
+		return err
+	}
+	return repo.Do("update-ref", "-m", "commit: "+subject, "HEAD", commit, head)
+}

@@ -1,0 +1,225 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// CommitToBranch makes the commit that a pass earns, and adds how that went to the evidence. It comes before the
+// judgement is recorded, because a hook may refuse the work. It gives up as Gather does.
+func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *loop.Evidence) error {
+	if s.Terms.Branch == "" || e.Displaced != "" {
+		return nil
+	}
+	ctx, stop := watchPass(ctx, store, s)
+	defer stop()
+	if s.Branch.Making != nil {
+		finishCommit(ctx, store, &s, false)
+	}
+	project, err := checkpoint.Open(store.Root)
+	if err == nil {
+		e.Branch, err = sortChanges(store.Root, project, s, *e)
+	}
+	e.Now = time.Now()
+	commit, marks := loop.CommitDue(s, *e)
+	if commit == nil {
+		return nil
+	}
+	if commit.Parent, _ = git.In(store.Root).Resolve("HEAD"); err == nil && !e.Merged {
+		// Fan-in takes back what a kill leaves of its own commits.
+		_, err = store.Update(func(change *state.Change) error {
+			change.Branch.Making = commit
+			return AtPass(s)(change)
+		})
+	}
+	if err == nil {
+		err = writeMarks(store, s, marks)
+	}
+	result := cannotCommit(err)
+	if err == nil {
+		result = makeCommit(ctx, store, s, *commit)
+	}
+	e.Branch.Commit = &result
+	if result.Result != loop.Passed {
+		for i, mark := range marks {
+			marks[i] = loop.Mark{Key: mark.Key}
+			if slices.Contains(commit.Items, mark.Key) && ctx.Err() == nil {
+				marks[i].Done = new(false)
+			}
+		}
+		// A plan that cannot be written is reported with the pass.
+		_ = writeMarks(store, s, marks)
+		return context.Cause(ctx)
+	}
+	if after, err := project.Save(s, e.Checkpoint.Name); err == nil {
+		e.Checkpoint = after
+	}
+	return nil
+}
+
+// sortChanges tells the agent's files from those that have the user's uncommitted work too.
+func sortChanges(root string, project *checkpoint.Repo, s loop.State, e loop.Evidence) (
+	work loop.BranchWork, err error,
+) {
+	if e.Checkpoint.Tree == "" {
+		return work, errors.New("the tree could not be checkpointed")
+	}
+	isUsers, err := project.UsersWork(s, e.Checkpoint.Tree)
+	if err != nil {
+		return work, err
+	}
+	own, waiting := planAndNotes(root, s), slices.Sorted(slices.Values(s.Branch.Changed))
+	for _, name := range loop.Paths(e.Changes) {
+		_, isAgents := slices.BinarySearch(waiting, name)
+		switch {
+		case slices.Contains(own, name):
+		case isAgents || e.Merged || !isUsers(name):
+			work.Agents = append(work.Agents, name)
+		default:
+			work.Mixed = append(work.Mixed, name)
+		}
+	}
+	return work, nil
+}
+
+// cannotCommit is a commit that failed for a cause which the agent cannot put right.
+func cannotCommit(cause error) loop.Check {
+	result := loop.Check{Role: loop.RoleCommit, Command: loop.CommitCommand, Result: loop.Unavailable}
+	if cause != nil {
+		result.Cause = loop.AsReason(cause)
+	}
+	return result
+}
+
+func fromTop(repo git.Repo, names []string) (paths []string) {
+	for _, name := range names {
+		if path := filepath.ToSlash(filepath.Join(repo.Prefix, name)); filepath.IsLocal(path) && !filepath.IsAbs(name) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// makeCommit commits the agent's files, the plan and the notes. With nothing to commit it passes too.
+func makeCommit(ctx context.Context, store *state.Store, s loop.State, commit loop.Commit) loop.Check {
+	if !slices.Contains(s.Allowed, loop.CommitCommand) {
+		return cannotCommit(errors.New("`" + loop.CommitCommand + "` waits for `ralph-loop allow`"))
+	}
+	repo, err := git.Open(store.Root)
+	if err != nil {
+		return cannotCommit(err)
+	}
+	if what := repo.Unfinished(); what != "" {
+		return cannotCommit(errors.New("a " + what + " is under way"))
+	}
+	draft, files, err := repo.NewDraft(fromTop(repo, slices.Concat(commit.Files, planAndNotes(store.Root, s))))
+	defer draft.Discard()
+	result := cannotCommit(err)
+	if err != nil {
+		return result
+	}
+	if len(files) == 0 {
+		result.Result = loop.Passed
+		return result
+	}
+	runner := check.Runner{
+		Root: store.Root, Timeout: s.Terms.Timeout(), Env: []string{pathFor(s)}, Process: draft.Process(commit.Subject),
+		CreateLog: func(name string) (*os.File, error) { return store.Create(s.ID, name) },
+	}
+	result = runner.Run(ctx, result, "pass-"+strconv.Itoa(s.Pass+1)+"-commit.log")
+	if head, _ := repo.Resolve("HEAD"); head != commit.Parent {
+		// It is made, even if a post-commit hook then failed or hung.
+		if err := afterCommit(draft, files); err != nil {
+			return cannotCommit(err)
+		}
+		result.Result, result.Cause = loop.Passed, ""
+	} else if result.Result == loop.Failed && (!repo.HasCommitHook() || result.Exit == gitFatal) {
+		result.Result, result.Cause = loop.Unavailable, text.OneLine(result.Output, 300)
+	}
+	return result
+}
+
+// gitFatal is the exit status of a git that failed by itself, as when it cannot sign. A hook's refusal gives 1.
+const gitFatal = 128
+
+// afterCommit brings the user's index up to the commit. A hook may have added files that were there before,
+// which may be the user's, so they are taken out again.
+func afterCommit(draft git.Draft, files []string) error {
+	committed, err := draft.InCommit("HEAD")
+	if err != nil {
+		return err
+	}
+	slices.Sort(files)
+	added := slices.DeleteFunc(committed, func(name string) bool {
+		_, meant := slices.BinarySearch(files, name)
+		return meant || !draft.WasUncommitted(name)
+	})
+	if err := draft.TakeOut(added); err != nil {
+		return err
+	}
+	return catchUpIndex(draft.Repo)
+}
+
+func catchUpIndex(repo git.Repo) error {
+	committed, err := repo.InCommit("HEAD")
+	if err != nil {
+		return err
+	}
+	// An editor's `git status` holds the lock for a moment.
+	git.AwaitUnlock(filepath.Join(repo.GitDir, "index.lock"), time.Now().Add(time.Second))
+	return repo.ResetPaths("HEAD", committed)
+}
+
+// finishCommit deals with a commit that a kill cut short. With retry, it makes one that was not made, as long as
+// the files are the ones that were accepted. Otherwise they go into the next.
+func finishCommit(ctx context.Context, store *state.Store, s *loop.State, retry bool) {
+	commit := *s.Branch.Making
+	s.Branch.Making = nil
+	repo, err := git.Open(store.Root)
+	if err != nil {
+		return
+	}
+	repo.ClearTreeLocks()
+	if head, _ := repo.Resolve("HEAD"); head == commit.Parent && retry && isAsAccepted(store, *s, commit.Files) {
+		var marks []loop.Mark
+		for _, key := range commit.Items {
+			marks = append(marks, loop.Mark{Key: key, Done: new(true)})
+		}
+		if writeMarks(store, *s, marks) == nil {
+			makeCommit(ctx, store, *s, commit)
+		}
+	}
+	subject, _ := repo.Run("log", "-1", "--no-show-signature", "--format=%s")
+	if head, _ := repo.Resolve("HEAD"); head != commit.Parent && strings.Contains(subject, commit.Subject) {
+		// If this fails, the next commit puts the index right.
+		_ = catchUpIndex(repo)
+		s.Branch.Committed = slices.Concat(s.Branch.Committed, commit.Items)
+	}
+}
+
+// isAsAccepted reports whether the files that a killed pass was about to commit are still as it left them.
+func isAsAccepted(store *state.Store, s loop.State, files []string) bool {
+	project, err := checkpoint.Open(store.Root)
+	if err != nil {
+		return false
+	}
+	accepted, readErr := project.Read(s.ID, strconv.Itoa(s.Pass+1))
+	now, saveErr := project.Save(s, "now")
+	changes, err := project.Diff(accepted.Tree, now.Tree)
+	return errors.Join(readErr, saveErr, err) == nil && !slices.ContainsFunc(changes, func(c loop.Change) bool {
+		return slices.Contains(files, c.Path)
+	})
+}

@@ -1,0 +1,128 @@
+package git
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/disk"
+)
+
+// Draft is a commit that is being put together in an index of its own, so that the user's stays as it is.
+type Draft struct {
+	Repo
+	private Command
+	// before has all that was uncommitted or ignored when the draft was made.
+	before map[string]Kind
+}
+
+// NewDraft starts from HEAD, with some files as they are on disk. It returns those that differ. Secrets, ignored
+// files and repositories of their own are left out, as in Stage.
+func (r Repo) NewDraft(paths []string) (draft Draft, files []string, err error) {
+	draft = Draft{Repo: r, private: r.Command}
+	draft.private.Index = filepath.Join(r.GitDir, "ralph-loop-commit.index")
+	draft.Discard()
+	// The copy knows which files are unchanged, so git need not read them all.
+	if index, err := os.ReadFile(filepath.Join(r.GitDir, "index")); err == nil {
+		_ = os.WriteFile(draft.private.Index, index, 0o600)
+		if info, err := os.Stat(filepath.Join(r.GitDir, "index")); err == nil {
+			_ = os.Chtimes(draft.private.Index, info.ModTime(), info.ModTime())
+		}
+	}
+	source := []string{"--reset", "HEAD"}
+	if _, err := r.Resolve("HEAD"); err != nil {
+		source = []string{"--empty"}
+	}
+	if err := draft.private.Do(append([]string{"read-tree"}, source...)...); err != nil {
+		return draft, nil, err
+	}
+	draft.before, err = draft.private.Uncommitted("--ignored=matching")
+	files = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		kind := draft.before[name]
+		return kind == 0 || kind == Ignored || kind == Untracked && IsSecret(name)
+	})
+	if err == nil {
+		err = draft.private.onPathspecs(literally(files), "add", "-A")
+	}
+	return draft, files, err
+}
+
+// WasUncommitted reports whether a file had changes, or was untracked, when the draft was made.
+func (d Draft) WasUncommitted(name string) bool { return d.before[name] != 0 }
+
+// Discard removes the draft's index, and the lock that a killed git left on it.
+func (d Draft) Discard() {
+	_, _ = os.Remove(d.private.Index), os.Remove(d.private.Index+".lock")
+}
+
+// Tree returns what the commit would hold.
+func (d Draft) Tree() (string, error) { return d.private.Run("write-tree") }
+
+// Process makes the commit as the user would: with their identity, signing and hooks.
+func (d Draft) Process(subject string) *exec.Cmd {
+	// What git would leave running in the background is ended with it.
+	cmd := exec.Command("git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "--allow-empty",
+		"--cleanup=whitespace", "-m", subject)
+	cmd.Dir = d.Dir
+	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), redirectsGit), d.WithIdentity().Env,
+		[]string{"GIT_INDEX_FILE=" + d.private.Index})
+	return cmd
+}
+
+// TakeOut amends the commit that was just made, so that some files are as they were in its parent.
+func (d Draft) TakeOut(files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	args := []string{"reset", "-q", "HEAD^"}
+	if _, err := d.Resolve("HEAD^"); err != nil {
+		args = []string{"rm", "-q", "--cached"}
+	}
+	if err := d.private.onPathspecs(literally(files), args...); err != nil {
+		return err
+	}
+	return d.private.WithIdentity().Do("commit", "-q", "--amend", "--no-edit", "--allow-empty")
+}
+
+// InCommit lists the files that a commit changes.
+func (c Command) InCommit(commit string) ([]string, error) {
+	return c.List("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", commit)
+}
+
+// HasCommitHook reports whether a hook could be what refused a commit.
+func (r Repo) HasCommitHook() bool {
+	folder := filepath.Join(r.CommonDir, "hooks")
+	if own, _ := r.Lines("config", "--path", "--show-scope", "--get-all", "core.hooksPath"); len(own) > 1 {
+		// The last is the one that turns hooks off for us.
+		_, path, _ := strings.Cut(own[len(own)-2], "\t")
+		folder = disk.Resolve(r.Dir, path)
+	}
+	return slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg"}, func(name string) bool {
+		return disk.Exists(filepath.Join(folder, name))
+	})
+}
+
+// Unfinished names the merge, rebase or the like that is under way, which a commit would conclude.
+func (r Repo) Unfinished() string {
+	for _, kind := range [][2]string{{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"}, {"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}} {
+		if disk.Exists(filepath.Join(r.GitDir, kind[0])) {
+			return kind[1]
+		}
+	}
+	return ""
+}
+
+// HasBranch reports whether a branch exists.
+func (c Command) HasBranch(name string) bool {
+	_, err := c.Resolve("refs/heads/" + name)
+	return err == nil
+}
+
+// Branch is the present one, and empty for a detached HEAD.
+func (c Command) Branch() string {
+	ref, _ := c.Run("symbolic-ref", "-q", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/")
+}
