@@ -22,6 +22,7 @@ type Input struct {
 	Item, Rejected string
 	Warnings       []string
 	NoAgent        bool
+	Steps          []loop.Step
 	// Host is the one that the pass ran in, which --review means.
 	Host     string
 	Patience Patience
@@ -33,6 +34,7 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	evidence := loop.Evidence{
 		Reply: reply.Read(input.Message, s.Terms), Used: input.Used, Message: input.Message,
 		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings, NoAgent: input.NoAgent,
+		Steps: input.Steps,
 	}
 	if input.Reply != nil {
 		evidence.Reply = *input.Reply

@@ -95,7 +95,7 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 		}
 		switch {
 		case entry.Vanished && entry.open():
-			waiting = append(waiting, "drop the item "+entry.ID+", which is gone from the queue")
+			waiting = append(waiting, "drop the item "+entry.named()+", which is gone from the queue")
 			continue
 		case !known && len(entry.Commands) == 0:
 			// The next pass finds it, and raises the limit for it.

@@ -25,6 +25,8 @@ type ItemState struct {
 	// ID and Title name the item when it is gone from the source. ID is empty if it equals Key.
 	ID    string `json:"id,omitempty"`
 	Title string `json:"title,omitempty"`
+	// Alias is as in Item. It and ID are the ones that the agent was last shown.
+	Alias string `json:"alias,omitempty"`
 	// Commands are the item's own checks, as they were shown or approved.
 	Commands []string `json:"commands,omitempty"`
 	Done     bool     `json:"done,omitempty"`

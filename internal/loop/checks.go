@@ -50,7 +50,7 @@ func (s State) ChecksDue(evidence Evidence) []Check {
 		if entry := board.Find(cmp.Or(evidence.Item, s.Work.Current)); entry != nil {
 			item = entry.ID
 		}
-		claimed := s.Work.claims(board, evidence.Reply)
+		claimed := s.Work.claims(board, evidence.Reply, s.claimKey(evidence))
 		if len(claimed) > 0 && !slices.ContainsFunc(claimed, func(e *Entry) bool { return e.ID == item }) {
 			item = claimed[0].ID
 		}

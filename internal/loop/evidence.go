@@ -45,6 +45,8 @@ type Evidence struct {
 	PerItem []string
 	// Item is the key of the item that the pass worked on, when that is not the item in hand.
 	Item string
+	// Steps are that item's as a worker's copy of the plan has them, or nil.
+	Steps []Step
 	// Rejected says why the pass's work was not taken, such as a merge conflict.
 	Rejected string
 	// Merged means that the work is a merge, which can still be taken back.

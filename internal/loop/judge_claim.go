@@ -46,7 +46,7 @@ func (j *judgement) canSparePass() bool {
 	needed := 1
 	if queue := j.evidence.Queue; queue != nil {
 		board := j.Work.Board(*queue)
-		for _, entry := range j.Work.claims(board, j.evidence.Reply) {
+		for _, entry := range j.Work.claims(board, j.evidence.Reply, j.key) {
 			entry.Standing = Done
 		}
 		needed += len(board.IDs(Pending))
@@ -148,7 +148,10 @@ func (w queuePass) judgeStory(entry *Entry) *objection {
 		fault = "with no change outside the plan"
 		advice = "Do the work or, if none is needed, say why and mark it again"
 	}
-	switch {
+	switch excuse := record.excuseIn(entry.Item); {
+	case fault == "" && excuse != "":
+		text := entry.ID + " was ticked with a note that it was not done: " + clip(excuse, 200)
+		w.doubts = append(w.doubts, Doubt{Items: []string{entry.Key}, Text: text})
 	case fault == "":
 	case !w.history.RefusedAsStory && w.canSparePass() && !record.Redone:
 		w.refusedAsStory = true

@@ -3,60 +3,10 @@ package loop
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // failedItemsInARow suggests a fault that no single item explains.
 const failedItemsInARow = 3
-
-// claims lists the items that a pass says it finished: by a new mark in the source, or by <done>.
-func (w Work) claims(board Board, reply Reply) []*Entry {
-	records, reported, byPlace := w.index(), map[string]bool{}, map[string]bool{}
-	for _, id := range reply.Done {
-		reported[plainID(id)], byPlace[plainID(id)] = true, true
-	}
-	for _, entry := range board {
-		// "#2" is the second item, unless an item is called that.
-		delete(byPlace, plainID(entry.ID))
-	}
-	var claimed []*Entry
-	for i := range board {
-		entry := &board[i]
-		record, known := records[entry.Key]
-		switch id := plainID(entry.ID); {
-		case entry.Vanished, entry.Standing == Done && known && w.Items[record].Done:
-		case entry.Standing == Done, reported[id], entry.Alias != "" && byPlace[plainID(entry.Alias)]:
-			claimed = append(claimed, entry)
-			// One report covers one item, even where ids repeat.
-			delete(reported, id)
-		}
-	}
-	return claimed
-}
-
-func plainID(id string) string { return strings.TrimPrefix(strings.TrimSpace(id), "#") }
-
-// mentionsID reports whether text has id as a word. A bare number counts only at the start, or any
-// "2 tests fail" would name an item.
-func mentionsID(text, id string) bool {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_' }
-	for from := 0; id != ""; {
-		at := strings.Index(text[from:], id)
-		if at < 0 {
-			break
-		}
-		at += from
-		before, _ := utf8.DecodeLastRuneInString(text[:at])
-		after, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text[at+len(id):], "."))
-		if !inWord(before) && !inWord(after) && (at == 0 || strings.Trim(id, "0123456789") != "") {
-			return true
-		}
-		from = at + 1
-	}
-	return false
-}
 
 // queuePass is one pass's effect on the queue while it is being worked out.
 type queuePass struct {
@@ -76,8 +26,13 @@ func (j *judgement) judgeClaims() queuePass {
 		j.Work.Current = ""
 		j.progressed = true
 	}
+	for i, item := range queue.Items {
+		if item.Key == j.evidence.Item && j.evidence.Steps != nil {
+			queue.Items[i].Steps = j.evidence.Steps
+		}
+	}
 	board := j.Work.Board(queue)
-	claimed := j.Work.claims(board, j.evidence.Reply)
+	claimed := j.Work.claims(board, j.evidence.Reply, j.key)
 	j.Work.Items = slices.Clone(j.Work.Items)
 	w := queuePass{j, queue, j.Work.index()}
 	for _, item := range queue.Items {
@@ -207,10 +162,10 @@ func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objecti
 
 // countSteps reports whether the pass ticked more of an item's steps than any before it. That is no failed attempt.
 func (w queuePass) countSteps(entry *Entry) bool {
-	record, done := w.recordOf(entry.Key), len(entry.Steps)-len(entry.openSteps())
+	record, done := w.recordOf(entry.Key), entry.stepsDone()
 	// Boxes that the agent adds and ticks would buy passes without end.
 	if done <= record.StepsDone || record.Attempts-record.Failures >= len(record.Steps) ||
-		w.evidence.Rejected != "" || w.facts.Worse != "" {
+		w.evidence.Rejected != "" && w.evidence.Steps == nil || w.facts.Worse != "" {
 		return false
 	}
 	record.StepsDone = done
@@ -239,7 +194,7 @@ func (w queuePass) giveUpBlocked(board Board, inHand string) {
 	w.blocked = slices.DeleteFunc(slices.Clone(w.blocked), func(reason string) bool {
 		named := func(e Entry) bool {
 			return e.Standing != Excused && !w.recordOf(e.Key).Done &&
-				(mentionsID(reason, e.ID) || mentionsID(reason, e.Alias))
+				w.recordOf(e.Key).isNamedIn(reason, e, e.Key == inHand)
 		}
 		entry := board.Find(inHand)
 		if entry == nil || !named(*entry) {
@@ -325,6 +280,9 @@ func (w queuePass) nameWhatIsLeft() {
 			w.warnAtEnd(left.String())
 		}
 	}
+	if lost := lostCriteria(w.Work.Criteria, w.queue.Criteria); len(lost) > 0 {
+		w.warnAtEnd("criteria of the whole plan that were taken out of it: " + listOfTitles(lost))
+	}
 	var unmarked []string
 	for _, item := range w.queue.Items {
 		if item.MarkInState && !item.Done && w.recordOf(item.Key).Done {
@@ -339,12 +297,20 @@ func (w queuePass) nameWhatIsLeft() {
 	}
 }
 
+// named is an entry's id with its title, for one that cannot be looked up in the source.
+func (e Entry) named() string {
+	if e.Title == e.ID || e.Title == "" {
+		return e.ID
+	}
+	return e.ID + " (" + e.Title + ")"
+}
+
 // vanished lists the open items that the source no longer has.
 func (b Board) vanished() []string {
 	var gone []string
 	for _, entry := range b {
 		if entry.Vanished && entry.open() {
-			gone = append(gone, entry.ID)
+			gone = append(gone, entry.named())
 		}
 	}
 	return gone

@@ -55,6 +55,8 @@ func queueSection(s State, m Material) string {
 		}
 	case m.Queue.holdsMark(*item) && len(item.Steps) > 0:
 		how = "When it is done, mark it in " + file + ": tick each of its boxes."
+	case m.Queue.holdsMark(*item) && m.Queue.MarkWith != "":
+		how = "When it is done, mark it in " + file + " with `" + m.Queue.MarkWith + "`."
 	case m.Queue.holdsMark(*item):
 		how = "When it is done, mark it in " + file + "."
 	}

@@ -14,6 +14,8 @@ type Queue struct {
 	// Context is what the source says of all of its items, and Criteria what the whole plan must meet.
 	Context  string
 	Criteria []string
+	// MarkWith is what marks an item in the source, where that is not plain to see.
+	MarkWith string
 	// BranchName is the branch that the source asks for.
 	BranchName string
 	// LeftOut is what looks like work in the source, and is no item.
@@ -73,13 +75,24 @@ type Item struct {
 
 // Step is one box of an item.
 type Step struct {
-	Title string
-	Done  bool
+	Title string `json:"title"`
+	Done  bool   `json:"done,omitempty"`
+	// Parent means that it has boxes nested in it, which decide whether it is done.
+	Parent bool `json:"parent,omitempty"`
+}
+
+func (item Item) stepsDone() (count int) {
+	for _, step := range item.Steps {
+		if step.Done && !step.Parent {
+			count++
+		}
+	}
+	return count
 }
 
 func (item Item) openSteps() (titles []string) {
 	for _, step := range item.Steps {
-		if !step.Done {
+		if !step.Done && !step.Parent {
 			titles = append(titles, step.Title)
 		}
 	}
@@ -91,6 +104,8 @@ type Mark struct {
 	Key string
 	// Done is the new done mark, or nil to leave it.
 	Done *bool
+	// Ticks are the titles of steps to tick, in an item that stays open.
+	Ticks []string
 	// Unblock clears the source's own blocked mark.
 	Unblock bool
 	// Note is added to the item's notes.

@@ -36,6 +36,52 @@ func (w Work) Recognise(items []*Item) {
 			strangers[j].Key = gone[i].Key
 		}
 	}
+	known = w.index()
+	for _, item := range items {
+		if i, ok := known[item.Key]; ok && item.Done && w.Items[i].hasOpenBox(*item) {
+			item.Done = false
+		}
+	}
+}
+
+// hasOpenBox reports whether a box that the loop has to see ticked is open, and only has ticked notes below it.
+func (record ItemState) hasOpenBox(item Item) bool {
+	var parents []string
+	for _, step := range item.Steps {
+		if step.Parent && !step.Done {
+			parents = append(parents, step.Title)
+		}
+	}
+	if len(parents) == 0 || record.Done {
+		return false
+	}
+	return len(record.Steps) == 0 && record.StepsDone == 0 ||
+		slices.ContainsFunc(Match(record.Steps, parents), func(j int) bool { return j >= 0 })
+}
+
+// excuseIn returns a ticked line of an item to which the agent has added that it was not done, or "".
+func (record ItemState) excuseIn(item Item) string {
+	pinned := strings.ToLower(record.Title + "\n" + strings.Join(record.Steps, "\n"))
+	var lines []string
+	if item.ByWording {
+		lines = append(lines, item.Title)
+	}
+	for _, step := range item.Steps {
+		if len(record.Steps) > 0 && slices.Contains(Match(record.Steps, []string{step.Title}), 0) {
+			lines = append(lines, step.Title)
+		}
+	}
+	for _, line := range lines {
+		for _, words := range []string{"skipped", "not done", "deferred", "won't do", "not implemented"} {
+			// "(3 passed, 1 skipped)" is no excuse.
+			before, _, found := strings.Cut(strings.ToLower(line), words)
+			before = strings.TrimRight(before, " *_")
+			if found && !strings.Contains(pinned, words) && strings.TrimRight(before, "([-—–:~") != before {
+				return line
+			}
+		}
+	}
+	return ""
 }
 
 // Match returns, for each title of before, the index in after of the one that names the same work, or -1.
@@ -45,16 +91,19 @@ func Match(before, after []string) []int {
 		likeness float64
 	}
 	var pairs []pair
-	reach := mostCompared / max(len(before), 1)
-	wordings := make([]wording, len(after))
+	reach := max(mostCompared/max(len(before), 1), 10)
+	wordings, holders := make([]wording, len(after)), map[string][]int{}
 	for j, title := range after {
 		wordings[j] = wordingOf(title)
+		for _, word := range wordings[j] {
+			holders[word] = append(holders[word], j)
+		}
 	}
 	found, taken := make([]int, len(before)), make([]bool, len(after))
 	for i, title := range before {
 		found[i] = -1
 		old, head := wordingOf(title), headOf(title)
-		for j := max(i-reach, 0); j < min(i+reach+1, len(after)); j++ {
+		for _, j := range likeliest(old, holders, reach) {
 			if likeness := old.likeness(wordings[j]); likeness > 0 {
 				pairs = append(pairs, pair{i, j, likeness})
 			} else if len(head) > 0 && slices.Equal(head, wordings[j][:min(len(head), len(wordings[j]))]) {
@@ -69,6 +118,17 @@ func Match(before, after []string) []int {
 		}
 	}
 	return found
+}
+
+// likeliest returns, in order, the indexes of at most some titles that share a word with one. Rare words go first.
+func likeliest(title wording, holders map[string][]int, most int) (found []int) {
+	for _, word := range slices.SortedFunc(slices.Values(title), func(a, b string) int {
+		return len(holders[a]) - len(holders[b])
+	}) {
+		found = append(found, holders[word][:min(len(holders[word]), max(most-len(found), 0))]...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // lost lists the item's pinned criteria and steps that its source no longer has.

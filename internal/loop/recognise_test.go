@@ -2,6 +2,7 @@ package loop
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -38,5 +39,19 @@ func TestEachTitleMatchesOnceAndTheClosestWins(t *testing.T) {
 	got := Match([]string{"Test", "Test the lid", "Test the lid"}, []string{"Test the lid (ok)", "Test (ok)"})
 	if !slices.Equal(got, []int{1, 0, -1}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestALongListIsRecognisedWhereverItsLinesGo(t *testing.T) {
+	const size, added = 10_000, 30
+	before, after := make([]string, size), make([]string, added)
+	for i := range before {
+		before[i] = "Port module " + strconv.Itoa(i)
+		after = append(after, before[i]+" (done)")
+	}
+	for i, j := range Match(before, after) {
+		if j != i+added {
+			t.Fatalf("%s is matched with line %d", before[i], j)
+		}
 	}
 }

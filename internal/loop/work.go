@@ -33,6 +33,7 @@ func (w *Work) Begin(queue Queue, shown bool) {
 
 // TakeNext puts the queue's next item in hand.
 func (w *Work) TakeNext(queue Queue) {
+	w.rename(queue)
 	w.Current = ""
 	if next := w.Board(queue).Next(); next != nil {
 		w.Current, w.Last = next.Key, cmp.Or(w.Last, next.ID)
@@ -114,13 +115,13 @@ func (w Work) IDs(keys []string) (ids []string) {
 }
 
 func newRecord(item Item) ItemState {
-	record := ItemState{Key: item.Key, Title: clip(item.Title, titleKept)}
+	record := ItemState{Key: item.Key, Alias: item.Alias, Title: clip(item.Title, titleKept)}
 	if item.ByWording {
 		record.Title = clip(item.Title, wordingKept)
 	}
 	if !item.Done {
 		record.Acceptance, record.Steps = item.Acceptance, item.openSteps()
-		record.StepsDone = len(item.Steps) - len(record.Steps)
+		record.StepsDone = item.stepsDone()
 	}
 	if item.ID != item.Key {
 		record.ID = item.ID
@@ -139,7 +140,7 @@ func (w Work) doneKeys() (keys []string) {
 
 // Ticked lists the items that are marked in the source, and that no pass has judged yet.
 func (w Work) Ticked(queue Queue) (keys []string) {
-	for _, entry := range w.claims(w.Board(queue), Reply{}) {
+	for _, entry := range w.claims(w.Board(queue), Reply{}, "") {
 		keys = append(keys, entry.Key)
 	}
 	return keys

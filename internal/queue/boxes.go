@@ -27,9 +27,18 @@ type box struct {
 	children []*box
 }
 
-func checkboxIn(line text.Line) *box {
+func checkboxIn(line text.Line, structured bool) *box {
 	item, listed := cutListMarker(strings.TrimLeft(line.Text, "> "))
+	bold := structured && listed && strings.HasPrefix(item, "**[")
+	if bold {
+		item = item[len("**"):]
+	}
 	mark, title, found := text.CutBox(item)
+	// [P] is spec-kit's tag for a task that can run beside others.
+	found = found && (mark != "P" || !structured)
+	if bold {
+		title = strings.Replace(title, "**", "", 1)
+	}
 	isLink := strings.IndexAny(title, "([:") == 0
 	// With no bullet, "[!] text" is more likely a tag than a checkbox.
 	if state := boxState(mark); !found || isLink || state == unknown || !listed && state != open && state != done {
@@ -75,6 +84,8 @@ func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte
 			}
 			for _, b := range boxes {
 				switch {
+				case slices.Contains(mark.Ticks, b.title):
+					updated[b] = doneMark
 				case mark.Done != nil && *mark.Done && b.state == done:
 					delete(updated, b)
 				case mark.Done != nil && *mark.Done && (b.state != skipped || l.entries[mark.index].Skipped):

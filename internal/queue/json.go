@@ -123,6 +123,9 @@ func (o object) describe(item *loop.Item) {
 		}
 	}
 	item.Title = cmp.Or(strings.TrimSpace(item.Title), o.text("file", "path"), item.ID)
+	if files := sentences(nil, o.get("files")); len(files) > 0 {
+		details = append(details, "Files: "+strings.Join(files, ", "))
+	}
 	item.Description = strings.Join(details, "\n")
 
 	for _, f := range o.fields {

@@ -52,7 +52,8 @@ func (l *list) readJSONLines(content string) error {
 		return err
 	}
 	for i := range l.entries {
-		l.entries[i].MarkInState = true
+		e := &l.entries[i]
+		e.MarkInState, e.Description = true, strings.TrimSpace(e.Description+"\n"+elements[i].text("notes"))
 	}
 	if slices.ContainsFunc(elements, func(e element) bool { return e.get("issuetype").Exists() || e.hasLinks() }) {
 		l.reading = "Beads issues" + marksInState + ", and an issue that is closed counts as marked"

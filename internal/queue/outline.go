@@ -49,11 +49,7 @@ func readOutline(content string, encoding text.Encoding, structured bool) (*outl
 	var last *box
 	label, labelIndent, labelUsed, lastHiddenBox := "", 0, false, 0
 	for i, line := range doc.lines {
-		b := checkboxIn(line.Line)
-		if structured && b != nil && b.mark == "P" {
-			// spec-kit's tag for a task that can run beside others.
-			b = nil
-		}
+		b := checkboxIn(line.Line, structured)
 		level, title := doc.headingAt(i)
 		switch {
 		case line.Text == "":
@@ -103,6 +99,7 @@ func (doc *outline) headingAt(i int) (level int, title string) {
 	if line.Kind != text.Prose || line.Text == "" || line.Indent > 3 {
 		return 0, ""
 	}
+	line.Text = strings.ReplaceAll(line.Text, "\u00a0", " ")
 	if level, title = text.Heading(line.Text); level > 0 {
 		return min(level, boldLevel-1), title
 	}
@@ -155,9 +152,28 @@ func (doc *outline) addSection(level int, heading string, line int, in *section)
 	s.role, s.id, s.name = roleOf(s.title)
 	if s.id != "" {
 		in.withID++
+		doc.takeBoxAbove(s)
 	}
 	in.children, doc.sections = append(in.children, s), append(doc.sections, s)
 	return s
+}
+
+// takeBoxAbove gives a section the box that stands just above its heading, and has its id.
+func (doc *outline) takeBoxAbove(s *section) {
+	if len(doc.boxes) == 0 {
+		return
+	}
+	b := doc.boxes[len(doc.boxes)-1]
+	if _, id, _ := roleOf(b.title); id != s.id || b.parent != nil || s.line-b.line > 2 || b.section.id == id {
+		return
+	}
+	for in := b.section; in != nil; in = in.parent {
+		in.boxes = in.boxes[:len(in.boxes)-1]
+	}
+	b.section, b.label = s, ""
+	for in := s; in != nil; in = in.parent {
+		in.boxes = append(in.boxes, b)
+	}
 }
 
 // addBox puts a box under its parent: the nearest that is indented less, or whose number its own extends.
@@ -213,6 +229,28 @@ func (s *section) headings() string {
 		titles = slices.Insert(titles, 0, s.title)
 	}
 	return strings.Join(titles, " > ")
+}
+
+// isInNotes reports whether a section is a record of the work, such as "Task 1 notes" or one under "Progress log".
+func (s *section) isInNotes() bool {
+	const notes = " notes note log progresslog worklog sessionlog changelog learnings implementationnotes "
+	return s.parent != nil && (among(notes, fold(s.name)) || s.parent.isInNotes())
+}
+
+// preamble is what a plan says before its first section or box, and in its sections on constraints.
+func (doc *outline) preamble() string {
+	var parts []string
+	for i, s := range doc.sections {
+		isTitle := i == 1 && s.level == 1 && s.id == "" && len(s.parent.children) == 1
+		end := s.textEnd()
+		if len(s.boxes) > 0 {
+			end = min(end, s.boxes[0].line)
+		}
+		if i == 0 || isTitle || s.level == 2 && strings.HasSuffix(fold(s.title), "constraints") {
+			parts = append(parts, doc.textOf(s.line+1, end, nil))
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n\n"))
 }
 
 // textOf returns some lines as they are written, without their common indentation and without some that are hidden.

@@ -47,6 +47,8 @@ func (l *list) readPlan(doc *outline, path string) {
 		}
 	}
 	p.warnOfOpenBullets()
+	p.noteBarePhases()
+	l.context = doc.preamble()
 	p.warnOfHiddenTasks()
 	switch p.storyCount {
 	case 0:
@@ -59,7 +61,7 @@ func (l *list) readPlan(doc *outline, path string) {
 	if kiro {
 		l.reading += "; as in Kiro, [-] means in progress"
 	}
-	l.markable, l.rewrite = true, l.ticker(doc, p.boxesOf)
+	l.markable, l.hasBoxes, l.rewrite = true, true, l.ticker(doc, p.boxesOf)
 }
 
 // endOf returns the index of the line after the text of count boxes, the first of which is the document's ith.
@@ -103,15 +105,22 @@ func (p *plan) addItems(all bool) {
 			added = append(added, p.boxItem(i))
 		}
 	}
-	boxesAreElsewhere := len(added) > 0
-	for _, s := range p.sections {
-		boxesAreElsewhere = boxesAreElsewhere && (!p.stories[s] || len(s.boxes) == 0)
+	// A section with no boxes is work if those of its kind have some, or if there is no other work.
+	kindOf := func(s *section) string { return strings.TrimRight(fold(s.id), digits) }
+	withBoxes := map[string]bool{}
+	for s := range p.stories {
+		if len(s.boxes) > 0 {
+			withBoxes[kindOf(s)] = true
+		}
 	}
+	alone := len(added)+len(withBoxes) == 0
+	isWork := func(s *section) bool { return alone || withBoxes[kindOf(s)] || strings.HasPrefix(kindOf(s), "task") }
 	for _, s := range p.sections {
 		switch {
 		case !p.stories[s]:
-		case boxesAreElsewhere && len(s.boxes) == 0 && listed[s] == nil && !strings.HasPrefix(fold(s.id), "task"):
-			p.leaveOut(loop.LeftOut{Why: "stories with no boxes, beside a list of tasks"}, s.title)
+		case len(s.boxes) == 0 && listed[s] == nil && s.isInNotes():
+		case len(s.boxes) == 0 && listed[s] == nil && !isWork(s):
+			p.leaveOut(loop.LeftOut{Why: "sections with no boxes, beside the tasks"}, s.title)
 		default:
 			added = append(added, p.storyItem(s, listed[s]))
 			p.storyCount++
@@ -239,6 +248,7 @@ func (it *item) sumUp(own *box) {
 		}
 		// A parent is done when its children are.
 		if has[b] || b == own && len(it.boxes) > 1 {
+			it.Steps = append(it.Steps, loop.Step{Title: b.title, Done: b.state == done, Parent: true})
 			continue
 		}
 		if b.state != done && b.state != skipped {

@@ -1,6 +1,9 @@
 package queue
 
-import "ralph-loop/internal/text"
+import (
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+)
 
 // warnOfOpenBullets finds work that is in no item, since it has a status in place of a box.
 func (p *plan) warnOfOpenBullets() {
@@ -31,6 +34,18 @@ func (p *plan) warnOfHiddenTasks() {
 				p.warn("%s, on line %d, is inside the code block that starts on line %d, so it is no item",
 					id, line.Number, line.OpenedAt)
 			}
+		}
+	}
+}
+
+// noteBarePhases names the phases that have no boxes, where others have, and are not said to be done.
+func (p *plan) noteBarePhases() {
+	besideBoxes := p.parentsOf(func(s *section) bool { return s.role == group && len(s.boxes) > 0 })
+	holdsStory := p.parentsOf(func(s *section) bool { return p.stories[s] })
+	for _, s := range p.sections[1:] {
+		isBare := len(s.boxes) == 0 && p.storyAround(s) == nil && !holdsStory[s]
+		if s.role == group && besideBoxes[s.parent] && isBare && s.inheritedStatus() != done {
+			p.leaveOut(loop.LeftOut{Why: "phases with no boxes", Undone: true}, s.title)
 		}
 	}
 }

@@ -22,7 +22,7 @@ func (l *list) readPlanWithoutBoxes(doc *outline) error {
 	if len(tasks) == 0 {
 		return l.readBullets(doc)
 	}
-	l.markable = true
+	l.markable, l.context = true, doc.preamble()
 	l.reading = "a Markdown plan with no boxes, by its task headings and status words" + marksInState
 	hasStatus := slices.ContainsFunc(tasks, func(s *section) bool { return s.inheritedStatus() != unknown })
 	switch line := doc.doneInTable(); {
@@ -109,6 +109,9 @@ func (doc *outline) taskSections() []*section {
 		visit = func(within *section) {
 			for _, s := range within.children {
 				isTitle := s.level == 1 && len(within.children) == 1
+				if s.isInNotes() {
+					continue
+				}
 				if !isTitle && isTask(s) {
 					found = append(found, s)
 				} else if s.role != unwanted {

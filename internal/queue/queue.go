@@ -22,16 +22,17 @@ const marksInState = "; marks are kept in the loop's state"
 
 // list is a source as it was read, before its items have keys.
 type list struct {
-	entries  []entry
-	gates    []string
-	markable bool
-	warnings []string
+	entries            []entry
+	gates              []string
+	markable, hasBoxes bool
+	warnings           []string
 	// These are as in loop.Queue.
-	reading, context, branchName string
-	criteria                     []string
-	leftOut                      []loop.LeftOut
+	reading, context, branchName, markWith string
+	criteria                               []string
+	leftOut                                []loop.LeftOut
 	// structured is as in loop.QueueSource.
-	structured bool
+	// withoutBoxes has Markdown read as if it had no boxes.
+	structured, withoutBoxes bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.
 	rewrite func(marks []placedMark) ([]byte, error)
 }
@@ -155,7 +156,30 @@ func (s Source) read() (found *list, raw []byte, err error) {
 		found.entries = append(found.entries, entry{Item: loop.Item{ID: path, Title: path}})
 	}
 	found.assignKeys(s.known)
+	if known := s.countKnown(found); found.hasBoxes && known < len(s.known.Items) {
+		// A box that the agent adds to a plan which had none does not change what its items are.
+		other := &list{structured: true, withoutBoxes: true}
+		if other.readFile(s.File, raw) == nil {
+			if other.assignKeys(s.known); s.countKnown(other) > known {
+				return other, raw, nil
+			}
+		}
+	}
 	return found, raw, nil
+}
+
+// countKnown counts the items of a list that the loop has seen.
+func (s Source) countKnown(l *list) (count int) {
+	keys := map[string]bool{}
+	for _, e := range l.entries {
+		keys[e.Key] = true
+	}
+	for _, record := range s.known.Items {
+		if keys[record.Key] {
+			count++
+		}
+	}
+	return count
 }
 
 // readFile picks the reader for a file, by its name or else by its content.
@@ -179,6 +203,8 @@ func (l *list) readFile(name string, raw []byte) error {
 	}
 	markdown := extension == ".md" || extension == ".markdown"
 	switch {
+	case l.withoutBoxes:
+		return l.readPlanWithoutBoxes(doc)
 	case len(doc.boxes) > 0 && l.structured:
 		l.readPlan(doc, name)
 	case len(doc.boxes) > 0:

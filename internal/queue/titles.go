@@ -163,7 +163,8 @@ func roleOfWords(heading string) role {
 		strings.HasSuffix(name, "criteria") && len(strings.Fields(heading)) <= 3 && !starts("verify", "check"),
 		starts("successcriteria", "acceptancecriteria", "验收标准", "成功标准", "受け入れ基準", "criteriosdeaceptaci"):
 		return criteria
-	case starts("outofscope", "nongoals", "notplanned", "wontdo"):
+	case strings.Contains(name, "outofscope") || strings.Contains(name, "notinscope"),
+		starts("nongoals", "notplanned", "wontdo"):
 		return unwanted
 	}
 	return other

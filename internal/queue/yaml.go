@@ -103,7 +103,14 @@ func (l *list) readYAMLTasks(root *yamldoc.Node) (func([]placedMark) []yamldoc.S
 		// The line is one of the JSON.
 		return nil, errors.New(strings.Replace(placed.Cause, `in a "userStories" array`, `under "tasks:"`, 1))
 	}
-	l.reading = "a YAML list" + l.reading
+	l.reading, l.markWith = "a YAML list"+l.reading, "completed: true"
+	for _, e := range slices.Backward(elements) {
+		if i := slices.IndexFunc(e.fields, field.tracksDone); i >= 0 && kindOfMarker(e.fields[i].name) == statusWord {
+			l.markWith = e.fields[i].value.Key() + ": done"
+		} else if i >= 0 {
+			l.markWith = e.fields[i].value.Key() + ": true"
+		}
+	}
 	return func(marks []placedMark) []yamldoc.Setting {
 		marks = slices.DeleteFunc(slices.Clone(marks), func(m placedMark) bool { return m.Done == nil && !m.Unblock })
 		marked, err := jsondoc.Parse(markJSON(doc, elements, marks, "completed"))
@@ -144,6 +151,7 @@ func differences(into []yamldoc.Setting, node *yamldoc.Node, value jsondoc.Value
 // readSprint reads BMAD's sprint-status.yaml, in which each story of an epic builds on the one before.
 func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setting {
 	l.markable, l.reading = true, "a BMAD sprint, with each epic's stories in order"
+	l.markWith = "done"
 	rows := valueOf(root, "developmentstatus")
 	folder := cmp.Or(valueOf(root, "storylocation").Single(), "this file's folder")
 	var places []yamldoc.Setting

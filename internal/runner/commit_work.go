@@ -40,6 +40,9 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error
 		return nil, err
 	}
 	leftOut, asSetUp := f.shared.paths(), map[string]bool{}
+	if a.movedPlan != "" {
+		leftOut = append(leftOut, a.movedPlan)
+	}
 	for name, hash := range setUp {
 		asSetUp[name] = hash == hashOf(a.Dir, name)
 		// A .envrc that --setup brought in is the user's own, unlike one that the agent wrote.

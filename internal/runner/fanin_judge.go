@@ -21,7 +21,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 		return f.skip(a, board)
 	}
 	reply := allowedClaims(a, board)
-	input := engine.Input{Reply: &reply, Item: a.Key, NoAgent: a.Dir == ""}
+	input := engine.Input{Reply: &reply, Item: a.Key, NoAgent: a.Dir == "", Steps: a.Steps}
 	m := &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
 	if a.Key != "" && len(reply.Done) == 0 {
 		m.Verdict, input.Rejected = unfinished, "the item was not reported done"

@@ -66,6 +66,20 @@ func (s sharedFiles) copyInto(top, worktree string) (map[string][]byte, error) {
 	return copies, nil
 }
 
+// tickSteps ticks, in a worker's copy of the plan, the steps that the attempt before it has done. It returns them.
+func (s sharedFiles) tickSteps(a, before *attempt, source queue.Source) (ticks []string, err error) {
+	for _, step := range before.Steps {
+		if step.Done && !step.Parent {
+			ticks = append(ticks, step.Title)
+		}
+	}
+	if len(ticks) == 0 {
+		return nil, nil
+	}
+	source.Root, source.File = a.Dir, s.plan
+	return ticks, source.Write([]loop.Mark{{Key: a.Key, Ticks: ticks}})
+}
+
 // readEdits takes from a worker's copies the three things that count: its own item's mark, new items and notes.
 func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.Board, source queue.Source) {
 	changed := func(name string) *edit {
@@ -85,12 +99,17 @@ func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.
 	if err != nil {
 		return
 	}
+	if theirs.File != s.plan {
+		a.movedPlan = theirs.File
+	}
 	keys := map[string]bool{}
 	for _, entry := range known {
 		keys[entry.Key] = true
 	}
 	for _, item := range theirs.Items {
-		a.Marked = a.Marked || item.Key == a.Key && item.Done
+		if item.Key == a.Key {
+			a.Marked, a.Steps = item.Done, item.Steps
+		}
 		if !keys[item.Key] {
 			a.Plan = plan
 		}

@@ -43,6 +43,15 @@ func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board,
 		return err
 	}
 	s = f.workersView(s, a, before, carried)
+	if carried {
+		ticks, err := f.shared.tickSteps(a, before, w.source)
+		if err != nil {
+			return err
+		}
+		if len(ticks) > 0 {
+			s.Feedback = append(s.Feedback, "These steps are done there: "+strings.Join(ticks, "; ")+".")
+		}
+	}
 	if w.job, err = f.run.nextJob(s, filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
 		return err
 	}
@@ -92,6 +101,9 @@ func (w *worker) work(ctx context.Context) (err error) {
 	}
 	w.Reply = reply.Read(w.turn.Message, w.terms)
 	w.fanIn.shared.readEdits(&w.attempt, w.copies, w.board, w.source)
+	if w.movedPlan != "" {
+		w.fanIn.note("The plan is not moved to " + w.movedPlan + ", since the other workers still need it.")
+	}
 	if err := w.fanIn.commitWork(&w.attempt); err != nil {
 		return err
 	}

@@ -26,6 +26,8 @@ type attempt struct {
 	// Marked means that the agent marked the item in its copy of the plan.
 	Reply  loop.Reply `json:"reply,omitzero"`
 	Marked bool       `json:"marked,omitempty"`
+	// Steps are the item's there, if it has several and the agent changed that copy.
+	Steps []loop.Step `json:"steps,omitempty"`
 	// Plan is set when the agent added items, and Notes when it wrote to the progress file.
 	Plan  *edit `json:"plan,omitempty"`
 	Notes *edit `json:"notes,omitempty"`
@@ -37,6 +39,9 @@ type attempt struct {
 	Conflicted bool   `json:"conflicted,omitempty"`
 	// Dir is the attempt's worktree, for as long as it may have one.
 	Dir string `json:"dir,omitempty"`
+
+	// movedPlan is where the agent moved its copy of the plan to.
+	movedPlan string
 
 	// A worker sets turn and closes done when it has left its result. done stays open if it stops the run.
 	turn agentTurn
