@@ -96,6 +96,9 @@ func (h *handler) afterStopping(s loop.State) (string, error) {
 		return "", h.followTurn(s)
 	case kind == host.Prompt && mine && (!s.Spoken || s.Unannounced):
 		notice, err := h.Announce(s, false)
+		if notice == "" && h.Mine() && s.AwaitsAnswer() {
+			notice = engine.RepliedNotice(s)
+		}
 		if err == nil {
 			_, err = h.Store.Update(func(change *state.Change) error {
 				if change.ID != s.ID || change.Status.Active() {

@@ -17,6 +17,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -116,7 +117,7 @@ func (h *handler) handle() (host.Answer, error) {
 		return h.underRunner(), nil
 	}
 	if h.event.Kind == host.Command {
-		return h.command()
+		return h.withWorktrees(h.command())
 	}
 	h.Nearest = h.find()
 	switch {
@@ -132,6 +133,15 @@ func (h *handler) handle() (host.Answer, error) {
 		return h.tool(), nil
 	}
 	return h.conversation()
+}
+
+// withWorktrees has a typed --status name the loops that run beside the checkout.
+func (h *handler) withWorktrees(answer host.Answer, err error) (host.Answer, error) {
+	if request, _ := options.Typed(h.event.Args); err == nil && h.event.Command == host.LoopCommand && request.Status {
+		checkout := engine.Caller{Dir: h.event.Cwd, Project: h.event.Project, Owner: h.owner()}.Store()
+		answer.Notice = engine.WithWorktrees(checkout, answer.Notice)
+	}
+	return answer, err
 }
 
 // find returns the loop that the event is about.

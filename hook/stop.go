@@ -30,6 +30,9 @@ func (h *handler) stop() (answer host.Answer, err error) {
 		return answer, h.Err
 	case loop.Onlooker:
 		answer.Notice, err = h.Announce(h.Loop, true)
+		if answer.Notice == "" && err == nil {
+			answer.Notice = h.uncheckedPromise()
+		}
 		return answer, err
 	case loop.Invited:
 		return host.Answer{Notice: h.Offer(h.Loop, h.host.Traits().Name)}, nil
@@ -91,6 +94,8 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 	}
 
 	var unmeasured error
+	// prompted is the loop as the next prompt shows it. A tell may come while --on-pass runs.
+	var prompted loop.State
 	result, err := engine.Commit(ctx, h.Store, s, evidence, engine.CommitOptions{
 		Room: h.host.Traits().Room,
 		Before: func(next *loop.State) {
@@ -104,9 +109,14 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 			if unmeasured != nil {
 				return loop.AsReason(unmeasured)
 			}
+			prompted = *next
 			return h.cannotContinue(next, ended)
 		},
 	})
+	if result.Prompt != "" {
+		// Without this note the agent only gets one pass more.
+		_ = engine.Delivered(h.Store, prompted)
+	}
 	return host.Answer{Continue: result.Prompt, Notice: result.Notice}, err
 }
 

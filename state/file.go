@@ -167,8 +167,8 @@ func (f *stateFile) record() (*loop.State, error) {
 	if err != nil {
 		return nil, lineError(f.own.Line(), "%q %v", recordKey, err)
 	}
-	// Approval is never taken from a file in the work tree.
-	state.Allowed, state.Path = nil, ""
+	// Approval and the user's words are never taken from a file in the work tree.
+	state.Allowed, state.Path, state.Talk = nil, "", state.Talk.ForStateFile()
 	state.Terms.Task, state.Terms.Promise = f.prompt, f.promise
 	return &state, nil
 }
@@ -232,7 +232,7 @@ func render(base []byte, state loop.State) ([]byte, error) {
 	doc.Set(root, spelling(root, "sessionId"), jsondoc.Quote(state.Owner.Session))
 
 	state.Terms.Task, state.Terms.Promise = "", ""
-	state.Allowed, state.Path = nil, ""
+	state.Allowed, state.Path, state.Talk = nil, "", state.Talk.ForStateFile()
 	doc.Set(root, recordKey, string(quickjson.Encode(&record{format, state}, "  ")))
 	return doc.Bytes(), nil
 }

@@ -22,10 +22,12 @@ Example:
 
 const resumeHelp = `Carries on with a loop that paused or stopped short, with the same count, and says what to
 type in the host. It also adopts a loop that came with the repository or from the official plugin.
+An ANSWER reaches the agent as ` + "`ralph-loop tell`" + ` does, beside the question that it was blocked on.
 
 It takes --max-iterations, --max-time, --max-tokens, --max-cost, --max-tool-calls,
 --max-no-improvement, --max-attempts and --verify-timeout. Limits count from the loop's start.
 
 Examples:
   ralph-loop resume
+  ralph-loop resume "Use Postgres"
   ralph-loop resume --max-iterations 40`

@@ -1,7 +1,76 @@
 package main
 
-import "errors"
+import (
+	"cmp"
+	"strings"
+	"time"
 
-const listHelp = ""
+	"ralph-loop/internal/engine"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
+	"ralph-loop/internal/text"
+)
 
-func listAll([]string) error { return errors.New("this command is not built yet") }
+const listHelp = `Shows your loops in every project, with their folders. Those that need you come first, then the
+running ones. Give an id or a branch from it to another command as --loop ID, from any folder.
+
+  --json    one array, for programs
+
+Examples:
+  ralph-loop list
+  ralph-loop list --json | jq '.[] | select(.needsYou) | .folder'`
+
+func listAll(argv []string) error {
+	var asJSON bool
+	if _, err := parseFlags(argv, 0, oneSwitch("json", &asJSON)); err != nil {
+		return err
+	}
+	all := engine.List(caller())
+	switch {
+	case asJSON:
+		return printJSON(all)
+	case len(all) == 0:
+		return say("You have no loops. `ralph-loop run \"task\"` starts one.")
+	}
+	var lines []string
+	heading := ""
+	for _, entry := range all {
+		if next := groupOf(entry); next != heading {
+			heading, lines = next, append(lines, "", next+":")
+		}
+		lines = append(lines, listLines(entry)...)
+	}
+	return say(strings.Join(lines[1:], "\n"))
+}
+
+func groupOf(entry engine.Listed) string {
+	switch {
+	case entry.NeedsYou:
+		return "Needs you"
+	case entry.Active:
+		return "Running"
+	}
+	return "Ended"
+}
+
+func listLines(entry engine.Listed) []string {
+	lines := []string{"  " + text.Visible(entry.Folder)}
+	add := func(line string) {
+		if line != "" {
+			lines = append(lines, "    "+text.OneLine(line, 300))
+		}
+	}
+	if entry.Status != engine.Unreadable {
+		add(strings.TrimPrefix(report.Line(entry.View), "ralph-loop ") + " · " +
+			loop.ShortDuration(time.Since(entry.UpdatedAt)) + " ago")
+		add(strings.TrimSuffix(entry.ID+" on "+entry.Branch, " on ") + ": " +
+			text.OneLine(cmp.Or(entry.Prompt, entry.File), 60))
+	}
+	if entry.NeedsYou {
+		add(entry.Reason)
+		// The list is read from any folder, and a project may have several loops.
+		next := strings.ReplaceAll(entry.NextStep, "run --resume", "run --resume --loop "+entry.ID)
+		add("Next: " + cmp.Or(next, "`ralph-loop allow --loop "+entry.ID+"` shows what waits for approval."))
+	}
+	return lines
+}

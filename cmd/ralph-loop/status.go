@@ -48,7 +48,7 @@ func status(argv []string) error {
 	case watching && s.Status != loop.None:
 		return watch(store, s)
 	}
-	return say(report.Status(engine.View(store, s), time.Now()))
+	return say(text.Printable(engine.WithWorktrees(store, report.Status(engine.View(store, s), time.Now()))))
 }
 
 func currentLoop() (*state.Store, loop.State, error) {

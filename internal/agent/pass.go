@@ -47,6 +47,10 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	cmd := proc.Shell(a.program.Command)
 	events, diagnostics := &host.Stream{Line: r.event}, &host.Stream{Line: r.diagnostic}
 	cmd.Stdout, cmd.Stderr = &listener{r, &r.reply}, &listener{r, &r.stderr}
+	words := &host.Stream{Line: r.said}
+	if pass.Listen != nil {
+		r.Words, cmd.Stdout = words, &listener{r, io.MultiWriter(&r.reply, words)}
+	}
 	if a.headless != nil {
 		r.reader, pass.Prompt = a.headless.Reader(&r.Report), a.headless.Prompt(pass)
 		cmd = exec.Command(a.program.Host, a.headless.Arguments(pass, slices.Concat(a.guard.Args, a.program.Args))...)
@@ -65,6 +69,7 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	stop()
 	timeout := <-expired
 	events.Flush()
+	words.Flush()
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil:
@@ -98,6 +103,8 @@ func (r *running) event(line []byte) {
 		r.show()
 	}
 }
+
+func (r *running) said(line []byte) { r.Listen(string(line)) }
 
 func (r *running) diagnostic(line []byte) {
 	r.reader.Diagnostic(string(line))

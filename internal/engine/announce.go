@@ -13,6 +13,8 @@ func (n *Nearest) Offer(s loop.State, hostName string) string {
 		return ""
 	}
 	n.Store.Tell(n.asker.Session)
+	// A loop that waited too long for a session paused with nobody there.
+	runPauseAction(n.Store, s)
 	return "ralph-loop: a loop is paused here, after " + loop.Count(s.Pass, "pass") + ": " + s.Reason + ".\n" +
 		"Task: " + text.OneLine(s.Terms.Task+" "+s.Terms.TaskFile, 200) + "\n" +
 		"Next: " + TypedForm(hostName, host.LoopCommand) + " --resume adopts it in this session."

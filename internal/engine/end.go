@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"ralph-loop/internal/checkpoint"
@@ -64,7 +65,7 @@ func AtPass(s loop.State) func(*state.Change) error {
 	}
 }
 
-// runEndActions runs --on-end and --notify, once for each ending, and returns the message for the user.
+// runEndActions runs --on-end or --on-pause, and --notify, once for each stop, and returns the message for the user.
 func runEndActions(store *state.Store, s loop.State, warnings ...string) string {
 	ended := s.Status != loop.Paused
 	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
@@ -74,6 +75,7 @@ func runEndActions(store *state.Store, s loop.State, warnings ...string) string 
 	if first && ended {
 		warnings = append(warnings, runUserCommand(store, s, "--on-end", s.Terms.OnEnd))
 	}
+	warnings = append(warnings, runPauseAction(store, s))
 	if s.Reason == loop.FileDeleted && s.Progress.Last.Name != "" {
 		if repo, err := checkpoint.Open(store.Root); err == nil && repo.Stashes() > s.Progress.Last.Stashes {
 			warnings = append(warnings, "files were stashed in the last pass, and may be yours: see `git stash list`")
@@ -88,6 +90,15 @@ func runEndActions(store *state.Store, s loop.State, warnings ...string) string 
 		notify(s.Status.Label() + ": " + s.Reason)
 	}
 	return EndMessage(s) + branchSummary(store, s)
+}
+
+// runPauseAction runs --on-pause if the loop is paused and nobody has run it yet, and returns what went wrong.
+func runPauseAction(store *state.Store, s loop.State) (problem string) {
+	due := s.Status == loop.Paused && s.Terms.OnPause != "" && !s.OnlyInFile()
+	if !due || !store.Once(fmt.Sprint("paused ", s.ID, " ", s.Resumes)) {
+		return ""
+	}
+	return runUserCommand(store, s, "--on-pause", s.Terms.OnPause)
 }
 
 // EndMessage tells the user that a loop has paused or ended.
@@ -125,9 +136,21 @@ func (c Caller) requestStop(status loop.Status) (string, error) {
 			change.Unannounced = wasActive && !change.Owner.Runner && !heardThere
 		},
 	})
+	command := "cancel"
+	if status == loop.Paused {
+		command = "pause"
+	}
+	var others string
+	if !wasActive {
+		others = RunningInWorktrees(c.Store(), command)
+	}
 	switch {
 	case err != nil || s.Status == status:
-		return text.Printable(message), err
+		return text.Printable(strings.TrimSpace(message + "\n" + others)), err
+	case others != "" && status == loop.Paused:
+		return "", text.Error("nothing in this checkout was paused", others)
+	case others != "":
+		return text.Printable("ralph-loop: nothing in this checkout was cancelled.\n" + others), nil
 	case status == loop.Paused:
 		return "", text.Error("no loop is running here, so there is nothing to pause", "See `ralph-loop status`")
 	case s.Status == loop.None:

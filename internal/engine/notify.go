@@ -16,7 +16,7 @@ import (
 	"ralph-loop/state"
 )
 
-// userCommandTimeout bounds --on-pass and --on-end, which the agent waits for.
+// userCommandTimeout bounds --on-pass, --on-pause and --on-end, which the agent waits for.
 const userCommandTimeout = 15 * time.Second
 
 // runUserCommand gives a command the status as JSON, and returns what went wrong or "". It changes no decision.

@@ -49,7 +49,9 @@ func Prompt(store *state.Store, s loop.State, room int) (string, error) {
 	path, err := writeForAgent(store, s, "prompt.md", whole)
 	s.Terms = loop.Terms{Promise: s.Terms.Promise}
 	s.Feedback, s.Progress, s.Work = nil, loop.Progress{}, loop.Work{}
-	return loop.Prompt(s, loop.Material{TaskPath: path}), err
+	material = loop.Material{TaskPath: path}
+	material.MessagesInFile = len(loop.Prompt(s, material)) > room
+	return loop.Prompt(s, material), err
 }
 
 // Task is the typed task, followed by the task file's present text.

@@ -34,6 +34,7 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	if err := store.Prepare(); err != nil {
 		return Started{}, err
 	}
+	pauseProblem := c.reportUnseenPause(store, seen)
 	if s.Branch, err = c.returnToBranch(ctx, store, s); err != nil {
 		return Started{}, err
 	}
@@ -71,10 +72,18 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 			return err
 		}
 		started.Prompt, err = Prompt(store, change.State, c.promptRoom())
+		if c.Owner.Engaged {
+			// A runner words its own prompts, and a terminal sends none.
+			change.Talk.Deliver()
+		}
 		return err
 	})
 	if err != nil {
 		return Started{}, err
+	}
+	notes = append(notes, pauseProblem)
+	if lost := s.Talk.Withheld; lost > 0 {
+		notes = append(notes, loop.Count(lost, "message")+" of yours went with the pins; use `ralph-loop tell` again")
 	}
 	if imported {
 		notes = append(notes, retireOfficial(store.Root))
@@ -84,6 +93,14 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	}
 	started.Notice = c.describe("resumed", store, started.State, notes)
 	return started, nil
+}
+
+// reportUnseenPause runs --on-pause for a pause that nothing of ours was there to see, such as a runner's death.
+func (c Caller) reportUnseenPause(store *state.Store, s loop.State) (problem string) {
+	if s.Status.Active() && !c.running(s) {
+		s = s.StoppedUnseen(loop.Paused, "its runner was killed")
+	}
+	return runPauseAction(store, s)
 }
 
 // evenIfDeleted is Store.Read, but also finds a loop whose file was deleted, as `git clean` does by accident.
@@ -127,6 +144,13 @@ func (c Caller) resumable(store *state.Store, s loop.State) (chosen loop.State, 
 func (c Caller) restarted(s loop.State, request options.Request, now time.Time) (loop.State, error) {
 	if c.running(s) && s.Owner.Runner && c.Owner.Session != "" {
 		return s, text.Error("`ralph-loop run` is driving this loop", "Run `ralph-loop pause` first, to move it here")
+	}
+	s.Talk.Withheld = 0
+	if request.Answer != "" {
+		// This comes before the restart, which forgets why items were given up.
+		if err := addMessage(&s, request.Answer); err != nil {
+			return s, err
+		}
 	}
 	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
 	if s.Status.Active() && !inTerminal {

@@ -122,6 +122,7 @@ func changedScript(root string, repo *checkpoint.Repo, s loop.State, now loop.Ch
 func materialFor(store *state.Store, repo *checkpoint.Repo, s loop.State, e loop.Evidence) (review.Material, error) {
 	claimed := loop.ClaimOf(s, e)
 	m := review.Material{Checks: e.Checks, Reason: claimed.History.Reason, Earlier: claimed.History.Findings}
+	m.Messages = s.Talk.Messages
 	if e.Recheck.Failed != nil {
 		m.ChangedChecks = e.Recheck.Files
 	}

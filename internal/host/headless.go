@@ -37,8 +37,9 @@ type Reader interface {
 // Request is one start of the agent. A zero limit is no limit, except for MaxWait.
 type Request struct {
 	Prompt, Dir, Item string
-	// Task is the part of Prompt that the user wrote.
+	// Task and then Messages are the parts of Prompt that the user wrote.
 	Task         string
+	Messages     []string
 	Conversation Conversation
 	// Timeout and IdleTimeout leave out the time that the host spends waiting to retry. MaxWait bounds that.
 	Timeout, IdleTimeout, MaxWait time.Duration
@@ -46,7 +47,12 @@ type Request struct {
 	CostLeft float64
 	// Watch is called whenever the progress changes, never twice at once.
 	Watch func(Progress)
+	// Listen, if set, gets each line that the agent says, as it comes.
+	Listen func(line string)
 }
+
+// UsersWords are the parts of the prompt that the user wrote, in their order.
+func (r Request) UsersWords() []string { return append([]string{r.Task}, r.Messages...) }
 
 // Resume returns the arguments that continue the request's conversation, if it has one.
 func (r Request) Resume(flag string) []string {
@@ -101,23 +107,31 @@ func (g *Guard) Flag(flags ...string) string {
 	return ""
 }
 
-// EscapeMentions breaks each mention outside the user's own task, and tells the agent so. Headless hosts
+// EscapeMentions breaks each mention outside the user's own words, and tells the agent so. Headless hosts
 // paste in the file that @word names, or the skill that $word does. A prompt quotes checks, plans and earlier
 // replies, none of which may choose that.
-func EscapeMentions(prompt, task, sign, escaped string, isMention func(before, after string) bool) string {
-	head, tail, found := strings.Cut(prompt, task)
-	if !found {
-		head, task, tail = "", "", prompt
-	}
+func EscapeMentions(
+	prompt string, usersWords []string, sign, escaped string, isMention func(before, after string) bool,
+) string {
 	var text strings.Builder
-	text.WriteString(head + task)
-	for at := range len(tail) {
-		if tail[at] == sign[0] && isMention(tail[:at], tail[at+1:]) {
-			text.WriteString(escaped)
-		} else {
-			text.WriteByte(tail[at])
+	escape := func(part string) {
+		for at := range len(part) {
+			if part[at] == sign[0] && isMention(part[:at], part[at+1:]) {
+				text.WriteString(escaped)
+			} else {
+				text.WriteByte(part[at])
+			}
 		}
 	}
+	rest := prompt
+	for _, words := range usersWords {
+		if before, after, found := strings.Cut(rest, words); found {
+			escape(before)
+			text.WriteString(words)
+			rest = after
+		}
+	}
+	escape(rest)
 	if text.Len() == len(prompt) {
 		return prompt
 	}

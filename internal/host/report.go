@@ -52,6 +52,8 @@ type Report struct {
 	Retry *Failure
 	// Began means that the host got as far as a conversation, and Ended that it reported the turn's end.
 	Began, Ended bool
+	// Words, if set, is given the agent's text as it comes.
+	Words *Stream
 }
 
 // Diagnostic serves the readers that embed a Report and have no use for standard error.
@@ -65,8 +67,22 @@ func (r *Report) Say(text string) {
 	r.Message, r.Tool, r.Retry, r.Failure = text, "", nil, nil
 }
 
+// Speak passes on a piece of the agent's text, which need not end its line.
+func (r *Report) Speak(piece string) {
+	if r.Words != nil {
+		_, _ = r.Words.Write([]byte(piece))
+	}
+}
+
+// SayAloud is Say for a whole message that has not been passed on yet.
+func (r *Report) SayAloud(text string) {
+	r.Say(text)
+	r.Speak(text + "\n")
+}
+
 // Call records the start of a tool call.
 func (r *Report) Call(name, detail string) {
+	r.Speak("\n")
 	r.Say("")
 	r.Tool = text.OneLine(name+" "+detail, 120)
 	r.Usage.ToolCalls++

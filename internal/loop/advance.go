@@ -79,6 +79,8 @@ type judgement struct {
 // Advance judges one finished pass of an active loop.
 func Advance(state State, evidence Evidence) Outcome {
 	evidence = Screen(state, evidence)
+	// Only the final judgement knows this, so the claim has been looked into in case no pass can be spared.
+	evidence.missedMessage = len(state.Talk.Undelivered()) > 0
 	outcome := judge(state, evidence)
 	outcome.Rejected = evidence.Rejected
 	return outcome
@@ -131,6 +133,7 @@ func judge(state State, evidence Evidence) Outcome {
 	if len(j.blocked) > 0 {
 		j.facts.Blocked = "the agent is blocked: " + strings.Join(j.blocked, "; ")
 	}
+	j.judgeTalk()
 	j.keepClaim()
 	j.facts.Unverified = j.whyUnverified()
 	j.Progress.BeforeItem, j.Progress.NoWork = Checkpoint{}, false

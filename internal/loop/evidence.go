@@ -54,6 +54,9 @@ type Evidence struct {
 	// DeniedWithNoChanges means that the host refused the agent's tools, and no file changed.
 	DeniedWithNoChanges bool
 	Warnings            []string
+
+	// missedMessage means that the user has said something that the pass's prompt did not have.
+	missedMessage bool
 }
 
 // Reply is what the agent's last message of a pass declares.

@@ -21,7 +21,7 @@ func (s State) Ending(resume string) string {
 	for _, doubt := range s.Doubts {
 		text += "\nDoubt: " + Sentence(doubt.Text)
 	}
-	for _, warning := range s.Warnings {
+	for _, warning := range s.allWarnings() {
 		text += "\nWarning: " + Sentence(warning)
 	}
 	if s.Status != Complete {
@@ -87,6 +87,8 @@ func (s State) NextStep(resume string) string {
 		return "restore the files, or accept them with `ralph-loop allow`; then " + resume + "."
 	case s.Status == PlateauStop:
 		return "see `ralph-loop report`, and give the agent a new lead; then " + resume + "."
+	case s.AwaitsAnswer():
+		return "answer with " + resume + ` "your answer"; if you clear what blocks it, no answer is needed.`
 	}
 	return "clear what blocks it (see `ralph-loop report`); then " + resume + "."
 }

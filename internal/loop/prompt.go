@@ -13,6 +13,8 @@ type Material struct {
 	Task string
 	// TaskPath, if set, is given in place of a task that is too long to deliver.
 	TaskPath string
+	// MessagesInFile means that the user's messages are too long as well, and that file has them.
+	MessagesInFile bool
 	// Item is the item to work on, and Queue the list that it is from.
 	Item  *Item
 	Queue Queue
@@ -36,7 +38,12 @@ func Prompt(s State, m Material) string {
 	if m.TaskPath != "" {
 		parts[1] = "Read all of it in " + m.TaskPath
 	}
-	parts = append(parts, planSection(s, m.Queue), queueSection(s, m), criteriaSection(s),
+	if m.MessagesInFile && len(s.Talk.Messages) > 0 {
+		parts[1] += "\nIt has " + Count(len(s.Talk.Messages), "message") + " from the user, " +
+			strconv.Itoa(len(s.Talk.Undelivered())) + " of them new."
+		s.Talk = Talk{}
+	}
+	parts = append(parts, messagesSection(s.Talk), planSection(s, m.Queue), queueSection(s, m), criteriaSection(s),
 		evidenceSection(s, m.OutputSize), rulesSection(s))
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }

@@ -35,6 +35,7 @@ type State struct {
 	Progress Progress `json:"progress,omitzero"`
 	Work     Work     `json:"work,omitzero"`
 	Branch   Branch   `json:"branch,omitzero"`
+	Talk     Talk     `json:"talk,omitzero"`
 	// Protected maps each protected file to the hash that it had at the start.
 	Protected map[string]string `json:"protected,omitempty"`
 	Denied    []string          `json:"denied,omitempty"`

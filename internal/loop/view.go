@@ -42,6 +42,18 @@ type View struct {
 	// Approvals lists what waits for `ralph-loop allow`.
 	Approvals []string `json:"approvals,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
+	// Questions are the agent's open ones. Messages are the user's, and the last Undelivered wait for a pass.
+	Questions   []string      `json:"questions,omitempty"`
+	Messages    []UserMessage `json:"messages,omitempty"`
+	Undelivered int           `json:"undelivered,omitempty"`
+}
+
+// NeedsPerson reports whether the loop has stopped short, or runs but waits for approval or has gone silent.
+func (v View) NeedsPerson() bool {
+	if v.Active {
+		return len(v.Approvals) > 0 || v.NextStep != ""
+	}
+	return v.Status != None && v.Status != Complete && v.Status != Cancelled
 }
 
 // ScoreView holds decimal text.
@@ -92,7 +104,8 @@ func (s State) View(resume string) View {
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
 	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
 	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria
-	view.Denied, view.Warnings = s.Denied, s.Warnings
+	view.Denied, view.Warnings = s.Denied, s.allWarnings()
+	view.Questions, view.Messages, view.Undelivered = s.Questions(), s.Talk.Messages, len(s.Talk.Undelivered())
 	if terms, scores := s.Terms.Score, s.Progress.Scores; terms != nil {
 		view.Score = &ScoreView{scores.Current, scores.Best, scores.Baseline, terms.Target, terms.Minimize}
 	}

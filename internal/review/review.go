@@ -21,6 +21,8 @@ const leastWait = 3 * time.Second
 // Material is all that a reviewer is given.
 type Material struct {
 	Task string
+	// Messages are what the user has added to the task.
+	Messages []loop.UserMessage
 	// Item is the part of the task that is claimed, in a queue.
 	Item     *loop.Item
 	Criteria []loop.Criterion

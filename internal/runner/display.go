@@ -92,6 +92,12 @@ func (d *Display) called(job agentJob, tool string) {
 	d.emit("tool", d.unlessLive(job.label()+": "+tool), job.fields(), fields{"tool": tool})
 }
 
+func (d *Display) said(job agentJob, line string) {
+	if line = text.Printable(line); strings.TrimSpace(line) != "" {
+		d.emit("text", job.label()+" | "+line, job.fields(), fields{"text": line})
+	}
+}
+
 func (d *Display) waits(job agentJob, failure host.Failure) {
 	details := fields{"cause": failure.Kind, "detail": failure.Detail}
 	if !failure.Reset.IsZero() {

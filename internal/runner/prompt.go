@@ -30,8 +30,13 @@ func (r *Run) nextJob(s loop.State, dir string) (job agentJob, err error) {
 		job.Prompt += notesOnPasses(r.Store.Recent(s, passesInNotes))
 	}
 	job.Prompt += "\n"
-	job.Task, err = engine.Task(r.Store.Root, s.Terms)
-	return job, err
+	if job.Task, err = engine.Task(r.Store.Root, s.Terms); err != nil {
+		return job, err
+	}
+	for _, message := range s.Talk.Messages {
+		job.Messages = append(job.Messages, message.Quoted())
+	}
+	return job, engine.Delivered(r.Store, s)
 }
 
 // notesOnPasses tells an agent with an empty history what the latest passes did and tried.

@@ -23,6 +23,7 @@ const (
 // agentJob is one pass's work for the agent.
 type agentJob struct {
 	Prompt, Task, Dir, Item string
+	Messages                []string
 	Pass                    int
 }
 
@@ -136,7 +137,10 @@ func (r *Run) startAgent(ctx context.Context, active *activeJob, maxWait time.Du
 	request := host.Request{
 		Prompt: active.Prompt, Task: active.Task, Dir: active.Dir, Item: active.Item, Conversation: r.Conversation,
 		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
-		Watch: func(progress host.Progress) { r.observe(active, progress) },
+		Messages: active.Messages, Watch: func(progress host.Progress) { r.observe(active, progress) },
+	}
+	if r.Verbose {
+		request.Listen = func(line string) { r.Display.said(active.agentJob, line) }
 	}
 	result := r.agent.Run(ctx, request)
 	if failure := result.Failure; failure != nil && request.Conversation.ID != "" && result.Usage.Tokens == 0 &&

@@ -41,7 +41,7 @@ func arguments(request host.Request, given []string) []string {
 }
 
 func prompt(request host.Request) string {
-	return host.EscapeMentions(request.Prompt, request.Task, "@", `\@`, func(before, after string) bool {
+	return host.EscapeMentions(request.Prompt, request.UsersWords(), "@", `\@`, func(before, after string) bool {
 		inWord := before != "" && '!' <= before[len(before)-1] && before[len(before)-1] <= '~'
 		return !inWord && host.StartsWord(after)
 	})
@@ -126,7 +126,7 @@ func (r *reader) assistant(event gjson.Result) {
 		switch block.Get("type").Str {
 		case "text":
 			if main {
-				r.Say(block.Get("text").Str)
+				r.SayAloud(block.Get("text").Str)
 			}
 		case "tool_use":
 			message := r.Message

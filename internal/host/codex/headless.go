@@ -39,7 +39,7 @@ func arguments(request host.Request, given []string) []string {
 
 // Codex finds a mention after a backslash too. A skill's name is in lower case, unlike most variables'.
 func prompt(request host.Request) string {
-	return host.EscapeMentions(request.Prompt, request.Task, "$", `$\`, func(_, after string) bool {
+	return host.EscapeMentions(request.Prompt, request.UsersWords(), "$", `$\`, func(_, after string) bool {
 		return after != "" && 'a' <= after[0] && after[0] <= 'z'
 	})
 }
@@ -77,6 +77,9 @@ func (r *reader) item(item gjson.Result, completed bool) {
 	case "error":
 	case "agent_message":
 		r.Say(item.Get("text").Str)
+		if completed {
+			r.Speak(r.Message + "\n")
+		}
 	case "reasoning", "todo_list":
 		r.Retry = nil
 	default:

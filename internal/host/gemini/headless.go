@@ -109,7 +109,7 @@ func arguments(request host.Request, given []string) []string {
 
 // Gemini CLI also rewrites every mention once one names a file, so the task's are escaped too.
 func prompt(request host.Request) string {
-	return host.EscapeMentions(request.Prompt, "", "@", `\@`, func(_, after string) bool {
+	return host.EscapeMentions(request.Prompt, nil, "@", `\@`, func(_, after string) bool {
 		return host.StartsWord(after)
 	})
 }
@@ -137,6 +137,7 @@ func (r *reader) Event(event gjson.Result) {
 	case "message":
 		if event.Get("role").Str == "assistant" {
 			r.Say("")
+			r.Speak(event.Get("content").Str)
 			_, _ = r.text.Write([]byte(event.Get("content").Str))
 		}
 	case "tool_use":

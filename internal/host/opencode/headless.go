@@ -80,7 +80,7 @@ func (r *reader) Event(event gjson.Result) {
 	case "text":
 		// Text can be reported after the start of the call that followed it.
 		tool := r.Tool
-		r.Say(part.Get("text").Str)
+		r.SayAloud(part.Get("text").Str)
 		r.Tool = tool
 	case "tool_use":
 		if !r.plugin {

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// Tell adds the user's words to the caller's loop, for its next pass, and returns what to say to the user.
+func Tell(c Caller, words string) (string, error) {
+	if err := c.userOnly("tell"); err != nil {
+		return "", err
+	}
+	store, actionsDue := c.Store(), false
+	s, err := store.Update(func(change *state.Change) error {
+		s := store.Vet(change.ToResume(), time.Time{})
+		if err := mayTell(s); err != nil {
+			return err
+		}
+		if err := addMessage(&s, words); err != nil {
+			return err
+		}
+		actionsDue = s.EndActionsDue()
+		wasOnlyAFile := s.AdoptInMidPass(time.Now())
+		change.State = s
+		if wasOnlyAFile && s.Terms.Queue != nil {
+			return createProgressFile(store.Root)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	if actionsDue {
+		// This was the first record of a stop that nobody saw.
+		runEndActions(store, s)
+	}
+	// A loop that needs no pin goes on when none can be written.
+	if now, err := store.Peek(); err == nil && len(now.Talk.Messages) < len(s.Talk.Messages) {
+		return "", text.Error("your words cannot be kept outside the project, so the loop has not been told",
+			"Set HOME or XDG_STATE_HOME to a folder that can be written")
+	}
+	return text.Printable(toldNotice(s)), nil
+}
+
+func mayTell(s loop.State) error {
+	switch {
+	case s.Status == loop.None || s.Forgotten():
+		return text.Error("there is no loop here to tell", "`ralph-loop list` shows yours, and --loop ID picks one")
+	case s.Status == loop.Complete:
+		return text.Error("the loop is complete, so no pass would hear this", "Start a new loop with it as the task")
+	case s.OnlyInFile() && !s.Status.Active():
+		// Only a resume, which shows the terms, may put such a loop on record.
+		return text.Error("this loop is stopped, and only its state file knows it",
+			"Give your words with the resume: "+answerCommand(s))
+	}
+	return nil
+}
+
+func toldNotice(s loop.State) string {
+	if !s.Status.Active() {
+		return "ralph-loop: the loop is stopped as " + s.Status.Label() + ", so this is kept for its next pass.\n" +
+			"Next: " + ResumeCommand(s) + " carries on."
+	}
+	notice := "ralph-loop: the agent gets this with its next pass, and each one after it."
+	if _, flag := s.Spent(); flag != "" || s.Pass+1 == s.Limit.Max {
+		notice += "\nWarning: the pass under way is the last. `ralph-loop resume` with a higher limit gives it another."
+	}
+	if len(s.Questions()) > len(s.Talk.Asked) {
+		notice += "\nAn item that the agent was blocked on is tried again only after a resume."
+	}
+	return notice
+}
+
+func addMessage(s *loop.State, words string) error {
+	words = strings.TrimSpace(text.Printable(words))
+	switch {
+	case words == "":
+		return text.Error("the message has no text", "Put what the agent should know in quotes")
+	case len(words) > loop.LongestMessage:
+		return text.Error("the message is longer than "+strconv.Itoa(loop.LongestMessage)+" bytes",
+			"Put it in a file, and tell the agent to read that")
+	case !s.Tell(words):
+		return text.Error("this loop's messages would pass "+strconv.Itoa(loop.MessagesRoom)+
+			" bytes, and every prompt has them all", "Shorten it, or start a new loop with them in its task")
+	}
+	return nil
+}
+
+// Delivered records that an agent is being started with the messages that s has.
+func Delivered(store *state.Store, s loop.State) error {
+	if len(s.Talk.Undelivered()) == 0 {
+		return nil
+	}
+	_, err := store.Update(func(change *state.Change) error {
+		if change.ID != s.ID || !change.Status.Active() {
+			return ErrOvertaken
+		}
+		change.Talk.Delivered = len(s.Talk.Messages)
+		return nil
+	})
+	return err
+}
+
+func answerCommand(s loop.State) string { return ResumeCommand(s) + ` "your answer"` }
+
+// RepliedNotice is for a user who answers a blocked agent in its conversation, outside the loop.
+func RepliedNotice(s loop.State) string {
+	return "ralph-loop: the loop is stopped, and a reply does not restart it, so nothing checks this turn.\n" +
+		"Next: " + answerCommand(s) + " carries on with the loop."
+}
+
+// UncheckedNotice is for a promise that the agent declares after such a reply.
+func UncheckedNotice(s loop.State) string {
+	return "ralph-loop: the agent declared " + s.Terms.Promise + ", but the loop is stopped, so nothing checked it.\n" +
+		"Next: " + ResumeCommand(s) + " carries on, and has the claim judged."
+}
