@@ -9,6 +9,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/report"
+	"ralph-loop/internal/settings"
 	"ralph-loop/plugin"
 )
 
@@ -40,6 +41,12 @@ func (h *handler) command() (host.Answer, error) {
 		return host.Answer{}, cannotLoop(traits.Title, `"task"`)
 	}
 
+	if request, err = engine.WithSettings(caller, request, settings.Start); err != nil {
+		return host.Answer{}, err
+	}
+	if err := request.Lacks(); err != nil {
+		return host.Answer{}, err
+	}
 	// Without a cursor, the first look at the usage goes by the time instead.
 	_, caller.Cursor, _ = h.host.Meter(h.event, "", time.Now())
 	ctx, stop := untilSignalled()

@@ -11,9 +11,11 @@ import (
 // command is one word after ralph-loop.
 type command struct {
 	name string
-	// group starts a heading in the overview. A command with no summary is left out of it.
+	// group starts a heading in the overview. A command with no summary is left out of it, and of completion.
 	group, summary string
 	usage, about   string
+	// rare commands are only named in the overview, which has to fit a screen.
+	rare bool
 	// loopFlags adds all of a loop's flags to the help.
 	loopFlags bool
 	// onLoop means that it is about a loop that exists, so --loop ID may say which.
@@ -25,17 +27,20 @@ func commands() []command {
 	return []command{
 		{group: "Set up", name: "install", summary: "register with every agent host that is found", run: install,
 			usage: "[--host H] [--project] [--raise-block-cap]", about: installHelp},
-		{name: "uninstall", summary: "take that back", run: uninstall,
+		{name: "init", summary: "save this project's checks in .ralph-loop.toml", run: initSettings, about: initHelp},
+		{name: "uninstall", summary: "take back what install did", run: uninstall, rare: true,
 			usage: "[--host H] [--project]", about: uninstallHelp},
 		{name: "doctor", summary: "find out why a loop would not work", run: examine,
 			usage: "[--host H] [--project]", about: doctorHelp},
 		{name: "demo", summary: "watch a loop, with a scripted agent and no key", run: showDemo, about: demoHelp},
+		{name: "completion", summary: "print a shell's completion script", run: completion, rare: true,
+			usage: "bash | zsh | fish", about: completionHelp},
 
-		{group: "Run", name: "start", summary: "start a loop for a host's session", run: start,
+		{group: "Run", name: "start", summary: "start a loop for a host's session", run: start, rare: true,
 			usage: "TASK [flags]", about: startHelp, loopFlags: true},
 		{name: "run", summary: "run a loop unattended, with a fresh context for each pass", run: runUnattended,
 			usage: "TASK [flags] [-- HOST ARGS]", about: runHelp()},
-		{name: "merge", summary: "merge and check the results of run --shard", run: merge,
+		{name: "merge", summary: "merge and check the results of run --shard", run: merge, rare: true,
 			usage: "[BUNDLE...] [flags]", about: mergeHelp},
 		{name: "status", summary: "show where the loop stands", run: status, onLoop: true,
 			usage: "[--json | --line | --watch]", about: statusHelp},
@@ -47,8 +52,8 @@ func commands() []command {
 			usage: "TEXT", about: tellHelp},
 		{name: "list", summary: "show your loops in every project", run: listAll,
 			usage: "[--json]", about: listHelp},
-		{name: "allow", summary: "approve commands and changed terms that wait", run: allow, onLoop: true,
-			usage: "[--yes]", about: allowHelp},
+		{name: "allow", summary: "approve settings, commands and changed terms that wait", run: allow,
+			usage: "[--yes] [--loop ID]", about: allowHelp},
 
 		{group: "Look back", name: "log", summary: "list the passes", run: showLog, onLoop: true,
 			usage: "[LOOP] [PASS] [--json]", about: logHelp},
@@ -59,20 +64,29 @@ func commands() []command {
 		{name: "rollback", summary: "restore the files as they were after a pass", run: rollback, onLoop: true,
 			usage: "[PASS | --item ID]", about: rollbackHelp},
 
-		{group: "Plan and script", name: "queue", summary: "show how a list of work is read", run: showQueue,
+		{name: "queue", summary: "show how a list of work is read", run: showQueue, rare: true,
 			usage: "FILE [--json]", about: queueHelp},
-		{name: "plan", summary: "write or check a loop plan", run: plan,
+		{name: "plan", summary: "write or check a loop plan", run: plan, rare: true,
 			usage: "init [FILE] | check FILE", about: planHelp},
-		{name: "decide", summary: "apply the decision table to your own facts", run: decide,
+		{name: "decide", summary: "apply the decision table to your own facts", run: decide, rare: true,
 			usage: "--iteration N [facts]", about: decideHelp},
-		{name: "hook", summary: "answer one hook event (hosts call this)",
+		{name: "hook", summary: "answer one hook event (hosts call this)", rare: true,
 			run: func([]string) error { return options.ErrHelp }, usage: "[--host H] [--via NAME]", about: hookHelp},
-		{name: "version", summary: "print the version", run: version,
+		{name: "version", summary: "print the version", run: version, rare: true,
 			about: "Prints the version.\n\nExample:\n  ralph-loop version"},
-		{name: "help", summary: "explain a command", run: help,
+		{name: "help", summary: "explain a command", run: help, rare: true,
 			usage: "[COMMAND]", about: "Explains a command.\n\nExample:\n  ralph-loop help start"},
 		{name: "probe", run: probe, usage: "NAME", about: probeHelp},
 	}
+}
+
+// synopsis is the command with the arguments that it takes.
+func (c command) synopsis() string {
+	line := strings.TrimSpace(c.name + " " + c.usage)
+	if c.onLoop {
+		line += " [--loop ID]"
+	}
+	return line
 }
 
 func lookup(name string) (command, error) {
@@ -109,16 +123,23 @@ func help(argv []string) error {
 		if cmd.loopFlags {
 			cmd.about += "\n\n" + options.Usage(true)
 		}
-		return say(strings.TrimSpace("Usage: ralph-loop "+cmd.name+" "+cmd.usage) + "\n\n" + withHosts(cmd.about))
+		if cmd.onLoop {
+			cmd.about += "\n\n" + loopIDHelp
+		}
+		return say("Usage: ralph-loop " + cmd.synopsis() + "\n\n" + withHosts(cmd.about))
 	}
 	text := withHosts(overview) + "\n\n" + strings.TrimRight(options.Usage(false), "\n") + "\n"
+	var rare []string
 	for _, cmd := range commands() {
 		if cmd.group != "" {
 			text += "\n" + cmd.group + ":\n"
 		}
-		if cmd.summary != "" {
+		if cmd.rare {
+			rare = append(rare, cmd.name)
+		} else if cmd.summary != "" {
 			text += fmt.Sprintf("  %-10s %s\n", cmd.name, cmd.summary)
 		}
 	}
+	text += "\nAlso: " + strings.Join(rare, ", ")
 	return say(text + "\n`ralph-loop help COMMAND` has examples, and `ralph-loop help start` all the flags.")
 }

@@ -1,22 +1,17 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
-
-	"golang.org/x/term"
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
+	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 )
 
@@ -35,6 +30,10 @@ func begin(request options.Request, parseErr error) error {
 	c := caller()
 	if request.Session != "" && request.Session != c.Owner.Session {
 		c.Owner, c.Traits = loop.Owner{Session: request.Session}, nil
+	}
+	request, err := withSettings(c, request, settings.Start)
+	if err != nil {
+		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -83,41 +82,4 @@ func halt(argv []string, action func(engine.Caller) (string, error)) error {
 		return err
 	}
 	return say(notice)
-}
-
-func allow(argv []string) error {
-	var yes bool
-	if _, err := parseFlags(argv, 0, oneSwitch("yes", &yes)); err != nil {
-		return err
-	}
-	approved, err := engine.Allow(caller(), func(waiting []string) error {
-		fmt.Println("Waiting for approval:")
-		for _, line := range waiting {
-			fmt.Println("  " + text.Visible(line))
-		}
-		if yes {
-			return nil
-		}
-		return confirm()
-	})
-	switch {
-	case err != nil:
-		return err
-	case len(approved) == 0:
-		return say("Nothing waits for approval.")
-	}
-	return say("Approved.")
-}
-
-func confirm() error {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return text.Error("nothing is approved, because there is no terminal to ask in",
-			"Run it in a terminal, or add --yes")
-	}
-	fmt.Print("Commands run outside the agent's sandbox. Approve all of this? [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-		return errors.New("nothing is approved")
-	}
-	return nil
 }

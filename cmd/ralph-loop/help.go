@@ -33,7 +33,33 @@ const overview = `ralph-loop keeps a coding agent at work until its task is real
 
   ralph-loop install                                       once, in a terminal
   /ralph-loop "Make the tests pass" --verify "npm test"    in the agent ({other spellings})
-  /cancel-ralph                                            to end it`
+  /cancel-ralph                                            to end it
+
+  ralph-loop init                                          once in a project
+  ralph-loop run --prd --worktree                          at night
+  ralph-loop tell "Use Postgres"                           from any terminal
+  ralph-loop diff US-003                                   in the morning
+  ralph-loop report --pr                                   the pull request's text`
+
+const loopIDHelp = `Where a project has several loops, --loop ID chooses one, by an id or a branch that
+ralph-loop list shows.`
+
+const initHelp = `Writes .ralph-loop.toml, with the checks that it detects and a branch for each run, and
+approves it. It asks nothing, overwrites nothing and widens no permission.
+
+Keys are the flags' names. [run] holds what applies only to ralph-loop run, and [hosts.NAME] a
+host's args. A flag beats a plan, which beats this file, which beats ralph-loop/config.toml in
+your config folder. After an edit, approve the file again with ralph-loop allow.
+
+Example:
+  ralph-loop init`
+
+const completionHelp = `Prints a script that completes commands and flags. Load it from your shell's start-up file.
+
+Examples:
+  eval "$(ralph-loop completion bash)"     in ~/.bashrc
+  eval "$(ralph-loop completion zsh)"      in ~/.zshrc, after compinit
+  ralph-loop completion fish | source      in ~/.config/fish/config.fish`
 
 const installHelp = `Copies this binary to a stable place, and registers it with each of these that is found:
 {host titles}.
@@ -72,10 +98,11 @@ Examples:
   ralph-loop start --prd --verify "npm test"
   ralph-loop start "Raise coverage" --score ./coverage.sh --target-score 90 --rollback`
 
-const allowHelp = `Shows the commands and changed terms that wait for approval, and approves exactly those.
-It is refused in an agent's shell.
+const allowHelp = `Shows what waits for approval, and approves exactly that: a new or changed .ralph-loop.toml,
+and a loop's commands and changed terms. It is refused in an agent's shell.
 
-  --yes   approve without asking; needed when there is no terminal
+  --yes       approve without asking; needed when there is no terminal
+  --loop ID   the loop, where a project has several
 
 Example:
   ralph-loop allow`

@@ -5,12 +5,18 @@ import "ralph-loop/internal/options"
 func runHelp() string {
 	return `Drives a loop with nobody watching. Each pass is a new headless process, with the task, the
 evidence and notes on the passes before. Nothing needs to be installed. The host keeps its own
-permissions: grant what the task needs after "--". --deny defaults to external.
+permissions: grant what the task needs after "--", or in the settings (see ralph-loop help init).
+--deny defaults to external.
+
+--branch NAME works on that branch and commits what is accepted; auto names it for you. --worktree
+does that in a worktree of its own, so you can keep working. Nothing is pushed.
 
 Examples:
   ralph-loop run "Fix the tests" --verify "make test" -- --permission-mode acceptEdits
   ralph-loop run --prd --parallel 4 --host codex -- --sandbox workspace-write
-  ralph-loop run --resume
+  ralph-loop run --prd --worktree --setup "npm ci" --verbose
+  ralph-loop run "Add a lid" --branch auto
+  ralph-loop run --resume "Use Postgres"
 
 It takes all the flags of ` + "`ralph-loop help start`" + `, and these:
 ` + options.RunUsage() + `
@@ -23,8 +29,9 @@ Exit status:
 
 const mergeHelp = `Merges the bundles that ` + "`run --shard`" + ` left, one item at a time, and runs the checks on each
 merged result. Name files or folders; the default is .loophaus/ralph-shards. A bundle holds no
-command, so give the checks again. An item that conflicts or fails stays pending, with its work on a
-branch, unless --host or --agent-cmd names an agent to try again. Flags and exit statuses are run's.
+command, so give the checks again, or save them in the settings. An item that conflicts or fails
+stays pending, with its work on a branch, unless --host or --agent-cmd names an agent to try again.
+Flags and exit statuses are run's.
 
 Example:
   ralph-loop merge bundles/ --verify "make test"`

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"ralph-loop/internal/loop"
@@ -36,12 +34,7 @@ func initPlan(name string) error {
 	if name == "-" {
 		return say(loopplan.Template())
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err == nil {
-		_, err = file.WriteString(loopplan.Template())
-		err = errors.Join(err, file.Close())
-	}
-	if err != nil {
+	if err := createFile(name, loopplan.Template()); err != nil {
 		return text.Hint(fmt.Errorf("cannot write the plan: %w", err),
 			"Give another name, as in `ralph-loop plan init other.yaml`")
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/engine"
@@ -13,6 +14,7 @@ import (
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/runner"
+	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -87,9 +89,17 @@ func (u *unattended) parse(argv []string) (err error) {
 	case u.request.Given("worktree") && u.request.Worktree && (u.merging || u.request.Given("shard")):
 		return misuse("--worktree is not for shards, or for their merge", "Leave it out")
 	case u.request.Given("bundle"):
-		return u.request.Set("bundle", absolute(u.request.Run.Bundle))
+		// Any text is accepted.
+		_ = u.request.Set("bundle", absolute(u.request.Run.Bundle))
 	}
-	return nil
+	use := settings.Run
+	if u.merging {
+		use = settings.Merge
+	}
+	if !u.request.Resume && !u.request.Status {
+		u.request, err = withSettings(u.caller, u.request, use)
+	}
+	return err
 }
 
 // absolute leaves a path as it is if the current folder has been deleted.
@@ -173,6 +183,11 @@ func (u *unattended) findLoop() (s loop.State, err error) {
 		return s, err
 	}
 	u.runner.Store = u.caller.Store()
+	var unused error
+	if u.request.Saved, unused = engine.AgentSettings(u.caller, u.request); unused != nil {
+		cause, _, _ := strings.Cut(unused.Error(), "\n")
+		printWarnings([]string{"the settings are not used: " + strings.TrimSuffix(cause, ":")})
+	}
 	s, err = u.runner.Store.Peek()
 	_, noOfficial := os.Stat(filepath.Join(u.runner.Store.Root, state.OfficialName))
 	if err == nil && s.Status == loop.None && noOfficial != nil {
@@ -181,14 +196,16 @@ func (u *unattended) findLoop() (s loop.State, err error) {
 	return s, err
 }
 
-// choose settles the options: the flags, over what the loop was last run with, over the defaults.
+// choose settles the options: the flags, over the settings or what the loop was last run with, over
+// the defaults.
 func (u *unattended) choose(before loop.State) (err error) {
 	r := &u.runner
 	if u.merging {
 		r.Parallel = 1
 	}
+	lastHost := r.Host
 	if err := r.Take(u.request); err != nil {
-		return usageError{err}
+		return usageError{u.request.Saved.Explain(err)}
 	}
 	inWorktree := r.Store.Worktree() != nil || u.request.Worktree && !u.request.Resume
 	switch {
@@ -207,7 +224,12 @@ func (u *unattended) choose(before loop.State) (err error) {
 	if err != nil || !r.HasAgent() {
 		return err
 	}
-	return r.Check()
+	if saved := &u.request.Saved; r.Host != lastHost {
+		if entry, taken := r.TakeHostArgs(*saved); taken {
+			saved.Origins = append(saved.Origins, entry.File+": "+entry.Name)
+		}
+	}
+	return u.request.Saved.Explain(r.Check())
 }
 
 // narrow ties the options to a new loop, and fits its terms to parallel work.

@@ -16,8 +16,8 @@ import (
 )
 
 // describe shows a loop's terms. It names every command that the loop will run, in full, since being
-// shown is what lets them run.
-func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []string) string {
+// shown is what lets them run. origins say where the terms came from.
+func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []string, origins ...string) string {
 	terms := s.Terms
 	lines := []string{"ralph-loop: " + verb + ", pass " + s.PassLabel() + "."}
 	add := func(label, text string) {
@@ -78,6 +78,9 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 		add("Protect", strings.Join(terms.Protect, ", ")+" ("+loop.Count(len(s.Protected), "file")+")")
 	}
 	add("Deny", strings.Join(terms.Deny, ", "))
+	for _, origin := range origins {
+		add("From", origin)
+	}
 	if len(view.Approvals) > 0 {
 		const waits = "this has no effect until the user runs `ralph-loop allow` in a terminal: "
 		notes = append(notes, waits+loop.List(view.Approvals))

@@ -21,6 +21,7 @@ type draft struct {
 	Caller
 	store *state.Store
 	loop  loop.State
+	saved options.Saved
 	// notes are what the user should know about it.
 	notes []string
 }
@@ -80,9 +81,7 @@ func (d *draft) build(ctx context.Context, request options.Request) (err error) 
 			return err
 		}
 	}
-	if !d.Agent {
-		s.Allowed = s.Commands()
-	}
+	s.Allowed = d.approvedOf(s.Commands())
 	d.addTerminalPath(s)
 	s.Warnings = hiddenFailures(*s)
 	if err := d.store.Prepare(); err != nil {

@@ -56,7 +56,7 @@ func Start(ctx context.Context, c Caller, request options.Request) (Started, err
 	}
 	d := draft{Caller: c, store: store}
 	if err := d.build(ctx, request); err != nil {
-		return Started{}, err
+		return Started{}, request.Saved.Explain(err)
 	}
 	if readErr != nil {
 		kept, err := store.SetAside("unreadable-" + d.loop.ID + ".json")
@@ -92,7 +92,7 @@ func Start(ctx context.Context, c Caller, request options.Request) (Started, err
 	if replaced.EndActionsDue() || !replaced.OnlyInFile() && replaced.Status.GivesWayTo(loop.Cancelled) {
 		EndGone(store, replaced, loop.Cancelled, loop.Replaced)
 	}
-	started.Notice = c.describe("started", store, started.State, d.notes)
+	started.Notice = c.describe("started", store, started.State, d.notes, request.Saved.Origins...)
 	return started, nil
 }
 

@@ -23,7 +23,14 @@ func (d *draft) resolve(request options.Request) (options.Request, error) {
 		return request, err
 	}
 	d.note(slices.Concat(request.Notes, plan.Warnings)...)
+	d.saved = request.Saved
 	request = withProjectPaths(root, d.Dir, request).Over(plan.Request)
+	queueDir := d.Dir
+	if request.Terms.Queue == nil {
+		// A saved pattern means the same in every folder.
+		queueDir = root
+	}
+	request = request.Over(withProjectPaths(root, root, d.saved.Layer()))
 	terms := &request.Terms
 	if terms.Score != nil && terms.Score.Command == "" {
 		return request, text.Error("the plan has no progress_metric for the score flags to apply to",
@@ -37,7 +44,7 @@ func (d *draft) resolve(request options.Request) (options.Request, error) {
 		terms.Criteria = &loaded
 		d.note(notes...)
 	}
-	if err := resolveQueue(terms, root, d.Dir); err != nil {
+	if err := resolveQueue(terms, root, queueDir); err != nil {
 		return request, err
 	}
 	resolvePromise(terms, request.Given("completion-promise"))

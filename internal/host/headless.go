@@ -15,6 +15,8 @@ import (
 type Headless struct {
 	// Cost means that its output says what a pass cost. Every host's has the tokens and the tool calls.
 	Cost bool
+	// EditArgs let it edit files, and CommandArgs, if that takes more, run commands too. We only ever suggest them.
+	EditArgs, CommandArgs string
 	// Guard has --deny enforced for this run alone. It touches no setting of the user's.
 	Guard func(*Guard) error
 	// Confine makes a start read-only, whatever any settings allow, or says why it cannot.

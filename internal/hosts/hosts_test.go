@@ -60,7 +60,7 @@ func TestEveryFolderHasARow(t *testing.T) {
 func rowIsComplete(t *testing.T, spec host.Spec, _ string) {
 	optional := []string{
 		"Wrote", "Marketplace", "BlockCap", "CapVariable", "Session", "Project", "Others", "KeptPrefix",
-		"Tokens", "Cost", "ToolCalls", "Holds",
+		"Tokens", "Cost", "ToolCalls", "Holds", "EditArgs", "CommandArgs",
 	}
 	for _, part := range []any{spec, spec.Traits(), spec.Variables, spec.Headless} {
 		for field, value := range reflect.ValueOf(part).Fields() {

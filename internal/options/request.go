@@ -1,4 +1,4 @@
-// Package options has the one table of options, and reads them from typed text, a shell or a plan.
+// Package options has the one table of options, and reads them from typed text, a shell, a plan or settings.
 package options
 
 import (
@@ -24,6 +24,10 @@ type Request struct {
 	Verbose, Worktree bool
 	Loop              string
 
+	// Saved is what the settings files add, which lies under a plan. It stays empty with NoSettings.
+	Saved      Saved
+	NoSettings bool
+
 	// Answer is what the user tells the agent with a resume.
 	Answer string
 
@@ -37,12 +41,14 @@ type Request struct {
 type setting struct {
 	*option
 	text string
+	// ifNotSaved marks an empty value. That switches a saved setting off, and is this error where there is none.
+	ifNotSaved error
 }
 
 // Set gives an option a value, written as it would be after its flag. name must be in the table.
 func (r *Request) Set(name, value string) error {
 	row := find(allOptions(), name)
-	r.settings = append(slices.Clip(r.settings), setting{row, value})
+	r.settings = append(slices.Clip(r.settings), setting{option: row, text: value})
 	return row.set(r, value)
 }
 
@@ -62,8 +68,10 @@ func (r Request) Over(lower Request) Request {
 		terms.Queue = new(*terms.Queue)
 	}
 	for _, s := range r.settings {
-		// It was accepted when this layer was read.
-		_ = lower.Set(s.name, s.text)
+		if s.ifNotSaved == nil {
+			// It was accepted when this layer was read.
+			_ = lower.Set(s.name, s.text)
+		}
 	}
 	if r.Terms.Task != "" && terms.Task != "" {
 		terms.Task = "\n\n" + terms.Task
@@ -97,9 +105,10 @@ func (r *Request) queue() *loop.QueueSource {
 	return r.Terms.Queue
 }
 
-// givenOf returns those of the named flags that were given.
+// givenOf returns those of the named flags that were given a value.
 func (r Request) givenOf(names ...string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return !r.Given(name) })
+	values := r.Values()
+	return slices.DeleteFunc(names, func(name string) bool { return len(values[name]) == 0 })
 }
 
 // needsTask is false when a flag supplies the work, or when nothing is to be started.
@@ -107,26 +116,19 @@ func (r Request) needsTask() bool {
 	return r.Terms.TaskFile == "" && r.Terms.Queue == nil && r.Plan == "" && !r.Resume && !r.Status && !r.Help
 }
 
-// finish checks the flags against each other, and fills in what one flag implies.
-func (r *Request) finish() error {
+// Finish checks one layer's options against each other, and fills in what one of them implies.
+func (r *Request) Finish() error {
 	switch {
 	case r.Help:
 		return nil
-	case r.Given("host") && r.Given("agent-cmd"):
+	case len(r.givenOf("host", "agent-cmd")) > 1:
 		return text.Error("--host and --agent-cmd each name an agent", "Keep one of them")
-	case r.Given("review-with") && r.Given("review-cmd"):
+	case len(r.givenOf("review-with", "review-cmd")) > 1:
 		return text.Error("--review-with and --review-cmd each name a reviewer", "Keep one of them")
 	case r.Status:
 		return r.checkStatus()
 	case r.Resume:
 		return r.checkResume()
-	case r.Terms.Task == "" && r.needsTask():
-		return text.Error("no task was given",
-			`Say what to do, such as "Fix the failing tests", or name a file with --file PATH`)
-	}
-	extras := r.givenOf("target-score", "minimize", "minimum-delta")
-	if len(extras) > 0 && !r.Given("score") && r.Plan == "" {
-		return text.Error("--"+extras[0]+" needs a score", `Add --score "CMD", a command that prints a number`)
 	}
 	sources := r.givenOf("queue", "step", "each")
 	if queue := r.Terms.Queue; queue != nil && queue.PRD && queue.File == "" {
@@ -136,6 +138,25 @@ func (r *Request) finish() error {
 	if len(sources) > 1 {
 		return text.Error("--"+sources[0]+" and --"+sources[1]+" each give a list of work, and a loop has one list",
 			"Keep one of them")
+	}
+	return nil
+}
+
+// Lacks returns an error for what a start needs, and neither the flags nor the settings give.
+func (r Request) Lacks() error {
+	for _, s := range r.settings {
+		if s.ifNotSaved != nil && !slices.Contains(r.Saved.Beaten, s.name) {
+			return s.ifNotSaved
+		}
+	}
+	saved := r.Saved.Layer()
+	if r.Terms.Task == "" && r.needsTask() && saved.needsTask() {
+		return text.Error("no task was given",
+			`Say what to do, such as "Fix the failing tests", or name a file with --file PATH`)
+	}
+	extras := r.givenOf("target-score", "minimize", "minimum-delta")
+	if len(extras) > 0 && len(r.givenOf("score")) == 0 && !saved.Given("score") && r.Plan == "" {
+		return text.Error("--"+extras[0]+" needs a score", `Add --score "CMD", a command that prints a number`)
 	}
 	return nil
 }
@@ -153,6 +174,9 @@ func (r Request) checkStatus() error {
 func (r *Request) checkResume() error {
 	r.Answer, r.Terms.Task = cmp.Or(r.Terms.Task, r.Answer), ""
 	for _, s := range r.settings {
+		if s.ifNotSaved != nil {
+			return s.ifNotSaved
+		}
 		if !s.onResume {
 			return text.Error("--"+s.name+" cannot be given on resuming, where only limits and budgets change",
 				"Leave it out, or start a new loop")

@@ -44,7 +44,9 @@ func (r *Request) parse(rows []option, argv []string) error {
 	words, rest, err := Scan(flags, argv)
 	flags.Visit(func(given *flag.Flag) {
 		if b := given.Value.(*binding); b.runOnly && err == nil {
-			if err = r.Set(b.name, b.last); err != nil {
+			if fault := b.set(&Request{}, b.last); fault != nil && b.last == "" {
+				r.switchOff(b.option, b.last, fault)
+			} else if err = r.Set(b.name, b.last); err != nil {
 				err = fmt.Errorf("--%s %.60q %w", b.name, b.last, err)
 			}
 		}
@@ -54,7 +56,12 @@ func (r *Request) parse(rows []option, argv []string) error {
 	}
 	r.Words, r.Run.Args = words, rest
 	r.Terms.Task = strings.TrimSpace(strings.Join(words, " "))
-	return r.finish()
+	return r.Finish()
+}
+
+// switchOff records an empty value, whose fault counts unless the settings have something to switch off.
+func (r *Request) switchOff(row *option, value string, fault error) {
+	r.settings = append(r.settings, setting{row, value, fmt.Errorf("--%s %q %w", row.name, value, fault)})
 }
 
 func (r *Request) flagSet(rows []option) *flag.FlagSet {
@@ -86,7 +93,8 @@ func (b *binding) Set(value string) error {
 	case dashed && lookup(next) != nil:
 		return complaint{"has another flag where its value belongs", "Give it " + b.wants()}
 	case strings.TrimSpace(value) == "" && !b.mayBeEmpty:
-		return complaint{"is empty", "Give it " + b.wants()}
+		b.request.switchOff(b.option, value, complaint{"is empty", "Give it " + b.wants()})
+		return nil
 	case strings.ContainsRune(value, 0):
 		return complaint{"has a NUL character in it", "Type it again"}
 	case b.request.Given(b.name) && !b.repeats && value != b.last:

@@ -67,10 +67,18 @@ func TestParseRefusals(t *testing.T) {
 		"--resume --verify a":                 "--verify cannot be given",
 		"--status --resume":                   "Give it alone",
 	} {
-		if _, err := ParseStart(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := withoutSettings(ParseStart(strings.Fields(line))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", line, err, want)
 		}
 	}
+}
+
+// withoutSettings adds the errors that a start has when no settings make up for its flags.
+func withoutSettings(r Request, err error) (Request, error) {
+	if err != nil {
+		return r, err
+	}
+	return r, r.Lacks()
 }
 
 func TestParseRun(t *testing.T) {
@@ -89,7 +97,7 @@ func TestParseRun(t *testing.T) {
 		"x --host zebra": "is no host", "x --agent-cmd=": "is empty", "x --host codex --agent-cmd a": "Keep one", "x --parallel 0": "no worker",
 		"x --shard 3/2": "no share", "x --session s": "no session", "x --max-wait soon": "not a time", "x --max-wait=": "not a time",
 	} {
-		if _, err := ParseRun(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := withoutSettings(ParseRun(strings.Fields(line))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", line, err, want)
 		}
 	}

@@ -119,6 +119,8 @@ func loopFlags() []option {
 		{name: "session", value: "ID", onResume: true, mayBeEmpty: true,
 			help: "the session that owns the loop (from a shell only)",
 			set:  store(verbatim, func(r *Request) *string { return &r.Session })},
+		{name: "no-settings", onResume: true, recent: true, help: "ignore .ralph-loop.toml and your config.toml",
+			set: store(onOff, func(r *Request) *bool { return &r.NoSettings })},
 		{name: "help", help: "show help",
 			set: store(onOff, func(r *Request) *bool { return &r.Help })},
 	}

@@ -49,7 +49,7 @@ func Typed(typed string) (Request, error) {
 		return Request{}, l.orTask(text.Error("a loop is resumed with the task that it has",
 			`To answer the agent, put the words in quotes: --resume "Use Postgres"`))
 	}
-	if err := request.finish(); err != nil {
+	if err := request.Finish(); err != nil {
 		if request.Status || request.Resume {
 			err = l.orTask(err)
 		}

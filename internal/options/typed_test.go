@@ -25,7 +25,7 @@ func TestTypedCases(t *testing.T) {
 		if err := json.Unmarshal([]byte(line), &row); err != nil {
 			t.Fatal(err)
 		}
-		got, err := Typed(row.Typed)
+		got, err := withoutSettings(Typed(row.Typed))
 		if (err != nil) != (row.Error != "") {
 			t.Errorf("%q: error %v, want %q", row.Typed, err, row.Error)
 		}
@@ -107,7 +107,7 @@ func TestTypedRefusals(t *testing.T) {
 		"status":                                      "/ralph-loop --status",
 		strings.Repeat("a --replace b ", 1000):        "--file PATH",
 	} {
-		if _, err := Typed(typed); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := withoutSettings(Typed(typed)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: error %v, want %q", typed, err, want)
 		}
 	}
@@ -157,7 +157,7 @@ func FuzzTyped(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if got, err := Typed(text); err == nil && got.Terms.Task == "" && got.needsTask() {
+		if got, err := withoutSettings(Typed(text)); err == nil && got.Terms.Task == "" && got.needsTask() {
 			t.Errorf("%q starts a loop with no work", text)
 		}
 		task := strings.TrimSpace(text)

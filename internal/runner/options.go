@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
@@ -16,16 +17,36 @@ type Options struct {
 	options.Unattended
 	// Conversation is the one that KeepContext continues.
 	Conversation host.Conversation `json:"Conversation"`
+	// approved are the options that come from settings which the user has approved.
+	approved options.Unattended
 }
 
-// Take puts a request's options over these.
+// Take puts a request's options over its settings, and those over these. A resume keeps the agent that it has.
 func (o *Options) Take(request options.Request) error {
 	before := o.Program
-	o.Unattended = request.Over(options.Request{Run: o.Unattended}).Run
+	lower := options.Request{Run: o.Unattended}
+	if !request.Resume || o.Host+o.Command == "" {
+		lower = request.Saved.Layer().Over(lower)
+		o.approved = request.Saved.Approved().Layer().Run
+	}
+	o.Unattended = request.Over(lower).Run
 	if !o.KeepContext || o.Host != before.Host {
 		o.Conversation = host.Conversation{}
 	}
 	return o.Contradiction()
+}
+
+// TakeHostArgs gives the host its saved arguments, unless it has some. It returns their entry, if it did.
+func (o *Options) TakeHostArgs(saved options.Saved) (entry options.Entry, taken bool) {
+	entry = saved.HostArgs[o.Host]
+	if o.Args != nil || len(entry.Values) == 0 {
+		return entry, false
+	}
+	o.Args = entry.Values
+	if entry.Approved {
+		o.approved.Args = entry.Values
+	}
+	return entry, true
 }
 
 type remembered struct {
@@ -62,7 +83,17 @@ func (r *Run) write(name, loopID string) error {
 	kept := remembered{loopID, r.Options}
 	if r.ByAgent {
 		// The user's own resume must not run what only an agent has seen.
-		kept.Options.Command, kept.Options.Args, kept.Options.Setup, kept.Options.Bundle = "", nil, "", ""
+		o := &kept.Options
+		o.Bundle = ""
+		if o.Command != o.approved.Command {
+			o.Command = ""
+		}
+		if o.Setup != o.approved.Setup {
+			o.Setup = ""
+		}
+		if !slices.Equal(o.Args, o.approved.Args) {
+			o.Args = nil
+		}
 	}
 	folder, err := r.Store.RunnerFolder()
 	if err != nil {

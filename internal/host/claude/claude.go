@@ -31,7 +31,9 @@ func Spec() host.Spec {
 			},
 		},
 		Headless: host.Headless{
-			Cost: true, Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			EditArgs:    "--permission-mode acceptEdits",
+			CommandArgs: "--permission-mode acceptEdits --allowedTools Bash",
+			Cost:        true, Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:     install,
 		Doctor:      doctor,

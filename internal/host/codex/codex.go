@@ -24,7 +24,8 @@ func Spec() host.Spec {
 			Marker: "CODEX_THREAD_ID", Session: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"},
 		},
 		Headless: host.Headless{
-			Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			EditArgs: "--sandbox workspace-write",
+			Guard:    guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,
 		Doctor:     doctor,

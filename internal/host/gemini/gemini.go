@@ -34,7 +34,9 @@ func Spec() host.Spec {
 			KeptPrefix: "GEMINI_CLI_", // in CI
 		},
 		Headless: host.Headless{
-			Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			EditArgs:    "--approval-mode auto_edit",
+			CommandArgs: "--approval-mode yolo",
+			Guard:       guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,
 		Doctor:     doctor,

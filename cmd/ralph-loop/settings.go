@@ -1,0 +1,100 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/criteria"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/options"
+	"ralph-loop/internal/settings"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// withSettings completes a request from the settings. What it still lacks is a mistake on the command line.
+func withSettings(c engine.Caller, request options.Request, use settings.Use) (options.Request, error) {
+	request, err := engine.WithSettings(c, request, use)
+	if err != nil {
+		return request, err
+	}
+	if err := request.Lacks(); err != nil {
+		return request, usageError{err}
+	}
+	return request, nil
+}
+
+func initSettings(argv []string) error {
+	if _, err := parseFlags(argv, 0, nil); err != nil {
+		return err
+	}
+	c := caller()
+	root := c.SettingsRoot()
+	path := filepath.Join(root, settings.ProjectName)
+	checks, notes := criteria.Checks(root)
+	installed := slices.DeleteFunc(hosts.All(), func(spec host.Spec) bool {
+		return agent.Program{Host: spec.Traits().Name}.Check() != nil
+	})
+	content := settings.Template(checks, installed)
+	if err := createFile(path, content); errors.Is(err, fs.ErrExist) {
+		return text.Error(path+" exists, and is left as it is",
+			"Edit it and run `ralph-loop allow`, or delete it first")
+	} else if err != nil {
+		return text.Hint(fmt.Errorf("cannot write %s: %w", path, disk.Cause(err)), "Make the project's folder writable")
+	}
+
+	lines := []string{"Wrote " + path + ", and approved it. Commit it, to share it."}
+	if c.Agent {
+		lines[0] = "Wrote " + path + ". No loop starts until the user runs `ralph-loop allow` in a terminal."
+	} else if err := state.ApprovalOf(path).Grant(content); err != nil {
+		return fmt.Errorf("%s is written, but cannot be approved: %w", path, err)
+	}
+	for _, check := range checks {
+		lines = append(lines, "Check:    "+text.Visible(check))
+	}
+	if len(checks) == 0 {
+		lines = append(lines, "Check:    none was detected; add yours as verify, or a loop ends on the agent's word")
+	}
+	lines = append(lines, "Branch:   `ralph-loop run` works on a branch, and commits what is accepted", "")
+	printWarnings(notes)
+	return say(strings.Join(append(lines, permissionAdvice(installed)...), "\n"))
+}
+
+// permissionAdvice says how to let each host work when nobody is there to ask.
+func permissionAdvice(installed []host.Spec) (lines []string) {
+	if len(installed) == 0 {
+		return []string{"No host is on PATH. Install " + hosts.Choices() + ", or give `ralph-loop run` an --agent-cmd."}
+	}
+	for _, spec := range installed {
+		traits, headless := spec.Traits(), spec.Headless
+		if headless.EditArgs == "" {
+			lines = append(lines, traits.Title+" edits files unless its own settings forbid that.")
+			continue
+		}
+		lines = append(lines, "To let "+traits.Title+" edit files in a run, put this in the file:",
+			"  [hosts."+traits.Name+"]", "  "+settings.ArgsLine(headless.EditArgs))
+		if headless.CommandArgs != "" {
+			lines = append(lines, "or, to let it run commands too:", "  "+settings.ArgsLine(headless.CommandArgs))
+		}
+	}
+	return append(lines, "", "No permission was widened. After an edit, run `ralph-loop allow`.")
+}
+
+// createFile writes a file, unless something has its name.
+func createFile(path, content string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,96 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/options"
+)
+
+func load(t *testing.T, content string) (*File, error) {
+	t.Helper()
+	root := t.TempDir()
+	if err := os.WriteFile(filepath.Join(root, ProjectName), []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return OfProject(root)
+}
+
+func TestFaults(t *testing.T) {
+	for content, want := range map[string]string{
+		"\nverfy = ['x']":                   "line 2: unknown key \"verfy\"\nDid you mean verify?",
+		"promise = 'x'":                     "Did you mean completion-promise?",
+		"\r\n\r\nrun = { wortree = true }":  "line 3: unknown key \"wortree\"\nDid you mean worktree?",
+		"[run]\nresume = true":              "line 2: resume is for one call",
+		"[run]\nargs = []":                  "Put it under [hosts.NAME]",
+		"[runs]":                            `line 1: "runs" is no table`,
+		"[[run]]":                           `line 1: "run" is no table`,
+		"[hosts.cluade]":                    "Did you mean [hosts.claude]?",
+		"[hosts.claude]\nargs = '-a -b'":    "line 2: args must be a list",
+		"[hosts.claude]\nverify = ['x']":    "line 2: verify is under a host",
+		"max-time = 30":                     `line 1: max-time = "30" has no unit`,
+		"max-iterations = 2.5":              "is not a whole number",
+		"notify = 'yes'":                    "notify is a switch",
+		"verify = true":                     "Give it a command",
+		"verify = ['x', '']":                "Give it a command",
+		"score = ['a', 'b']":                "takes one value",
+		"\nverify = make test":              "line 2: ",
+		"notify = true\nnotify = false":     "line 2: ",
+		"prd = true\neach = '*.go'":         "each is set in .ralph-loop.toml, line 2",
+		"host = 'codex'\nagent-cmd = 'cat'": "each name an agent",
+	} {
+		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: error %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestWhatIsLeft(t *testing.T) {
+	for _, c := range []struct{ user, project, flags, want string }{
+		{"verify = 'a'", "verify = ['b', 'c']", "task", "verify=b,c"},
+		{"verify = 'a'", "verify = []", "task", "verify="},
+		{"[run]\nmax-cost = 1", "max-cost = 2.5", "task", "max-cost=2.5"},
+		{"", "branch = 'a'\n[run]\nbranch = false", "task", "branch="},
+		{"prd = true", "each = '*.go'", "task", "each=*.go"},
+		{"", "prd = true", "--each *.go", ""},
+		{"", "queue = 'a.md'", "task --prd=false", ""},
+		{"", "file = 'TASK.md'", "task", ""},
+		{"", "file = 'TASK.md'", "--notify", "file=TASK.md"},
+		{"agent-cmd = 'cat'", "host = 'codex'", "task", "host=codex"},
+		{"", "host = 'codex'\nkeep-context = true", "task --agent-cmd cat", ""},
+		{"", "review-with = 'codex'", "task --review", "review-with=codex"},
+		{"", "review-with = 'codex'", "task --review=false", ""},
+		{"", "score = 'a'\ntarget-score = 9", "task --score b", ""},
+		{"minimum-delta = 0.5", "", "task --score b", "minimum-delta=0.5"},
+		{"minimum-delta = 0.5", "", "task", ""},
+		{"", "parallel = 2", "task", ""},
+		{"", "parallel = 2", "--prd", "parallel=2"},
+		{"", "worktree = true\nbranch = 'auto'", "--prd --shard 1/2", ""},
+	} {
+		user, userErr := load(t, c.user)
+		project, projectErr := load(t, c.project)
+		flags, flagsErr := options.ParseRun(strings.Fields(c.flags))
+		if userErr != nil || projectErr != nil || flagsErr != nil {
+			t.Fatal(c, userErr, projectErr, flagsErr)
+		}
+		left, _, err := Under(Call{Flags: flags, InGit: func() bool { return true }}, Combine([]*File{user, project}, Run))
+		var got []string
+		for _, entry := range left.Entries {
+			got = append(got, entry.Name+"="+strings.Join(entry.Values, ","))
+		}
+		if err != nil || strings.Join(got, " ") != c.want {
+			t.Errorf("%q: got %q, error %v", c, got, err)
+		}
+	}
+}
+
+func TestTemplateReadsBack(t *testing.T) {
+	const check = `cd "a b\c" && make tést`
+	f, err := load(t, Template([]string{check}, hosts.All()))
+	if err != nil || f.top[0].Values[0] != check || len(f.hostArgs) > 0 {
+		t.Errorf("got %+v, error %v", f, err)
+	}
+}

@@ -1,0 +1,41 @@
+package settings
+
+import (
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/host"
+)
+
+// Template is a project's first file. What it says of the hosts' permissions is commented out.
+func Template(checks []string, installed []host.Spec) string {
+	file := "# Settings for ralph-loop. Keys are the flags' names, and a flag beats them.\n" +
+		"# After an edit, approve this file again with `ralph-loop allow`.\n\n" +
+		"# A loop is done only when these pass.\n"
+	if len(checks) == 0 {
+		file += "# verify = [\"make test\"]\n"
+	} else {
+		file += "verify = " + list(checks) + "\n"
+	}
+	file += "\n# Only for `ralph-loop run`.\n[run]\n" +
+		"# Work on a branch, and commit what is accepted.\nbranch = \"auto\"\n"
+	for _, spec := range installed {
+		if edit := spec.Headless.EditArgs; edit != "" {
+			file += "\n# To let " + spec.Traits().Title + " edit files in a run:\n" +
+				"# [hosts." + spec.Traits().Name + "]\n# " + ArgsLine(edit) + "\n"
+		}
+	}
+	return file
+}
+
+// ArgsLine is the key that gives a host some arguments, none of which has a space in it.
+func ArgsLine(args string) string { return "args = " + list(strings.Fields(args)) }
+
+func list(values []string) string {
+	var quoted []string
+	for _, value := range values {
+		// TOML has Go's escapes, but for those of control characters, which no check has.
+		quoted = append(quoted, strconv.Quote(value))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
