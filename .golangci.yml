@@ -49,8 +49,10 @@ linters:
           files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**"]
           deny:
             - { pkg: ralph-loop/hook, desc: *layers }
-            - { pkg: ralph-loop/internal/runner, desc: *layers }
             - { pkg: ralph-loop/internal/doctor, desc: *layers }
+        layer-7-runner:
+          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go"]
+          deny: [{ pkg: ralph-loop/internal/runner, desc: *layers }]
         one-table-of-hosts:
           files: ["$all", "!$test", "!**/internal/hosts/*.go", "!**/internal/host/*/*.go", "!**/plugin/plugin.go"]
           deny: [{ pkg: ralph-loop/internal/host/, desc: ask internal/hosts }]

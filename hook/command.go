@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/settings"
+	"ralph-loop/internal/runner"
 	"ralph-loop/plugin"
 )
 
@@ -21,7 +22,7 @@ func (h *handler) command() (host.Answer, error) {
 	case host.PlanCommand:
 		return host.Answer{Context: plugin.PlanPrompt() + "\n\nThe goal: " + h.event.Args}, nil
 	case host.CancelCommand:
-		notice, err := engine.Cancel(caller)
+		notice, err := runner.Cancel(caller)
 		return host.Answer{Notice: notice, Halt: true}, err
 	}
 

@@ -12,6 +12,7 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/settings"
+	"ralph-loop/internal/runner"
 	"ralph-loop/internal/text"
 )
 
@@ -63,12 +64,7 @@ func whatToType(owner loop.Owner) string {
 }
 
 func cancel(argv []string) error {
-	var untidy error
-	err := halt(argv, func(c engine.Caller) (string, error) {
-		untidy = tidyKilledRun(c.Store())
-		return engine.Cancel(c)
-	})
-	return errors.Join(err, untidy)
+	return halt(argv, runner.Cancel)
 }
 
 func pause(argv []string) error { return halt(argv, engine.Pause) }
@@ -78,8 +74,8 @@ func halt(argv []string, action func(engine.Caller) (string, error)) error {
 		return err
 	}
 	notice, err := action(caller())
-	if err != nil {
+	if notice == "" {
 		return err
 	}
-	return say(notice)
+	return errors.Join(say(notice), err)
 }

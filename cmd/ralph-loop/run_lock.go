@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"ralph-loop/internal/engine"
-	"ralph-loop/internal/runner"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -31,21 +29,4 @@ func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
 			"See `ralph-loop status --watch`, end it with `ralph-loop cancel`, or add --replace")
 	}
 	return release, err
-}
-
-// tidyKilledRun cleans up after a parallel run that was killed, and will not be resumed. A live one does that itself.
-func tidyKilledRun(store *state.Store) error {
-	s, _ := store.Peek()
-	if !s.Owner.Runner || s.Status.Active() {
-		return nil
-	}
-	release, err := store.HoldRunner()
-	if errors.Is(err, state.ErrBusy) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer release()
-	display := runner.NewDisplay(os.Stdout, os.Stderr, false)
-	return runner.AbandonParallel(&runner.Run{Store: store, Display: display}, s.ID)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -58,6 +59,9 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	}
 	cmd.Dir, cmd.Stdin = pass.Dir, strings.NewReader(pass.Prompt)
 	cmd.Env = append(Environment(a.guard.Root, pass.Dir, pass.Item), a.guard.Env...)
+	if pass.Worker > 0 {
+		cmd.Env = append(cmd.Env, host.WorkerVariable+"="+strconv.Itoa(pass.Worker))
+	}
 
 	timed, stop := context.WithCancel(ctx)
 	expired := make(chan *host.Failure, 1)

@@ -47,6 +47,9 @@ func (b baseline) saveTree() (repo *checkpoint.Repo, warnings []string, err erro
 		warnings = []string{"this is no git repository, so there are no checkpoints to roll back to"}
 	}
 	b.Progress.StartFrom(tree)
+	if repo != nil {
+		b.Progress.Nested = checkpoint.FingerprintNested(b.store.Root, checkpoint.FindNested(b.store.Root))
+	}
 	return repo, warnings, nil
 }
 

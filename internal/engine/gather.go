@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -26,6 +27,10 @@ type Input struct {
 	// Host is the one that the pass ran in, which --review means.
 	Host     string
 	Patience Patience
+	// CheckDir, if set, is a copy of the project to run the checks in. Prepare, if set, makes one that has what
+	// the project needs installed, for a second run of checks that fail.
+	CheckDir string
+	Prepare  func(context.Context) (string, error)
 }
 
 // Gather collects the evidence of the pass that has just ended. It holds no lock, and can take as
@@ -46,6 +51,7 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	defer stop()
 
 	readTree(store, s, &evidence)
+	readNested(store.Root, s, &evidence)
 	if evidence.Displaced != "" {
 		return evidence, context.Cause(ctx)
 	}
@@ -58,10 +64,9 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 		evidence.PerItem = perItemCommands(store.Root, s)
 	}
 	if evidence.Rejected == "" {
-		retry := func(failed loop.Check) bool { return s.CostsWork(failed, evidence) }
-		evidence.Checks = checker{store: store, label: strconv.Itoa(s.Pass + 1), retry: retry}.
-			run(ctx, s, s.ChecksDue(evidence))
+		runChecks(ctx, store, s, input, &evidence)
 	}
+	evidence.Nested = nestedNow(store.Root, evidence.Nested, len(evidence.Checks) > 0)
 	if len(evidence.Tampered) == 0 && len(evidence.Checks) > 0 {
 		// A check can rewrite what it compares with, as `jest -u` does.
 		evidence.Tampered = check.ChangedFiles(store.Root, s.Protected)
@@ -76,6 +81,29 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 		return evidence, err
 	}
 	return evidence, context.Cause(ctx)
+}
+
+// runChecks adds the results of the checks that are due.
+func runChecks(ctx context.Context, store *state.Store, s loop.State, input Input, evidence *loop.Evidence) {
+	c := checker{store: store, label: strconv.Itoa(s.Pass + 1), dir: input.CheckDir}
+	c.retry = func(failed loop.Check) bool { return s.CostsWork(failed, *evidence) }
+	due := s.ChecksDue(*evidence)
+	evidence.Checks, evidence.CheckedIn = c.run(ctx, s, slices.Clone(due)), c.dir
+	failing := func(checks []loop.Check) int {
+		return len(slices.DeleteFunc(slices.Clone(checks), func(c loop.Check) bool { return c.Result == loop.Passed }))
+	}
+	if input.Prepare == nil || failing(evidence.Checks) == 0 {
+		return
+	}
+	var err error
+	if c.dir, err = input.Prepare(ctx); err != nil {
+		evidence.Warnings = append(evidence.Warnings, "the checks could not run in a prepared worktree: "+loop.AsReason(err))
+		return
+	}
+	c.label += "-prepared"
+	if again := c.run(ctx, s, due); failing(again) < failing(evidence.Checks) {
+		evidence.Checks, evidence.CheckedIn = again, c.dir
+	}
 }
 
 // LoadQueue reads a loop's queue, or returns nil if it has none.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -38,6 +39,7 @@ func recheck(ctx context.Context, store *state.Store, s loop.State, evidence *lo
 		return
 	}
 	r := rechecker{store: store, repo: repo, s: s, now: evidence.Checkpoint}
+	r.root = cmp.Or(evidence.CheckedIn, store.Root)
 	for _, c := range evidence.Checks {
 		if c = s.Settle(c); s.Bears(c) {
 			r.checks = append(r.checks, c)
@@ -62,6 +64,8 @@ type rechecker struct {
 	s      loop.State
 	now    loop.Checkpoint
 	checks []loop.Check
+	// root is where they ran, which has what they need installed.
+	root string
 	// runs numbers the logs.
 	runs int
 }
@@ -107,7 +111,7 @@ func (r *rechecker) unchanged(files []string, then loop.Checkpoint) bool {
 // against runs the checks that a base covers with their own files as it has them.
 func (r *rechecker) against(ctx context.Context, base loop.Base) loop.Recheck {
 	claim := suite.Claim{
-		Root: r.store.Root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
+		Root: r.root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
 		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(c) }),
 		Old:    r.filesOf(base.Name), Run: r.run, Holds: r.s.Bears,
 	}

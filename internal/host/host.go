@@ -34,6 +34,9 @@ type Spec struct {
 // RunVariable is set, to the project's root, for the agents that `ralph-loop run` starts.
 const RunVariable = "RALPH_LOOP_RUN"
 
+// WorkerVariable has a parallel worker's number, from 1.
+const WorkerVariable = "RALPH_WORKER"
+
 // Variables name what a host puts in the environment. The agents that we start inherit none of them.
 type Variables struct {
 	// Marker is set in every shell of its agent's. Without it, the agent is taken for the user.

@@ -155,6 +155,9 @@ func (j *judgement) countPass() {
 	j.Meter.Admitted = j.Spend().ToolCalls
 	j.Status, j.Feedback = Running, nil
 	j.record.Warnings = slices.Clone(j.evidence.Warnings)
+	for _, warning := range j.evidence.AtEnd {
+		j.warnAtEnd(warning)
+	}
 }
 
 func (j *judgement) refuse(why string)      { j.facts.Refusals = append(j.facts.Refusals, why) }
@@ -209,6 +212,10 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 		j.Progress.SinceGood = nil
 	} else if evidence.Rejected == "" {
 		j.keepPass()
+		j.noteBroken(outcome.GivenUp)
+	}
+	if evidence.Checkpoint.Tree != "" {
+		j.Progress.Nested = evidence.Nested
 	}
 	if evidence.Checkpoint.Tree != "" && (evidence.Rejected == "" || evidence.Item == "") {
 		// A rejected merge has been taken back out, so its checkpoint is not where git stands.
@@ -242,6 +249,9 @@ func (j *judgement) recordPass(decision Status, reason string) Record {
 	}
 	if own := evidence.Own; own != nil {
 		record.Own = &Spend{own.Seconds, own.Plus(cmp.Or(evidence.Review, &Review{}).Used)}
+	}
+	if evidence.Worker > 0 {
+		record.Worker, record.Began = evidence.Worker, evidence.Began.UTC()
 	}
 	record.FileCount = len(evidence.Changes)
 	record.Files = evidence.Changes[:min(record.FileCount, filesRecorded)]

@@ -7,6 +7,11 @@ type Evidence struct {
 	Now    time.Time
 	Reply  Reply
 	Checks []Check
+	// CheckedIn is the copy of the project that they ran in, if they did.
+	CheckedIn string
+	// Worker and Began are as in Record.
+	Worker int
+	Began  time.Time
 	// Used is what the pass spent that the meter has not counted yet. Own is as in Record.
 	Used Usage
 	Own  *Spend
@@ -16,6 +21,9 @@ type Evidence struct {
 	// Checkpoint is the tree as the agent left it. Its Tree is empty if the tree could not be read.
 	Checkpoint Checkpoint
 	Changes    []Change
+	// Nested is as in Progress, after the checks. NestedChanged means that the agent worked in one of them.
+	Nested        map[string]string
+	NestedChanged bool
 	// Tests lists the test files that the pass edited or deleted, and Tampered the protected files
 	// that differ from their start.
 	Tests    []string
@@ -53,7 +61,8 @@ type Evidence struct {
 	Merged bool
 	// DeniedWithNoChanges means that the host refused the agent's tools, and no file changed.
 	DeniedWithNoChanges bool
-	Warnings            []string
+	// Warnings are about this pass, and AtEnd are repeated at the ending.
+	Warnings, AtEnd []string
 
 	// missedMessage means that the user has said something that the pass's prompt did not have.
 	missedMessage bool

@@ -62,6 +62,9 @@ func (j *judgement) judgeTree() {
 
 func (j *judgement) treeChanged() bool {
 	before, after := j.Progress.Tree, j.evidence.Checkpoint.Tree
+	if j.evidence.NestedChanged {
+		return true
+	}
 	if len(j.evidence.Changes) == 0 {
 		// A tree that could not be compared is given the benefit of the doubt.
 		return before != after || after == ""

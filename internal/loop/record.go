@@ -8,6 +8,9 @@ type Record struct {
 	Pass int       `json:"pass"`
 	At   time.Time `json:"at"`
 	Item string    `json:"item,omitempty"`
+	// Worker is the number of the parallel worker that made the pass, and Began when it started.
+	Worker int       `json:"worker,omitempty"`
+	Began  time.Time `json:"began,omitzero"`
 	// Settled holds the keys of the items that the pass finished.
 	Settled []string `json:"settled,omitempty"`
 	// Reopened holds the keys of those that were done before the pass, and are not after it.

@@ -36,6 +36,8 @@ type State struct {
 	Work     Work     `json:"work,omitzero"`
 	Branch   Branch   `json:"branch,omitzero"`
 	Talk     Talk     `json:"talk,omitzero"`
+	// Workers are those of a parallel run that have an item, while it runs.
+	Workers []Worker `json:"workers,omitempty"`
 	// Protected maps each protected file to the hash that it had at the start.
 	Protected map[string]string `json:"protected,omitempty"`
 	Denied    []string          `json:"denied,omitempty"`
@@ -129,6 +131,10 @@ type Progress struct {
 	OwnFiles map[string]string `json:"ownFiles,omitempty"`
 	// Claims has what went before the next claim, by the key of its item, or by "" for the whole task.
 	Claims map[string]ClaimHistory `json:"claims,omitempty"`
+	// Nested has a fingerprint of each submodule and other repository inside the project, by its folder.
+	Nested map[string]string `json:"nested,omitempty"`
+	// Broken has the checks that an item which was given up has left failing, with that item's id.
+	Broken map[string]string `json:"broken,omitempty"`
 	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
 	ChecksWrite bool `json:"checksWrite,omitempty"`
 
@@ -143,6 +149,15 @@ func (p Progress) ItemStart() Checkpoint {
 	last := p.Last
 	last.Tree = p.Tree
 	return cmp.Or(p.BeforeItem, last)
+}
+
+// Worker is what one parallel worker is doing.
+type Worker struct {
+	Number int       `json:"worker"`
+	Item   string    `json:"item"`
+	Since  time.Time `json:"since"`
+	// Waiting is what holds it up, such as a rate limit.
+	Waiting string `json:"waiting,omitempty"`
 }
 
 // Clock measures the time that a loop has been active.
@@ -186,6 +201,7 @@ func (s *State) Tick(now time.Time) {
 func (s *State) Stop(status Status, reason string, at time.Time) {
 	s.Tick(at)
 	s.Status, s.Reason, s.Spoken, s.Unannounced = status, reason, false, false
+	s.Workers = nil
 }
 
 // Restart makes a stopped loop run again, with a clean slate for the rules that count failures.
@@ -265,7 +281,7 @@ func (p *Progress) Rebase(baseline Progress) {
 	p.Green = slices.DeleteFunc(slices.Clone(baseline.Green), func(command string) bool {
 		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Command == command && c.Result == Failed })
 	})
-	p.Scores.Current = baseline.Scores.Current
+	p.Scores.Current, p.Nested = baseline.Scores.Current, baseline.Nested
 }
 
 // StartFrom makes a checkpoint the one that the next pass begins with, and that a rollback returns to.

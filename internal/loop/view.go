@@ -37,6 +37,7 @@ type View struct {
 	Criteria []CriterionState `json:"criteria,omitempty"`
 	Score    *ScoreView       `json:"score,omitempty"`
 	Queue    *QueueView       `json:"queue,omitempty"`
+	Workers  []Worker         `json:"workers,omitempty"`
 	// Denied lists shell calls that were refused, for the user to run once.
 	Denied []string `json:"denied,omitempty"`
 	// Approvals lists what waits for `ralph-loop allow`.
@@ -100,6 +101,9 @@ func (s State) View(resume string) View {
 		return view
 	}
 	view.ID, view.File, view.StartedAt = s.ID, s.Terms.TaskFile, s.Clock.Started
+	if s.Status.Active() {
+		view.Workers = s.Workers
+	}
 	view.Branch, view.Base = s.Terms.Branch, s.Branch.Base
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
 	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()

@@ -24,7 +24,7 @@ func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, 
 	if err := f.moveBranch(kept, m.After); err != nil {
 		return err
 	}
-	err = engine.CommitToBranch(ctx, f.run.Store, s, e)
+	f.unlocked(func() { err = engine.CommitToBranch(ctx, f.run.Store, s, e) })
 	if head, _ := f.head(); head == kept && (e.Branch.Commit == nil || e.Branch.Commit.Result != loop.Passed) {
 		return cmp.Or(err, f.moveBranch(m.After, kept))
 	}

@@ -60,7 +60,9 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 		return err
 	}
 	parents := []string{head}
-	for _, a := range f.workLog.Bundled {
+	// Each builds only on those that started before it, and that order does not depend on which was quickest.
+	byStart := func(a, b attempt) int { return a.number() - b.number() }
+	for _, a := range slices.SortedStableFunc(slices.Values(f.workLog.Bundled), byStart) {
 		a.Stage = finished
 		shard.Attempts = append(shard.Attempts, a)
 	}

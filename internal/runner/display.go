@@ -22,6 +22,8 @@ const recordsShown = 30
 
 // Display shows a run: live on a terminal, as plain lines when piped, or as JSON events.
 type Display struct {
+	// kept, if set, takes the lines in place of any output.
+	kept        *strings.Builder
 	out, errors *os.File
 	screen      *report.Screen
 	asJSON      bool
@@ -42,6 +44,10 @@ func (d *Display) live() bool { return d.screen.Terminal() && !d.asJSON }
 
 // emit prints an event as JSON with the fields of each of details, or else its line if it has one.
 func (d *Display) emit(event, line string, details ...any) {
+	if d.kept != nil {
+		d.kept.WriteString(text.Printable(line) + "\n")
+		return
+	}
 	if !d.asJSON {
 		if line != "" {
 			d.screen.Print(line)

@@ -19,7 +19,7 @@ import (
 )
 
 // fanIn works on several queue items at once, each in a git worktree and branch of its own. It takes their
-// results in a fixed order, and is the only writer of the main tree and the plan. It also takes the bundles
+// results as they come, and is the only writer of the main tree and the plan. It also takes the bundles
 // that shards leave on other machines.
 type fanIn struct {
 	run     *Run
@@ -27,13 +27,20 @@ type fanIn struct {
 	project *checkpoint.Repo
 	shared  sharedFiles
 	workLog *workLog
-	// unjudged are the attempts in the order of their start, which is the order of merging.
+	workers sync.WaitGroup
+	// finished wakes fan-in when a worker has handed in its result.
+	finished chan struct{}
+
+	// mutex guards the rest, the work log and the branches. Fan-in lets go of it only while it waits.
+	mutex    sync.Mutex
+	accepted accepted
+	// unjudged are the attempts under way, with the finished ones in the order that they finished.
 	unjudged []*attempt
-	workers  sync.WaitGroup
+	judging  *attempt
 }
 
 func newFanIn(run *Run) (f *fanIn, err error) {
-	f = &fanIn{run: run}
+	f = &fanIn{run: run, finished: make(chan struct{}, 1)}
 	if f.repo, err = openRepo(run.Store.Root); err != nil {
 		return nil, err
 	}

@@ -38,7 +38,10 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := f.run.gather(ctx, s, input, a.turn)
+	prepared := f.preparedTree(s, m, &input)
+	var evidence loop.Evidence
+	f.unlocked(func() { evidence, err = f.run.gather(ctx, s, input, a.turn) })
+	evidence.Worker, evidence.Began = a.Worker, a.turn.began
 	if len(evidence.Checks) > 0 {
 		err = cmp.Or(err, f.noteCheckOutput(before), f.workLog.save())
 	}
@@ -61,7 +64,11 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 			}
 		}
 	}
-	result, err := f.run.recordPass(ctx, s, evidence, a.turn)
+	if evidence.Rejected == "" {
+		prepared.noteNeed(a, m, &evidence)
+	}
+	var result engine.Result
+	f.unlocked(func() { result, err = f.run.recordPass(ctx, s, evidence, a.turn) })
 	if result.Record.Pass == 0 {
 		return err
 	}

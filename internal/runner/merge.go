@@ -29,10 +29,11 @@ func (f *fanIn) merge(m *pendingMerge, a *attempt) (refusal string, err error) {
 	if m.Verdict == merged {
 		after, err = f.repo.Merge(m.Before, a.Base, a.Tip, a.Subject)
 	}
-	for name, change := range map[string]*edit{f.shared.plan: a.Plan, f.shared.notes: a.Notes} {
-		if err == nil && name != "" && change != nil {
-			files[name], err = f.mergeFile(name, change)
-		}
+	if err == nil && f.shared.plan != "" && a.Plan != nil {
+		files[f.shared.plan], err = f.mergeFile(f.shared.plan, a.Plan)
+	}
+	if err == nil && f.shared.notes != "" && a.Notes != nil {
+		files[f.shared.notes], err = f.mergeNotes(a)
 	}
 	if conflict, ok := errors.AsType[git.Conflict](err); ok {
 		a.Conflicted = true
@@ -178,6 +179,9 @@ func (f *fanIn) finishMerge() error {
 			wayBack(m.Saved))
 	}
 	a.Stage, f.workLog.Merge = m.Verdict, nil
+	if a.notesInOrder != nil && m.Verdict != rejected {
+		f.workLog.Notes = a.notesInOrder
+	}
 	if a.Stage == merged && f.workLog.Shard {
 		f.workLog.Bundled = append(f.workLog.Bundled, *a)
 	}
@@ -212,7 +216,7 @@ func (f *fanIn) cleanUpAll() error {
 			return err
 		}
 	}
-	return f.workLog.save()
+	return errors.Join(f.removeCheckTree(), f.workLog.save())
 }
 
 // takeBackUnjudged undoes a merge that was never judged. Its attempt stays finished, and is tried again.

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
@@ -45,10 +46,10 @@ func (r *Run) denial(turn agentTurn) *haltError {
 }
 
 // pauseAfter counts a turn among the failures in a row, and returns the runner's own reason to pause, or nil.
-func (r *Run) pauseAfter(turn agentTurn) *haltError {
+func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 	r.failures++
 	// An agent that was still changing files when its time ran out has not hung.
-	if turn.Failure == nil || turn.Failure.Kind == host.Overtime && !turn.NoChanges {
+	if turn.Failure == nil || finishedItem || turn.Failure.Kind == host.Overtime && !turn.NoChanges {
 		r.failures = 0
 	}
 	switch {
@@ -63,7 +64,9 @@ func (r *Run) pauseAfter(turn agentTurn) *haltError {
 
 // recordPass records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
 func (r *Run) recordPass(ctx context.Context, s loop.State, e loop.Evidence, turn agentTurn) (engine.Result, error) {
-	pause := cmp.Or(r.pauseAfter(turn), &haltError{})
+	e.Now = time.Now()
+	finishedItem := turn.Failure != nil && len(loop.ClaimOf(s, e).Items) > 0
+	pause := cmp.Or(r.pauseAfter(turn, finishedItem), &haltError{})
 	result, err := engine.Commit(ctx, r.Store, s, e, engine.CommitOptions{
 		Before: func(s *loop.State) {
 			for _, command := range turn.Refused {

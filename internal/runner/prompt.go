@@ -7,6 +7,7 @@ import (
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // These bound the notes, at about 4 KB.
@@ -17,26 +18,28 @@ const (
 
 // nextJob returns the job, in dir, for the pass that s is at.
 func (r *Run) nextJob(s loop.State, dir string) (job agentJob, err error) {
+	// A worker may ask while a pass is being judged.
+	store := state.At(r.Store.Root)
 	job = agentJob{Dir: dir, Pass: s.Pass + 1}
-	if job.Prompt, err = engine.Prompt(r.Store, s, 0); err != nil {
+	if job.Prompt, err = engine.Prompt(store, s, 0); err != nil {
 		return job, err
 	}
-	if queue, _ := engine.LoadQueue(r.Store, s); queue != nil {
+	if queue, _ := engine.LoadQueue(store, s); queue != nil {
 		if inHand := s.Work.InHand(*queue); inHand != nil {
 			job.Item = inHand.ID
 		}
 	}
 	if r.Conversation.ID == "" {
-		job.Prompt += notesOnPasses(r.Store.Recent(s, passesInNotes))
+		job.Prompt += notesOnPasses(store.Recent(s, passesInNotes))
 	}
 	job.Prompt += "\n"
-	if job.Task, err = engine.Task(r.Store.Root, s.Terms); err != nil {
+	if job.Task, err = engine.Task(store.Root, s.Terms); err != nil {
 		return job, err
 	}
 	for _, message := range s.Talk.Messages {
 		job.Messages = append(job.Messages, message.Quoted())
 	}
-	return job, engine.Delivered(r.Store, s)
+	return job, engine.Delivered(store, s)
 }
 
 // notesOnPasses tells an agent with an empty history what the latest passes did and tried.

@@ -88,7 +88,7 @@ func TestWhenFailuresStopARun(t *testing.T) {
 			if got != 0 {
 				t.Errorf("%s: paused before %s", sequence, name)
 			}
-			if pause := r.pauseAfter(turns[name]); pause != nil {
+			if pause := r.pauseAfter(turns[name], false); pause != nil {
 				got = pause.Exit
 			}
 		}

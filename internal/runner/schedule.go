@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -14,12 +13,18 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// work keeps the workers busy, and judges their attempts in the order of their start.
+// work keeps the workers busy, and judges their attempts as they finish.
 func (f *fanIn) work(ctx context.Context) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	for {
 		s, board, err := f.read(ctx)
 		if err == nil {
-			err = f.startWorkers(ctx, s, board)
+			f.accepted = accepted{State: s, board: board}
+			f.accepted.head, err = f.head()
+		}
+		if err == nil {
+			err = f.startWorkers(ctx)
 		}
 		if err != nil {
 			return err
@@ -27,22 +32,67 @@ func (f *fanIn) work(ctx context.Context) error {
 		if len(f.unjudged) == 0 {
 			return f.outOfWork(s, board)
 		}
-		next := f.unjudged[0]
-		if next.Stage == working {
-			select {
-			case <-next.done:
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			}
-			if readJSON(next.resultFile(), next) != nil {
-				return errors.New("cannot read the result of " + next.Subject + " in " + next.resultFile())
-			}
+		if f.judging = nextToJudge(f.unjudged); f.judging == nil {
+			f.unlocked(func() {
+				select {
+				case <-f.finished:
+				case <-ctx.Done():
+				}
+			})
+			continue
 		}
-		f.unjudged = f.unjudged[1:]
-		if err := f.judge(ctx, next); err != nil {
+		if err := f.judge(ctx, f.judging); err != nil {
 			return err
 		}
+		f.unjudged, f.judging = without(f.unjudged, f.judging), nil
 	}
+}
+
+// accepted is the loop as it stood before the merge that is being judged. New attempts start from it.
+type accepted struct {
+	loop.State
+	board loop.Board
+	head  string
+}
+
+// unlocked lets workers finish and start while fan-in waits for something slow.
+func (f *fanIn) unlocked(wait func()) {
+	f.mutex.Unlock()
+	defer f.mutex.Lock()
+	wait()
+}
+
+func without(all []*attempt, a *attempt) []*attempt {
+	return slices.DeleteFunc(all, func(other *attempt) bool { return other == a })
+}
+
+// nextToJudge returns the attempt that finished first, or nil. One that follows a conflict goes before all others,
+// however long it takes, so that it cannot meet a second.
+func nextToJudge(unjudged []*attempt) *attempt {
+	if i := slices.IndexFunc(unjudged, func(a *attempt) bool { return a.afterConflict }); i >= 0 {
+		unjudged = unjudged[i : i+1]
+	}
+	if i := slices.IndexFunc(unjudged, func(a *attempt) bool { return a.Stage != working }); i >= 0 {
+		return unjudged[i]
+	}
+	return nil
+}
+
+// handIn takes a worker's result, and gives the worker its next item without waiting for the judgement.
+func (f *fanIn) handIn(ctx context.Context, a *attempt, result attempt) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	*a = result
+	f.unjudged = append(without(f.unjudged, a), a)
+	select {
+	case f.finished <- struct{}{}:
+	default:
+	}
+	if f.judging == nil || ctx.Err() != nil {
+		// Fan-in is awake now, and starts the next from a fresh reading.
+		return nil
+	}
+	return f.startWorkers(ctx)
 }
 
 func (f *fanIn) read(ctx context.Context) (loop.State, loop.Board, error) {
@@ -71,22 +121,26 @@ func (f *fanIn) checkBranch(s loop.State) error {
 	return paused(text.Error(cause, "Go back to it, or resume to go on here"), exitPaused)
 }
 
-// startWorkers starts attempts until --parallel of them are not judged yet.
-func (f *fanIn) startWorkers(ctx context.Context, s loop.State, board loop.Board) error {
+// startWorkers gives each free worker the next item that is ready.
+func (f *fanIn) startWorkers(ctx context.Context) error {
 	if !f.run.HasAgent() {
 		return nil
 	}
-	ready := board.Ready()
+	s, ready := f.accepted.State, f.accepted.board.Ready()
 	if len(ready)+len(f.unjudged) == 0 && f.run.Shards == 0 && f.run.affords(s, 0) {
 		// No item is left, but a check or the promise is.
-		return f.startWorker(ctx, s, board, nil)
+		return f.startWorker(ctx, 1, nil)
 	}
 	for i := range ready {
-		if len(f.unjudged) >= f.run.Parallel || !f.run.affords(s, len(f.unjudged)) {
+		worker := freeWorker(f.unjudged)
+		if worker > f.run.Parallel || !f.run.affords(s, len(f.unjudged)) {
 			break
 		}
-		if mayStart(ready[i], f.workLog.latest(ready[i].Key), f.unjudged, s.Terms.Groups) {
-			if err := f.startWorker(ctx, s, board, &ready[i]); err != nil {
+		last := f.workLog.latest(ready[i].Key)
+		// After a conflict it must start from all that is merged.
+		isBehind := f.judging != nil && last != nil && last.Conflicted
+		if !isBehind && mayStart(ready[i], last, f.unjudged, s.Terms.Groups) {
+			if err := f.startWorker(ctx, worker, &ready[i]); err != nil {
 				return err
 			}
 		}
@@ -94,13 +148,23 @@ func (f *fanIn) startWorkers(ctx context.Context, s loop.State, board loop.Board
 	return nil
 }
 
-// mayStart reports whether an item may start beside the attempts under way. last is its own latest, or nil.
+// freeWorker returns the lowest number, from 1, that no attempt at work has.
+func freeWorker(unjudged []*attempt) (number int) {
+	for number = 1; ; number++ {
+		if !slices.ContainsFunc(unjudged, func(a *attempt) bool { return a.Stage == working && a.Worker == number }) {
+			return number
+		}
+	}
+}
+
+// mayStart reports whether an item may start beside the attempts that are not judged yet. last is its own latest,
+// or nil.
 func mayStart(item loop.Item, last *attempt, beside []*attempt, groups [][]string) bool {
 	if len(beside) == 0 {
 		return true
 	}
-	// After a conflict an item waits to be first in the order, where it cannot meet another.
-	if last != nil && last.Conflicted {
+	// Only one attempt can go before all others.
+	if last != nil && last.Conflicted && slices.ContainsFunc(beside, func(a *attempt) bool { return a.afterConflict }) {
 		return false
 	}
 	ids := []string{item.ID}

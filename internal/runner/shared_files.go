@@ -116,6 +116,35 @@ func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.
 	}
 }
 
+// addedNote is what an item's attempt appended to the notes. Place is the item's in the queue.
+type addedNote struct {
+	Place int    `json:"place"`
+	Text  string `json:"text"`
+}
+
+// notesOrdered bounds how many of the latest notes a new one may be put before.
+const notesOrdered = 100
+
+// mergeNotes puts what an attempt appended before the notes of later items, so that their order is the queue's,
+// whichever finished first.
+func (f *fanIn) mergeNotes(a *attempt) (edit, error) {
+	added, appended := bytes.CutPrefix(a.Notes.After, a.Notes.Before)
+	present, _ := os.ReadFile(filepath.Join(f.repo.Dir, f.shared.notes))
+	place := slices.IndexFunc(f.accepted.board, func(e loop.Entry) bool { return e.Key == a.Key })
+	if !appended || place < 0 || len(added) == 0 || !bytes.HasSuffix(added, []byte("\n")) {
+		return f.mergeFile(f.shared.notes, a.Notes)
+	}
+	notes, at := slices.Clone(f.workLog.Notes), len(present)
+	i := len(notes)
+	for ; i > 0 && notes[i-1].Place > place && bytes.HasSuffix(present[:at], []byte(notes[i-1].Text)); i-- {
+		at -= len(notes[i-1].Text)
+	}
+	notes = slices.Insert(notes, i, addedNote{place, string(added)})
+	m := edit{present, slices.Concat(present[:at], added, present[at:])}
+	a.notesInOrder = notes[max(len(notes)-notesOrdered, 0):]
+	return m, nil
+}
+
 // mergeFile returns the edit that merges a worker's into a shared file. Notes keep both sides of a conflict.
 func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
 	scratch, err := os.MkdirTemp(f.workLog.folder, "merge")

@@ -25,6 +25,7 @@ type activeJob struct {
 	// counted is the part of the present start's usage that the run has added up.
 	counted loop.Usage
 	waiting *host.Failure
+	since   time.Time
 }
 
 // supervise notices a cancel or a spent budget, keeps the record and the screen current, and returns when ctx ends.
@@ -55,7 +56,10 @@ func (r *Run) poll() {
 	}
 	r.seen = s
 	status, reason := r.activeStatus()
-	if status != s.Status || reason != s.Reason || time.Since(s.Clock.Updated).Abs() > heartbeat {
+	sameWorkers := slices.EqualFunc(r.workers(), s.Workers, func(a, b loop.Worker) bool {
+		return a.Number == b.Number && a.Since.Equal(b.Since) && a.Waiting == b.Waiting
+	})
+	if status != s.Status || reason != s.Reason || !sameWorkers || time.Since(s.Clock.Updated).Abs() > heartbeat {
 		r.record()
 	}
 	for _, job := range r.active {
@@ -72,6 +76,21 @@ func (r *Run) activeStatus() (loop.Status, string) {
 	return loop.Waiting, waitingFor(*r.active[0].waiting)
 }
 
+// workers lists the parallel ones that are at work, by number.
+func (r *Run) workers() (all []loop.Worker) {
+	for _, job := range r.active {
+		if job.Worker > 0 {
+			worker := loop.Worker{Number: job.Worker, Item: job.Item, Since: job.since}
+			if job.waiting != nil {
+				worker.Waiting = waitingFor(*job.waiting)
+			}
+			all = append(all, worker)
+		}
+	}
+	slices.SortFunc(all, func(a, b loop.Worker) int { return a.Number - b.Number })
+	return all
+}
+
 // record writes the time, the usage and the status. What fails now is written with the next.
 func (r *Run) record() {
 	written := false
@@ -83,6 +102,7 @@ func (r *Run) record() {
 		change.Tick(time.Now())
 		change.Meter.Used = change.Meter.Used.Plus(r.unrecorded)
 		change.Status, change.Reason = r.activeStatus()
+		change.Workers = r.workers()
 		return nil
 	})
 	if err == nil && written {
@@ -146,7 +166,7 @@ func (r *Run) costLeft() float64 {
 func (r *Run) addJob(job agentJob, cut context.CancelCauseFunc) *activeJob {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	taken := &activeJob{agentJob: job, cut: cut}
+	taken := &activeJob{agentJob: job, cut: cut, since: time.Now().UTC().Round(0)}
 	r.active = append(r.active, taken)
 	if job.Prompt != "" {
 		// One with no prompt only waits, for the reviewer.

@@ -24,7 +24,8 @@ const (
 type agentJob struct {
 	Prompt, Task, Dir, Item string
 	Messages                []string
-	Pass                    int
+	// Worker is 0 but for a parallel worker.
+	Pass, Worker int
 }
 
 // agentTurn is what the agent made of a job. It counts as a pass, even if it failed.
@@ -34,6 +35,7 @@ type agentTurn struct {
 	NoChanges bool
 	// prompt is what it was sent, and took how long that lasted, waits included.
 	prompt string
+	began  time.Time
 	took   time.Duration
 }
 
@@ -62,7 +64,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 				return agentTurn{}, r.outOfBudget()
 			}
 			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
-			turn := agentTurn{result, hindered && !touchedSince(job.Dir, began), job.Prompt, time.Since(began)}
+			turn := agentTurn{result, hindered && !touchedSince(job.Dir, began), job.Prompt, began, time.Since(began)}
 			return turn, r.keepConversation(result)
 		}
 		waited += result.Waited
@@ -135,8 +137,9 @@ func (r *Run) giveUp(who string, failure host.Failure) *haltError {
 
 func (r *Run) startAgent(ctx context.Context, active *activeJob, maxWait time.Duration) host.Result {
 	request := host.Request{
-		Prompt: active.Prompt, Task: active.Task, Dir: active.Dir, Item: active.Item, Conversation: r.Conversation,
-		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
+		Prompt: active.Prompt, Task: active.Task, Dir: active.Dir, Item: active.Item, Worker: active.Worker,
+		Conversation: r.Conversation,
+		Timeout:      *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
 		Messages: active.Messages, Watch: func(progress host.Progress) { r.observe(active, progress) },
 	}
 	if r.Verbose {

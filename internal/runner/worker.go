@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/reply"
@@ -31,9 +33,11 @@ type worker struct {
 }
 
 // startWorker starts an attempt at an item, or at the task as a whole if item is nil.
-func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board, item *loop.Item) error {
+func (f *fanIn) startWorker(ctx context.Context, number int, item *loop.Item) error {
+	s, board := f.accepted.State, f.accepted.board
 	before := f.workLog.latest(cmp.Or(item, &loop.Item{}).Key)
 	a := f.newAttempt(item)
+	a.Worker, a.afterConflict = number, before != nil && before.Conflicted
 	carried, err := f.addWorktree(a, before)
 	if err != nil {
 		return err
@@ -55,15 +59,16 @@ func (f *fanIn) startWorker(ctx context.Context, s loop.State, board loop.Board,
 	if w.job, err = f.run.nextJob(s, filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
 		return err
 	}
-	a.done = make(chan struct{})
+	w.job.Worker = number
 	f.unjudged = append(f.unjudged, a)
 	f.workers.Go(func() {
-		if err := w.work(ctx); err != nil {
-			f.run.Abort(err)
-			return
+		err := w.work(ctx)
+		if err == nil {
+			err = f.handIn(ctx, a, w.attempt)
 		}
-		a.turn = w.turn
-		close(a.done)
+		if err != nil {
+			f.run.Abort(err)
+		}
 	})
 	return nil
 }
@@ -119,7 +124,8 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	}
 	var made fileHashes
 	if run.Setup != "" {
-		if err := SetUp(ctx, run, w.job.Dir, w.terms.Timeout(), loop.ItemVariable+"="+w.ID); err != nil {
+		env := []string{loop.ItemVariable + "=" + w.ID, host.WorkerVariable + "=" + strconv.Itoa(w.Worker)}
+		if err := SetUp(ctx, run, w.job.Dir, w.terms.Timeout(), env...); err != nil {
 			return err
 		}
 		if made, err = hashUncommitted(w.Dir); err != nil {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
@@ -43,12 +45,23 @@ type attempt struct {
 	// movedPlan is where the agent moved its copy of the plan to.
 	movedPlan string
 
-	// A worker sets turn and closes done when it has left its result. done stays open if it stops the run.
+	// Worker is the number of the one that made it, from 1.
+	Worker int `json:"worker,omitempty"`
+
 	turn agentTurn
-	done chan struct{}
+	// notesInOrder become the work log's Notes once the attempt's are in the file to stay.
+	notesInOrder []addedNote
+	// afterConflict means that the item's last attempt met one.
+	afterConflict bool
 }
 
 func (a *attempt) ref() string { return "refs/heads/" + a.Branch }
+
+// number counts the loop's attempts in the order of their start.
+func (a *attempt) number() int {
+	number, _ := strconv.Atoi(a.Branch[len(strings.TrimRight(a.Branch, "0123456789")):])
+	return number
+}
 
 // A worker cannot write the work log, so it keeps files beside its worktree: the hashes of what --setup changed,
 // which exists once the worktree is ready for the agent; the ignored files that --setup made; its finished attempt.
@@ -106,6 +119,11 @@ type workLog struct {
 	Feedback map[string]itemFeedback `json:"lessons,omitempty"`
 	// CheckOutput is what the checks left uncommitted in the main tree.
 	CheckOutput fileHashes `json:"residue,omitempty"`
+	// CheckTree is the worktree for checks, while there is one. Installs lists the merged items whose checks needed it.
+	CheckTree string   `json:"checkTree,omitempty"`
+	Installs  []string `json:"installs,omitempty"`
+	// Notes are what merged attempts added to the end of the notes.
+	Notes []addedNote `json:"notes,omitempty"`
 	// Started numbers the attempts.
 	Started int `json:"started"`
 	// Origin is the commit that the loop began at, and Bundled a shard's merged attempts, in order.
@@ -135,13 +153,21 @@ func (w *workLog) save() error { return writeJSON(w.path(), w) }
 
 // halfDone reports whether a merge, a worktree or a merged branch is still to be dealt with.
 func (w *workLog) halfDone() bool {
-	return w.Merge != nil ||
+	return w.Merge != nil || w.CheckTree != "" ||
 		slices.ContainsFunc(w.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged })
 }
 
 func (w *workLog) listUnmerged(display *Display) {
 	for _, a := range w.Attempts {
 		display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
+	}
+	// Earlier runs may have kept some too.
+	kept, _ := os.ReadDir(filepath.Join(w.folder, "worktrees"))
+	for _, entry := range kept {
+		if dir := filepath.Join(w.folder, "worktrees", entry.Name()); entry.IsDir() {
+			display.Note("A worktree is kept, with work that cannot be merged. Once you have what you need of it: " +
+				"git worktree remove --force " + text.ShellWord(dir))
+		}
 	}
 }
 

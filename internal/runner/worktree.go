@@ -40,12 +40,10 @@ func (f *fanIn) register(a *attempt) {
 	f.workLog.Attempts = append(f.workLog.Attempts, a)
 }
 
-// addWorktree makes an attempt's branch and worktree, on the main tree's last commit. It carries over what
+// addWorktree makes an attempt's branch and worktree, on the last accepted commit. It carries over what
 // the attempt before left unfinished, if that still applies.
 func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
-	if a.Base, err = f.head(); err != nil {
-		return false, err
-	}
+	a.Base = f.accepted.head
 	start := a.Base
 	if before != nil && before.Stage == unfinished {
 		if combined, err := f.repo.Merge(a.Base, before.Base, before.Tip, before.Subject); err == nil {
@@ -71,21 +69,29 @@ func (f *fanIn) removeWorktree(a *attempt) error {
 	if len(a.Unmergeable) > 0 {
 		f.note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Unmergeable) +
 			", so its worktree is kept: " + a.Dir)
-	} else if f.repo.Do("worktree", "remove", "--force", "--force", a.Dir) != nil {
-		// Git refuses a worktree that it had not finished making, and one that is gone already.
-		if err := os.RemoveAll(a.Dir); err != nil {
-			return text.Hint(fmt.Errorf("cannot remove a worktree: %w", err), "Remove "+a.Dir)
-		}
-		_ = f.repo.Do("worktree", "remove", "--force", "--force", a.Dir)
+	} else if err := f.forceRemove(a.Dir); err != nil {
+		return err
 	}
 	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.ignoredList()), os.RemoveAll(a.resultFile()))
 	a.Dir = ""
 	return err
 }
 
+func (f *fanIn) forceRemove(dir string) error {
+	if f.repo.Do("worktree", "remove", "--force", "--force", dir) == nil {
+		return nil
+	}
+	// Git refuses a worktree that it had not finished making, and one that is gone already.
+	if err := os.RemoveAll(dir); err != nil {
+		return text.Hint(fmt.Errorf("cannot remove a worktree: %w", err), "Remove "+dir)
+	}
+	_ = f.repo.Do("worktree", "remove", "--force", "--force", dir)
+	return nil
+}
+
 // discard deletes an attempt's worktree and branch, unless they hold work that cannot be merged, and forgets it.
 func (f *fanIn) discard(a *attempt) error {
-	f.workLog.Attempts = slices.DeleteFunc(f.workLog.Attempts, func(other *attempt) bool { return other == a })
+	f.workLog.Attempts = without(f.workLog.Attempts, a)
 	if err := f.removeWorktree(a); err != nil || len(a.Unmergeable) > 0 {
 		return err
 	}

@@ -1,0 +1,29 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+)
+
+// readNested adds whether the agent worked in a submodule or another repository inside the project, which no
+// checkpoint shows. It looks for new ones only after a pass that seems to have done nothing.
+func readNested(root string, s loop.State, evidence *loop.Evidence) {
+	folders := slices.Collect(maps.Keys(s.Progress.Nested))
+	if evidence.Checkpoint.Name != "" && !changesWork(root, s, evidence.Changes) {
+		folders = checkpoint.FindNested(root)
+	}
+	evidence.Nested = checkpoint.FingerprintNested(root, folders)
+	evidence.NestedChanged = !maps.Equal(evidence.Nested, s.Progress.Nested)
+	evidence.NoWork = evidence.NoWork && !evidence.NestedChanged
+}
+
+// nestedNow takes the fingerprints again if checks have run, since they may write there too.
+func nestedNow(root string, before map[string]string, checked bool) map[string]string {
+	if !checked {
+		return before
+	}
+	return checkpoint.FingerprintNested(root, slices.Collect(maps.Keys(before)))
+}

@@ -1,0 +1,33 @@
+package loop
+
+import (
+	"maps"
+	"slices"
+)
+
+// noteBroken keeps the checks that an item leaves failing when it is given up from counting against the next ones,
+// and tells the agent of them. givenUp is that item's id, if this pass gave it up.
+func (j *judgement) noteBroken(givenUp string) {
+	if len(j.Progress.Broken) == 0 && givenUp == "" {
+		return
+	}
+	broken := map[string]string{}
+	for _, check := range j.evidence.Checks {
+		by := j.Progress.Broken[check.Command]
+		// On a branch, its work is set aside.
+		if j.Progress.passedBefore(check) && j.Terms.Branch == "" && len(j.evidence.Tampered) == 0 {
+			by = givenUp
+		}
+		if check.Result != Passed && by != "" {
+			broken[check.Command] = by
+		}
+	}
+	commands := slices.Sorted(maps.Keys(broken))
+	j.Progress.Broken, j.Progress.Green = broken, without(j.Progress.Green, commands)
+	for _, command := range commands {
+		j.tellAgent("`" + command + "` was already broken by the unfinished work on " + broken[command] +
+			". That is not held against your item, but make it no worse.")
+		j.warnAtEnd("the unfinished work on " + broken[command] + " broke `" + command +
+			"`, so that check did not hold the later items")
+	}
+}
