@@ -9,8 +9,8 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/options"
 	"ralph-loop/internal/report"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/runner"
+	"ralph-loop/internal/settings"
 	"ralph-loop/plugin"
 )
 
@@ -69,7 +69,7 @@ func (h *handler) status(caller engine.Caller) (host.Answer, error) {
 	if s.Status.Active() && s.Owner.Is(h.event.Session) && s.Owner.Turn != h.event.Turn {
 		notice += "\nIf its last pass was interrupted, " + engine.ResumeCommand(s) + " carries on."
 	}
-	return host.Answer{Notice: notice, Halt: true}, nil
+	return host.Answer{Notice: engine.WithWorktrees(store, notice), Halt: true}, nil
 }
 
 func typedHelp(sigil string) string {

@@ -17,7 +17,6 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -117,7 +116,7 @@ func (h *handler) handle() (host.Answer, error) {
 		return h.underRunner(), nil
 	}
 	if h.event.Kind == host.Command {
-		return h.withWorktrees(h.command())
+		return h.command()
 	}
 	h.Nearest = h.find()
 	switch {
@@ -133,15 +132,6 @@ func (h *handler) handle() (host.Answer, error) {
 		return h.tool(), nil
 	}
 	return h.conversation()
-}
-
-// withWorktrees has a typed --status name the loops that run beside the checkout.
-func (h *handler) withWorktrees(answer host.Answer, err error) (host.Answer, error) {
-	if request, _ := options.Typed(h.event.Args); err == nil && h.event.Command == host.LoopCommand && request.Status {
-		checkout := engine.Caller{Dir: h.event.Cwd, Project: h.event.Project, Owner: h.owner()}.Store()
-		answer.Notice = engine.WithWorktrees(checkout, answer.Notice)
-	}
-	return answer, err
 }
 
 // find returns the loop that the event is about.

@@ -11,8 +11,8 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/runner"
+	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 )
 

@@ -124,7 +124,8 @@ func (u *unattended) drive() error {
 		return err
 	}
 	if before.Status == loop.Complete && r.Store.Worktree() != nil {
-		return text.Error("the loop is complete, so there is nothing to resume", "Start a new one")
+		return text.Error("the loop is complete, so there is nothing to resume",
+			"Start a new one, or name another with --loop ID")
 	}
 	ctx, stop := runner.OnSignal()
 	defer stop()

@@ -71,7 +71,7 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	s.Terms.Branch, s.Branch.From = name, from
 	s.Branch.Base, _ = repo.Resolve("HEAD")
 	if w := d.store.Worktree(); w != nil {
-		s.Branch.From = git.In(w.Project).Branch()
+		s.Branch.From, s.Branch.Worktree = git.In(w.Project).Branch(), true
 	}
 	// What our checks write must never pass for the agent's work, and be committed.
 	s.Progress.ChecksWrite = true
@@ -188,15 +188,15 @@ func branchSummary(store *state.Store, s loop.State) string {
 			create += " --base " + text.ShellWord(from)
 		}
 		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(remote)+" "+branch,
-			"  ralph-loop report --pr"+loopFlag(store, s)+" | "+create+" --title "+
+			"  ralph-loop report --pr"+loopFlag(s)+" | "+create+" --title "+
 				text.ShellWord(text.OneLine(s.Headline(), 70))+" --body-file -")
 	}
 	return "\n" + strings.Join(lines, "\n")
 }
 
 // loopFlag is what tells a loop in a worktree of its own from the project's others.
-func loopFlag(store *state.Store, s loop.State) string {
-	if store.Worktree() == nil {
+func loopFlag(s loop.State) string {
+	if !s.Branch.Worktree {
 		return ""
 	}
 	return " --loop " + s.ID

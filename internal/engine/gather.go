@@ -97,7 +97,8 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, input Inpu
 	}
 	var err error
 	if c.dir, err = input.Prepare(ctx); err != nil {
-		evidence.Warnings = append(evidence.Warnings, "the checks could not run in a prepared worktree: "+loop.AsReason(err))
+		warning := "the checks could not run in a prepared worktree: " + loop.AsReason(err)
+		evidence.Warnings = append(evidence.Warnings, warning)
 		return
 	}
 	c.label += "-prepared"

@@ -15,6 +15,7 @@ import (
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
+	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -85,7 +86,9 @@ func NewWorktree(c Caller, request options.Request) (Caller, options.Request, fu
 	}
 	if checkout, err := checkpoint.Open(project.Root); err == nil {
 		dirty, _ := checkout.Dirty()
-		if left := slices.DeleteFunc(dirty, func(name string) bool { return isCopied(w, name) }); len(left) > 0 {
+		// Settings are read from the checkout.
+		isThere := func(name string) bool { return name == settings.ProjectName || isCopied(w, name) }
+		if left := slices.DeleteFunc(dirty, isThere); len(left) > 0 {
 			request.Notes = append(request.Notes, "the worktree starts from a commit, so it lacks your changes to "+
 				loop.List(left))
 		}

@@ -19,6 +19,8 @@ type Branch struct {
 	// From is the branch that it was entered from, and Base the commit that the loop began at.
 	From string `json:"from,omitempty"`
 	Base string `json:"base,omitempty"`
+	// Worktree means that the loop has one of its own, so the project may have other loops too.
+	Worktree bool `json:"worktree,omitempty"`
 	// Changed lists the agent's files since our last commit, and Users those that the user edited during a stop.
 	Changed []string `json:"changed,omitempty"`
 	Users   []string `json:"users,omitempty"`

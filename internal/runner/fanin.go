@@ -15,6 +15,7 @@ import (
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 )
 
@@ -109,8 +110,11 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 			"Move it into the project")
 	}
 	dirty, err := f.project.Dirty()
-	// Workers get copies of the shared files, and need neither a bundle nor what the checks left.
+	// Workers get copies of the shared files, and need neither the settings, a bundle nor what the checks left.
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
+		if name == settings.ProjectName {
+			return true
+		}
 		name = f.fromTop(name)
 		return shared.has(name) || strings.HasSuffix(name, bundleExtension) || f.isCheckOutput(name)
 	})
