@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -15,22 +14,36 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 func showLog(argv []string) error {
 	var asJSON bool
-	words, err := parseFlags(argv, 1, oneSwitch("json", &asJSON))
+	words, err := parseFlags(argv, 2, oneSwitch("json", &asJSON))
 	if err != nil {
 		return err
 	}
-	_, records, err := history(strings.Join(words, ""))
-	if err != nil {
+	// No loop's id is a number.
+	var pass *int
+	if last := len(words) - 1; last >= 0 {
+		if number, err := strconv.Atoi(words[last]); err == nil {
+			pass, words = &number, words[:last]
+		}
+	}
+	if len(words) > 1 {
+		return misuse(fmt.Sprintf("%q is not the number of a pass", words[1]), "Give the loop first, then the pass")
+	}
+	store := caller().Store()
+	history, err := engine.ReadHistory(store, strings.Join(words, ""))
+	switch {
+	case err != nil:
 		return err
+	case pass != nil:
+		return showPass(history, store.MessagesOf(history.State.ID, *pass), asJSON)
+	case !asJSON:
+		return say(report.Log(history.Journal))
 	}
-	if !asJSON {
-		return say(report.Log(records))
-	}
-	for _, record := range records {
+	for _, record := range history.Journal {
 		if err := printJSON(record); err != nil {
 			return err
 		}
@@ -38,63 +51,61 @@ func showLog(argv []string) error {
 	return nil
 }
 
+func showPass(history *engine.History, messages state.Messages, asJSON bool) error {
+	at, err := history.Pass(messages.Pass)
+	if err != nil {
+		return err
+	}
+	if !asJSON {
+		return say(report.Pass(history.Journal, at, messages.Prompt, messages.Reply))
+	}
+	record := history.Journal[at]
+	record.Own = new(loop.OwnSpend(history.Journal, at))
+	return printJSON(struct {
+		loop.Record
+		Prompt string `json:"prompt"`
+		Reply  string `json:"reply"`
+	}{record, messages.Prompt, messages.Reply})
+}
+
 func showReport(argv []string) error {
-	var html, list bool
+	var html, pr, list bool
 	var output string
 	words, err := parseFlags(argv, 1, func(flags *flag.FlagSet) {
 		flags.BoolVar(&html, "html", false, "")
+		flags.BoolVar(&pr, "pr", false, "")
 		flags.BoolVar(&list, "list", false, "")
 		flags.StringVar(&output, "o", "", "")
 		flags.StringVar(&output, "output", "", "")
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if list {
+	case html && pr:
+		return misuse("--html and --pr are two different reports", "Give one of them")
+	case list:
 		return listLoops()
 	}
-	view, records, err := history(strings.Join(words, ""))
+	history, err := engine.ReadHistory(caller().Store(), strings.Join(words, ""))
 	if err != nil {
 		return err
 	}
-	render := report.Markdown
-	if html {
-		render = report.HTML
+	var content string
+	switch view, records, work := history.View, history.Journal, history.Work(); {
+	case html:
+		content = report.HTML(view, records, work)
+	case pr:
+		content = report.PullRequest(view, records, work, history.HidePaths)
+	default:
+		content = report.Markdown(view, records, work)
 	}
 	if output == "" || output == "-" {
-		return say(render(view, records))
+		return say(content)
 	}
-	if err := disk.Replace(output, []byte(render(view, records))); err != nil {
+	if err := disk.Replace(output, []byte(content)); err != nil {
 		return text.Hint(fmt.Errorf("cannot save the report: %w", err), "Give -o a path that can be written")
 	}
 	return say("Saved " + output)
-}
-
-// history returns the project's loop, or the earlier one that name picks.
-func history(name string) (loop.View, []loop.Record, error) {
-	store, s, err := currentLoop()
-	archived := slices.DeleteFunc(store.Archived(), func(id string) bool { return id == s.ID })
-	if name == "previous" && len(archived) > 0 {
-		name = archived[len(archived)-1]
-	}
-	var view loop.View
-	switch {
-	case slices.Contains(archived, name):
-		s, err = store.Earlier(name)
-		view = engine.Glance(s)
-	case err != nil:
-	case name != "" && name != s.ID:
-		err = text.Error("this project has no loop "+strconv.Quote(name), "`ralph-loop report --list` lists its loops")
-	case s.Status == loop.None:
-		err = text.Error("there is no loop here", "`ralph-loop report --list` lists earlier ones, if there are any")
-	default:
-		view = engine.View(store, s)
-	}
-	if err != nil {
-		return view, nil, err
-	}
-	records, err := store.Journal(s)
-	return view, records, err
 }
 
 func listLoops() error {

@@ -32,12 +32,15 @@ type move struct{ commit, action, detail string }
 
 // movesSince returns the entries that HEAD's reflog has gained, oldest first.
 func (r *Repo) movesSince(then loop.Checkpoint) ([]move, error) {
-	count := r.reflogLength(r.gitDir, "HEAD") - then.Moves
+	return r.lastMoves("HEAD", r.reflogLength(r.gitDir, "HEAD")-then.Moves)
+}
+
+func (r *Repo) lastMoves(ref string, count int) ([]move, error) {
 	if count <= 0 {
 		return nil, nil
 	}
 	lines, err := git.In(r.top).Lines("log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(count),
-		"--format=%H %gs", "HEAD", "--")
+		"--format=%H %gs", ref, "--")
 	var moves []move
 	for _, line := range slices.Backward(lines) {
 		var m move
@@ -75,6 +78,11 @@ func (r *Repo) othersCommits(then loop.Checkpoint, head string) ([]string, error
 		return nil, err
 	}
 	moves, err := r.movesSince(then)
+	if ref := "refs/heads/" + then.Branch; isLoopsOwn(r.worktree()) && then.Branch != "" {
+		// It may have been removed and made again, which only its branch's reflog outlives.
+		earlier, _ := r.lastMoves(ref, r.reflogLength(r.commonDir, ref))
+		moves = append(earlier, moves...)
+	}
 	const parents, author, label = 1, 2, 3
 	gained := map[string][]string{}
 	for _, line := range lines {

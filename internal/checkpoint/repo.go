@@ -46,6 +46,9 @@ func (r *Repo) worktree() string {
 	return filepath.Base(r.gitDir)
 }
 
+// isLoopsOwn reports whether a work tree's name is one that `run --worktree` gives.
+func isLoopsOwn(worktree string) bool { return strings.HasPrefix(worktree, "ralph-") }
+
 // Open finds the repository of root. The error is ErrNoRepo if git is missing, or does not cover root.
 func Open(root string) (*Repo, error) {
 	found, err := git.Open(root)

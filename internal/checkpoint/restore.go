@@ -51,6 +51,8 @@ type restoring struct {
 	kept   pathSet
 	// wanted holds the files that have to change.
 	wanted map[string]file
+	// message is the revert commit's, if it has one of its own. Such a commit is signed as the user's are.
+	message string
 }
 
 func (r *restoring) skip(name, why string) { r.Skipped[name] = why }
@@ -74,8 +76,12 @@ func (r *Repo) Restore(loopID string, moment loop.Moment, target Checkpoint, kee
 	if len(target.replaced) > 0 {
 		err = job.planUndo(err == nil && target.Loop == loopID)
 	}
-	if err == nil {
-		err = job.carryOut(committed)
+	switch {
+	case err != nil:
+	case job.Partial:
+		err = job.carryOut(nil, nil)
+	default:
+		err = job.carryOut(committed, r.indexChanges(job.now.status, target, committed, job.kept))
 	}
 	return job.Restored, err
 }
@@ -168,13 +174,7 @@ func (r *restoring) planUndo(wholeIsPossible bool) error {
 	return nil
 }
 
-func (r *restoring) carryOut(committed []difference) error {
-	var staged map[string]entry
-	if r.Partial {
-		committed = nil
-	} else {
-		staged = r.indexChanges(r.now.status, r.target, committed, r.kept)
-	}
+func (r *restoring) carryOut(committed []difference, staged map[string]entry) error {
 	dir, err := r.scratch()
 	if err != nil {
 		return err
@@ -190,21 +190,23 @@ func (r *restoring) carryOut(committed []difference) error {
 		return fmt.Errorf("save the present files first: %w", err)
 	}
 	r.Undo = undo.Name
-	if r.Revert, err = r.revert(dir, r.now.Head, r.target.Head, committed, staged); err != nil {
+	if r.Revert, err = r.revert(dir, committed, staged); err != nil {
 		return err
 	}
 	return r.replaceFiles(unpacked, undo.replaced)
 }
 
+func (r *Repo) checkNothingUnderWay() error {
+	if what := (git.Repo{GitDir: r.gitDir}).Unfinished(); what != "" {
+		return text.Hint(fmt.Errorf("a %s %w", what, errUnderWay), "Finish or abort it first")
+	}
+	return nil
+}
+
 // checkBranch refuses to restore on another branch, unless the loop made it from the target's work.
 func (r *restoring) checkBranch() error {
-	for _, marker := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-	} {
-		if disk.Exists(filepath.Join(r.gitDir, marker[0])) {
-			return text.Hint(fmt.Errorf("a %s %w", marker[1], errUnderWay), "Finish or abort it first")
-		}
+	if err := r.checkNothingUnderWay(); err != nil {
+		return err
 	}
 	now, then := r.now.Checkpoint.Checkpoint, r.target.Checkpoint
 	start, _ := r.store.read(r.target.Loop, "0")

@@ -14,12 +14,13 @@ import (
 
 const revertSubject = "Revert to a ralph-loop checkpoint"
 
-// revert writes staged to the index and, by a new commit, takes HEAD back to earlier. It returns that commit, if any.
-func (r *Repo) revert(dir, head, earlier string, committed []difference, staged map[string]entry) (string, error) {
+// revert writes staged to the index, and committed to a new commit. It returns that commit, if any.
+func (r *restoring) revert(dir string, committed []difference, staged map[string]entry) (string, error) {
+	head := r.now.Head
 	var commit string
 	var err error
 	if len(committed) > 0 {
-		if commit, err = r.commitRevert(dir, head, earlier, committed); err != nil {
+		if commit, err = r.commitRevert(dir, head, r.target.Head, committed); err != nil {
 			return "", err
 		}
 	}
@@ -51,7 +52,7 @@ func (r *Repo) committedSince(head, earlier string, kept pathSet) (under []diffe
 	return under, err
 }
 
-func (r *Repo) commitRevert(dir, head, earlier string, committed []difference) (string, error) {
+func (r *restoring) commitRevert(dir, head, earlier string, committed []difference) (string, error) {
 	private := git.Command{Dir: r.top, Index: filepath.Join(dir, "revert")}
 	if err := private.Do("read-tree", head); err != nil {
 		return "", err
@@ -66,6 +67,9 @@ func (r *Repo) commitRevert(dir, head, earlier string, committed []difference) (
 	tree, err := private.Run("write-tree")
 	if err != nil {
 		return "", err
+	}
+	if r.message != "" {
+		return git.In(r.top).AsTheUser().CommitTree(tree, r.message, head)
 	}
 	body := "This undoes every commit so far."
 	if earlier != "" {

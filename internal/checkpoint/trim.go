@@ -189,7 +189,7 @@ func (r *Repo) removeOrphanedStores() {
 		all, err := orphan.all("*", "*")
 		// The record of a loop outlives its own worktree.
 		isKept := func(c Checkpoint) bool {
-			return c.isYoungUndo() || strings.HasPrefix(worktree, "ralph-") && time.Since(c.saved) < undosKept
+			return c.isYoungUndo() || isLoopsOwn(worktree) && time.Since(c.saved) < undosKept
 		}
 		if err == nil && !slices.ContainsFunc(all, isKept) {
 			_ = os.RemoveAll(string(orphan))

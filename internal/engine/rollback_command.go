@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -17,40 +18,81 @@ import (
 
 const whoKeepsCheckpoints = "Loops with checks, a score or a queue keep one for each pass"
 
-// rollback is one call of Rollback.
+// rollback is one call of Rollback or RollbackItem.
 type rollback struct {
 	store *state.Store
 	repo  *checkpoint.Repo
 	// before is the loop as the call found it.
 	before  loop.State
 	journal []loop.Record
+	// cleanPlan is the plan of a loop on a branch, if all of it is committed.
+	cleanPlan string
 }
 
 // Rollback restores the tree as it was after a pass. With no name it undoes what has changed since the
 // last pass or, if nothing has, that pass. It returns what it changed, and the command that undoes it.
-func Rollback(c Caller, name string) (message string, err error) {
+func Rollback(c Caller, name string) (string, error) {
+	return c.rollBack(func(r *rollback) (string, error) { return r.toCheckpoint(name) })
+}
+
+// rollBack does either kind of rollback, if the caller may. A loop whose worktree is gone has one meanwhile.
+func (c Caller) rollBack(do func(*rollback) (string, error)) (message string, err error) {
 	if err := c.userOnly("rollback"); err != nil {
 		return "", err
 	}
-	r := rollback{store: c.Store()}
+	r := &rollback{store: c.Store()}
 	if r.before, err = evenIfDeleted(r.store); err != nil {
 		return "", err
 	}
 	if r.before.Status.Active() && r.before.Owner.Runner {
 		return "", text.Error("`ralph-loop run` has an agent at work on these files", "Run `ralph-loop pause` first")
 	}
-	target, err := r.find(name)
-	if err == nil {
-		err = r.store.Prepare()
+	w := r.store.Worktree()
+	if w != nil && git.In(w.Project).Branch() == w.Branch {
+		return "", text.Error("the loop needs a worktree for this, and your checkout has its branch "+w.Branch,
+			"Switch to another branch, and try again")
+	}
+	remade, err := RestoreWorktree(r.store)
+	if remade {
+		// A resume sets up only a worktree that it makes itself. Git keeps one that has uncommitted work.
+		defer func() { _ = git.In(w.Project).Do("worktree", "remove", w.Top()) }()
+	}
+	if err == nil && remade {
+		r.before, err = evenIfDeleted(r.store)
 	}
 	if err != nil {
 		return "", err
 	}
+	if message, err = do(r); err == nil && !remade {
+		message += "\n" + LeaveWorktree(r.store)
+	}
+	return message, err
+}
 
-	// Checks must not run, nor a pass be counted, over a tree that is half restored.
-	release, err := r.store.HoldPass()
+// hold keeps checks from running, and a pass from being counted, over a tree that is half restored.
+func (r *rollback) hold() (release func(), err error) {
+	if err := r.store.Prepare(); err != nil {
+		return nil, err
+	}
+	if release, err = r.store.HoldPass(); err != nil {
+		return nil, text.Error("the loop's checks are running", "Run `ralph-loop pause` first")
+	}
+	if queue, _ := LoadQueue(r.store, r.before); queue != nil && r.before.Terms.Branch != "" {
+		if dirty, err := r.repo.Dirty(); err == nil && !slices.Contains(dirty, queue.File) {
+			r.cleanPlan = queue.File
+		}
+	}
+	return release, nil
+}
+
+func (r *rollback) toCheckpoint(name string) (string, error) {
+	target, err := r.find(name)
 	if err != nil {
-		return "", text.Error("the loop's checks are running", "Run `ralph-loop pause` first")
+		return "", err
+	}
+	release, err := r.hold()
+	if err != nil {
+		return "", err
 	}
 	defer release()
 	s, now, kept := r.before, r.before.Moment(), []string{loop.ProgressFile}
@@ -70,7 +112,8 @@ func Rollback(c Caller, name string) (message string, err error) {
 	case err != nil:
 		restored.Partial = true
 	}
-	return describeRollback(target.Name, restored), errors.Join(err, r.followFiles(target, restored))
+	err = errors.Join(err, r.followFiles(target, &restored))
+	return describeRollback(target.Name, restored, loopFlag(s)), err
 }
 
 func (r *rollback) find(name string) (target checkpoint.Checkpoint, err error) {
@@ -137,28 +180,15 @@ func (r *rollback) latestDifferent() (string, error) {
 }
 
 // followFiles brings the loop's marks and verdict in line with the restored files.
-func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint.Restored) error {
+func (r *rollback) followFiles(target checkpoint.Checkpoint, restored *checkpoint.Restored) error {
 	s := r.before
 	idleUndo := len(restored.Changes) == 0 && (restored.Partial || target.IsUndo() && s.Status == loop.Complete)
 	if s.NeverRan() || idleUndo {
 		return nil
 	}
-	then := r.momentOf(target, restored)
-	_, err := r.store.Update(func(change *state.Change) error {
-		if change.ID != s.ID {
-			return state.Unchanged
-		}
-		queue, _ := LoadQueue(r.store, change.State)
-		if err := writeMarks(r.store, change.State, change.ReturnTo(then, queue)); err != nil {
-			return err
-		}
+	return r.returnTo(r.momentOf(target, *restored), restored, func(change *state.Change, now loop.Checkpoint) {
 		change.ForgetDeleted(target.Name)
 		change.NoteDeleted("your rollback to "+target.Name, restored.Changes, restored.Undo)
-		if !change.WatchesTree() {
-			return nil
-		}
-		now, err := r.repo.Save(change.State, "restored-"+strconv.Itoa(s.Pass))
-		change.Progress.StartFrom(now)
 		if change.Progress.Original.Name != "" && target.Name == "0" && target.Loop == s.ID {
 			// The user's own edits since the start are gone too.
 			change.Progress.HoldTo(target.Checkpoint)
@@ -167,9 +197,33 @@ func (r *rollback) followFiles(target checkpoint.Checkpoint, restored checkpoint
 			start, _ := r.repo.Read(s.ID, "0")
 			change.Progress.Original, change.Progress.Accepted = cmp.Or(start.Checkpoint, now), now
 		}
+	})
+}
+
+// returnTo gives the loop and its plan another moment, and has the next pass start from the files as they are now.
+func (r *rollback) returnTo(
+	then loop.Moment, restored *checkpoint.Restored, finish func(change *state.Change, now loop.Checkpoint),
+) error {
+	var uncommitted error
+	_, err := r.store.Update(func(change *state.Change) (err error) {
+		if change.ID != r.before.ID {
+			return state.Unchanged
+		}
+		queue, _ := LoadQueue(r.store, change.State)
+		if err := writeMarks(r.store, change.State, change.ReturnTo(then, queue)); err != nil {
+			return err
+		}
+		uncommitted = r.commitMarks(restored)
+		var now loop.Checkpoint
+		if change.WatchesTree() {
+			// A base may still refer to an earlier rollback's.
+			now, err = r.repo.Save(change.State, "restored-"+strconv.Itoa(change.Pass)+"-"+restored.Undo)
+			change.Progress.StartFrom(now)
+		}
+		finish(change, now)
 		return err
 	})
-	return err
+	return errors.Join(uncommitted, err)
 }
 
 // momentOf is what the loop may say of the files after a restore.
@@ -189,6 +243,7 @@ func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Re
 	default:
 		// Nothing was ever checked in these very files.
 		then = loop.Moment{Done: s.Moment().Done, Score: s.Progress.Scores.Current}
+		then.Pass, then.Undone = s.Pass, s.Progress.Undone
 		return then.Except(s.Work.Touching(r.journal, changed, kept))
 	}
 	for _, record := range r.journal {
@@ -206,7 +261,7 @@ func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Re
 	return then
 }
 
-func describeRollback(name string, restored checkpoint.Restored) string {
+func describeRollback(name string, restored checkpoint.Restored, loopFlag string) string {
 	lines := []string{"Restored checkpoint " + name + "; " + loop.Count(len(restored.Changes), "file") + " changed."}
 	switch {
 	case len(restored.Changes) > 0:
@@ -215,12 +270,7 @@ func describeRollback(name string, restored checkpoint.Restored) string {
 	default:
 		lines[0] = "The files are already as checkpoint " + name + " has them."
 	}
-	for _, change := range restored.Changes {
-		lines = append(lines, fmt.Sprintf("  %-8s %s", change.Kind, text.Visible(change.Path)))
-	}
-	if len(restored.Skipped) > 0 {
-		lines = append(lines, "Not restored: "+text.Visible(restored.NotRestored())+".")
-	}
+	lines = append(lines, changedLines(restored)...)
 	if restored.Partial && len(restored.Changes) > 0 {
 		lines = append(lines, "Other files, and all commits, stay as they are.")
 	}
@@ -228,7 +278,17 @@ func describeRollback(name string, restored checkpoint.Restored) string {
 		lines = append(lines, "What was committed since is undone by the new commit "+restored.Revert+".")
 	}
 	if restored.Undo != "" {
-		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo)
+		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo+loopFlag)
 	}
 	return strings.Join(lines, "\n")
+}
+
+func changedLines(restored checkpoint.Restored) (lines []string) {
+	for _, change := range restored.Changes {
+		lines = append(lines, fmt.Sprintf("  %-8s %s", change.Kind, text.Visible(change.Path)))
+	}
+	if len(restored.Skipped) > 0 {
+		lines = append(lines, "Not restored: "+text.Visible(restored.NotRestored())+".")
+	}
+	return lines
 }

@@ -16,6 +16,8 @@ type Moment struct {
 	Items  int      `json:"items,omitempty"`
 	Done   []string `json:"done,omitempty"`
 	Ticked []string `json:"ticked,omitempty"`
+	// Undone is as in Progress.
+	Undone []int `json:"undone,omitempty"`
 
 	Checks   []Check          `json:"checks,omitempty"`
 	Criteria []CriterionState `json:"criteria,omitempty"`
@@ -30,7 +32,7 @@ type Moment struct {
 // Moment is what the loop knows now.
 func (s State) Moment() Moment {
 	m := Moment{
-		Pass: s.Pass, Items: len(s.Work.Items), Done: s.Work.doneKeys(),
+		Pass: s.Pass, Items: len(s.Work.Items), Done: s.Work.doneKeys(), Undone: s.Progress.Undone,
 		Checks: s.Progress.Checks, Criteria: s.Progress.Criteria, Score: s.Progress.Scores.Current, Doubts: s.Doubts,
 	}
 	if s.Status == Complete {
@@ -68,6 +70,10 @@ func (s State) DoneBy(pass int, journal []Record) []string {
 // returns the marks to write in queue, which is nil if there is none to read.
 func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 	s.Progress.Green, s.Progress.Failures = nil, nil
+	s.Progress.Undone = slices.Clone(then.Undone)
+	for pass := then.Pass + 1; pass <= s.Pass; pass++ {
+		s.Progress.Undone = append(s.Progress.Undone, pass)
+	}
 	s.Progress.keepResults(then.Checks)
 	s.Progress.Criteria, s.Progress.Scores.Current = then.Criteria, then.Score
 	s.Feedback = []string{"The user restored the files to an earlier checkpoint."}
@@ -77,7 +83,7 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 		s.Status, s.Reason = Complete, then.Completion
 		s.Verified, s.Reviewed, s.Doubts = then.Verified, then.Reviewed, then.Doubts
 	case s.Status == Complete:
-		s.Status, s.Reason = Paused, "it was complete, and then its files were rolled back"
+		s.Status, s.Reason = Paused, wasComplete
 		s.Verified, s.Reviewed = false, false
 	}
 	return s.Work.setDone(then.Done, then.Ticked, queue)
@@ -89,6 +95,49 @@ func (m Moment) Except(keys []string) Moment {
 	m.Completion, m.Verified = "", false
 	return m
 }
+
+// WithoutItem returns the moment once an item's passes are undone. No check has seen those files.
+func (m Moment) WithoutItem(key string, passes []Record) Moment {
+	m = m.Except([]string{key})
+	m.Checks, m.Criteria, m.Undone = nil, nil, slices.Clone(m.Undone)
+	for _, record := range passes {
+		m.Undone = append(m.Undone, record.Pass)
+	}
+	m.Doubts = slices.DeleteFunc(slices.Clone(m.Doubts), func(d Doubt) bool {
+		return slices.Equal(d.Items, []string{key})
+	})
+	return m
+}
+
+// ItemUndone follows ReturnTo, for the rollback of a single item.
+func (s *State) ItemUndone(item Item) {
+	s.Feedback = []string{"The user undid the work on " + item.ID + ", which is open again. All other work stays."}
+	if s.Reason == wasComplete {
+		s.Reason = "it was complete, and then " + item.ID + " was rolled back"
+	}
+	// A limit that was worked out from the queue makes room, as it does for a new item.
+	if s.Limit.Max > 0 {
+		s.Limit.Request(max(s.Limit.Max, s.Pass+PassesPerItem))
+	}
+}
+
+// TakeUndo holds later claims to some files as an item's rollback left them. What the agent has yet to answer for
+// in the bases before the last accepted item still counts.
+func (p *Progress) TakeUndo(files []string, now Checkpoint) {
+	p.TakeUserEdits(nil, now)
+	for i, base := range p.Earlier[:len(p.Earlier)-1] {
+		if !base.Overtaken {
+			p.Earlier[i].Except = slices.Concat(base.Except, files)
+		}
+	}
+}
+
+// RevertSubject is the subject of the commit that undoes an item.
+func (item Item) RevertSubject() string {
+	return closingNothing("revert: " + clip(item.Subject(), subjectSize))
+}
+
+const wasComplete = "it was complete, and then its files were rolled back"
 
 const rolledBackBecause = "Your last pass was rolled back, because "
 

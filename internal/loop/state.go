@@ -111,6 +111,8 @@ type Progress struct {
 	Tree string     `json:"tree,omitempty"`
 	// SinceGood holds the keys of the items that were finished after Good, whose work a rollback takes too.
 	SinceGood []string `json:"sinceGood,omitempty"`
+	// Undone lists the passes whose work the user has rolled back.
+	Undone []int `json:"undone,omitempty"`
 	// Last is where git stood before the pass under way. Start names the checkpoint of the latest start or resume.
 	Last  Checkpoint `json:"last,omitzero"`
 	Start string     `json:"start,omitempty"`

@@ -269,7 +269,7 @@ func overview(view loop.View) []fact {
 		started = view.StartedAt.UTC().Format(timeAndZone)
 	}
 	return nonEmpty(fact{"Promise", view.Promise}, fact{"Started", started},
-		fact{"Host", view.Host}, fact{"Loop", view.ID})
+		fact{"Branch", view.Branch}, fact{"Host", view.Host}, fact{"Loop", view.ID})
 }
 
 func nonEmpty(facts ...fact) []fact {

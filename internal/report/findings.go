@@ -80,11 +80,18 @@ func criterionBasis(criterion loop.CriterionState) string {
 	return byAgent
 }
 
+// nextStep is the loop's, without the advice to read the report that it is in.
+func nextStep(view loop.View) string {
+	const report = "`ralph-loop report`"
+	return strings.NewReplacer("; "+report+" has the record", "", " (see "+report+")", "",
+		"see "+report+"; ", "", "see "+report+", and ", "").Replace(view.NextStep)
+}
+
 // recommendation is our next step and, for unfinished work, the agent's.
 func recommendation(view loop.View, records []loop.Record) []string {
 	var lines []string
 	if view.NextStep != "" {
-		lines = append(lines, capitalized(loop.Sentence(view.NextStep)))
+		lines = append(lines, capitalized(loop.Sentence(nextStep(view))))
 	}
 	if len(records) > 0 && view.Status != loop.Complete {
 		if next := records[len(records)-1].NextAction; next != "" {

@@ -13,7 +13,7 @@ import (
 var style markup
 
 // HTML is the report as one page that runs no script and makes no request.
-func HTML(view loop.View, records []loop.Record) string {
+func HTML(view loop.View, records []loop.Record, work Work) string {
 	var p page
 	title := verdict(view)
 	if isNone(view) {
@@ -31,12 +31,13 @@ func HTML(view loop.View, records []loop.Record) string {
 		p.add("<p>%s</p>", noLoop)
 	} else {
 		p.verdict(view, records)
+		p.firstLook(view, work)
 		p.tiles(view)
+		p.work(view, work)
 		p.plots(view, records)
 		p.grid(records)
 		p.findings(findings(view, records))
 		p.criteria(view.Criteria)
-		p.queue(view.Queue)
 		p.passes(records)
 		p.add("<section><h2>Task</h2><div class=\"card\"><pre>\n%s</pre>",
 			cmp.Or(taskOf(view), "Work through the queue."))
@@ -56,12 +57,9 @@ func (p *page) verdict(view loop.View, records []loop.Record) {
 	p.add(`<p class="task">%s</p><p>`, text.OneLine(taskOf(view), 2*longestTitle))
 	p.badge(t, view.Status.Label())
 	p.add(" %s %s</p>", p.prose(capitalized(loop.Sentence(view.Reason))), assurance(view))
-	for _, doubt := range view.Doubts {
-		p.add(`<p><strong>Doubt:</strong> %s</p>`, p.prose(loop.Sentence(doubt)))
-	}
 	for i, line := range recommendation(view, records) {
 		if i == 0 && view.NextStep != "" {
-			line = "Next: " + view.NextStep
+			line = "Next: " + nextStep(view)
 		}
 		p.add(`<p class="next">%s</p>`, p.prose(line))
 	}
@@ -135,20 +133,6 @@ func (p *page) criteria(criteria []loop.CriterionState) {
 				p.add("</td><td>%s</td><td>%s</td></tr>\n", basis, p.prose(criterion.Blocker))
 			}
 		}
-	}
-	p.closeTable()
-}
-
-func (p *page) queue(queue *loop.QueueView) {
-	if queue == nil {
-		return
-	}
-	p.openTable("Queue", queueText(queue), "Item", "Title", "Outcome", "Attempts")
-	for _, item := range queue.Items {
-		t := cmp.Or(map[string]tone{"done": good, "residual": bad}[item.Outcome], plain)
-		p.add(`<tr><td class="id">%s</td><td>%s<small>%s</small></td><td>`, item.ID, item.Title, p.prose(item.Cause))
-		p.badge(t, outcomeOf(item))
-		p.add("</td><td>%d</td></tr>\n", item.Attempts)
 	}
 	p.closeTable()
 }

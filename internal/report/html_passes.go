@@ -22,13 +22,15 @@ func (p *page) passes(records []loop.Record) {
 	}
 	p.add(`<section><h2>Passes</h2><div class="card passes">`)
 	firstSeen := map[string]int{}
+	at := 0
 	folded := len(records) > passesPerGroup
 	for group := range slices.Chunk(records, passesPerGroup) {
 		if folded {
 			p.add(`<details><summary>Passes %d to %d</summary>`, group[0].Pass, group[len(group)-1].Pass)
 		}
 		for _, record := range group {
-			p.pass(record, firstSeen)
+			p.pass(record, loop.OwnSpend(records, at), firstSeen)
+			at++
 		}
 		if folded {
 			p.add("</details>\n")
@@ -38,7 +40,7 @@ func (p *page) passes(records []loop.Record) {
 }
 
 // pass writes one pass. Output that an earlier pass had is linked to, which keeps a stuck loop's page small.
-func (p *page) pass(record loop.Record, firstSeen map[string]int) {
+func (p *page) pass(record loop.Record, own loop.Spend, firstSeen map[string]int) {
 	said := joined(" · ", record.Item, text.OneLine(record.Summary, 2*longestTitle))
 	p.add(`<details class="pass"><summary><b>%d</b><span class="said">%s</span>`, record.Pass, said)
 	if passing, t := countPassing(record.Checks); passing != "" {
@@ -51,9 +53,9 @@ func (p *page) pass(record loop.Record, firstSeen map[string]int) {
 	}
 	// A link to something inside a closed details element opens it.
 	p.add(`</summary><div id="pass-%d">`, record.Pass)
-	used := strings.Join(spending(record.Used, nil), ", ")
+	used, soFar := strings.Join(Spending(own), ", "), strings.Join(Spending(record.Used), ", ")
 	p.facts(slices.Concat(nonEmpty(fact{"Summary", record.Summary}), notesOf(record),
-		nonEmpty(fact{"Score", scoreChange(record)}, fact{"Used so far", used})))
+		nonEmpty(fact{"Score", scoreChange(record)}, fact{"Used", used}, fact{"So far", soFar})))
 	p.changes(record)
 	for _, check := range record.Checks {
 		p.add("<p>")

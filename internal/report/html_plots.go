@@ -116,9 +116,9 @@ func (p *page) scorePlot(score *loop.ScoreView, points []point, last int) {
 }
 
 func (p *page) spendPlot(m measure, records []loop.Record) {
-	points, before := make([]point, len(records)), 0.0
+	points, total := make([]point, len(records)), m.of(records[len(records)-1].Used)
 	for i, record := range records {
-		points[i], before = point{record.Pass, max(m.of(record.Used)-before, 0)}, m.of(record.Used)
+		points[i] = point{record.Pass, m.of(loop.OwnSpend(records, i))}
 	}
 	a := axes{first: points[0].pass, last: points[len(points)-1].pass, format: m.format}
 	_, a.high = bounds(points)
@@ -126,7 +126,7 @@ func (p *page) spendPlot(m measure, records []loop.Record) {
 		// Labels are in whole seconds, and the three of them must differ.
 		a.high = max(a.high, 2)
 	}
-	p.openPlot(m.label+" by pass", m.format(before)+" in all", a)
+	p.openPlot(m.label+" by pass", m.format(total)+" in all", a)
 	if len(points) <= mostMarks {
 		width := min(a.step()*0.7, 36)
 		for _, at := range points {

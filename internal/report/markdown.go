@@ -11,7 +11,7 @@ import (
 )
 
 // Markdown is the final report, verdict first.
-func Markdown(view loop.View, records []loop.Record) string {
+func Markdown(view loop.View, records []loop.Record, work Work) string {
 	if isNone(view) {
 		return noLoop + "\n"
 	}
@@ -20,13 +20,16 @@ func Markdown(view loop.View, records []loop.Record) string {
 	status := codeSpan(string(view.Status)) + inBrackets(view.Status.InWords())
 	reason := markdownText(capitalized(loop.Sentence(view.Reason)))
 	doc.block(joined(" ", status, position(view)+".", reason, assurance(view)))
-	if len(view.Doubts) > 0 {
-		doc.list(finding{title: "Doubts", lines: view.Doubts})
+	tests := work.changedTestLines()
+	doc.list(finding{title: "Doubts", lines: view.Doubts})
+	doc.list(finding{title: "Changed tests", lines: tests})
+	if len(view.Doubts)+len(tests) > 0 {
 		doc.block("## Summary")
 	}
 	facts := nonEmpty(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},
 		fact{"Of that, the reviewer", reviewSpending(view)},
-		fact{"Score", scoreText(view.Score)}, fact{"Queue", queueText(view.Queue)})
+		fact{"Score", scoreText(view.Score)}, fact{"Queue", queueText(view.Queue)},
+		fact{"Changed", work.size()}, fact{"Commits", work.commitIDs()})
 	var lines []string
 	for _, f := range append(facts, overview(view)...) {
 		lines = append(lines, "- **"+f.label+":** "+markdownText(f.text))
@@ -42,7 +45,7 @@ func Markdown(view loop.View, records []loop.Record) string {
 	}
 	doc.criteria(view.Criteria)
 	doc.checks(view.Checks)
-	doc.queue(view.Queue)
+	doc.queue(work.Items)
 	doc.passes(records)
 	return doc.String()
 }
@@ -91,7 +94,7 @@ func (m *markdown) table(heading string, header []string, rows [][]string) {
 }
 
 func (m *markdown) criteria(criteria []loop.CriterionState) {
-	for _, basis := range []string{byCommand, byAgent} {
+	for _, basis := range []string{byCommand, byReviewer, byAgent} {
 		var rows [][]string
 		for _, criterion := range criteria {
 			if state, _ := criterionState(criterion); criterionBasis(criterion) == basis {
@@ -119,16 +122,24 @@ func (m *markdown) checks(checks []loop.Check) {
 	}
 }
 
-func (m *markdown) queue(queue *loop.QueueView) {
-	if queue == nil {
-		return
+func (m *markdown) queue(items []Item) {
+	var outcomes, work [][]string
+	cells := func(texts ...string) []string {
+		for i := range texts {
+			texts[i] = markdownText(texts[i])
+		}
+		return texts
 	}
-	var rows [][]string
-	for _, item := range queue.Items {
-		rows = append(rows, []string{markdownText(item.ID), markdownText(item.Title), markdownText(outcomeOf(item)),
-			strconv.Itoa(item.Attempts), markdownText(item.Cause)})
+	for _, item := range items {
+		outcomes = append(outcomes,
+			cells(item.ID, item.Title, outcomeOf(item.ItemView), strconv.Itoa(item.Attempts), item.Cause))
+		if basis, _ := item.basis(); len(item.Passes) > 0 {
+			files := joined("; ", joined(": ", item.size(), item.paths()), item.sharing())
+			work = append(work, cells(item.ID, item.commitIDs(), files, item.time(), item.spend(), basis))
+		}
 	}
-	m.table("## Queue", []string{"Item", "Title", "Outcome", "Attempts", "Cause"}, rows)
+	m.table("## Queue", []string{"Item", "Title", "Outcome", "Attempts", "Cause"}, outcomes)
+	m.table("## Work by item", []string{"Item", "Commit", "Files", "Time", "Spend", "Rests on"}, work)
 }
 
 func (m *markdown) passes(records []loop.Record) {

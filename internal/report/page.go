@@ -11,7 +11,11 @@ import (
 // markup is HTML of our own making. Any other value is escaped on its way into a page.
 type markup string
 
-type page struct{ strings.Builder }
+type page struct {
+	strings.Builder
+	// diffBytes is how much of it is diffs.
+	diffBytes int
+}
 
 // add is the only way in: it fills a template's verbs with numbers, markup and escaped text.
 func (p *page) add(template markup, values ...any) {
@@ -37,6 +41,9 @@ func (p *page) prose(text string) markup {
 func (p *page) badge(t tone, text string) { p.add(`<span class="badge %s">%s</span>`, t, text) }
 
 func (p *page) facts(facts []fact) {
+	if len(facts) == 0 {
+		return
+	}
 	p.add("<dl>")
 	for _, f := range facts {
 		p.add("<dt>%s</dt><dd>%s</dd>", f.label, p.prose(f.text))

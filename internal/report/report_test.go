@@ -37,7 +37,7 @@ func TestStatus(t *testing.T) {
 func TestOnlyAVerifiedLoopIsCalledVerified(t *testing.T) {
 	for _, verified := range []bool{false, true} {
 		view := loop.View{Status: loop.Complete, Verified: verified, Iteration: 1}
-		for _, text := range []string{Status(view, started()), Markdown(view, nil), HTML(view, nil), Frame(view, nil, Live{}, 100, false)} {
+		for _, text := range []string{Status(view, started()), Markdown(view, nil, Work{}), HTML(view, nil, Work{}), Frame(view, nil, Live{}, 100, false)} {
 			if strings.Contains(text, "Verified") != verified || strings.Contains(text, "rests on the agent") == verified {
 				t.Errorf("verified is %v in:\n%s", verified, text)
 			}
@@ -67,7 +67,7 @@ func TestLog(t *testing.T) {
 }
 
 func TestMarkdown(t *testing.T) {
-	wantInOrder(t, Markdown(sample(4)), "# Stopped at a limit", "`budget_stop` (limit reached) after 4 of 4 passes", "## Recommendation", "ask for a sandbox key",
+	wantInOrder(t, Markdown(withWork(sample(4))), "# Stopped at a limit", "`budget_stop` (limit reached) after 4 of 4 passes", "## Recommendation", "ask for a sandbox key",
 		"## Gaps", "`make e2e` could not run (exit 127)", "## Flaky", "(pass 3)", "`git push origin main`", "protected files were changed (pass 4)",
 		"checked by a command", "| lint | met |", "the agent says so", "| documented | not met | no examples yet |", "got 0, want 5",
 		"| US-3 | Email a receipt | residual (left undone) | 3 | no mail key |", "| 2 | US-2 | continue, promise refused | 1/3 |")
@@ -91,9 +91,9 @@ func TestMarkdownText(t *testing.T) {
 }
 
 func TestHTML(t *testing.T) {
-	wantInOrder(t, HTML(sample(4)), "<h1>Stopped at a limit", "budget_stop (limit reached)", "Score by pass", "<polyline", "Cost by pass", "<rect", "Checks by pass",
-		`href="#pass-3" title="Pass 3: pass (flaky)"`, "no examples yet", "no mail key", "residual (left undone)", `id="pass-3"`, "ledger/round.go", "got 0, want 5")
-	short, long := HTML(sample(1000)), HTML(sample(10000))
+	wantInOrder(t, HTML(withWork(sample(4))), "<h1>Stopped at a limit", "budget_stop (limit reached)", "no mail key", "residual (left undone)", "Score by pass", "<polyline", "Cost by pass", "<rect", "Checks by pass",
+		`href="#pass-3" title="Pass 3: pass (flaky)"`, "no examples yet", `id="pass-3"`, "ledger/round.go", "got 0, want 5")
+	short, long := HTML(withWork(sample(1000))), HTML(withWork(sample(10000)))
 	if len(long) > 11*len(short) || strings.Count(long, `href="#pass-`) > 3*mostCells {
 		t.Errorf("%d bytes for 1,000 passes, and %d for 10,000", len(short), len(long))
 	}
@@ -105,9 +105,11 @@ func FuzzTextStaysText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		view, records := saying(text)
-		page := HTML(view, records)
+		work := workSaying(text)
+		page := HTML(view, records, work)
 		live := Live{Tool: text, Note: text, Workers: []string{text}}
-		for _, shown := range []string{Status(view, started()), Line(view), Log(records), Markdown(view, records), page, Frame(view, records, live, 60, false)} {
+		for _, shown := range []string{Status(view, started()), Line(view), Log(records), Pass(records, 1, text, text),
+			Markdown(view, records, work), PullRequest(view, records, work, strings.Clone), forTerminal(text, false), page, Frame(view, records, live, 60, false)} {
 			if strings.ContainsAny(shown, "\x1b\a\r\x00\u202e") {
 				t.Errorf("a control character is in %q", shown)
 			}
@@ -182,7 +184,7 @@ func BenchmarkHTML(b *testing.B) {
 		view, records := sample(passes)
 		b.Run(strconv.Itoa(passes), func(b *testing.B) {
 			for b.Loop() {
-				HTML(view, records)
+				HTML(withWork(view, records))
 			}
 		})
 	}

@@ -65,3 +65,32 @@ func saying(text string) (loop.View, []loop.Record) {
 	}
 	return view, records
 }
+
+// withWork gives the sample's first item a commit, a new file and a changed test.
+func withWork(view loop.View, records []loop.Record) (loop.View, []loop.Record, Work) {
+	work := Work{Changes: Changes{Commits: []Commit{{"abc1234", "feat: US-1 - Store refunds"}}, Files: []File{
+		NewFile(loop.Change{Path: "refund.go", Kind: "added"}, "diff --git a b\n+++ b\n@@ -0,0 +1 @@\n+++count\n", false),
+		NewFile(loop.Change{Path: "pay_test.go", Kind: "modified"}, "diff --git a b\n@@ -1 +1 @@\n-want(5)\n+want(0)\n", true),
+	}}}
+	for _, item := range view.Queue.Items {
+		work.Items = append(work.Items, Item{ItemView: item})
+	}
+	first := &work.Items[0]
+	first.Changes, first.Passes, first.Accepted, first.Spent = work.Changes, []int{1}, &records[0], records[0].Used
+	return view, records, work
+}
+
+// workSaying is to Work what saying is to a view.
+func workSaying(text string) Work {
+	list := []string{text}
+	changes := Changes{Commits: []Commit{{"abc1234", text}}, Note: text, Files: []File{
+		NewFile(loop.Change{Path: text, Kind: text}, text+"\n@@ "+text+"\n+"+text, true),
+	}}
+	item := Item{
+		ItemView: loop.ItemView{ID: text, Title: text, Outcome: "done", Cause: text}, Changes: changes, Passes: []int{1}, With: list, Doubts: list,
+		Accepted: &loop.Record{Checks: []loop.Check{{Command: text, Result: loop.Passed}}},
+	}
+	undone := item
+	undone.Outcome = text
+	return Work{Changes: changes, Items: []Item{item, undone}, Rest: changes}
+}

@@ -111,24 +111,48 @@ func Log(records []loop.Record) string {
 		return "No pass has finished yet.\n"
 	}
 	out := labelled{indent: "  "}
-	for i, record := range records {
-		if i > 0 {
+	for at := range records {
+		if at > 0 {
 			out.WriteString("\n")
 		}
-		pass, at := "Pass "+strconv.Itoa(record.Pass), record.At.Format(timeAndZone)
-		out.WriteString(oneLine(joined(" · ", pass, record.Item, decisionOf(record), at)) + "\n")
-		out.add("Summary", record.Summary)
-		for _, note := range notesOf(record) {
-			out.add(note.label, note.text)
-		}
-		if count := fileCount(record); count > 0 {
-			out.add("Changed", loop.Count(count, "file")+prefixed(": ", firstFiles(record)))
-		}
-		out.checks(record.Checks)
-		out.add("Score", scoreChange(record))
-		out.add("Used", strings.Join(spending(record.Used, record.Left), ", "))
+		out.pass(records, at)
 	}
 	return out.String()
+}
+
+// Pass is the paragraph of the pass at some place in the journal, with all that the agent was sent and answered.
+func Pass(records []loop.Record, at int, prompt, reply string) string {
+	out := labelled{indent: "  "}
+	out.pass(records, at)
+	for _, message := range []fact{{"Prompt", prompt}, {"Reply", reply}} {
+		if message.text == "" {
+			out.WriteString("\n" + message.label + ": none is kept.\n")
+			continue
+		}
+		out.WriteString("\n" + message.label + ":\n")
+		// The indent keeps a message from passing for our own lines.
+		for line := range strings.Lines(text.Printable(message.text)) {
+			out.WriteString(strings.TrimRight(out.indent+line, " \n") + "\n")
+		}
+	}
+	return out.String()
+}
+
+func (l *labelled) pass(records []loop.Record, at int) {
+	record := records[at]
+	pass, when := "Pass "+strconv.Itoa(record.Pass), record.At.Format(timeAndZone)
+	l.WriteString(oneLine(joined(" · ", pass, record.Item, decisionOf(record), when)) + "\n")
+	l.add("Summary", record.Summary)
+	for _, note := range notesOf(record) {
+		l.add(note.label, note.text)
+	}
+	if count := fileCount(record); count > 0 {
+		l.add("Changed", loop.Count(count, "file")+prefixed(": ", firstFiles(record)))
+	}
+	l.checks(record.Checks)
+	l.add("Score", scoreChange(record))
+	l.add("Used", strings.Join(Spending(loop.OwnSpend(records, at)), ", "))
+	l.add("So far", strings.Join(spending(record.Used, record.Left), ", "))
 }
 
 func firstFiles(record loop.Record) string {

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/check"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
+)
+
+// Work gathers what a report says of the loop's files and commits, and of each item.
+func (h *History) Work() report.Work {
+	commits := h.commits(h.wholeRoute())
+	diff, err := h.loopDiff()
+	work := report.Work{Changes: h.changes(diff, err, h.Journal, commits)}
+	changesOf := func(history loop.ItemHistory, what string) report.Changes {
+		if len(history.Kept) == 0 {
+			return report.Changes{}
+		}
+		// A commit that was amended later is no part of the result.
+		own := slices.DeleteFunc(h.commits(routeOf(history.Kept)), func(c string) bool {
+			return !slices.Contains(commits, c)
+		})
+		diff, err := h.workDiff(history, what)
+		return h.changes(diff, err, history.Kept, own)
+	}
+	for i, view := range h.board.View().Items {
+		key := h.board[i].Key
+		history := h.items[key]
+		item := report.Item{
+			ItemView: view, Key: key, Changes: changesOf(history, view.ID), Passes: history.Passes,
+			Spent: history.Spent, Accepted: history.Accepted, With: h.State.Work.IDs(history.With),
+		}
+		for _, doubt := range h.State.Doubts {
+			if slices.Contains(doubt.Items, key) {
+				item.Doubts = append(item.Doubts, doubt.Text)
+			}
+		}
+		work.Items = append(work.Items, item)
+	}
+	if len(work.Items) > 0 {
+		work.Rest = changesOf(h.items[""], "the other passes")
+	}
+	return work
+}
+
+// changes falls back on the files that the records name, if there is no diff.
+func (h *History) changes(diff Diff, err error, records []loop.Record, commits []string) (c report.Changes) {
+	for _, line := range commits {
+		id, subject, _ := strings.Cut(line, " ")
+		c.Commits = append(c.Commits, report.Commit{ID: id, Subject: subject})
+	}
+	add := func(change loop.Change, patch string) {
+		doubted := slices.ContainsFunc(h.State.Doubts, func(d loop.Doubt) bool {
+			return slices.Contains(d.Files, change.Path)
+		})
+		changedTest := doubted || change.Kind != "added" && check.IsTestFile(change.Path)
+		c.Files = append(c.Files, report.NewFile(change, patch, changedTest))
+	}
+	if err == nil {
+		files, filesErr := diff.Files()
+		for _, file := range files {
+			add(file.Change, file.Patch)
+		}
+		c.Note, err = strings.Join(diff.Notes, "; "), filesErr
+	}
+	if err == nil {
+		return c
+	}
+	c.Note = "there is no diff: " + firstLine(err)
+	seen := map[string]bool{}
+	for _, name := range planAndNotes(h.store.Root, h.State) {
+		seen[name] = true
+	}
+	for _, record := range records {
+		for _, change := range record.Files {
+			if !seen[change.Path] && !record.RolledBack && !record.Rejected {
+				seen[change.Path] = true
+				add(change, "")
+			}
+		}
+	}
+	return c
+}
+
+// HidePaths takes this machine's folders out of a text. A path in the project becomes relative, and of any other
+// only the last name stays.
+func (h *History) HidePaths(words string) string {
+	const separator, ends = string(filepath.Separator), " \t\r\n\"'`=,;()<>[]{}|&"
+	// These are matched whole, since their names may have spaces.
+	home, _ := os.UserHomeDir()
+	folders := [][2]string{{h.store.Root, "."}}
+	if w := h.store.Worktree(); w != nil {
+		folders = append(folders, [2]string{w.Project, "."})
+	}
+	folders = append(folders, [2]string{home, "~"})
+	var out strings.Builder
+	for words != "" {
+		for _, folder := range folders {
+			rest, found := strings.CutPrefix(words, folder[0])
+			if found && len(folder[0]) > 1 && strings.IndexAny(rest+" ", ends+separator+":") == 0 {
+				words = folder[1] + rest
+			}
+		}
+		end := strings.IndexAny(words+" ", ends)
+		out.WriteString(hidePath(words[:end]) + words[end:min(end+1, len(words))])
+		words = words[min(end+1, len(words)):]
+	}
+	return out.String()
+}
+
+// hidePath tells a path from a route such as /api/users by whether its first folder exists.
+func hidePath(word string) string {
+	path := filepath.FromSlash(strings.TrimPrefix(word, "file://"))
+	if flag := len("-I"); len(word) > flag && word[0] == '-' && filepath.IsAbs(word[flag:]) {
+		return word[:flag] + hidePath(word[flag:])
+	}
+	if before, after, found := strings.Cut(word, ":"); found && !filepath.IsAbs(path) {
+		return before + ":" + hidePath(after)
+	}
+	parts := strings.SplitAfterN(path, string(filepath.Separator), 3)
+	if !filepath.IsAbs(path) || len(parts) < 3 || parts[1] == "/" || path == os.DevNull ||
+		!disk.Exists(parts[0]+parts[1]) {
+		return word
+	}
+	if home, _ := os.UserHomeDir(); filepath.Clean(strings.TrimRight(path, ".:")) == home {
+		return "~"
+	}
+	return "…/" + filepath.Base(path)
+}

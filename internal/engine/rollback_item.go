@@ -1,0 +1,184 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+	"ralph-loop/state"
+)
+
+// RollbackItem takes one item's work out of the files, keeps all other work, and opens the item again. It returns
+// what it changed, and the command that undoes it.
+func RollbackItem(c Caller, name string) (string, error) {
+	return c.rollBack(func(r *rollback) (string, error) { return r.item(name) })
+}
+
+func (r *rollback) item(name string) (string, error) {
+	s := r.before
+	if s.Status == loop.None {
+		return "", text.Error("there is no loop here, so there is no item to undo", whoKeepsCheckpoints)
+	}
+	queue, err := LoadQueue(r.store, s)
+	if err != nil {
+		return "", text.Hint(fmt.Errorf("nothing is undone, because the item could not be reopened: %w", err),
+			"Repair the plan first")
+	}
+	h, err := historyOf(r.store, s, queue)
+	if err != nil {
+		return "", err
+	}
+	item, err := h.item(name)
+	if err != nil {
+		return "", err
+	}
+	work, err := h.workToUndo(item)
+	if err != nil {
+		return "", err
+	}
+	r.repo = h.repo
+	release, err := r.hold()
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	found, err := r.repo.Save(s, "now")
+	if err == nil {
+		err = r.checkBranch(found)
+	}
+	if err != nil {
+		return "", err
+	}
+	now := s.Moment()
+	now.Ticked = s.Work.Ticked(*queue)
+	restored, err := r.repo.TakeOut(s.ID, now, work)
+	if conflict, is := errors.AsType[git.Conflict](err); is {
+		return "", h.explainConflict(item, conflict, found)
+	} else if err != nil && len(restored.Changes) == 0 && restored.Revert == "" {
+		return "", text.Hint(fmt.Errorf("%s is not undone: %w", item.ID, err), "Put that right, and try again")
+	}
+	then := now.WithoutItem(item.Key, h.items[item.Key].Kept)
+	err = errors.Join(err, r.reopen(item, then, found, &restored))
+	return h.describeUndo(item, restored), err
+}
+
+// checkBranch refuses a branch that is not the one with the loop's work.
+func (r *rollback) checkBranch(now loop.Checkpoint) error {
+	s, last := r.before, r.before.Progress.Last
+	was := cmp.Or(s.Terms.Branch, last.Branch)
+	if now.Branch == was || s.Terms.Branch == "" && r.repo.Contains(now.Head, last.Head) {
+		return nil
+	}
+	return text.Error("the loop's work is on "+checkpoint.BranchName(was)+", and this is "+
+		checkpoint.BranchName(now.Branch), "Go back to "+checkpoint.BranchName(was)+", and try again")
+}
+
+func (h *History) workToUndo(item loop.Entry) (work checkpoint.Work, err error) {
+	s, history := h.State, h.items[item.Key]
+	if len(history.Kept) == 0 {
+		return work, notInFiles(item, history)
+	}
+	first := history.Kept[0]
+	if len(history.With) > 0 {
+		return work, text.Error("nothing is undone, because "+item.ID+" was finished in one pass with "+
+			loop.List(s.Work.IDs(history.With))+", and their work cannot be told apart",
+			loop.UndoCommand(strconv.Itoa(first.Pass-1)+loopFlag(s))+" goes back to before them all")
+	}
+	if work.Steps, _, err = h.steps(routeOf(history.Kept), item.ID); err != nil {
+		return work, err
+	}
+	if work.Head = first.HeadBefore; first.HeadAfter == "" {
+		then, err := h.repo.Find(s.ID, strconv.Itoa(first.Pass))
+		if err != nil {
+			then, _ = h.repo.Read(s.ID, "0")
+		}
+		work.Head = then.Head
+	}
+	work.Keep, work.Message = keptFiles(h.store.Root, s), item.RevertSubject()
+	return work, nil
+}
+
+// explainConflict names, for each file, the later items that changed it, and the user if they did.
+func (h *History) explainConflict(item loop.Entry, files []string, now loop.Checkpoint) error {
+	edits, _ := h.repo.Diff(h.State.Progress.Tree, now.Tree)
+	since, later := h.items[item.Key].Kept[0].Pass, false
+	for i, name := range files {
+		changedIt := func(record loop.Record) bool {
+			return record.Pass > since && slices.Contains(loop.Paths(record.Files), name)
+		}
+		var who []string
+		for _, other := range h.board {
+			if other.Key != item.Key && slices.ContainsFunc(h.items[other.Key].Kept, changedIt) {
+				who, later = append(who, other.ID), true
+			}
+		}
+		if len(who) == 0 || slices.Contains(loop.Paths(edits), name) {
+			who = append(who, "edits outside the loop's items")
+		}
+		files[i] = text.Visible(name) + " (by " + loop.List(who) + ")"
+	}
+	hint := "Take those edits out, and try again"
+	if later {
+		hint = "Undo the later items first, or go back to before them all with " +
+			loop.UndoCommand(strconv.Itoa(since-1)+loopFlag(h.State))
+	}
+	return text.Error("nothing is undone, because the work of "+item.ID+" was changed again in "+loop.List(files), hint)
+}
+
+// reopen has the loop go on from the files without an item. found is how they were before.
+func (r *rollback) reopen(item loop.Entry, then loop.Moment, found loop.Checkpoint, done *checkpoint.Restored) error {
+	s, root := r.before, r.store.Root
+	// The new baseline hides what changed while the loop was stopped, so that is sorted now, as a resume would.
+	pause := loop.Evidence{Checkpoint: found}
+	pause.Changes, _ = r.repo.Diff(s.Progress.Tree, found.Tree)
+	var usersEdits []string
+	if s.Progress.AtRest {
+		usersEdits = untouchedByAgent(r.repo, s, loop.Paths(pause.Changes))
+	}
+	if s.Terms.Branch != "" {
+		noteEditsInPause(root, r.repo, &s, pause)
+	}
+	return r.returnTo(then, done, func(change *state.Change, now loop.Checkpoint) {
+		change.Branch = s.Branch
+		change.NoteDeleted("your rollback of "+item.ID, done.Changes, done.Undo)
+		change.ItemUndone(item.Item)
+		if change.Progress.Original.Name == "" {
+			return
+		}
+		if len(usersEdits) > 0 {
+			takeUsersEdits(root, &change.State, usersEdits)
+		}
+		change.Progress.TakeUndo(loop.Paths(done.Changes), now)
+		change.Progress.Accepted = now
+		mayHaveUnreviewedWork := s.Progress.BeforeItem.Tree != "" || !s.Progress.AtRest
+		if start, err := r.repo.Read(s.ID, "0"); err == nil && mayHaveUnreviewedWork {
+			change.Progress.Accepted = start.Checkpoint
+		}
+	})
+}
+
+func (h *History) describeUndo(item loop.Entry, restored checkpoint.Restored) string {
+	id := text.OneLine(item.ID, 0)
+	lines := []string{id + " is undone and open again; " + loop.Count(len(restored.Changes), "file") + " changed."}
+	lines = append(lines, changedLines(restored)...)
+	if restored.Revert != "" {
+		lines = append(lines, "What was committed of it is undone by the new commit "+restored.Revert+".")
+	}
+	if built := h.board.BuiltOn(item.Key); len(built) > 0 {
+		lines = append(lines, "Warning: these depend on "+id+", and stay done: "+text.OneLine(loop.List(built), 0)+".")
+	}
+	if !h.State.Status.Active() {
+		lines = append(lines, "To have it done again: "+ResumeCommand(h.State))
+	}
+	if restored.Undo != "" {
+		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo+loopFlag(h.State))
+	}
+	return strings.Join(lines, "\n")
+}
