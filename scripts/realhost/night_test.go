@@ -1,0 +1,55 @@
+//go:build realhost
+
+package realhost
+
+import (
+	"strings"
+	"testing"
+
+	"ralph-loop/internal/loop"
+)
+
+// TestFromNightToMorning follows the README: init, a run in a worktree, tell, diff and the pull request's text.
+func TestFromNightToMorning(t *testing.T) {
+	t.Parallel()
+	for host, args := range map[string]string{
+		"claude": `["--permission-mode", "acceptEdits"]`,
+		"codex":  `["--sandbox", "danger-full-access"]`,
+	} {
+		t.Run(host, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.write("Makefile", "test:\n\t! grep -ls broken part*.txt\n")
+			r.run("git", "add", "-A")
+			r.run("git", "commit", "-qm", "Add a check")
+			r.write("prd.json", plan("---"))
+			r.run("ralph-loop", "init")
+			r.write(".ralph-loop.toml", r.read(".ralph-loop.toml")+"\n[hosts."+host+"]\nargs = "+args+"\n")
+			r.run("ralph-loop", "allow", "--yes")
+
+			told := make(gate)
+			r.model.script(
+				step{Shell: "touch part1.txt", Hold: told}, step{Text: "<done>US-001</done>"},
+				step{Shell: "touch part2.txt"}, step{Text: "<done>US-002</done>"},
+				step{Shell: "touch part3.txt"}, step{Text: "Fixes #7.\n\n<done>US-003</done>"})
+			night := r.start(r.command("ralph-loop", "run", "--prd", "--worktree", "--host", host))
+			r.awaitTurns(1)
+			r.run("ralph-loop", "tell", "Use Postgres")
+			told.release()
+			if status := night.wait(); status != 0 {
+				t.Fatalf("run exited %d:\n%s", status, night.output())
+			}
+			r.wantPass(5, 3, "US-003", "Use Postgres")
+			view := r.wantStatus(loop.Complete, 3)
+			r.wantIn(night.output(), "Verified", "with 3 commits", "gh pr create")
+			if r.exists("part1.txt") || r.read("prd.json") != plan("---") {
+				t.Error("the checkout was changed")
+			}
+			diff := r.run("ralph-loop", "diff", "US-003")
+			if !strings.Contains(diff, "part3.txt") || strings.Contains(diff, "part2.txt") {
+				t.Errorf("the diff of US-003:\n%s", diff)
+			}
+			r.wantIn(r.run("ralph-loop", "report", "--pr"), r.run("git", "rev-parse", "--short=7", view.Branch)[:7])
+		})
+	}
+}
