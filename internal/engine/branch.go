@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -189,9 +190,18 @@ func branchSummary(store *state.Store, s loop.State) string {
 		}
 		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(remote)+" "+branch,
 			"  ralph-loop report --pr"+loopFlag(s)+" | "+create+" --title "+
-				text.ShellWord(text.OneLine(s.Headline(), 70))+" --body-file -")
+				text.ShellWord(text.OneLine(titleOf(s), 70))+" --body-file -")
 	}
 	return "\n" + strings.Join(lines, "\n")
+}
+
+// titleOf names a pull request. A plan's branch says more than "Work through prd.json".
+func titleOf(s loop.State) string {
+	isOurs := s.Terms.Queue != nil && s.Terms.Task == taskFor(*s.Terms.Queue)
+	if !isOurs || strings.HasPrefix(s.Terms.Branch, loop.BranchNameFor(s.Headline())) {
+		return s.Headline()
+	}
+	return strings.ReplaceAll(path.Base(s.Terms.Branch), "-", " ")
 }
 
 // loopFlag is what tells a loop in a worktree of its own from the project's others.

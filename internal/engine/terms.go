@@ -125,9 +125,14 @@ func resolveQueue(terms *loop.Terms, root, dir string) (err error) {
 		}
 	}
 	if terms.Task == "" && terms.TaskFile == "" {
-		terms.Task = "Work through " + cmp.Or(source.File, source.Each, "the steps") + "."
+		terms.Task = taskFor(*source)
 	}
 	return err
+}
+
+// taskFor is the task of a loop that was given only a queue.
+func taskFor(source loop.QueueSource) string {
+	return "Work through " + cmp.Or(source.File, source.Each, "the steps") + "."
 }
 
 func resolvePromise(terms *loop.Terms, typed bool) {

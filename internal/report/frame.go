@@ -48,6 +48,9 @@ func Frame(view loop.View, records []loop.Record, live Live, width int, color bo
 		f.row("failed", span{loop.List(view.Queue.Failed), bad})
 	}
 	f.row("tool", span{live.Tool, plain})
+	if live.Workers == nil {
+		live.Workers = workerLines(view, live.Now)
+	}
 	for _, worker := range live.Workers {
 		f.row("worker", span{worker, plain})
 	}

@@ -35,6 +35,7 @@ func HTML(view loop.View, records []loop.Record, work Work) string {
 		p.tiles(view)
 		p.work(view, work)
 		p.plots(view, records)
+		p.workers(records)
 		p.grid(records)
 		p.findings(findings(view, records))
 		p.criteria(view.Criteria)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -43,6 +44,10 @@ func Status(view loop.View, now time.Time) string {
 		out.add("Current", currentItem(queue))
 		out.add("Failed", loop.List(queue.Failed))
 	}
+	out.add("Worker", workerLines(view, now)...)
+	for _, message := range view.Messages {
+		out.add("You said", text.OneLine(message.Text, 200))
+	}
 	out.commands("Denied", view.Denied)
 	if len(view.Approvals) > 0 {
 		out.add("Approval", "`ralph-loop allow` is needed for:")
@@ -54,6 +59,15 @@ func Status(view loop.View, now time.Time) string {
 	}
 	out.add("Next", view.NextStep)
 	return out.String()
+}
+
+// workerLines says what each parallel worker is doing.
+func workerLines(view loop.View, now time.Time) (lines []string) {
+	for _, worker := range view.Workers {
+		lines = append(lines, strconv.Itoa(worker.Number)+": "+cmp.Or(worker.Item, "the task")+", for "+
+			loop.ShortDuration(max(now.Sub(worker.Since), 0))+prefixed(", ", worker.Waiting))
+	}
+	return lines
 }
 
 func owner(view loop.View, now time.Time) string {
@@ -141,7 +155,7 @@ func Pass(records []loop.Record, at int, prompt, reply string) string {
 func (l *labelled) pass(records []loop.Record, at int) {
 	record := records[at]
 	pass, when := "Pass "+strconv.Itoa(record.Pass), record.At.Format(timeAndZone)
-	l.WriteString(oneLine(joined(" · ", pass, record.Item, decisionOf(record), when)) + "\n")
+	l.WriteString(oneLine(joined(" · ", pass, record.Item, whoDid(record), decisionOf(record), when)) + "\n")
 	l.add("Summary", record.Summary)
 	for _, note := range notesOf(record) {
 		l.add(note.label, note.text)
@@ -153,6 +167,14 @@ func (l *labelled) pass(records []loop.Record, at int) {
 	l.add("Score", scoreChange(record))
 	l.add("Used", strings.Join(Spending(loop.OwnSpend(records, at)), ", "))
 	l.add("So far", strings.Join(spending(record.Used, record.Left), ", "))
+}
+
+// whoDid names the worker of a pass.
+func whoDid(record loop.Record) string {
+	if record.Worker == 0 {
+		return ""
+	}
+	return "worker " + strconv.Itoa(record.Worker)
 }
 
 func firstFiles(record loop.Record) string {

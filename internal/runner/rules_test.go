@@ -143,18 +143,34 @@ func TestWhichItemsRunSideBySide(t *testing.T) {
 		want          bool
 	}{
 		{"A B", "D", nil, true}, {"A", "A", nil, false},
-		{"", "conflicted", nil, true}, {"A", "conflicted", nil, false},
+		{"", "conflicted", nil, true}, {"A", "conflicted", nil, true}, {"A again", "conflicted", nil, false},
 		{"A", "B", groups, true}, {"A", "C", groups, false}, {"A B", "C", groups, false},
 		{"task", "A", nil, false},
 		{"", "D", groups, true}, {"D", "A", groups, false},
 	} {
 		var beside []*attempt
 		for id := range strings.FieldsSeq(c.running) {
-			beside = append(beside, &attempt{Key: strings.TrimPrefix(id, "task"), ID: id})
+			beside = append(beside, &attempt{Key: strings.TrimPrefix(id, "task"), ID: id, afterConflict: id == "again"})
 		}
 		last := &attempt{Conflicted: c.next == "conflicted"}
 		if got := mayStart(loop.Item{Key: c.next, ID: c.next}, last, beside, c.groups); got != c.want {
 			t.Errorf("%s beside %q with the groups %v: got %v", c.next, c.running, c.groups, got)
+		}
+	}
+}
+
+func TestWhichAttemptIsJudgedNext(t *testing.T) {
+	slow, first, second := &attempt{Stage: working}, &attempt{Stage: finished}, &attempt{Stage: finished}
+	again, againFinished := &attempt{Stage: working, afterConflict: true}, &attempt{Stage: finished, afterConflict: true}
+	for i, c := range []struct {
+		unjudged []*attempt
+		want     *attempt
+	}{
+		{[]*attempt{slow}, nil}, {[]*attempt{slow, first, second}, first},
+		{[]*attempt{again, first}, nil}, {[]*attempt{first, againFinished}, againFinished},
+	} {
+		if got := nextToJudge(c.unjudged); got != c.want {
+			t.Errorf("row %d: got %+v", i+1, got)
 		}
 	}
 }
