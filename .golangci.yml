@@ -22,10 +22,10 @@ linters:
             - { pkg: text/template, desc: it slows every start }
         # The layers of docs/architecture.md. The first two rules limit what a layer imports, and the rest who imports it.
         layer-1-tools:
-          files: ["**/internal/{text,disk,jsondoc,yamldoc,quickjson,proc,shell,git,stack}/*.go", "!$test"]
+          files: ["**/internal/{text,disk,jsondoc,yamldoc,quickjson,proc,shell,git,stack,awake}/*.go", "!$test"]
           list-mode: lax
           deny: [{ pkg: ralph-loop/, desc: a tool knows nothing of loops }]
-          allow: [ralph-loop/internal/text, ralph-loop/internal/disk, ralph-loop/internal/jsondoc]
+          allow: [ralph-loop/internal/text, ralph-loop/internal/disk, ralph-loop/internal/jsondoc, ralph-loop/internal/proc]
         layer-3-readers:
           files:
             - "**/{state,internal/check,internal/checkpoint,internal/criteria,internal/queue,internal/reply}/*.go"

@@ -67,7 +67,9 @@ func cancel(argv []string) error {
 	return halt(argv, runner.Cancel)
 }
 
-func pause(argv []string) error { return halt(argv, engine.Pause) }
+func pause(argv []string) error {
+	return halt(argv, func(c engine.Caller) (string, error) { return runner.Stop(c, engine.Pause) })
+}
 
 func halt(argv []string, action func(engine.Caller) (string, error)) error {
 	if _, err := parseFlags(argv, 0, nil); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -23,7 +24,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"ralph-loop": main, "gh": ghtest.Main})
+	// No scenario may hold the real machine awake, or depend on whether it can.
+	inhibit := func() { _, _ = io.Copy(os.Stdout, os.Stdin) }
+	testscript.Main(m, map[string]func(){"ralph-loop": main, "gh": ghtest.Main, "systemd-inhibit": inhibit, "caffeinate": inhibit})
 }
 
 // TestScenarios runs testdata/script. Each scenario starts in an empty project folder, with a home of

@@ -129,6 +129,7 @@ func (u *unattended) drive() error {
 	}
 	ctx, stop := runner.OnSignal()
 	defer stop()
+	r.OnSuspend()
 	discard, err := u.enterWorktree(ctx)
 	if err != nil {
 		return err

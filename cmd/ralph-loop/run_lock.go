@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/runner"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -16,7 +17,7 @@ func (u *unattended) takeLock(ctx context.Context) (release func(), err error) {
 	store := u.runner.Store
 	release, err = store.HoldRunner()
 	if errors.Is(err, state.ErrBusy) && u.request.Replace && !u.caller.Agent {
-		if _, err := engine.Cancel(u.caller); err != nil {
+		if _, err := runner.Stop(u.caller, engine.Cancel); err != nil {
 			return nil, err
 		}
 		deadline := time.Now().Add(patience)

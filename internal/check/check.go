@@ -42,8 +42,8 @@ func (r Runner) Run(ctx context.Context, c loop.Check, logName string) loop.Chec
 	if r.Timeout <= 0 {
 		r.Timeout = loop.DefaultCheckTimeout
 	}
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	began := proc.Now()
+	ctx, cancel := proc.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 
 	c = loop.Check{Role: c.Role, Command: c.Command, Name: c.Name, Item: c.Item,
@@ -56,7 +56,7 @@ func (r Runner) Run(ctx context.Context, c loop.Check, logName string) loop.Chec
 		}
 	}
 	result := r.poll(ctx, c, log)
-	result.Millis = time.Since(began).Milliseconds()
+	result.Millis = proc.Now().Sub(began).Milliseconds()
 	return result
 }
 

@@ -29,7 +29,7 @@ func runUserCommand(store *state.Store, s loop.State, flag, command string) (pro
 		return name + " waits for `ralph-loop allow`"
 	}
 	timeout := min(userCommandTimeout, s.Terms.Timeout())
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	ctx, cancel := proc.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	status, err := json.Marshal(View(store, s))
 	if err == nil {

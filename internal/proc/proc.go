@@ -26,11 +26,12 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		// A straggler may hold standard input open without reading it.
 		cmd.WaitDelay = grace
 	}
-	tree, err := startTree(cmd)
+	tree, err := startListed(cmd)
 	if err != nil {
 		return errors.Join(err, output.finish())
 	}
 	defer tree.release()
+	defer unlist(tree)
 
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()

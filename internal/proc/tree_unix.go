@@ -119,9 +119,12 @@ func (t *tree) endStragglers() {
 }
 
 // end ends the command and every descendant, whatever group it is in.
-func (t *tree) end() {
+func (t *tree) end() { t.terminate(t.lister()) }
+
+// lister returns a function that lists the command and its descendants, and remembers those that it has seen.
+func (t *tree) lister() func() []process {
 	known := map[int]bool{t.leader: true}
-	t.terminate(func() (members []process) {
+	return func() (members []process) {
 		table := processes()
 		for _, p := range table {
 			if _, seen := known[p.pid]; !seen {
@@ -142,7 +145,7 @@ func (t *tree) end() {
 			}
 		}
 		return members
-	})
+	}
 }
 
 // terminate asks the listed processes to end, and kills those that are still listed after the grace period.

@@ -9,6 +9,7 @@ import (
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
 )
 
@@ -58,7 +59,7 @@ func Run(
 	bounded := ctx
 	if timeout > 0 {
 		var stop context.CancelFunc
-		bounded, stop = context.WithTimeout(ctx, timeout+maxWait)
+		bounded, stop = proc.WithTimeout(ctx, timeout+maxWait)
 		defer stop()
 	}
 	result := agent.Review(bounded, reviewer, request)

@@ -33,6 +33,7 @@ type Display struct {
 	view     loop.View
 	records  []loop.Record
 	activity string
+	hidden   bool
 }
 
 // NewDisplay returns a display on out. A run that fails also says why on errors.
@@ -178,6 +179,9 @@ func (d *Display) draw(s loop.State, jobs []*activeJob) {
 	}
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
+	if d.hidden {
+		return
+	}
 	view, now := d.view, s.View("")
 	view.Status, view.Used, view.Left = now.Status, now.Used, now.Left
 	live := report.Live{Now: time.Now(), Note: d.activity}
@@ -194,6 +198,17 @@ func (d *Display) draw(s loop.State, jobs []*activeJob) {
 		live.Tool = ""
 	}
 	d.screen.Draw(view, d.records, live)
+}
+
+// hide takes the live view off the screen while the shell has that, or its redrawing would erase the shell's lines.
+func (d *Display) hide(hidden bool) {
+	if !d.live() {
+		return
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.hidden = hidden
+	d.screen.Erase()
 }
 
 func (d *Display) ended(view loop.View, notice string, exit int) {

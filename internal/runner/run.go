@@ -8,12 +8,14 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/proc"
 	"ralph-loop/state"
 )
 
@@ -38,6 +40,9 @@ type Run struct {
 	ending string
 	exit   int
 	faulty bool
+	// driving is true while passes run, and tells the goroutine of Ctrl-Z that it may use the other fields.
+	driving atomic.Bool
+	awake   stayAwake
 
 	// mutex guards the rest, which passes under way share.
 	mutex sync.Mutex
@@ -47,6 +52,8 @@ type Run struct {
 	// unrecorded is what has been used that the state does not show yet.
 	unrecorded loop.Usage
 	active     []*activeJob
+	// discounted is how much of the time spent suspended has been taken off the loop's clock.
+	discounted time.Duration
 }
 
 // errEnded stops the passes once a decision has stopped the loop.
@@ -77,7 +84,7 @@ func OnSignal() (context.Context, func()) {
 // Drive runs passes on a loop that has just started or resumed, until the loop stops. It announces
 // why, and returns the exit status. passes returns only with an error, and leaves no pass under way.
 func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes func(context.Context) error) int {
-	r.loopID, r.seen = s.ID, s
+	r.loopID, r.seen, r.discounted = s.ID, s, proc.Suspended()
 	r.watcher = state.At(r.Store.Root)
 	ctx, r.halt = context.WithCancelCause(ctx)
 	defer r.halt(nil)
@@ -85,9 +92,14 @@ func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes fun
 
 	err := r.prepare(s)
 	if err == nil {
+		r.awake.hold(r.Display)
+		defer r.awake.letGo(true)
+		forgetSuspension(r.Store)
+		r.driving.Store(true)
 		var watching sync.WaitGroup
 		watching.Go(func() { r.supervise(ctx) })
 		err = passes(ctx)
+		r.driving.Store(false)
 		r.halt(err)
 		watching.Wait()
 		err = context.Cause(ctx)

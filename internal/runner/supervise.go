@@ -93,27 +93,27 @@ func (r *Run) workers() (all []loop.Worker) {
 
 // record writes the time, the usage and the status. What fails now is written with the next.
 func (r *Run) record() {
-	written := false
+	written, discounted := false, r.discounted
 	s, err := r.watcher.Update(func(change *state.Change) error {
 		written = r.drives(change.State)
 		if !written {
 			return state.Unchanged
 		}
-		change.Tick(time.Now())
+		discounted = r.tick(&change.State)
 		change.Meter.Used = change.Meter.Used.Plus(r.unrecorded)
 		change.Status, change.Reason = r.activeStatus()
 		change.Workers = r.workers()
 		return nil
 	})
 	if err == nil && written {
-		r.seen, r.unrecorded = s, loop.Usage{}
+		r.seen, r.unrecorded, r.discounted = s, loop.Usage{}, discounted
 	}
 }
 
 // upToDate is the loop with all that has been used so far.
 func (r *Run) upToDate() loop.State {
 	s := r.seen
-	s.Tick(time.Now())
+	r.tick(&s)
 	s.Meter.Used = s.Meter.Used.Plus(r.unrecorded)
 	return s
 }

@@ -12,7 +12,7 @@ import (
 func Cancel(c engine.Caller) (message string, err error) {
 	var said strings.Builder
 	untidy := tidyKilledRun(c.Store(), &Display{kept: &said})
-	message, err = engine.Cancel(c)
+	message, err = Stop(c, engine.Cancel)
 	return said.String() + message, errors.Join(err, untidy)
 }
 

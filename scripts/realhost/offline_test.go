@@ -22,6 +22,8 @@ func offlineEnvironment(home, temp, url string) []string {
 	env := []string{
 		"HOME=" + home, "TMPDIR=" + temp, "TMUX_TMPDIR=" + temp,
 		"PATH=" + strings.Join(append(path, "/usr/bin", "/bin"), ":"),
+		// A network namespace does not hide the machine's bus from systemd-inhibit.
+		"DBUS_SYSTEM_BUS_ADDRESS=unix:path=" + filepath.Join(temp, "no-bus"),
 		"LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/bash",
 		"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude"), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"ANTHROPIC_API_KEY=" + scriptedKey, "ANTHROPIC_BASE_URL=" + url,
