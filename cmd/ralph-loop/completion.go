@@ -68,6 +68,9 @@ func (c command) words() (words []string) {
 	return words
 }
 
+// isList reports whether a flag takes several of its choices, with commas between.
+func isList(flag options.Flag) bool { return strings.Contains(flag.Value, ",") }
+
 // choices is words, for a flag's value.
 func choices(flag options.Flag) []string {
 	switch flag.Name {

@@ -14,8 +14,11 @@ func bashCompletion(commands []command) string {
 		var flags []string
 		for _, flag := range c.flags() {
 			flags = append(flags, "--"+flag.Name)
-			if values := choices(flag); values != nil {
-				fmt.Fprintf(&cases, "    %s:--%s:*) words='%s' ;;\n", c.name, flag.Name, strings.Join(values, " "))
+			if values := strings.Join(choices(flag), " "); isList(flag) {
+				fmt.Fprintf(&cases, "    %s:--%s:*) words='%s' head=${word%%\"${word##*,}\"} ;;\n",
+					c.name, flag.Name, values)
+			} else if values != "" {
+				fmt.Fprintf(&cases, "    %s:--%s:*) words='%s' ;;\n", c.name, flag.Name, values)
 			}
 		}
 		fmt.Fprintf(&cases, "    %s:*:-*) words='%s' ;;\n", c.name, strings.Join(flags, " "))
@@ -25,7 +28,7 @@ func bashCompletion(commands []command) string {
 		names = append(names, c.name)
 	}
 	return `_ralph_loop() {
-  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} words=
+  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} words= head=
   COMPREPLY=()
   # What follows -- is the host's.
   [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]] && return
@@ -35,7 +38,7 @@ func bashCompletion(commands []command) string {
   case ${COMP_WORDS[1]}:$before:$word in
 ` + cases.String() + `  esac
   ((COMP_CWORD == 1)) && words='` + strings.Join(names, " ") + `'
-  COMPREPLY=($(compgen -W "$words" -- "$word"))
+  COMPREPLY=($(compgen -P "$head" -W "$words" -- "${word#"$head"}"))
 }
 complete -o default -F _ralph_loop ralph-loop`
 }
@@ -55,8 +58,11 @@ func zshCompletion(commands []command) string {
 		for _, flag := range c.flags() {
 			spec := "--" + flag.Name + "[" + escaped(flag.Help) + "]"
 			if flag.Value != "" {
-				spec = "--" + flag.Name + "=[" + escaped(flag.Help) + "]:" + escaped(flag.Value) + ":" +
-					action(choices(flag))
+				values := action(choices(flag))
+				if isList(flag) {
+					values = "_sequence compadd - " + strings.Join(choices(flag), " ")
+				}
+				spec = "--" + flag.Name + "=[" + escaped(flag.Help) + "]:" + escaped(flag.Value) + ":" + values
 			}
 			if flag.Repeats {
 				spec = "*" + spec
@@ -100,7 +106,9 @@ end
 		}
 		for _, flag := range c.flags() {
 			rest := "-l " + flag.Name + " -d " + text.ShellWord(flag.Help)
-			if values := choices(flag); values != nil {
+			if values := choices(flag); isList(flag) {
+				rest += ` -x -a '(__fish_complete_list , "string split : ` + strings.Join(values, ":") + `")'`
+			} else if values != nil {
 				rest += " -x -a '" + strings.Join(values, " ") + "'"
 			} else if flag.Value != "" {
 				rest += " -r"

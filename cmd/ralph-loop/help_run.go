@@ -11,6 +11,9 @@ permissions: grant what the task needs after "--", or in the settings (see ralph
 --branch NAME works on that branch and commits what is accepted; auto names it for you. --worktree
 does that in a worktree of its own, so you can keep working. Nothing is pushed.
 
+--host claude,codex is an order of preference: while one is rate-limited or out of credit, the next
+takes the passes. What follows "--" is for the first; the others have their args from the settings.
+
 Examples:
   ralph-loop run "Fix the tests" --verify "make test" -- --permission-mode acceptEdits
   ralph-loop run --prd --parallel 4 --host codex -- --sandbox workspace-write

@@ -27,6 +27,8 @@ type unattended struct {
 	request options.Request
 	caller  engine.Caller
 	runner  runner.Run
+	// firstHost is the first in the order that is installed.
+	firstHost string
 	// merging is set by merge, and shards are the results that it takes in.
 	merging bool
 	shards  []runner.Shard
@@ -155,10 +157,10 @@ func (u *unattended) drive() error {
 		}
 	}
 
-	u.caller.Owner = loop.Owner{Runner: true, Host: r.Host}
+	u.caller.Owner = loop.Owner{Runner: true, Host: u.firstHost}
 	u.caller.Traits, u.caller.Narrow = nil, u.narrow
 	if r.HasAgent() {
-		u.caller.Traits = new(r.Traits())
+		u.caller.Traits = new(r.LeastTraits())
 	}
 	started, err := engine.Begin(ctx, u.caller, u.request)
 	if errors.Is(err, errNoShare) {
@@ -205,7 +207,7 @@ func (u *unattended) choose(before loop.State) (err error) {
 	if u.merging {
 		r.Parallel = 1
 	}
-	lastHost := r.Host
+	lastHosts := r.Hosts()
 	if err := r.Take(u.request); err != nil {
 		return usageError{u.request.Saved.Explain(err)}
 	}
@@ -226,12 +228,16 @@ func (u *unattended) choose(before loop.State) (err error) {
 	if err != nil || !r.HasAgent() {
 		return err
 	}
-	if saved := &u.request.Saved; r.Host != lastHost {
-		if entry, taken := r.TakeHostArgs(*saved); taken {
-			saved.Origins = append(saved.Origins, entry.File+": "+entry.Name)
-		}
+	saved := &u.request.Saved
+	for _, entry := range r.TakeHostArgs(u.request, lastHosts) {
+		saved.Origins = append(saved.Origins, entry.File+": "+entry.Name)
 	}
-	return u.request.Saved.Explain(r.Check())
+	installed, err := r.Installed()
+	if err != nil {
+		return saved.Explain(err)
+	}
+	u.firstHost = installed[0].Host
+	return nil
 }
 
 // narrow ties the options to a new loop, and fits its terms to parallel work.

@@ -39,7 +39,7 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	evidence := loop.Evidence{
 		Reply: reply.Read(input.Message, s.Terms), Used: input.Used, Message: input.Message,
 		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings, NoAgent: input.NoAgent,
-		Steps: input.Steps,
+		Steps: input.Steps, Host: input.Host,
 	}
 	if input.Reply != nil {
 		evidence.Reply = *input.Reply

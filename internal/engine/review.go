@@ -21,8 +21,8 @@ import (
 // Patience lets a runner wait out a reviewer's rate limit. A hook cannot, and has the zero value.
 type Patience struct {
 	MaxWait time.Duration
-	// Retry returns nil once it is time to try again, or the error that stops the run.
-	Retry func(ctx context.Context, reviewer string, failure host.Failure) error
+	// Retry returns the host to try once it is time to, or the error that stops the run.
+	Retry func(ctx context.Context, reviewer string, failure host.Failure) (string, error)
 }
 
 // reviewerOf is the loop's reviewer, with its own host filled in.
@@ -78,7 +78,7 @@ func secondOpinion(ctx context.Context, store *state.Store, s loop.State, eviden
 		result, failure := review.Run(ctx, reviewer, store.Root, material, s.Terms.Timeout(), input.Patience.MaxWait)
 		used = used.Plus(result.Used)
 		if failure != nil && input.Patience.Retry != nil && !failure.SpendsPass() {
-			if err := input.Patience.Retry(ctx, reviewer.Host, *failure); err != nil {
+			if reviewer.Host, err = input.Patience.Retry(ctx, reviewer.Host, *failure); err != nil {
 				return nil, err
 			}
 			continue

@@ -243,6 +243,7 @@ func (j *judgement) withObstacles(reason string) string {
 func (j *judgement) recordPass(decision Status, reason string) Record {
 	record, evidence, reply := j.record, j.evidence, j.evidence.Reply
 	record.Loop, record.Pass, record.At = j.ID, j.Pass, evidence.Now.UTC()
+	record.Host = evidence.Host
 	record.TreeBefore, record.TreeAfter = j.Progress.Tree, evidence.Checkpoint.Tree
 	if before, after := j.Progress.Last.Head, evidence.Checkpoint.Head; after != before && evidence.Rejected == "" {
 		record.HeadBefore, record.HeadAfter = before, after

@@ -9,7 +9,8 @@ type Evidence struct {
 	Checks []Check
 	// CheckedIn is the copy of the project that they ran in, if they did.
 	CheckedIn string
-	// Worker and Began are as in Record.
+	// Host, Worker and Began are as in Record.
+	Host   string
 	Worker int
 	Began  time.Time
 	// Used is what the pass spent that the meter has not counted yet. Own is as in Record.

@@ -1,6 +1,7 @@
 package options
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,9 @@ import (
 // Unattended says how `run` drives a loop's passes.
 type Unattended struct {
 	agent.Program
-	KeepContext bool `json:"KeepContext"`
+	// Fallbacks are the hosts that take a pass when those before them cannot.
+	Fallbacks   []agent.Program `json:"Fallbacks,omitempty"`
+	KeepContext bool            `json:"KeepContext"`
 
 	MaxWait     time.Duration `json:"MaxWait"`
 	IdleTimeout time.Duration `json:"IdleTimeout"`
@@ -47,18 +50,49 @@ func (u Unattended) Contradiction() error {
 	return nil
 }
 
-// choose makes a program the agent. Another agent's arguments would not fit it.
-func (u *Unattended) choose(program agent.Program) {
-	if u.Host != program.Host || u.Command != program.Command {
-		u.Program = program
-	}
+// Programs returns a new list of the agents, in the order of preference.
+func (u Unattended) Programs() []agent.Program {
+	return append([]agent.Program{u.Program}, u.Fallbacks...)
 }
 
-func setHost(r *Request, name string) error {
-	if !slices.Contains(hosts.Names(), name) {
-		return complaint{"is no host", "Choose " + hosts.Choices() + ", or use --agent-cmd"}
+// Hosts names those of them that are hosts.
+func (u Unattended) Hosts() (names []string) {
+	for _, program := range u.Programs() {
+		if program.Host != "" {
+			names = append(names, program.Host)
+		}
 	}
-	r.Run.choose(agent.Program{Host: name})
+	return names
+}
+
+// choose makes these programs the agents. One that was there before keeps its arguments, which would fit no other.
+func (u *Unattended) choose(programs ...agent.Program) {
+	for _, before := range u.Programs() {
+		for i, program := range programs {
+			if program.Host == before.Host && program.Command == before.Command {
+				programs[i] = before
+			}
+		}
+	}
+	u.Program, u.Fallbacks = programs[0], append([]agent.Program(nil), programs[1:]...)
+}
+
+func setHost(r *Request, list string) error {
+	var programs []agent.Program
+	for name := range strings.SplitSeq(list, ",") {
+		name = strings.TrimSpace(name)
+		hint := "Choose " + hosts.Choices() + ", or use --agent-cmd"
+		switch known := slices.Contains(hosts.Names(), name); {
+		case !known && strings.Contains(list, ","):
+			return complaint{fmt.Sprintf("has %.60q, which is no host", name), hint}
+		case !known:
+			return complaint{"is no host", hint}
+		case slices.ContainsFunc(programs, func(p agent.Program) bool { return p.Host == name }):
+			return complaint{"names " + name + " twice", "Name each host once, in the order of preference"}
+		}
+		programs = append(programs, agent.Program{Host: name})
+	}
+	r.Run.choose(programs...)
 	return nil
 }
 

@@ -224,7 +224,7 @@ func safetyFlags() []option {
 
 func runFlags() []option {
 	return []option{
-		{name: "host", value: "H", help: hosts.Choices() + " (default: the first on PATH)", set: setHost},
+		{name: "host", value: "H[,H]", help: hosts.Choices() + " (default: the first on PATH)", set: setHost},
 		{name: "agent-cmd", value: command, help: "any command that reads the prompt on stdin and prints the reply",
 			set: setAgentCommand},
 		{name: "keep-context", help: "continue one conversation",

@@ -27,6 +27,8 @@ type Display struct {
 	out, errors *os.File
 	screen      *report.Screen
 	asJSON      bool
+	// namesHosts is for a run with several.
+	namesHosts bool
 
 	mutex sync.Mutex
 	// view and records are as of the last pass, and activity is what the runner itself is doing.
@@ -77,10 +79,19 @@ func (d *Display) unlessLive(line string) string {
 
 type fields = map[string]any
 
-func (j agentJob) fields() fields { return fields{"pass": j.Pass, "item": j.Item} }
+func (j agentJob) fields() fields {
+	if j.Host != "" {
+		return fields{"pass": j.Pass, "item": j.Item, "host": j.Host}
+	}
+	return fields{"pass": j.Pass, "item": j.Item}
+}
 
 func (j agentJob) label() string {
-	return strings.TrimSpace("pass " + strconv.Itoa(j.Pass) + " " + j.Item)
+	label := strings.TrimSpace("pass " + strconv.Itoa(j.Pass) + " " + j.Item)
+	if j.Host != "" {
+		label += " (" + j.Host + ")"
+	}
+	return label
 }
 
 // Note tells the user something that belongs to no other event.
@@ -111,6 +122,14 @@ func (d *Display) waits(job agentJob, failure host.Failure) {
 		details["until"] = failure.Reset.UTC()
 	}
 	d.emit("wait", job.label()+": "+countdown(failure)+"; no pass is spent", job.fields(), details)
+}
+
+func (d *Display) handedOver(job agentJob, from, to string, failure host.Failure) {
+	cause := from + " met " + failure.String()
+	if time.Until(failure.Reset) > 0 {
+		cause += " until " + clockTime(failure.Reset)
+	}
+	d.Note(job.label() + ": " + cause + ", so " + to + " takes over; no pass is spent")
 }
 
 func countdown(failure host.Failure) string {
@@ -147,7 +166,11 @@ func (d *Display) judged(view loop.View, result engine.Result, parallel bool) {
 	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)
 	d.mutex.Unlock()
 
-	line := agentJob{Pass: record.Pass, Item: record.Item}.label() + ": " + record.Decision.Label() + ": "
+	job := agentJob{Pass: record.Pass, Item: record.Item}
+	if d.namesHosts {
+		job.Host = record.Host
+	}
+	line := job.label() + ": " + record.Decision.Label() + ": "
 	switch {
 	case result.Refused:
 		line += "promise refused: "

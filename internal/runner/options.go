@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"ralph-loop/internal/agent"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/options"
@@ -15,38 +17,51 @@ import (
 // Options say how a loop's passes are run. They are remembered outside the work tree, since they hold commands.
 type Options struct {
 	options.Unattended
-	// Conversation is the one that KeepContext continues.
-	Conversation host.Conversation `json:"Conversation"`
-	// approved are the options that come from settings which the user has approved.
-	approved options.Unattended
+	// Conversation is the one that KeepContext continues, in ConversationHost alone.
+	Conversation     host.Conversation `json:"Conversation"`
+	ConversationHost string            `json:"ConversationHost,omitempty"`
+	// approved are the options that come from settings which the user has approved, and approvedArgs each host's.
+	approved     options.Unattended
+	approvedArgs map[string][]string
 }
 
 // Take puts a request's options over its settings, and those over these. A resume keeps the agent that it has.
 func (o *Options) Take(request options.Request) error {
-	before := o.Program
+	// Release 0.1.0 had one host, and did not name it again.
+	o.ConversationHost = cmp.Or(o.ConversationHost, o.Host)
 	lower := options.Request{Run: o.Unattended}
 	if !request.Resume || o.Host+o.Command == "" {
 		lower = request.Saved.Layer().Over(lower)
 		o.approved = request.Saved.Approved().Layer().Run
 	}
 	o.Unattended = request.Over(lower).Run
-	if !o.KeepContext || o.Host != before.Host {
-		o.Conversation = host.Conversation{}
+	if !o.KeepContext || !slices.Contains(o.Hosts(), o.ConversationHost) {
+		o.Conversation, o.ConversationHost = host.Conversation{}, ""
 	}
 	return o.Contradiction()
 }
 
-// TakeHostArgs gives the host its saved arguments, unless it has some. It returns their entry, if it did.
-func (o *Options) TakeHostArgs(saved options.Saved) (entry options.Entry, taken bool) {
-	entry = saved.HostArgs[o.Host]
-	if o.Args != nil || len(entry.Values) == 0 {
-		return entry, false
+// TakeHostArgs gives their saved arguments to the hosts that are not among known, and returns the entries that it
+// took. What follows "--" is the first host's. The others have only the settings, so --host reads theirs again.
+func (o *Options) TakeHostArgs(request options.Request, known []string) (taken []options.Entry) {
+	o.approvedArgs = map[string][]string{}
+	take := func(program *agent.Program) {
+		if entry := request.Saved.HostArgs[program.Host]; len(entry.Values) > 0 {
+			program.Args, taken = entry.Values, append(taken, entry)
+			if entry.Approved {
+				o.approvedArgs[program.Host] = entry.Values
+			}
+		}
 	}
-	o.Args = entry.Values
-	if entry.Approved {
-		o.approved.Args = entry.Values
+	if o.Args == nil && !slices.Contains(known, o.Host) {
+		take(&o.Program)
 	}
-	return entry, true
+	for i, program := range o.Fallbacks {
+		if request.Given("host") || !slices.Contains(known, program.Host) {
+			take(&o.Fallbacks[i])
+		}
+	}
+	return taken
 }
 
 type remembered struct {
@@ -91,9 +106,13 @@ func (r *Run) write(name, loopID string) error {
 		if o.Setup != o.approved.Setup {
 			o.Setup = ""
 		}
-		if !slices.Equal(o.Args, o.approved.Args) {
-			o.Args = nil
+		programs := o.Programs()
+		for i, program := range programs {
+			if !slices.Equal(program.Args, o.approvedArgs[program.Host]) {
+				programs[i].Args = nil
+			}
 		}
+		o.Program, o.Fallbacks = programs[0], programs[1:]
 	}
 	folder, err := r.Store.RunnerFolder()
 	if err != nil {

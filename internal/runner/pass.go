@@ -20,8 +20,8 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 		input.Warnings = append(input.Warnings, "the agent was stopped by "+turn.Failure.String())
 	}
 	if turn.Unguarded {
-		input.Warnings = append(input.Warnings,
-			r.Traits().Title+" did not accept every --deny rule; `ralph-loop install` adds a hook that enforces them")
+		input.Warnings = append(input.Warnings, turn.by.Traits().Title+
+			" did not accept every --deny rule; `ralph-loop install` adds a hook that enforces them")
 	}
 	if len(turn.Denied) > 0 {
 		input.Warnings = append(input.Warnings, r.denial(turn).Reason)
@@ -30,7 +30,7 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 		r.Display.doing("running the checks")
 		defer r.Display.doing("")
 	}
-	input.Patience = r.patience(s)
+	input.Host, input.Patience = turn.by.Host, r.patience(s)
 	evidence, err := engine.Gather(ctx, r.Store, s, input)
 	evidence.DeniedWithNoChanges = turn.deniedWithNoChanges()
 	evidence.Prompt, evidence.Message = turn.prompt, turn.Message
@@ -41,7 +41,12 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 }
 
 func (r *Run) denial(turn agentTurn) *haltError {
-	cause := r.Traits().Title + " denied " + loop.List(turn.Denied)
+	cause := turn.by.Traits().Title + " denied " + loop.List(turn.Denied)
+	if name := turn.by.Host; name != r.Host {
+		hint := "To allow that, add " + turn.Grant + " to args under [hosts." + name + "] in the settings, " +
+			"approve them, and give --host again when you resume"
+		return paused(text.Error(cause, hint), exitDenied)
+	}
 	return paused(text.Error(cause, "To allow that, end the command with: -- "+turn.Grant), exitDenied)
 }
 

@@ -29,10 +29,7 @@ func (r *Run) nextJob(s loop.State, dir string) (job agentJob, err error) {
 			job.Item = inHand.ID
 		}
 	}
-	if r.Conversation.ID == "" {
-		job.Prompt += notesOnPasses(store.Recent(s, passesInNotes))
-	}
-	job.Prompt += "\n"
+	job.Notes = notesOnPasses(store.Recent(s, passesInNotes))
 	if job.Task, err = engine.Task(store.Root, s.Terms); err != nil {
 		return job, err
 	}

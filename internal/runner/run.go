@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"time"
 
-	"ralph-loop/internal/agent"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
@@ -31,7 +30,7 @@ type Run struct {
 	Verbose bool
 
 	loopID string
-	agent  *agent.Agent
+	order  hostOrder
 	// halt ends every pass under way, with a cause.
 	halt context.CancelCauseFunc
 	// failures counts the passes in a row that the agent ended by crashing or hanging.
@@ -85,6 +84,7 @@ func OnSignal() (context.Context, func()) {
 // why, and returns the exit status. passes returns only with an error, and leaves no pass under way.
 func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes func(context.Context) error) int {
 	r.loopID, r.seen, r.discounted = s.ID, s, proc.Suspended()
+	r.Display.namesHosts = len(r.Fallbacks) > 0
 	r.watcher = state.At(r.Store.Root)
 	ctx, r.halt = context.WithCancelCause(ctx)
 	defer r.halt(nil)
@@ -104,10 +104,7 @@ func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes fun
 		watching.Wait()
 		err = context.Cause(ctx)
 	}
-	if r.agent != nil {
-		// What is left is a few small files in the temporary folder.
-		_ = r.agent.Close()
-	}
+	r.closeAgents()
 	return r.finish(err)
 }
 
@@ -123,21 +120,14 @@ func (r *Run) Fail(fault error) {
 // HasAgent is false for a merge that only takes in what others did.
 func (r *Run) HasAgent() bool { return r.Host+r.Command != "" }
 
-func (r *Run) prepare(s loop.State) (err error) {
+func (r *Run) prepare(s loop.State) error {
 	if r.PassTimeout == nil {
 		r.PassTimeout = new(s.Terms.PassTime())
 	}
 	if err := r.remember(); err != nil || !r.HasAgent() {
 		return err
 	}
-	if r.agent, err = agent.Open(r.Program, r.Store.Root, s.Terms.Deny); err != nil {
-		return err
-	}
-	r.Display.Note("Agent:    " + r.String())
-	for _, note := range r.agent.Notes {
-		r.Display.Note("Warning:  " + note)
-	}
-	return nil
+	return r.openAgents(s.Terms)
 }
 
 // finish records why the run stops, unless a decision or someone else has.

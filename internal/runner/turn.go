@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"ralph-loop/internal/engine"
+	"ralph-loop/internal/agent"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
 )
 
@@ -24,6 +24,10 @@ const (
 type agentJob struct {
 	Prompt, Task, Dir, Item string
 	Messages                []string
+	// Notes follow the prompt for an agent that starts with no memory.
+	Notes string
+	// Host is the one that has the job, in a run with several.
+	Host string
 	// Worker is 0 but for a parallel worker.
 	Pass, Worker int
 }
@@ -33,6 +37,7 @@ type agentTurn struct {
 	host.Result
 	// NoChanges means that the host denied tools or the time ran out, and the agent had changed nothing.
 	NoChanges bool
+	by        agent.Program
 	// prompt is what it was sent, and took how long that lasted, waits included.
 	prompt string
 	began  time.Time
@@ -44,62 +49,52 @@ func (t agentTurn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Deni
 // errSpent cuts a turn short when a budget runs out. The rules then judge what it left.
 var errSpent = errors.New("a budget is used up")
 
-// takeTurn has the agent take one turn, however many starts that needs: rate limits and outages are
-// waited out. An error means that no pass was spent and the run must stop. It may be called from
-// several goroutines.
+// takeTurn has an agent take one turn, however many starts that needs: after a rate limit or an outage the next
+// host takes it, or it is waited out. An error means that no pass was spent and the run must stop. It may be called
+// from several goroutines.
 func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 	cuttable, cut := context.WithCancelCause(ctx)
 	defer cut(nil)
 	active := r.addJob(job, cut)
 	defer r.removeJob(active)
-	began, waited := time.Now(), time.Duration(0)
-	for waits := 0; ; waits++ {
-		result := r.startAgent(cuttable, active, r.MaxWait-waited)
+	began, clock, waited := time.Now(), proc.Now(), time.Duration(0)
+	for {
+		c, err := r.nextAgent(cuttable, active, "", &waited)
+		if err != nil {
+			return agentTurn{}, err
+		}
+		r.assign(active, c)
+		started := time.Now()
+		turn := r.startAgent(cuttable, active, c, r.order.ownRetry(r.MaxWait-waited))
 		if ctx.Err() != nil {
 			return agentTurn{}, context.Cause(ctx)
 		}
-		failure := result.Failure
+		failure := turn.Failure
 		if failure.SpendsPass() {
 			if cuttable.Err() != nil && active.waiting != nil {
 				return agentTurn{}, r.outOfBudget()
 			}
-			hindered := len(result.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
-			turn := agentTurn{result, hindered && !touchedSince(job.Dir, began), job.Prompt, began, time.Since(began)}
-			return turn, r.keepConversation(result)
+			r.order.worked(c, started)
+			hindered := len(turn.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
+			turn.NoChanges = hindered && !touchedSince(job.Dir, began)
+			turn.began, turn.took = began, proc.Now().Sub(clock)
+			return turn, r.keepConversation(turn)
 		}
-		waited += result.Waited
-		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)
-		if !failure.Temporary() || wait == 0 {
-			return agentTurn{}, r.giveUp(r.Traits().Title, *failure)
+		waited += turn.Waited
+		r.observe(active, host.Progress{})
+		if err := r.whyCut(cuttable); err != nil {
+			return agentTurn{}, err
 		}
-		r.wait(cuttable, active, *failure, wait)
-		if ctx.Err() == nil && cuttable.Err() != nil {
-			return agentTurn{}, r.outOfBudget()
-		}
-		waited += wait
+		r.setHostAside(c, job, *failure, started)
 	}
 }
 
-// patience has a reviewer's rate limit or outage waited out as the agent's is.
-func (r *Run) patience(s loop.State) engine.Patience {
-	waits, waited := 0, time.Duration(0)
-	retry := func(ctx context.Context, name string, failure host.Failure) error {
-		wait := nextWait(waits, time.Until(failure.Reset), r.MaxWait-waited)
-		if !failure.Temporary() || wait == 0 {
-			return r.giveUp(strings.TrimSpace("the reviewer "+name), failure)
-		}
-		waits, waited = waits+1, waited+wait
-		cuttable, cut := context.WithCancelCause(ctx)
-		defer cut(nil)
-		active := r.addJob(agentJob{Pass: s.Pass + 1}, cut)
-		defer r.removeJob(active)
-		r.wait(cuttable, active, failure, wait)
-		if ctx.Err() == nil && cuttable.Err() != nil {
-			return r.outOfBudget()
-		}
-		return context.Cause(ctx)
+// whyCut returns the error that stops the run once a job's context has ended, or nil.
+func (r *Run) whyCut(ctx context.Context) error {
+	if errors.Is(context.Cause(ctx), errSpent) {
+		return r.outOfBudget()
 	}
-	return engine.Patience{MaxWait: r.MaxWait, Retry: retry}
+	return context.Cause(ctx)
 }
 
 // nextWait is how long to wait after some earlier waits, or 0 if that would take more time than is left.
@@ -135,33 +130,39 @@ func (r *Run) giveUp(who string, failure host.Failure) *haltError {
 	return paused(errors.New(cause+", which outlasts --max-wait "+loop.ShortDuration(r.MaxWait)), exitWaitedOut)
 }
 
-func (r *Run) startAgent(ctx context.Context, active *activeJob, maxWait time.Duration) host.Result {
+func (r *Run) startAgent(ctx context.Context, active *activeJob, c *candidate, maxWait time.Duration) agentTurn {
 	request := host.Request{
 		Prompt: active.Prompt, Task: active.Task, Dir: active.Dir, Item: active.Item, Worker: active.Worker,
-		Conversation: r.Conversation,
-		Timeout:      *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
+		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
 		Messages: active.Messages, Watch: func(progress host.Progress) { r.observe(active, progress) },
 	}
+	if r.ConversationHost == c.Host {
+		request.Conversation = r.Conversation
+	}
+	if request.Conversation.ID == "" {
+		request.Prompt += active.Notes
+	}
+	request.Prompt += "\n"
 	if r.Verbose {
 		request.Listen = func(line string) { r.Display.said(active.agentJob, line) }
 	}
-	result := r.agent.Run(ctx, request)
+	result := c.agent.Run(ctx, request)
 	if failure := result.Failure; failure != nil && request.Conversation.ID != "" && result.Usage.Tokens == 0 &&
 		(failure.Kind == host.NoStart || failure.Kind == host.Crash) {
 		r.Display.Note("The conversation cannot be continued, so a new one starts: " + failure.String())
 		r.Conversation = host.Conversation{}
-		return r.startAgent(ctx, active, maxWait)
+		return r.startAgent(ctx, active, c, maxWait)
 	}
 	r.recordUsage(active, result.Usage)
-	return result
+	return agentTurn{Result: result, by: c.Program, prompt: request.Prompt}
 }
 
-// keepConversation remembers the conversation that the next pass continues.
-func (r *Run) keepConversation(result host.Result) error {
-	if !r.KeepContext || result.Conversation == r.Conversation {
+// keepConversation remembers the conversation that the next pass continues, if that is in the same host.
+func (r *Run) keepConversation(turn agentTurn) error {
+	if !r.KeepContext || turn.Conversation == r.Conversation && turn.by.Host == r.ConversationHost {
 		return nil
 	}
-	r.Conversation = result.Conversation
+	r.Conversation, r.ConversationHost = turn.Conversation, turn.by.Host
 	return r.remember()
 }
 

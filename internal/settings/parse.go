@@ -98,7 +98,7 @@ func valuesOf(k key, flag options.Flag) (values []string, err error) {
 			values = []string{""}
 		}
 		return values, nil
-	case isList && !flag.Repeats:
+	case isList && !flag.Repeats && k.name != "host":
 		return nil, k.fault(k.name+" takes one value, not a list", "Give it "+flag.Wants)
 	case !isList:
 		list = []any{k.value}
@@ -115,6 +115,10 @@ func valuesOf(k key, flag options.Flag) (values []string, err error) {
 			return nil, k.fault(k.name+" has a value that it cannot take", "Give it "+flag.Wants)
 		}
 		values = append(values, value)
+	}
+	if !flag.Repeats {
+		// A list of hosts is one value: their order.
+		values = []string{strings.Join(values, ",")}
 	}
 	return values, nil
 }

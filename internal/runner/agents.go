@@ -1,0 +1,122 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"ralph-loop/internal/agent"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/review"
+)
+
+// Installed returns the agents that can be started, in their order. With none, the error is the first one's.
+func (o Options) Installed() ([]agent.Program, error) {
+	found := slices.DeleteFunc(o.Programs(), func(p agent.Program) bool { return p.Check() != nil })
+	if len(found) == 0 {
+		return nil, o.Check()
+	}
+	return found, nil
+}
+
+// LeastTraits are those of the agent that reports least, since a budget must be measurable on all of them.
+func (o Options) LeastTraits() host.Traits {
+	for _, program := range o.Programs() {
+		if traits := program.Traits(); !traits.Cost {
+			return traits
+		}
+	}
+	return o.Traits()
+}
+
+// openAgents prepares every agent, so that what is wrong with one is said now and not in the night.
+func (r *Run) openAgents(terms loop.Terms) error {
+	if _, err := r.Installed(); err != nil {
+		return err
+	}
+	for i, program := range r.Programs() {
+		if program.Check() != nil {
+			r.Display.Note("Warning:  " + program.Host + " is not on PATH, so this run goes without it")
+			continue
+		}
+		label := "Agent:    "
+		if len(r.order.all) > 0 {
+			label = "Then:     "
+			if reviewsItself(terms) {
+				if err := review.Installed(loop.Reviewer{Host: program.Host}, r.Store.Root); err != nil {
+					return err
+				}
+			}
+		}
+		opened, err := agent.Open(program, r.Store.Root, terms.Deny)
+		if err != nil {
+			return err
+		}
+		r.order.all = append(r.order.all, &candidate{Program: program, agent: opened})
+		r.Display.Note(label + program.String())
+		for _, note := range opened.Notes {
+			r.Display.Note("Warning:  " + note)
+		}
+		if spec, _ := hosts.Named(program.Host); i > 0 && len(program.Args) == 0 && spec.Headless.EditArgs != "" {
+			r.Display.Note("Warning:  " + program.Host + " has no args under [hosts." + program.Host +
+				"] in the settings, and may need " + spec.Headless.EditArgs + " to edit files")
+		}
+	}
+	return nil
+}
+
+// reviewsItself is true for a --review that means the host that did the pass.
+func reviewsItself(terms loop.Terms) bool {
+	return terms.Review != nil && terms.Review.Host+terms.Review.Command == ""
+}
+
+func (r *Run) closeAgents() {
+	for _, c := range r.order.all {
+		// What is left is a few small files in the temporary folder.
+		_ = c.agent.Close()
+	}
+}
+
+// nextAgent returns the first agent that is free. If none is, it waits for one, and adds that time to waited.
+func (r *Run) nextAgent(ctx context.Context, active *activeJob, role string, waited *time.Duration) (
+	*candidate, error,
+) {
+	next := r.order.choose(time.Now(), r.MaxWait-*waited)
+	if next.obstacle == nil {
+		return next.candidate, nil
+	}
+	if next.wait == 0 {
+		return nil, r.giveUp(role+next.Traits().Title, *next.obstacle)
+	}
+	r.assign(active, next.candidate)
+	r.wait(ctx, active, *next.obstacle, next.wait)
+	*waited += next.wait
+	if ctx.Err() != nil {
+		return nil, r.whyCut(ctx)
+	}
+	// Another worker may have learnt more meanwhile.
+	now := r.order.choose(time.Now(), r.MaxWait-*waited)
+	if now.obstacle == nil {
+		return now.candidate, nil
+	}
+	return next.candidate, nil
+}
+
+// assign has a job's output name its host, where there are several.
+func (r *Run) assign(active *activeJob, c *candidate) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if len(r.Fallbacks) > 0 {
+		active.Host = c.Host
+	}
+}
+
+// setHostAside takes a host out of use after a failure that spent no pass, and says who takes over, if one can.
+func (r *Run) setHostAside(c *candidate, pass agentJob, failure host.Failure, began time.Time) {
+	r.order.failed(c, failure, began, time.Now())
+	if next := r.order.choose(time.Now(), 0); next.obstacle == nil {
+		r.Display.handedOver(pass, c.Traits().Title, next.Traits().Title, failure)
+	}
+}
