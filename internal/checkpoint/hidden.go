@@ -47,7 +47,8 @@ func (r *Repo) hiddenFiles() (names []string, err error) {
 		return nil, nil
 	}
 	lines, err := git.In(r.onDisk("")).List("ls-files", "-z", "-v")
-	if err == nil && !slices.ContainsFunc(lines, func(line string) bool { return strings.ContainsAny(line[:1], "hsS") }) {
+	hasBit := func(line string) bool { return strings.ContainsAny(line[:1], "hsS") }
+	if err == nil && !slices.ContainsFunc(lines, hasBit) {
 		// Without the note, the next call only takes longer.
 		_ = r.store.put(note, []byte(version))
 	}

@@ -11,7 +11,8 @@ import (
 
 // workers draws who worked on what and when, with a lane for each worker of a parallel run.
 func (p *page) workers(records []loop.Record) {
-	worked := slices.DeleteFunc(slices.Clone(records), func(r loop.Record) bool { return r.Worker == 0 || r.Own == nil })
+	byNoWorker := func(r loop.Record) bool { return r.Worker == 0 || r.Own == nil }
+	worked := slices.DeleteFunc(slices.Clone(records), byNoWorker)
 	if len(worked) == 0 {
 		return
 	}

@@ -169,12 +169,12 @@ func (l *labelled) pass(records []loop.Record, at int) {
 	l.add("So far", strings.Join(spending(record.Used, record.Left), ", "))
 }
 
-// whoDid names the worker of a pass.
+// whoDid names the host and the worker of a pass.
 func whoDid(record loop.Record) string {
 	if record.Worker == 0 {
-		return ""
+		return record.Host
 	}
-	return "worker " + strconv.Itoa(record.Worker)
+	return joined(" ", record.Host, "worker "+strconv.Itoa(record.Worker))
 }
 
 func firstFiles(record loop.Record) string {

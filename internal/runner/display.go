@@ -80,14 +80,22 @@ func (d *Display) unlessLive(line string) string {
 type fields = map[string]any
 
 func (j agentJob) fields() fields {
+	all := fields{"pass": j.Pass, "item": j.Item}
 	if j.Host != "" {
-		return fields{"pass": j.Pass, "item": j.Item, "host": j.Host}
+		all["host"] = j.Host
 	}
-	return fields{"pass": j.Pass, "item": j.Item}
+	if j.Worker > 0 {
+		all["worker"] = j.Worker
+	}
+	return all
 }
 
 func (j agentJob) label() string {
 	label := strings.TrimSpace("pass " + strconv.Itoa(j.Pass) + " " + j.Item)
+	if j.Worker > 0 {
+		// Which pass it is depends on when it finishes.
+		label = strings.TrimSpace("worker " + strconv.Itoa(j.Worker) + " " + j.Item)
+	}
 	if j.Host != "" {
 		label += " (" + j.Host + ")"
 	}

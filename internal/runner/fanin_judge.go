@@ -9,6 +9,7 @@ import (
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // judge makes a finished attempt a pass: it merges the work, has it checked, and takes it back if it does not hold.
@@ -41,7 +42,11 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	prepared := f.preparedTree(s, m, &input)
 	var evidence loop.Evidence
 	f.unlocked(func() { evidence, err = f.run.gather(ctx, s, input, a.turn) })
-	evidence.Worker, evidence.Began = a.Worker, a.turn.began
+	evidence.Host = text.OneLine(a.Host, 40)
+	if !a.turn.began.IsZero() {
+		// An attempt from before a kill, or from a shard, has no time to draw.
+		evidence.Worker, evidence.Began = a.Worker, a.turn.began
+	}
 	if len(evidence.Checks) > 0 {
 		err = cmp.Or(err, f.noteCheckOutput(before), f.workLog.save())
 	}

@@ -104,7 +104,7 @@ func (w *worker) work(ctx context.Context) (err error) {
 	if w.turn, err = w.fanIn.run.takeTurn(ctx, w.job); err != nil {
 		return err
 	}
-	w.Reply = reply.Read(w.turn.Message, w.terms)
+	w.Reply, w.Host = reply.Read(w.turn.Message, w.terms), w.turn.by.Host
 	w.fanIn.shared.readEdits(&w.attempt, w.copies, w.board, w.source)
 	if w.movedPlan != "" {
 		w.fanIn.note("The plan is not moved to " + w.movedPlan + ", since the other workers still need it.")

@@ -47,6 +47,8 @@ type attempt struct {
 
 	// Worker is the number of the one that made it, from 1.
 	Worker int `json:"worker,omitempty"`
+	// Host is the one that did the work, for the record of an attempt that another process judges.
+	Host string `json:"host,omitempty"`
 
 	turn agentTurn
 	// notesInOrder become the work log's Notes once the attempt's are in the file to stay.
