@@ -42,7 +42,7 @@ func (h *handler) stop() (answer host.Answer, err error) {
 		}
 	}
 	s := h.Loop
-	if s.Owner.Repeats(h.owner()) && time.Since(s.Clock.Updated) < duplicateWindow {
+	if h.repeats(s) {
 		return host.Answer{}, nil
 	}
 	answer, err = h.endPass(s, h.host.Inspect(h.event, s.Owner.Position))
@@ -55,6 +55,11 @@ func (h *handler) stop() (answer host.Answer, err error) {
 	return answer, err
 }
 
+// repeats reports whether another registration has brought this stop already.
+func (h *handler) repeats(s loop.State) bool {
+	return s.Owner.Repeats(h.owner()) && time.Since(s.Clock.Updated) < duplicateWindow
+}
+
 func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 	switch {
 	case holdsCancel(ended):
@@ -62,9 +67,15 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 	case ended.Halted != "":
 		return h.end(s, loop.Paused, ended.Halted, nil)
 	case h.event.Subagents > 0:
-		return h.wait(s)
+		return h.waitForSubagents(s)
+	case len(s.Progress.Waits.Open(slices.Concat(h.event.Background, ended.News))) > 0:
+		return h.holdOrJudge(s, ended)
 	}
+	return h.judge(s, ended, nil)
+}
 
+// judge runs the pass's checks and records it. outlasted is as in loop.Evidence.
+func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Background) (host.Answer, error) {
 	ctx := context.Background()
 	if s.WatchesTree() {
 		release, err := engine.Hold(h.Store, s)
@@ -93,6 +104,7 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 		return h.end(s, loop.Paused, "it was interrupted while its checks ran", unheard)
 	}
 
+	evidence.Outlasted = outlasted
 	var unmeasured error
 	// prompted is the loop as the next prompt shows it. A tell may come while --on-pass runs.
 	var prompted loop.State
@@ -210,23 +222,4 @@ func (h *handler) end(s loop.State, status loop.Status, reason string, adjust ad
 		},
 	})
 	return host.Answer{Notice: message}, err
-}
-
-// wait releases the agent without spending a pass. The host starts a new turn when a subagent finishes.
-func (h *handler) wait(s loop.State) (host.Answer, error) {
-	reason := loop.Count(h.event.Subagents, "background subagent") + " still at work"
-	_, err := h.Store.Update(func(change *state.Change) error {
-		if change.ID != s.ID || !change.Status.Active() {
-			return engine.ErrOvertaken
-		}
-		owner := h.owner()
-		owner.Position = change.Owner.Position
-		change.Owner = owner
-		change.Status, change.Reason = loop.Waiting, reason
-		return nil
-	})
-	if err != nil {
-		return host.Answer{}, err
-	}
-	return host.Answer{Notice: "ralph-loop: waiting, with " + reason + "; no pass is spent."}, nil
 }

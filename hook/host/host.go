@@ -21,6 +21,8 @@ type (
 	Kind = host.Kind
 	// Pass is what a host knows about the pass that has just ended.
 	Pass = host.Pass
+	// Background is a command that the agent left running, or the host's news that one has ended.
+	Background = loop.Background
 	// Usage is what Host.Meter counts: tokens, cost and tool calls.
 	Usage = loop.Usage
 	// Answer is the loop's reply to an event.

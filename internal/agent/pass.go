@@ -33,18 +33,22 @@ const timerStep = 50 * time.Millisecond
 type running struct {
 	host.Request
 	reader host.Reader
+	began  time.Time
 
 	sync.Mutex
 	host.Report
 	shown          host.Progress
 	reply, stderr  host.Ends
 	worked, silent time.Duration
+	linger         linger
+	// dismissed means that we ended a host that stayed after its answer.
+	dismissed bool
 }
 
 // Run runs a pass to its end, or to ctx's. Either way no process of it is left.
 func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	r := &running{Request: pass, reply: host.Ends{Keep: host.ReplyEdge}, stderr: host.Ends{Keep: 4 << 10}}
-	r.Report.Conversation = pass.Conversation
+	r.Report.Conversation, r.began = pass.Conversation, time.Now()
 	cmd := proc.Shell(a.program.Command)
 	events, diagnostics := &host.Stream{Line: r.event}, &host.Stream{Line: r.diagnostic}
 	cmd.Stdout, cmd.Stderr = &listener{r, &r.reply}, &listener{r, &r.stderr}
@@ -80,6 +84,8 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 		r.conclude(0, errors.New("it ended with no result"))
 	case failed:
 		r.conclude(exit.ExitCode(), exit)
+	case r.dismissed:
+		r.conclude(0, err)
 	case errors.Is(err, timed.Err()):
 		r.Message, r.Failure = "", timeout
 	default:
@@ -104,6 +110,9 @@ func (l *listener) Write(output []byte) (int, error) {
 func (r *running) event(line []byte) {
 	if json.Valid(line) {
 		r.reader.Event(gjson.ParseBytes(line))
+		if !r.Answered {
+			r.linger = linger{}
+		}
 		r.show()
 	}
 }
@@ -116,23 +125,24 @@ func (r *running) diagnostic(line []byte) {
 }
 
 func (r *running) show() {
-	now := host.Progress{Tool: r.Tool, Usage: r.Usage, Retry: r.Retry}
+	now := host.Progress{Tool: r.Tool, Usage: r.Usage, Retry: cmp.Or(r.Retry, r.linger.wait)}
 	if now != r.shown && r.Watch != nil {
 		r.shown = now
 		r.Watch(now)
 	}
 }
 
-// time returns the limit that ran out, or nil when ctx ends first.
+// time returns the limit that ran out, or nil when ctx ends first or the host is dismissed.
 func (r *running) time(ctx context.Context) *host.Failure {
 	ticker := time.NewTicker(timerStep)
 	defer ticker.Stop()
-	for last := time.Now(); ; {
+	for last := proc.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return nil
-		case now := <-ticker.C:
-			if expired := r.advance(now.Sub(last)); expired != nil {
+		case <-ticker.C:
+			now := proc.Now()
+			if expired := r.advance(now.Sub(last)); expired != nil || r.dismissed {
 				return expired
 			}
 			last = now
@@ -152,15 +162,20 @@ func (r *running) advance(step time.Duration) *host.Failure {
 	}
 	r.worked, r.silent, r.Waited = r.worked+step, r.silent+step, 0
 	switch {
-	case r.Timeout > 0 && r.worked >= r.Timeout:
+	case r.Answered:
+		r.dismissed = !r.lingers(step)
+	case r.overtime():
 		return host.NewFailure(host.Overtime, "still running after "+loop.ShortDuration(r.Timeout))
-	case r.IdleTimeout > 0 && r.silent >= r.IdleTimeout:
+	case r.idle():
 		return host.NewFailure(host.Idle, "no output for "+loop.ShortDuration(r.IdleTimeout))
 	}
 	return nil
 }
 
-// conclude judges a pass whose process ended by itself.
+func (r *running) overtime() bool { return r.Timeout > 0 && r.worked >= r.Timeout }
+func (r *running) idle() bool     { return r.IdleTimeout > 0 && r.silent >= r.IdleTimeout }
+
+// conclude judges a pass whose process ended by itself, or after its answer.
 func (r *running) conclude(status int, ending error) {
 	kind := host.Crash
 	if r.reader != nil {

@@ -10,8 +10,8 @@ import (
 	"ralph-loop/state"
 )
 
-// watchInterval keeps a cancel's effect well within a second.
-const watchInterval = 100 * time.Millisecond
+// WatchInterval keeps a cancel's effect well within a second.
+const WatchInterval = 100 * time.Millisecond
 
 // ErrOvertaken means that the loop was stopped, replaced or advanced by someone else meanwhile.
 var ErrOvertaken = errors.New("the loop has moved on")
@@ -19,7 +19,7 @@ var ErrOvertaken = errors.New("the loop has moved on")
 // Hold makes the caller the only one who judges the pass under way, so that its checks never run
 // twice at once. If someone else judges it meanwhile, it returns ErrOvertaken.
 func Hold(store *state.Store, s loop.State) (release func(), err error) {
-	for deadline := time.Now().Add(s.Terms.Timeout()); ; time.Sleep(watchInterval) {
+	for deadline := time.Now().Add(s.Terms.Timeout()); ; time.Sleep(WatchInterval) {
 		release, err := store.HoldPass()
 		if now, readErr := store.Peek(); readErr == nil && !samePass(now, s) {
 			if err == nil {
@@ -37,12 +37,22 @@ func Hold(store *state.Store, s loop.State) (release func(), err error) {
 func watchPass(parent context.Context, store *state.Store, s loop.State) (context.Context, func()) {
 	watcher := state.At(store.Root)
 	return Until(parent, func() error {
-		// A file that is half written is no cancel. If it stays unreadable, the commit says so.
-		if now, err := watcher.Peek(); err == nil && !samePass(now, s) {
-			return ErrOvertaken
-		}
-		return nil
+		_, err := StillAt(watcher, s)
+		return err
 	})
+}
+
+// StillAt returns the loop as it is now, or ErrOvertaken if it has left the pass that s shows.
+func StillAt(store *state.Store, s loop.State) (loop.State, error) {
+	now, err := store.Peek()
+	if err != nil {
+		// A file that is half written is no cancel. If it stays unreadable, the commit says so.
+		return s, nil
+	}
+	if !samePass(now, s) {
+		return now, ErrOvertaken
+	}
+	return now, nil
 }
 
 // Until returns a context that ends with the first error that poll returns.
@@ -55,7 +65,7 @@ func Until(parent context.Context, poll func() error) (context.Context, func()) 
 				cancel(fmt.Errorf("internal error: %v", cause))
 			}
 		}()
-		ticker := time.NewTicker(watchInterval)
+		ticker := time.NewTicker(WatchInterval)
 		defer ticker.Stop()
 		for {
 			select {

@@ -3,6 +3,8 @@ package host
 import (
 	"strings"
 	"unicode"
+
+	"ralph-loop/internal/loop"
 )
 
 // Kind is what an event means to the loop.
@@ -63,6 +65,8 @@ type Event struct {
 	Continued bool
 	// Subagents counts the background subagents that are still running at a Stop.
 	Subagents int
+	// Background has the commands that are still running then.
+	Background []loop.Background
 	// OneShot means that the host exits at the end of this turn and cannot loop.
 	OneShot bool
 	// Estimate is set by a caller of Meter that would rather not wait for a transcript to catch up.
@@ -77,6 +81,8 @@ type Pass struct {
 	Message string
 	// Held is what the user typed that the host has not delivered yet, oldest first.
 	Held []string
+	// News is what the host has yet to tell the agent of its background work.
+	News []loop.Background
 	// BlockCap is the number of continuations in a row that the host honours without a tool call,
 	// or 0 when it has no cap or we cannot tell. UsedTool says whether this pass made one.
 	BlockCap int

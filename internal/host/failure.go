@@ -24,6 +24,8 @@ const (
 	Crash    FailureKind = "crash"
 	Idle     FailureKind = "idle_timeout"
 	Overtime FailureKind = "pass_timeout"
+	// Awaited is only ever waited out. No pass fails with it.
+	Awaited FailureKind = "background"
 )
 
 // Failure is a pass that did not end with a reply.
@@ -52,6 +54,7 @@ func (f Failure) String() string {
 		Crash:     "an error",
 		Idle:      "--idle-timeout",
 		Overtime:  "--pass-timeout",
+		Awaited:   "a background command",
 	}[f.Kind]
 	if f.Detail == "" {
 		return name

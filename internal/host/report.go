@@ -22,7 +22,7 @@ type Progress struct {
 	// Tool is the call under way, on one safe line.
 	Tool  string
 	Usage loop.Usage
-	// Retry is set while the host itself waits to try a request again.
+	// Retry is set while the host itself waits to try a request again, or for a background command.
 	Retry *Failure
 }
 
@@ -52,6 +52,9 @@ type Report struct {
 	Retry *Failure
 	// Began means that the host got as far as a conversation, and Ended that it reported the turn's end.
 	Began, Ended bool
+	// Answered means that the host has nothing left to do but wait for its Background commands, if it has any.
+	Answered   bool
+	Background []loop.Background
 	// Words, if set, is given the agent's text as it comes.
 	Words *Stream
 }

@@ -94,6 +94,7 @@ func judge(state State, evidence Evidence) Outcome {
 		j.evidence.Checks = j.Progress.settleScore(state.withMissing(evidence.Checks))
 	}
 	j.countPass()
+	j.judgeWait()
 	if evidence.Displaced != "" {
 		return j.pauseForMissingWork()
 	}

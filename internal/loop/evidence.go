@@ -62,6 +62,9 @@ type Evidence struct {
 	Merged bool
 	// DeniedWithNoChanges means that the host refused the agent's tools, and no file changed.
 	DeniedWithNoChanges bool
+	// SaysItWaits and CalledNoTool are for OnlyWaited. Outlasted has the commands that the pass was held for in vain.
+	SaysItWaits, CalledNoTool bool
+	Outlasted                 []Background
 	// Warnings are about this pass, and AtEnd are repeated at the ending.
 	Warnings, AtEnd []string
 

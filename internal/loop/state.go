@@ -137,6 +137,7 @@ type Progress struct {
 	Nested map[string]string `json:"nested,omitempty"`
 	// Broken has the checks that an item which was given up has left failing, with that item's id.
 	Broken map[string]string `json:"broken,omitempty"`
+	Waits  Waits             `json:"waits,omitzero"`
 	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
 	ChecksWrite bool `json:"checksWrite,omitempty"`
 
@@ -213,7 +214,7 @@ func (s *State) Restart(now time.Time) {
 	s.Held, s.Doubts = nil, doubtsOf(s.Doubts, s.Work.doneKeys())
 	s.Clock.PassBegan = s.Clock.Elapsed
 	s.Progress.Stalled, s.Progress.Unavailable, s.Progress.Tampered = 0, 0, 0
-	s.Progress.AtRest = false
+	s.Progress.AtRest, s.Progress.Waits.Holds = false, 0
 	s.Work.retry()
 }
 

@@ -2,12 +2,14 @@
 package claude
 
 import (
+	"cmp"
 	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/loop"
 )
 
 const (
@@ -61,7 +63,7 @@ func (adapter) Parse(payload []byte) host.Event {
 	case event.Kind != host.Tool && fields.Get("agent_id").Str != "":
 		event.Kind, event.Continued, event.Cause = host.Ignored, false, ""
 	case event.Kind == host.Stop:
-		event.Subagents = runningSubagents(fields.Get("background_tasks"))
+		event.Subagents, event.Background = running(fields.Get("background_tasks"))
 	case event.Kind == host.Prompt:
 		// For one of our commands, its UserPromptExpansion comes next.
 		prompt := fields.Get("prompt").Str
@@ -79,17 +81,21 @@ func (adapter) Parse(payload []byte) host.Event {
 	return event
 }
 
-// runningSubagents leaves out background shells: a dev server never ends, so nothing would wake the loop.
-func runningSubagents(tasks gjson.Result) int {
-	running := 0
+// running sorts the background tasks that have not ended.
+func running(tasks gjson.Result) (subagents int, commands []loop.Background) {
 	for _, task := range tasks.Array() {
-		kind, status := task.Get("type").Str, task.Get("status").Str
-		isAgent := kind == "subagent" || kind == "workflow"
-		if isAgent && (status == "running" || status == "pending" || status == "") {
-			running++
+		if status := task.Get("status").Str; status != "running" && status != "pending" && status != "" {
+			continue
+		}
+		switch id := task.Get("id").Str; task.Get("type").Str {
+		case "subagent", "workflow":
+			subagents++
+		case "shell", "monitor":
+			name := cmp.Or(task.Get("command").Str, task.Get("description").Str, id)
+			commands = append(commands, loop.Background{ID: id, Text: name})
 		}
 	}
-	return running
+	return subagents, commands
 }
 
 func isNotification(text string) bool {

@@ -61,6 +61,8 @@ type reader struct {
 	reset  time.Time
 	// hooked holds the calls that a hook refused, which no flag would allow.
 	hooked map[string]bool
+	// inTurn means that the agent is at work, and subagents that some of its own are, in the background.
+	inTurn, subagents bool
 }
 
 func (r *reader) Event(event gjson.Result) {
@@ -91,12 +93,15 @@ func (r *reader) Event(event gjson.Result) {
 	case "result":
 		r.result(event)
 	}
+	r.Answered = r.Ended && !r.inTurn && !r.subagents
 }
 
 func (r *reader) system(event gjson.Result) {
 	switch event.Get("subtype").Str {
 	case "init":
-		r.Began, r.Conversation.ID = true, event.Get("session_id").Str
+		r.Began, r.inTurn, r.Conversation.ID = true, true, event.Get("session_id").Str
+	case "background_tasks_changed":
+		r.background(event.Get("tasks"))
 	case "api_retry":
 		status := cmp.Or(int(event.Get("error_status").Int()), 503)
 		if retry := host.NewFailure(host.KindOfStatus(status), ""); retry.Temporary() {
@@ -107,6 +112,19 @@ func (r *reader) system(event gjson.Result) {
 	}
 }
 
+// background takes the whole list of tasks. Any that is no shell is left for the host to wait for.
+func (r *reader) background(tasks gjson.Result) {
+	r.Background, r.subagents = nil, false
+	for _, task := range tasks.Array() {
+		if host.ContainsAny(task.Get("task_type").Str, "bash", "shell", "monitor") {
+			command := loop.Background{ID: task.Get("task_id").Str, Text: task.Get("description").Str}
+			r.Background = append(r.Background, command)
+		} else {
+			r.subagents = true
+		}
+	}
+}
+
 func (r *reader) denied(call gjson.Result) {
 	r.Deny(call.Get("tool_name").Str, "")
 	r.Grant = `--allowedTools "` + strings.Join(r.Denied, ",") + `"`
@@ -114,10 +132,12 @@ func (r *reader) denied(call gjson.Result) {
 
 func (r *reader) assistant(event gjson.Result) {
 	main := event.Get("parent_tool_use_id").Str == ""
+	r.inTurn = r.inTurn || main
 	if code := event.Get("error").Str; code != "" {
 		if main {
-			kind := failureKind(code, int(event.Get("api_error_status").Int()))
-			r.Failure = host.NewFailure(kind, event.Get("message.content.0.text").Str)
+			text := event.Get("message.content.0.text").Str
+			status := cmp.Or(int(event.Get("api_error_status").Int()), limitStatus(text))
+			r.Failure = host.NewFailure(failureKind(code, status), text)
 		}
 		return
 	}
@@ -202,7 +222,7 @@ func (r *reader) result(event gjson.Result) {
 			r.denied(call)
 		}
 	}
-	r.Ended, r.Tool, r.Retry = true, "", nil
+	r.Ended, r.inTurn, r.Tool, r.Retry = true, false, "", nil
 	switch subtype := event.Get("subtype").Str; {
 	case subtype == "error_max_budget_usd" || subtype == "error_max_turns":
 		// The pass used what it was allowed.
@@ -228,7 +248,7 @@ const limitReached = "Claude AI usage limit reached"
 func statusOf(text string) int {
 	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
 	switch {
-	case starts(limitReached), starts("You've hit your limit"):
+	case starts(limitReached):
 		return 429
 	case starts("Invalid API key"), starts("Not logged in"):
 		return 401
@@ -239,11 +259,11 @@ func statusOf(text string) int {
 		status, _ := strconv.Atoi(code)
 		return status
 	}
-	return 0
+	return limitStatus(text)
 }
 
 func (r *reader) Exited(int) {
 	if r.Failure != nil && r.Failure.Kind == host.RateLimit {
-		r.Failure.Reset = r.reset
+		r.Failure.Reset = cmp.Or(r.reset, resetTime(r.Failure.Detail, time.Now()))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/loop"
 )
 
 const (
@@ -90,6 +91,9 @@ func (adapter) Inspect(stop host.Event, since string) host.Pass {
 		now.queued = append(now.queued, message.offset)
 		if message.typed() {
 			pass.Held = append(pass.Held, message.text)
+		} else if isNotification(message.text) && !scan.inEarlierTurn {
+			id := host.Position(message.offset, host.Digest([]byte(message.text)))
+			pass.News = append(pass.News, loop.Background{ID: id, Text: message.text})
 		}
 	}
 	if scan.wokenAfterEsc {

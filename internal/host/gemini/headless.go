@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -205,6 +206,8 @@ func (r *reader) Exited(status int) {
 		}
 	}
 	switch {
+	case hasNoQuota(r.apiError):
+		kind = host.Billing
 	case kind != host.Crash:
 	case host.ContainsAny(r.apiError, "api key not valid", "api key expired"):
 		kind = host.Login
@@ -214,5 +217,27 @@ func (r *reader) Exited(status int) {
 		kind = host.Outage
 	}
 	r.Failure = host.NewFailure(kind, r.apiError)
-	r.Failure.Reset = host.FromNow(host.NumberAfter(r.apiError, "Suggested retry after "))
+	if r.Failure.Temporary() {
+		seconds := max(host.NumberAfter(r.apiError, "Suggested retry after "), resetAfter(r.apiError).Seconds())
+		r.Failure.Reset = host.FromNow(seconds)
+	}
+}
+
+// hasNoQuota finds "limit: 0", which means that the account may not use the model, however long it waits.
+func hasNoQuota(message string) bool {
+	for {
+		at := strings.Index(message, "limit: 0")
+		if at < 0 || host.NumberAfter(message[at:], "limit: ") == 0 {
+			return at >= 0
+		}
+		message = message[at+1:]
+	}
+}
+
+// resetAfter reads "Your quota will reset after 8h44m7s.", or returns 0.
+func resetAfter(message string) time.Duration {
+	_, rest, _ := strings.Cut(message, "will reset after ")
+	span := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789.hms"))
+	wait, _ := time.ParseDuration(strings.TrimRight(span, "."))
+	return wait
 }
