@@ -3,8 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"path/filepath"
 	"time"
 
 	"ralph-loop/internal/agent"
@@ -71,12 +69,12 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 		}
 		failure := turn.Failure
 		if failure.SpendsPass() {
-			if cuttable.Err() != nil && active.waiting != nil {
+			if cuttable.Err() != nil && active.waiting != nil && active.waiting.Kind != host.Awaited {
 				return agentTurn{}, r.outOfBudget()
 			}
 			r.order.worked(c, started)
 			hindered := len(turn.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
-			turn.NoChanges = hindered && !touchedSince(job.Dir, began)
+			turn.NoChanges = hindered && !agent.TouchedSince(job.Dir, began)
 			turn.began, turn.took = began, proc.Now().Sub(clock)
 			return turn, r.keepConversation(turn)
 		}
@@ -181,22 +179,4 @@ func (r *Run) wait(ctx context.Context, active *activeJob, failure host.Failure,
 		case <-time.After(min(left, time.Second)):
 		}
 	}
-}
-
-// touchedSince reports whether anything in a folder has been written, added or removed since a time.
-func touchedSince(folder string, since time.Time) (touched bool) {
-	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil
-		}
-		if entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".loophaus") {
-			return fs.SkipDir
-		}
-		if info, err := entry.Info(); err == nil && info.ModTime().After(since) && !info.ModTime().After(time.Now()) {
-			touched = true
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return touched
 }
