@@ -30,15 +30,26 @@ func offlineEnvironment(home, temp, url string) []string {
 		"SCRIPTED_KEY=" + scriptedKey,
 		"GEMINI_API_KEY=" + scriptedKey, "GOOGLE_GEMINI_BASE_URL=" + url,
 		"GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_CLI_TRUST_WORKSPACE=true",
+		"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=a",
+		"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=" + scriptedKey,
 	}
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE"} {
-		env = append(env, "OPENCODE_DISABLE_"+feature+"=1")
+		env = append(env, "OPENCODE_DISABLE_"+feature+"=1", "KILO_DISABLE_"+feature+"=1")
 	}
 	return env
 }
 
 // offlineSettings are the files under HOME that point each host at the scripted model.
 func offlineSettings(project, url string) map[string]string {
+	opencode := encode(object{
+		"model": "scripted/a", "share": "disabled",
+		"provider": object{"scripted": object{
+			"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": url + "/v1", "apiKey": scriptedKey},
+			"models": object{"a": object{
+				"limit": object{"context": 100000, "output": 4000}, "cost": object{"input": 3, "output": 15},
+			}},
+		}},
+	})
 	return map[string]string{
 		".gitconfig": "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
 
@@ -49,16 +60,8 @@ func offlineSettings(project, url string) map[string]string {
 		}),
 		".claude/settings.json": encode(object{"permissions": object{"allow": []string{"Bash"}}}),
 
-		".config/opencode/.npmrc": "offline=true\n",
-		".config/opencode/opencode.json": encode(object{
-			"model": "scripted/a", "share": "disabled",
-			"provider": object{"scripted": object{
-				"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": url + "/v1", "apiKey": scriptedKey},
-				"models": object{"a": object{
-					"limit": object{"context": 100000, "output": 4000}, "cost": object{"input": 3, "output": 15},
-				}},
-			}},
-		}),
+		".config/opencode/.npmrc": "offline=true\n", ".config/opencode/opencode.json": opencode,
+		".config/kilo/.npmrc": "offline=true\n", ".config/kilo/kilo.json": opencode,
 
 		".codex/config.toml": `model = "scripted"
 model_provider = "scripted"
