@@ -4,7 +4,7 @@
 set -eu
 
 hosts=${RALPH_HOSTS:-$HOME/.cache/ralph-loop-hosts}
-claude=2.1.358 opencode=1.19.5 codex=0.177.3 gemini=0.72.0
+claude=2.1.358 opencode=1.19.5 codex=0.177.3 gemini=0.72.0 copilot=1.0.102 kilo=7.7.7
 
 has() {
 	grep -qs "\"version\": *\"$2\"" "$hosts/node_modules/$1/package.json"
@@ -18,6 +18,7 @@ is_program() {
 installed() {
 	has @anthropic-ai/claude-code $claude && has opencode-ai $opencode &&
 		has @openai/codex $codex && has @google/gemini-cli $gemini &&
+		has @github/copilot $copilot && has @kilocode/cli $kilo &&
 		is_program claude && is_program opencode
 }
 
@@ -29,12 +30,15 @@ if ! installed; then
   "private": true,
   "dependencies": {
     "@anthropic-ai/claude-code": "$claude",
+    "@github/copilot": "$copilot",
     "@google/gemini-cli": "$gemini",
+    "@kilocode/cli": "$kilo",
     "@openai/codex": "$codex",
     "opencode-ai": "$opencode"
   },
   "allowScripts": {
     "@anthropic-ai/claude-code": true,
+    "@kilocode/cli": true,
     "opencode-ai": true,
     "@github/keytar": false,
     "node-pty": false
