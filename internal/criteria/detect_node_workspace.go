@@ -5,15 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/yamldoc"
 )
 
 // nodeMembers lists the packages of a workspace, each after those that it depends on.
 func (p *project) nodeMembers(root nodePackage) []nodePackage {
-	var pnpm struct{ Packages []string }
-	_ = yaml.Unmarshal([]byte(p.text("pnpm-workspace.yaml")), &pnpm)
-	patterns := slices.Concat(pnpm.Packages,
-		distinctNames(root.manifest.Get("workspaces"), root.manifest.Get("workspaces.packages")))
+	pnpm, _ := yamldoc.Parse(p.text("pnpm-workspace.yaml"))
+	patterns := distinctNames(gjson.Get(pnpm.JSON(), "packages"),
+		root.manifest.Get("workspaces"), root.manifest.Get("workspaces.packages"))
 	var waiting, ordered []nodePackage
 	for _, folder := range p.foldersWith("package.json") {
 		isMember := false

@@ -95,6 +95,9 @@ func (n *Node) Prose() string {
 
 // JSON is the node with every scalar as a string, but for true and false.
 func (n *Node) JSON() string {
+	if n == nil {
+		return "null"
+	}
 	var parts []string
 	for _, item := range n.Items {
 		parts = append(parts, item.JSON())

@@ -29,7 +29,9 @@ type lab struct {
 
 func newLab(b *testing.B) lab {
 	l := lab{b, b.TempDir(), b.TempDir()}
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", l.bin, "ralph-loop/cmd/ralph-loop", "./empty", "./write", "./peak")
+	// The flags are those of scripts/release.sh.
+	build := exec.Command("go", "build", "-trimpath", "-gcflags=ralph-loop/...=-l", "-ldflags=-s -w", "-o", l.bin,
+		"ralph-loop/cmd/ralph-loop", "./empty", "./write", "./peak")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
