@@ -61,7 +61,8 @@ cp LICENSE README.md "$npm"
 cp scripts/npm/ralph-loop.js "$npm/bin"
 chmod +x "$npm/bin/ralph-loop.js"
 sed "s/\"0.0.0\"/\"$version\"/" scripts/npm/package.json >"$npm/package.json"
-"$work/pack" "$work/out/ralph-loop-$version.tgz" "$npm"
+# On npm, the name ralph-loop is another project's.
+"$work/pack" "$work/out/ralph-loop-bin-$version.tgz" "$npm"
 
 cd "$work/out"
 if command -v sha256sum >/dev/null; then sha256sum ralph-loop*; else shasum -a 256 ralph-loop*; fi >SHA256SUMS

@@ -38,7 +38,7 @@ func TestRelease(t *testing.T) {
 	t.Run("npm", func(t *testing.T) {
 		r := bareRig(t)
 		prefix := filepath.Join(r.home, "npm")
-		r.run("npm", "install", "--global", "--offline", "--ignore-scripts", "--prefix", prefix, filepath.Join(dist, "ralph-loop-"+plugin.Version+".tgz"))
+		r.run("npm", "install", "--global", "--offline", "--ignore-scripts", "--prefix", prefix, filepath.Join(dist, "ralph-loop-bin-"+plugin.Version+".tgz"))
 		launcher := filepath.Join(prefix, "bin", "ralph-loop")
 		if status := r.start(r.command(launcher, "--no-such-flag")).wait(); status != 2 {
 			t.Errorf("the launcher exited %d on a usage error", status)
