@@ -21,6 +21,8 @@ import (
 	"github.com/tidwall/sjson"
 
 	"ralph-loop/internal/criteria/ghtest"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/hosts/hosttest"
 )
 
 func TestMain(m *testing.M) {
@@ -36,13 +38,14 @@ func TestScenarios(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	standIns := hosttest.StandIns(t, hosts.Names()...)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			home := env.WorkDir + "-home"
 			env.Defer(func() { _ = os.RemoveAll(home) })
 			env.Vars = append(env.Vars, "HOME="+home, "TMPDIR="+home, "SESSION=s1", "TURN=t1", "EXAMPLES="+examples,
-				"TESTDATA="+filepath.Join(examples, "../cmd/ralph-loop/testdata"),
+				"TESTDATA="+filepath.Join(examples, "../cmd/ralph-loop/testdata"), "STAND_INS="+standIns,
 				"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir))
 			if err := os.MkdirAll(home, 0o755); err != nil {
 				return err

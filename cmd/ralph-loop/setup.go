@@ -43,7 +43,9 @@ func install(argv []string) error {
 	if err != nil {
 		return err
 	}
-	return plugin.Install(options, os.Stdout)
+	err = plugin.Install(options, os.Stdout)
+	doctor.WarnOfOldVersions(options, os.Stdout)
+	return err
 }
 
 func uninstall(argv []string) error {

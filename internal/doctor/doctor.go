@@ -26,6 +26,7 @@ func run(c host.Checkup, options plugin.Options, dir string) bool {
 	if err := checkHosts(c, options); err != nil {
 		c.Fail(loop.AsReason(err), "")
 	}
+	checkGit(c)
 	checkLoop(c, dir)
 	found := "No problem"
 	if c.Faults > 0 {
@@ -56,7 +57,12 @@ func checkHosts(c host.Checkup, options plugin.Options) error {
 	if slices.ContainsFunc(all, func(c host.Checkup) bool { return len(c.Installed) > 0 }) {
 		notInstalled = c.Note
 	}
+	var programs []*program
 	for _, c := range all {
+		programs = append(programs, hostProgram(c.User.Host))
+	}
+	readVersions(programs...)
+	for i, c := range all {
 		_, _ = fmt.Fprintln(c.Out, c.User.Title)
 		spec, _ := hosts.Named(c.User.Host)
 		for _, setup := range c.Installed {
@@ -64,6 +70,7 @@ func checkHosts(c host.Checkup, options plugin.Options) error {
 		}
 		switch {
 		case len(c.Installed) > 0:
+			programs[i].report(c.Findings)
 			spec.Doctor(c)
 		case options.Project != "":
 			notInstalled("not installed", reinstall(c.Project))
@@ -108,6 +115,17 @@ func checkRegistration(c host.Checkup, spec host.Spec, s host.Setup) {
 		return
 	}
 	c.OK("the hook in " + s.Entry + " continued a test loop")
+}
+
+func checkGit(c host.Checkup) {
+	_, _ = fmt.Fprintln(c.Out, "Git")
+	git := gitProgram()
+	readVersions(git)
+	if !git.found {
+		c.Note("git is not on PATH: a loop works, but has no checkpoints, rollback or branch", "install git")
+		return
+	}
+	git.report(c.Findings)
 }
 
 func checkLoop(c host.Checkup, dir string) {

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts/hosttest"
 	"ralph-loop/plugin"
 )
 
@@ -103,6 +104,7 @@ func installedIn(t *testing.T, host string) (home string) {
 			t.Setenv(name, "")
 		}
 	}
+	t.Setenv("PATH", hosttest.StandIns(t, host)+":"+os.Getenv("PATH"))
 	t.Setenv("HOME", home)
 	must(t, os.MkdirAll(filepath.Join(home, "p", ".git"), 0o700))
 	must(t, plugin.Install(plugin.Options{Host: host}, io.Discard))

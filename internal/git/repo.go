@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -71,7 +72,11 @@ func (c Command) ClearTreeLocks() {
 func (c Command) ClearLocks(names ...string) {
 	deadline := time.Now().Add(lockPatience)
 	for _, name := range names {
-		lock, err := c.Run("rev-parse", "--path-format=absolute", "--git-path", name+".lock")
+		lock, err := c.Run("rev-parse", "--git-path", name+".lock")
+		if !filepath.IsAbs(lock) {
+			// Not cleaned: git's ".." starts from the real folder, which a link to it would lose.
+			lock = cmp.Or(c.Dir, ".") + "/" + lock
+		}
 		if err == nil && !AwaitUnlock(lock, deadline) {
 			// If it stays, git's next error names it.
 			_ = os.Remove(lock)

@@ -17,6 +17,7 @@ type Spec struct {
 	// Wrote recognises the host's payloads. It is nil if they have nothing of their own.
 	Wrote     func(payload gjson.Result) bool
 	Variables Variables
+	Versions  Versions
 	Headless  Headless
 	// Install describes what the host needs at a place. It changes nothing.
 	Install func(Place) Installation
@@ -29,6 +30,14 @@ type Spec struct {
 	// BlockCap is the default of Pass.BlockCap, for a host where the variable CapVariable can lift it.
 	BlockCap    int
 	CapVariable string
+}
+
+// Versions say which releases of a program will do.
+type Versions struct {
+	// Tried is the oldest in which the tests have passed.
+	Tried string
+	// Needed, where it is known, is the oldest that can work, and Lack says what is wrong with those before it.
+	Needed, Lack string
 }
 
 // RunVariable is set, to the project's root, for the agents that `ralph-loop run` starts.

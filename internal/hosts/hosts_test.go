@@ -21,6 +21,7 @@ import (
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/hosts/hosttest"
 	"ralph-loop/plugin"
 )
 
@@ -60,9 +61,9 @@ func TestEveryFolderHasARow(t *testing.T) {
 func rowIsComplete(t *testing.T, spec host.Spec, _ string) {
 	optional := []string{
 		"Wrote", "Marketplace", "BlockCap", "CapVariable", "Session", "Project", "Others", "KeptPrefix",
-		"Tokens", "Cost", "ToolCalls", "Holds", "EditArgs", "CommandArgs",
+		"Tokens", "Cost", "ToolCalls", "Holds", "EditArgs", "CommandArgs", "Needed", "Lack",
 	}
-	for _, part := range []any{spec, spec.Traits(), spec.Variables, spec.Headless} {
+	for _, part := range []any{spec, spec.Traits(), spec.Variables, spec.Versions, spec.Headless} {
 		for field, value := range reflect.ValueOf(part).Fields() {
 			if value.IsZero() && !slices.Contains(optional, field.Name) {
 				t.Errorf("%T has no %s", part, field.Name)
@@ -177,6 +178,7 @@ func newMachine(t *testing.T) (project string) {
 			t.Setenv(name, "")
 		}
 	}
+	t.Setenv("PATH", hosttest.StandIns(t, hosts.Names()...)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	return project

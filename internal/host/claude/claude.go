@@ -32,6 +32,9 @@ func Spec() host.Spec {
 				"CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*",
 			},
 		},
+		Versions: host.Versions{
+			Tried: "2.1.191", Needed: "2.1.157", Lack: "it does not load our plugin, so it does not know /ralph-loop",
+		},
 		Headless: host.Headless{
 			EditArgs:    "--permission-mode acceptEdits",
 			CommandArgs: "--permission-mode acceptEdits --allowedTools Bash",

@@ -14,13 +14,17 @@ import (
 )
 
 // Spec is OpenCode's row in the table of hosts.
-func Spec() host.Spec { return (&Fork{Name: "opencode", Title: "OpenCode", Prefix: "OPENCODE"}).Spec() }
+func Spec() host.Spec {
+	return (&Fork{Name: "opencode", Title: "OpenCode", Prefix: "OPENCODE", Tried: "1.19.5"}).Spec()
+}
 
 // Fork is OpenCode, or a program that differs from it only in its names.
 type Fork struct {
 	host.Usual
 	// Name is its command, and names its folders and settings. Prefix starts the names of its variables.
 	Name, Title, Prefix string
+	// Tried is its oldest version in which the tests have passed.
+	Tried string
 }
 
 // Spec is the fork's row in the table of hosts.
@@ -28,6 +32,7 @@ func (f *Fork) Spec() host.Spec {
 	return host.Spec{
 		Host:      f,
 		Variables: host.Variables{Marker: f.Prefix, Others: []string{f.Prefix + "_PID", f.Prefix + "_SESSION_ID"}},
+		Versions:  host.Versions{Tried: f.Tried},
 		Headless: host.Headless{
 			Cost: true, Guard: f.guard, Confine: f.confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -75,3 +76,20 @@ func Append(tb testing.TB, path string, lines ...string) {
 
 // Stamp writes a time as transcripts do.
 func Stamp(at time.Time) string { return at.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// StandIns returns a folder of programs that have those names and only print a late version. First on PATH, they keep
+// a test from starting this machine's real hosts.
+func StandIns(tb testing.TB, names ...string) (folder string) {
+	tb.Helper()
+	folder = tb.TempDir()
+	suffix, script := "", "#!/bin/sh\necho 999.0.0\n"
+	if runtime.GOOS == "windows" {
+		suffix, script = ".cmd", "@echo 999.0.0\r\n"
+	}
+	for _, name := range names {
+		if err := os.WriteFile(filepath.Join(folder, name+suffix), []byte(script), 0o755); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return folder
+}
