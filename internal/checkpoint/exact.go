@@ -18,11 +18,11 @@ import (
 // So each file is compared with its blob, once, and what differs is saved beside the tree.
 
 // saveExact completes a snapshot with the files that its tree does not describe.
-func (r *Repo) saveExact(now *snapshot, files []treeFile) (err error) {
+func (r *Repo) saveExact(now *snapshot, files []treeFile, seen seenFiles) (err error) {
 	if now.usualMode, err = r.usualMode(); err != nil {
 		return err
 	}
-	seen, dirty := r.store.readSeen(), newPathSet(now.dirty)
+	dirty := newPathSet(now.dirty)
 	inLFS := r.inLFS(files, seen, dirty)
 	sparse := disk.Exists(filepath.Join(r.gitDir, "info", "sparse-checkout"))
 	stillSeen := make([]byte, 0, 17*len(files))
@@ -32,7 +32,7 @@ func (r *Repo) saveExact(now *snapshot, files []treeFile) (err error) {
 		if usual.form == submodule || !d.found && sparse {
 			continue
 		}
-		f, known := seen[d.stamp]
+		f, known := seen.unusual[d.stamp], seen.stamps[d.stamp]
 		if known && f.form == absent {
 			f = usual
 		}
@@ -92,13 +92,13 @@ func isBlobWithCRLF(path, blob string) bool {
 }
 
 // inLFS picks the committed files that Git LFS holds. It loses no bytes, and they are too many to copy.
-func (r *Repo) inLFS(files []treeFile, seen map[uint64]file, dirty pathSet) pathSet {
+func (r *Repo) inLFS(files []treeFile, seen seenFiles, dirty pathSet) pathSet {
 	if !disk.Exists(filepath.Join(r.commonDir, "lfs")) {
 		return nil
 	}
 	var unknown []string
 	for _, d := range files {
-		if _, known := seen[d.stamp]; d.found && !known && !dirty[d.path] {
+		if d.found && !seen.stamps[d.stamp] && !dirty[d.path] {
 			unknown = append(unknown, d.path)
 		}
 	}
@@ -143,16 +143,25 @@ func appendSeen(text []byte, stamp uint64, f, usual file) []byte {
 	return append(text, '\n')
 }
 
-// readSeen maps stamps to files. The zero file means that it is its blob.
-func (s store) readSeen() map[uint64]file {
+// seenFiles need not be read again. Nearly all are their blobs, so only the others have more than a stamp.
+type seenFiles struct {
+	stamps  map[uint64]bool
+	unusual map[uint64]file
+}
+
+func (s store) readSeen() seenFiles {
 	text, _ := os.ReadFile(s.path("seen"))
-	seen := make(map[uint64]file, len(text)/16)
+	seen := seenFiles{make(map[uint64]bool, len(text)/16), map[uint64]file{}}
 	for line := range strings.Lines(string(text)) {
 		line, whole := strings.CutSuffix(line, "\n")
 		hex, rest, _ := strings.Cut(line, " ")
-		kind, id, _ := strings.Cut(rest, " ")
-		if stamp, err := strconv.ParseUint(hex, 16, 64); err == nil && whole {
-			seen[stamp] = file{form: form(kind), id: id}
+		stamp, err := strconv.ParseUint(hex, 16, 64)
+		if err != nil || !whole {
+			continue
+		}
+		seen.stamps[stamp] = true
+		if kind, id, _ := strings.Cut(rest, " "); kind != "" {
+			seen.unusual[stamp] = file{form: form(kind), id: id}
 		}
 	}
 	return seen

@@ -61,6 +61,8 @@ type snapshot struct {
 }
 
 func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err error) {
+	seen := make(chan seenFiles, 1)
+	go func() { seen <- r.store.readSeen() }()
 	if now.status, err = r.fullStatus(); err != nil {
 		return now, err
 	}
@@ -75,7 +77,7 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	for _, d := range s.staged {
 		now.staged = append(now.staged, string(d.to)+"\t"+d.path)
 	}
-	return now, r.saveExact(&now, files)
+	return now, r.saveExact(&now, files, <-seen)
 }
 
 // Find returns a checkpoint by its name in a loop, or by LOOP/NAME. An undo is found in any loop.
