@@ -38,12 +38,20 @@ const (
 	boldLevel = 7
 	// deepestNesting bounds the cost of a list that is indented without end.
 	deepestNesting = 32
+	// maxLines bounds the memory, since every line is kept.
+	maxLines = 1_000_000
 )
 
 func readOutline(content string, encoding text.Encoding, structured bool) (*outline, error) {
 	doc := &outline{content: content, encoding: encoding}
+	doc.lines = make([]text.MarkdownLine, 0, min(strings.Count(content, "\n")+1, maxLines))
 	// A comment after a checkbox is part of its title, and so of the item's key.
-	doc.lines = slices.Collect(text.Markdown(content, text.LineComments))
+	for line := range text.Markdown(content, text.LineComments) {
+		if len(doc.lines) == maxLines {
+			return nil, text.ErrorAt(line.Number, "there are more than a million lines of items; split the list")
+		}
+		doc.lines = append(doc.lines, line)
+	}
 	in := &section{line: -1}
 	doc.sections = []*section{in}
 	var last *box
