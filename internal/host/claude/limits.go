@@ -14,6 +14,11 @@ func limitStatus(text string) int {
 	reached := len(strings.Fields(head)) <= 2 && strings.HasPrefix(text, head+"limit reached") &&
 		host.ContainsAny(head, "session", "weekly", "hour", "usage")
 	switch {
+	case strings.HasPrefix(head, "You're out of ") && strings.Contains(head, " usage"):
+		if strings.Contains(text, "resets ") {
+			return 429
+		}
+		return 402
 	case !hit && !reached || !strings.Contains(text, "limit"):
 		return 0
 	case strings.HasSuffix(head, "spend ") && !strings.Contains(text, "resets "):
@@ -22,7 +27,8 @@ func limitStatus(text string) int {
 	return 429
 }
 
-// resetTime reads "resets 4:46am (UTC)" and "resets Dec 29, 3pm (Europe/Berlin)". It is zero for anything else.
+// resetTime reads "resets 4:46am (UTC)", "resets Mon 9am" and "resets Dec 29, 3pm (Europe/Berlin)". It is zero for
+// anything else.
 func resetTime(text string, now time.Time) time.Time {
 	_, when, _ := strings.Cut(text, "resets ")
 	when, _, _ = strings.Cut(when, "·")
@@ -32,8 +38,9 @@ func resetTime(text string, now time.Time) time.Time {
 	if place, err := time.LoadLocation(zone); err == nil && zone != "" {
 		now = now.In(place)
 	}
-	when = strings.NewReplacer(",", " ", "at ", " ", ".", "", " am", "am", " pm", "pm").Replace(strings.ToLower(when))
-	when = strings.Join(strings.Fields(when), " ")
+	plain := strings.NewReplacer(",", " ", " at ", " ", ".", "", " am", "am", " pm", "pm")
+	when = plain.Replace(" " + strings.ToLower(when))
+	when = withDate(strings.Join(strings.Fields(when), " "), now)
 	for _, date := range []string{"", "Jan 2 ", "Jan 2 2006 "} {
 		for _, clock := range []string{"3pm", "3:04pm"} {
 			if read, err := time.Parse(date+clock, when); err == nil {
@@ -43,6 +50,18 @@ func resetTime(text string, now time.Time) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// withDate replaces a leading day of the week by its next date, which may be today's.
+func withDate(when string, now time.Time) string {
+	name, clock, _ := strings.Cut(when, " ")
+	for ahead := range 7 {
+		day := now.AddDate(0, 0, ahead)
+		if len(name) >= 3 && strings.HasPrefix(strings.ToLower(day.Weekday().String()), name) {
+			return day.Format("Jan 2 ") + clock
+		}
+	}
+	return when
 }
 
 // nextTime fills in the day or the year that a time lacks. One that has only just passed is not tomorrow's.

@@ -25,6 +25,12 @@ func TestLimits(t *testing.T) {
 		{"Weekly limit reached ∙ resets 6pm", 429, "2026-12-25 18:01"},
 		{"You've hit your weekly limit · resets soon", 429, ""},
 		{"You've hit your monthly spend limit.", 402, ""},
+		{"You've hit your weekly limit · resets Mon 12:00am", 429, "2026-12-28 00:01"},
+		{"You've hit your weekly limit · resets Sat 9am (UTC)", 429, "2026-12-26 09:01"},
+		{"You've hit your weekly limit · resets Friday at 6pm", 429, "2026-12-25 18:01"},
+		{"You're out of extra usage · resets 7:40pm (UTC)", 429, "2026-12-25 19:41"},
+		{"You're out of usage credits", 402, ""},
+		{"You're out of memory", 0, ""},
 		{"Context limit reached", 0, ""},
 		{"The test says: You've hit your session limit", 0, ""},
 	} {
