@@ -102,7 +102,11 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, input Inpu
 		return
 	}
 	c.label += "-prepared"
-	if again := c.run(ctx, s, due); failing(again) < failing(evidence.Checks) {
+	again := c.run(ctx, s, due)
+	// Of a merge that fails in both, the agent must hear what is wrong with it, and not what is missing here.
+	failsThere := s.Progress.Regression(again) != nil ||
+		slices.ContainsFunc(again, func(c loop.Check) bool { return c.PerItem && c.Result == loop.Failed })
+	if fewer := failing(evidence.Checks) - failing(again); fewer > 0 || fewer == 0 && failsThere {
 		evidence.Checks, evidence.CheckedIn = again, c.dir
 	}
 }

@@ -58,6 +58,8 @@ type Evidence struct {
 	Steps []Step
 	// Rejected says why the pass's work was not taken, such as a merge conflict.
 	Rejected string
+	// Conflicted means that this was only because other work was merged first.
+	Conflicted bool
 	// Merged means that the work is a merge, which can still be taken back.
 	Merged bool
 	// DeniedWithNoChanges means that the host refused the agent's tools, and no file changed.

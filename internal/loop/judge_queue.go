@@ -177,6 +177,9 @@ func (w queuePass) countSteps(entry *Entry) bool {
 func (w queuePass) fail(entry *Entry, objection *objection) {
 	record := w.recordOf(entry.Key)
 	record.Attempts++
+	if w.evidence.Conflicted {
+		return
+	}
 	record.Failures++
 	if record.Failures >= cmp.Or(w.Terms.MaxAttempts, DefaultAttempts) {
 		cause := "not done after " + Count(record.Failures, "attempt")

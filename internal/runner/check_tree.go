@@ -23,20 +23,43 @@ type checkTree struct {
 	fanIn  *fanIn
 	terms  loop.Terms
 	commit string
-	// isSetUp means that --setup has run on this very commit.
-	isSetUp bool
+	// dependencies are those of dependencyFiles that the merge changes.
+	dependencies []string
+	// setUp is how --setup came out on this very commit, once hasRun.
+	setUp  error
+	hasRun bool
+	// askedFor means that a check failed before --setup had run for it.
+	askedFor bool
 }
 
 // preparedTree lets the checks of a merge fall back on the worktree. Once one merge has needed it, all use it.
-func (f *fanIn) preparedTree(s loop.State, m *pendingMerge, input *engine.Input) *checkTree {
+// A merge that changes the dependencies is rejected if --setup fails on it, as that would stop every later worker.
+func (f *fanIn) preparedTree(ctx context.Context, s loop.State, m *pendingMerge, input *engine.Input) *checkTree {
 	tree := &checkTree{fanIn: f, terms: s.Terms, commit: m.After}
 	if f.run.Setup == "" || input.Rejected != "" {
 		return tree
 	}
-	input.Prepare = tree.prepare
-	if len(f.workLog.Installs) > 0 {
+	tree.dependencies = slices.DeleteFunc(slices.Clone(m.changed), func(name string) bool {
+		return !shell.Among(path.Base(name), dependencyFiles)
+	})
+	inUse := len(f.workLog.Installs) > 0
+	if len(tree.dependencies) > 0 || inUse && f.workLog.CheckTree == "" {
+		var err error
+		f.unlocked(func() { _, err = tree.prepare(ctx) })
+		if err != nil && len(tree.dependencies) > 0 {
+			input.Rejected = "once it was merged, " + loop.AsReason(err)
+			return tree
+		}
+	}
+	if inUse {
 		// If this fails, the checks do too, and prepare says why.
 		input.CheckDir, _ = tree.checkOut()
+	}
+	if input.CheckDir == "" || !tree.hasRun || tree.setUp != nil {
+		input.Prepare = func(ctx context.Context) (string, error) {
+			tree.askedFor = true
+			return tree.prepare(ctx)
+		}
 	}
 	return tree
 }
@@ -62,31 +85,34 @@ func (t *checkTree) checkOut() (string, error) {
 	return filepath.Join(log.CheckTree, f.repo.Prefix), nil
 }
 
-// prepare is called without fan-in's lock.
+// prepare runs --setup, once. It is called without fan-in's lock.
 func (t *checkTree) prepare(ctx context.Context) (string, error) {
-	t.fanIn.mutex.Lock()
-	dir, err := t.checkOut()
-	t.fanIn.mutex.Unlock()
-	if err != nil {
-		return "", err
+	checkOut := func() (string, error) {
+		t.fanIn.mutex.Lock()
+		defer t.fanIn.mutex.Unlock()
+		return t.checkOut()
 	}
-	t.isSetUp = true
-	return dir, SetUp(ctx, t.fanIn.run, dir, t.terms.Timeout(), host.WorkerVariable+"=0")
+	if !t.hasRun {
+		dir, err := checkOut()
+		if err != nil {
+			return "", err
+		}
+		t.hasRun, t.setUp = true, SetUp(ctx, t.fanIn.run, dir, t.terms.Timeout(), host.WorkerVariable+"=0")
+	}
+	if t.setUp != nil {
+		return "", t.setUp
+	}
+	// What --setup changed in tracked files, as a generator or a formatter does, is not in the merge.
+	return checkOut()
 }
 
 // noteNeed has the ending say what the user's tree lacks, after a merge that is accepted.
 func (t *checkTree) noteNeed(a *attempt, m *pendingMerge, e *loop.Evidence) {
 	f := t.fanIn
-	if f.run.Setup == "" {
-		return
-	}
-	needed := t.isSetUp && e.CheckedIn != ""
+	needed, files := t.askedFor && e.CheckedIn != "", t.dependencies
 	if needed {
 		f.workLog.Installs = append(f.workLog.Installs, a.Subject)
 	}
-	files := slices.DeleteFunc(slices.Clone(m.changed), func(name string) bool {
-		return !shell.Among(path.Base(name), dependencyFiles)
-	})
 	if needed && len(files) == 0 {
 		files = m.changed
 	}

@@ -39,10 +39,20 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	if err != nil {
 		return err
 	}
-	prepared := f.preparedTree(s, m, &input)
+	prepared := f.preparedTree(ctx, s, m, &input)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if m.Verdict == merged && input.Rejected != "" {
+		if err := f.reject(m); err != nil {
+			return err
+		}
+	}
 	var evidence loop.Evidence
 	f.unlocked(func() { evidence, err = f.run.gather(ctx, s, input, a.turn) })
 	evidence.Host = text.OneLine(a.Host, 40)
+	// The attempt after a conflict goes before all others, so timing is no excuse for a second.
+	evidence.Conflicted = a.Conflicted && !a.afterConflict
 	if !a.turn.began.IsZero() {
 		// An attempt from before a kill, or from a shard, has no time to draw.
 		evidence.Worker, evidence.Began = a.Worker, a.turn.began

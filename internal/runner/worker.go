@@ -30,6 +30,8 @@ type worker struct {
 	board  loop.Board
 	copies map[string][]byte
 	source queue.Source
+	// carried means that the worktree has what the last attempt left unfinished.
+	carried bool
 }
 
 // startWorker starts an attempt at an item, or at the task as a whole if item is nil.
@@ -59,7 +61,7 @@ func (f *fanIn) startWorker(ctx context.Context, number int, item *loop.Item) er
 	if w.job, err = f.run.nextJob(s, filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
 		return err
 	}
-	w.job.Worker = number
+	w.job.Worker, w.carried = number, carried
 	f.unjudged = append(f.unjudged, a)
 	f.workers.Go(func() {
 		err := w.work(ctx)
@@ -126,7 +128,12 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	if run.Setup != "" {
 		env := []string{loop.ItemVariable + "=" + w.ID, host.WorkerVariable + "=" + strconv.Itoa(w.Worker)}
 		if err := SetUp(ctx, run, w.job.Dir, w.terms.Timeout(), env...); err != nil {
-			return err
+			if !w.carried || ctx.Err() != nil {
+				return err
+			}
+			// Only the agent can mend its unfinished work, and a pause would meet the same at every resume.
+			w.fanIn.note("Warning: with the unfinished work on " + w.Subject + ", " + err.Error())
+			w.job.Prompt += "\n\nPut this right first, and run it again: with the unfinished work, " + err.Error()
 		}
 		if made, err = hashUncommitted(w.Dir); err != nil {
 			return err
