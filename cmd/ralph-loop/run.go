@@ -143,7 +143,12 @@ func (u *unattended) drive() error {
 		return err
 	}
 	defer release()
-	if err := runner.RecoverParallel(r); err != nil {
+	if u.request.Resume {
+		err = runner.RecoverParallel(r)
+	} else {
+		err = runner.AbandonParallel(r, "")
+	}
+	if err != nil {
 		return err
 	}
 	if wasParallel && before.Status == loop.Complete {

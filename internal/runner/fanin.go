@@ -150,13 +150,17 @@ func ParallelPasses(run *Run, shards []Shard) func(context.Context) error {
 	}
 }
 
-// AbandonParallel is RecoverParallel for a loop that will not go on, so it also names the branches that stay.
+// AbandonParallel is RecoverParallel for a loop that will not go on, so it also names the branches that stay: those
+// of a run that was killed, and in any case those of the loop with this id, which may be empty.
 func AbandonParallel(run *Run, loopID string) error {
+	left, err := readWorkLog(run.Store)
+	if err != nil || !left.halfDone() && (loopID == "" || left.Loop != loopID) {
+		return err
+	}
 	if err := RecoverParallel(run); err != nil {
 		return err
 	}
-	left, err := readWorkLog(run.Store)
-	if err == nil && left.Loop == loopID {
+	if left, err = readWorkLog(run.Store); err == nil {
 		left.listUnmerged(run.Display)
 	}
 	return err
