@@ -8,14 +8,16 @@ import (
 // noteBroken keeps the checks that an item leaves failing when it is given up from counting against the next ones,
 // and tells the agent of them. givenUp is that item's id, if this pass gave it up.
 func (j *judgement) noteBroken(givenUp string) {
+	inNested := j.Progress.InNested || j.evidence.NestedChanged
+	j.Progress.InNested = inNested && j.key != "" && givenUp == "" && len(j.settled) == 0
+	isSetAside := j.Terms.Branch != "" && !inNested
 	if len(j.Progress.Broken) == 0 && givenUp == "" {
 		return
 	}
 	broken := map[string]string{}
 	for _, check := range j.evidence.Checks {
 		by := j.Progress.Broken[check.Command]
-		// On a branch, its work is set aside.
-		if j.Progress.passedBefore(check) && j.Terms.Branch == "" && len(j.evidence.Tampered) == 0 {
+		if j.Progress.passedBefore(check) && !isSetAside && len(j.evidence.Tampered) == 0 {
 			by = givenUp
 		}
 		if check.Result != Passed && by != "" {
@@ -26,7 +28,7 @@ func (j *judgement) noteBroken(givenUp string) {
 	j.Progress.Broken, j.Progress.Green = broken, without(j.Progress.Green, commands)
 	for _, command := range commands {
 		j.tellAgent("`" + command + "` was already broken by the unfinished work on " + broken[command] +
-			". That is not held against your item, but make it no worse.")
+			". That is not held against other items, but make it no worse.")
 		j.warnAtEnd("the unfinished work on " + broken[command] + " broke `" + command +
 			"`, so that check did not hold the later items")
 	}

@@ -137,7 +137,9 @@ type Progress struct {
 	Nested map[string]string `json:"nested,omitempty"`
 	// Broken has the checks that an item which was given up has left failing, with that item's id.
 	Broken map[string]string `json:"broken,omitempty"`
-	Waits  Waits             `json:"waits,omitzero"`
+	// InNested means that the item in hand has work in one of the Nested, which no branch can set aside.
+	InNested bool  `json:"inNested,omitempty"`
+	Waits    Waits `json:"waits,omitzero"`
 	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
 	ChecksWrite bool `json:"checksWrite,omitempty"`
 
