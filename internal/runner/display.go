@@ -133,11 +133,16 @@ func (d *Display) waits(job agentJob, failure host.Failure) {
 }
 
 func (d *Display) handedOver(job agentJob, from, to string, failure host.Failure) {
-	cause := from + " met " + failure.String()
-	if time.Until(failure.Reset) > 0 {
-		cause += " until " + clockTime(failure.Reset)
-	}
+	cause := from + " met " + failure.String() + untilReset(failure)
 	d.Note(job.label() + ": " + cause + ", so " + to + " takes over; no pass is spent")
+}
+
+// untilReset follows a failure whose reset is still to come, and is otherwise empty.
+func untilReset(failure host.Failure) string {
+	if time.Until(failure.Reset) <= 0 {
+		return ""
+	}
+	return " until " + clockTime(failure.Reset)
 }
 
 func countdown(failure host.Failure) string {

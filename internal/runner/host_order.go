@@ -101,6 +101,18 @@ func (o *hostOrder) worked(c *candidate, began time.Time) {
 	}
 }
 
+// obstaclesBeside says what keeps the other agents out of use, to follow the failure that a run stops for.
+func (o *hostOrder) obstaclesBeside(named host.Failure, now time.Time) (said string) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for _, c := range o.all {
+		if c.failure != named && c.until.After(now) {
+			said += "; " + c.Traits().Title + " met " + c.failure.String() + untilReset(c.failure)
+		}
+	}
+	return said
+}
+
 // ownRetry is how long a host may retry by itself, out of the time that is left to wait.
 func (o *hostOrder) ownRetry(left time.Duration) time.Duration {
 	if len(o.all) > 1 {

@@ -52,7 +52,10 @@ func (r *Run) denial(turn agentTurn) *haltError {
 
 // pauseAfter counts a turn among the failures in a row, and returns the runner's own reason to pause, or nil.
 func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
-	r.failures++
+	// Workers that one mishap ends side by side have not failed one after another.
+	if r.failures == 0 || !turn.began.Before(r.failedAt) {
+		r.failures, r.failedAt = r.failures+1, turn.began.Add(turn.took)
+	}
 	// An agent that was still changing files when its time ran out has not hung.
 	if turn.Failure == nil || finishedItem || turn.Failure.Kind == host.Overtime && !turn.NoChanges {
 		r.failures = 0

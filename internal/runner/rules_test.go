@@ -98,6 +98,18 @@ func TestWhenFailuresStopARun(t *testing.T) {
 	}
 }
 
+func TestFailuresSideBySideCountOnce(t *testing.T) {
+	r, start := &Run{}, time.Now()
+	minutes := []time.Duration{0, 0, 1, 4, 5, 6, 9, 10}
+	for i, minute := range minutes {
+		turn := agentTurn{began: start.Add(minute * time.Minute), took: 5 * time.Minute}
+		turn.Failure = &host.Failure{Kind: host.Crash}
+		if paused := r.pauseAfter(turn, false) != nil; paused != (i == len(minutes)-1) {
+			t.Errorf("after the crash of a pass that began at minute %d, paused is %v", minute, paused)
+		}
+	}
+}
+
 func TestWhenABudgetCutsAPassShort(t *testing.T) {
 	for _, c := range []struct {
 		name            string

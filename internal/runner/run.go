@@ -33,8 +33,9 @@ type Run struct {
 	order  hostOrder
 	// halt ends every pass under way, with a cause.
 	halt context.CancelCauseFunc
-	// failures counts the passes in a row that the agent ended by crashing or hanging.
+	// failures counts the passes in a row that the agent ended by crashing or hanging, the last at failedAt.
 	failures int
+	failedAt time.Time
 	// ending is the notice of a loop that a judged pass stopped, and exit its status.
 	ending string
 	exit   int
@@ -53,6 +54,8 @@ type Run struct {
 	active     []*activeJob
 	// discounted is how much of the time spent suspended has been taken off the loop's clock.
 	discounted time.Duration
+	// suspended is true from a Ctrl-Z until the run is continued.
+	suspended bool
 }
 
 // errEnded stops the passes once a decision has stopped the loop.

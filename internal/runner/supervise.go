@@ -70,6 +70,9 @@ func (r *Run) poll() {
 
 // activeStatus is `waiting` while every job waits.
 func (r *Run) activeStatus() (loop.Status, string) {
+	if r.suspended {
+		return loop.Waiting, "it is stopped by Ctrl-Z, until `fg` in its terminal"
+	}
 	if len(r.active) == 0 || slices.ContainsFunc(r.active, func(s *activeJob) bool { return s.waiting == nil }) {
 		return loop.Running, ""
 	}

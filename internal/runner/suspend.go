@@ -45,6 +45,7 @@ func (r *Run) suspend() {
 		// Without it, a cancel ends the agent only after `fg`.
 		_ = disk.Replace(path, []byte(strconv.Itoa(os.Getpid())))
 	}
+	r.recordSuspension()
 	wanted := true
 	proc.Suspend(func() bool {
 		if s, err := store.Peek(); err == nil && !r.drives(s) {
@@ -56,10 +57,24 @@ func (r *Run) suspend() {
 	forgetSuspension(store)
 	if wanted {
 		r.mutex.Lock()
+		r.suspended = false
 		r.record()
 		r.mutex.Unlock()
 		r.Display.hide(false)
 		r.awake.hold(r.Display)
+	}
+}
+
+// recordSuspension has `status` say why nothing happens. It gives up on a lock that is not free soon.
+func (r *Run) recordSuspension() {
+	for range 50 {
+		if r.mutex.TryLock() {
+			defer r.mutex.Unlock()
+			r.suspended = true
+			r.record()
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 

@@ -112,20 +112,19 @@ func nextWait(earlier int, untilReset, left time.Duration) time.Duration {
 
 // giveUp pauses the loop for a failure that spends no pass, and that is not waited out.
 func (r *Run) giveUp(who string, failure host.Failure) *haltError {
-	cause := who + " reported " + failure.String()
+	cause, others := who+" reported "+failure.String(), r.order.obstaclesBeside(failure, time.Now())
 	switch {
 	case failure.Kind == host.NoStart:
-		err := errors.New(who + " had " + failure.String())
+		err := errors.New(who + " had " + failure.String() + others)
 		if r.Command != "" {
 			err = text.Hint(err, "It runs at the project's root, "+r.Store.Root+", so a relative path starts there")
 		}
 		return paused(err, exitFailure)
 	case !failure.Temporary():
-		return paused(text.Error(cause, "Put that right first"), exitAccount)
-	case time.Until(failure.Reset) > 0:
-		cause += " until " + clockTime(failure.Reset)
+		return paused(text.Error(cause+others, "Put that right first"), exitAccount)
 	}
-	return paused(errors.New(cause+", which outlasts --max-wait "+loop.ShortDuration(r.MaxWait)), exitWaitedOut)
+	cause += untilReset(failure) + ", which outlasts --max-wait " + loop.ShortDuration(r.MaxWait)
+	return paused(errors.New(cause+others), exitWaitedOut)
 }
 
 func (r *Run) startAgent(ctx context.Context, active *activeJob, c *candidate, maxWait time.Duration) agentTurn {
