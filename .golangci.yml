@@ -33,6 +33,7 @@ linters:
             - "!$test"
           deny:
             - { pkg: ralph-loop/internal/host, desc: &layers see docs/architecture.md }
+            - { pkg: ralph-loop/internal/acp, desc: *layers }
             - { pkg: ralph-loop/internal/agent, desc: *layers }
             - { pkg: ralph-loop/internal/review, desc: *layers }
             - { pkg: ralph-loop/plugin, desc: *layers }

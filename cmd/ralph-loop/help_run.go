@@ -14,11 +14,15 @@ does that in a worktree of its own, so you can keep working. Nothing is pushed.
 --host claude,codex is an order of preference: while one is rate-limited or out of credit, the next
 takes the passes. What follows "--" is for the first; the others have their args from the settings.
 
+--acp CMD drives any agent that speaks the Agent Client Protocol. What it asks permission for is
+refused, unless you give --acp-allow.
+
 Examples:
   ralph-loop run "Fix the tests" --verify "make test" -- --permission-mode acceptEdits
   ralph-loop run --prd --parallel 4 --host codex -- --sandbox workspace-write
   ralph-loop run --prd --worktree --setup "npm ci" --verbose
   ralph-loop run "Add a lid" --branch auto
+  ralph-loop run --prd --acp "qwen --acp" --acp-allow
   ralph-loop run --resume "Use Postgres"
 
 It takes all the flags of ` + "`ralph-loop help start`" + `, and these:
@@ -33,8 +37,8 @@ Exit status:
 const mergeHelp = `Merges the bundles that ` + "`run --shard`" + ` left, one item at a time, and runs the checks on each
 merged result. Name files or folders; the default is .loophaus/ralph-shards. A bundle holds no
 command, so give the checks again, or save them in the settings. An item that conflicts or fails
-stays pending, with its work on a branch, unless --host or --agent-cmd names an agent to try again.
-Flags and exit statuses are run's.
+stays pending, with its work on a branch, unless --host, --acp or --agent-cmd names an agent to try
+again. Flags and exit statuses are run's.
 
 Example:
   ralph-loop merge bundles/ --verify "make test"`

@@ -20,6 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"ralph-loop/internal/acp/acptest"
 	"ralph-loop/internal/criteria/ghtest"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/hosts/hosttest"
@@ -28,7 +29,7 @@ import (
 func TestMain(m *testing.M) {
 	// No scenario may hold the real machine awake, or depend on whether it can.
 	inhibit := func() { _, _ = io.Copy(os.Stdout, os.Stdin) }
-	testscript.Main(m, map[string]func(){"ralph-loop": main, "gh": ghtest.Main, "systemd-inhibit": inhibit, "caffeinate": inhibit})
+	testscript.Main(m, map[string]func(){"ralph-loop": main, "gh": ghtest.Main, "acp-agent": acptest.Main, "systemd-inhibit": inhibit, "caffeinate": inhibit})
 }
 
 // TestScenarios runs testdata/script. Each scenario starts in an empty project folder, with a home of

@@ -216,6 +216,9 @@ func (u *unattended) choose(before loop.State) (err error) {
 	if err := r.Take(u.request); err != nil {
 		return usageError{u.request.Saved.Explain(err)}
 	}
+	if err := r.Permitted(); err != nil {
+		return u.request.Saved.Explain(err)
+	}
 	inWorktree := r.Store.Worktree() != nil || u.request.Worktree && !u.request.Resume
 	switch {
 	case u.request.Resume && u.request.Given("worktree") && u.request.Worktree != inWorktree:
@@ -248,6 +251,9 @@ func (u *unattended) choose(before loop.State) (err error) {
 // narrow ties the options to a new loop, and fits its terms to parallel work.
 func (u *unattended) narrow(s *loop.State) error {
 	r, terms := &u.runner, &s.Terms
+	if err := r.FindReviewer(terms); err != nil {
+		return err
+	}
 	if err := r.RememberFor(s.ID); err != nil || r.Parallel == 0 {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package agent runs one headless pass of a host, or of any command, and reads what it reports.
+// Package agent runs one headless pass of a host, an ACP agent or any command, and reads what it reports.
 package agent
 
 import (
@@ -16,11 +16,28 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// Program names the agent: a host with its arguments, or a shell command.
+// Program names the agent: a host with its arguments, a shell command, or one that speaks the Agent Client Protocol.
 type Program struct {
 	Host    string   `json:"Host"`
 	Args    []string `json:"Args"`
 	Command string   `json:"Command"`
+	ACP     string   `json:"ACP,omitempty"`
+	// ACPAllow grants what that agent asks permission for.
+	ACPAllow bool `json:"ACPAllow,omitempty"`
+}
+
+// Line is the shell command that starts the program, and is empty for a host.
+func (p Program) Line() string { return p.Command + p.ACP }
+
+// Named is false while no agent has been chosen.
+func (p Program) Named() bool { return p.Host+p.Line() != "" }
+
+// Keeper names whoever holds the program's conversations. An ACP agent's outlast a change of its arguments.
+func (p Program) Keeper() string {
+	if p.ACP != "" {
+		return "acp"
+	}
+	return p.Host
 }
 
 // Agent starts passes. Several may run at once.
@@ -29,7 +46,7 @@ type Agent struct {
 	Notes []string
 
 	program Program
-	// headless is nil for a shell command.
+	// headless is nil but for a host.
 	headless *host.Headless
 	guard    host.Guard
 }
@@ -42,13 +59,17 @@ func Find() (string, error) {
 		}
 	}
 	return "", text.Error("none of "+strings.Join(hosts.Names(), ", ")+" is on PATH",
-		"Install one, or name any command with --agent-cmd")
+		"Install one, or name any command with --acp or --agent-cmd")
 }
 
 // Traits are what is known about the program. A shell command reports no usage.
 func (p Program) Traits() host.Traits {
 	known, ok := hosts.Named(p.Host)
-	if !ok {
+	switch {
+	case p.ACP != "":
+		return host.Traits{Title: "the ACP agent", ToolCalls: true,
+			Unmetered: "each ACP agent means something else by its usage: the turn's, the last call's or the session's"}
+	case !ok:
 		return host.Traits{Title: "the agent command"}
 	}
 	traits := known.Traits()
@@ -58,7 +79,7 @@ func (p Program) Traits() host.Traits {
 
 // String is the program as the user would type it.
 func (p Program) String() string {
-	words := []string{p.Host + p.Command}
+	words := []string{p.Host + p.Line()}
 	for _, arg := range p.Args {
 		words = append(words, text.ShellWord(arg))
 	}
@@ -67,11 +88,11 @@ func (p Program) String() string {
 
 // Check says whether the program can be started.
 func (p Program) Check() error {
-	if p.Command != "" {
+	if p.Line() != "" {
 		return nil
 	}
 	if _, err := exec.LookPath(p.Host); err != nil || !slices.Contains(hosts.Names(), p.Host) {
-		return text.Error(p.Host+" is not on PATH", "Install it, or choose another with --host or --agent-cmd")
+		return text.Error(p.Host+" is not on PATH", "Install it, or choose another with --host, --acp or --agent-cmd")
 	}
 	return nil
 }
@@ -89,6 +110,8 @@ func Open(program Program, root string, deny []string) (*Agent, error) {
 		if err := cmp.Or(err, a.headless.Guard(&a.guard)); err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot prepare %s: %w", program.Host, err), a.Close())
 		}
+	} else if program.ACP != "" {
+		a.guard.Notes = acpNotes(deny)
 	} else {
 		a.guard.Gap = "we cannot see the tool calls of an --agent-cmd"
 	}

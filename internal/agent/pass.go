@@ -43,29 +43,35 @@ type running struct {
 	linger         linger
 	// dismissed means that we ended a host that stayed after its answer.
 	dismissed bool
+	// greeted is set for an ACP agent, and tells whether it has answered at all.
+	greeted func() bool
 }
 
 // Run runs a pass to its end, or to ctx's. Either way no process of it is left.
 func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	r := &running{Request: pass, reply: host.Ends{Keep: host.ReplyEdge}, stderr: host.Ends{Keep: 4 << 10}}
 	r.Report.Conversation, r.began = pass.Conversation, time.Now()
+	words := &host.Stream{Line: r.said}
+	defer words.Flush()
+	if pass.Listen != nil {
+		r.Words = words
+	}
+	if a.program.ACP != "" {
+		return a.converse(ctx, r)
+	}
 	cmd := proc.Shell(a.program.Command)
 	events, diagnostics := &host.Stream{Line: r.event}, &host.Stream{Line: r.diagnostic}
 	cmd.Stdout, cmd.Stderr = &listener{r, &r.reply}, &listener{r, &r.stderr}
-	words := &host.Stream{Line: r.said}
 	if pass.Listen != nil {
-		r.Words, cmd.Stdout = words, &listener{r, io.MultiWriter(&r.reply, words)}
+		cmd.Stdout = &listener{r, io.MultiWriter(&r.reply, words)}
 	}
 	if a.headless != nil {
 		r.reader, pass.Prompt = a.headless.Reader(&r.Report), a.headless.Prompt(pass)
 		cmd = exec.Command(a.program.Host, a.headless.Arguments(pass, slices.Concat(a.guard.Args, a.program.Args))...)
 		cmd.Stdout, cmd.Stderr = &listener{r, events}, &listener{r, io.MultiWriter(diagnostics, &r.stderr)}
 	}
-	cmd.Dir, cmd.Stdin = pass.Dir, strings.NewReader(pass.Prompt)
-	cmd.Env = append(Environment(a.guard.Root, pass.Dir, pass.Item), a.guard.Env...)
-	if pass.Worker > 0 {
-		cmd.Env = append(cmd.Env, host.WorkerVariable+"="+strconv.Itoa(pass.Worker))
-	}
+	a.place(cmd, pass)
+	cmd.Stdin = strings.NewReader(pass.Prompt)
 
 	timed, stop := context.WithCancel(ctx)
 	expired := make(chan *host.Failure, 1)
@@ -77,7 +83,6 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	stop()
 	timeout := <-expired
 	events.Flush()
-	words.Flush()
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil:
@@ -92,6 +97,14 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 		r.Message, r.Failure = "", host.NewFailure(host.NoStart, err.Error())
 	}
 	return r.Result
+}
+
+// place gives a command the folder and the environment of a pass.
+func (a *Agent) place(cmd *exec.Cmd, pass host.Request) {
+	cmd.Dir, cmd.Env = pass.Dir, append(Environment(a.guard.Root, pass.Dir, pass.Item), a.guard.Env...)
+	if pass.Worker > 0 {
+		cmd.Env = append(cmd.Env, host.WorkerVariable+"="+strconv.Itoa(pass.Worker))
+	}
 }
 
 // listener notes that the agent is alive, and hands its output on under the lock.
@@ -164,6 +177,8 @@ func (r *running) advance(step time.Duration) *host.Failure {
 	switch {
 	case r.Answered:
 		r.dismissed = !r.lingers(step)
+	case r.greeted != nil && !r.greeted() && r.worked >= greetingTime:
+		return host.NewFailure(host.NoStart, "")
 	case r.overtime():
 		return host.NewFailure(host.Overtime, "still running after "+loop.ShortDuration(r.Timeout))
 	case r.idle():

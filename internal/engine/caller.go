@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"os"
 	"time"
 
@@ -96,9 +97,11 @@ func Measurable(budget loop.Budget, traits *host.Traits) error {
 	instead := "--max-time"
 	if traits.Tokens {
 		instead = "--max-tokens or --max-time"
+	} else if traits.ToolCalls {
+		instead = "--max-tool-calls or --max-time"
 	}
-	return text.Error(flag+" cannot be enforced: "+traits.Title+" does not report "+what+" in time",
-		"Use "+instead+" instead")
+	why := cmp.Or(traits.Unmetered, traits.Title+" does not report "+what+" in time")
+	return text.Error(flag+" cannot be enforced: "+why, "Use "+instead+" instead")
 }
 
 // becomeOwner makes the caller the loop's owner. What their conversation used before now is not the loop's.

@@ -24,9 +24,9 @@ type Input struct {
 	Warnings       []string
 	NoAgent        bool
 	Steps          []loop.Step
-	// Host is the one that the pass ran in, which --review means.
-	Host     string
-	Patience Patience
+	// Host is the one that the pass ran in, which --review means. With none, that means Reviewer.
+	Host, Reviewer string
+	Patience       Patience
 	// CheckDir, if set, is a copy of the project to run the checks in. Prepare, if set, makes one that has what
 	// the project needs installed, for a second run of checks that fail.
 	CheckDir string

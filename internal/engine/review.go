@@ -59,7 +59,7 @@ func secondOpinion(ctx context.Context, store *state.Store, s loop.State, eviden
 	*loop.Review, error,
 ) {
 	unavailable := func(cause string) *loop.Review { return &loop.Review{Result: loop.Unavailable, Cause: cause} }
-	s.Owner.Host = cmp.Or(input.Host, s.Owner.Host)
+	s.Owner.Host = cmp.Or(input.Host, input.Reviewer, s.Owner.Host)
 	reviewer := reviewerOf(s)
 	if reviewer.Command != "" && !slices.Contains(s.Allowed, reviewer.Command) {
 		return unavailable("its command waits for `ralph-loop allow`"), nil

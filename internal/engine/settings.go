@@ -63,7 +63,7 @@ func AgentSettings(c Caller, request options.Request) (options.Saved, error) {
 	files, err := c.settingsFiles(request.NoSettings)
 	saved := settings.Combine(files, settings.Run)
 	saved.Entries = slices.DeleteFunc(saved.Entries, func(e options.Entry) bool {
-		return e.Name != "host" && e.Name != "agent-cmd"
+		return !slices.Contains([]string{"host", "agent-cmd", "acp", "acp-allow"}, e.Name)
 	})
 	return saved, err
 }

@@ -85,6 +85,8 @@ type Traits struct {
 	Room, FirstRoom int
 	// Tokens, Cost and ToolCalls say what Meter can measure in time to stop a loop.
 	Tokens, Cost, ToolCalls bool
+	// Unmetered says why tokens and cost cannot be, where that is not because they come too late.
+	Unmetered string
 	// Holds means that the host queues what the user types during a loop. See Pass.Held.
 	Holds bool
 }

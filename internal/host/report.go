@@ -42,6 +42,8 @@ type Result struct {
 	Refused []string
 	// Unguarded means that the host turned down some of what enforces --deny.
 	Unguarded bool
+	// Warnings are what else the user should know of the pass.
+	Warnings []string
 }
 
 // Report is what a Reader has made of the output so far.

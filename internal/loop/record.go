@@ -8,7 +8,7 @@ type Record struct {
 	Pass int       `json:"pass"`
 	At   time.Time `json:"at"`
 	Item string    `json:"item,omitempty"`
-	// Host did the pass. It is empty for an --agent-cmd.
+	// Host did the pass. It is empty for --agent-cmd and --acp.
 	Host string `json:"host,omitempty"`
 	// Worker is the number of the parallel worker that made the pass, and Began when it started.
 	Worker int       `json:"worker,omitempty"`

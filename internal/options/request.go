@@ -118,11 +118,11 @@ func (r Request) needsTask() bool {
 
 // Finish checks one layer's options against each other, and fills in what one of them implies.
 func (r *Request) Finish() error {
-	switch {
+	switch agents := r.givenOf("host", "agent-cmd", "acp"); {
 	case r.Help:
 		return nil
-	case len(r.givenOf("host", "agent-cmd")) > 1:
-		return text.Error("--host and --agent-cmd each name an agent", "Keep one of them")
+	case len(agents) > 1:
+		return text.Error("--"+agents[0]+" and --"+agents[1]+" each name an agent", "Keep one of them")
 	case len(r.givenOf("review-with", "review-cmd")) > 1:
 		return text.Error("--review-with and --review-cmd each name a reviewer", "Keep one of them")
 	case r.Status:

@@ -41,6 +41,10 @@ func (u Unattended) Contradiction() error {
 	switch {
 	case u.Command != "" && len(u.Args) > 0:
 		return text.Error(`what follows "--" is for a host`, "Put the arguments of --agent-cmd inside its quotes")
+	case u.ACP != "" && len(u.Args) > 0:
+		return text.Error(`what follows "--" is for a host`, "Put the arguments of --acp inside its quotes")
+	case u.ACPAllow && u.ACP == "":
+		return text.Error("--acp-allow is for an ACP agent", `Add --acp "CMD", or give a host its own flags after "--"`)
 	case u.KeepContext && (u.Command != "" || u.Parallel > 0):
 		return text.Error("--keep-context needs one conversation in a host",
 			"Leave it out with --agent-cmd, --parallel and --shard")
@@ -69,11 +73,13 @@ func (u Unattended) Hosts() (names []string) {
 func (u *Unattended) choose(programs ...agent.Program) {
 	for _, before := range u.Programs() {
 		for i, program := range programs {
-			if program.Host == before.Host && program.Command == before.Command {
+			if program.Host == before.Host && program.Command == before.Command && program.ACP == before.ACP {
 				programs[i] = before
 			}
 		}
 	}
+	// This is an option of its own, which may have been set first.
+	programs[0].ACPAllow = u.ACPAllow
 	u.Program, u.Fallbacks = programs[0], append([]agent.Program(nil), programs[1:]...)
 }
 
@@ -81,7 +87,7 @@ func setHost(r *Request, list string) error {
 	var programs []agent.Program
 	for name := range strings.SplitSeq(list, ",") {
 		name = strings.TrimSpace(name)
-		hint := "Choose " + hosts.Choices() + ", or use --agent-cmd"
+		hint := "Choose " + hosts.Choices() + ", or use --acp or --agent-cmd"
 		switch known := slices.Contains(hosts.Names(), name); {
 		case !known && strings.Contains(list, ","):
 			return complaint{fmt.Sprintf("has %.60q, which is no host", name), hint}
@@ -101,6 +107,14 @@ func setAgentCommand(r *Request, line string) error {
 		return complaint{"is empty", "Give it a command that reads the prompt on stdin"}
 	}
 	r.Run.choose(agent.Program{Command: line})
+	return nil
+}
+
+func setACP(r *Request, line string) error {
+	if strings.TrimSpace(line) == "" {
+		return complaint{"is empty", `Give it a command that starts an agent in its ACP mode, such as "qwen --acp"`}
+	}
+	r.Run.choose(agent.Program{ACP: line})
 	return nil
 }
 

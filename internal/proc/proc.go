@@ -14,7 +14,12 @@ const grace = 350 * time.Millisecond
 // Run runs cmd in a process group of its own and waits for it, like cmd.Run.
 // When ctx ends first, it ends the whole process tree and returns ctx.Err().
 // After a normal exit it ends whatever the command left running in its group.
-func Run(ctx context.Context, cmd *exec.Cmd) error {
+func Run(ctx context.Context, cmd *exec.Cmd) error { return run(ctx, cmd, (*tree).endStragglers) }
+
+// RunAndSweep is Run that ends the whole tree after a normal exit too, daemons included.
+func RunAndSweep(ctx context.Context, cmd *exec.Cmd) error { return run(ctx, cmd, (*tree).end) }
+
+func run(ctx context.Context, cmd *exec.Cmd, afterExit func(*tree)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -37,7 +42,7 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 	go func() { exited <- cmd.Wait() }()
 	select {
 	case err = <-exited:
-		tree.endStragglers()
+		afterExit(tree)
 	case <-ctx.Done():
 		tree.end()
 		<-exited //nolint:errcheck // it only says that we killed the command

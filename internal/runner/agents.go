@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/review"
+	"ralph-loop/internal/text"
 )
 
 // Installed returns the agents that can be started, in their order. With none, the error is the first one's.
@@ -36,6 +37,13 @@ func (r *Run) openAgents(terms loop.Terms) error {
 	if _, err := r.Installed(); err != nil {
 		return err
 	}
+	if r.ACP != "" && reviewsItself(terms) {
+		if err := r.FindReviewer(&terms); err != nil {
+			return err
+		}
+		r.reviewer = terms.Review.Host
+		r.Display.Note("Review:   " + r.reviewer)
+	}
 	for i, program := range r.Programs() {
 		if program.Check() != nil {
 			r.Display.Note("Warning:  " + program.Host + " is not on PATH, so this run goes without it")
@@ -56,6 +64,11 @@ func (r *Run) openAgents(terms loop.Terms) error {
 		}
 		r.order.all = append(r.order.all, &candidate{Program: program, agent: opened})
 		r.Display.Note(label + program.String())
+		if program.ACPAllow {
+			r.Display.Note("Requests: granted, by --acp-allow")
+		} else if program.ACP != "" {
+			r.Display.Note("Requests: refused; --acp-allow grants what the agent asks permission for")
+		}
 		for _, note := range opened.Notes {
 			r.Display.Note("Warning:  " + note)
 		}
@@ -70,6 +83,22 @@ func (r *Run) openAgents(terms loop.Terms) error {
 // reviewsItself is true for a --review that means the host that did the pass.
 func reviewsItself(terms loop.Terms) bool {
 	return terms.Review != nil && terms.Review.Host+terms.Review.Command == ""
+}
+
+// FindReviewer gives a plain --review the first host on PATH that can review, since an ACP agent cannot be confined
+// to reading.
+func (r *Run) FindReviewer(terms *loop.Terms) error {
+	if r.ACP == "" || !reviewsItself(*terms) {
+		return nil
+	}
+	for _, name := range hosts.Names() {
+		if reviewer := (loop.Reviewer{Host: name}); review.Installed(reviewer, r.Store.Root) == nil {
+			terms.Review = &reviewer
+			return nil
+		}
+	}
+	return text.Error("--review needs a host that can be kept from writing, and none is on PATH",
+		"Install "+hosts.Choices()+", or name a reviewer with --review-cmd CMD")
 }
 
 func (r *Run) closeAgents() {

@@ -11,6 +11,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/options"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -30,15 +31,29 @@ func (o *Options) Take(request options.Request) error {
 	// Release 0.1.0 had one host, and did not name it again.
 	o.ConversationHost = cmp.Or(o.ConversationHost, o.Host)
 	lower := options.Request{Run: o.Unattended}
-	if !request.Resume || o.Host+o.Command == "" {
+	if !request.Resume || !o.Named() {
 		lower = request.Saved.Layer().Over(lower)
 		o.approved = request.Saved.Approved().Layer().Run
 	}
 	o.Unattended = request.Over(lower).Run
-	if !o.KeepContext || !slices.Contains(o.Hosts(), o.ConversationHost) {
+	if o.ACP == "" && !request.Given("acp-allow") {
+		// It was saved, or remembered, for another agent.
+		o.ACPAllow = false
+	}
+	keeps := func(p agent.Program) bool { return p.Keeper() == o.ConversationHost }
+	if !o.KeepContext || !slices.ContainsFunc(o.Programs(), keeps) {
 		o.Conversation, o.ConversationHost = host.Conversation{}, ""
 	}
 	return o.Contradiction()
+}
+
+// Permitted refuses --acp-allow in an agent's shell, unless the user has approved it for this very command.
+func (r *Run) Permitted() error {
+	if !r.ByAgent || !r.ACPAllow || r.approved.ACPAllow && r.approved.ACP == r.ACP {
+		return nil
+	}
+	return text.Error("--acp-allow is refused in an agent's shell, so that an agent cannot widen its own permissions",
+		"Ask the user to start the run, or to approve settings that have both acp and acp-allow")
 }
 
 // TakeHostArgs gives their saved arguments to the hosts that are not among known, and returns the entries that it
@@ -102,6 +117,9 @@ func (r *Run) write(name, loopID string) error {
 		o.Bundle = ""
 		if o.Command != o.approved.Command {
 			o.Command = ""
+		}
+		if o.ACP != o.approved.ACP {
+			o.ACP = ""
 		}
 		if o.Setup != o.approved.Setup {
 			o.Setup = ""

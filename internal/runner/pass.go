@@ -3,6 +3,8 @@ package runner
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"ralph-loop/internal/engine"
@@ -19,6 +21,7 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 	if turn.Failure != nil {
 		input.Warnings = append(input.Warnings, "the agent was stopped by "+turn.Failure.String())
 	}
+	input.Warnings = append(input.Warnings, turn.Warnings...)
 	if turn.Unguarded {
 		input.Warnings = append(input.Warnings, turn.by.Traits().Title+
 			" did not accept every --deny rule; `ralph-loop install` adds a hook that enforces them")
@@ -30,7 +33,7 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 		r.Display.doing("running the checks")
 		defer r.Display.doing("")
 	}
-	input.Host, input.Patience = turn.by.Host, r.patience(s)
+	input.Host, input.Reviewer, input.Patience = turn.by.Host, r.reviewer, r.patience(s)
 	evidence, err := engine.Gather(ctx, r.Store, s, input)
 	evidence.DeniedWithNoChanges = turn.deniedWithNoChanges()
 	evidence.Prompt, evidence.Message = turn.prompt, turn.Message
@@ -41,6 +44,10 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 }
 
 func (r *Run) denial(turn agentTurn) *haltError {
+	if turn.by.ACP != "" {
+		cause := turn.by.Traits().Title + " was refused permission for " + loop.List(turn.Denied)
+		return paused(text.Error(cause, "To allow that, add "+turn.Grant), exitDenied)
+	}
 	cause := turn.by.Traits().Title + " denied " + loop.List(turn.Denied)
 	if name := turn.by.Host; name != r.Host {
 		hint := "To allow that, add " + turn.Grant + " to args under [hosts." + name + "] in the settings, " +
@@ -48,6 +55,27 @@ func (r *Run) denial(turn agentTurn) *haltError {
 		return paused(text.Error(cause, hint), exitDenied)
 	}
 	return paused(text.Error(cause, "To allow that, end the command with: -- "+turn.Grant), exitDenied)
+}
+
+// echo counts the passes in a row that left nothing but the same reply.
+type echo struct {
+	words []string
+	times int
+}
+
+func (e *echo) note(turn agentTurn) {
+	// Times and request ids differ from one error to the next.
+	words := slices.DeleteFunc(strings.Fields(turn.Message), func(word string) bool {
+		return len(word) > 4 && strings.ContainsAny(word, "0123456789")
+	})
+	switch {
+	case !turn.onlyTalked() || !turn.NoChanges:
+		*e = echo{}
+	case slices.Equal(words, e.words):
+		e.times++
+	default:
+		*e = echo{words, 1}
+	}
 }
 
 // pauseAfter counts a turn among the failures in a row, and returns the runner's own reason to pause, or nil.
@@ -60,7 +88,11 @@ func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 	if turn.Failure == nil || finishedItem || turn.Failure.Kind == host.Overtime && !turn.NoChanges {
 		r.failures = 0
 	}
-	switch {
+	switch r.echo.note(turn); {
+	case r.echo.times >= maxFailuresInARow:
+		cause := turn.by.Traits().Title + " did nothing in " + loop.Count(r.echo.times, "pass") +
+			` in a row but reply "` + text.OneLine(turn.Message, 200) + `", which may be an error`
+		return &haltError{loop.Paused, cause, exitFailure}
 	case turn.deniedWithNoChanges():
 		return r.denial(turn)
 	case r.failures >= maxFailuresInARow:

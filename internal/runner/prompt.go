@@ -24,6 +24,11 @@ func (r *Run) nextJob(s loop.State, dir string) (job agentJob, err error) {
 	if job.Prompt, err = engine.Prompt(store, s, 0); err != nil {
 		return job, err
 	}
+	if r.ACP != "" && len(s.Denied) > 0 {
+		// The protocol's refusal carries no reason, and some agents end their turn at one.
+		job.Prompt += "\nDenied while the loop runs, and listed for the user to run once, " +
+			"so do not try again or work around it: " + asData(loop.List(s.Denied), 4*runesPerPart)
+	}
 	if queue, _ := engine.LoadQueue(store, s); queue != nil {
 		if inHand := s.Work.InHand(*queue); inHand != nil {
 			job.Item = inHand.ID
@@ -49,9 +54,7 @@ func notesOnPasses(records []loop.Record) string {
 	for _, record := range records {
 		out.WriteString("\n" + strconv.Itoa(record.Pass) + ".")
 		add := func(label, part string) {
-			// A tag that an earlier pass declared must not come back as this one's.
-			part = strings.ReplaceAll(text.OneLine(part, runesPerPart), "<", "‹")
-			if part != "" {
+			if part = asData(part, runesPerPart); part != "" {
 				out.WriteString(" " + label + ": " + strings.TrimSuffix(part, ".") + ".")
 			}
 		}
@@ -63,4 +66,9 @@ func notesOnPasses(records []loop.Record) string {
 		add("Result", strings.Join(append(record.Warnings, record.Reason), "; "))
 	}
 	return out.String()
+}
+
+// asData shortens an agent's own words, so that a tag that an earlier pass declared cannot come back as this one's.
+func asData(words string, runes int) string {
+	return strings.ReplaceAll(text.OneLine(words, runes), "<", "‹")
 }

@@ -31,11 +31,14 @@ type Run struct {
 
 	loopID string
 	order  hostOrder
+	// reviewer stands in for the loop's own host, where an ACP agent has taken over a loop that began in one.
+	reviewer string
 	// halt ends every pass under way, with a cause.
 	halt context.CancelCauseFunc
 	// failures counts the passes in a row that the agent ended by crashing or hanging, the last at failedAt.
 	failures int
 	failedAt time.Time
+	echo     echo
 	// ending is the notice of a loop that a judged pass stopped, and exit its status.
 	ending string
 	exit   int
@@ -121,7 +124,7 @@ func (r *Run) Fail(fault error) {
 }
 
 // HasAgent is false for a merge that only takes in what others did.
-func (r *Run) HasAgent() bool { return r.Host+r.Command != "" }
+func (r *Run) HasAgent() bool { return r.Named() }
 
 func (r *Run) prepare(s loop.State) error {
 	if r.PassTimeout == nil {

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"ralph-loop/internal/agent"
@@ -33,7 +34,7 @@ type agentJob struct {
 // agentTurn is what the agent made of a job. It counts as a pass, even if it failed.
 type agentTurn struct {
 	host.Result
-	// NoChanges means that the host denied tools or the time ran out, and the agent had changed nothing.
+	// NoChanges means that the host denied tools, the time ran out or it onlyTalked, and no file was changed.
 	NoChanges bool
 	by        agent.Program
 	// prompt is what it was sent, and took how long that lasted, waits included.
@@ -43,6 +44,11 @@ type agentTurn struct {
 }
 
 func (t agentTurn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Denied) > 0 }
+
+// onlyTalked is true of an ACP agent's turn with no tool call and no tag. Its reply may be an unknown error.
+func (t agentTurn) onlyTalked() bool {
+	return t.by.ACP != "" && t.Failure == nil && t.Usage.ToolCalls == 0 && !strings.Contains(t.Message, "</")
+}
 
 // errSpent cuts a turn short when a budget runs out. The rules then judge what it left.
 var errSpent = errors.New("a budget is used up")
@@ -74,7 +80,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 			}
 			r.order.worked(c, started)
 			hindered := len(turn.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
-			turn.NoChanges = hindered && !agent.TouchedSince(job.Dir, began)
+			turn.NoChanges = (hindered || turn.onlyTalked()) && !agent.TouchedSince(job.Dir, began)
 			turn.began, turn.took = began, proc.Now().Sub(clock)
 			return turn, r.keepConversation(turn)
 		}
@@ -116,7 +122,7 @@ func (r *Run) giveUp(who string, failure host.Failure) *haltError {
 	switch {
 	case failure.Kind == host.NoStart:
 		err := errors.New(who + " had " + failure.String() + others)
-		if r.Command != "" {
+		if r.Command != "" || r.ACP != "" && strings.HasPrefix(failure.Detail, "exit status") {
 			err = text.Hint(err, "It runs at the project's root, "+r.Store.Root+", so a relative path starts there")
 		}
 		return paused(err, exitFailure)
@@ -133,7 +139,7 @@ func (r *Run) startAgent(ctx context.Context, active *activeJob, c *candidate, m
 		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
 		Messages: active.Messages, Watch: func(progress host.Progress) { r.observe(active, progress) },
 	}
-	if r.ConversationHost == c.Host {
+	if r.ConversationHost == c.Keeper() {
 		request.Conversation = r.Conversation
 	}
 	if request.Conversation.ID == "" {
@@ -144,7 +150,7 @@ func (r *Run) startAgent(ctx context.Context, active *activeJob, c *candidate, m
 		request.Listen = func(line string) { r.Display.said(active.agentJob, line) }
 	}
 	result := c.agent.Run(ctx, request)
-	if failure := result.Failure; failure != nil && request.Conversation.ID != "" && result.Usage.Tokens == 0 &&
+	if failure := result.Failure; failure != nil && request.Conversation.ID != "" && result.Usage == (loop.Usage{}) &&
 		(failure.Kind == host.NoStart || failure.Kind == host.Crash) {
 		r.Display.Note("The conversation cannot be continued, so a new one starts: " + failure.String())
 		r.Conversation = host.Conversation{}
@@ -156,10 +162,10 @@ func (r *Run) startAgent(ctx context.Context, active *activeJob, c *candidate, m
 
 // keepConversation remembers the conversation that the next pass continues, if that is in the same host.
 func (r *Run) keepConversation(turn agentTurn) error {
-	if !r.KeepContext || turn.Conversation == r.Conversation && turn.by.Host == r.ConversationHost {
+	if !r.KeepContext || turn.Conversation == r.Conversation && turn.by.Keeper() == r.ConversationHost {
 		return nil
 	}
-	r.Conversation, r.ConversationHost = turn.Conversation, turn.by.Host
+	r.Conversation, r.ConversationHost = turn.Conversation, turn.by.Keeper()
 	return r.remember()
 }
 

@@ -57,8 +57,8 @@ func (l layer) beats(name string, lower layer) bool {
 		return l.has("prd") || l.on("queue", "step", "each", "plan")
 	case "file":
 		return l.on("plan")
-	case "host", "agent-cmd":
-		return l.on("host", "agent-cmd")
+	case "host", "agent-cmd", "acp":
+		return l.on("host", "agent-cmd", "acp")
 	case "review-with", "review-cmd":
 		return l.on("review-with", "review-cmd") || l.has("review") && !l.on("review")
 	case "target-score", "minimize", "minimum-delta":
@@ -154,6 +154,8 @@ func fitting(call Call, entries []options.Entry) (fit []options.Entry, notes []s
 		switch name := entry.Name; name {
 		case "target-score", "minimize", "minimum-delta":
 			fits = all.Terms.Score != nil && all.Terms.Score.Command != ""
+		case "acp-allow":
+			fits = all.Run.ACP != ""
 		case "parallel", "worktree", "branch":
 			fits = name == "parallel" && all.Terms.Queue != nil || name != "parallel" && all.Run.Shards == 0
 			if fits && saved.on(name) && !call.InGit() {

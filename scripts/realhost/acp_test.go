@@ -1,0 +1,53 @@
+//go:build realhost
+
+package realhost
+
+import (
+	"slices"
+	"testing"
+
+	"ralph-loop/internal/loop"
+)
+
+// TestACP has one loop of two passes in each agent, since a start takes seconds.
+func TestACP(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, command string
+		keepContext   bool
+		prepare       func(*rig)
+	}{
+		// Its stop hook fires under the protocol too.
+		{"gemini", "gemini --acp", true, func(r *rig) { r.install("gemini") }},
+		{"opencode", "opencode acp", false, func(r *rig) {
+			configureOpencode(r, "snapshot", false)
+			configureOpencode(r, "permission.bash", "ask")
+		}},
+		{"copilot", "copilot --acp", true, func(*rig) {}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			c.prepare(r)
+			steps := []step{{Text: "I blame the lexer.\n\n" + doneTag}, {Shell: "touch fixed"}, promised()}
+			if c.name == "copilot" {
+				// It sends this as a reply.
+				steps = slices.Insert(steps, 0, step{Status: 429})
+			}
+			r.model.script(steps...)
+			args := []string{task, "--verify", "test -f fixed", "--acp", c.command, "--acp-allow"}
+			if c.keepContext {
+				args = append(args, "--keep-context")
+			}
+			shown := r.runLoop(0, args...)
+			turns := r.wantTurns(len(steps))
+			second := len(steps) - 1
+			r.wantPass(second, 2, task, "test -f fixed")
+			r.wantIn(shown, "promise refused", "pass 2: execute touch fixed")
+			view := r.wantStatus(loop.Complete, 2)
+			if kept := turns[second-1].Replies > 0; !view.Verified || view.Used.ToolCalls != 1 || kept != c.keepContext {
+				t.Errorf("pass 2 kept the context: %v; status: %s\n%s", kept, encode(view), shown)
+			}
+		})
+	}
+}
