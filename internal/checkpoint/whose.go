@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
@@ -19,6 +20,9 @@ func (r *Repo) UsersWork(s loop.State, tree string) (func(name string) bool, err
 		before = start
 	}
 	theirs := uncommittedIn(start)
+	for _, name := range s.Branch.Prepared {
+		delete(theirs, name)
+	}
 	for _, name := range s.Branch.Users {
 		theirs[name] = true
 	}
@@ -39,6 +43,24 @@ func (r *Repo) UsersWork(s loop.State, tree string) (func(name string) bool, err
 }
 
 func uncommittedIn(c Checkpoint) pathSet { return newPathSet(slices.Concat(c.dirty, c.excluded)) }
+
+// Committed lists the project's files that differ between two commits. from is empty before the first.
+func (r *Repo) Committed(from, to string) (names []string, err error) {
+	if from == to || to == "" {
+		return nil, nil
+	}
+	repo := git.In(r.top)
+	if from == "" {
+		from, _ = repo.Run("mktree")
+	}
+	paths, err := repo.Changed(from, to)
+	for _, path := range paths {
+		if name, inProject := strings.CutPrefix(path, r.prefix); inProject {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
 
 // OnlyHere lists what the work tree has gained since a loop's start that no commit has: edits, new files, and
 // ignored ones that are no cache.

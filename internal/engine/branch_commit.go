@@ -52,6 +52,13 @@ func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *lo
 	if err == nil {
 		result = makeCommit(ctx, store, s, *commit)
 	}
+	if result.Result == loop.Passed {
+		result = checkCommit(ctx, store, project, s, commit.Parent, e)
+	}
+	if result.Result == loop.Passed && len(e.Branch.Rewritten) > 0 && ctx.Err() != nil {
+		// The checks were cut short. A resume finds the commit, and its next pass runs them.
+		return context.Cause(ctx)
+	}
 	e.Branch.Commit = &result
 	if result.Result != loop.Passed {
 		for i, mark := range marks {
@@ -63,9 +70,6 @@ func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *lo
 		// A plan that cannot be written is reported with the pass.
 		_ = writeMarks(store, s, marks)
 		return context.Cause(ctx)
-	}
-	if after, err := project.Save(s, e.Checkpoint.Name); err == nil {
-		e.Checkpoint = after
 	}
 	return nil
 }
@@ -92,6 +96,10 @@ func sortChanges(root string, project *checkpoint.Repo, s loop.State, e loop.Evi
 			work.Mixed = append(work.Mixed, name)
 		}
 	}
+	committed, _ := project.Committed(s.Progress.Last.Head, e.Checkpoint.Head)
+	work.Swept = slices.DeleteFunc(committed, func(name string) bool {
+		return e.Merged || slices.Contains(own, name) || !isUsers(name)
+	})
 	return work, nil
 }
 

@@ -102,6 +102,11 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	if !b.WatchesTree() {
 		return nil
 	}
+	if b.Terms.Branch != "" {
+		if users, err := d.usersFiles(); err == nil {
+			defer d.notePrepared(users)
+		}
+	}
 	var results []loop.Check
 	if b.Terms.ComparesPasses() {
 		if results, err = b.runChecks(ctx, queue); err != nil {

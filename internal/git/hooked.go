@@ -91,14 +91,37 @@ func (c Command) InCommit(commit string) ([]string, error) {
 	return c.List("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", commit)
 }
 
-// HasCommitHook reports whether a hook could be what refused a commit.
-func (r Repo) HasCommitHook() bool {
-	folder := filepath.Join(r.CommonDir, "hooks")
-	if own, _ := r.Lines("config", "--path", "--show-scope", "--get-all", "core.hooksPath"); len(own) > 1 {
-		// The last is the one that turns hooks off for us.
-		_, path, _ := strings.Cut(own[len(own)-2], "\t")
-		folder = disk.Resolve(r.Dir, path)
+// Uncommit moves the branch back to the parent of its last commit, which is empty for the first. The files stay.
+func (r Repo) Uncommit(parent string) error {
+	files, err := r.InCommit("HEAD")
+	if err != nil {
+		return err
 	}
+	move := []string{"update-ref", "-m", "commit: taken back", "HEAD", parent}
+	if parent == "" {
+		move = []string{"update-ref", "-d", "HEAD"}
+		parent, _ = r.Run("mktree")
+	}
+	if err := r.Do(move...); err != nil {
+		return err
+	}
+	return r.ResetPaths(parent, files)
+}
+
+// HooksFolder is where git looks for the user's hooks.
+func (r Repo) HooksFolder() string {
+	own, _ := r.Lines("config", "--path", "--show-scope", "--get-all", "core.hooksPath")
+	if len(own) < 2 {
+		return filepath.Join(r.CommonDir, "hooks")
+	}
+	// The last is the one that turns hooks off for us.
+	_, path, _ := strings.Cut(own[len(own)-2], "\t")
+	return disk.Resolve(r.Dir, path)
+}
+
+// HasCommitHook reports whether a hook could refuse a commit, or change it.
+func (r Repo) HasCommitHook() bool {
+	folder := r.HooksFolder()
 	return slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg"}, func(name string) bool {
 		return disk.Exists(filepath.Join(folder, name))
 	})

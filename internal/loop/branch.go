@@ -24,6 +24,8 @@ type Branch struct {
 	// Changed lists the agent's files since our last commit, and Users those that the user edited during a stop.
 	Changed []string `json:"changed,omitempty"`
 	Users   []string `json:"users,omitempty"`
+	// Prepared lists the files that were uncommitted at the start only because --setup or the checks wrote them.
+	Prepared []string `json:"prepared,omitempty"`
 	// Making is the commit under way, for whoever comes after a kill.
 	Making *Commit `json:"making,omitempty"`
 	// Committed has the keys of the items whose commit was made in a pass that was never counted.
@@ -44,8 +46,12 @@ type Commit struct {
 type BranchWork struct {
 	// Agents lists the files that the pass changed, but for the Mixed ones, which have the user's changes too.
 	Agents, Mixed []string
-	// Commit is how `git commit` came out, or nil if it was not tried.
-	Commit *Check
+	// Swept lists the user's uncommitted files that a commit during the pass took in.
+	Swept []string
+	// Commit is how `git commit` came out, or nil if it was not tried. If a hook has Rewritten some files, it may
+	// be a check that fails with them.
+	Commit    *Check
+	Rewritten []string
 }
 
 // CommitDue returns the commit that a pass earns, with the marks that belong in it, or nil. An item's work waits
@@ -129,8 +135,12 @@ func (j *judgement) judgeCommit() {
 	if takenBack := j.evidence.Rejected != "" && j.evidence.Item != ""; !takenBack {
 		j.Branch.Note(work.Agents, work.Mixed)
 	}
-	if len(work.Mixed) > 0 {
-		j.warnAtEnd(MixedWarning(work.Mixed))
+	if mixed := without(work.Mixed, work.Swept); len(mixed) > 0 {
+		j.warnAtEnd(MixedWarning(mixed))
+	}
+	if len(work.Swept) > 0 {
+		j.warnAtEnd("a commit made during pass " + strconv.Itoa(j.Pass) + " has your uncommitted changes to " +
+			List(work.Swept) + ", so look at it before you push")
 	}
 	j.Branch.Making = nil
 	switch commit := work.Commit; {
@@ -138,9 +148,16 @@ func (j *judgement) judgeCommit() {
 	case commit.Result == Passed:
 		j.Branch.Changed, j.Branch.Committed = nil, nil
 	case commit.Result == Failed:
-		j.objection = &objection{why: "a commit hook refused the work"}
+		why := "a commit hook refused the work"
+		if len(work.Rewritten) > 0 {
+			why = "a commit hook changed " + List(work.Rewritten) + ", and then " + commit.Problem()
+		}
+		j.objection = &objection{why: why}
 		j.Progress.Failures = append(j.Progress.Failures, *commit)
-		j.warnUser("a commit hook refused the work, which stays in the files")
+		if !j.evidence.Merged {
+			// A merge is taken back, and its work stays on the attempt's branch.
+			j.warnUser(why + "; the files stay uncommitted")
+		}
 	default:
 		j.facts.Stuck = "the work cannot be committed, and stays in the files: " + commit.Cause
 		j.objection = &objection{why: j.facts.Stuck, unavailable: true}

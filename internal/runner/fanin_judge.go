@@ -87,7 +87,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	if result.Record.Pass == 0 {
 		return err
 	}
-	if s.Terms.OnPass != "" {
+	if s.Terms.OnPass != "" || len(evidence.Branch.Rewritten) > 0 {
 		// What goes unnoted is only taken for the user's.
 		_ = f.noteCheckOutput(before)
 	}

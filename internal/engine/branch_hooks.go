@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// checkCommit follows a commit that was made. The checks ran before the hooks did, so if a hook has changed the
+// work they run again. It returns the first that then fails, and takes the commit back, as if the hook had refused.
+func checkCommit(
+	ctx context.Context, store *state.Store, project *checkpoint.Repo, s loop.State, parent string, e *loop.Evidence,
+) loop.Check {
+	made := loop.Check{Role: loop.RoleCommit, Command: loop.CommitCommand, Result: loop.Passed}
+	before := e.Checkpoint
+	if after, err := project.Save(s, before.Name); err == nil {
+		e.Checkpoint = after
+	}
+	var again []loop.Check
+	for _, check := range e.Checks {
+		if check.Result == loop.Passed {
+			check.Result = ""
+			again = append(again, check)
+		}
+	}
+	repo, err := git.Open(store.Root)
+	if err != nil || len(again) == 0 || !repo.HasCommitHook() {
+		return made
+	}
+	changes, _ := project.Diff(before.Tree, e.Checkpoint.Tree)
+	committed, _ := project.Committed(parent, e.Checkpoint.Head)
+	own := planAndNotes(store.Root, s)
+	e.Branch.Rewritten = slices.DeleteFunc(loop.Paths(changes), func(name string) bool {
+		return slices.Contains(own, name) || !slices.Contains(committed, name)
+	})
+	if len(e.Branch.Rewritten) == 0 {
+		return made
+	}
+	if e.CheckedIn != "" {
+		e.AtEnd = append(e.AtEnd, "the checks ran in a prepared worktree, before a commit hook changed "+
+			loop.List(e.Branch.Rewritten))
+		return made
+	}
+	c := checker{store: store, label: strconv.Itoa(s.Pass+1) + "-committed"}
+	c.retry = func(loop.Check) bool { return true }
+	again = c.run(ctx, s, again)
+	failed := slices.IndexFunc(again, func(check loop.Check) bool { return check.Result != loop.Passed })
+	if failed < 0 || ctx.Err() != nil {
+		return made
+	}
+	if err := repo.Uncommit(parent); err != nil {
+		return cannotCommit(err)
+	}
+	if after, err := project.Save(s, before.Name); err == nil {
+		e.Checkpoint = after
+	}
+	// Even a check that the change keeps from running is the agent's to put right.
+	again[failed].Result = loop.Failed
+	return again[failed]
+}
+
+// missingHooks warns of hooks that a worktree lacks, as it does husky's until they are installed there.
+func missingHooks(w *state.Worktree) string {
+	checkout, err := git.Open(w.Project)
+	own, ownErr := git.Open(w.Root)
+	if err != nil || ownErr != nil || !checkout.HasCommitHook() || own.HasCommitHook() {
+		return ""
+	}
+	folder, _ := filepath.Rel(disk.RealPath(checkout.Dir), disk.RealPath(checkout.HooksFolder()))
+	return "your commit hooks do not run, since the worktree lacks " + filepath.ToSlash(folder) +
+		"; install them with --setup"
+}
