@@ -112,7 +112,11 @@ func All() (stores []*Store) {
 			_ = json.NewDecoder(file).Decode(&found)
 			_ = file.Close()
 		}
-		if store := At(found.Root); found.Root != "" && (disk.Exists(found.Root) || store.Worktree() != nil) {
+		store, project := At(found.Root), found.Root
+		if w := store.Worktree(); w != nil {
+			project = w.Project
+		}
+		if found.Root != "" && disk.Exists(project) {
 			stores = append(stores, store)
 		}
 	}

@@ -33,13 +33,12 @@ func showLog(argv []string) error {
 	if len(words) > 1 {
 		return misuse(fmt.Sprintf("%q is not the number of a pass", words[1]), "Give the loop first, then the pass")
 	}
-	store := caller().Store()
-	history, err := engine.ReadHistory(store, strings.Join(words, ""))
+	history, err := engine.ReadHistory(caller().Store(), strings.Join(words, ""))
 	switch {
 	case err != nil:
 		return err
 	case pass != nil:
-		return showPass(history, store.MessagesOf(history.State.ID, *pass), asJSON)
+		return showPass(history, history.Messages(*pass), asJSON)
 	case !asJSON:
 		return say(report.Log(history.Journal))
 	}
@@ -109,16 +108,7 @@ func showReport(argv []string) error {
 }
 
 func listLoops() error {
-	store, current, err := currentLoop()
-	var loops []loop.State
-	for _, id := range store.Archived() {
-		if s, err := store.Earlier(id); err == nil && id != current.ID {
-			loops = append(loops, s)
-		}
-	}
-	if err == nil && current.Status != loop.None {
-		loops = append(loops, current)
-	}
+	loops, err := engine.LoopsOf(caller().Store())
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, s := range loops {

@@ -69,7 +69,10 @@ func listLines(entry engine.Listed) []string {
 	if entry.NeedsYou {
 		add(entry.Reason)
 		// The list is read from any folder, and a project may have several loops.
-		next := strings.ReplaceAll(entry.NextStep, "run --resume", "run --resume --loop "+entry.ID)
+		next, named := entry.NextStep, "run --resume --loop "+entry.ID
+		if !strings.Contains(next, named) {
+			next = strings.ReplaceAll(next, "run --resume", named)
+		}
 		add("Next: " + cmp.Or(next, "`ralph-loop allow --loop "+entry.ID+"` shows what waits for approval."))
 	}
 	return lines

@@ -192,7 +192,7 @@ func branchSummary(store *state.Store, s loop.State) string {
 			create += " --base " + text.ShellWord(from)
 		}
 		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(remote)+" "+branch,
-			"  ralph-loop report --pr"+loopFlag(s)+" | "+create+" --title "+
+			"  ralph-loop report --pr"+s.LoopFlag()+" | "+create+" --title "+
 				text.ShellWord(text.OneLine(titleOf(s), 70))+" --body-file -")
 	}
 	return "\n" + strings.Join(lines, "\n")
@@ -205,12 +205,4 @@ func titleOf(s loop.State) string {
 		return s.Headline()
 	}
 	return strings.ReplaceAll(path.Base(s.Terms.Branch), "-", " ")
-}
-
-// loopFlag is what tells a loop in a worktree of its own from the project's others.
-func loopFlag(s loop.State) string {
-	if !s.Branch.Worktree {
-		return ""
-	}
-	return " --loop " + s.ID
 }

@@ -123,7 +123,7 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 		}
 	}
 	if result.Unapproved {
-		result.warn("changes to the loop's terms or commands have no effect until you run `ralph-loop allow`")
+		result.warn("changes to the loop's terms or commands have no effect until you run " + next.Command("allow"))
 	}
 	if !next.Status.Active() || pause != "" {
 		return pause

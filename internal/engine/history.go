@@ -30,11 +30,11 @@ type History struct {
 
 // ReadHistory returns the project's loop, or the earlier one that name picks.
 func ReadHistory(store *state.Store, name string) (*History, error) {
+	if name != "" {
+		store, name = loopNamed(store, name)
+	}
 	s, err := store.Read()
 	archived := slices.DeleteFunc(store.Archived(), func(id string) bool { return id == s.ID })
-	if name == "previous" && len(archived) > 0 {
-		name = archived[len(archived)-1]
-	}
 	var view loop.View
 	var queue *loop.Queue
 	switch {
@@ -86,6 +86,9 @@ func (h *History) Pass(number int) (int, error) {
 	}
 	return at, text.Error(cause, "Give one from 1 to "+strconv.Itoa(h.State.Pass))
 }
+
+// Messages returns what is kept of a pass's prompt and reply.
+func (h *History) Messages(pass int) state.Messages { return h.store.MessagesOf(h.State.ID, pass) }
 
 func (h *History) item(name string) (loop.Entry, error) {
 	found, cause := h.board.Named(name), "this loop has no item "+strconv.Quote(name)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ func (c Caller) Pick(id string) (Caller, error) {
 	own := c.Store()
 	stores := append([]*state.Store{own}, own.Worktrees()...)
 	if id != "" {
-		return c.pickByID(id, slices.Concat(stores, state.All()))
+		return c.pickByID(id, stores)
 	}
 	if len(stores) == 1 || c.Agent {
 		return c, nil
@@ -42,22 +43,73 @@ func (c Caller) Pick(id string) (Caller, error) {
 	return c, nil
 }
 
-// pickByID takes a whole id, the end of one, or a loop's branch.
-func (c Caller) pickByID(id string, stores []*state.Store) (Caller, error) {
+// pickByID takes a whole id, the end of one, or a loop's branch. Loops can share a branch's name, so the project's
+// running one comes first, then its others, and then those of other projects.
+func (c Caller) pickByID(id string, inProject []*state.Store) (Caller, error) {
 	const shortest = 4
 	var found []string
-	for _, store := range stores {
-		s, _ := store.Read()
-		named := s.ID == id || s.Terms.Branch == id || len(id) >= shortest && strings.HasSuffix(s.ID, id)
-		if named && !slices.Contains(found, s.ID) {
-			found, c.picked = append(found, s.ID), store
+	search := func(stores []*state.Store, onlyRunning bool) bool {
+		for _, store := range stores {
+			s, _ := store.Read()
+			named := s.ID == id || s.Terms.Branch == id || len(id) >= shortest && strings.HasSuffix(s.ID, id)
+			if named && (s.Status.Active() || !onlyRunning) && !slices.Contains(found, s.ID) {
+				found, c.picked = append(found, s.ID), store
+			}
 		}
+		return len(found) > 0
 	}
 	switch {
-	case len(found) == 0:
+	case !search(inProject, true) && !search(inProject, false) && !search(state.All(), false):
 		return c, text.Error("there is no loop "+strconv.Quote(id), "`ralph-loop list` shows your loops")
 	case len(found) > 1:
 		return c, text.Error(strconv.Quote(id)+" names several loops: "+loop.List(found), "Give one's whole id")
 	}
 	return c, nil
+}
+
+// KeptLoop is one of a project's loops, present or archived.
+type KeptLoop struct {
+	loop.State
+	store *state.Store
+}
+
+// LoopsOf lists the loops of a store's project, in its checkout and in worktrees, oldest first. The error is for a
+// state file that cannot be read.
+func LoopsOf(store *state.Store) (loops []KeptLoop, err error) {
+	if w := store.Worktree(); w != nil {
+		store = state.At(w.Project)
+	}
+	for _, store := range append([]*state.Store{store}, store.Worktrees()...) {
+		current, readErr := store.Read()
+		for _, id := range store.Archived() {
+			if s, err := store.Earlier(id); err == nil && id != current.ID {
+				loops = append(loops, KeptLoop{s, store})
+			}
+		}
+		if err = cmp.Or(err, readErr); readErr == nil && current.Status != loop.None {
+			loops = append(loops, KeptLoop{current, store})
+		}
+	}
+	slices.SortStableFunc(loops, func(a, b KeptLoop) int { return a.Clock.Started.Compare(b.Clock.Started) })
+	return loops, err
+}
+
+// loopNamed returns the store and the id of the project's loop that an id, or "previous", means.
+func loopNamed(store *state.Store, name string) (*state.Store, string) {
+	loops, _ := LoopsOf(store)
+	place := func(id string) int {
+		return slices.IndexFunc(loops, func(kept KeptLoop) bool { return kept.ID == id })
+	}
+	at := place(name)
+	if name == "previous" {
+		current, _ := store.Read()
+		if at = place(current.ID); at < 0 {
+			at = len(loops)
+		}
+		at--
+	}
+	if at < 0 {
+		return store, name
+	}
+	return loops[at].store, loops[at].ID
 }

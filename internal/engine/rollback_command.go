@@ -113,7 +113,7 @@ func (r *rollback) toCheckpoint(name string) (string, error) {
 		restored.Partial = true
 	}
 	err = errors.Join(err, r.followFiles(target, &restored))
-	return describeRollback(target.Name, restored, loopFlag(s)), err
+	return describeRollback(target.Name, restored, s.LoopFlag()), err
 }
 
 func (r *rollback) find(name string) (target checkpoint.Checkpoint, err error) {

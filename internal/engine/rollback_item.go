@@ -89,7 +89,7 @@ func (h *History) workToUndo(item loop.Entry) (work checkpoint.Work, err error) 
 	if len(history.With) > 0 {
 		return work, text.Error("nothing is undone, because "+item.ID+" was finished in one pass with "+
 			loop.List(s.Work.IDs(history.With))+", and their work cannot be told apart",
-			loop.UndoCommand(strconv.Itoa(first.Pass-1)+loopFlag(s))+" goes back to before them all")
+			s.UndoCommand(strconv.Itoa(first.Pass-1))+" goes back to before them all")
 	}
 	if work.Steps, _, err = h.steps(routeOf(history.Kept), item.ID); err != nil {
 		return work, err
@@ -127,7 +127,7 @@ func (h *History) explainConflict(item loop.Entry, files []string, now loop.Chec
 	hint := "Take those edits out, and try again"
 	if later {
 		hint = "Undo the later items first, or go back to before them all with " +
-			loop.UndoCommand(strconv.Itoa(since-1)+loopFlag(h.State))
+			h.State.UndoCommand(strconv.Itoa(since-1))
 	}
 	return text.Error("nothing is undone, because the work of "+item.ID+" was changed again in "+loop.List(files), hint)
 }
@@ -178,7 +178,7 @@ func (h *History) describeUndo(item loop.Entry, restored checkpoint.Restored) st
 		lines = append(lines, "To have it done again: "+ResumeCommand(h.State))
 	}
 	if restored.Undo != "" {
-		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo+loopFlag(h.State))
+		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo+h.State.LoopFlag())
 	}
 	return strings.Join(lines, "\n")
 }

@@ -24,7 +24,7 @@ func rollBackPass(store *state.Store, before loop.State, result *Result) error {
 	next.NoteDeleted("the rollback of pass "+strconv.Itoa(record.Pass), restored.Changes, restored.Undo)
 	record.RolledBack = len(restored.Changes) > 0 || restored.Revert != ""
 	if record.RolledBack || err == nil {
-		result.warn(rollbackWarning(restored))
+		result.warn(rollbackWarning(*next, restored))
 	}
 	if len(restored.Skipped) > 0 {
 		text := "rollback could not restore " + restored.NotRestored()
@@ -35,7 +35,7 @@ func rollBackPass(store *state.Store, before loop.State, result *Result) error {
 	return err
 }
 
-func rollbackWarning(restored checkpoint.Restored) string {
+func rollbackWarning(s loop.State, restored checkpoint.Restored) string {
 	files := loop.Paths(restored.Changes)
 	text := "rolled back " + loop.Count(len(files), "file") + " (" + loop.List(files) + ")"
 	switch {
@@ -46,7 +46,7 @@ func rollbackWarning(restored checkpoint.Restored) string {
 	case restored.Revert != "":
 		text += " with a revert commit"
 	}
-	return text + "; " + loop.UndoCommand(restored.Undo) + " undoes that"
+	return text + "; " + s.UndoCommand(restored.Undo) + " undoes that"
 }
 
 // confirmRollback runs the broken check on the restored files. If it fails there too, the pass was not the

@@ -29,7 +29,7 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 	repo, err := checkpoint.Open(store.Root)
 	if err == nil {
 		for _, undo := range repo.CutShort(s) {
-			warning := "a rollback of this pass was cut short; " + loop.UndoCommand(undo) + " undoes it"
+			warning := "a rollback of this pass was cut short; " + s.UndoCommand(undo) + " undoes it"
 			evidence.Warnings = append(evidence.Warnings, warning)
 		}
 	}

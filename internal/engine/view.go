@@ -24,7 +24,7 @@ func TypedForm(hostName, command string) string {
 // ResumeCommand is what the user types to carry on with a loop.
 func ResumeCommand(s loop.State) string {
 	if s.Owner.Runner {
-		return "ralph-loop run --resume" + loopFlag(s)
+		return "ralph-loop run --resume" + s.LoopFlag()
 	}
 	return TypedForm(s.Owner.Host, host.LoopCommand) + " --resume"
 }

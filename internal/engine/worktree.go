@@ -178,7 +178,7 @@ func RestoreWorktree(store *state.Store) (bool, error) {
 	_, err = store.Update(func(change *state.Change) error {
 		if len(change.Branch.Changed) > 0 {
 			change.Warn("the worktree was removed with uncommitted work in it (" + loop.List(change.Branch.Changed) +
-				"); " + loop.UndoCommand(strconv.Itoa(s.Pass)) + " brings back what the last pass left")
+				"); " + s.UndoCommand(strconv.Itoa(s.Pass)) + " brings back what the last pass left")
 		}
 		// The new worktree has a reflog of its own, and nothing uncommitted.
 		change.Progress.StartFrom(now)

@@ -105,7 +105,7 @@ func judge(state State, evidence Evidence) Outcome {
 	j.judgeRecheck()
 	improved := j.judgeScore()
 	if len(evidence.Lost) > 0 && j.facts.Worse == "" {
-		undo := UndoCommand(cmp.Or(j.Progress.Good.Name, "0"))
+		undo := j.UndoCommand(cmp.Or(j.Progress.Good.Name, "0"))
 		j.warnAtEnd(fmt.Sprintf("pass %d undid changes to %s that were uncommitted when you started or resumed; "+
 			"%s goes back to before that pass", j.Pass, List(evidence.Lost), undo))
 	}

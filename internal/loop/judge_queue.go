@@ -255,7 +255,7 @@ func (w queuePass) finish() {
 		w.warnAtEnd("skipped before the start, and not done: " + List(excused))
 	}
 	if gone := board.vanished(); len(gone) > 0 {
-		w.warnUser("gone from the queue, and pending until `ralph-loop allow`: " + List(gone))
+		w.warnUser("gone from the queue, and pending until " + w.Command("allow") + ": " + List(gone))
 		w.tellAgent("Put back what is gone from the queue: " + List(gone) + ".")
 	}
 	if len(w.queue.Warnings) > 0 {

@@ -61,36 +61,48 @@ func (s State) assurance() string {
 	return "Nothing checked it, so this rests on the agent's word."
 }
 
+// Command is one of ours about this loop, as a message gives it.
+func (s State) Command(words string) string { return "`ralph-loop " + words + s.LoopFlag() + "`" }
+
+// LoopFlag is what tells a loop in a worktree of its own from the project's others.
+func (s State) LoopFlag() string {
+	if !s.Branch.Worktree {
+		return ""
+	}
+	return " --loop " + s.ID
+}
+
 // NextStep is what the user can do now.
 func (s State) NextStep(resume string) string {
 	_, flag := s.Spent()
+	allow, report := s.Command("allow"), s.Command("report")
 	switch {
 	case s.Status.Active():
 		return ""
 	case s.Held != nil:
-		return "`ralph-loop allow` shows why, and completes the loop if you accept that; " +
+		return allow + " shows why, and completes the loop if you accept that; " +
 			resume + " goes on with it."
 	case s.Status == Complete && len(s.Doubts) > 0:
-		return "look into each doubt; `ralph-loop report` has the record."
+		return "look into each doubt; " + report + " has the record."
 	case s.Status == Complete && s.Verified:
-		return "review the changes; `ralph-loop report` has the record."
+		return "review the changes; " + report + " has the record."
 	case s.Status == Complete:
 		return "check the work yourself; --verify CMD makes a loop check it for you."
 	case flag != "":
-		return "see `ralph-loop report`; to go on, " + resume + " " + flag + " with a higher value."
+		return "see " + report + "; to go on, " + resume + " " + flag + " with a higher value."
 	case s.Status == Paused && !s.Owner.Runner && strings.Contains(s.Reason, "rate limit"):
 		return resume + " carries on with the same count; " +
 			"`ralph-loop run --resume` does too, and waits for the limit to lift."
 	case s.Status == Paused, s.Status == Cancelled:
 		return resume + " carries on with the same count."
 	case s.Status == SafetyStop:
-		return "restore the files, or accept them with `ralph-loop allow`; then " + resume + "."
+		return "restore the files, or accept them with " + allow + "; then " + resume + "."
 	case s.Status == PlateauStop:
-		return "see `ralph-loop report`, and give the agent a new lead; then " + resume + "."
+		return "see " + report + ", and give the agent a new lead; then " + resume + "."
 	case s.AwaitsAnswer():
 		return "answer with " + resume + ` "your answer"; if you clear what blocks it, no answer is needed.`
 	}
-	return "clear what blocks it (see `ralph-loop report`); then " + resume + "."
+	return "clear what blocks it (see " + report + "); then " + resume + "."
 }
 
 // longSilence is more than a live owner goes without a stop or a tool call.
@@ -107,7 +119,7 @@ func (s State) Silence(now time.Time, resume string) string {
 		return ""
 	case s.Owner.Runner:
 		return "`ralph-loop run` has been silent for " + ShortDuration(quiet) + ", and may be suspended. " +
-			"Look at its terminal, or end it with `ralph-loop cancel`."
+			"Look at its terminal, or end it with " + s.Command("cancel") + "."
 	}
 	return "its session has been silent for " + ShortDuration(quiet) + ", and may be gone or waiting for you. " +
 		"If it is gone, " + resume + " carries on in another, and `ralph-loop cancel` ends the loop."

@@ -166,18 +166,18 @@ func (s *State) NoteDeleted(by string, changes []Change, undo string) {
 	if len(deleted) == 0 {
 		return
 	}
-	text := by + " deleted " + listOf(deleted, mostNamed) + "; " + UndoCommand(undo) + " brings that back"
+	text := by + " deleted " + listOf(deleted, mostNamed) + "; " + s.UndoCommand(undo) + " brings that back"
 	if len(s.Warnings) >= mostNotes {
-		text = "later rollbacks deleted files too, which `ralph-loop log` names"
+		text = "later rollbacks deleted files too, which " + s.Command("log") + " names"
 	}
 	addOnce(&s.Warnings, text, math.MaxInt)
 }
 
 // ForgetDeleted drops that note once its undo has been used.
 func (s *State) ForgetDeleted(undo string) {
-	offersIt := func(text string) bool { return strings.Contains(text, UndoCommand(undo)) }
+	offersIt := func(text string) bool { return strings.Contains(text, s.UndoCommand(undo)) }
 	s.Warnings = slices.DeleteFunc(slices.Clone(s.Warnings), offersIt)
 }
 
 // UndoCommand is what the user types to restore a checkpoint.
-func UndoCommand(name string) string { return "`ralph-loop rollback " + name + "`" }
+func (s State) UndoCommand(name string) string { return s.Command("rollback " + name) }

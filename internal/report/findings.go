@@ -83,8 +83,9 @@ func criterionBasis(criterion loop.CriterionState) string {
 // nextStep is the loop's, without the advice to read the report that it is in.
 func nextStep(view loop.View) string {
 	const report = "`ralph-loop report`"
+	step := strings.ReplaceAll(view.NextStep, "report --loop "+view.ID, "report")
 	return strings.NewReplacer("; "+report+" has the record", "", " (see "+report+")", "",
-		"see "+report+"; ", "", "see "+report+", and ", "").Replace(view.NextStep)
+		"see "+report+"; ", "", "see "+report+", and ", "").Replace(step)
 }
 
 // recommendation is our next step and, for unfinished work, the agent's.

@@ -56,6 +56,9 @@ func Status(view loop.View, now time.Time) string {
 	out.add("Warning", view.Warnings...)
 	if view.NextStep == "" && view.Status.Active() {
 		view.NextStep = "nothing is needed; /cancel-ralph or `ralph-loop cancel` ends it."
+		if view.Worktree != "" {
+			view.NextStep = "nothing is needed; `ralph-loop cancel --loop " + view.ID + "` ends it."
+		}
 	}
 	out.add("Next", view.NextStep)
 	return out.String()

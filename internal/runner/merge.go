@@ -104,7 +104,8 @@ func (f *fanIn) saveEdits(m *pendingMerge) error {
 	}
 	undo, err := f.project.SaveUndo(f.loopNow(), "rejected-"+strconv.Itoa(m.Pass+1), f.fromRoot(edited))
 	if err == nil {
-		f.note("Edited during the checks, and taken back with the merge: " + loop.List(edited) + ". " + wayBack(undo))
+		f.note("Edited during the checks, and taken back with the merge: " + loop.List(edited) + ". " +
+			f.wayBack(undo))
 	}
 	return err
 }
@@ -117,7 +118,10 @@ func (f *fanIn) loopNow() loop.State {
 	return loop.State{ID: f.workLog.Loop}
 }
 
-func wayBack(undo string) string { return loop.UndoCommand(undo) + " brings that back." }
+func (f *fanIn) wayBack(undo string) string {
+	s, _ := f.run.Store.Peek()
+	return s.UndoCommand(undo) + " brings that back."
+}
 
 const takeBackMessage = "ralph-loop: take back a merge"
 
@@ -176,7 +180,7 @@ func (f *fanIn) finishMerge() error {
 	}
 	if m.Verdict == merged && len(m.Unusual) > 0 {
 		f.note("The merge replaced " + loop.List(m.Unusual) + ", whose exact bytes or mode no commit has. " +
-			wayBack(m.Saved))
+			f.wayBack(m.Saved))
 	}
 	a.Stage, f.workLog.Merge = m.Verdict, nil
 	if a.notesInOrder != nil && m.Verdict != rejected {
@@ -242,7 +246,7 @@ func (f *fanIn) takeBackUnjudged(m *pendingMerge) (err error) {
 	case err != nil:
 		return err
 	case m.After != m.Before:
-		f.note("Took back the unchecked merge of " + a.Subject + ". " + wayBack(saved))
+		f.note("Took back the unchecked merge of " + a.Subject + ". " + f.wayBack(saved))
 	}
 	f.workLog.Merge = nil
 	return f.workLog.save()
