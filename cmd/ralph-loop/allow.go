@@ -51,6 +51,9 @@ func allow(argv []string) error {
 		return err
 	case len(ofLoop) > 0:
 		fmt.Println("Approved.")
+		if kept := engine.LeaveWorktree(caller().Store()); kept != "" {
+			fmt.Println(kept)
+		}
 	case len(ofFile) == 0 && fileErr == nil:
 		fmt.Println("Nothing waits for approval.")
 	}

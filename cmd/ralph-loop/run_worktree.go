@@ -23,7 +23,9 @@ func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err err
 	}
 	if err == nil && isFresh && r.Setup != "" {
 		r.Display.Note("Setting up the worktree: " + r.Setup)
-		if err = runner.SetUp(ctx, r, r.Store.Root, u.request.Terms.Timeout()); err != nil && !u.request.Resume {
+		if err = runner.SetUp(ctx, r, r.Store.Root, u.request.Terms.Timeout()); err != nil && u.request.Resume {
+			engine.DropWorktree(r.Store)
+		} else if err != nil {
 			discard()
 		}
 	}

@@ -1,9 +1,11 @@
 package checkpoint
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
@@ -83,6 +85,32 @@ func (r *Repo) OnlyHere(s loop.State) ([]string, error) {
 	return append(intersect(now.dirty, changed), slices.DeleteFunc(now.excluded, func(name string) bool {
 		return wasThere.covers(name) || slices.ContainsFunc(strings.Split(name, "/"), IsCache)
 	})...), err
+}
+
+// BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the
+// submodules that have changes, or commits since base. Paths are relative to the project.
+func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
+	repo := git.In(r.top)
+	found, err := repo.Status("--ignore-submodules=none")
+	var paths []string
+	for _, file := range found.Files {
+		if !strings.HasPrefix(file.Path, r.prefix) || entry(file.OnDisk).submodule() {
+			paths = append(paths, file.Path)
+		}
+	}
+	if base != "" {
+		// A worktree's submodules have their repositories in it.
+		moved, _ := repo.Changed(base, "HEAD")
+		paths = append(paths, slices.DeleteFunc(moved, func(path string) bool {
+			return !disk.Exists(filepath.Join(r.top, path, ".git"))
+		})...)
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		name, _ := filepath.Rel(filepath.Clean(r.prefix), path)
+		names = append(names, filepath.ToSlash(name))
+	}
+	return names, err
 }
 
 // HasOthersCommits reports whether head has gained commits since a checkpoint that were made elsewhere.

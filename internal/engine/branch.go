@@ -58,6 +58,7 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	repo := git.In(root)
 	from, existed := repo.Branch(), repo.HasBranch(name)
 	head, _ := repo.Resolve("HEAD")
+	users := d.planIn(d.SettingsRoot())
 	switch {
 	case from == name:
 	case existed:
@@ -66,9 +67,11 @@ func (d *draft) enterBranch() (leave func(), err error) {
 		err = repo.Do("switch", "-q", "-c", name)
 	}
 	if err != nil {
-		return nil, text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
+		err = text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
 			"Clear what is in the way, or add --worktree under `ralph-loop run`")
+		return nil, cmp.Or(heldByLoop(root, name), err)
 	}
+	d.lacking = lackedByBranch(name, users, d.planIn(root))
 	s.Terms.Branch, s.Branch.From = name, from
 	s.Branch.Base, _ = repo.Resolve("HEAD")
 	if w := d.store.Worktree(); w != nil {
@@ -93,9 +96,38 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	}, nil
 }
 
+// planIn reads the new loop's plan in some copy of the project. It is empty if there is none.
+func (d *draft) planIn(root string) (plan loop.Queue) {
+	if source := d.loop.Terms.Queue; source != nil && source.File != "" {
+		plan, _ = queue.Load(root, *source)
+	}
+	return plan
+}
+
+// lackedByBranch names the items of the user's plan that an older branch's plan lacks, or is empty.
+func lackedByBranch(branch string, users, ours loop.Queue) string {
+	has := map[string]bool{}
+	for _, item := range ours.Items {
+		has[item.Subject()] = true
+	}
+	var lacking []string
+	for _, item := range users.Items {
+		if !item.Done && !has[item.Subject()] {
+			lacking = append(lacking, item.Subject())
+		}
+	}
+	if len(lacking) == 0 {
+		return ""
+	}
+	return "the branch " + branch + " exists, and its own " + users.File + " lacks " + loop.List(lacking)
+}
+
 // noteBranch says what a start should of branches and of what is uncommitted. plan may be nil.
 func (d *draft) noteBranch(plan *loop.Queue) {
 	terms := d.loop.Terms
+	if d.lacking != "" {
+		d.note(d.lacking + "; to work on your plan, give --branch a new name")
+	}
 	if terms.Branch == "" && plan != nil && plan.BranchName != "" && git.In(d.store.Root).Branch() != plan.BranchName {
 		d.note(plan.File + " names the branch " + plan.BranchName + ", which is not used; --branch auto works on it")
 	}
@@ -177,7 +209,9 @@ func branchSummary(store *state.Store, s loop.State) string {
 		"Spent: " + strings.Join(report.Spending(s.Spend()), ", ") + ".",
 	}
 	if project, err := checkpoint.Open(store.Root); err == nil {
-		if dirty, _ := project.Dirty(); len(dirty) > 0 {
+		dirty, _ := project.Dirty()
+		beyond, _ := project.BeyondCheckpoints("")
+		if dirty = slices.Compact(slices.Sorted(slices.Values(append(dirty, beyond...)))); len(dirty) > 0 {
 			lines = append(lines, "Uncommitted: "+loop.List(dirty)+".")
 		}
 	}

@@ -24,6 +24,8 @@ type draft struct {
 	saved options.Saved
 	// notes are what the user should know about it.
 	notes []string
+	// lacking says what the user's plan has, and the one on the loop's branch has not.
+	lacking string
 }
 
 func (d *draft) note(notes ...string) { d.notes = append(d.notes, notes...) }
@@ -63,7 +65,9 @@ func (d *draft) build(ctx context.Context, request options.Request) (err error) 
 		s.Work.Begin(*queue, true)
 		board := s.Work.Board(*queue)
 		pending = len(board.IDs(loop.Pending))
-		if pending == 0 {
+		if pending == 0 && d.lacking != "" {
+			return text.Error(d.lacking, "Give --branch a new name, or bring that branch up to date")
+		} else if pending == 0 {
 			return nothingPending(*queue, board)
 		}
 		d.note(queue.Warnings...)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/check"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/reply"
@@ -50,6 +51,10 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	ctx, stop := watchPass(ctx, store, s)
 	defer stop()
 
+	if s.Branch.Worktree && !disk.Exists(store.Root) {
+		evidence.Displaced = "the loop's worktree was deleted"
+		return evidence, context.Cause(ctx)
+	}
 	readTree(store, s, &evidence)
 	readNested(store.Root, s, &evidence)
 	if evidence.Displaced != "" {

@@ -60,7 +60,7 @@ func ReadHistory(store *state.Store, name string) (*History, error) {
 
 // historyOf has no View. Without a queue, the items are as the loop remembers them.
 func historyOf(store *state.Store, s loop.State, queue *loop.Queue) (h *History, err error) {
-	h = &History{State: s, store: store, board: s.Work.Board(*cmp.Or(queue, &loop.Queue{}))}
+	h = &History{State: s, store: store, board: s.Work.BoardOr(queue)}
 	h.Journal, err = store.Journal(s)
 	h.items = s.Histories(h.board, h.Journal)
 	if !s.WatchesTree() {

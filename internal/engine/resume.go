@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"ralph-loop/internal/host"
@@ -81,7 +82,7 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	if err != nil {
 		return Started{}, err
 	}
-	notes = append(notes, pauseProblem)
+	notes = slices.Concat(notes, []string{pauseProblem}, editedInCheckout(store, s))
 	if lost := s.Talk.Withheld; lost > 0 {
 		notes = append(notes, loop.Count(lost, "message")+" of yours went with the pins; use `ralph-loop tell` again")
 	}
@@ -145,6 +146,11 @@ func (c Caller) restarted(s loop.State, request options.Request, now time.Time) 
 	if c.running(s) && s.Owner.Runner && c.Owner.Session != "" {
 		return s, text.Error("`ralph-loop run` is driving this loop", "Run `ralph-loop pause` first, to move it here")
 	}
+	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
+	if inTerminal && s.Branch.Worktree && !s.Status.Active() {
+		return s, text.Error("this loop has a worktree of its own, where no session would take it up",
+			"Use `ralph-loop run --resume"+s.LoopFlag()+"`, which takes the same answer and limits")
+	}
 	s.Talk.Withheld = 0
 	if request.Answer != "" {
 		// This comes before the restart, which forgets why items were given up.
@@ -152,7 +158,6 @@ func (c Caller) restarted(s loop.State, request options.Request, now time.Time) 
 			return s, err
 		}
 	}
-	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
 	if s.Status.Active() && !inTerminal {
 		// Its owner was interrupted at some time after the last record.
 		s.Stop(loop.Paused, "", s.Clock.Updated)

@@ -48,7 +48,7 @@ func View(store *state.Store, s loop.State) loop.View {
 	}
 	if s.Terms.Queue != nil {
 		// A source that cannot be read leaves what the loop remembers of it.
-		summary := s.Work.Board(*cmp.Or(queue, &loop.Queue{})).View()
+		summary := s.Work.BoardOr(queue).View()
 		if err != nil {
 			summary.Error = err.Error()
 		} else if queue != nil {
@@ -71,7 +71,7 @@ func Glance(s loop.State) loop.View {
 	s.Tick(time.Now())
 	view := s.View(ResumeCommand(s))
 	if len(s.Work.Items) > 0 {
-		board := s.Work.Board(loop.Queue{})
+		board := s.Work.BoardOr(nil)
 		summary := board.View()
 		if inHand := board.Find(s.Work.Current); inHand != nil {
 			summary.Current = &inHand.ID

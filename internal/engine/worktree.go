@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
@@ -68,10 +67,14 @@ func NewWorktree(c Caller, request options.Request) (Caller, options.Request, fu
 			_ = repo.Do("branch", "-q", "-D", branch)
 		}
 	}
-	if isNew && repo.Do("branch", "--no-track", branch, "HEAD") != nil {
-		isNew = false
-		err = text.Error("the branch "+branch+" cannot be made", "Make a first commit, or give another --branch")
-	} else if err = addWorktree(w); err == nil {
+	if isNew {
+		err = newBranch(repo, branch)
+		isNew = err == nil
+	}
+	if err == nil {
+		err = addWorktree(w)
+	}
+	if err == nil {
 		request = inWorktree(project.Root, c.Dir, request, branch)
 		err = copyIn(w, append(filesOf(resolved.Terms), request.Plan, request.Criteria), isNew)
 	}
@@ -94,6 +97,40 @@ func NewWorktree(c Caller, request options.Request) (Caller, options.Request, fu
 		}
 	}
 	return c, request, discard, nil
+}
+
+func newBranch(repo git.Repo, name string) error {
+	if _, err := repo.Resolve("HEAD"); err != nil {
+		return text.Error("a worktree starts from a commit, and this repository has none",
+			"Make a first commit, or give --branch auto without --worktree")
+	}
+	if err := repo.Do("branch", "--no-track", name, "HEAD"); err != nil {
+		return text.Hint(fmt.Errorf("the branch %s cannot be made: %w", name, err), "Give another --branch")
+	}
+	return nil
+}
+
+// heldByLoop is the error for a branch that another loop's worktree has, or nil.
+func heldByLoop(project, branch string) error {
+	for _, store := range state.At(project).Worktrees() {
+		w := store.Worktree()
+		s, err := store.Peek()
+		if err != nil || w == nil || w.Branch != branch || s.Status == loop.None || !disk.Exists(w.Root) {
+			continue
+		}
+		hint := "Give another --branch, or free it with " + removeCommand(w)
+		if s.Status.Active() {
+			hint = "Give another --branch, or end that loop with " + s.Command("cancel")
+		} else if s.Status != loop.Complete {
+			hint = "Carry that on with `" + ResumeCommand(s) + "`. " + hint
+		}
+		return text.Error("the branch "+branch+" is in the worktree of the "+string(s.Status)+" loop "+s.ID, hint)
+	}
+	return nil
+}
+
+func removeCommand(w *state.Worktree) string {
+	return "`git worktree remove --force " + text.ShellWord(w.Top()) + "`"
 }
 
 // inWorktree returns a request with its branch, and with paths that lead into any copy of the project.
@@ -143,80 +180,9 @@ func isCopied(w *state.Worktree, name string) bool {
 
 func addWorktree(w *state.Worktree) error {
 	if err := git.In(w.Project).Do("worktree", "add", "-q", w.Top(), w.Branch); err != nil {
-		return text.Hint(fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err),
-			"A branch can be in one place only, so leave it where it is checked out, or give another --branch")
+		return cmp.Or(heldByLoop(w.Project, w.Branch),
+			text.Hint(fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err),
+				"A branch can be in one place only, so switch away from it where it is checked out"))
 	}
 	return os.MkdirAll(w.Root, 0o755)
-}
-
-// RestoreWorktree makes a loop's worktree again from its branch, if it is gone. It reports whether it did.
-func RestoreWorktree(store *state.Store) (bool, error) {
-	w := store.Worktree()
-	if w == nil || disk.Exists(w.Root) {
-		return false, nil
-	}
-	// Git still lists a worktree whose folder was deleted.
-	_ = git.In(w.Project).Do("worktree", "remove", "--force", "--force", w.Top())
-	s, err := store.Peek()
-	if err == nil {
-		err = addWorktree(w)
-	}
-	if err == nil {
-		err = copyIn(w, filesOf(s.Terms), false)
-	}
-	if err != nil {
-		return false, err
-	}
-	project, err := checkpoint.Open(w.Root)
-	if err != nil {
-		return true, err
-	}
-	now, err := project.Save(s, "remade-"+strconv.Itoa(s.Pass))
-	if err != nil {
-		return true, err
-	}
-	_, err = store.Update(func(change *state.Change) error {
-		if len(change.Branch.Changed) > 0 {
-			change.Warn("the worktree was removed with uncommitted work in it (" + loop.List(change.Branch.Changed) +
-				"); " + s.UndoCommand(strconv.Itoa(s.Pass)) + " brings back what the last pass left")
-		}
-		// The new worktree has a reflog of its own, and nothing uncommitted.
-		change.Progress.StartFrom(now)
-		change.Branch.Changed, change.Branch.Users, change.Branch.Making = nil, nil, nil
-		return nil
-	})
-	return true, err
-}
-
-// LeaveWorktree removes the worktree of a loop that is complete, unless it has something that the branch lacks.
-// It returns what the user should know.
-func LeaveWorktree(store *state.Store) string {
-	w := store.Worktree()
-	s, err := store.Peek()
-	if w == nil || err != nil || !disk.Exists(w.Root) || s.Status.Active() {
-		return ""
-	}
-	remove := "`git worktree remove --force " + text.ShellWord(w.Top()) + "` removes it, and frees its branch."
-	if s.Status != loop.Complete {
-		return "The worktree is kept for a resume. " + remove
-	}
-	var only []string
-	project, err := checkpoint.Open(w.Root)
-	if err == nil {
-		only, err = project.OnlyHere(s)
-	}
-	if plan := s.Terms.Queue; plan != nil && filepath.IsLocal(plan.File) &&
-		git.In(w.Root).Do("check-ignore", "-q", "--", plan.File) == nil {
-		only = append(only, plan.File)
-	}
-	if len(only) > 0 {
-		return "The worktree is kept, since only it has " + loop.List(only) + ". " + remove
-	}
-	if err == nil {
-		err = git.In(w.Project).Do("worktree", "remove", "--force", w.Top())
-	}
-	if err != nil {
-		return "The worktree is kept (" + loop.AsReason(err) + "). " + remove
-	}
-	return ""
 }

@@ -272,3 +272,15 @@ func (b Board) View() QueueView {
 	}
 	return view
 }
+
+// BoardOr is Board or, for a queue that is not at hand, the items as the loop remembers them.
+func (w Work) BoardOr(queue *Queue) Board {
+	if queue != nil {
+		return w.Board(*queue)
+	}
+	board := w.Board(Queue{})
+	for i := range board {
+		board[i].Vanished = false
+	}
+	return board
+}
