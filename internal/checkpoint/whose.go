@@ -64,6 +64,17 @@ func (r *Repo) Committed(from, to string) (names []string, err error) {
 	return names, err
 }
 
+// NotOnBranch lists the files that a loop's last pass left uncommitted, and that its branch has not changed since.
+func (r *Repo) NotOnBranch(s loop.State) []string {
+	last, err := r.store.read(s.ID, s.Progress.Last.Name)
+	if err != nil {
+		return nil
+	}
+	tip, _ := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch)
+	since, _ := r.Committed(last.Head, tip)
+	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
+}
+
 // OnlyHere lists what the work tree has gained since a loop's start that no commit has: edits, new files, and
 // ignored ones that are no cache.
 func (r *Repo) OnlyHere(s loop.State) ([]string, error) {

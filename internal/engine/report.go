@@ -17,6 +17,14 @@ func (h *History) Work() report.Work {
 	commits := h.commits(h.wholeRoute())
 	diff, err := h.loopDiff()
 	work := report.Work{Changes: h.changes(diff, err, h.Journal, commits)}
+	if h.State.Terms.Branch != "" && h.repo != nil {
+		left := h.repo.NotOnBranch(h.State)
+		for _, file := range work.Files {
+			if _, isLeft := slices.BinarySearch(left, file.Path); isLeft {
+				work.Uncommitted = append(work.Uncommitted, file.Path)
+			}
+		}
+	}
 	changesOf := func(history loop.ItemHistory, what string) report.Changes {
 		if len(history.Kept) == 0 {
 			return report.Changes{}

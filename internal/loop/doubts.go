@@ -1,6 +1,9 @@
 package loop
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Doubt is a reason why a claim that stands is not verified.
 type Doubt struct {
@@ -60,11 +63,24 @@ func (s State) HasCheck() bool {
 	return slices.ContainsFunc(s.standingChecks(), bearsClaim) || slices.ContainsFunc(s.Work.Items, hasOwn)
 }
 
+// acceptedThat starts the warning that a doubt becomes when the user accepts it.
+const acceptedThat = "you accepted that "
+
+// AcceptedDoubts picks those out of a loop's warnings.
+func AcceptedDoubts(warnings []string) (doubts []string) {
+	for _, warning := range warnings {
+		if doubt, accepted := strings.CutPrefix(warning, acceptedThat); accepted {
+			doubts = append(doubts, doubt)
+		}
+	}
+	return doubts
+}
+
 // completeOnApproval completes a loop that was held, and returns what the user accepts by that.
 func (s *State) completeOnApproval() (accepted []string) {
 	for _, doubt := range s.Doubts {
 		accepted = append(accepted, "accept the doubt: "+doubt.Text)
-		s.Warnings = append(slices.Clip(s.Warnings), "you accepted that "+doubt.Text)
+		s.Warnings = append(slices.Clip(s.Warnings), acceptedThat+doubt.Text)
 	}
 	if !s.Held.Confirmed {
 		accepted = append(accepted, "accept that no command confirmed all of the result")

@@ -10,11 +10,11 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// The room, in bytes, for the table of items and for each of the six lists. With the opening lines, that is well
+// The room, in bytes, for the table of items and for each of the seven lists. With the opening lines, that is well
 // within GitHub's 65,536 characters.
 const (
 	roomForItems = 24_000
-	roomForList  = 5_000
+	roomForList  = 4_500
 	longestSaid  = 300
 )
 
@@ -37,7 +37,12 @@ func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths fun
 			pr.block("**The agent's summary:** " + summary)
 		}
 	}
+	if len(work.Uncommitted) > 0 {
+		pr.block("**The commits are not all of the work.** The loop's result includes changes that were left " +
+			"uncommitted: " + pr.said(loop.List(work.Uncommitted)) + ".")
+	}
 	pr.bullets("Doubts", view.Doubts)
+	pr.bullets("Doubts that the author accepted", loop.AcceptedDoubts(view.Warnings))
 	pr.bullets("Changed tests", work.changedTestLines())
 	pr.items(work.Items)
 	pr.bullets("Not done", notDone(view, work))

@@ -13,6 +13,8 @@ type Work struct {
 	Changes
 	Items []Item
 	Rest  Changes
+	// Uncommitted lists the files whose changes the loop's branch lacks.
+	Uncommitted []string
 }
 
 // Changes are some passes' commits and files. Note says why the files have no diffs, or where those came from.
