@@ -167,10 +167,14 @@ func (f *stateFile) record() (*loop.State, error) {
 	if err != nil {
 		return nil, lineError(f.own.Line(), "%q %v", recordKey, err)
 	}
-	// Approval and the user's words are never taken from a file in the work tree.
-	state.Allowed, state.Path, state.Talk = nil, "", state.Talk.ForStateFile()
+	dropPinOnly(&state)
 	state.Terms.Task, state.Terms.Promise = f.prompt, f.promise
 	return &state, nil
+}
+
+// dropPinOnly clears what no file in the work tree holds or gives: what may run and how, and the user's words.
+func dropPinOnly(state *loop.State) {
+	state.Allowed, state.Path, state.Shell, state.Talk = nil, "", "", state.Talk.ForStateFile()
 }
 
 func decodeRecord(text []byte) (loop.State, error) {
@@ -232,7 +236,7 @@ func render(base []byte, state loop.State) ([]byte, error) {
 	doc.Set(root, spelling(root, "sessionId"), jsondoc.Quote(state.Owner.Session))
 
 	state.Terms.Task, state.Terms.Promise = "", ""
-	state.Allowed, state.Path, state.Talk = nil, "", state.Talk.ForStateFile()
+	dropPinOnly(&state)
 	doc.Set(root, recordKey, string(quickjson.Encode(&record{format, state}, "  ")))
 	return doc.Bytes(), nil
 }

@@ -14,6 +14,8 @@ func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err err
 	discard = func() {}
 	switch {
 	case u.request.Resume:
+		s, _ := r.Store.Peek()
+		r.Shell = s.Shell
 		isFresh, err = engine.RestoreWorktree(r.Store)
 	case u.request.Worktree:
 		var undo func()

@@ -72,7 +72,7 @@ func (a *Agent) converse(ctx context.Context, r *running) host.Result {
 			endTurn()
 		}
 	}}
-	cmd := proc.Shell(a.program.ACP)
+	cmd := proc.InShell(r.Shell, a.program.ACP)
 	a.place(cmd, r.Request)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &listener{r, messages}, &listener{r, &r.stderr}
 	r.greeted = turn.Greeted

@@ -59,7 +59,7 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	if a.program.ACP != "" {
 		return a.converse(ctx, r)
 	}
-	cmd := proc.Shell(a.program.Command)
+	cmd := proc.InShell(pass.Shell, a.program.Command)
 	events, diagnostics := &host.Stream{Line: r.event}, &host.Stream{Line: r.diagnostic}
 	cmd.Stdout, cmd.Stderr = &listener{r, &r.reply}, &listener{r, &r.stderr}
 	if pass.Listen != nil {

@@ -15,8 +15,8 @@ import (
 
 // ReviewRequest is one start of a reviewer. Its fields are those of host.Confinement and host.Request.
 type ReviewRequest struct {
-	Root, Handout, Schema, Item string
-	Timeout, MaxWait            time.Duration
+	Root, Handout, Schema, Item, Shell string
+	Timeout, MaxWait                   time.Duration
 	// Prompt is given the folder in which the reviewer can read the project.
 	Prompt func(project string) string
 }
@@ -47,7 +47,7 @@ func Review(ctx context.Context, reviewer loop.Reviewer, r ReviewRequest) host.R
 		return host.Result{Failure: host.NewFailure(host.NoStart, strings.ReplaceAll(err.Error(), "\n", ". "))}
 	}
 	result := a.Run(ctx, host.Request{
-		Prompt: r.Prompt(c.Project), Dir: c.Dir, Item: r.Item, Timeout: r.Timeout, MaxWait: r.MaxWait,
+		Prompt: r.Prompt(c.Project), Dir: c.Dir, Item: r.Item, Shell: r.Shell, Timeout: r.Timeout, MaxWait: r.MaxWait,
 	})
 	if failure := result.Failure; failure != nil && failure.Kind == host.Login && c.LoginHint != "" {
 		failure.Detail += ". " + c.LoginHint

@@ -27,6 +27,8 @@ const (
 // Runner runs checks in a project.
 type Runner struct {
 	Root string
+	// Shell is the loop's, or empty for the one that this process would pick.
+	Shell string
 	// Env is added to our own environment.
 	Env []string
 	// Timeout bounds one check, polling included. Zero is loop.DefaultCheckTimeout.
@@ -83,7 +85,7 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 	var stdout, stderr numberWatcher
 	cmd := r.Process
 	if cmd == nil {
-		cmd = proc.Shell(c.Command)
+		cmd = proc.InShell(r.Shell, c.Command)
 		cmd.Dir = r.Root
 	}
 	cmd.Env = append(cmd.Environ(), r.Env...)

@@ -3,9 +3,10 @@ package criteria
 import (
 	"cmp"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/proc"
 )
 
 // detectable lists what may follow "Detect:".
@@ -80,7 +81,7 @@ func installed(program string) bool {
 }
 
 // shellIsCmd reports whether commands will run in cmd.exe rather than sh.
-func shellIsCmd() bool { return runtime.GOOS == "windows" && !installed("sh") }
+func shellIsCmd() bool { return proc.PickShell() == proc.Cmd }
 
 // asInCI sets the variable by which tools know that nobody is at the keyboard.
 func asInCI(command string) string {

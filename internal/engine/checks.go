@@ -37,7 +37,7 @@ type checker struct {
 func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []loop.Check {
 	self, _ := os.Executable()
 	runner := check.Runner{
-		Root: cmp.Or(c.dir, c.store.Root), Timeout: s.Terms.Timeout(),
+		Root: cmp.Or(c.dir, c.store.Root), Shell: s.Shell, Timeout: s.Terms.Timeout(),
 		CreateLog: func(name string) (*os.File, error) { return c.store.Create(s.ID, name) },
 	}
 	var logged int64

@@ -45,6 +45,7 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 		if o.Before != nil {
 			o.Before(&change.State)
 		}
+		pinProvenShell(&change.State, e.Checks)
 		e.Now = time.Now()
 		result = Result{Outcome: loop.Advance(change.State, e)}
 		if reason := carryOut(store, change.State, &result, o); reason != "" {

@@ -52,6 +52,9 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	for _, command := range s.Commands() {
 		add(roleOf(terms, command), text.Visible(command))
 	}
+	if len(s.Commands()) > 0 {
+		add("Shell", s.Shell)
+	}
 	if score := view.Score; score != nil && score.Current+score.Target != "" {
 		add("Scores", "now "+cmp.Or(score.Current, "unknown")+", target "+cmp.Or(score.Target, "none"))
 	}

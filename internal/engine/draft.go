@@ -12,6 +12,7 @@ import (
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/options"
+	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -41,7 +42,7 @@ func (d *draft) build(ctx context.Context, request options.Request) (err error) 
 	}
 	d.loop = loop.New(request.Terms, loop.Limit{}, time.Now())
 	s := &d.loop
-	s.Pinned = true
+	s.Pinned, s.Shell = true, proc.PickShell()
 	leave, err := d.enterBranch()
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func runUserCommand(store *state.Store, s loop.State, flag, command string) (pro
 	defer cancel()
 	status, err := json.Marshal(View(store, s))
 	if err == nil {
-		cmd := proc.Shell(command)
+		cmd := proc.InShell(s.Shell, command)
 		cmd.Dir, cmd.Stdin = store.Root, bytes.NewReader(append(status, '\n'))
 		cmd.Env = append(cmd.Environ(), pathFor(s))
 		err = proc.Run(ctx, cmd)

@@ -42,6 +42,7 @@ func Resume(ctx context.Context, c Caller, request options.Request) (Started, er
 	var pause *afterPause
 	var notes []string
 	c.addTerminalPath(&s)
+	followMovedShell(&s)
 	if s.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
 		if pause, err = measureAfterPause(ctx, store, s); err != nil {
 			return Started{}, err
@@ -174,6 +175,7 @@ func (c Caller) restarted(s loop.State, request options.Request, now time.Time) 
 		s.Terms.Deny = []string{"external"}
 	}
 	c.addTerminalPath(&s)
+	followMovedShell(&s)
 	s.Adopt(now)
 	switch {
 	case inTerminal && wasRunning:

@@ -73,6 +73,7 @@ func secondOpinion(ctx context.Context, store *state.Store, s loop.State, eviden
 	if err = cmp.Or(err, treeErr); err != nil {
 		return unavailable(loop.AsReason(err)), nil
 	}
+	material.Shell = s.Shell
 	var used loop.Usage
 	for {
 		result, failure := review.Run(ctx, reviewer, store.Root, material, s.Terms.Timeout(), input.Patience.MaxWait)

@@ -39,6 +39,8 @@ type Reader interface {
 // Request is one start of the agent. A zero limit is no limit, except for MaxWait.
 type Request struct {
 	Prompt, Dir, Item string
+	// Shell is the loop's, for an agent that is a command line.
+	Shell string
 	// Worker is 0 but for a parallel worker.
 	Worker int
 	// Task and then Messages are the parts of Prompt that the user wrote.

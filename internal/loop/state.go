@@ -29,6 +29,8 @@ type State struct {
 	Allowed []string `json:"allowed,omitempty"`
 	// Path is the PATH of the terminal that they were given in, which a host may lack. It is kept as Allowed is.
 	Path string `json:"path,omitempty"`
+	// Shell is the one that they were written for, where a system has several. It is kept as Allowed is.
+	Shell string `json:"shell,omitempty"`
 
 	Clock    Clock    `json:"clock"`
 	Meter    Meter    `json:"meter,omitzero"`

@@ -11,17 +11,6 @@ import (
 	"time"
 )
 
-// Shell returns a command that runs line in sh.
-func Shell(line string) *exec.Cmd {
-	shell := "/bin/sh"
-	if _, err := os.Stat(shell); err != nil {
-		shell = "sh"
-	}
-	cmd := exec.Command(shell, "-c", line)
-	cmd.Args[0] = "sh"
-	return cmd
-}
-
 // Alive reports whether a process with this id is running.
 func Alive(pid int) bool {
 	if pid <= 0 {

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,17 +10,6 @@ import (
 
 	"golang.org/x/sys/windows"
 )
-
-// Shell returns a command that runs line in sh if that is on PATH, and otherwise in cmd.exe.
-func Shell(line string) *exec.Cmd {
-	if sh, err := exec.LookPath("sh"); err == nil {
-		return exec.Command(sh, "-c", line)
-	}
-	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
-	// cmd.exe does not follow Go's quoting. With /s it strips the outer quotes and keeps the rest as typed.
-	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: syscall.EscapeArg(cmd.Path) + ` /d /s /c "` + line + `"`}
-	return cmd
-}
 
 // Alive reports whether a process with this id is running.
 func Alive(pid int) bool {
@@ -49,6 +37,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 		return nil, fmt.Errorf("create a job object: %w", err)
 	}
 	t := &tree{job: job}
+	addToolsOfSh(cmd)
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}

@@ -35,6 +35,8 @@ type Material struct {
 	Reason        string
 	// Earlier are the findings of the review before.
 	Earlier []loop.Finding
+	// Shell is the loop's, for a reviewer that is a command line.
+	Shell string
 }
 
 // Run reviews the project at root. The reviewer may work for timeout, and its host may spend maxWait more on
@@ -46,7 +48,8 @@ func Run(
 	// A host may be given a copy of the project to read.
 	project := root
 	request := agent.ReviewRequest{
-		Root: root, Handout: m.DiffFile, Schema: schema, Timeout: timeout, MaxWait: max(maxWait, leastWait),
+		Root: root, Handout: m.DiffFile, Schema: schema, Shell: m.Shell,
+		Timeout: timeout, MaxWait: max(maxWait, leastWait),
 		Prompt: func(at string) string {
 			project = at
 			return prompt(project, m)

@@ -28,6 +28,8 @@ type Run struct {
 	ByAgent bool
 	// Verbose streams the agent's words.
 	Verbose bool
+	// Shell is the loop's. Before a loop starts it is empty, for the one that this process would pick.
+	Shell string
 
 	loopID string
 	order  hostOrder
@@ -89,7 +91,7 @@ func OnSignal() (context.Context, func()) {
 // Drive runs passes on a loop that has just started or resumed, until the loop stops. It announces
 // why, and returns the exit status. passes returns only with an error, and leaves no pass under way.
 func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes func(context.Context) error) int {
-	r.loopID, r.seen, r.discounted = s.ID, s, proc.Suspended()
+	r.loopID, r.Shell, r.seen, r.discounted = s.ID, s.Shell, s, proc.Suspended()
 	r.Display.namesHosts = len(r.Fallbacks) > 0
 	r.watcher = state.At(r.Store.Root)
 	ctx, r.halt = context.WithCancelCause(ctx)

@@ -137,7 +137,7 @@ func (r *Run) startAgent(ctx context.Context, active *activeJob, c *candidate, m
 	request := host.Request{
 		Prompt: active.Prompt, Task: active.Task, Dir: active.Dir, Item: active.Item, Worker: active.Worker,
 		Timeout: *r.PassTimeout, IdleTimeout: r.IdleTimeout, MaxWait: maxWait, CostLeft: r.costLeft(),
-		Messages: active.Messages, Watch: func(progress host.Progress) { r.observe(active, progress) },
+		Shell: r.Shell, Messages: active.Messages, Watch: func(progress host.Progress) { r.observe(active, progress) },
 	}
 	if r.ConversationHost == c.Keeper() {
 		request.Conversation = r.Conversation

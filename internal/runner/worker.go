@@ -148,7 +148,8 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 
 // SetUp runs --setup in a worktree.
 func SetUp(ctx context.Context, run *Run, dir string, timeout time.Duration, env ...string) error {
-	shell := check.Runner{Root: dir, Timeout: timeout, Env: append(env, engine.RunVariable+"="+run.Store.Root)}
+	env = append(env, engine.RunVariable+"="+run.Store.Root)
+	shell := check.Runner{Root: dir, Shell: run.Shell, Timeout: timeout, Env: env}
 	result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
