@@ -38,6 +38,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	}
 	t := &tree{job: job}
 	addToolsOfSh(cmd)
+	wrapBatchFile(cmd)
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
