@@ -95,6 +95,9 @@ func (c *Copy) editableFolders(file string) (folders []string) {
 	for line := range strings.Lines(content) {
 		if isFinder && !strings.HasPrefix(line, "MAPPING") {
 			continue
+		} else if isFinder {
+			// It is Python, which doubles the backslashes of a Windows path.
+			line = strings.ReplaceAll(line, `\\`, `\`)
 		}
 		for name := range strings.SplitSeq(strings.TrimSpace(line), "'") {
 			if moved := c.Relocate(name); moved != name && filepath.IsAbs(name) {

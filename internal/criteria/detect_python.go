@@ -47,12 +47,18 @@ func (p *project) interpreter() (command string, isolated bool) {
 		return "uv run python", true
 	case p.has("poetry.lock"):
 		return "poetry run python", true
+	case runtime.GOOS == "windows":
+		for _, python := range []string{".venv/Scripts", "venv/Scripts", ".venv/bin", "venv/bin"} {
+			if python += "/python.exe"; p.has(python) {
+				// Both shells take this form, so it can be saved. Without the quotes cmd.exe takes / for a switch.
+				return `"` + python + `"`, true
+			}
+		}
+		return "python", false
 	case p.has(".venv/bin/python"):
 		return ".venv/bin/python", true
 	case p.has("venv/bin/python"):
 		return "venv/bin/python", true
-	case runtime.GOOS == "windows":
-		return "python", false
 	}
 	return "python3", false
 }

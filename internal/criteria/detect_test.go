@@ -3,6 +3,7 @@ package criteria
 import (
 	"fmt"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -29,9 +30,14 @@ type detectCase struct {
 // expectCommands checks the command of one criterion, with each project's files saved in three ways.
 func expectCommands(t *testing.T, criterion int, cases []detectCase) {
 	t.Helper()
-	if shellIsCmd() {
-		t.Skip("the commands are those for sh")
+	if runtime.GOOS == "windows" {
+		t.Skip("the commands are those for Unix")
 	}
+	expectOnThisSystem(t, criterion, cases)
+}
+
+func expectOnThisSystem(t *testing.T, criterion int, cases []detectCase) {
+	t.Helper()
 	t.Setenv("PATH", "")
 	for _, c := range cases {
 		windows, wide := files{}, files{}
@@ -217,6 +223,9 @@ func TestUncoveredPartsAreNamed(t *testing.T) {
 }
 
 func TestFilesThatGitIgnoresAreNoPart(t *testing.T) {
+	if !installed("git") {
+		t.Skip("git is not installed")
+	}
 	root := files{".gitignore": "out", "out/a.rb": "", "lib/a.rb": ""}.write(t)
 	if err := exec.Command("git", "init", root).Run(); err != nil {
 		t.Fatal(err)

@@ -1,0 +1,28 @@
+package aside
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAnEditableInstallInAWindowsEnvironmentLeadsToTheCopy(t *testing.T) {
+	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH"} {
+		t.Setenv(name, "")
+	}
+	project, to := t.TempDir(), t.TempDir()
+	c := Copy{to: to, venvs: []string{filepath.Join(project, ".venv")}}
+	c.addAliases(project)
+	site := filepath.Join(c.venvs[0], "Lib", "site-packages")
+	finder := "MAPPING = {'app': '" + strings.ReplaceAll(filepath.Join(project, "src", "app"), `\`, `\\`) + "'}\r\n"
+	if err := os.MkdirAll(site, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(site, "__editable___app_finder.py"), []byte(finder), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := c.pythonPath(), filepath.Join(to, "src"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,14 @@
+package criteria
+
+import "testing"
+
+func TestDetectTestsForCmd(t *testing.T) {
+	expectOnThisSystem(t, 0, []detectCase{
+		{files{"pytest.ini": "", "a.py": "", ".venv/Scripts/python.exe": ""}, `".venv/Scripts/python.exe" -m pytest`},
+		{files{"pytest.ini": "", "a.py": "", "venv/Scripts/python.exe": ""}, `"venv/Scripts/python.exe" -m pytest`},
+		// This environment was made in WSL.
+		{files{"setup.py": "", "test_a.py": testCase, ".venv/bin/python": ""}, "python -m unittest discover -s ."},
+		{files{"pom.xml": "", "mvnw": "", "mvnw.cmd": ""}, `.\mvnw.cmd -B test`},
+		{files{"go.work": "use (\n\t./a\n\t\"./b c\"\n)\n", "a/go.mod": "", "b c/go.mod": ""}, `go test ./a/... "./b c/..."`},
+	})
+}
