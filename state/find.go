@@ -55,7 +55,7 @@ func Find(dir string) *Store {
 func Around(dir, project string) []*Store {
 	var stores []*Store
 	consider := func(root string) {
-		listed := slices.ContainsFunc(stores, func(s *Store) bool { return s.Root == root })
+		listed := slices.ContainsFunc(stores, func(s *Store) bool { return disk.SameName(s.Root, root) })
 		if !listed && disk.Exists(At(root).folder()) {
 			stores = append(stores, At(root))
 		}
@@ -71,7 +71,7 @@ func Around(dir, project string) []*Store {
 // of its own, or else the root of dir's work tree, or else dir.
 func RootOf(dir, project string) string {
 	inProject := false
-	top := walkUp(dir, func(folder string) { inProject = inProject || folder == filepath.Clean(project) })
+	top := walkUp(dir, func(folder string) { inProject = inProject || disk.SameName(folder, filepath.Clean(project)) })
 	switch {
 	case inProject && project != "":
 		return filepath.Clean(project)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
@@ -61,14 +62,18 @@ func (s *Store) pinFile() *pinFile {
 	if s.pins == nil {
 		s.pins = &pinFile{root: disk.RealPath(s.Root)}
 		if folder := userFolder(); folder != "" {
-			s.pins.stem = filepath.Join(folder, Hash([]byte(s.pins.root)))
+			s.pins.stem = findStem(folder, s.pins.root)
 		}
 	}
 	return s.pins
 }
 
-// HasPin reports whether any loop has ever run in this project, at the cost of one look.
-func (s *Store) HasPin() bool { return s.pinFile().stem != "" && disk.Exists(s.pins.path()) }
+// HasPin reports whether any loop has ever run in this project. It makes no search, as every idle stop asks.
+func (s *Store) HasPin() bool {
+	folder, root := userFolder(), disk.RealPath(s.Root)
+	has := func(name string) bool { return folder != "" && disk.Exists(stemFor(folder, name)+pinExtension) }
+	return has(root) || disk.MayIgnoreCase && has(disk.Key(root))
+}
 
 // RunnerFolder is where `run` keeps what no file in the work tree may decide, such as the agent's
 // command. It is beside the pins, and is created if it is missing.
@@ -80,7 +85,7 @@ func (s *Store) RunnerFolder() (string, error) {
 	return stem + ".run", os.MkdirAll(stem+".run", 0o700)
 }
 
-func (p *pinFile) path() string { return p.stem + ".jsonl" }
+func (p *pinFile) path() string { return p.stem + pinExtension }
 
 // read returns nil when there is no pin that can be read, which callers treat as pins that are lost.
 func (p *pinFile) read() (*pin, error) {
@@ -102,7 +107,7 @@ func (p *pinFile) read() (*pin, error) {
 	_ = lastLine(file, p.size, func(line []byte) bool {
 		var candidate pin
 		err := quickjson.Decode(line, &candidate)
-		if err == nil && candidate.Root == p.root || candidate.Format > format {
+		if err == nil && strings.EqualFold(candidate.Root, p.root) || candidate.Format > format {
 			found = &candidate
 		}
 		return found != nil

@@ -2,9 +2,9 @@ package state
 
 import (
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ralph-loop/internal/disk"
@@ -41,7 +41,8 @@ func (s *Store) Worktree() *Worktree {
 	const separator = string(filepath.Separator)
 	before, after, found := strings.Cut(s.Root, separator+worktreesFolder+separator)
 	if parts := strings.SplitN(after, separator, 3); found && len(parts) == 3 {
-		if w := readWorktree(filepath.Join(before, worktreesFolder, parts[0], parts[1])); w != nil && w.Root == s.Root {
+		w := readWorktree(filepath.Join(before, worktreesFolder, parts[0], parts[1]))
+		if w != nil && disk.SameName(w.Root, s.Root) {
 			return w
 		}
 	}
@@ -57,7 +58,7 @@ func readWorktree(home string) *Worktree {
 }
 
 func (s *Store) worktreesFolder() string {
-	return filepath.Join(disk.RealPath(userFolder()), worktreesFolder, Hash([]byte(disk.RealPath(s.Root))))
+	return filepath.Join(disk.RealPath(userFolder()), worktreesFolder, Hash([]byte(disk.Key(s.Root))))
 }
 
 // NewWorktree makes the home for a loop of this project. prefix leads from the top of a work tree to the project.
@@ -103,20 +104,15 @@ func All() (stores []*Store) {
 	if userFolder() == "" {
 		return nil
 	}
-	names, _ := fs.Glob(os.DirFS(userFolder()), "*.jsonl")
-	for _, name := range names {
-		var found struct {
-			Root string `json:"root"`
-		}
-		if file, err := disk.Open(filepath.Join(userFolder(), name)); err == nil {
-			_ = json.NewDecoder(file).Decode(&found)
-			_ = file.Close()
-		}
-		store, project := At(found.Root), found.Root
+	for _, path := range pinPaths(userFolder()) {
+		root := pinnedRoot(path)
+		store, project := At(root), root
 		if w := store.Worktree(); w != nil {
 			project = w.Project
 		}
-		if found.Root != "" && disk.Exists(project) {
+		// Release 0.1.0 may have left a project several pins, one for each spelling.
+		listed := slices.ContainsFunc(stores, func(s *Store) bool { return disk.SameName(s.Root, root) })
+		if root != "" && !listed && disk.Exists(project) {
 			stores = append(stores, store)
 		}
 	}

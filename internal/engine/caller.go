@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -56,7 +57,7 @@ func (c Caller) StoreToStart() *state.Store {
 		return store
 	}
 	home, _ := os.UserHomeDir()
-	if s, err := store.Peek(); err == nil && !s.Status.Active() && (c.Project != "" || store.Root == home) {
+	if s, err := store.Peek(); err == nil && !s.Status.Active() && (c.Project != "" || disk.SameName(store.Root, home)) {
 		return state.At(state.RootOf(c.Dir, c.Project))
 	}
 	return store
