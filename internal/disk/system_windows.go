@@ -4,24 +4,40 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 )
 
-const sharingViolation = syscall.Errno(32)
+const (
+	sharingViolation = syscall.Errno(32)
+	// heldTries take about four seconds, and longer on a busy machine, where a file is also held for longer.
+	heldTries = 400
+)
 
-// Open opens a file to read.
-func Open(path string) (*os.File, error) { return os.Open(path) }
+// Open opens a file to read. On Windows it waits for a program that is moving another file over it.
+func Open(path string) (file *os.File, err error) {
+	err = whileHeld(func() error {
+		file, err = os.Open(path)
+		return err
+	}, sharingViolation)
+	return file, err
+}
 
 // Rename moves a file over another. On Windows it waits for other programs to let go of them.
 func Rename(from, to string) error {
-	for pause := time.Millisecond; ; pause *= 2 {
-		err := os.Rename(from, to)
-		held := errors.Is(err, sharingViolation) || errors.Is(err, syscall.ERROR_ACCESS_DENIED)
-		if !held || pause > 2*time.Second {
+	return whileHeld(func() error { return os.Rename(from, to) }, sharingViolation, syscall.ERROR_ACCESS_DENIED)
+}
+
+// whileHeld repeats a call that fails in one of the given ways. Its pauses stay short, since busy readers leave
+// a file free only for moments.
+func whileHeld(call func() error, held ...syscall.Errno) error {
+	for try := 1; ; try++ {
+		err := call()
+		if cause, _ := errors.AsType[syscall.Errno](err); !slices.Contains(held, cause) || try == heldTries {
 			return err
 		}
-		time.Sleep(pause)
+		time.Sleep(time.Duration(min(try, 10)) * time.Millisecond)
 	}
 }
 
