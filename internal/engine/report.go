@@ -110,7 +110,11 @@ func (h *History) HidePaths(words string) string {
 	for words != "" {
 		for _, folder := range folders {
 			rest, found := strings.CutPrefix(words, folder[0])
-			if found && len(folder[0]) > 1 && strings.IndexAny(rest+" ", ends+separator+":") == 0 {
+			if !found {
+				// On Windows, git and its sh write paths so.
+				rest, found = strings.CutPrefix(words, filepath.ToSlash(folder[0]))
+			}
+			if found && len(folder[0]) > 1 && strings.IndexAny(rest+" ", ends+separator+"/:") == 0 {
 				words = folder[1] + rest
 			}
 		}

@@ -12,10 +12,12 @@ func TestHidePaths(t *testing.T) {
 	home := filepath.Join(top, "Ann Lee")
 	root := filepath.Join(home, "my app")
 	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
 	h := History{store: &state.Store{Root: root}}
 	for text, want := range map[string]string{
 		"`" + root + "/check.sh` in " + root:        "`./check.sh` in .",
 		"see " + home + "/notes:12":                 "see ~/notes:12",
+		filepath.ToSlash(root) + "/a.go":            "./a.go",
 		"cc -I" + top + "/include":                  "cc -I…/include",
 		"PATH=" + top + "/bin file://" + top + "/a": "PATH=…/bin …/a",
 		"GET /api/users >/dev/null src/tmp/a":       "GET /api/users >/dev/null src/tmp/a",
