@@ -126,7 +126,9 @@ func TestInstallRepeatsAndUninstallLeavesNoTrace(t *testing.T) {
 
 func TestSymlinkedSettingsStayLinked(t *testing.T) {
 	home := newHome(t, map[string]string{"dotfiles/gemini.json": "{\"a\": 1}\n", ".gemini/keep": ""})
-	if err := os.Symlink("../dotfiles/gemini.json", filepath.Join(home, ".gemini", "settings.json")); err != nil {
+	link := filepath.Join(home, ".gemini", "settings.json")
+	// Wine makes none, and reports no error.
+	if err := os.Symlink("../dotfiles/gemini.json", link); !isLink(link) {
 		t.Skip("no symlinks here:", err)
 	}
 	before := tree(t, home)

@@ -63,13 +63,21 @@ func TestEditsUndoByteForByte(t *testing.T) {
 	}
 }
 
+// ending is that of each hook's shell line.
+func ending() string {
+	if windows {
+		return "; exit 0"
+	}
+	return " || exit 1"
+}
+
 func TestUpgradeKeepsEveryHookInPlace(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "hooks.json")
 	old := `{"type":"command","command":"/old/ralph-loop hook --host codex --via user"}`
 	put(t, path, `{"hooks":{"Retired":[{"hooks":[`+old+`]}],"Stop":[{"hooks":[`+old+`,{"command":"a"}]},{"hooks":[{"command":"b"}]},{"hooks":[`+old+`]}]}}`)
 	s := edited(t, path, nil, addCodex("/new/ralph-loop"))
 	got := gjson.GetBytes(s.data, "hooks.Stop.#.hooks.#.command|@ugly").Raw
-	if want := `[["/new/ralph-loop hook --host codex --via user || exit 1","a"],["b"]]`; got != want || strings.Contains(string(s.data), "Retired") {
+	if want := `[["/new/ralph-loop hook --host codex --via user` + ending() + `","a"],["b"]]`; got != want || strings.Contains(string(s.data), "Retired") {
 		t.Errorf("got %s", s.data)
 	}
 }
@@ -79,11 +87,11 @@ func TestCodexEntriesAreFrozen(t *testing.T) {
 	timeouts := map[string]string{"Stop": "86400", "UserPromptSubmit": "86400", "PreToolUse": "30", "SessionStart": "30", "SessionEnd": "3", "Interrupt": "3"}
 	var released []string
 	for _, h := range installation("codex", "/b/ralph-loop").Hooks {
-		want := `{"hooks":[{"type":"command","command":"/b/ralph-loop hook --host codex --via user || exit 1","timeout":` + timeouts[h.Event] + `}]}`
+		want := `{"hooks":[{"type":"command","command":"/b/ralph-loop hook --host codex --via user` + ending() + `","timeout":` + timeouts[h.Event] + `}]}`
 		if got := host.ToJSON(h.Group(), ""); got != want {
 			t.Errorf("%s is now %s", h.Event, got)
 		}
-		released = append(released, `"`+h.Event+`":[`+strings.Replace(want, " || exit 1", "", 1)+`]`)
+		released = append(released, `"`+h.Event+`":[`+strings.Replace(want, ending(), "", 1)+`]`)
 	}
 	path := filepath.Join(t.TempDir(), "hooks.json")
 	put(t, path, `{"hooks":{`+strings.Join(released, ",")+`}}`)

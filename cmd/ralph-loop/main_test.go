@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,6 +36,9 @@ func TestMain(m *testing.M) {
 // TestScenarios runs testdata/script. Each scenario starts in an empty project folder, with a home of
 // its own beside it. Besides testscript's own commands it has those below.
 func TestScenarios(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the scenarios use Unix's shell, paths and signals; scripts/wine has those for Windows")
+	}
 	examples, err := filepath.Abs("../../examples")
 	if err != nil {
 		t.Fatal(err)

@@ -3,6 +3,7 @@ package check
 import (
 	"io"
 	"math/big"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -70,7 +71,7 @@ func TestFingerprint(t *testing.T) {
 			{"a ok\nb FAIL", "a FAIL\nb ok"},
 			{"got 0x1f", "got 0x2f"},
 			{"got -1", "got 1"},
-			{"/tmp/project/a.go:1", "/tmp/project/b.go:1"},
+			{filepath.FromSlash("/tmp/project/a.go:1"), filepath.FromSlash("/tmp/project/b.go:1")},
 			{flood + "3 failed", flood + "2 failed"},
 		},
 	} {

@@ -38,6 +38,9 @@ func project(t *testing.T, repositories ...string) string {
 }
 
 func TestSnapshot(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
 	root := project(t, ".", "tests/u")
 	for glob, want := range map[string]string{
 		"*_test.go":              "a_test.go p/b_test.go",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -13,6 +14,9 @@ import (
 )
 
 func TestTheCopyHasNoInstructionsAndNoWayOut(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
 	root, to := t.TempDir(), filepath.Join(t.TempDir(), "copy")
 	ignore := []byte("built\n")
 	for _, name := range []string{
