@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [realhost, browser, bench, faults, cheats]
+  build-tags: [realhost, browser, bench, faults, cheats, wine]
 
 linters:
   enable: [depguard, forbidigo, gocritic, lll, misspell, revive]

@@ -27,6 +27,28 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: go test ./...
+      - name: Run the tests that Linux runs under Wine
+        if: ${{ !cancelled() && runner.os == 'Windows' }}
+        shell: bash
+        env:
+          TESTED_BINARY: ${{ runner.temp }}\ralph-loop.exe
+        run: |
+          go build -o "$TESTED_BINARY" ./cmd/ralph-loop
+          go test -tags wine ./scripts/wine
+
   release:
     runs-on: ubuntu-latest
     timeout-minutes: 20
