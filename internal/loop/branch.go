@@ -102,12 +102,22 @@ func closingNothing(subject string) string {
 		}
 		return r
 	}, subject))
+	closes := func(word string) bool {
+		return isAmong(" close closes closed fix fixes fixed resolve resolves resolved ",
+			strings.ToLower(strings.Trim(word, `([:"'`)))
+	}
+	isIssue := func(word string) bool {
+		return strings.Contains(word, "#") || strings.Contains(word, "/issues/") ||
+			strings.HasPrefix(strings.ToLower(word), "gh-")
+	}
 	for i := 1; i < len(words); i++ {
-		verb := strings.ToLower(strings.Trim(words[i-1], "(:"))
-		if isAmong(" close closes closed fix fixes fixed resolve resolves resolved ", verb) &&
-			(strings.Contains(words[i], "#") || strings.Contains(words[i], "/issues/")) {
+		verb, rest, _ := strings.Cut(words[i], ":")
+		switch {
+		case closes(verb) && isIssue(rest):
+			words[i] = verb + ": issue " + rest
+		case closes(words[i-1]) && isIssue(words[i]):
 			words[i] = "issue " + words[i]
-		} else if strings.HasPrefix(words[i], "@") {
+		case strings.HasPrefix(strings.TrimLeft(words[i], `(["'`), "@"):
 			words[i] = "`" + words[i] + "`"
 		}
 	}
