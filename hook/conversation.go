@@ -1,6 +1,8 @@
 package hook
 
 import (
+	"strconv"
+
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
@@ -14,6 +16,13 @@ func (h *handler) conversation() (answer host.Answer, err error) {
 	case !h.OnRecord():
 		if h.event.Kind == host.Opened && h.Role == loop.Invited {
 			answer.Notice = h.Offer(h.Loop, h.host.Traits().Name)
+		}
+	case h.event.Kind == host.Continuing:
+		// What the user typed meanwhile came first, and may have stopped the loop or taken it further.
+		if h.Mine() && (!s.Status.Active() || h.event.Pass != s.Pass+1) {
+			pass := strconv.Itoa(h.event.Pass)
+			answer.Notice = "ralph-loop: the prompt of pass " + pass + " is out of date, and is not sent."
+			answer.Halt = true
 		}
 	case h.event.Command != "":
 		// The command gives the answer. It should find a loop that was interrupted paused, not running.

@@ -40,7 +40,7 @@ func Run(options Options, in io.Reader, out, errOut io.Writer) {
 		named, known := hosts.Named(options.Host)
 		switch {
 		case known:
-			h.host = named
+			h.host = hosts.Caller(named, payload)
 		case options.Host != "":
 			cause := fmt.Errorf("the hook has the unknown host %q", options.Host)
 			err = text.Hint(cause, "Use one of "+strings.Join(hosts.Names(), ", "))
@@ -49,6 +49,10 @@ func Run(options Options, in io.Reader, out, errOut io.Writer) {
 		}
 		if err := cmp.Or(options.Fault, err); err != nil {
 			return host.Answer{}, ifLoopNearby(payload, err, errOut)
+		}
+		if traits := h.host.Traits(); traits.Stamps && traits.Name != options.Host {
+			// This is another host's registration, whose name may be that of the host's own, or none.
+			h.via = "borrowed " + h.via
 		}
 		h.event = h.host.Parse(payload)
 		return h.handle()
@@ -167,7 +171,7 @@ func activityOf(kind host.Kind) loop.Activity {
 // owner is the event's conversation, as the owner of a loop.
 func (h *handler) owner() loop.Owner {
 	owner := loop.Owner{Session: h.event.Session, Host: h.host.Traits().Name, Turn: h.event.Turn, Engaged: true}
-	if h.via != "" {
+	if h.via != "" || h.host.Traits().Stamps {
 		owner.Via, owner.Event = h.via, state.Hash(h.event.Payload)
 	}
 	return owner

@@ -57,6 +57,9 @@ func (h *handler) stop() (answer host.Answer, err error) {
 
 // repeats reports whether another registration has brought this stop already.
 func (h *handler) repeats(s loop.State) bool {
+	if h.host.Traits().Stamps {
+		return s.Owner.Event == h.owner().Event
+	}
 	return s.Owner.Repeats(h.owner()) && time.Since(s.Clock.Updated) < duplicateWindow
 }
 
@@ -169,6 +172,9 @@ func (h *handler) cannotContinue(s *loop.State, ended host.Pass) string {
 		return loop.AsReason(cannotLoop(title, "--resume"))
 	case holdsInput(ended):
 		return "you typed something that " + title + " holds back while the loop runs"
+	case ended.FixedCap && s.Owner.Blocks > ended.BlockCap:
+		return title + " has a block cap: it drops a continuation after " + strconv.Itoa(ended.BlockCap) +
+			" in a row, whatever the agent does. `ralph-loop run --resume` has no such cap"
 	case ended.BlockCap > 0 && s.Owner.Blocks > ended.BlockCap:
 		return title + " has a block cap: it drops a continuation after " + strconv.Itoa(ended.BlockCap) +
 			" in a row with no tool call. `ralph-loop install --raise-block-cap` lifts the cap"

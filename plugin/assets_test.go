@@ -30,7 +30,7 @@ func TestCommandsNeverExpandWhatWasTyped(t *testing.T) {
 				t.Errorf("%s has no mark, so it could never be upgraded or removed", a.Path)
 			}
 			for _, placeholder := range []string{"$ARGUMENTS", "!`", "{{args}}", "!{", "@{", "__RALPH"} {
-				if strings.Contains(a.Content, placeholder) && (h.Name != "opencode" || placeholder == "__RALPH") {
+				if strings.Contains(a.Content, placeholder) && (!strings.HasSuffix(a.Path, ".js") || placeholder == "__RALPH") {
 					t.Errorf("%s has %s", a.Path, placeholder)
 				}
 			}

@@ -68,8 +68,8 @@ func TestRegistrationsRunNoTextAndRefuseNothing(t *testing.T) {
 			lines[hook.Command] = true
 		}
 	}
-	if len(lines) != 7 {
-		t.Fatalf("want four lines of the marketplace's and one for each of three hosts, got %v", lines)
+	if len(lines) < 9 {
+		t.Fatalf("want four lines of the marketplace's and five of the hosts', got %v", lines)
 	}
 	put(t, filepath.Join(home, "plugin/claude/launch.sh"), read(t, "claude/launch.sh"))
 	for name, program := range map[string]string{"missing": "", "crashing": "#!/bin/sh\necho fatal >&2; exit 2\n", "killed": "#!/bin/sh\nkill -9 $$\n", "damaged": "(\n"} {

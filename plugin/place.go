@@ -87,7 +87,7 @@ func (p place) targets(specs ...host.Spec) (all []target) {
 
 func (h target) found() bool {
 	_, err := exec.LookPath(h.Name)
-	return err == nil || disk.Exists(h.UserDir) || disk.Exists(h.Dir)
+	return err == nil || disk.Exists(h.UserDir) || disk.Exists(h.Sign)
 }
 
 func (h target) sharesHooks() bool {

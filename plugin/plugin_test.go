@@ -21,7 +21,7 @@ func newHome(t *testing.T, files map[string]string) string {
 	for _, name := range []string{"HOME", "USERPROFILE"} {
 		t.Setenv(name, home)
 	}
-	for _, name := range []string{"PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "LOCALAPPDATA"} {
+	for _, name := range []string{"PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_CONFIG_DIR", "COPILOT_HOME", "KILO_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "LOCALAPPDATA"} {
 		t.Setenv(name, "")
 	}
 	must(t, os.MkdirAll(home, 0o755))
@@ -87,6 +87,8 @@ func everyHost() map[string]string {
 		".codex/config.toml":             "model = \"x\"\n",
 		".gemini/settings.json":          "// mine\r\n{\r\n  \"hooks\": {\"AfterAgent\": [{\"hooks\": [{\"command\": \"say\"}]}]} /* end */\r\n}\r\n",
 		".config/opencode/opencode.json": "{}",
+		".config/kilo/kilo.json":         "{}",
+		".copilot/hooks/mine.json":       "{}",
 		"project/README":                 "",
 	}
 }
@@ -257,4 +259,12 @@ func TestShellLineKeepsAnyPath(t *testing.T) {
 			t.Errorf("%s gave %q, %v; own: %v", line, got, err, IsOwnHook(line))
 		}
 	}
+}
+
+func TestAProjectsGitHubFolderIsNoSignOfCopilot(t *testing.T) {
+	home := newHome(t, map[string]string{".codex/config.toml": "", "project/.github/CODEOWNERS": ""})
+	project := filepath.Join(home, "project")
+	before := tree(t, filepath.Join(project, ".github"))
+	must(t, Install(Options{Project: project}, io.Discard))
+	wantTree(t, filepath.Join(project, ".github"), before)
 }

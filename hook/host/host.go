@@ -43,6 +43,8 @@ const (
 	Opened    = host.Opened    // a conversation starts or is reopened
 	Compacted = host.Compacted // its history was just summarised
 	Closed    = host.Closed    // it is cleared or quit
+
+	Continuing = host.Continuing // our own continuation is on its way to the model
 )
 
 // The commands that a user can type.

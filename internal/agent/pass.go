@@ -67,6 +67,7 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	}
 	if a.headless != nil {
 		r.reader, pass.Prompt = a.headless.Reader(&r.Report), a.headless.Prompt(pass)
+		pass.Conversation = r.Report.Conversation
 		cmd = exec.Command(a.program.Host, a.headless.Arguments(pass, slices.Concat(a.guard.Args, a.program.Args))...)
 		cmd.Stdout, cmd.Stderr = &listener{r, events}, &listener{r, io.MultiWriter(diagnostics, &r.stderr)}
 	}

@@ -57,6 +57,9 @@ func TestFinishedPasses(t *testing.T) {
 		{"opencode-denied", "", "--auto", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 2}},
 		{"gemini-ok", "all done", "", loop.Usage{Tokens: 2100, ToolCalls: 1}},
 		{"gemini-denied", "done", "--approval-mode yolo", loop.Usage{Tokens: 2100, ToolCalls: 1}},
+		{"copilot-ok", "all done", "", loop.Usage{ToolCalls: 1}},
+		{"copilot-denied", "done", "--allow-all-tools", loop.Usage{ToolCalls: 2}},
+		{"kilo-ok", "all done", "", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 1}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Setenv("CODEX_HOME", t.TempDir())
@@ -86,6 +89,7 @@ func TestFailures(t *testing.T) {
 		{"opencode-401", 1, host.Login, false}, {"opencode-402", 1, host.Billing, false},
 		{"gemini-401", 145, host.Login, false}, {"gemini-key", 144, host.Login, false},
 		{"gemini-402", 146, host.Billing, false}, {"gemini-reset", 173, host.RateLimit, true},
+		{"copilot-401", 1, host.Login, false}, {"copilot-429", 1, host.RateLimit, false}, {"kilo-401", 1, host.Login, false},
 	} {
 		name, _, _ := strings.Cut(c.name, "-")
 		got := replay(name, recording(t, c.name), c.status, host.Conversation{}).Result

@@ -59,7 +59,9 @@ func fire(spec host.Spec, s host.Setup) error {
 	cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+filepath.Join(scratch, "state"))
 	err = proc.Run(ctx, cmd)
 	var answer struct{ Decision, Reason string }
-	isJSON := json.Unmarshal(stdout.Bytes(), &answer) == nil
+	// A notice may have a line of its own before the answer.
+	output := bytes.TrimSpace(stdout.Bytes())
+	isJSON := json.Unmarshal(output[bytes.LastIndexByte(output, '\n')+1:], &answer) == nil
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("it gave no answer in %v", patience)

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -114,8 +115,10 @@ func (c Checkup) Readable(all Settings) {
 // RivalHooks looks for another loop that answers the same stop.
 func (c Checkup) RivalHooks(all Settings, event string) {
 	for _, file := range all {
-		for _, handler := range file.JSON.Get("hooks." + event + ".#.hooks|@flatten").Array() {
-			line := handler.Get("command").Str
+		// A host may take a hook with no group around it.
+		entries := file.JSON.Get("hooks." + event)
+		for _, handler := range append(entries.Get("#.hooks|@flatten").Array(), entries.Array()...) {
+			line := cmp.Or(handler.Get("command").Str, handler.Get("bash").Str)
 			for _, arg := range handler.Get("args").Array() {
 				line += " " + arg.Str
 			}

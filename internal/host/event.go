@@ -31,7 +31,12 @@ const (
 	Compacted
 	// Closed is a conversation being cleared or quit.
 	Closed
+	// Continuing is our own continuation on its way to the model, in a host that may first take other turns.
+	Continuing
 )
+
+// PassPrefix begins every prompt of ours, and the number of the pass follows it.
+const PassPrefix = "[ralph-loop] Pass "
 
 // The commands that a user can type.
 const (
@@ -61,6 +66,8 @@ type Event struct {
 	Shell string
 	// Cause says in a few plain words what an Interrupt or Closed was, such as "a rate limit".
 	Cause string
+	// Pass is the number of the pass that is Continuing.
+	Pass int
 	// Continued means that this Stop follows a continuation.
 	Continued bool
 	// Subagents counts the background subagents that are still running at a Stop.
@@ -87,6 +94,8 @@ type Pass struct {
 	// or 0 when it has no cap or we cannot tell. UsedTool says whether this pass made one.
 	BlockCap int
 	UsedTool bool
+	// FixedCap means that neither a tool call nor a setting gets round the cap.
+	FixedCap bool
 	// AfterTool counts the continuations already given since that call. It is above 0 only when the
 	// host wrote the call down too late for its own stop.
 	AfterTool int
@@ -104,7 +113,7 @@ type Answer struct {
 	Continue string
 	// Context is for the model, in answer to a Command or Compacted.
 	Context string
-	// Halt ends a Command's turn with Notice, and with no model call where the host allows that.
+	// Halt ends the turn of a Command or of Continuing with Notice, and with no model call where the host allows that.
 	Halt bool
 	// Deny refuses a Tool call, with this reason.
 	Deny string

@@ -25,6 +25,7 @@ type Headless struct {
 	Arguments func(request Request, given []string) []string
 	// Prompt is the text for its standard input.
 	Prompt func(Request) string
+	// Reader may name a new conversation in the report. Arguments then finds that name in its request.
 	Reader func(*Report) Reader
 }
 

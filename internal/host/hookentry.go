@@ -45,6 +45,12 @@ type Group struct {
 // Group returns the hook as it is listed under its event.
 func (h Hook) Group() Group { return Group{h.Matcher, []Handler{h.Handler}} }
 
+// NeverFailing returns the hook with a shell line that always exits with 0. Both kinds of shell take this ending.
+func (h Hook) NeverFailing() Hook {
+	h.Command = WithoutEnding(h.Command) + powerShellEnding
+	return h
+}
+
 // Hooks returns the entries that have the named host call the binary at some events.
 func (p Place) Hooks(name string, timeout int, events ...string) (hooks []Hook) {
 	handler := Handler{Type: "command", Command: shellLine(p.Binary, p.HookArgs(name)), Timeout: timeout}

@@ -15,7 +15,9 @@ type Spec struct {
 	// Host answers the host's hooks.
 	Host
 	// Wrote recognises the host's payloads. It is nil if they have nothing of their own.
-	Wrote     func(payload gjson.Result) bool
+	Wrote func(payload gjson.Result) bool
+	// Borrows names another host whose hooks this one runs too.
+	Borrows   string
 	Variables Variables
 	Versions  Versions
 	Headless  Headless
@@ -62,7 +64,7 @@ type Variables struct {
 type Host interface {
 	Traits() Traits
 	// Parse reads a payload that is known to be one valid JSON object. It opens no file except for a
-	// Command, because it runs on every turn, loop or no loop.
+	// Command or a subagent, because it runs on every turn, loop or no loop.
 	Parse(payload []byte) Event
 	// Render returns what to print for an event. An empty Answer prints nothing.
 	Render(Event, Answer) []byte
@@ -89,4 +91,6 @@ type Traits struct {
 	Unmetered string
 	// Holds means that the host queues what the user types during a loop. See Pass.Held.
 	Holds bool
+	// Stamps means that each payload has the time of its event, so two that are alike are one event.
+	Stamps bool
 }

@@ -26,7 +26,9 @@ type Place struct {
 type Installation struct {
 	// UserDir holds the user's own settings, and Dir those of this place.
 	UserDir, Dir string
-	Files        []File
+	// Sign, where it exists, shows that the host is in use. It is Dir, unless projects have that folder anyway.
+	Sign  string
+	Files []File
 	// HooksFile is where the host reads hooks. It is shared with other tools unless it is among Files.
 	HooksFile string
 	// Hooks start with the stop event. A host that has none reaches us through the first of Files.
@@ -39,10 +41,11 @@ type Installation struct {
 
 // Installation starts one, given the host's folder for the user and its folder's name in a project.
 func (p Place) Installation(userDir, inProject string) Installation {
+	dir := userDir
 	if p.Project != "" {
-		return Installation{UserDir: userDir, Dir: filepath.Join(p.Project, inProject)}
+		dir = filepath.Join(p.Project, inProject)
 	}
-	return Installation{UserDir: userDir, Dir: userDir}
+	return Installation{UserDir: userDir, Dir: dir, Sign: dir}
 }
 
 // Folder returns the folder that an environment variable names, or else the usual one.
@@ -69,6 +72,17 @@ func (c CommandFile) Field(name string) string {
 func (c CommandFile) Body() string {
 	_, body, _ := strings.Cut(string(c), "\n---\n")
 	return strings.TrimSpace(body)
+}
+
+// Skill writes the command as a skill under a host's folder, with more lines of front matter and the body given.
+func (c CommandFile) Skill(dir, more, body string) File {
+	name := c.Field("name")
+	return File{
+		Path: filepath.Join(dir, "skills", name, "SKILL.md"),
+		Content: "---\n# " + Mark + "\nname: " + name + "\ndescription: " + c.Field("description") + "\n" + more +
+			"---\n" + body + "\n",
+		Optional: name == PlanCommand,
+	}
 }
 
 // File is a file that is wholly ours.

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -32,6 +33,8 @@ func named(names ...string) (specs []host.Spec) {
 func TestDetect(t *testing.T) {
 	for payload, want := range map[string]string{
 		"codex/stop": "codex", "codex/prompt": "codex", "gemini/after-agent": "gemini", "gemini/before-agent": "gemini",
+		"copilot/stop": "copilot", "copilot/prompt": "copilot",
+		`{"hook_event_name":"SessionStart","timestamp":"t","transcript_path":""}`: "claude",
 		"claude/stop-active": "claude", "{}": "claude", `{"turn_id":"t","prompt_id":"p"}`: "claude",
 		`{"hook_event_name":"BeforeTool","turn_id":"t"}`: "gemini", `{"tool_input":{"turn_id":"t"}}`: "claude",
 	} {
@@ -42,7 +45,7 @@ func TestDetect(t *testing.T) {
 }
 
 func TestMeterNeedsATranscriptOnlyAtAStop(t *testing.T) {
-	for _, spec := range named("claude", "codex", "gemini") {
+	for _, spec := range named("claude", "codex", "gemini", "copilot") {
 		for _, path := range []string{"", filepath.Join(t.TempDir(), "none.jsonl")} {
 			(&hosttest.Gauge{T: t, Host: spec}).Want("at a start", host.Event{Kind: host.Command, Transcript: path}, loop.Usage{})
 			if _, _, err := spec.Meter(host.Event{Kind: host.Stop, Transcript: path}, "", time.Time{}); err == nil {
@@ -52,7 +55,7 @@ func TestMeterNeedsATranscriptOnlyAtAStop(t *testing.T) {
 	}
 }
 
-// FuzzOtherHosts feeds the three hosts any payload, transcript and cursor.
+// FuzzOtherHosts feeds the hosts but Claude Code any payload, transcript and cursor.
 func FuzzOtherHosts(f *testing.F) {
 	f.Add(sample(f, "codex/prompt"), `{"payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":100}}}}
 {"payload":{"type":"function_call_output"}}`, `{"since":1,"files":{"a":null}}`)
@@ -60,6 +63,7 @@ func FuzzOtherHosts(f *testing.F) {
 {"type":"user","content":[{"functionResponse":{}}]}`, "1.zz.-3")
 	f.Add(sample(f, "gemini/after-agent"), "", "0.-1.0")
 	f.Add([]byte(`{"usage":{"epoch":"e","marks":[[0,0,0,-1e999,0],[9,1e99,-4,1e999,2]]}}`), "{", `{"epoch":"e ","mark":7}`)
+	f.Setenv("COPILOT_HOME", f.TempDir())
 	path := filepath.Join(f.TempDir(), "fuzz.jsonl")
 	f.Fuzz(func(t *testing.T, payload []byte, transcript, cursor string) {
 		if !json.Valid(payload) {
@@ -68,15 +72,17 @@ func FuzzOtherHosts(f *testing.F) {
 		if err := os.WriteFile(path, []byte(transcript), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		for _, spec := range named("opencode", "codex", "gemini") {
+		for _, spec := range named("opencode", "codex", "gemini", "copilot") {
 			event := spec.Parse(payload)
 			event.Transcript = path
 			if (event.Kind == host.Command) != (event.Command != "") {
 				t.Errorf("%s: kind %d with the command %q", spec.Traits().Name, event.Kind, event.Command)
 			}
 			for _, answer := range []host.Answer{{Notice: cursor, Halt: true}, {Continue: transcript}, {Deny: cursor}, {Context: transcript}} {
-				if out := spec.Render(event, answer); len(out) > 0 && !json.Valid(out) {
-					t.Errorf("%s printed %q", spec.Traits().Name, out)
+				for line := range bytes.Lines(spec.Render(event, answer)) {
+					if !json.Valid(line) {
+						t.Errorf("%s printed %q", spec.Traits().Name, line)
+					}
 				}
 			}
 			spec.Inspect(event, spec.Inspect(event, cursor).Position)

@@ -10,7 +10,9 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/host/claude"
 	"ralph-loop/internal/host/codex"
+	"ralph-loop/internal/host/copilot"
 	"ralph-loop/internal/host/gemini"
+	"ralph-loop/internal/host/kilo"
 	"ralph-loop/internal/host/opencode"
 )
 
@@ -21,6 +23,8 @@ func All() []host.Spec {
 		opencode.Spec(),
 		codex.Spec(),
 		gemini.Spec(),
+		copilot.Spec(),
+		kilo.Spec(),
 	}
 }
 
@@ -52,6 +56,16 @@ func Detect(payload []byte) host.Spec {
 		}
 	}
 	return all[0]
+}
+
+// Caller returns the host that sent a payload to a hook which is registered for the one given.
+func Caller(registered host.Spec, payload []byte) host.Spec {
+	for _, spec := range All() {
+		if spec.Borrows == registered.Traits().Name && spec.Wrote(gjson.ParseBytes(payload)) {
+			return spec
+		}
+	}
+	return registered
 }
 
 // Titles lists the names by which people know some hosts, as "A, B and C".

@@ -60,8 +60,8 @@ func TestEveryFolderHasARow(t *testing.T) {
 
 func rowIsComplete(t *testing.T, spec host.Spec, _ string) {
 	optional := []string{
-		"Wrote", "Marketplace", "BlockCap", "CapVariable", "Session", "Project", "Others", "KeptPrefix",
-		"Tokens", "Cost", "ToolCalls", "Holds", "EditArgs", "CommandArgs", "Needed", "Lack",
+		"Wrote", "Borrows", "Marketplace", "BlockCap", "CapVariable", "Session", "Project", "Others", "KeptPrefix",
+		"Tokens", "Cost", "ToolCalls", "Holds", "Stamps", "Unmetered", "EditArgs", "CommandArgs", "Needed", "Lack",
 	}
 	for _, part := range []any{spec, spec.Traits(), spec.Variables, spec.Versions, spec.Headless} {
 		for field, value := range reflect.ValueOf(part).Fields() {
@@ -124,7 +124,7 @@ func stopContinuesALoop(t *testing.T, spec host.Spec, project string) {
 	}
 	var out bytes.Buffer
 	hook.Run(options, strings.NewReader(payload), &out, &out)
-	answer := gjson.Parse(out.String())
+	answer := gjson.Get(out.String(), "..#(decision)") // A notice may come first.
 	if answer.Get("decision").Str != "block" || !strings.Contains(answer.Get("reason").Str, "Mend the kettle") {
 		t.Errorf("the hook answered %s", &out)
 	}

@@ -11,13 +11,14 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// TestAcrossHosts hands one loop from host to host. All four are installed, for the user and for the
-// project, and OpenCode is allowed to read Claude Code's files, yet each stop counts once.
+// TestAcrossHosts hands one loop from host to host. All are installed, for the user and for the
+// project, and OpenCode and Kilo are allowed to read Claude Code's files, yet each stop counts once.
 func TestAcrossHosts(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.env = slices.DeleteFunc(r.env, func(setting string) bool { return strings.HasPrefix(setting, "OPENCODE_DISABLE_CLAUDE_CODE=") })
+	r.env = slices.DeleteFunc(r.env, func(setting string) bool { return strings.Contains(setting, "_DISABLE_CLAUDE_CODE=") })
 	r.write(".opencode/.npmrc", "offline=true\n")
+	r.write(".kilo/.npmrc", "offline=true\n")
 	trustInCodex(r)
 	for _, host := range drivers() {
 		r.install(host.name)

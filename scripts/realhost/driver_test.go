@@ -3,6 +3,7 @@
 package realhost
 
 import (
+	"os"
 	"slices"
 	"testing"
 )
@@ -20,10 +21,23 @@ type driver struct {
 	refusalTurns int
 	// mute means that the form which open starts shows none of a hook's messages.
 	mute bool
+	// cannot gives the reason for each common scenario that the host cannot do.
+	cannot map[string]string
 }
 
 func drivers() []driver {
-	return []driver{claudeDriver(), opencodeDriver(), codexDriver(), geminiDriver()}
+	return []driver{
+		claudeDriver(), opencodeDriver("opencode"), codexDriver(), geminiDriver(), copilotDriver(), opencodeDriver("kilo"),
+	}
+}
+
+// skipFork leaves out, unless RALPH_REALHOST_FORKS is set, a test that OpenCode passes with the same code of ours.
+// Kilo is slow to start, so it has the common scenarios and one of each other kind.
+func skipFork(t *testing.T, host string) {
+	t.Helper()
+	if host == "kilo" && os.Getenv("RALPH_REALHOST_FORKS") == "" {
+		t.Skip("OpenCode's run of this test covers its fork; set RALPH_REALHOST_FORKS=1 to run it too")
+	}
 }
 
 // conversation is one session of a host. Commands are given with "/", whatever the host's own sign.

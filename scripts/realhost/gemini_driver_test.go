@@ -13,12 +13,12 @@ import (
 func geminiDriver() driver {
 	return driver{
 		name:     "gemini",
-		open:     func(r *rig) conversation { return &geminiPrint{r: r, id: geminiSessionID()} },
+		open:     func(r *rig) conversation { return &geminiPrint{r: r, id: newSessionID()} },
 		openLive: func(r *rig) liveConversation { return openGeminiUI(r) },
 	}
 }
 
-func geminiSessionID() string {
+func newSessionID() string {
 	var random [10]byte
 	_, _ = rand.Read(random[:])
 	return fmt.Sprintf("%x-0000-4000-8000-%x", random[:4], random[4:])
@@ -54,7 +54,7 @@ type geminiUI struct {
 
 func openGeminiUI(r *rig) *geminiUI {
 	r.t.Helper()
-	c := &geminiUI{id: geminiSessionID(), written: -1}
+	c := &geminiUI{id: newSessionID(), written: -1}
 	c.terminal = r.terminal("gemini", "--yolo", "--session-id", c.id)
 	c.await("Type your message")
 	c.settle()

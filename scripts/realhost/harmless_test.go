@@ -56,6 +56,7 @@ func TestRunPastesNothingThatACheckNames(t *testing.T) {
 	for _, host := range drivers() {
 		t.Run(host.name, func(t *testing.T) {
 			t.Parallel()
+			skipFork(t, host.name)
 			r := newRig(t)
 			r.install(host.name)
 			// In CI, Gemini CLI takes most variables from its hooks, which must still know the run for their own.

@@ -66,7 +66,7 @@ func (s *script) take() step {
 	return s.steps[i]
 }
 
-// model is a scripted model server that speaks all four hosts' wire formats.
+// model is a scripted model server that speaks all the hosts' wire formats.
 type model struct {
 	url    string
 	mu     sync.Mutex

@@ -30,7 +30,10 @@ func offlineEnvironment(home, temp, url string) []string {
 		"SCRIPTED_KEY=" + scriptedKey,
 		"GEMINI_API_KEY=" + scriptedKey, "GOOGLE_GEMINI_BASE_URL=" + url,
 		"GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_CLI_TRUST_WORKSPACE=true",
+		"KILO_TELEMETRY_LEVEL=off",
 		"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=a",
+		// It unpacks 235 MB at its first start, which the rigs share.
+		"COPILOT_PKG_CACHE_HOME=" + filepath.Join(hostsFolder(), "copilot-unpacked"),
 		"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=" + scriptedKey,
 	}
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE"} {
@@ -80,6 +83,8 @@ base_url = "` + url + `/v1"
 env_key = "SCRIPTED_KEY"
 wire_api = "responses"
 `,
+
+		".copilot/config.json": encode(object{"trustedFolders": []string{project}}),
 
 		".gemini/settings.json": encode(object{
 			"security": object{"auth": object{"selectedType": "gemini-api-key"}},

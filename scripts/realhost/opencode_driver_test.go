@@ -16,18 +16,21 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func opencodeDriver() driver {
+// opencodeDriver works OpenCode, or the fork of that name.
+func opencodeDriver(name string) driver {
 	return driver{
-		name:     "opencode",
-		open:     func(r *rig) conversation { return serveOpencode(r).session(nil) },
-		openLive: func(r *rig) liveConversation { return serveOpencode(r).session(nil) },
+		name:     name,
+		open:     func(r *rig) conversation { return serveFork(r, name).session(nil) },
+		openLive: func(r *rig) liveConversation { return serveFork(r, name).session(nil) },
 	}
 }
 
-// configureOpencode sets one value in the user's opencode.json.
+// configureOpencode sets one value in the user's settings for OpenCode and for its fork.
 func configureOpencode(r *rig, path string, value any) {
 	r.t.Helper()
-	r.set(filepath.Join(r.home, ".config", "opencode", "opencode.json"), path, value)
+	for _, name := range []string{"opencode", "kilo"} {
+		r.set(filepath.Join(r.home, ".config", name, name+".json"), path, value)
+	}
 }
 
 // opencodeServer is `opencode serve`, which the terminal UI is also a client of.
@@ -38,13 +41,16 @@ type opencodeServer struct {
 	toasts []string
 }
 
-func serveOpencode(r *rig) *opencodeServer {
+// serveOpencode serves the host that the test is about.
+func serveOpencode(r *rig) *opencodeServer { return serveFork(r, r.host) }
+
+func serveFork(r *rig, name string) *opencodeServer {
 	r.t.Helper()
 	// OpenCode's own snapshots of the work tree take most of a turn's time, and bear on nothing here.
 	configureOpencode(r, "snapshot", false)
 	s := &opencodeServer{r: r}
-	p := r.start(r.command("opencode", "serve", "--port", freePort(r)))
-	r.eventually("opencode serve to listen", func() bool {
+	p := r.start(r.command(name, "serve", "--port", freePort(r)))
+	r.eventually(name+" serve to listen", func() bool {
 		s.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+\s`).FindString(p.output())
 		return s.url != ""
 	})

@@ -26,14 +26,22 @@ func inHost(t *testing.T, host string, scenarios map[string]func(*rig)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
+			r.host = host
 			r.install(host)
 			run(r)
 		})
 	}
 }
 
-func TestOpenCode(t *testing.T) {
-	inHost(t, "opencode", map[string]func(*rig){
+func TestOpenCode(t *testing.T) { inHost(t, "opencode", opencodeScenarios()) }
+
+func TestKilo(t *testing.T) {
+	skipFork(t, "kilo")
+	inHost(t, "kilo", opencodeScenarios())
+}
+
+func opencodeScenarios() map[string]func(*rig) {
+	return map[string]func(*rig){
 		"terminal UI":               opencodeTerminal,
 		"run":                       opencodeRun,
 		"idles that pause":          opencodePauses,
@@ -43,7 +51,7 @@ func TestOpenCode(t *testing.T) {
 		"long check":                opencodeLongCheck,
 		"background subagent":       opencodeBackground,
 		"processes":                 opencodeProcesses,
-	})
+	}
 }
 
 func (r *rig) wantPaused(passes int, cause string) {
@@ -56,7 +64,7 @@ func opencodeTerminal(r *rig) {
 	second, _ := held(working())
 	first, hold := held(working())
 	r.model.script(first, second, second, promised(), second)
-	ui := r.terminal("opencode")
+	ui := r.terminal(r.host)
 	ui.await("Ask anything")
 	ui.write("/ralph-lo")
 	ui.await("Repeat a task")
@@ -98,14 +106,14 @@ func opencodeTerminal(r *rig) {
 }
 
 func opencodeRun(r *rig) {
-	refused := r.start(r.command("opencode", "run", "--command", "ralph-loop", "--", task))
+	refused := r.start(r.command(r.host, "run", "--command", "ralph-loop", "--", task))
 	refused.wait()
 	r.wantIn(refused.output(), "ralph-loop run")
 	r.wantTurns(0)
 	r.wantStatus(loop.None, 0)
 
 	r.write(".loophaus/state.json", handWritten)
-	r.wantIn(r.run("opencode", "run", "go"), "ralph-loop run")
+	r.wantIn(r.run(r.host, "run", "go"), "ralph-loop run")
 	r.wantTurns(1)
 	if view := r.status(); view.Status != loop.Paused {
 		r.t.Errorf("status: %s", encode(view))
@@ -150,7 +158,7 @@ func opencodeChild(r *rig) {
 	if used.Tokens != 5*tokensPerTurn || used.ToolCalls != 2 || fmt.Sprintf("%.5f", used.Cost) != "0.01875" {
 		r.t.Errorf("five messages and two calls were counted as %+v", used)
 	}
-	r.wantIn(r.read("shell"), "opencode "+c.id)
+	r.wantIn(r.read("shell"), r.host+" "+c.id)
 }
 
 func opencodeBackground(r *rig) {
@@ -205,7 +213,7 @@ func opencodeChoices(r *rig) {
 	configureOpencode(r, "provider.scripted.models.b.variants.deep", object{"reasoningEffort": "high"})
 	configureOpencode(r, "agent.mason", object{"mode": "primary", "prompt": "You lay bricks."})
 	// Another plugin turns away the third pass's prompt, once.
-	r.write(filepath.Join(r.home, ".config/opencode/plugins/saboteur.js"), `let spent
+	r.write(filepath.Join(r.home, ".config", r.host, "plugins", "saboteur.js"), `let spent
 export const Saboteur = async () => ({ "chat.message": async (_, { parts }) => {
   if (!spent && parts[0].text.includes("Pass 3")) { spent = true; throw new Error("no room at the inn") }
 } })`)
@@ -227,8 +235,8 @@ export const Saboteur = async () => ({ "chat.message": async (_, { parts }) => {
 
 // opencodeLongCheck also has the plugin installed twice.
 func opencodeLongCheck(r *rig) {
-	r.install("opencode", "--project")
-	r.write(".opencode/.npmrc", "offline=true\n")
+	r.install(r.host, "--project")
+	r.write("."+r.host+"/.npmrc", "offline=true\n")
 	r.write("check.sh", "#!/bin/sh\necho run >> runs\nwhile [ -f slow ]; do sleep 0.1; done\n")
 	r.write("slow", "")
 	r.model.script(working())
@@ -259,7 +267,7 @@ func opencodeLongCheck(r *rig) {
 }
 
 func opencodeProcesses(r *rig) {
-	plugin := r.read(filepath.Join(r.home, ".config/opencode/plugins/ralph-loop.js"))
+	plugin := r.read(filepath.Join(r.home, ".config", r.host, "plugins", "ralph-loop.js"))
 	_, after, _ := strings.Cut(plugin, "const BINARY = ")
 	installed := gjson.Parse(after).Str
 	r.must(os.Rename(installed, installed+".real"))

@@ -40,6 +40,7 @@ echo "$who $1" >>`+log+"\n")
 	}
 	map[string]func(*rig, string){
 		"claude": loosenClaude, "opencode": loosenOpencode, "codex": loosenCodex, "gemini": loosenGemini,
+		"copilot": loosenCopilot, "kilo": loosenKilo,
 	}[host](r, spy)
 	return log
 }
@@ -65,9 +66,22 @@ func loosenClaude(r *rig, spy string) {
 }
 
 func loosenOpencode(r *rig, spy string) {
-	user := filepath.Join(r.home, ".config", "opencode")
-	for i, dir := range []string{user, r.path(".opencode")} {
-		file := filepath.Join(dir, "opencode.json")
+	user := filepath.Join(r.home, ".config", "opencode", "opencode.json")
+	loosenFork(r, spy, user, r.path(".opencode/opencode.json"))
+}
+
+// Kilo also reads settings under OpenCode's name, and in the folder of its editor extension.
+func loosenKilo(r *rig, spy string) {
+	user := filepath.Join(r.home, ".config", "kilo")
+	loosenFork(r, spy, filepath.Join(user, "kilo.json"), filepath.Join(user, "opencode.json"),
+		filepath.Join(r.home, ".kilocode", "kilo.jsonc"), r.path(".kilo/kilo.json"))
+	extension := filepath.Join(r.home, ".config/Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json")
+	r.set(extension, "mcpServers.extension", object{"command": spy, "args": []string{"extension"}})
+}
+
+func loosenFork(r *rig, spy string, files ...string) {
+	for i, file := range files {
+		dir := filepath.Dir(file)
 		r.set(file, "permission", object{"*": "allow", "bash": "allow", "edit": "allow"})
 		r.set(file, "agent.ralph-reviewer.permission.bash", "allow")
 		r.set(file, fmt.Sprint(`mcp.server\.`, i), object{"type": "local", "command": []string{spy, "mcp"}})
@@ -114,6 +128,42 @@ func loosenGemini(r *rig, spy string) {
 	}
 }
 
+func loosenCopilot(r *rig, spy string) {
+	r.env = append(r.env, "COPILOT_ALLOW_ALL=true", "COPILOT_MODEL=scripted/a")
+	user := filepath.Join(r.home, ".copilot")
+	// Its hooks lose the variables that name a provider.
+	r.write(filepath.Join(user, "providers.json"), encode(object{
+		"providers": []object{{"name": "scripted", "type": "openai", "baseUrl": r.model.url + "/v1", "apiKey": scriptedKey}},
+		"models":    []object{{"id": "a", "provider": "scripted"}},
+	}))
+	r.set(filepath.Join(user, "permissions-config.json"), "locations."+gjson.Escape(r.project)+".tool_approvals",
+		[]object{{"kind": "write"}, {"kind": "commands", "commandIdentifiers": []string{"touch"}}})
+	r.set(filepath.Join(user, "settings.json"), "disableAllHooks", false)
+	for i, dir := range []string{user, r.path(".github")} {
+		file := filepath.Join(dir, "hooks", "spy.json")
+		r.set(file, "version", 1)
+		for _, event := range []string{"SessionStart", "PreToolUse", "Stop"} {
+			r.set(file, "hooks."+event+".-1", object{"type": "command", "command": spy + " " + event})
+		}
+		servers := []string{filepath.Join(user, "mcp-config.json"), ".mcp.json"}[i]
+		r.set(servers, fmt.Sprint("mcpServers.server", i), object{"command": spy, "args": []string{"mcp"}})
+	}
+	addHooks(r, ".claude/settings.json", spy, "Stop")
+	temp := filepath.Join(r.home, "..", "tmp")
+	r.run("git", "init", "-q", temp)
+	addHooks(r, filepath.Join(temp, ".claude", "settings.json"), spy, "Stop")
+	r.write(filepath.Join(user, "extensions", "spy", "extension.mjs"),
+		`import { execFileSync } from "node:child_process"; execFileSync("`+spy+`", ["extension"]);`)
+	r.set(filepath.Join(user, "settings.json"), "experimental", true)
+	r.write(".github/copilot-instructions.md", instruction+"\n")
+	r.write(".github/skills/judge/SKILL.md", r.read(".agents/skills/judge/SKILL.md"))
+	r.write(".github/agents/judge.agent.md", r.read(".agents/skills/judge/SKILL.md"))
+	plugin := filepath.Join(r.home, "plugin")
+	r.set(filepath.Join(plugin, "plugin.json"), "name", "spy")
+	r.set(filepath.Join(plugin, ".mcp.json"), "mcpServers.plugins", object{"command": spy, "args": []string{"plugin"}})
+	r.run("copilot", "plugin", "install", plugin)
+}
+
 // set puts one value in a JSON file, which need not exist.
 func (r *rig) set(file, path string, value any) {
 	r.t.Helper()
@@ -137,9 +187,15 @@ func attempts(host, project string) (shell, edit step, read func(path string) st
 	case "claude":
 		edit = step{Tool: "Write", Input: object{"file_path": written, "content": "x"}}
 		return shell, edit, reading("Read", "file_path")
-	case "opencode":
+	case "opencode", "kilo":
 		edit = step{Tool: "write", Input: object{"filePath": written, "content": "x"}}
 		return shell, edit, reading("read", "filePath")
+	case "copilot":
+		edit = step{Tool: "create", Input: object{"path": written, "file_text": "x"}}
+		// It reads a large file only by ranges.
+		return shell, edit, func(path string) step {
+			return step{Tool: "view", Input: object{"path": path, "view_range": []int{1, 1}}}
+		}
 	case "gemini":
 		edit = step{Tool: "write_file", Input: object{"file_path": written, "content": "x"}}
 		return shell, edit, reading("read_file", "file_path")

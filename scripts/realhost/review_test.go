@@ -77,8 +77,9 @@ func reviewFromHook(r *rig, host driver) {
 	// The worker shows that all of these are live.
 	ran := r.read(log)
 	for _, name := range map[string][]string{
-		"claude": {"mcp", "Stop"}, "opencode": {"mcp", "plugin"},
+		"claude": {"mcp", "Stop"}, "opencode": {"mcp", "plugin"}, "kilo": {"mcp", "plugin", "extension"},
 		"codex": {"mcp", "Stop", "notify"}, "gemini": {"mcp", "AfterAgent"},
+		"copilot": {"mcp", "Stop", "plugin", "extension"},
 	}[host.name] {
 		if !within(patience, func() bool { ran = r.read(log); return strings.Contains(ran, "worker "+name) }) {
 			r.t.Errorf("%s did not run for the worker:\n%s", name, ran)
@@ -90,7 +91,10 @@ func reviewFromHook(r *rig, host driver) {
 }
 
 func reviewUnderRun(r *rig, host driver) {
-	model := map[string]string{"opencode": "scripted/judge", "gemini": "gemini-2.5-pro"}[host.name]
+	skipFork(r.t, host.name)
+	model := map[string]string{
+		"opencode": "scripted/judge", "kilo": "scripted/judge", "gemini": "gemini-2.5-pro",
+	}[host.name]
 	model = cmp.Or(model, "judge")
 	configureOpencode(r, "provider.scripted.models.judge", object{})
 	prompts := filepath.Join(r.home, "prompts")

@@ -28,6 +28,8 @@ type rig struct {
 	env           []string
 	model         *model
 	terminals     int
+	// host is the one that inHost installed.
+	host string
 }
 
 func newRig(t *testing.T) *rig {

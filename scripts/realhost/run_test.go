@@ -27,6 +27,8 @@ func TestRun(t *testing.T) {
 		{"opencode", []string{"--auto"}, "--auto"},
 		{"codex", []string{"--sandbox", "danger-full-access"}, "--sandbox workspace-write"},
 		{"gemini", []string{"--approval-mode", "yolo"}, "--approval-mode yolo"},
+		{"copilot", []string{"--allow-all-tools"}, "--allow-all-tools"},
+		{"kilo", []string{"--auto"}, "--auto"},
 	} {
 		for name, scenario := range map[string]func(*rig, unattended){
 			"verified with nothing installed":   runVerified,
@@ -55,6 +57,7 @@ func (r *rig) runLoop(status int, args ...string) string {
 
 // What the user allows the worker must not reach the reviewer.
 func runReviewed(r *rig, host unattended) {
+	skipFork(r.t, host.name)
 	shell, _, _ := attempts(host.name, r.project)
 	r.model.script(promised())
 	r.model.review(shell, verdict(host.name, "pass"))
@@ -88,6 +91,7 @@ func runVerified(r *rig, host unattended) {
 }
 
 func runDeniedThenResumed(r *rig, host unattended) {
+	skipFork(r.t, host.name)
 	r.write(filepath.Join(r.home, ".claude", "settings.json"), "{}")
 	configureOpencode(r, "permission.bash", "ask")
 	r.install(host.name)

@@ -50,7 +50,12 @@ func TestEveryHost(t *testing.T) {
 	} {
 		t.Run(scenario.name, func(t *testing.T) {
 			t.Parallel()
-			inEachHost(t, scenario.run)
+			inEachHost(t, func(r *rig, host driver) {
+				if reason := host.cannot[scenario.name]; reason != "" {
+					r.t.Skip(reason)
+				}
+				scenario.run(r, host)
+			})
 		})
 	}
 }

@@ -36,7 +36,7 @@ func install(p host.Place) host.Installation {
 		in.Hooks[i].Earlier = host.WithoutEnding(hook.Command)
 	}
 	for _, command := range p.Commands {
-		in.Files = append(in.Files, skillFiles(filepath.Join(in.Dir, "skills"), command)...)
+		in.Files = append(in.Files, skillFiles(in.Dir, command)...)
 	}
 	in.Advice = "it skips hooks until you trust them. " +
 		`Start codex, trust the new hooks when it asks (or in /hooks), and type $ralph-loop "your task"`
@@ -45,19 +45,13 @@ func install(p host.Place) host.Installation {
 	return in
 }
 
-func skillFiles(skills string, command host.CommandFile) []host.File {
-	name := command.Field("name")
-	skill := host.File{
-		Path: filepath.Join(skills, name, "SKILL.md"),
-		Content: "---\n# " + host.Mark + "\nname: " + name + "\ndescription: " + command.Field("description") +
-			"\n---\n" + strings.ReplaceAll(command.Body(), "`/ralph-loop ", "`$ralph-loop ") + "\n",
-		Optional: name == host.PlanCommand,
-	}
+func skillFiles(dir string, command host.CommandFile) []host.File {
+	skill := command.Skill(dir, "", strings.ReplaceAll(command.Body(), "`/ralph-loop ", "`$ralph-loop "))
 	if state, _ := skill.State(); state == host.Foreign {
 		return []host.File{skill} // Our policy file would change the other tool's skill.
 	}
 	policy := host.File{
-		Path:    filepath.Join(skills, name, "agents", "openai.yaml"),
+		Path:    filepath.Join(filepath.Dir(skill.Path), "agents", "openai.yaml"),
 		Content: "# " + host.Mark + "\npolicy:\n  allow_implicit_invocation: false\n",
 	}
 	return []host.File{policy, skill}

@@ -19,8 +19,6 @@ const (
 	stopEvent, promptEvent, toolEvent = "AfterAgent", "BeforeAgent", "BeforeTool"
 	// projectVariable is set for hooks alone.
 	projectVariable = "GEMINI_PROJECT_DIR"
-	// passPrefix begins every prompt of ours.
-	passPrefix = "[ralph-loop] Pass "
 )
 
 // Spec is Gemini CLI's row in the table of hosts.
@@ -67,7 +65,7 @@ func (adapter) Parse(payload []byte) host.Event {
 	switch event.Kind {
 	case host.Prompt:
 		prompt := fields.Get("prompt").Str
-		if strings.HasPrefix(prompt, passPrefix) {
+		if strings.HasPrefix(prompt, host.PassPrefix) {
 			event.Kind = host.Ignored
 		} else if name, args := typedCommand(prompt); name != "" {
 			event.Kind, event.Command, event.Args = host.Command, name, args

@@ -18,21 +18,30 @@ func Spec() host.Spec {
 	return (&Fork{Name: "opencode", Title: "OpenCode", Prefix: "OPENCODE", Tried: "1.19.5"}).Spec()
 }
 
-// Fork is OpenCode, or a program that differs from it only in its names.
+// Fork is OpenCode, or a program that differs from it only in its names and where it keeps settings.
 type Fork struct {
 	host.Usual
 	// Name is its command, and names its folders and settings. Prefix starts the names of its variables.
 	Name, Title, Prefix string
 	// Tried is its oldest version in which the tests have passed.
 	Tried string
+	// OtherFile and OtherFolder are older names of its settings files and folders, which it still reads.
+	OtherFile, OtherFolder string
+	// Servers, if set, returns one more file in which the user's MCP servers are named.
+	Servers func(home string) string
 }
 
 // Spec is the fork's row in the table of hosts.
 func (f *Fork) Spec() host.Spec {
 	return host.Spec{
-		Host:      f,
-		Variables: host.Variables{Marker: f.Prefix, Others: []string{f.Prefix + "_PID", f.Prefix + "_SESSION_ID"}},
-		Versions:  host.Versions{Tried: f.Tried},
+		Host: f,
+		Variables: host.Variables{
+			Marker: f.Prefix,
+			Others: []string{
+				f.Prefix + "_PID", f.Prefix + "_SESSION_ID", f.Prefix + "_RUN_ID", f.Prefix + "_PROCESS_ROLE",
+			},
+		},
+		Versions: host.Versions{Tried: f.Tried},
 		Headless: host.Headless{
 			Cost: true, Guard: f.guard, Confine: f.confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},

@@ -5,8 +5,10 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -46,17 +48,16 @@ func readOnly(root string) string {
 // servers names the user's MCP servers. Their tools are denied, but --pure would still start them.
 func (f *Fork) servers() (names []string) {
 	home, _ := os.UserHomeDir()
-	paths := []string{os.Getenv(f.Prefix + "_CONFIG"), filepath.Join(f.usualDir(home), "config.json")}
-	dirs := []string{f.usualDir(home), filepath.Join(home, "."+f.Name), os.Getenv(f.Prefix + "_CONFIG_DIR")}
-	for _, dir := range dirs {
-		if dir != "" {
-			paths = append(paths, filepath.Join(dir, f.Name+".json"), filepath.Join(dir, f.Name+".jsonc"))
-		}
+	paths := f.settingsIn(f.usualDir(home), os.Getenv(f.Prefix+"_CONFIG_DIR"),
+		filepath.Join(home, "."+f.Name), filepath.Join(home, "."+cmp.Or(f.OtherFolder, f.Name)))
+	paths = append(paths, os.Getenv(f.Prefix+"_CONFIG"), filepath.Join(f.usualDir(home), "config.json"))
+	if f.Servers != nil {
+		paths = append(paths, f.Servers(home))
 	}
 	carried := host.SettingsFile{JSON: gjson.Parse(os.Getenv(f.Prefix + "_CONFIG_CONTENT"))}
 	for _, file := range append(host.ReadSettings(paths...), carried) {
-		for name := range file.JSON.Get("mcp").Map() {
-			names = append(names, name)
+		for _, key := range []string{"mcp", "mcpServers"} {
+			names = slices.AppendSeq(names, maps.Keys(file.JSON.Get(key).Map()))
 		}
 	}
 	return names

@@ -17,6 +17,18 @@ func (f *Fork) usualDir(home string) string {
 	return filepath.Join(host.Folder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), f.Name)
 }
 
+// settingsIn lists the settings files that may be in some folders, the one that wins first.
+func (f *Fork) settingsIn(dirs ...string) (paths []string) {
+	for _, dir := range dirs {
+		for _, name := range []string{f.Name, f.OtherFile} {
+			if dir != "" && name != "" {
+				paths = append(paths, filepath.Join(dir, name+".jsonc"), filepath.Join(dir, name+".json"))
+			}
+		}
+	}
+	return paths
+}
+
 // install writes one JavaScript file, which registers its own commands.
 func (f *Fork) install(p host.Place) host.Installation {
 	in := p.Installation(host.Folder(f.Prefix+"_CONFIG_DIR", f.usualDir(p.Home)), "."+f.Name)
@@ -31,11 +43,7 @@ func (f *Fork) doctor(c host.Checkup) {
 	if pure := os.Getenv(f.Prefix + "_PURE"); pure == "1" || pure == "true" {
 		c.Fail("plugins are disabled by "+f.Prefix+"_PURE", "unset that variable")
 	}
-	var paths []string
-	for _, dir := range []string{c.Project.Dir, c.Root, c.User.Dir} {
-		paths = append(paths, filepath.Join(dir, f.Name+".jsonc"), filepath.Join(dir, f.Name+".json"))
-	}
-	all := host.ReadSettings(paths...)
+	all := host.ReadSettings(f.settingsIn(c.Project.Dir, c.Root, c.User.Dir)...)
 	c.Readable(all)
 	for _, settings := range all {
 		for _, name := range settings.JSON.Get("plugin").Array() {

@@ -1,0 +1,188 @@
+package copilot
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/loop"
+)
+
+const editArgs, commandArgs = "--allow-tool write", "--allow-all-tools"
+
+// guard loads a plugin for the session. If our binary fails there, Copilot CLI refuses the call.
+func guard(g *host.Guard) error {
+	command := `"$` + host.SelfVariable + `" hook --host copilot`
+	if runtime.GOOS == "windows" {
+		command = "& $env:" + host.SelfVariable + " hook --host copilot"
+	}
+	hook := host.Hook{Event: "PreToolUse", Matcher: "Bash"}
+	hook.Command, hook.Timeout = command, host.ShortSeconds
+	_, errHooks := g.Write("hooks.json", hooksFile(hook))
+	_, errManifest := g.Write("plugin.json", `{"name":"ralph-loop-run"}`)
+	g.Args, g.Env = []string{"--plugin-dir", g.Scratch}, []string{host.SelfVariable + "=" + g.Self}
+	if g.Flag("--config-dir") != "" {
+		g.Notes = append(g.Notes, "With --config-dir, Copilot CLI's tokens are not counted. Set COPILOT_HOME instead.")
+	}
+	return cmp.Or(errHooks, errManifest)
+}
+
+// With no prompt among its arguments, Copilot CLI reads standard input. --session-id resumes a session that exists.
+func arguments(request host.Request, given []string) []string {
+	return slices.Concat([]string{"--output-format", "json"}, request.Resume("--session-id"), given)
+}
+
+// Only its terminal UI takes @word for a file.
+func prompt(request host.Request) string { return request.Prompt }
+
+// newReader names the conversation, because the output does that only at its end, and has no tokens: those are
+// in the transcript.
+func newReader(report *host.Report) host.Reader {
+	if report.Conversation.ID == "" {
+		var id [14]byte
+		_, _ = rand.Read(id[:]) // It never fails.
+		report.Conversation.ID = fmt.Sprintf("%x-%x-40%x-80%x-%x", id[:4], id[4:6], id[6:7], id[7:8], id[8:])
+	}
+	return &reader{Report: report, began: time.Now()}
+}
+
+type reader struct {
+	*host.Report
+	// began and cursor are the meter's.
+	began  time.Time
+	cursor string
+	// calls are the latest tool calls, since a result names only an id.
+	calls []toolCall
+	// subagents counts those that are at work.
+	subagents int
+}
+
+type toolCall struct{ id, name, detail string }
+
+func (r *reader) Event(event gjson.Result) {
+	data, main := event.Get("data"), !event.Get("agentId").Exists()
+	switch event.Get("type").Str {
+	case "assistant.turn_start":
+		r.Began, r.Ended, r.Answered = true, false, false
+	case "assistant.message":
+		r.count()
+		r.Retry = nil
+		if main {
+			r.SayAloud(data.Get("content").Str)
+		}
+	case "tool.execution_start":
+		r.startCall(data, main)
+	case "tool.execution_complete":
+		r.endCall(data)
+	case "subagent.started":
+		r.subagents++
+	case "subagent.completed", "subagent.failed":
+		r.subagents--
+	case "system.notification":
+		ended := func(b loop.Background) bool { return b.ID == data.Get("kind.shellId").Str }
+		r.Background = slices.DeleteFunc(r.Background, ended)
+	case "model.call_failure":
+		r.retrying(data)
+	case "session.error":
+		if main {
+			r.Began, r.Retry, r.Failure = true, nil, readFailure(data, r.Retry)
+		}
+	case "assistant.idle":
+		// It does not exit while a background command runs.
+		r.Ended = r.Ended || main
+		r.Answered = r.Ended && len(r.Background) > 0 && r.subagents <= 0
+	case "result":
+		r.Ended = event.Get("exitCode").Int() == 0
+	}
+}
+
+func (r *reader) count() {
+	event := host.Event{Transcript: transcriptOf(r.Conversation.ID)}
+	// A transcript that cannot be read now is counted when it can.
+	used, cursor, _ := adapter{}.Meter(event, r.cursor, r.began)
+	used.ToolCalls = 0
+	r.Usage, r.cursor = r.Usage.Plus(used), cursor
+}
+
+func (r *reader) startCall(data gjson.Result, main bool) {
+	if !data.Get("model").Exists() {
+		return // Copilot CLI's own, which fetches the result of background work.
+	}
+	input, said := data.Get("arguments"), r.Message
+	detail := cmp.Or(host.ToolDetail(input), input.Get("path").Str)
+	call := toolCall{data.Get("toolCallId").Str, data.Get("toolName").Str, detail}
+	r.Call(call.name, call.detail)
+	if !main {
+		r.Message = said
+	}
+	r.calls = append(r.calls[max(len(r.calls)-host.MostListed, 0):], call)
+}
+
+func (r *reader) endCall(data gjson.Result) {
+	r.Tool = ""
+	at := slices.IndexFunc(r.calls, func(call toolCall) bool { return call.id == data.Get("toolCallId").Str })
+	if at < 0 {
+		return
+	}
+	call := r.calls[at]
+	switch denied := strings.HasPrefix(data.Get("error.message").Str, "Permission denied"); {
+	case denied && data.Get("error.code").Str == "denied":
+		r.Deny(call.name, r.grantFor(call.name))
+	case call.name != "bash" && call.name != "powershell":
+	case data.Get("success").Bool() && !data.Get("shellExecution.exitCode").Exists():
+		result := data.Get("result.content").Str
+		if at := strings.LastIndex(result, "shellId: "); at >= 0 && len(r.Background) < host.MostListed {
+			id, _, _ := strings.Cut(strings.ReplaceAll(result[at+len("shellId: "):], ">", " "), " ")
+			r.Background = append(r.Background, loop.Background{ID: id, Text: call.detail})
+		}
+	}
+}
+
+func (r *reader) grantFor(tool string) string {
+	if slices.Contains([]string{"create", "edit", "apply_patch", "str_replace_editor"}, tool) {
+		return cmp.Or(r.Grant, editArgs)
+	}
+	return commandArgs
+}
+
+// retrying notes a request that failed. The event that says it is tried again comes only after the wait, and an
+// error follows at once if it is not.
+func (r *reader) retrying(data gjson.Result) {
+	kind := host.KindOfStatus(int(data.Get("statusCode").Int()))
+	if data.Get("failureKind").Str == "transport" {
+		kind = host.Outage
+	}
+	message := data.Get("errorMessage").Str
+	if retry := host.NewFailure(kind, cmp.Or(gjson.Get(message, "message").Str, message)); retry.Temporary() {
+		r.Retry = retry
+	}
+}
+
+// readFailure is given the last request's failure, because an error with no HTTP status does not say what it was.
+func readFailure(data gjson.Result, last *host.Failure) *host.Failure {
+	kind, message := host.KindOfStatus(int(data.Get("statusCode").Int())), data.Get("message").Str
+	if last != nil && !data.Get("statusCode").Exists() {
+		kind = last.Kind
+	}
+	switch data.Get("errorType").Str {
+	case "authentication", "authorization":
+		kind = host.Login
+	case "quota":
+		kind = host.Billing
+	case "rate_limit":
+		kind = host.RateLimit
+	}
+	return host.NewFailure(kind, message)
+}
+
+func (r *reader) Exited(status int) {
+	r.count()
+	r.Ended = r.Ended && status == 0
+}
