@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/shell"
+	"ralph-loop/state"
 )
 
 // dependencyFiles say what a project needs installed.
@@ -110,6 +112,11 @@ func (t *checkTree) prepare(ctx context.Context) (string, error) {
 func (t *checkTree) noteNeed(a *attempt, m *pendingMerge, e *loop.Evidence) {
 	f := t.fanIn
 	needed, files := t.askedFor && e.CheckedIn != "", t.dependencies
+	fails := func(c loop.Check) bool { return c.Result != loop.Passed }
+	if len(f.workLog.Installs) > 0 && slices.ContainsFunc(e.Checks, fails) {
+		// The checks ran there from the start, so nothing shows that --setup has helped.
+		needed = false
+	}
 	if needed {
 		f.workLog.Installs = append(f.workLog.Installs, a.Subject)
 	}
@@ -117,9 +124,27 @@ func (t *checkTree) noteNeed(a *attempt, m *pendingMerge, e *loop.Evidence) {
 		files = m.changed
 	}
 	if needed || len(files) > 0 {
-		e.AtEnd = append(e.AtEnd, a.ID+" may need something that is not installed here (see "+loop.List(files)+
+		who := cmp.Or(a.ID, a.Subject)
+		e.AtEnd = append(e.AtEnd, who+" may need something that is not installed here (see "+loop.List(files)+
 			"); the run's worktrees got it from `"+f.run.Setup+"`")
 	}
+}
+
+// restoreGreen holds merges to the checks that have passed in the worktree. A resume with --rollback runs them in
+// the user's tree, and forgets those that fail there for want of what is not installed.
+func (f *fanIn) restoreGreen() error {
+	if len(f.workLog.Green) == 0 {
+		return nil
+	}
+	_, err := f.run.Store.Update(func(change *state.Change) error {
+		if !f.run.drives(change.State) {
+			return state.Unchanged
+		}
+		all := slices.Concat(change.Progress.Green, f.workLog.Green)
+		change.Progress.Green = slices.Compact(slices.Sorted(slices.Values(all)))
+		return nil
+	})
+	return err
 }
 
 func (f *fanIn) removeCheckTree() error {

@@ -211,7 +211,7 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	if err := f.noteCheckOutput(nil, "--", ":(literal)"+cmp.Or(f.repo.Prefix, ".")); err != nil {
 		return err
 	}
-	if err := f.addShardAttempts(shards); err != nil {
+	if err := cmp.Or(f.addShardAttempts(shards), f.restoreGreen()); err != nil {
 		return err
 	}
 	for _, a := range f.workLog.Attempts {

@@ -91,6 +91,9 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 		// What goes unnoted is only taken for the user's.
 		_ = f.noteCheckOutput(before)
 	}
+	if len(f.workLog.Installs) > 0 {
+		f.workLog.Green = result.State.Progress.Green
+	}
 	if m.Verdict == merged {
 		delete(f.workLog.Feedback, a.Key)
 	} else {

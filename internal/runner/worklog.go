@@ -124,6 +124,8 @@ type workLog struct {
 	// CheckTree is the worktree for checks, while there is one. Installs lists the merged items whose checks needed it.
 	CheckTree string   `json:"checkTree,omitempty"`
 	Installs  []string `json:"installs,omitempty"`
+	// Green has the checks that have passed, once there are Installs.
+	Green []string `json:"green,omitempty"`
 	// Notes are what merged attempts added to the end of the notes.
 	Notes []addedNote `json:"notes,omitempty"`
 	// Started numbers the attempts.
