@@ -147,5 +147,8 @@ func (r *Run) setHostAside(c *candidate, pass agentJob, failure host.Failure, be
 	r.order.failed(c, failure, began, time.Now())
 	if next := r.order.choose(time.Now(), 0); next.obstacle == nil {
 		r.Display.handedOver(pass, c.Traits().Title, next.Traits().Title, failure)
+	} else if len(r.order.all) > 1 && !failure.Temporary() {
+		// The wait that may follow names only the host that is waited for.
+		r.Display.Note(pass.label() + ": " + c.Traits().Title + " met " + failure.String())
 	}
 }
