@@ -231,7 +231,7 @@ func (t *Turn) failed(problem gjson.Result) {
 		// A new session is tried next, and meets the same error if the cause lies elsewhere.
 		kind, detail = host.NoStart, t.open+" failed: "+detail
 	case kind == host.Login:
-		detail = text.OneLine(detail, 200) + "; log in with the agent's own command"
+		detail = strings.TrimSuffix(text.OneLine(detail, 200), ".") + "; log in with the agent's own command"
 		if len(t.logins) > 0 {
 			detail += ", which offers: " + strings.Join(t.logins, ", ")
 		}
