@@ -82,11 +82,23 @@ func followLinks(path string) (string, fs.FileInfo, error) {
 	return "", nil, errors.New("its symbolic links form a loop")
 }
 
+// ClearDrafts removes what a Replace that was killed has left beside a file, without waiting for the next write.
+func ClearDrafts(path string) {
+	path, _, err := followLinks(path)
+	for slot := 0; err == nil && slot < maxWriters && Exists(draftName(path, slot)); slot++ {
+		removeAbandoned(draftName(path, slot))
+	}
+}
+
+func draftName(path string, slot int) string {
+	folder, base := filepath.Split(path)
+	return folder + "." + base + ".ralph" + strconv.Itoa(slot) + ".tmp"
+}
+
 // createDraft takes the first free name of a fixed series, so that each write clears what a killed one left.
 func createDraft(path string, mode fs.FileMode) (*os.File, error) {
-	folder, base := filepath.Split(path)
 	for slot := range maxWriters {
-		name := folder + "." + base + ".ralph" + strconv.Itoa(slot) + ".tmp"
+		name := draftName(path, slot)
 		const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
 		draft, err := os.OpenFile(name, flags, mode)
 		if errors.Is(err, fs.ErrExist) && removeAbandoned(name) {

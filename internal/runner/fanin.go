@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
@@ -175,6 +176,10 @@ func RecoverParallel(run *Run) error {
 	f, err := newFanIn(run)
 	if err != nil {
 		return err
+	}
+	for _, name := range f.shared.paths() {
+		// It would pass for an uncommitted change, over which a run refuses to go on.
+		disk.ClearDrafts(filepath.Join(f.repo.Dir, name))
 	}
 	if left.Merge != nil {
 		f.repo.ClearTreeLocks()
