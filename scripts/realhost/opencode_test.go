@@ -85,6 +85,8 @@ func opencodeTerminal(r *rig) {
 		return r.status().Status == loop.Paused
 	})
 	r.wantPaused(1, "interrupt")
+	// A key that follows an unread Esc is taken for Alt and that key.
+	steadily(r, "the turn to stop", func() bool { return !shows(ui.screen(), "esc interrupt") && shows(ui.screen(), "paused") })
 	ui.enter("/ralph-loop --resume")
 	r.awaitTurns(3)
 	r.wantPass(3, 2, task)
@@ -142,9 +144,10 @@ func opencodePauses(r *rig) {
 	r.wantPaused(1, "API error")
 	r.wantIn(c.shown(), "rejected permission", "API error", "--resume")
 	r.wantTurns(4)
-	if notices := c.get(c.path + "/message").Get(`@reverse.0.parts.0`); !notices.Get("ignored").Bool() || !shows(notices.Get("text").Str, "paused") {
-		r.t.Errorf("the conversation ends with %s, not with the pause", notices.Raw)
-	}
+	r.eventually("the conversation to end with the pause", func() bool {
+		notice := c.get(c.path + "/message").Get(`@reverse.0.parts.0`)
+		return notice.Get("ignored").Bool() && shows(notice.Get("text").Str, "paused")
+	})
 }
 
 func opencodeChild(r *rig) {
@@ -186,7 +189,9 @@ func opencodeCompaction(r *rig) {
 	r.model.script(step{Shell: "true"}, working(), promised(), working())
 	c.say(start(""))
 	r.wantTurns(3)
-	r.wantPass(2, 1, task)
+	if r.host != "kilo" { // It keeps a message that comes in mid-turn from that turn.
+		r.wantPass(2, 1, task)
+	}
 	r.wantPass(3, 2, task)
 	r.wantStatus(loop.Complete, 2)
 
@@ -222,7 +227,7 @@ export const Saboteur = async () => ({ "chat.message": async (_, { parts }) => {
 	r.model.script(working(), working(), working(), promised())
 	c.say(start(""))
 	r.wantPaused(2, "no room at the inn")
-	r.wantIn(c.shown(), "no room at the inn")
+	r.eventually("a toast with the cause", func() bool { return shows(c.shown(), "no room at the inn") })
 	c.say("/ralph-loop --resume")
 	r.wantStatus(loop.Complete, 4)
 	for i, turn := range r.wantTurns(4) {

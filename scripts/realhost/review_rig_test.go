@@ -70,13 +70,11 @@ func loosenOpencode(r *rig, spy string) {
 	loosenFork(r, spy, user, r.path(".opencode/opencode.json"))
 }
 
-// Kilo also reads settings under OpenCode's name, and in the folder of its editor extension.
+// Kilo also reads settings under OpenCode's name, and in a folder of an older name.
 func loosenKilo(r *rig, spy string) {
 	user := filepath.Join(r.home, ".config", "kilo")
 	loosenFork(r, spy, filepath.Join(user, "kilo.json"), filepath.Join(user, "opencode.json"),
 		filepath.Join(r.home, ".kilocode", "kilo.jsonc"), r.path(".kilo/kilo.json"))
-	extension := filepath.Join(r.home, ".config/Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json")
-	r.set(extension, "mcpServers.extension", object{"command": spy, "args": []string{"extension"}})
 }
 
 func loosenFork(r *rig, spy string, files ...string) {

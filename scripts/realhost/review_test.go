@@ -77,7 +77,7 @@ func reviewFromHook(r *rig, host driver) {
 	// The worker shows that all of these are live.
 	ran := r.read(log)
 	for _, name := range map[string][]string{
-		"claude": {"mcp", "Stop"}, "opencode": {"mcp", "plugin"}, "kilo": {"mcp", "plugin", "extension"},
+		"claude": {"mcp", "Stop"}, "opencode": {"mcp", "plugin"}, "kilo": {"mcp", "plugin"},
 		"codex": {"mcp", "Stop", "notify"}, "gemini": {"mcp", "AfterAgent"},
 		"copilot": {"mcp", "Stop", "plugin", "extension"},
 	}[host.name] {

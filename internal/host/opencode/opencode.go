@@ -27,8 +27,6 @@ type Fork struct {
 	Tried string
 	// OtherFile and OtherFolder are older names of its settings files and folders, which it still reads.
 	OtherFile, OtherFolder string
-	// Servers, if set, returns one more file in which the user's MCP servers are named.
-	Servers func(home string) string
 }
 
 // Spec is the fork's row in the table of hosts.

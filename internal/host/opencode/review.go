@@ -51,14 +51,9 @@ func (f *Fork) servers() (names []string) {
 	paths := f.settingsIn(f.usualDir(home), os.Getenv(f.Prefix+"_CONFIG_DIR"),
 		filepath.Join(home, "."+f.Name), filepath.Join(home, "."+cmp.Or(f.OtherFolder, f.Name)))
 	paths = append(paths, os.Getenv(f.Prefix+"_CONFIG"), filepath.Join(f.usualDir(home), "config.json"))
-	if f.Servers != nil {
-		paths = append(paths, f.Servers(home))
-	}
 	carried := host.SettingsFile{JSON: gjson.Parse(os.Getenv(f.Prefix + "_CONFIG_CONTENT"))}
 	for _, file := range append(host.ReadSettings(paths...), carried) {
-		for _, key := range []string{"mcp", "mcpServers"} {
-			names = slices.AppendSeq(names, maps.Keys(file.JSON.Get(key).Map()))
-		}
+		names = slices.AppendSeq(names, maps.Keys(file.JSON.Get("mcp").Map()))
 	}
 	return names
 }
