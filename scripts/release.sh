@@ -45,9 +45,7 @@ for target in $targets; do
 	[ "$os" != windows ] || program=ralph-loop.exe format=zip
 	name=ralph-loop_${version}_${os}_$arch
 	mkdir -p "$work/$name" "$npm/bin/$os-$arch"
-	# Inlining our own code would add 0.8 MB, and its time goes to page faults and git, not to calls.
-	GOOS=$os GOARCH=$arch go build -trimpath -buildvcs=false -gcflags 'ralph-loop/...=-l' -ldflags '-s -w -buildid=' \
-		-o "$work/$name/$program" ./cmd/ralph-loop
+	GOOS=$os GOARCH=$arch scripts/build.sh -o "$work/$name/$program" ./cmd/ralph-loop
 	bytes=$(($(wc -c <"$work/$name/$program")))
 	[ "$bytes" -lt "$max_bytes" ] || fail "the $target binary has $bytes bytes, and must stay under $max_bytes; look for a new import"
 	echo "$target: $bytes bytes"

@@ -29,10 +29,7 @@ type lab struct {
 
 func newLab(b *testing.B) lab {
 	l := lab{b, b.TempDir(), b.TempDir()}
-	// The flags are those of scripts/release.sh.
-	build := exec.Command("go", "build", "-trimpath", "-gcflags=ralph-loop/...=-l", "-ldflags=-s -w", "-o", l.bin,
-		"ralph-loop/cmd/ralph-loop", "./empty", "./write", "./peak")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.Command("../build.sh", "-o", l.bin, "ralph-loop/cmd/ralph-loop", "./empty", "./write", "./peak")
 	if output, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
