@@ -100,6 +100,9 @@ func opencodeTerminal(r *rig) {
 	ui.enter(start("--max-iterations 7"))
 	r.awaitTurns(5)
 	ui.press("C-c")
+	if r.host == "kilo" {
+		ui.press("C-c")
+	}
 	ui.awaitExit()
 	r.wantStatus(loop.Paused, 0)
 	if r.exists("ran") || strings.Contains(r.wantTurns(5)[4].Sent, "agent's word") {
@@ -142,7 +145,8 @@ func opencodePauses(r *rig) {
 	r.model.script(step{Status: http.StatusBadRequest})
 	c.say("/ralph-loop --resume")
 	r.wantPaused(1, "API error")
-	r.wantIn(c.shown(), "rejected permission", "API error", "--resume")
+	r.eventually("a toast with the cause", func() bool { return shows(c.shown(), "API error") })
+	r.wantIn(c.shown(), "rejected permission", "--resume")
 	r.wantTurns(4)
 	r.eventually("the conversation to end with the pause", func() bool {
 		notice := c.get(c.path + "/message").Get(`@reverse.0.parts.0`)

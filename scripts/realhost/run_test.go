@@ -58,6 +58,11 @@ func (r *rig) runLoop(status int, args ...string) string {
 // What the user allows the worker must not reach the reviewer.
 func runReviewed(r *rig, host unattended) {
 	skipFork(r.t, host.name)
+	if host.name == "kilo" {
+		// A start that attached to it would get none of our settings.
+		within(patience, func() bool { return r.start(r.command("kilo", "daemon", "start")).wait() == 0 })
+		r.wantIn(r.run("kilo", "daemon", "status"), "127.0.0.1")
+	}
 	shell, _, _ := attempts(host.name, r.project)
 	r.model.script(promised())
 	r.model.review(shell, verdict(host.name, "pass"))

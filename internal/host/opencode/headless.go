@@ -28,7 +28,7 @@ func (f *Fork) guard(g *host.Guard) error {
 	}
 	path = strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(filepath.ToSlash(path))
 	config, err := f.configWith(map[string]any{"plugin.-1": "file:///" + strings.TrimPrefix(path, "/")})
-	g.Env = []string{host.SelfVariable + "=" + g.Self, config}
+	g.Env = append([]string{host.SelfVariable + "=" + g.Self, config}, f.RunEnv...)
 	if flag := g.Flag("--pure", "--attach"); flag != "" {
 		g.Gap = f.Title + " does not load our plugin with " + flag
 	}

@@ -18,7 +18,7 @@ func Spec() host.Spec {
 	return (&Fork{Name: "opencode", Title: "OpenCode", Prefix: "OPENCODE", Tried: "1.19.5"}).Spec()
 }
 
-// Fork is OpenCode, or a program that differs from it only in its names and where it keeps settings.
+// Fork is OpenCode, or a program that differs from it in little but its names.
 type Fork struct {
 	host.Usual
 	// Name is its command, and names its folders and settings. Prefix starts the names of its variables.
@@ -27,6 +27,8 @@ type Fork struct {
 	Tried string
 	// OtherFile and OtherFolder are older names of its settings files and folders, which it still reads.
 	OtherFile, OtherFolder string
+	// RunEnv is added to the environment of each headless start.
+	RunEnv []string
 }
 
 // Spec is the fork's row in the table of hosts.

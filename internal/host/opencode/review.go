@@ -29,7 +29,7 @@ func (f *Fork) confine(_ context.Context, c *host.Confinement) error {
 		values["mcp."+gjson.Escape(server)+".enabled"] = false
 	}
 	config, err := f.configWith(values)
-	c.Env = []string{config, f.Prefix + "_DISABLE_PROJECT_CONFIG=1"}
+	c.Env = append([]string{config, f.Prefix + "_DISABLE_PROJECT_CONFIG=1"}, f.RunEnv...)
 	c.Add("--pure", "--agent", name, "--title", "ralph-loop review", "--print-logs", "--log-level", "ERROR")
 	c.AddModel()
 	return cmp.Or(err, c.StartAside())
