@@ -29,6 +29,8 @@ func TestInstallGivesAWorkingHookAndUninstallLeavesNothing(t *testing.T) {
 	p.write(p.home+`\.claude\settings.json`, "{}\r\n")
 	p.write(p.home+`\.codex\config.toml`, "")
 	p.write(p.home+`\.config\opencode\opencode.json`, "{}")
+	p.write(p.home+`\.config\kilo\kilo.json`, "{}")
+	p.write(p.home+`\.copilot\config.json`, "{}")
 	p.write(p.home+`\.gemini\settings.json`, "{\r\n  // mine\r\n  \"theme\": \"dark\"\r\n}\r\n")
 	before := p.files()
 
