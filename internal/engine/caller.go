@@ -57,7 +57,8 @@ func (c Caller) StoreToStart() *state.Store {
 		return store
 	}
 	home, _ := os.UserHomeDir()
-	if s, err := store.Peek(); err == nil && !s.Status.Active() && (c.Project != "" || disk.SameName(store.Root, home)) {
+	s, err := store.Peek()
+	if err == nil && !s.Status.Active() && (c.Project != "" || disk.SameName(store.Root, home)) {
 		return state.At(state.RootOf(c.Dir, c.Project))
 	}
 	return store

@@ -34,8 +34,8 @@ func addToolsOfSh(cmd *exec.Cmd) {
 	if !strings.EqualFold(filepath.Base(cmd.Path), "sh.exe") {
 		return
 	}
-	env, path, tools := cmd.Environ(), "", filepath.Dir(cmd.Path)
-	for _, entry := range env {
+	path, tools := "", filepath.Dir(cmd.Path)
+	for _, entry := range cmd.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.EqualFold(name, "PATH") {
 			path = value
 		}
@@ -43,6 +43,6 @@ func addToolsOfSh(cmd *exec.Cmd) {
 	isTools := func(folder string) bool { return strings.EqualFold(filepath.Clean(folder), tools) }
 	if !slices.ContainsFunc(filepath.SplitList(path), isTools) {
 		// In front, since Windows has a find and a sort of its own.
-		cmd.Env = append(env, "PATH="+tools+";"+path)
+		cmd.Env = append(cmd.Environ(), "PATH="+tools+";"+path)
 	}
 }
