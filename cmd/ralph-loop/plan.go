@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/loopplan"
 	"ralph-loop/internal/text"
@@ -45,9 +46,7 @@ func checkPlan(name string) error {
 	c := caller()
 	path, _ := filepath.Abs(name)
 	root := state.RootOf(c.Dir, c.Project)
-	if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) {
-		path = relative
-	}
+	path, _ = disk.Below(root, path)
 	loaded, err := loopplan.Load(root, path)
 	if err != nil {
 		return err

@@ -67,7 +67,7 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 	}
 	c := &Copy{from: repo.top, repo: repo, installs: installs}
 	folder = disk.RealPath(folder)
-	if within(folder, c.from) {
+	if disk.Within(folder, c.from) {
 		return nil, text.Error("the project lies in "+folder+", where its copy would go", "Move the project")
 	}
 	// Some tools take a project's name from its folder.
@@ -173,9 +173,4 @@ func (c *Copy) put(name string, file File) error {
 		return link(c.linkTarget(filepath.Join(c.from, c.repo.prefix, name), file.Content), place)
 	}
 	return create(place, strings.NewReader(file.Content), file.Mode, time.Now())
-}
-
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }

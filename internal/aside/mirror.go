@@ -109,7 +109,7 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
 	isLink := e.Type()&fs.ModeSymlink != 0
 	switch {
-	case shell.Among(e.Name(), ".git .loophaus"), w.outOfScope(p.name), within(source, w.to):
+	case shell.Among(e.Name(), ".git .loophaus"), w.outOfScope(p.name), disk.Within(source, w.to):
 		return false, nil
 	case !p.inPackage && (e.Name() == "__pycache__" || p.packages && shell.Among(e.Name(), toolCaches)):
 		return false, nil
@@ -270,7 +270,7 @@ func (c *Copy) linkTarget(source, target string) string {
 	if filepath.IsAbs(target) {
 		return c.Relocate(target)
 	}
-	if full := filepath.Join(filepath.Dir(source), target); !within(c.from, full) {
+	if full := filepath.Join(filepath.Dir(source), target); !disk.Within(c.from, full) {
 		return full
 	}
 	return target

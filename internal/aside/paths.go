@@ -47,7 +47,7 @@ func (c *Copy) addAliases(top string) {
 func fromHome(path string) string {
 	home, _ := os.UserHomeDir()
 	for _, home := range []string{home, disk.RealPath(home)} {
-		if rest, err := filepath.Rel(home, path); err == nil && rest != "." && filepath.IsLocal(rest) {
+		if rest, inside := disk.Below(home, path); inside && rest != "." {
 			return "/" + filepath.ToSlash(rest)
 		}
 	}
@@ -67,11 +67,11 @@ func ExpandHome(word string) string {
 func (c *Copy) LeadsBack(text string) bool {
 	root := filepath.Join(c.from, c.repo.prefix)
 	return slices.ContainsFunc(slices.Concat(shell.Invocations(text)...), func(word string) bool {
-		if word = ExpandHome(word); !filepath.IsAbs(word) || within(c.to, word) {
+		if word = ExpandHome(word); !filepath.IsAbs(word) || disk.Within(c.to, word) {
 			return false
 		}
 		word = disk.RealPath(word)
-		return within(root, word) && !within(c.to, word)
+		return disk.Within(root, word) && !disk.Within(c.to, word)
 	})
 }
 

@@ -28,15 +28,13 @@ func findRepository(root string) (repository, error) {
 		return repository{}, text.Error("the project is not in a git repository", "Run `git init` in it")
 	}
 	r := repository{filepath.Clean(lines[0]), lines[1], lines[2], lines[3], lines[4]}
-	if !filepath.IsAbs(r.commonDir) {
-		r.commonDir = filepath.Join(r.top, r.prefix, r.commonDir)
-	}
+	r.commonDir = disk.Resolve(filepath.Join(r.top, r.prefix), r.commonDir)
 	return r, nil
 }
 
 // ignored returns the topmost files and folders that git ignores.
 func (r repository) ignored() (map[string]bool, error) {
-	names, err := git.In(r.top).List("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	names, err := git.In(r.top).Ignored()
 	set := make(map[string]bool, len(names))
 	for _, name := range names {
 		set[strings.TrimSuffix(name, "/")] = true

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -50,7 +51,7 @@ type fileGlob struct {
 }
 
 func parseGlob(root, glob string) fileGlob {
-	if relative, err := filepath.Rel(root, glob); err == nil && filepath.IsAbs(glob) && filepath.IsLocal(relative) {
+	if relative, inside := disk.Below(root, glob); inside && filepath.IsAbs(glob) {
 		glob = "./" + relative
 	}
 	slashed := strings.TrimSuffix(filepath.ToSlash(glob), "/")

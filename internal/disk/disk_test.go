@@ -82,3 +82,23 @@ func TestReplaceGivesNewContent(t *testing.T) {
 		wantContent(t, path, content)
 	}
 }
+
+func TestBelow(t *testing.T) {
+	for _, c := range []struct {
+		path, name string
+		inside     bool
+	}{
+		{"/work/app/src/lid.go", "src/lid.go", true},
+		{"/work/app", ".", true},
+		{"/work/app/..lid", "..lid", true},
+		{"/work/app2/lid.go", "/work/app2/lid.go", false},
+		{"/work/app/../lid.go", "/work/app/../lid.go", false},
+		{"src/lid.go", "src/lid.go", false},
+	} {
+		folder, path := filepath.FromSlash("/work/app"), filepath.FromSlash(c.path)
+		name, inside := Below(folder, path)
+		if filepath.ToSlash(name) != c.name || inside != c.inside || Within(folder, path) != c.inside {
+			t.Errorf("Below(%q) = %q, %v; want %q, %v", c.path, name, inside, c.name, c.inside)
+		}
+	}
+}

@@ -91,6 +91,21 @@ func Resolve(root, path string) string {
 	return filepath.Join(root, path)
 }
 
+// Below returns the way from a folder to a path that is in it, or is it. Any other path comes back as it is.
+// It compares the spelling alone, and follows no link.
+func Below(folder, path string) (name string, inside bool) {
+	if relative, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(relative) {
+		return relative, true
+	}
+	return path, false
+}
+
+// Within is Below for a caller that needs no name.
+func Within(folder, path string) bool {
+	_, inside := Below(folder, path)
+	return inside
+}
+
 // Cause drops the path from an error whose message is about to give it.
 func Cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

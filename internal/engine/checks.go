@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/check"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
@@ -58,7 +59,7 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 		if info, err := os.Stat(result.Log); err == nil {
 			logged += info.Size()
 		}
-		if relative, err := filepath.Rel(c.store.Root, result.Log); err == nil && filepath.IsLocal(relative) {
+		if relative, inside := disk.Below(c.store.Root, result.Log); inside {
 			result.Log = filepath.ToSlash(relative)
 		}
 		checks[i] = result
@@ -90,7 +91,7 @@ const largestScript = 1 << 20
 // perItemCommands picks the checks that ask about one item from inside a script: they name a file, or
 // a task runner's file, that reads the item's variable.
 func perItemCommands(root string, s loop.State) []string {
-	namesScript := func(word string) bool { return readsItem(inProject(root, scriptOf(word))) }
+	namesScript := func(word string) bool { return readsItem(disk.Resolve(root, scriptOf(word))) }
 	return slices.DeleteFunc(slices.Concat(s.Terms.Verify, s.Work.Gates), func(command string) bool {
 		return !slices.ContainsFunc(wordsOf(command), namesScript)
 	})

@@ -59,7 +59,7 @@ func Task(root string, terms loop.Terms) (string, error) {
 	if terms.TaskFile == "" {
 		return terms.Task, nil
 	}
-	path := inProject(root, terms.TaskFile)
+	path := disk.Resolve(root, terms.TaskFile)
 	task, err := disk.ReadText(path)
 	if err == nil && strings.TrimSpace(task) == "" {
 		err = errors.New(path + " is empty")
@@ -68,14 +68,6 @@ func Task(root string, terms loop.Terms) (string, error) {
 		return "", text.Hint(fmt.Errorf("cannot read the task file: %w", err), "Put the task in "+terms.TaskFile)
 	}
 	return strings.Trim(terms.Task+"\n\n"+task, "\n"), nil
-}
-
-// inProject returns where a path of the loop's leads.
-func inProject(root, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(root, path)
 }
 
 // writeForAgent writes text that is too long to send to a file that the agent can read.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/criteria"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/loopplan"
 	"ralph-loop/internal/options"
@@ -84,7 +85,7 @@ func projectPath(root, dir, path string) string {
 			full = filepath.Join(root, path)
 		}
 	}
-	if relative, err := filepath.Rel(root, full); err == nil && filepath.IsLocal(relative) {
+	if relative, inside := disk.Below(root, full); inside {
 		return filepath.ToSlash(relative)
 	}
 	return full

@@ -30,9 +30,7 @@ func Open(dir string) (Repo, error) {
 		return Repo{}, errors.New("its path has a line break")
 	}
 	r := Repo{In(lines[0]), lines[1], filepath.Clean(lines[2]), filepath.Clean(lines[3])}
-	if !filepath.IsAbs(r.CommonDir) {
-		r.CommonDir = filepath.Join(r.Dir, r.Prefix, r.CommonDir)
-	}
+	r.CommonDir = disk.Resolve(filepath.Join(r.Dir, r.Prefix), r.CommonDir)
 	return r, nil
 }
 
@@ -57,6 +55,11 @@ func (c Command) Changed(from, to string) ([]string, error) {
 // Files lists the files below the folder that git tracks or does not ignore.
 func (c Command) Files() ([]string, error) {
 	return c.List("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+}
+
+// Ignored lists the topmost files and folders below the folder that git ignores. A folder's name ends with a slash.
+func (c Command) Ignored() ([]string, error) {
+	return c.List("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 }
 
 // lockPatience is how long a git that outlived a killed run gets to finish.

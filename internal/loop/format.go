@@ -92,6 +92,15 @@ func Sentence(text string) string {
 	return text + "."
 }
 
+// FenceFor returns a run of backticks that is longer than any in text.
+func FenceFor(text, shortest string) string {
+	fence := shortest
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence
+}
+
 func clip(text string, size int) string {
 	if len(text) <= size {
 		return text

@@ -107,10 +107,7 @@ func evidenceSection(s State, outputSize int) string {
 
 // fenced quotes text with a fence that the text cannot close.
 func fenced(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
+	fence := FenceFor(text, "```")
 	return fence + "\n" + text + "\n" + fence
 }
 

@@ -52,7 +52,7 @@ type reader struct {
 // the line and the cause. A plan that loads may still fail one of its Conditions.
 func Load(root, path string) (Plan, error) {
 	r := reader{root: root}
-	file := r.absolute(path)
+	file := disk.Resolve(r.root, path)
 	r.folder = filepath.Dir(file)
 	text, err := disk.ReadText(file)
 	if err == nil {
@@ -105,23 +105,14 @@ func (r *reader) addToTask(label, text string) string {
 	return text
 }
 
-func (r *reader) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(r.root, path)
-}
-
 // find returns the path of an existing file, relative to the root where it can be, or "".
 func (r *reader) find(names ...string) string {
 	for _, name := range names {
-		for _, file := range []string{r.absolute(name), filepath.Join(r.folder, name)} {
+		for _, file := range []string{disk.Resolve(r.root, name), filepath.Join(r.folder, name)} {
 			if info, err := os.Stat(file); err != nil || info.IsDir() {
 				continue
 			}
-			if relative, err := filepath.Rel(r.root, file); err == nil && filepath.IsLocal(relative) {
-				file = relative
-			}
+			file, _ = disk.Below(r.root, file)
 			return filepath.ToSlash(file)
 		}
 	}

@@ -30,7 +30,7 @@ func (r *reader) target(n *node) {
 		r.fail(named, "the task file %s does not exist; the id of a %s names a file", id, kind)
 	default:
 		r.set("file", file)
-		task, err := disk.ReadText(r.absolute(file))
+		task, err := disk.ReadText(disk.Resolve(r.root, file))
 		if err != nil {
 			r.fail(named, "%v", err)
 		}

@@ -193,18 +193,9 @@ func isAlphanumeric(c byte) bool {
 	return c <= unicode.MaxASCII && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
 }
 
-// fenceFor returns a run of backticks that is longer than any in text.
-func fenceFor(text, shortest string) string {
-	fence := shortest
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence
-}
-
 func codeSpan(command string) string {
 	command = text.Visible(command)
-	fence := fenceFor(command, "`")
+	fence := loop.FenceFor(command, "`")
 	if len(fence) > 1 || command == "" {
 		command = " " + command + " "
 	}
@@ -213,6 +204,6 @@ func codeSpan(command string) string {
 
 func codeBlock(code string) string {
 	code = strings.Trim(text.Printable(code), "\n")
-	fence := fenceFor(code, "```")
+	fence := loop.FenceFor(code, "```")
 	return fence + "text\n" + code + "\n" + fence
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
@@ -90,8 +91,8 @@ func unavailable(cause string) loop.Review {
 
 // fromRoot shortens an absolute path that is under root.
 func fromRoot(root, path string) string {
-	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(inside) {
-		return filepath.ToSlash(inside)
+	if relative, inside := disk.Below(root, path); inside && filepath.IsAbs(path) {
+		return filepath.ToSlash(relative)
 	}
 	return path
 }

@@ -44,7 +44,7 @@ func newProject(claim Claim) *project {
 }
 
 func listFiles(root string) []string {
-	names, err := git.In(root).List("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	names, err := git.In(root).Files()
 	if err == nil && len(names) > 0 {
 		return names
 	}

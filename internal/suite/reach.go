@@ -126,5 +126,5 @@ func compares(commands [][]string) bool {
 
 // containsAny looks for any of some parts, which have spaces between them.
 func containsAny(text, parts string) bool {
-	return slices.ContainsFunc(strings.Fields(parts), func(part string) bool { return strings.Contains(text, part) })
+	return mentions(text, strings.Fields(parts)...)
 }

@@ -82,7 +82,7 @@ func TestRender(t *testing.T) {
 	}
 }
 
-// FuzzClaudeRoundTrip checks that any text that a user types comes back to the model unchanged.
+// FuzzRoundTrip checks that any text that a user types comes back to the model unchanged.
 func FuzzRoundTrip(f *testing.F) {
 	f.Add("\"$(x)\" \\n \x1b[0m \u2028 <promise> \xff")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -193,7 +193,7 @@ func TestBlockCap(t *testing.T) {
 	}
 }
 
-// FuzzClaudeTranscript checks that a second look at an unchanged file finds nothing new.
+// FuzzTranscript checks that a second look at an unchanged file finds nothing new.
 func FuzzTranscript(f *testing.F) {
 	f.Add(strings.Join([]string{promptLine, queueLine("enqueue", "a"), callLine, usageLine("m", 5)}, "\n"), "0.ztntfp.1.1.5")
 	f.Add("", `{"t":1,"f":{"":null}}`)

@@ -23,7 +23,7 @@ const (
 func copyProject(ctx context.Context, root, to, handout string) error {
 	root = disk.RealPath(root)
 	// Without git, only the names below are left out.
-	listed, _ := git.In(root).List("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	listed, _ := git.In(root).Ignored()
 	ignored := map[string]bool{}
 	for _, name := range listed {
 		ignored[filepath.Join(root, name)] = true

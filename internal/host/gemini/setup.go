@@ -107,8 +107,7 @@ func checkTrust(c host.Checkup) {
 		if level.Str == "TRUST_PARENT" {
 			covers = filepath.Dir(path)
 		}
-		inside, err := filepath.Rel(disk.RealPath(covers), disk.RealPath(c.Root))
-		if err == nil && filepath.IsLocal(inside) && len(path) > len(longest) {
+		if disk.Within(disk.RealPath(covers), disk.RealPath(c.Root)) && len(path) > len(longest) {
 			longest, trust = path, level.Str
 		}
 	}
