@@ -19,7 +19,6 @@ type Input struct {
 	Message string
 	// Reply, if set, is the message already read.
 	Reply *loop.Reply
-	Used  loop.Usage
 	// These are as in loop.Evidence. No check runs for a rejected pass.
 	Item, Rejected string
 	Warnings       []string
@@ -38,7 +37,7 @@ type Input struct {
 // long as the checks do. It gives up with ErrOvertaken, or with the cause of ctx's end.
 func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) (loop.Evidence, error) {
 	evidence := loop.Evidence{
-		Reply: reply.Read(input.Message, s.Terms), Used: input.Used, Message: input.Message,
+		Reply: reply.Read(input.Message, s.Terms), Message: input.Message,
 		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings, NoAgent: input.NoAgent,
 		Steps: input.Steps, Host: input.Host,
 	}
