@@ -107,7 +107,7 @@ and a loop's commands and changed terms. It is refused in an agent's shell.
 Example:
   ralph-loop allow`
 
-const queueHelp = `Shows how a prd.json, a Markdown checklist or a plain list is read. It changes nothing.
+const queueHelp = `Shows how a Markdown, JSON, YAML or plain-text list of work is read. It changes nothing.
 
 Examples:
   ralph-loop queue prd.json

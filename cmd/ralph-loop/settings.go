@@ -72,7 +72,8 @@ func initSettings(argv []string) error {
 // permissionAdvice says how to let each host work when nobody is there to ask.
 func permissionAdvice(installed []host.Spec) (lines []string) {
 	if len(installed) == 0 {
-		return []string{"No host is on PATH. Install " + hosts.Choices() + ", or give `ralph-loop run` an --agent-cmd."}
+		return []string{"No host is on PATH. Install " + hosts.Choices() +
+			", or give `ralph-loop run` --acp or --agent-cmd."}
 	}
 	for _, spec := range installed {
 		traits, headless := spec.Traits(), spec.Headless

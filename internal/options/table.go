@@ -217,7 +217,7 @@ func safetyFlags() []option {
 			set: store(verbatim, func(r *Request) *string { return &r.Terms.OnPause })},
 		{name: "on-end", value: command, help: "run CMD at the end, with the status on stdin",
 			set: store(verbatim, func(r *Request) *string { return &r.Terms.OnEnd })},
-		{name: "notify", help: "send a desktop notification at the end",
+		{name: "notify", help: "send a desktop notification at an end or a pause",
 			set: store(onOff, func(r *Request) *bool { return &r.Terms.Notify })},
 	}
 }
