@@ -46,11 +46,18 @@ func TestParse(t *testing.T) {
 func TestASubagentsCallIsItsConversations(t *testing.T) {
 	t.Setenv("COPILOT_HOME", t.TempDir())
 	hosttest.Append(t, transcriptOf("another"), `{"type":"subagent.started","agentId":"stranger"}`)
-	hosttest.Append(t, transcriptOf("main"), `{"type":"subagent.started","agentId":"child"}`)
+	hosttest.Append(t, transcriptOf("main"), `{"type":"session.start"}`)
+	calls := make(chan host.Event)
 	for _, parent := range []string{"main", "child"} {
-		got := Spec().Parse([]byte(`{"hook_event_name":"PreToolUse","session_id":"x","parent_agent_id":"` + parent + `"}`))
-		if got.Session != "main" || got.Transcript != transcriptOf("main") {
-			t.Errorf("under %s: got the session %s, in %s", parent, got.Session, got.Transcript)
+		payload := `{"hook_event_name":"PreToolUse","session_id":"x","parent_agent_id":"` + parent + `"}`
+		go func() { calls <- Spec().Parse([]byte(payload)) }()
+	}
+	// The child is written down only after its own subagent's call.
+	time.Sleep(20 * time.Millisecond)
+	hosttest.Append(t, transcriptOf("main"), `{"type":"subagent.started","agentId":"child"}`)
+	for range 2 {
+		if got := <-calls; got.Session != "main" || got.Transcript != transcriptOf("main") {
+			t.Errorf("got the session %s, in %s, for %s", got.Session, got.Transcript, got.Payload)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 const (
 	// mostRead is the most of a transcript that one event reads.
 	mostRead = 64 << 20
-	// longestLag is how long a stop waits for the transcript to catch up.
+	// longestLag is how long an event waits for the transcript to catch up.
 	longestLag = 3 * time.Second
 )
 
@@ -36,18 +36,30 @@ func transcriptOf(session string) string {
 // conversationOf returns the conversation that a subagent works for, given its parent. If that is a subagent too,
 // only a transcript can tell, and the right one has just been written to.
 func conversationOf(parent string) string {
-	if disk.Exists(transcriptOf(parent)) {
+	if disk.Exists(filepath.Dir(transcriptOf(parent))) {
 		return parent
 	}
-	sessions, _ := os.ReadDir(sessionsDir())
-	for _, session := range sessions {
-		path := transcriptOf(session.Name())
-		info, err := os.Stat(path)
-		if err == nil && time.Since(info.ModTime()) < time.Minute && mentions(path, parent) {
-			return session.Name()
+	sessions, err := os.ReadDir(sessionsDir())
+	conversation := parent
+	await(func() bool {
+		for _, session := range sessions {
+			path := transcriptOf(session.Name())
+			info, err := os.Stat(path)
+			if err == nil && time.Since(info.ModTime()) < time.Minute && mentions(path, parent) {
+				conversation = session.Name()
+				return true
+			}
 		}
+		return err != nil
+	})
+	return conversation
+}
+
+// await gives Copilot CLI time to write something down, which it does in the background.
+func await(written func() bool) {
+	for deadline := time.Now().Add(longestLag); !written() && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
 	}
-	return parent
 }
 
 func mentions(path, agent string) bool {
@@ -65,18 +77,15 @@ func mentions(path, agent string) bool {
 	return false
 }
 
-// catchUp waits for the record of the stop itself. On a busy machine, the reply is not always written by then.
-func catchUp(stop host.Event) {
-	at := host.RecordTime(stop.Payload)
-	behind := func() bool {
-		for record := range host.NewestFirst(stop.Transcript) {
-			return host.RecordTime([]byte(record.Raw)) < at
+// catchUp waits for the record of the event itself, since the message before it is not always written by then.
+func catchUp(event host.Event) {
+	at := host.RecordTime(event.Payload)
+	await(func() bool {
+		for record := range host.NewestFirst(event.Transcript) {
+			return host.RecordTime([]byte(record.Raw)) >= at
 		}
-		return false
-	}
-	for deadline := time.Now().Add(longestLag); behind() && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-	}
+		return true
+	})
 }
 
 // Inspect walks back to the prompt of this pass. A command typed since then may never reach the prompt hook, because
@@ -124,6 +133,9 @@ func (adapter) Inspect(stop host.Event, since string) host.Pass {
 }
 
 func (adapter) Meter(event host.Event, cursor string, from time.Time) (loop.Usage, string, error) {
+	if !event.Estimate {
+		catchUp(event)
+	}
 	return host.ReadCursor(cursor, from).Meter(event, nil, countRecord)
 }
 
