@@ -68,6 +68,12 @@ func nextMark(text string, from int, accept func(string) bool) (at, end int, nam
 	}
 }
 
+// HasTag reports whether a message holds any of our tags, whatever it means there.
+func HasTag(message string) bool {
+	_, tags := extractTags(message)
+	return len(tags) > 0
+}
+
 // extractTags returns the tags, and the message with a hole in place of each.
 func extractTags(message string) (prose string, tags []tag) {
 	message = strings.ReplaceAll(message, hole, "")

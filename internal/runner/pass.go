@@ -63,12 +63,22 @@ type echo struct {
 	times int
 }
 
+// steadyWords leaves out the ids, times and waits that differ from one error to the next. A small number that
+// is no wait stays, since the agent may be counting.
+func steadyWords(message string) (steady []string) {
+	words := strings.Fields(message)
+	for i, word := range words {
+		isSmallNumber := len(word) <= 4 && strings.Trim(word, "0123456789.,:()") == ""
+		isWait := i+1 < len(words) && host.ContainsAny(words[i+1], "sec", "min", "hour")
+		if !strings.ContainsAny(word, "0123456789") || isSmallNumber && !isWait {
+			steady = append(steady, word)
+		}
+	}
+	return steady
+}
+
 func (e *echo) note(turn agentTurn) {
-	// Times and request ids differ from one error to the next.
-	words := slices.DeleteFunc(strings.Fields(turn.Message), func(word string) bool {
-		return len(word) > 4 && strings.ContainsAny(word, "0123456789")
-	})
-	switch {
+	switch words := steadyWords(turn.Message); {
 	case !turn.onlyTalked() || !turn.NoChanges:
 		*e = echo{}
 	case slices.Equal(words, e.words):

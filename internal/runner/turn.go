@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/reply"
 	"ralph-loop/internal/text"
 )
 
@@ -45,9 +46,9 @@ type agentTurn struct {
 
 func (t agentTurn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Denied) > 0 }
 
-// onlyTalked is true of an ACP agent's turn with no tool call and no tag. Its reply may be an unknown error.
+// onlyTalked is true of an ACP agent's turn with no tool call and none of our tags: it may be an unknown error.
 func (t agentTurn) onlyTalked() bool {
-	return t.by.ACP != "" && t.Failure == nil && t.Usage.ToolCalls == 0 && !strings.Contains(t.Message, "</")
+	return t.by.ACP != "" && t.Failure == nil && t.Usage.ToolCalls == 0 && !reply.HasTag(t.Message)
 }
 
 // errSpent cuts a turn short when a budget runs out. The rules then judge what it left.
