@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	// greetingTime is how long a command has to answer our first message. It may have to download the agent.
-	greetingTime = 2 * time.Minute
+	// setupTime is how long a command has to answer each request before the prompt. It may have to download the
+	// agent, or start its servers.
+	setupTime = 2 * time.Minute
 	// windDownTime is how long an agent has to confirm a cancel, or to save its session and exit.
 	windDownTime = 2 * time.Second
 	// mostUnread bounds the messages for an agent that has stopped reading them.
@@ -55,6 +56,7 @@ func (a *Agent) converse(ctx context.Context, r *running) host.Result {
 	turn := &acp.Turn{
 		Report: &r.Report, Request: r.Request, Allow: a.program.ACPAllow, Deny: a.guard.Deny,
 		Send: func(line []byte) {
+			r.answerDue = r.worked + setupTime
 			select {
 			case outbox <- line:
 			default:
@@ -75,7 +77,6 @@ func (a *Agent) converse(ctx context.Context, r *running) host.Result {
 	cmd := proc.InShell(r.Shell, a.program.ACP)
 	a.place(cmd, r.Request)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &listener{r, messages}, &listener{r, &r.stderr}
-	r.greeted = turn.Greeted
 	turn.Start()
 
 	// The process outlives ctx, by the time that a clean cancel takes.
@@ -91,7 +92,7 @@ func (a *Agent) converse(ctx context.Context, r *running) host.Result {
 	timeout := r.time(timed)
 
 	r.Lock()
-	greeted, cut := turn.Greeted(), !turn.Over() && (timeout != nil || ctx.Err() != nil)
+	greeted, began, cut := turn.Greeted(), r.Began, !turn.Over() && (timeout != nil || ctx.Err() != nil)
 	if cut {
 		turn.Cancel()
 		if turn.Over() {
@@ -117,6 +118,9 @@ func (a *Agent) converse(ctx context.Context, r *running) host.Result {
 	switch {
 	case cut && timeout != nil && !greeted:
 		r.Failure = turn.Stranger("we waited " + loop.ShortDuration(r.worked) + r.lastWords())
+	case cut && timeout != nil && !began:
+		r.Failure = host.NewFailure(host.NoStart, "it opened no session, so see whether it waits for a login; "+
+			"we waited "+loop.ShortDuration(r.worked)+r.lastWords())
 	case cut:
 		r.Failure = timeout
 	case !turn.Over():

@@ -53,6 +53,19 @@ func TestAgentCommand(t *testing.T) {
 	}
 }
 
+func TestAnACPAgentHasAFixedTimeOnlyToOpenItsSession(t *testing.T) {
+	for _, began := range []bool{false, true} {
+		r := running{answerDue: setupTime}
+		r.Began = began
+		if early := r.advance(setupTime - time.Second); early != nil {
+			t.Errorf("it is ended early, with %v", early)
+		}
+		if late := r.advance(time.Second); (late == nil) != began {
+			t.Errorf("with a session %v, the failure is %v", began, late)
+		}
+	}
+}
+
 func TestAHostThatWaitsIsNotIdle(t *testing.T) {
 	folder := t.TempDir()
 	script := "#!/bin/sh\necho 'Attempt 1 failed with status 429. Retrying with backoff...' >&2; sleep 60\n"

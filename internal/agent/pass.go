@@ -43,8 +43,8 @@ type running struct {
 	linger         linger
 	// dismissed means that we ended a host that stayed after its answer.
 	dismissed bool
-	// greeted is set for an ACP agent, and tells whether it has answered at all.
-	greeted func() bool
+	// answerDue is set for an ACP agent. Until it Began, it must answer before it has worked so long.
+	answerDue time.Duration
 }
 
 // Run runs a pass to its end, or to ctx's. Either way no process of it is left.
@@ -178,7 +178,7 @@ func (r *running) advance(step time.Duration) *host.Failure {
 	switch {
 	case r.Answered:
 		r.dismissed = !r.lingers(step)
-	case r.greeted != nil && !r.greeted() && r.worked >= greetingTime:
+	case r.answerDue > 0 && !r.Began && r.worked >= r.answerDue:
 		return host.NewFailure(host.NoStart, "")
 	case r.overtime():
 		return host.NewFailure(host.Overtime, "still running after "+loop.ShortDuration(r.Timeout))

@@ -40,6 +40,7 @@ func Main() {
 	flags := flag.NewFlagSet("acp-agent", flag.ExitOnError)
 	version := flags.Int("version", 1, "the protocol's version")
 	loggedOut := flags.Bool("logged-out", false, "refuse to make a session")
+	stuck := flags.Bool("stuck", false, "never answer session/new")
 	forgetful := flags.Bool("forgetful", false, "offer no session/load")
 	_ = flags.Parse(os.Args[1:])
 	a := &agent{input: bufio.NewScanner(os.Stdin)}
@@ -54,6 +55,10 @@ func Main() {
 				"authMethods": []object{{"id": "browser", "name": "Log in with a browser"}},
 			}
 		case "session/new":
+			if *stuck {
+				fmt.Fprintln(os.Stderr, "Enter the code in your browser")
+				continue
+			}
 			a.session = "session-" + strconv.Itoa(next("sessions")+1)
 			answer["result"] = object{"sessionId": a.session}
 			if *loggedOut {
