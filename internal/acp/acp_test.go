@@ -75,12 +75,14 @@ func TestHowATurnEnds(t *testing.T) {
 		{"qwen-code", fails(`{"code":-32603,"message":"Internal error","data":{"details":"503 scripted failure"}}`), host.Outage},
 		{"other", fails(`{"code":-32603,"message":"Internal error: API Error: Request rejected (429) · no"}`), host.RateLimit},
 		{"other", fails(`{"code":429,"message":"insufficient_quota"}`), host.Billing},
+		{"other", fails(`"Too many requests"`), host.RateLimit},
 		{"other", fails(`{"code":-32000,"message":"Who are you?"}`), host.Login},
 		{"other", fails(`{"code":-32603,"message":"Internal error: cannot read line 429"}`), host.Crash},
 		{"other", []string{says(promise), `"id":3,"result":{"stopReason":"refusal"}`}, host.Crash},
 		{"other", []string{says(promise), `"id":3,"result":{"stopReason":"cancelled"}`}, host.Crash},
 
 		// These are the model's own words.
+		{"other", []string{says(promise), ends + `,"error":null`}, ""},
 		{copilot, []string{says("Error: 429 was unhandled.\n" + promise), endsPaid}, ""},
 		{copilot, []string{called, says("Error: ENOENT was the cause.\n" + promise), endsPaid}, ""},
 		{codexAgent, []string{codex("active"), called, says("unexpected status 429 is retried now"), codex("idle"), ends}, ""},
@@ -194,6 +196,7 @@ func TestWaitIn(t *testing.T) {
 		"Please try again in 2 hours 5 minutes.": 125 * time.Minute,
 		"Your quota will reset after 8h44m7s.":   8*time.Hour + 44*time.Minute + 7*time.Second,
 		"Retry in 1.5s, or upgrade":              1500 * time.Millisecond,
+		"Try again in 4 days 2 hours.":           98 * time.Hour,
 		"Try again in a moment":                  0,
 	} {
 		if got := waitIn(message); got != want {

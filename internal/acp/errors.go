@@ -21,7 +21,7 @@ func errorText(problem gjson.Result) string {
 	if !strings.Contains(message, cause) {
 		message += ": " + cause
 	}
-	return cmp.Or(message, problem.Raw)
+	return cmp.Or(message, problem.String())
 }
 
 // kindOfError sorts a text that is known to be an error. code is JSON-RPC's, where some put the HTTP status.
@@ -88,12 +88,17 @@ func newFailure(kind host.FailureKind, message string) *host.Failure {
 // waitIn reads "try again in 2 hours 5 minutes" or "reset after 8h44m7s", or returns 0.
 func waitIn(message string) time.Duration {
 	units := strings.NewReplacer(" seconds", "s", " second", "s", " minutes", "m", " minute", "m",
-		" hours", "h", " hour", "h")
+		" hours", "h", " hour", "h", " days", "d", " day", "d")
 	for _, mark := range []string{"try again in ", "retry in ", "retry after ", "reset in ", "reset after "} {
 		if _, rest, found := strings.Cut(strings.ToLower(message), mark); found {
 			var total time.Duration
 			for word := range strings.FieldsSeq(units.Replace(rest)) {
-				part, err := time.ParseDuration(strings.TrimRight(word, ".,)"))
+				amount, inDays := strings.CutSuffix(strings.TrimRight(word, ".,)"), "d")
+				part, err := time.ParseDuration(amount)
+				if inDays {
+					part, err = time.ParseDuration(amount + "h")
+					part *= 24
+				}
 				if err != nil {
 					break
 				}

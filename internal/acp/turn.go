@@ -117,7 +117,7 @@ func (t *Turn) Line(line []byte) {
 		// Before the prompt, updates replay a loaded session, old promises included.
 		t.update(message.Get("params"))
 	case method != "":
-	case message.Get("error").IsObject() && (id.Int() == t.id || id.Type == gjson.Null):
+	case message.Get("error").Type != gjson.Null && (id.Int() == t.id || id.Type == gjson.Null):
 		t.failed(message.Get("error"))
 	case id.Int() == t.id:
 		t.answered(message.Get("result"))
