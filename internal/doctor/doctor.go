@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 
@@ -57,12 +58,15 @@ func checkHosts(c host.Checkup, options plugin.Options) error {
 	if slices.ContainsFunc(all, func(c host.Checkup) bool { return len(c.Installed) > 0 }) {
 		notInstalled = c.Note
 	}
-	var programs []*program
+	// A host may unpack itself or write its settings when it starts, so one without our files is not asked.
+	programs := map[string]*program{}
 	for _, c := range all {
-		programs = append(programs, hostProgram(c.User.Host))
+		if len(c.Installed) > 0 {
+			programs[c.User.Host] = hostProgram(c.User.Host)
+		}
 	}
-	readVersions(programs...)
-	for i, c := range all {
+	readVersions(slices.Collect(maps.Values(programs))...)
+	for _, c := range all {
 		_, _ = fmt.Fprintln(c.Out, c.User.Title)
 		spec, _ := hosts.Named(c.User.Host)
 		for _, setup := range c.Installed {
@@ -70,7 +74,7 @@ func checkHosts(c host.Checkup, options plugin.Options) error {
 		}
 		switch {
 		case len(c.Installed) > 0:
-			programs[i].report(c.Findings)
+			programs[c.User.Host].report(c.Findings)
 			spec.Doctor(c)
 		case options.Project != "":
 			notInstalled("not installed", reinstall(c.Project))
