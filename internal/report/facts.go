@@ -181,7 +181,11 @@ func spending(used loop.Spend, left map[string]float64) []string {
 	var parts []string
 	for _, m := range measures() {
 		if m.applies(used, left) {
-			parts = append(parts, m.format(m.of(used))+m.unit+inBrackets(m.remaining(left)))
+			unit := m.unit
+			if m.of(used) == 1 {
+				unit = strings.TrimSuffix(unit, "s")
+			}
+			parts = append(parts, m.format(m.of(used))+unit+inBrackets(m.remaining(left)))
 		}
 	}
 	return parts

@@ -79,3 +79,10 @@ func TestAPullRequestFitsGitHub(t *testing.T) {
 		}
 	}
 }
+
+func TestOneIsSingular(t *testing.T) {
+	got := strings.Join(spending(loop.Spend{Usage: loop.Usage{Tokens: 2, ToolCalls: 1}}, nil), ", ")
+	if want := "0s, 2 tokens, 1 tool call"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
