@@ -16,7 +16,7 @@ import (
 )
 
 // Version is the release that this source builds.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // BlockCapVariable is the setting, under "env", that Options.RaiseBlockCap sets to 0.
 const BlockCapVariable = claude.BlockCapVariable

@@ -22,11 +22,13 @@ var exported = map[string]any{
 	"hook.Options":            new(hook.Options),
 	"hook.Run":                hook.Run,
 	"host.Answer":             new(host.Answer),
+	"host.Background":         new(host.Background),
 	"host.Began":              host.Began,
 	"host.CancelCommand":      host.CancelCommand,
 	"host.Closed":             host.Closed,
 	"host.Command":            host.Command,
 	"host.Compacted":          host.Compacted,
+	"host.Continuing":         host.Continuing,
 	"host.Detect":             host.Detect,
 	"host.Event":              new(host.Event),
 	"host.Host":               new(host.Host),
@@ -45,6 +47,7 @@ var exported = map[string]any{
 	"host.Tool":               host.Tool,
 	"host.Traits":             new(host.Traits),
 	"host.TypedCommand":       host.TypedCommand,
+	"host.Usage":              new(host.Usage),
 	"host.Wake":               host.Wake,
 	"plugin.BlockCapVariable": plugin.BlockCapVariable,
 	"plugin.Install":          plugin.Install,
@@ -55,17 +58,47 @@ var exported = map[string]any{
 	"plugin.Survey":           plugin.Survey,
 	"plugin.Uninstall":        plugin.Uninstall,
 	"plugin.Version":          plugin.Version,
+	"state.All":               state.All,
+	"state.Approval":          new(state.Approval),
+	"state.ApprovalOf":        state.ApprovalOf,
 	"state.Around":            state.Around,
 	"state.At":                state.At,
+	"state.Budget":            new(state.Budget),
+	"state.BudgetStop":        state.BudgetStop,
+	"state.Cancelled":         state.Cancelled,
 	"state.Change":            new(state.Change),
+	"state.Check":             new(state.Check),
+	"state.Complete":          state.Complete,
+	"state.Criteria":          new(state.Criteria),
 	"state.ErrBusy":           state.ErrBusy,
 	"state.ErrUnreadable":     state.ErrUnreadable,
+	"state.FileFacts":         new(state.FileFacts),
 	"state.Find":              state.Find,
 	"state.Hash":              state.Hash,
+	"state.HumanEscalation":   state.HumanEscalation,
+	"state.Limit":             new(state.Limit),
+	"state.Messages":          new(state.Messages),
+	"state.None":              state.None,
 	"state.OfficialName":      state.OfficialName,
+	"state.Owner":             new(state.Owner),
+	"state.Paused":            state.Paused,
+	"state.PlateauStop":       state.PlateauStop,
+	"state.Progress":          new(state.Progress),
+	"state.QueueSource":       new(state.QueueSource),
+	"state.Record":            new(state.Record),
+	"state.Reviewer":          new(state.Reviewer),
 	"state.RootOf":            state.RootOf,
+	"state.Running":           state.Running,
+	"state.SafetyStop":        state.SafetyStop,
+	"state.ScoreTerms":        new(state.ScoreTerms),
+	"state.State":             new(state.State),
+	"state.Status":            new(state.Status),
 	"state.Store":             new(state.Store),
+	"state.Terms":             new(state.Terms),
 	"state.Unchanged":         state.Unchanged,
+	"state.Usage":             new(state.Usage),
+	"state.Waiting":           state.Waiting,
+	"state.Worktree":          new(state.Worktree),
 }
 
 // TestReleasedAPI compares all that can be reached from those names with what each release had: a line for
@@ -80,13 +113,15 @@ func TestReleasedAPI(t *testing.T) {
 		api[line] = true
 		listReachable(api, map[reflect.Type]bool{}, reflect.TypeOf(value))
 	}
-	released, err := os.ReadFile("testdata/api_0_1_0.txt")
-	if err != nil {
-		t.Fatalf("%v; today's is:\n%s", err, strings.Join(slices.Sorted(maps.Keys(api)), "\n"))
-	}
-	for line := range strings.Lines(string(released)) {
-		if !api[strings.TrimSpace(line)] {
-			t.Error("gone or changed:", strings.TrimSpace(line))
+	for _, release := range []string{"0_1_0", "0_2_0"} {
+		released, err := os.ReadFile("testdata/api_" + release + ".txt")
+		if err != nil {
+			t.Fatalf("%v; today's is:\n%s", err, strings.Join(slices.Sorted(maps.Keys(api)), "\n"))
+		}
+		for line := range strings.Lines(string(released)) {
+			if !api[strings.TrimSpace(line)] {
+				t.Errorf("gone or changed since %s: %s", release, strings.TrimSpace(line))
+			}
 		}
 	}
 }

@@ -2,11 +2,8 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"hash/fnv"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -62,6 +59,7 @@ func TestScenarios(t *testing.T) {
 			"repo": repo, "type": typeText, "reply": reply, "event": event,
 			"continues": continues, "released": released, "notice": notice, "silent": silent, "denied": denied,
 			"status": statusIs, "json": jsonIs, "edit": edit, "replace": replace, "age": age, "await": await, "pins": pins,
+			"stored": stored,
 		},
 	})
 }
@@ -226,20 +224,4 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Check(fmt.Errorf("it never came true: %s", args[0]))
-}
-
-// pins FOLDER moves stored pins into the home folder, for this project. It names them as release 0.1.0 did.
-func pins(ts *testscript.TestScript, _ bool, args []string) {
-	root, err := filepath.EvalSymlinks(ts.MkAbs("."))
-	ts.Check(err)
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(root))
-	ts.Check(fs.WalkDir(os.DirFS(ts.MkAbs(args[0])), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(ts.Getenv("HOME"), ".local/state/ralph-loop", strings.Replace(name, "NAME", strconv.FormatUint(hash.Sum64(), 36), 1))
-		if err != nil || entry.IsDir() {
-			return errors.Join(err, os.MkdirAll(path, 0o700))
-		}
-		return os.WriteFile(path, []byte(strings.ReplaceAll(ts.ReadFile(filepath.Join(args[0], name)), "PROJECT", root)), 0o600)
-	}))
-	ts.Check(os.RemoveAll(ts.MkAbs(args[0])))
 }
