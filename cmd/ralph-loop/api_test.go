@@ -102,7 +102,7 @@ var exported = map[string]any{
 }
 
 // TestReleasedAPI compares all that can be reached from those names with what each release had: a line for
-// each name, field and method, with its type.
+// each name, field and method, with its type. A release lists only what it added.
 func TestReleasedAPI(t *testing.T) {
 	api := map[string]bool{}
 	for name, value := range exported {
