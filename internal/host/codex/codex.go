@@ -23,7 +23,7 @@ func Spec() host.Spec {
 		Variables: host.Variables{
 			Marker: "CODEX_THREAD_ID", Session: "CODEX_THREAD_ID", Others: []string{"CODEX_SESSION_ID"},
 		},
-		Versions: host.Versions{Tried: "0.177.3", Needed: "0.124.0", Lack: "its hooks are missing or off"},
+		Versions: host.Versions{Tried: "0.150.0", Needed: "0.124.0", Lack: "its hooks are missing or off"},
 		Headless: host.Headless{
 			EditArgs: "--sandbox workspace-write",
 			Guard:    guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,

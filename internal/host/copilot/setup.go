@@ -99,7 +99,6 @@ func checkRivals(c host.Checkup, all host.Settings) {
 func isTrusted(c host.Checkup) bool {
 	folders, _ := host.ReadSettings(filepath.Join(c.User.Dir, "config.json")).Get("trustedFolders")
 	return os.Getenv("COPILOT_ALLOW_ALL") == "true" || slices.ContainsFunc(folders.Array(), func(f gjson.Result) bool {
-		inside, err := filepath.Rel(disk.RealPath(f.Str), disk.RealPath(c.Root))
-		return err == nil && filepath.IsLocal(inside)
+		return disk.Within(disk.RealPath(f.Str), disk.RealPath(c.Root))
 	})
 }

@@ -31,7 +31,7 @@ func Spec() host.Spec {
 			Others:     []string{"GEMINI_CLI_IN_SHELL", projectVariable},
 			KeptPrefix: "GEMINI_CLI_", // in CI
 		},
-		Versions: host.Versions{Tried: "0.72.0", Needed: "0.26.0", Lack: "its hooks are missing or off"},
+		Versions: host.Versions{Tried: "0.51.0", Needed: "0.26.0", Lack: "its hooks are missing or off"},
 		Headless: host.Headless{
 			EditArgs:    "--approval-mode auto_edit",
 			CommandArgs: "--approval-mode yolo",
