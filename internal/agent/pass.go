@@ -97,7 +97,22 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	default:
 		r.Message, r.Failure = "", host.NewFailure(host.NoStart, err.Error())
 	}
+	r.Grant = a.grantBeyond(r.Grant)
 	return r.Result
+}
+
+// grantBeyond keeps a denial from naming a flag that was given. The host does not say so, but a path is then the cause.
+func (a *Agent) grantBeyond(grant string) string {
+	if grant == "" || a.headless.PathArgs == "" {
+		return grant
+	}
+	given := strings.ReplaceAll(strings.Join(a.program.Args, " "), "=", " ")
+	for _, args := range []string{a.headless.CommandArgs, grant} {
+		if strings.Contains(given, args) {
+			return args + " " + a.headless.PathArgs
+		}
+	}
+	return grant
 }
 
 // place gives a command the folder and the environment of a pass.

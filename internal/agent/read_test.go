@@ -72,6 +72,24 @@ func TestFinishedPasses(t *testing.T) {
 	}
 }
 
+func TestADenialNamesMoreThanWasGiven(t *testing.T) {
+	folder := t.TempDir()
+	script := "#!/bin/sh\ncat <<'END'\n" + recording(t, "copilot-denied") + "END\n"
+	if err := os.WriteFile(filepath.Join(folder, "copilot"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("COPILOT_HOME", folder)
+	for given, want := range map[string]string{
+		"--allow-tool=write":          "--allow-all-tools",
+		"--model a --allow-all-tools": "--allow-all-tools --allow-all-paths",
+	} {
+		if got := runOnce(t, Program{Host: "copilot", Args: strings.Fields(given)}, host.Request{}); got.Grant != want {
+			t.Errorf("given %s, it names %q", given, got.Grant)
+		}
+	}
+}
+
 func TestFailures(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	for _, c := range []struct {

@@ -17,6 +17,8 @@ type Headless struct {
 	Cost bool
 	// EditArgs let it edit files, and CommandArgs, if that takes more, run commands too. We only ever suggest them.
 	EditArgs, CommandArgs string
+	// PathArgs let it use files outside the project, where those two do not.
+	PathArgs string
 	// Guard has --deny enforced for this run alone. It touches no setting of the user's.
 	Guard func(*Guard) error
 	// Confine makes a start read-only, whatever any settings allow, or says why it cannot.

@@ -32,7 +32,7 @@ func Spec() host.Spec {
 		},
 		Versions: host.Versions{Tried: "1.0.102"},
 		Headless: host.Headless{
-			EditArgs: editArgs, CommandArgs: commandArgs,
+			EditArgs: editArgs, CommandArgs: commandArgs, PathArgs: "--allow-all-paths",
 			Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,
