@@ -59,6 +59,10 @@ func makePrefix(t *testing.T, scratch string) (wine []string) {
 		"WINEPREFIX=" + prefix, "WINEARCH=win64", "WINEDEBUG=-all",
 		// Without this, Wine offers to download .NET and a browser.
 		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe="}
+	// Debian's Wine reserves no addresses ahead, so a start fails when a random heap covers one that Windows fixes.
+	if exec.Command("setarch", "-R", "true").Run() == nil {
+		env = append(env, "setarch", "-R")
+	}
 	with := func(words ...string) []string { return append(env[:len(env):len(env)], words...) }
 	// Wine's services outlive the program that starts them, and would hold a pipe of ours open.
 	detached := func(words ...string) error { return exec.Command("env", with(words...)[1:]...).Run() }
