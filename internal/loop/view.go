@@ -24,6 +24,8 @@ type View struct {
 	Base      string    `json:"base,omitempty"`
 	Worktree  string    `json:"worktree,omitempty"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
+	// LoopFlag ends a command that is meant for this loop.
+	LoopFlag string `json:"-"`
 	// Runner means that `ralph-loop run` drives the loop, and no session does.
 	Runner bool `json:"-"`
 	// NextStep is what the user can do now.
@@ -104,7 +106,7 @@ func (s State) View(resume string) View {
 	if s.Status.Active() {
 		view.Workers = s.Workers
 	}
-	view.Branch, view.Base = s.Terms.Branch, s.Branch.Base
+	view.Branch, view.Base, view.LoopFlag = s.Terms.Branch, s.Branch.Base, s.LoopFlag()
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
 	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
 	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria

@@ -14,7 +14,7 @@ var style markup
 
 // HTML is the report as one page that runs no script and makes no request.
 func HTML(view loop.View, records []loop.Record, work Work) string {
-	var p page
+	p := page{loopFlag: view.LoopFlag}
 	title := verdict(view)
 	if isNone(view) {
 		title = "No loop"

@@ -140,6 +140,7 @@ func (p *page) file(file File, item string) {
 		}
 		command += " " + text.ShellWord(item)
 	}
+	command += p.loopFlag
 	if left > 0 {
 		p.add(`<p class="cut">%s, which <code>%s</code> shows.</p>`, loop.Count(left, "more line"), command)
 	} else if lines == 0 {

@@ -15,6 +15,7 @@ type page struct {
 	strings.Builder
 	// diffBytes is how much of it is diffs.
 	diffBytes int
+	loopFlag  string
 }
 
 // add is the only way in: it fills a template's verbs with numbers, markup and escaped text.

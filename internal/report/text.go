@@ -50,7 +50,7 @@ func Status(view loop.View, now time.Time) string {
 	}
 	out.commands("Denied", view.Denied)
 	if len(view.Approvals) > 0 {
-		out.add("Approval", "`ralph-loop allow` is needed for:")
+		out.add("Approval", "`ralph-loop allow"+view.LoopFlag+"` is needed for:")
 		out.commands("", view.Approvals)
 	}
 	out.add("Warning", view.Warnings...)

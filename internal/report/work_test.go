@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ralph-loop/internal/loop"
 )
@@ -85,4 +86,12 @@ func TestOneIsSingular(t *testing.T) {
 	if want := "0s, 2 tokens, 1 tool call"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestCommandsNameAWorktreesLoop(t *testing.T) {
+	view := loop.State{ID: "L", Status: loop.Paused, Branch: loop.Branch{Worktree: true}}.View("resume")
+	view.Approvals = []string{"make"}
+	long := NewFile(loop.Change{Path: "a"}, "@@\n"+strings.Repeat("+line\n", 500), false)
+	wantInOrder(t, HTML(view, nil, Work{Changes: Changes{Files: []File{long}}}), "ralph-loop diff --loop L")
+	wantInOrder(t, Status(view, time.Now()), "ralph-loop allow --loop L")
 }
