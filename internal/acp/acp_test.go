@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -75,6 +74,7 @@ func TestHowATurnEnds(t *testing.T) {
 		{"qwen-code", fails(`{"code":-32603,"message":"Internal error","data":{"details":"503 scripted failure"}}`), host.Outage},
 		{"other", fails(`{"code":-32603,"message":"Internal error: API Error: Request rejected (429) · no"}`), host.RateLimit},
 		{"other", fails(`{"code":429,"message":"insufficient_quota"}`), host.Billing},
+		{"opencode", fails(`{"code":-32603,"message":"Insufficient balance."}`), host.Billing},
 		{"other", fails(`"Too many requests"`), host.RateLimit},
 		{"other", fails(`{"code":-32000,"message":"Who are you?"}`), host.Login},
 		{"other", fails(`{"code":-32603,"message":"Internal error: cannot read line 429"}`), host.Crash},
@@ -187,20 +187,6 @@ func TestOnlyCodexHasSkillsEscaped(t *testing.T) {
 		_, sent := prompted(agent, Turn{Request: host.Request{Prompt: "Use $lint: $deploy @a\n", Task: "Use $lint"}})
 		if got, _, _ := strings.Cut((*sent)[2].Get("params.prompt.0.text").Str, "\n"); got != want {
 			t.Errorf("%s is sent %q", agent, got)
-		}
-	}
-}
-
-func TestWaitIn(t *testing.T) {
-	for message, want := range map[string]time.Duration{
-		"Please try again in 2 hours 5 minutes.": 125 * time.Minute,
-		"Your quota will reset after 8h44m7s.":   8*time.Hour + 44*time.Minute + 7*time.Second,
-		"Retry in 1.5s, or upgrade":              1500 * time.Millisecond,
-		"Try again in 4 days 2 hours.":           98 * time.Hour,
-		"Try again in a moment":                  0,
-	} {
-		if got := waitIn(message); got != want {
-			t.Errorf("%q: %v, want %v", message, got, want)
 		}
 	}
 }

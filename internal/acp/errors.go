@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -32,7 +31,8 @@ func kindOfError(code int, message string) host.FailureKind {
 	}
 	switch kind := host.KindOfStatus(status); {
 	case host.ContainsAny(message, "insufficient_quota", "credit balance", "out of credits", "billing_error",
-		"spending limit", "spend cap", "run out of your included", "additional usage limit", "upgrade to plus"):
+		"spending limit", "spend cap", "run out of your included", "additional usage limit", "upgrade to plus",
+		"insufficient balance"):
 		return host.Billing
 	case kind != host.Crash:
 		return kind
@@ -80,32 +80,7 @@ func statusIn(message string) int {
 func newFailure(kind host.FailureKind, message string) *host.Failure {
 	failure := host.NewFailure(kind, message)
 	if failure.Temporary() {
-		failure.Reset = host.FromNow(waitIn(message).Seconds())
+		failure.Reset = host.FromNow(host.WaitIn(message).Seconds())
 	}
 	return failure
-}
-
-// waitIn reads "try again in 2 hours 5 minutes" or "reset after 8h44m7s", or returns 0.
-func waitIn(message string) time.Duration {
-	units := strings.NewReplacer(" seconds", "s", " second", "s", " minutes", "m", " minute", "m",
-		" hours", "h", " hour", "h", " days", "d", " day", "d")
-	for _, mark := range []string{"try again in ", "retry in ", "retry after ", "reset in ", "reset after "} {
-		if _, rest, found := strings.Cut(strings.ToLower(message), mark); found {
-			var total time.Duration
-			for word := range strings.FieldsSeq(units.Replace(rest)) {
-				amount, inDays := strings.CutSuffix(strings.TrimRight(word, ".,)"), "d")
-				part, err := time.ParseDuration(amount)
-				if inDays {
-					part, err = time.ParseDuration(amount + "h")
-					part *= 24
-				}
-				if err != nil {
-					break
-				}
-				total += part
-			}
-			return total
-		}
-	}
-	return 0
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -218,7 +217,7 @@ func (r *reader) Exited(status int) {
 	}
 	r.Failure = host.NewFailure(kind, r.apiError)
 	if r.Failure.Temporary() {
-		seconds := max(host.NumberAfter(r.apiError, "Suggested retry after "), resetAfter(r.apiError).Seconds())
+		seconds := max(host.NumberAfter(r.apiError, "Suggested retry after "), host.WaitIn(r.apiError).Seconds())
 		r.Failure.Reset = host.FromNow(seconds)
 	}
 }
@@ -232,12 +231,4 @@ func hasNoQuota(message string) bool {
 		}
 		message = message[at+1:]
 	}
-}
-
-// resetAfter reads "Your quota will reset after 8h44m7s.", or returns 0.
-func resetAfter(message string) time.Duration {
-	_, rest, _ := strings.Cut(message, "will reset after ")
-	span := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789.hms"))
-	wait, _ := time.ParseDuration(strings.TrimRight(span, "."))
-	return wait
 }

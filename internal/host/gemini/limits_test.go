@@ -20,7 +20,7 @@ func TestLimits(t *testing.T) {
 	} {
 		r := reader{Report: &host.Report{}, apiError: c.message}
 		r.Exited(429 % 256)
-		if r.Failure.Kind != c.kind || r.Failure.Reset.IsZero() != (c.wait == 0) || resetAfter(c.message) != c.wait {
+		if r.Failure.Kind != c.kind || r.Failure.Reset.IsZero() != (c.wait == 0) || c.wait > 0 && host.WaitIn(c.message) != c.wait {
 			t.Errorf("%s: got %+v", c.message, *r.Failure)
 		}
 	}
