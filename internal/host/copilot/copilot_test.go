@@ -117,6 +117,14 @@ func TestInspectNeverTakesAnEarlierReply(t *testing.T) {
 	if got := <-late; got.Message != "new" || got.Position != "new" {
 		t.Errorf("a reply that was written late: got %+v", got)
 	}
+
+	stop.Transcript = filepath.Join(t.TempDir(), "events.jsonl")
+	go func() { late <- Spec().Inspect(stop, "") }()
+	time.Sleep(20 * time.Millisecond)
+	hosttest.Append(t, stop.Transcript, reply("first", now))
+	if got := <-late; got.Message != "first" {
+		t.Errorf("a transcript that was made late: got %+v", got)
+	}
 }
 
 func usageRecord(at time.Time) string {

@@ -84,7 +84,8 @@ func catchUp(event host.Event) {
 		for record := range host.NewestFirst(event.Transcript) {
 			return host.RecordTime([]byte(record.Raw)) >= at
 		}
-		return true
+		// After a quick first turn there is only the session's folder.
+		return event.Transcript == "" || at == 0 || !disk.Exists(filepath.Dir(event.Transcript))
 	})
 }
 
