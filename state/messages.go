@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"os"
@@ -37,13 +38,19 @@ func (s *Store) KeepMessages(loopID string, all ...Messages) {
 		return text[:longestKept/2] + "\n[too long to keep whole]\n" + text[len(text)-longestKept/2:]
 	}
 	newFile := false
+	// Each file is opened once, since a hook's time is counted in system calls.
+	lines := map[string][][]byte{}
+	for _, m := range all {
+		if m.Prompt != "" || m.Reply != "" {
+			m.Prompt, m.Reply, newFile = shorten(m.Prompt), shorten(m.Reply), m.Pass%passesPerFile == 0
+			name := messagesName(loopID, m.Pass)
+			lines[name] = append(lines[name], quickjson.Encode(&m, ""))
+		}
+	}
 	_ = s.inFolder(func(root *os.Root) error {
-		for _, m := range all {
-			if m.Prompt != "" || m.Reply != "" {
-				m.Prompt, m.Reply, newFile = shorten(m.Prompt), shorten(m.Reply), m.Pass%passesPerFile == 0
-				removePlanted(root, messagesName(loopID, m.Pass))
-				_ = appendOwn(root, messagesName(loopID, m.Pass), quickjson.Encode(&m, ""))
-			}
+		for name, ofFile := range lines {
+			removePlanted(root, name)
+			_ = appendOwn(root, name, bytes.Join(ofFile, []byte("\n")))
 		}
 		return nil
 	})

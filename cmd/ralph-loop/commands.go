@@ -14,6 +14,8 @@ type command struct {
 	// group starts a heading in the overview. A command with no summary is left out of it, and of completion.
 	group, summary string
 	usage, about   string
+	// longAbout replaces about where that takes time to write, which every other command would spend too.
+	longAbout func() string
 	// rare commands are only named in the overview, which has to fit a screen.
 	rare bool
 	// loopFlags adds all of a loop's flags to the help.
@@ -39,7 +41,7 @@ func commands() []command {
 		{group: "Run", name: "start", summary: "start a loop for a host's session", run: start, rare: true,
 			usage: "TASK [flags]", about: startHelp, loopFlags: true},
 		{name: "run", summary: "run a loop unattended, with a fresh context for each pass", run: runUnattended,
-			usage: "TASK [flags] [-- HOST ARGS]", about: runHelp()},
+			usage: "TASK [flags] [-- HOST ARGS]", longAbout: runHelp},
 		{name: "merge", summary: "merge and check the results of run --shard", run: merge, rare: true,
 			usage: "[BUNDLE...] [flags]", about: mergeHelp},
 		{name: "status", summary: "show where the loop stands", run: status, onLoop: true,
@@ -78,6 +80,14 @@ func commands() []command {
 			usage: "[COMMAND]", about: "Explains a command.\n\nExample:\n  ralph-loop help start"},
 		{name: "probe", run: probe, usage: "NAME", about: probeHelp},
 	}
+}
+
+// explanation is what `help` says of the command.
+func (c command) explanation() string {
+	if c.longAbout != nil {
+		return c.longAbout()
+	}
+	return c.about
 }
 
 // synopsis is the command with the arguments that it takes.
@@ -120,6 +130,7 @@ func help(argv []string) error {
 		if err != nil {
 			return err
 		}
+		cmd.about = cmd.explanation()
 		if cmd.loopFlags {
 			cmd.about += "\n\n" + options.Usage(true)
 		}

@@ -40,7 +40,7 @@ func (c command) flags() (flags []options.Flag) {
 			flags = append(flags, options.Flag{Name: name, Value: strings.Join(words[1:], " "), Help: help})
 		}
 	}
-	for line := range strings.Lines(withHosts(c.about)) {
+	for line := range strings.Lines(withHosts(c.explanation())) {
 		if flag, help, _ := strings.Cut(strings.TrimSpace(line), "  "); strings.HasPrefix(line, "  --") && !isRun {
 			add(strings.Fields(flag), strings.TrimSpace(help))
 		}

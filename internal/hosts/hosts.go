@@ -4,6 +4,7 @@ package hosts
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -16,16 +17,24 @@ import (
 	"ralph-loop/internal/host/opencode"
 )
 
+var (
+	table     []host.Spec
+	makeTable sync.Once
+)
+
 // All returns the table. Where any host would do, the first is taken.
 func All() []host.Spec {
-	return []host.Spec{
-		claude.Spec(),
-		opencode.Spec(),
-		codex.Spec(),
-		gemini.Spec(),
-		copilot.Spec(),
-		kilo.Spec(),
-	}
+	makeTable.Do(func() {
+		table = []host.Spec{
+			claude.Spec(),
+			opencode.Spec(),
+			codex.Spec(),
+			gemini.Spec(),
+			copilot.Spec(),
+			kilo.Spec(),
+		}
+	})
+	return slices.Clone(table)
 }
 
 // Named returns the host that --host calls name.

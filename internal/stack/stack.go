@@ -3,7 +3,7 @@
 // function on it. Those are cold pages of the binary, and were a third of what we add to an empty program.
 package stack
 
-const size = 48 << 10
+const size = 112 << 10
 
 // never is a variable so that the compiler must keep reserve's frame.
 var never bool
