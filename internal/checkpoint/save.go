@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ralph-loop/internal/git"
@@ -61,12 +62,21 @@ type snapshot struct {
 }
 
 func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err error) {
-	seen := make(chan seenFiles, 1)
-	go func() { seen <- r.store.readSeen() }()
-	if now.status, err = r.fullStatus(); err != nil {
+	// In a large project these take as long as `git status`, and need nothing from it.
+	var seen seenFiles
+	var head commitFiles
+	var reading sync.WaitGroup
+	reading.Go(func() { seen = r.store.readSeen() })
+	reading.Go(func() {
+		commit, _ := git.In(r.top).Resolve("HEAD")
+		head = r.listCommit(commit)
+	})
+	now.status, err = r.fullStatus()
+	reading.Wait()
+	if err != nil {
 		return now, err
 	}
-	files, err := r.writeAndStatTree(&now)
+	files, err := r.writeAndStatTree(&now, head)
 	if err != nil {
 		return now, err
 	}
@@ -77,7 +87,7 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	for _, d := range s.staged {
 		now.staged = append(now.staged, string(d.to)+"\t"+d.path)
 	}
-	return now, r.saveExact(&now, files, <-seen)
+	return now, r.saveExact(&now, files, seen)
 }
 
 // Find returns a checkpoint by its name in a loop, or by LOOP/NAME. An undo is found in any loop.

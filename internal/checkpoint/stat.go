@@ -26,24 +26,41 @@ type treeFile struct {
 	stamp uint64
 }
 
+// commitFiles are the project's part of a commit.
+type commitFiles struct {
+	commit, tree string
+	entries      []difference
+	err          error
+}
+
+func (r *Repo) listCommit(commit string) (c commitFiles) {
+	c.commit = commit
+	if c.tree, c.err = r.committedTree(commit); c.err == nil {
+		c.entries, c.err = r.entries(c.tree)
+	}
+	return c
+}
+
 // writeAndStatTree stores the project's tree, and finds its files on disk. In a large project each takes as long
 // as `git status`, so the committed files are looked at while git writes.
-func (r *Repo) writeAndStatTree(now *snapshot) (files []treeFile, err error) {
-	committed, err := r.committedTree(now.status.head)
-	if err != nil {
-		return nil, err
+func (r *Repo) writeAndStatTree(now *snapshot, head commitFiles) (files []treeFile, err error) {
+	if head.commit != now.status.head {
+		// Somebody has committed since it was listed.
+		head = r.listCommit(now.status.head)
+	}
+	if head.err != nil {
+		return nil, head.err
 	}
 	var writing sync.WaitGroup
 	var writeErr error
 	writing.Go(func() { now.Tree, writeErr = r.writeTree(&now.status) })
-	entries, err := r.entries(committed)
-	files, lookErr := r.statFiles(entries)
+	files, err = r.statFiles(head.entries)
 	writing.Wait()
-	if err = cmp.Or(writeErr, err, lookErr); err != nil {
+	if err = cmp.Or(writeErr, err); err != nil {
 		return nil, err
 	}
 
-	differences, err := r.differences(committed, now.Tree, "-t")
+	differences, err := r.differences(head.tree, now.Tree, "-t")
 	changed, added, folders := pathSet{}, []difference{}, []string{now.Tree}
 	for _, d := range differences {
 		changed[d.path] = true
