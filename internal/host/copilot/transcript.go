@@ -80,12 +80,16 @@ func mentions(path, agent string) bool {
 // catchUp waits for the record of the event itself, since the message before it is not always written by then.
 func catchUp(event host.Event) {
 	at := host.RecordTime(event.Payload)
+	if time.Since(time.UnixMilli(at)).Abs() > time.Minute {
+		// It has no time, or whatever came before it is long written.
+		return
+	}
 	await(func() bool {
 		for record := range host.NewestFirst(event.Transcript) {
 			return host.RecordTime([]byte(record.Raw)) >= at
 		}
 		// After a quick first turn there is only the session's folder.
-		return event.Transcript == "" || at == 0 || !disk.Exists(filepath.Dir(event.Transcript))
+		return event.Transcript == "" || !disk.Exists(filepath.Dir(event.Transcript))
 	})
 }
 
