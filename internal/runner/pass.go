@@ -114,6 +114,7 @@ func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 
 // recordPass records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
 func (r *Run) recordPass(ctx context.Context, s loop.State, e loop.Evidence, turn agentTurn) (engine.Result, error) {
+	r.discountSuspension()
 	e.Now = time.Now()
 	finishedItem := turn.Failure != nil && len(loop.ClaimOf(s, e).Items) > 0
 	pause := cmp.Or(r.pauseAfter(turn, finishedItem), &haltError{})

@@ -124,6 +124,16 @@ func wake(store *state.Store) {
 	}
 }
 
+// discountSuspension takes a Ctrl-Z off the loop's clock before a pass is judged by it. The commands go on first
+// after `fg`, so a pass can end before suspend has recorded anything.
+func (r *Run) discountSuspension() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if proc.Suspended() != r.discounted {
+		r.record()
+	}
+}
+
 // tick brings a loop's clock up to date, without the time spent suspended. It returns r.discounted for that loop.
 func (r *Run) tick(s *loop.State) (suspended time.Duration) {
 	s.Tick(time.Now())
