@@ -46,9 +46,13 @@ if ! installed; then
 }
 JSON
 	rm -rf "$hosts/node_modules" "$hosts/package-lock.json"
-	npm install --prefix "$hosts" --no-audit --no-fund
+	npm install --prefix "$hosts" --no-audit --no-fund --ignore-scripts
+	# The install scripts start their hosts, which make their folders in HOME.
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	unshare --map-root-user --net env -i PATH="$PATH" HOME="$scratch" npm rebuild --prefix "$hosts" --no-update-notifier
 	if ! installed; then
-		echo "The hosts in $hosts are incomplete. Check that npm may run install scripts (npm config get ignore-scripts)." >&2
+		echo "The hosts in $hosts are incomplete. Check that npm installs optional packages (npm config get omit)." >&2
 		exit 1
 	fi
 fi
