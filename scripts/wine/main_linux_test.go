@@ -56,7 +56,7 @@ func writeOverlay(t *testing.T, scratch string) string {
 func makePrefix(t *testing.T, scratch string) (wine []string) {
 	prefix := filepath.Join(scratch, "prefix")
 	env := []string{"env", "-i", "PATH=" + os.Getenv("PATH"), "HOME=" + scratch, "LANG=C.UTF-8",
-		"WINEPREFIX=" + prefix, "WINEARCH=win64", "WINEDEBUG=-all",
+		"WINEPREFIX=" + prefix, "WINEARCH=win64", "WINEDEBUG=-all", `TESTED_BINARY=C:\ralph-loop.exe`, "SCRATCH_DRIVE=D:",
 		// Without this, Wine offers to download .NET and a browser.
 		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe="}
 	// Debian's Wine reserves no addresses ahead, so a start fails when a random heap covers one that Windows fixes.
@@ -78,7 +78,7 @@ func makePrefix(t *testing.T, scratch string) (wine []string) {
 	must(t, detached("wine", "wineboot", "--init"))
 	run(t, nil, "x86_64-w64-mingw32-gcc", "-shared", "scripts/wine/testdata/bcryptprimitives.c", "-ladvapi32",
 		"-o", filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"))
-	return with(`TESTED_BINARY=C:\ralph-loop.exe`, "SCRATCH_DRIVE=D:", "wine")
+	return with("wine")
 }
 
 // run runs a command at the repository's root, and returns its output.
