@@ -123,18 +123,6 @@ func (r *Repo) Diff(fromTree, toTree string) ([]loop.Change, error) {
 	return changes, err
 }
 
-// entries returns every file of a tree.
-func (r *Repo) entries(tree string) ([]difference, error) {
-	lines, err := r.withStore().List("ls-tree", "-r", "-z", "--full-tree", tree)
-	list := make([]difference, 0, len(lines))
-	for _, line := range lines {
-		about, name, _ := strings.Cut(line, "\t")
-		mode, id := about[:len("100644")], about[strings.LastIndexByte(about, ' ')+1:]
-		list = append(list, difference{path: name, to: entry(mode + " " + id)})
-	}
-	return list, err
-}
-
 func (r *Repo) emptyTree() (string, error) { return r.withStore().Run("mktree") }
 
 func inStateFolder(path string) bool { return strings.Contains("/"+path, "/"+stateFolder+"/") }

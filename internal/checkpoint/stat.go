@@ -36,7 +36,7 @@ type commitFiles struct {
 func (r *Repo) listCommit(commit string) (c commitFiles) {
 	c.commit = commit
 	if c.tree, c.err = r.committedTree(commit); c.err == nil {
-		c.entries, c.err = r.entries(c.tree)
+		c.entries, c.err = r.committedEntries(c.tree)
 	}
 	return c
 }

@@ -29,6 +29,7 @@ const (
 //	loops/LOOP/NAME   a record
 //	last-undo         the number of the latest undo, which no later loop uses again
 //	seen              the files that need not be read again
+//	listing           the files of the latest commit
 type store string
 
 func storeOf(commonDir, worktree, prefix string) store {

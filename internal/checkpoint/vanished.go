@@ -17,6 +17,10 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 	}
 	// A loop from a hand-written file has no such checkpoint, and so no changes that are known to be the user's.
 	start, _ := r.store.read(s.ID, cmp.Or(s.Progress.Start, "0"))
+	nothingAtRisk := start.Moment == nil || len(start.dirty) == 0 && now.Moves == last.Moves
+	if nothingAtRisk && now.Branch == last.Branch {
+		return "", nil, nil
+	}
 	changed, err := r.changedPaths(last.Tree, now.Tree)
 	changed = slices.DeleteFunc(changed, newPathSet(keep).covers)
 	// A squash merge brings the work back to the loop's own branch, without its commits.
@@ -24,7 +28,7 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 	if now.Branch != last.Branch && !backWithWork && !r.grewFrom(start, last, now) {
 		return "the branch was changed from " + BranchName(last.Branch) + " to " + BranchName(now.Branch), nil, nil
 	}
-	if start.Moment == nil || len(start.dirty) == 0 && now.Moves == last.Moves {
+	if nothingAtRisk {
 		return "", nil, nil
 	}
 	uncommitted := intersect(changed, start.dirty)
