@@ -80,6 +80,9 @@ func (adapter) Parse(payload []byte) host.Event {
 		}
 	case event.Name == "StopFailure":
 		event.Kind, event.Cause = host.Interrupt, failureCause(fields.Get("error").Str)
+	case event.Kind == host.Closed:
+		// With -p the host does not wait for StopFailure's hook, and may exit before that has run.
+		event.Cause = cmp.Or(finalFailure(event.Transcript), event.Cause)
 	}
 	return event
 }

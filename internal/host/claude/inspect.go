@@ -175,6 +175,25 @@ func lastMessage(t *host.Transcript, floor int64) []string {
 	return blocks
 }
 
+// finalFailure names the API error that a conversation ends with, and is empty if it ends otherwise.
+func finalFailure(transcript string) string {
+	t, err := host.OpenTranscript(transcript)
+	if err != nil {
+		return ""
+	}
+	defer t.Close()
+	for record := range t.Backward(max(t.Size-turnGap, 0)) {
+		switch fields := gjson.ParseBytes(record.Text); {
+		case fields.Get("isSidechain").Bool() || speakerOf(fields) == "":
+		case fields.Get("isApiErrorMessage").Bool():
+			return failureCause(fields.Get("error").Str)
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
 // speakerOf returns "user" or "assistant" for a line of the conversation, and "" for the host's
 // other records, some of which hold copies of messages.
 func speakerOf(fields gjson.Result) string {

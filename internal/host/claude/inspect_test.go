@@ -234,3 +234,25 @@ func BenchmarkHugeLine(b *testing.B) {
 		adapter{}.Inspect(event, "")
 	}
 }
+
+func TestAConversationThatClosesOnAnAPIErrorNamesIt(t *testing.T) {
+	const (
+		limited = `{"type":"assistant","isApiErrorMessage":true,"error":"rate_limit"}`
+		closed  = "the conversation being closed"
+	)
+	for name, c := range map[string]struct {
+		lines []string
+		want  string
+	}{
+		"a rate limit":       {[]string{limited, `{"type":"cost-state"}`}, "a rate limit"},
+		"another error":      {[]string{`{"type":"assistant","isApiErrorMessage":true}`}, "an API error"},
+		"the user went on":   {[]string{limited, `{"type":"user"}`}, closed},
+		"a subagent's error": {[]string{`{"type":"user"}`, `{"isSidechain":true,` + limited[1:]}, closed},
+		"no error":           {[]string{textLine("m1", "Working.")}, closed},
+	} {
+		payload := fmt.Appendf(nil, `{"hook_event_name":"SessionEnd","transcript_path":%q}`, newLog(t, c.lines...).path)
+		if got := (adapter{}).Parse(payload); got.Kind != host.Closed || got.Cause != c.want {
+			t.Errorf("%s: got %v by %q, want %q", name, got.Kind, got.Cause, c.want)
+		}
+	}
+}
