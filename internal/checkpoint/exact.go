@@ -58,9 +58,7 @@ func (r *Repo) saveExact(now *snapshot, files []treeFile, seen seenFiles) (err e
 		}
 	}
 	r.noteFolders(now, files)
-	// If this fails, the next checkpoint only takes longer.
-	_ = os.Remove(r.store.path("seen"))
-	_ = r.store.put(r.store.path("seen"), stillSeen)
+	r.store.cache("seen", stillSeen)
 	return nil
 }
 

@@ -42,15 +42,15 @@ func (r *Repo) fullStatus() (status, error) {
 // hiddenFiles lists the project's files with either bit, but for those that a sparse checkout leaves out.
 func (r *Repo) hiddenFiles() (names []string, err error) {
 	// The bits are in the index, so it need not be listed again until it changes.
-	note, version := r.store.path("none-hidden"), r.indexVersion()
-	if seen, _ := os.ReadFile(note); string(seen) == version && version != r.prefix {
+	const note = "none-hidden"
+	version := r.indexVersion()
+	if seen, _ := os.ReadFile(r.store.path(note)); string(seen) == version && version != r.prefix {
 		return nil, nil
 	}
 	lines, err := git.In(r.onDisk("")).List("ls-files", "-z", "-v")
 	hasBit := func(line string) bool { return strings.ContainsAny(line[:1], "hsS") }
 	if err == nil && !slices.ContainsFunc(lines, hasBit) {
-		// Without the note, the next call only takes longer.
-		_ = r.store.put(note, []byte(version))
+		r.store.cache(note, []byte(version))
 	}
 	sparse := sync.OnceValue(func() bool {
 		on, _ := r.git("config", "--bool", "core.sparseCheckout")

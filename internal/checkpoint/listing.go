@@ -18,16 +18,13 @@ func (r *Repo) entries(tree string) ([]difference, error) {
 
 // committedEntries is entries for the tree of HEAD. Many passes share one, so its listing is kept.
 func (r *Repo) committedEntries(tree string) ([]difference, error) {
-	path := r.store.path("listing")
-	kept, _ := os.ReadFile(path)
+	kept, _ := os.ReadFile(r.store.path("listing"))
 	if header, listing, _ := bytes.Cut(kept, []byte("\n")); string(header) == listingHeader(tree, listing) {
-		return entriesIn(listing), nil
+		return entriesIn(string(listing)), nil
 	}
 	listing, err := r.list(tree)
 	if err == nil {
-		// If this fails, the next checkpoint only takes longer.
-		_ = os.Remove(path)
-		_ = r.store.put(path, append([]byte(listingHeader(tree, listing)+"\n"), listing...))
+		r.store.cache("listing", []byte(listingHeader(tree, []byte(listing))+"\n"+listing))
 	}
 	return entriesIn(listing), err
 }
@@ -37,16 +34,12 @@ func listingHeader(tree string, listing []byte) string {
 	return fmt.Sprintf("%s %x", tree, crc32.ChecksumIEEE(listing))
 }
 
-func (r *Repo) list(tree string) ([]byte, error) {
-	var listing bytes.Buffer
-	if err := r.withStore().Stream(&listing, "ls-tree", "-r", "-z", "--full-tree", tree); err != nil {
-		return nil, err
-	}
-	return listing.Bytes(), nil
+func (r *Repo) list(tree string) (string, error) {
+	return r.withStore().Run("ls-tree", "-r", "-z", "--full-tree", tree)
 }
 
-func entriesIn(listing []byte) []difference {
-	lines := git.SplitList(string(listing))
+func entriesIn(listing string) []difference {
+	lines := git.SplitList(listing)
 	list := make([]difference, 0, len(lines))
 	for _, line := range lines {
 		about, name, _ := strings.Cut(line, "\t")

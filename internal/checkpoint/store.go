@@ -109,6 +109,13 @@ func (s store) put(path string, content []byte) error {
 	return err
 }
 
+// cache stores what only saves time, so a failure is of no account.
+func (s store) cache(name string, content []byte) {
+	// Removed first, because replacing a file makes some file systems flush it.
+	_ = os.Remove(s.path(name))
+	_ = s.put(s.path(name), content)
+}
+
 // draft makes a file that the next trim removes, if a kill leaves it behind.
 func (s store) draft() (*os.File, error) { return os.CreateTemp(string(s), "draft-") }
 
