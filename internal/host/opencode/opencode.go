@@ -1,4 +1,4 @@
-// Package opencode is all that we know of OpenCode. It has no stop hook, so our plugin, ralph-loop.js, speaks
+// Package opencode is all that we know of OpenCode. It has no stop hook, so our plugin, in plugin/, speaks
 // the shared hook JSON for it, and puts in the payload what other hosts keep in a transcript.
 package opencode
 

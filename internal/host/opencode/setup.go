@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	_ "embed" // for go:embed
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,9 +8,6 @@ import (
 
 	"ralph-loop/internal/host"
 )
-
-//go:embed ralph-loop.js
-var loopPlugin string
 
 func (f *Fork) usualDir(home string) string {
 	return filepath.Join(host.Folder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), f.Name)
@@ -32,7 +28,7 @@ func (f *Fork) settingsIn(dirs ...string) (paths []string) {
 // install writes one JavaScript file, which registers its own commands.
 func (f *Fork) install(p host.Place) host.Installation {
 	in := p.Installation(host.Folder(f.Prefix+"_CONFIG_DIR", f.usualDir(p.Home)), "."+f.Name)
-	plugin := strings.ReplaceAll(f.script(loopPlugin), `"__RALPH_LOOP_BINARY__"`, host.ToJSON(p.Binary, ""))
+	plugin := strings.ReplaceAll(f.script(loopPlugin()), `"__RALPH_LOOP_BINARY__"`, host.ToJSON(p.Binary, ""))
 	path := filepath.Join(in.Dir, "plugins", "ralph-loop.js")
 	in.Files = []host.File{{Path: path, Content: "// " + host.Mark + "\n" + plugin}}
 	in.Advice = `restart it and type /ralph-loop "your task"`

@@ -1,160 +1,13 @@
-// ralph-loop for OpenCode. OpenCode has no stop hook, so this plugin turns its events into calls of
-// the ralph-loop binary, and the answers into prompts and toasts. The binary makes every decision.
-// OpenCode calls everything that this file exports, so it exports one function.
-
-import { spawn } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { callBinary, describe } from "./binary.js";
+import { peek } from "./peek.js";
+import { Session } from "./session.js";
+/** @import { Answer, Client, HostEvent, Message, Part } from "./types.js" */
 
-const BINARY = "__RALPH_LOOP_BINARY__";
-
-const COMMANDS = {
-  "ralph-loop": "Repeat a task until it is done (--help lists the flags)",
-  "cancel-ralph": "Cancel the running loop",
-  "loop-plan": "Turn a goal into a prd.json for a loop",
-};
-// OpenCode runs any !`command` in the text that it pastes into a template. It pastes nothing when the
-// template asks only for a word that no text is long enough to have.
-const TEMPLATE = "ralph-loop $999999999";
-const LONGEST_STATE = 1 << 24;
-const MARKS_KEPT = 512;
 const TOAST_LINES = 12;
 const FIRST_DRAW_MS = 800;
 const PASS_TOAST_MS = 5000;
 const ENDING_TOAST_MS = 15000;
-
-/**
- * The parts of OpenCode's API that are used here.
- * @typedef {{ name?: string, data?: { message?: string, statusCode?: number } }} Failure
- * @typedef {{ input: number, output: number, reasoning: number, cache: { read: number, write: number } }} Tokens
- * @typedef {{ type: string, text?: string, synthetic?: boolean, ignored?: boolean }} Part
- * @typedef {{ providerID: string, modelID: string, variant?: string }} Model
- * @typedef {{ id: string, role: string, agent?: string, model?: Model, summary?: unknown, finish?: string,
- *   error?: Failure, time: { completed?: number } }} Message
- * @typedef {{ parentID?: string, agent?: string, model?: { providerID: string, id: string, variant?: string } }} SessionInfo
- * @typedef {{ type: string, properties: { sessionID?: string, status?: { type: string }, error?: Failure, reply?: string,
- *   info?: Message & SessionInfo, part?: Part & { tokens?: Tokens, cost?: number } } }} HostEvent
- */
-/**
- * @template [T=unknown]
- * @typedef {(request: object) => Promise<{ data?: T, error?: Failure }>} Call
- */
-/**
- * @typedef {object} Client
- * @property {{ get: Call<SessionInfo>, message: Call<{ parts: Part[] }>, prompt: Call, promptAsync: Call, abort: Call }} session
- * @property {{ showToast: Call }} tui
- */
-/**
- * What the binary prints: a Claude Code hook's answer.
- * @typedef {{ reason?: string, systemMessage?: string, continue?: boolean, stopReason?: string,
- *   hookSpecificOutput?: { additionalContext?: string, permissionDecisionReason?: string } }} Answer
- */
-
-/** What has been seen of one session. */
-class Session {
-  /** @param {string} id */
-  constructor(id) {
-    this.id = id;
-    this.firstSeen = Date.now();
-    /** Changes when the user speaks to an idle session. */
-    this.turn = "";
-    this.busy = false;
-    /** A prompt has arrived, and the session is about to be busy with it. */
-    this.prompted = false;
-    /** A turn has ended, and no other is on its way. */
-    this.rested = false;
-    /** The binary is judging a pass, which takes as long as the checks do. */
-    this.judging = false;
-    /** A loop has been seen at work in this turn. */
-    this.looping = false;
-    this.continued = false;
-    this.opened = false;
-    /** Set by a cancel, so that a pass which was already on its way is dropped. */
-    this.cancelled = false;
-    /** The text of our own prompt, from sending it until the session is busy with it. */
-    this.sending = "";
-    /** @type {Message | undefined} The agent's latest message since the session was last idle. */
-    this.reply = undefined;
-    this.summarised = false;
-    /** @type {{ error: string, status?: number } | undefined} What went wrong in the latest step. */
-    this.failure = undefined;
-    /** The version of an inactive state file that the binary has heard this user speak after. */
-    this.heard = "";
-    /** @type {Promise<Session> | undefined} */
-    this.root = undefined;
-    /** @type {Set<string>} Subagents at work in the background. */
-    this.background = new Set();
-    /** Running totals, subagents included: time, tokens, cache reads, cost and tool calls. */
-    this.marks = [[0, 0, 0, 0, 0]];
-  }
-
-  /** @param {number[]} used tokens, cache reads, cost and tool calls */
-  spend(...used) {
-    const totals = this.marks[this.marks.length - 1].slice(1);
-    this.marks.push([Date.now(), ...totals.map((total, i) => total + (used[i] || 0))]);
-    if (this.marks.length > MARKS_KEPT) this.marks.shift();
-  }
-}
-
-/**
- * Looks at the state files from a folder up to its work tree's root, and returns the first that is
- * active, or else the nearest. One that is not plainly inactive is left for the binary to judge.
- * @param {string} folder
- * @returns {{ active: boolean, paused?: boolean, version?: string, owner?: string }}
- */
-function peek(folder) {
-  /** @type {ReturnType<typeof peek> | undefined} */
-  let nearest;
-  for (;;) {
-    const file = join(folder, ".loophaus", "state.json");
-    if (existsSync(file)) {
-      let text = "";
-      try {
-        const stat = statSync(file);
-        if (stat.isFile() && stat.size < LONGEST_STATE) text = readFileSync(file, "utf8");
-        const { active, sessionId, ralphLoop } = JSON.parse(text);
-        if (active !== false) return { active: true, owner: sessionId };
-        nearest ??= { active, paused: ralphLoop?.status === "paused", version: `${stat.mtimeMs} ${stat.size}`, owner: sessionId };
-      } catch {
-        // The binary reads comments and other encodings, and names what it cannot read.
-        return { active: true, owner: /"sessionId"\s*:\s*"([^"]*)"/.exec(text)?.[1] };
-      }
-    }
-    if (existsSync(join(folder, ".git")) || dirname(folder) === folder) return nearest ?? { active: false };
-    folder = dirname(folder);
-  }
-}
-
-/**
- * Gives the binary one event. It never rejects: a binary that fails is reported as its answer.
- * @param {object} payload
- * @param {AbortSignal} [signal]
- * @returns {Promise<Answer>}
- */
-async function callBinary(payload, signal) {
-  try {
-    const output = await new Promise((resolve, reject) => {
-      const child = spawn(BINARY, ["hook", "--host", "opencode"], { stdio: ["pipe", "pipe", "ignore"], windowsHide: true, signal });
-      let text = "";
-      child.on("error", reject);
-      child.on("close", (status, killer) => (status === 0 ? resolve(text) : reject(new Error(`it ended with ${killer ?? status}`))));
-      child.stdout.setEncoding("utf8").on("data", (chunk) => (text += chunk));
-      child.stdin.on("error", () => {}).end(JSON.stringify(payload));
-    });
-    return JSON.parse(output.trim() || "{}") ?? {};
-  } catch (error) {
-    if (signal?.aborted) return {};
-    const cause = existsSync(BINARY) ? describe(error) : "it is missing";
-    return { systemMessage: `ralph-loop cannot run ${BINARY}: ${cause}. No loop can go on until you run: ralph-loop install --host opencode` };
-  }
-}
-
-/** @param {unknown} error */
-function describe(error) {
-  const failure = /** @type {Failure & { message?: string } | undefined} */ (error);
-  return String(failure?.data?.message ?? failure?.message ?? failure?.name ?? error).split("\n")[0];
-}
 
 /** Whether this process is `opencode run`, which exits at the first idle. */
 function exitsAtIdle() {
@@ -168,7 +21,7 @@ function isFinished(message) {
 }
 
 /** Carries events and answers between the binary and one OpenCode project. */
-class Bridge {
+export class Bridge {
   /**
    * @param {Client} client
    * @param {string} directory
@@ -472,45 +325,4 @@ class Bridge {
     const owner = this.sessions.get(peek(this.directory).owner ?? "");
     if (owner?.turn) await this.close(owner);
   }
-}
-
-/** @param {{ client: Client, directory: string }} project */
-export async function RalphLoop({ client, directory }) {
-  // Installed for the user and for the project, this file is loaded twice, with the same client.
-  const loaded = Symbol.for("ralph-loop");
-  if (loaded in client) return {};
-  Object.assign(client, { [loaded]: true });
-  const bridge = new Bridge(client, directory);
-
-  return {
-    /** @param {{ command?: Record<string, object> }} config */
-    async config(config) {
-      config.command ??= {};
-      for (const [name, description] of Object.entries(COMMANDS)) config.command[name] = { description, template: TEMPLATE };
-    },
-    /** @type {(typed: Parameters<Bridge["command"]>[0], output: { parts: Part[] }) => Promise<void>} */
-    "command.execute.before": async (typed, { parts }) => {
-      if (Object.hasOwn(COMMANDS, typed.command)) await bridge.command(typed, parts);
-    },
-    /** @type {(input: { sessionID: string }, output: { parts: Part[] }) => Promise<void>} */
-    "chat.message": ({ sessionID }, { parts }) => bridge.prompt(bridge.session(sessionID), parts),
-    /** @type {(input: { sessionID: string, tool: string }, output: { args?: { command?: unknown } }) => Promise<void>} */
-    "tool.execute.before": ({ sessionID, tool }, { args }) => bridge.tool(bridge.session(sessionID), tool, args),
-    /** @type {(input: { sessionID: string }, output?: { metadata?: { background?: boolean, sessionId?: string } }) => Promise<void>} */
-    "tool.execute.after": async ({ sessionID }, output) => {
-      const { background, sessionId } = output?.metadata ?? {};
-      if (background && sessionId) bridge.session(sessionID).background.add(sessionId);
-    },
-    /** @type {(input: { sessionID?: string }, output: { env: Record<string, string> }) => Promise<void>} */
-    "shell.env": async ({ sessionID }, { env }) => {
-      if (!sessionID) return;
-      env.RALPH_LOOP_HOST = "opencode";
-      env.RALPH_LOOP_SESSION = (await bridge.rootOf(bridge.session(sessionID))).id;
-    },
-    /** @type {(input: { sessionID: string }, output: { enabled: boolean }) => Promise<void>} */
-    "experimental.compaction.autocontinue": ({ sessionID }, goOn) => bridge.compacted(bridge.session(sessionID), goOn),
-    /** @param {{ event: HostEvent }} input */
-    event: async ({ event }) => bridge.observe(event),
-    dispose: () => bridge.dispose(),
-  };
 }
