@@ -116,6 +116,10 @@ func reviewUnderRun(r *rig, host driver) {
 	if used := r.status().Used.Tokens; used != 3*tokensPerTurn {
 		r.t.Errorf("the loop used %d tokens", used)
 	}
+	if used := r.status().ReviewUsed.Tokens; used != 3*tokensPerTurn {
+		r.t.Errorf("the reviewer used %d tokens", used)
+	}
+	r.wantIn(r.run("ralph-loop", "report"), "Of that, the reviewer")
 }
 
 // wantReviewed checks for a loop that a second review completed, after n requests in all.
