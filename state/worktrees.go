@@ -49,6 +49,16 @@ func (s *Store) Worktree() *Worktree {
 	return nil
 }
 
+// OwnTree returns the top of the worktree or copy that holds dir, or "" if we did not make it.
+func OwnTree(dir string) string {
+	ours := userFolder()
+	top := walkUp(dir, func(string) {})
+	if ours == "" || top == "" || !disk.Within(disk.RealPath(ours), disk.RealPath(top)) {
+		return ""
+	}
+	return top
+}
+
 func readWorktree(home string) *Worktree {
 	w := Worktree{Home: home}
 	if data, err := disk.Read(filepath.Join(home, originName)); err != nil || json.Unmarshal(data, &w) != nil {

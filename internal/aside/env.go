@@ -1,7 +1,6 @@
 package aside
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/shell"
+	"ralph-loop/internal/toolcache"
 )
 
 // Env is what commands in the copy need on top of our environment, so that they neither read nor write the project.
@@ -39,27 +39,14 @@ func (c *Copy) Env() []string {
 	if shared := os.Getenv("UV_PROJECT_ENVIRONMENT"); filepath.IsAbs(shared) && c.Relocate(shared) == shared {
 		env = append(env, "UV_PROJECT_ENVIRONMENT="+filepath.Join(c.Dir, ".venv"))
 	}
-	if c.sharesCargoBuilds() {
-		own := filepath.Join(c.Dir, "target")
-		env = append(env, "CARGO_TARGET_DIR="+own, "CARGO_BUILD_BUILD_DIR="+own)
+	for variable, shared := range toolcache.Shared(c.to, c.Dir) {
+		own := c.Relocate(shared)
+		if own == shared {
+			own = filepath.Join(c.to+"-caches", variable)
+		}
+		env = append(env, variable+"="+own)
 	}
 	return env
-}
-
-// sharesCargoBuilds reports a build folder elsewhere. Cargo would take the copy's binaries for the project's.
-func (c *Copy) sharesCargoBuilds() bool {
-	if os.Getenv("CARGO_TARGET_DIR")+os.Getenv("CARGO_BUILD_TARGET_DIR")+os.Getenv("CARGO_BUILD_BUILD_DIR") != "" {
-		return true
-	}
-	home, _ := os.UserHomeDir()
-	folders := []string{cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))}
-	for dir := filepath.Join(c.from, c.repo.prefix); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		folders = append(folders, filepath.Join(dir, ".cargo"))
-	}
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		config, _ := disk.ReadText(filepath.Join(folder, "config.toml"))
-		return strings.Contains(config, "target-dir") || strings.Contains(config, "build-dir")
-	})
 }
 
 // pythonPath puts the copy before the folders that editable installs lead to. It is empty if there are none.

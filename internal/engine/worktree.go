@@ -61,7 +61,7 @@ func NewWorktree(c Caller, request options.Request) (Caller, options.Request, fu
 	}
 	w, isNew := store.Worktree(), !repo.HasBranch(branch)
 	discard := func() {
-		_ = repo.Do("worktree", "remove", "--force", "--force", w.Top())
+		DropWorktree(store)
 		_ = os.RemoveAll(w.Home)
 		if isNew {
 			_ = repo.Do("branch", "-q", "-D", branch)

@@ -13,6 +13,7 @@ import (
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/toolcache"
 )
 
 // newAttempt names an attempt and its branch. item is nil for the task as a whole.
@@ -78,6 +79,7 @@ func (f *fanIn) removeWorktree(a *attempt) error {
 }
 
 func (f *fanIn) forceRemove(dir string) error {
+	toolcache.Remove(filepath.Join(dir, f.repo.Prefix))
 	if f.repo.Do("worktree", "remove", "--force", "--force", dir) == nil {
 		return nil
 	}
