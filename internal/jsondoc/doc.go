@@ -4,6 +4,7 @@ package jsondoc
 
 import (
 	"errors"
+	"unicode/utf8"
 	"unsafe"
 
 	"ralph-loop/internal/disk"
@@ -78,9 +79,12 @@ func Parse(raw []byte) (*Doc, error) {
 func (d *Doc) Root() Value { return Value{doc: d} }
 
 // Quote returns s as a JSON string. Invalid UTF-8 becomes U+FFFD.
-func Quote(s string) string {
+func Quote(s string) string { return string(AppendQuote(make([]byte, 0, len(s)+2), s)) }
+
+// AppendQuote adds to out what Quote returns.
+func AppendQuote(out []byte, s string) []byte {
 	const hex = "0123456789abcdef"
-	out := append(make([]byte, 0, len(s)+2), '"')
+	out = append(out, '"')
 	for _, r := range s {
 		switch {
 		case r == '"' || r == '\\':
@@ -94,8 +98,8 @@ func Quote(s string) string {
 		case r < ' ':
 			out = append(out, '\\', 'u', '0', '0', hex[r>>4], hex[r&0xF])
 		default:
-			out = append(out, string(r)...)
+			out = utf8.AppendRune(out, r)
 		}
 	}
-	return string(append(out, '"'))
+	return append(out, '"')
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -62,7 +61,7 @@ func decode(from gjson.Result, into reflect.Value) (ok bool) {
 func fieldNamed(v reflect.Value, wanted string) reflect.Value {
 	for i := range v.NumField() {
 		field := v.Type().Field(i)
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name, _ := readTag(field.Tag)
 		if field.Anonymous && name == "" {
 			if inner := fieldNamed(v.Field(i), wanted); inner.IsValid() {
 				return inner

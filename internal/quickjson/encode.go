@@ -44,7 +44,7 @@ func (e *encoder) value(v reflect.Value, margin string) {
 	}
 	switch kind := v.Kind(); {
 	case kind == reflect.String:
-		e.text = append(e.text, jsondoc.Quote(v.String())...)
+		e.text = jsondoc.AppendQuote(e.text, v.String())
 	case kind == reflect.Bool:
 		e.text = strconv.AppendBool(e.text, v.Bool())
 	case v.CanInt():
@@ -70,17 +70,31 @@ func isStrings(v reflect.Value) bool { return v.Type() == reflect.TypeFor[[]stri
 func (e *encoder) fields(v reflect.Value, margin string) {
 	for i := range v.NumField() {
 		field, value := v.Type().Field(i), v.Field(i)
-		name, omit, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name, omit := readTag(field.Tag)
 		hasLength := value.Kind() == reflect.Slice || value.Kind() == reflect.Map
 		switch {
 		case field.Anonymous && name == "":
 			e.fields(value, margin)
-		case name == "-", name == "", omit != "" && (hasLength && value.Len() == 0 || value.IsZero()):
+		case name == "-", name == "", omit && (hasLength && value.Len() == 0 || value.IsZero()):
 		default:
 			e.key(name, margin)
 			e.value(value, margin)
 		}
 	}
+}
+
+// readTag returns a field's key, and whether it is left out when empty.
+func readTag(tag reflect.StructTag) (name string, omit bool) {
+	// Get, which checks and unquotes, was a third of this package's time.
+	value, isFirst := strings.CutPrefix(string(tag), `json:"`)
+	if !isFirst {
+		value = tag.Get("json") + `"`
+	}
+	end := 0
+	for value[end] != ',' && value[end] != '"' {
+		end++
+	}
+	return value[:end], value[end] == ','
 }
 
 func (e *encoder) enclose(open, end byte, margin string, content func(margin string)) {
@@ -108,7 +122,7 @@ func (e *encoder) newLine(margin string) {
 
 func (e *encoder) key(name, margin string) {
 	e.separate(margin)
-	e.text = append(append(e.text, jsondoc.Quote(name)...), ':')
+	e.text = append(jsondoc.AppendQuote(e.text, name), ':')
 	if e.indent != "" {
 		e.text = append(e.text, ' ')
 	}
