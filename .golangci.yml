@@ -29,7 +29,7 @@ linters:
         layer-3-readers:
           files:
             - "**/{state,internal/check,internal/checkpoint,internal/criteria,internal/queue,internal/reply}/*.go"
-            - "**/internal/{deny,report,suite,aside,toolcache}/*.go"
+            - "**/internal/{deny,report,suite,aside,isolate}/*.go"
             - "!$test"
           deny:
             - { pkg: ralph-loop/internal/host, desc: &layers see docs/architecture.md }

@@ -12,9 +12,9 @@ import (
 
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
-	"ralph-loop/internal/toolcache"
 )
 
 // Program names the agent: a host with its arguments, a shell command, or one that speaks the Agent Client Protocol.
@@ -132,5 +132,5 @@ func Environment(root, dir, item string) []string {
 	for _, name := range hosts.RunVariables() {
 		env = append(env, name+"="+root)
 	}
-	return append(env, toolcache.Env(dir)...)
+	return append(env, isolate.Env(dir)...)
 }

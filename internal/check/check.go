@@ -12,10 +12,10 @@ import (
 	"syscall"
 	"time"
 
+	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/shell"
-	"ralph-loop/internal/toolcache"
 )
 
 const (
@@ -90,7 +90,7 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 		cmd = proc.InShell(r.Shell, c.Command)
 		cmd.Dir = r.Root
 	}
-	cmd.Env = slices.Concat(cmd.Environ(), toolcache.Env(r.Root), r.Env)
+	cmd.Env = slices.Concat(cmd.Environ(), isolate.Env(r.Root), r.Env)
 	cmd.Stdout, cmd.Stderr = output, output
 	if c.Role == loop.RoleScore {
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(output, &stdout), io.MultiWriter(output, &stderr)

@@ -8,9 +8,9 @@ import (
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
-	"ralph-loop/internal/toolcache"
 	"ralph-loop/state"
 )
 
@@ -60,7 +60,7 @@ func RestoreWorktree(store *state.Store) (bool, error) {
 // DropWorktree removes a loop's worktree, whatever it holds. The next resume makes it and sets it up anew.
 func DropWorktree(store *state.Store) {
 	w := store.Worktree()
-	toolcache.Remove(w.Root)
+	isolate.RemoveCaches(w.Root)
 	_ = git.In(w.Project).Do("worktree", "remove", "--force", "--force", w.Top())
 }
 
@@ -110,7 +110,7 @@ func LeaveWorktree(store *state.Store) string {
 		return "The worktree is kept, since only it has " + loop.List(only) + ". " + remove
 	}
 	if err == nil {
-		toolcache.Remove(w.Root)
+		isolate.RemoveCaches(w.Root)
 		err = git.In(w.Project).Do("worktree", "remove", "--force", w.Top())
 	}
 	if err != nil {

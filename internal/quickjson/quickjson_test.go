@@ -69,6 +69,10 @@ func agrees[T any](t *testing.T) {
 func TestAgreesWithEncodingJSON(t *testing.T) {
 	t.Run("state", agrees[loop.State])
 	t.Run("record", agrees[loop.Record])
+	t.Run("several tags", agrees[struct {
+		First  string `json:"first,omitempty" yaml:"a"`
+		Second int    `yaml:"b,flow" json:"second"`
+	}])
 }
 
 func FuzzDecode(f *testing.F) {

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
-	"ralph-loop/internal/toolcache"
 )
 
 // newAttempt names an attempt and its branch. item is nil for the task as a whole.
@@ -79,7 +79,7 @@ func (f *fanIn) removeWorktree(a *attempt) error {
 }
 
 func (f *fanIn) forceRemove(dir string) error {
-	toolcache.Remove(filepath.Join(dir, f.repo.Prefix))
+	isolate.RemoveCaches(filepath.Join(dir, f.repo.Prefix))
 	if f.repo.Do("worktree", "remove", "--force", "--force", dir) == nil {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package aside
+package isolate
 
 import (
 	"os"
@@ -12,9 +12,8 @@ func TestAnEditableInstallInAWindowsEnvironmentLeadsToTheCopy(t *testing.T) {
 		t.Setenv(name, "")
 	}
 	project, to := t.TempDir(), t.TempDir()
-	c := Copy{to: to, venvs: []string{filepath.Join(project, ".venv")}}
-	c.addAliases(project)
-	site := filepath.Join(c.venvs[0], "Lib", "site-packages")
+	venv := filepath.Join(project, ".venv")
+	site := filepath.Join(venv, "Lib", "site-packages")
 	finder := "MAPPING = {'app': '" + strings.ReplaceAll(filepath.Join(project, "src", "app"), `\`, `\\`) + "'}\r\n"
 	if err := os.MkdirAll(site, 0o755); err != nil {
 		t.Fatal(err)
@@ -22,7 +21,7 @@ func TestAnEditableInstallInAWindowsEnvironmentLeadsToTheCopy(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(site, "__editable___app_finder.py"), []byte(finder), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := c.pythonPath(), filepath.Join(to, "src"); got != want {
+	if got, want := PythonPath([]string{venv}, strings.NewReplacer(project, to).Replace), filepath.Join(to, "src"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,4 +1,4 @@
-package toolcache
+package isolate
 
 import (
 	"maps"
@@ -16,19 +16,22 @@ func TestSharedCaches(t *testing.T) {
 		"nothing is shared":          {},
 		"a lint cache":               {env: names{lint: "$W/lint"}, want: names{lint: "lint"}},
 		"a lint cache in the tree":   {env: names{lint: "$W/tree/.cache"}},
-		"a target folder":            {env: names{target: "$W/builds"}, want: names{target: "builds"}},
-		"its other variable":         {env: names{"CARGO_BUILD_TARGET_DIR": "$W/builds"}, want: names{target: "builds"}},
+		"a target folder":            {env: names{target: "$W/builds"}, want: names{build: "builds"}},
+		"its other variable":         {env: names{"CARGO_BUILD_TARGET_DIR": "$W/builds"}, want: names{build: "builds"}},
 		"one in the tree":            {env: names{target: "../builds"}},
-		"one beside the tree":        {env: names{target: "../../builds"}, want: names{target: "builds"}},
-		"the user's settings":        {files: names{"cargo/config.toml": "[build]\ntarget-dir = '$W/builds'"}, want: names{target: "builds"}},
-		"relative, by the old name":  {files: names{"cargo/config": "build.target-dir = 'builds'"}, want: names{target: "builds"}},
+		"one beside the tree":        {env: names{target: "../../builds"}, want: names{build: "builds"}},
+		"the user's settings":        {files: names{"cargo/config.toml": "[build]\ntarget-dir = '$W/builds'"}, want: names{build: "builds"}},
+		"relative, by the old name":  {files: names{"cargo/config": "build.target-dir = 'builds'"}, want: names{build: "builds"}},
 		"a comment":                  {files: names{"cargo/config.toml": "[build]\n# target-dir = '$W/builds'"}},
 		"settings that are not TOML": {files: names{"cargo/config.toml": "[build"}},
 		"the nearest settings win": {files: names{
 			"cargo/config.toml": "build.target-dir = 'builds'", "tree/.cargo/config.toml": "build.target-dir = 'out'"}},
 		"the environment wins": {env: names{target: "out"}, files: names{"cargo/config.toml": "build.target-dir = 'builds'"}},
+		"the last include wins": {want: names{build: "last"}, files: names{
+			"cargo/config.toml": "include = ['a.toml', {path = 'b.toml'}]", "cargo/a.toml": "build.target-dir = 'first'",
+			"cargo/b.toml": "include = ['config.toml']\nbuild.target-dir = 'last'"}},
 		"a build folder":       {env: names{build: "{cargo-cache-home}/builds"}, want: names{build: "cargo/builds"}},
-		"one for each project": {env: names{build: "{cargo-cache-home}/builds/{workspace-path-hash}"}},
+		"one for each project": {env: names{target: "$W/builds", build: "$W/builds/{workspace-path-hash}"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			work := t.TempDir()
@@ -47,7 +50,7 @@ func TestSharedCaches(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			got := Shared(filepath.Join(work, "tree"), filepath.Join(work, "tree", "app"))
+			got := SharedCaches(filepath.Join(work, "tree"), filepath.Join(work, "tree", "app"))
 			same := func(got, want string) bool { return filepath.Clean(got) == filepath.Join(work, want) }
 			if !maps.EqualFunc(got, c.want, same) {
 				t.Errorf("got %v, want %v under %s", got, c.want, work)
@@ -63,7 +66,7 @@ func TestTheLintCacheIsSharedByDefault(t *testing.T) {
 		t.Skip(err)
 	}
 	tree := t.TempDir()
-	if got, want := Shared(tree, tree)["GOLANGCI_LINT_CACHE"], filepath.Join(caches, "golangci-lint"); got != want {
+	if got, want := SharedCaches(tree, tree)["GOLANGCI_LINT_CACHE"], filepath.Join(caches, "golangci-lint"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
