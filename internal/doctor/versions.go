@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/text"
 	"ralph-loop/plugin"
 )
 
@@ -71,7 +70,7 @@ func readVersions(programs ...*program) {
 			cmd := exec.Command(p.name, "--version")
 			cmd.Stdout, cmd.Env, p.found = &said, hosts.ChildEnvironment(), cmd.Err == nil
 			if p.found && proc.Run(ctx, cmd) == nil {
-				p.version = versionIn(said.String())
+				p.version = text.VersionIn(said.String())
 			}
 		})
 	}
@@ -100,11 +99,11 @@ func (p *program) objection() (objection string, cannotWork bool) {
 	switch {
 	case p.version == "":
 		return "", false
-	case isOlder(p.version, p.Needed):
+	case text.IsOlder(p.version, p.Needed):
 		return is + "too old: " + p.Lack, true
-	case isOlder(p.version, p.Tried):
+	case text.IsOlder(p.version, p.Tried):
 		return is + "older than any that was tried", false
-	case p.name == "git" && isOlder(p.version, gitForMerges):
+	case p.name == "git" && text.IsOlder(p.version, gitForMerges):
 		return is + "too old for --parallel, --shard and `ralph-loop merge`", false
 	}
 	return "", false
@@ -116,27 +115,4 @@ func (p *program) upgrade() string {
 		wanted = gitForMerges
 	}
 	return "upgrade " + p.title + " to " + wanted + " or later"
-}
-
-// versionIn finds the first dotted number, as in "codex-cli 0.177.3" or "git version 2.47.1.windows.2".
-func versionIn(said string) string {
-	for word := range strings.FieldsFuncSeq(said, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
-		if word = strings.Trim(word, "."); strings.Contains(word, ".") {
-			return word
-		}
-	}
-	return ""
-}
-
-func isOlder(version, than string) bool { return slices.Compare(numbers(version), numbers(than)) < 0 }
-
-// numbers are a version's first three, with 0 for those that it lacks.
-func numbers(version string) []int {
-	all := make([]int, 3)
-	for i, part := range strings.Split(version, ".") {
-		if i < len(all) {
-			all[i], _ = strconv.Atoi(part)
-		}
-	}
-	return all
 }

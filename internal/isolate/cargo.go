@@ -3,7 +3,6 @@ package isolate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/text"
 )
 
 // CargoFolders are where cargo is told to put what it finishes, and its work towards that.
@@ -86,7 +86,5 @@ func CargoHasBuildFolder(dir string) bool {
 	cmd := exec.Command("cargo", "--version")
 	cmd.Dir, cmd.Stdout = dir, &said
 	_ = proc.Run(ctx, cmd)
-	var minor int
-	_, _ = fmt.Sscanf(said.String(), "cargo 1.%d", &minor)
-	return minor >= 91
+	return !text.IsOlder(text.VersionIn(said.String()), "1.91")
 }

@@ -1,4 +1,4 @@
-package doctor
+package text
 
 import "testing"
 
@@ -13,7 +13,7 @@ func TestVersionIn(t *testing.T) {
 		"Loading... v1.19\n":                                                        "1.19",
 		"local\n":                                                                   "",
 	} {
-		if got := versionIn(said); got != want {
+		if got := VersionIn(said); got != want {
 			t.Errorf("%q: got %q, want %q", said, got, want)
 		}
 	}
@@ -31,7 +31,7 @@ func TestIsOlder(t *testing.T) {
 		{"2.38", "2.38.0", false},
 		{"0.1.0", "", false},
 	} {
-		if isOlder(c.version, c.than) != c.want {
+		if IsOlder(c.version, c.than) != c.want {
 			t.Errorf("%s older than %q: want %v", c.version, c.than, c.want)
 		}
 	}
