@@ -10,13 +10,14 @@ import (
 
 // Env is what commands in dir need for that. It is empty in the user's own checkout.
 func Env(dir string) (env []string) {
-	for variable, folder := range ownCaches(dir) {
-		env = append(env, variable+"="+folder)
+	top := state.OwnTree(dir)
+	if top == "" {
+		return nil
 	}
-	if state.OwnTree(dir) == "" {
-		return env
+	for variable, shared := range SharedCaches(top, dir) {
+		env = append(env, variable+"="+ownCache(shared, top))
 	}
-	if paths := PythonPath(nil, Into(dir)); paths != "" {
+	if paths := PythonPath(nil, into(top)); paths != "" {
 		env = append(env, "PYTHONPATH="+paths)
 	}
 	return env
@@ -24,22 +25,19 @@ func Env(dir string) (env []string) {
 
 // RemoveCaches deletes those that Env gives. The tree must still be there, since its settings may say where they are.
 func RemoveCaches(dir string) {
-	for _, folder := range ownCaches(dir) {
+	top := state.OwnTree(dir)
+	if top == "" {
+		return
+	}
+	for _, shared := range SharedCaches(top, dir) {
+		folder := ownCache(shared, top)
 		_ = os.RemoveAll(folder)
 		// This fails while another tree has a folder there.
 		_ = os.Remove(filepath.Dir(folder))
 	}
 }
 
-// ownCaches lie inside the shared ones, since an agent's sandbox may allow those and little else.
-func ownCaches(dir string) map[string]string {
-	top := state.OwnTree(dir)
-	if top == "" {
-		return nil
-	}
-	folders := SharedCaches(top, dir)
-	for variable, folder := range folders {
-		folders[variable] = filepath.Join(folder, "ralph-loop", filepath.Base(top))
-	}
-	return folders
+// ownCache lies inside the shared one, since an agent's sandbox may allow that and little else.
+func ownCache(shared, top string) string {
+	return filepath.Join(shared, "ralph-loop", filepath.Base(top))
 }

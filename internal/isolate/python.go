@@ -43,9 +43,10 @@ func PythonPath(environments []string, move func(string) string) string {
 
 // Into returns what leads a path in another checkout of the repository to the same place in our tree at dir.
 // It leaves any other path as it is, and all of them if the tree is the user's.
-func Into(dir string) func(string) string {
-	top := state.OwnTree(dir)
-	ours := sync.OnceValues(func() (git.Repo, error) { return git.Open(dir) })
+func Into(dir string) func(string) string { return into(state.OwnTree(dir)) }
+
+func into(top string) func(string) string {
+	ours := sync.OnceValues(func() (git.Repo, error) { return git.Open(top) })
 	return func(path string) string {
 		if top == "" || !filepath.IsAbs(path) {
 			return path
