@@ -12,14 +12,11 @@ linters:
           files: ["**/internal/loop/*.go", "!$test"]
           list-mode: strict
           allow: [cmp, fmt, maps, math$, math/big, reflect, slices, strconv, strings, time, unicode]
-        start-up-is-cheap:
+        the-binary-is-static:
           files: ["$all", "!$test", "!**/scripts/**"]
           deny:
-            - { pkg: net, desc: it links libc and slows every start }
+            - { pkg: net, desc: it links libc }
             - { pkg: os/user, desc: it links libc }
-            - { pkg: regexp, desc: it slows every start }
-            - { pkg: html/template, desc: it slows every start }
-            - { pkg: text/template, desc: it slows every start }
         # The layers of docs/architecture.md. The first two rules limit what a layer imports, and the rest who imports it.
         layer-1-tools:
           files: ["**/internal/{text,disk,jsondoc,yamldoc,quickjson,proc,shell,git,stack,awake}/*.go", "!$test"]

@@ -19,6 +19,11 @@ require (
 )
 
 require (
+	github.com/coder/acp-go-sdk v0.20.0 // indirect
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f // indirect
 	github.com/tidwall/match v1.1.1 // indirect
+	github.com/urfave/cli/v3 v3.14.0 // indirect
+	github.com/yuin/goldmark/v2 v2.1.16 // indirect
 	golang.org/x/tools v0.52.0 // indirect
+	mvdan.cc/sh/v3 v3.14.1 // indirect
 )
