@@ -41,7 +41,7 @@ func (a Approval) Covers(content string) bool {
 // Grant approves this content, and no other.
 func (a Approval) Grant(content string) error {
 	if a.record == "" {
-		return noHome()
+		return errNoHome
 	}
 	if err := os.MkdirAll(filepath.Dir(a.record), 0o700); err != nil {
 		return err

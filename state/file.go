@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -13,7 +14,6 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/quickjson"
 	"ralph-loop/internal/text"
 )
 
@@ -179,7 +179,7 @@ func dropPinOnly(state *loop.State) {
 
 func decodeRecord(text []byte) (loop.State, error) {
 	var stored record
-	err := quickjson.Decode(text, &stored)
+	err := json.Unmarshal(text, &stored)
 	switch {
 	case stored.Format > format:
 		return loop.State{}, fmt.Errorf("has format %d, which needs a newer ralph-loop", stored.Format)
@@ -237,7 +237,11 @@ func render(base []byte, state loop.State) ([]byte, error) {
 
 	state.Terms.Task, state.Terms.Promise = "", ""
 	dropPinOnly(&state)
-	doc.Set(root, recordKey, string(quickjson.Encode(&record{format, state}, "  ")))
+	own, err := jsondoc.Encode(record{format, state}, "  ")
+	if err != nil {
+		return nil, err
+	}
+	doc.Set(root, recordKey, string(own))
 	return doc.Bytes(), nil
 }
 

@@ -1,14 +1,13 @@
 package state
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"os"
 	"path"
 	"strconv"
 
-	"ralph-loop/internal/quickjson"
+	"ralph-loop/internal/jsondoc"
 )
 
 const (
@@ -38,19 +37,16 @@ func (s *Store) KeepMessages(loopID string, all ...Messages) {
 		return text[:longestKept/2] + "\n[too long to keep whole]\n" + text[len(text)-longestKept/2:]
 	}
 	newFile := false
-	// Each file is opened once, since a hook's time is counted in system calls.
-	lines := map[string][][]byte{}
-	for _, m := range all {
-		if m.Prompt != "" || m.Reply != "" {
+	_ = s.inFolder(func(root *os.Root) error {
+		for _, m := range all {
+			if m.Prompt == "" && m.Reply == "" {
+				continue
+			}
 			m.Prompt, m.Reply, newFile = shorten(m.Prompt), shorten(m.Reply), m.Pass%passesPerFile == 0
 			name := messagesName(loopID, m.Pass)
-			lines[name] = append(lines[name], quickjson.Encode(&m, ""))
-		}
-	}
-	_ = s.inFolder(func(root *os.Root) error {
-		for name, ofFile := range lines {
+			line, _ := jsondoc.Encode(m, "")
 			removePlanted(root, name)
-			_ = appendOwn(root, name, bytes.Join(ofFile, []byte("\n")))
+			_ = appendOwn(root, name, line)
 		}
 		return nil
 	})

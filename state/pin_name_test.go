@@ -1,6 +1,7 @@
 package state
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,7 +9,6 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/quickjson"
 )
 
 // spellings makes a project called "My App", and returns a function that spells its path with another name.
@@ -64,7 +64,9 @@ func TestThePinsOfRelease010AreFoundInAnyLetterCase(t *testing.T) {
 	for name, age := range map[string]time.Duration{"MY APP": 2 * time.Hour, "My app": time.Hour, "My App": 3 * time.Hour, "Other": 0} {
 		stem := filepath.Join(userFolder(), Hash([]byte(as(name))))
 		pinned := pin{Format: 1, Root: as(name), After: Hash([]byte(sixFields)), Loop: loop.State{ID: "1", Allowed: []string{name}}}
-		put(t, stem+".jsonl", string(quickjson.Encode(&pinned, ""))+"\n")
+		line, err := json.Marshal(pinned)
+		must(t, err)
+		put(t, stem+".jsonl", string(line)+"\n")
 		put(t, stem+".told", string(noteLine(name)))
 		must(t, os.Chtimes(stem+".jsonl", time.Time{}, time.Now().Add(-age)))
 	}

@@ -1,7 +1,7 @@
 package state
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/quickjson"
 	"ralph-loop/internal/text"
 )
 
@@ -37,10 +37,7 @@ type pinFile struct {
 	size int64
 }
 
-// errNoHome has its hint added where it is returned, since formatting it here would be work at start-up.
-var errNoHome = errors.New("there is no folder to pin the loop's terms in")
-
-func noHome() error { return text.Hint(errNoHome, "Set HOME or XDG_STATE_HOME") }
+var errNoHome = text.Error("there is no folder to pin the loop's terms in", "Set HOME or XDG_STATE_HOME")
 
 // userFolder is where pins are kept, or "" if the environment names no such place.
 func userFolder() string {
@@ -80,7 +77,7 @@ func (s *Store) HasPin() bool {
 func (s *Store) RunnerFolder() (string, error) {
 	stem := s.pinFile().stem
 	if stem == "" {
-		return "", noHome()
+		return "", errNoHome
 	}
 	return stem + ".run", os.MkdirAll(stem+".run", 0o700)
 }
@@ -106,7 +103,7 @@ func (p *pinFile) read() (*pin, error) {
 	var found *pin
 	_ = lastLine(file, p.size, func(line []byte) bool {
 		var candidate pin
-		err := quickjson.Decode(line, &candidate)
+		err := json.Unmarshal(line, &candidate)
 		if err == nil && strings.EqualFold(candidate.Root, p.root) || candidate.Format > format {
 			found = &candidate
 		}
@@ -121,10 +118,13 @@ func (p *pinFile) read() (*pin, error) {
 // write records a loop. A durable write is synced, and leaves no earlier line to fall back on.
 func (p *pinFile) write(next pin, durable bool) error {
 	if p.stem == "" {
-		return noHome()
+		return errNoHome
 	}
 	next.Format, next.Root = format, p.root
-	line := quickjson.Encode(&next, "")
+	line, err := jsondoc.Encode(next, "")
+	if err != nil {
+		return err
+	}
 	if !durable && p.size > 0 && p.size < pinsCompactedAt {
 		file, err := os.OpenFile(p.path(), os.O_RDWR|os.O_APPEND, 0)
 		if err != nil {

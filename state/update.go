@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/quickjson"
 )
 
 const (
@@ -137,7 +137,11 @@ func (s *Store) commit(r *reading, next Change) error {
 		return errRewritten
 	}
 	if next.Record != nil {
-		if err := appendOwn(root, journalName(next.ID), quickjson.Encode(next.Record, "")); err != nil {
+		line, err := jsondoc.Encode(next.Record, "")
+		if err != nil {
+			return err
+		}
+		if err := appendOwn(root, journalName(next.ID), line); err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,7 @@ func (s *Store) worktreesFolder() string {
 // NewWorktree makes the home for a loop of this project. prefix leads from the top of a work tree to the project.
 func (s *Store) NewWorktree(branch, prefix string) (*Store, error) {
 	if userFolder() == "" {
-		return nil, noHome()
+		return nil, errNoHome
 	}
 	if err := os.MkdirAll(userFolder(), 0o700); err != nil {
 		return nil, err

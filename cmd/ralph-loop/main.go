@@ -13,7 +13,6 @@ import (
 
 	"ralph-loop/hook"
 	"ralph-loop/internal/options"
-	_ "ralph-loop/internal/stack" // for start-up time
 	"ralph-loop/internal/text"
 )
 

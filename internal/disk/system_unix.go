@@ -12,21 +12,8 @@ import (
 // openWithoutWaiting keeps the opening of a FIFO from waiting for a writer.
 const openWithoutWaiting = syscall.O_NONBLOCK
 
-// Open opens a file to read. Unlike os.Open it does not wait for a FIFO's writer, nor start the
-// runtime's poller, which a process of one millisecond can feel.
-func Open(path string) (*os.File, error) {
-	for {
-		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|openWithoutWaiting, 0)
-		if err == nil {
-			// os.NewFile hands a file that does not block to the poller.
-			_ = syscall.SetNonblock(fd, false)
-			return os.NewFile(uintptr(fd), path), nil
-		}
-		if !errors.Is(err, syscall.EINTR) {
-			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
-		}
-	}
-}
+// Open opens a file to read. Unlike os.Open it does not wait for a FIFO's writer.
+func Open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|openWithoutWaiting, 0) }
 
 // Rename moves a file over another. On Windows it waits for other programs to let go of them.
 func Rename(from, to string) error { return os.Rename(from, to) }

@@ -3,8 +3,9 @@
 package jsondoc
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
-	"unicode/utf8"
 	"unsafe"
 
 	"ralph-loop/internal/disk"
@@ -78,28 +79,18 @@ func Parse(raw []byte) (*Doc, error) {
 // Root returns the outermost value.
 func (d *Doc) Root() Value { return Value{doc: d} }
 
-// Quote returns s as a JSON string. Invalid UTF-8 becomes U+FFFD.
-func Quote(s string) string { return string(AppendQuote(make([]byte, 0, len(s)+2), s)) }
+// Encode is json.Marshal for text that people read: it leaves <, > and & alone. An empty indent gives one line.
+func Encode(value any, indent string) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
 
-// AppendQuote adds to out what Quote returns.
-func AppendQuote(out []byte, s string) []byte {
-	const hex = "0123456789abcdef"
-	out = append(out, '"')
-	for _, r := range s {
-		switch {
-		case r == '"' || r == '\\':
-			out = append(out, '\\', byte(r))
-		case r == '\n':
-			out = append(out, `\n`...)
-		case r == '\r':
-			out = append(out, `\r`...)
-		case r == '\t':
-			out = append(out, `\t`...)
-		case r < ' ':
-			out = append(out, '\\', 'u', '0', '0', hex[r>>4], hex[r&0xF])
-		default:
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return append(out, '"')
+// Quote returns s as a JSON string. Invalid UTF-8 becomes U+FFFD.
+func Quote(s string) string {
+	quoted, _ := Encode(s, "")
+	return string(quoted)
 }
