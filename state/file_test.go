@@ -63,7 +63,6 @@ func savings() map[string]func(string) string {
 		"CRLF":              crlf,
 		"PowerShell":        func(text string) string { return inUTF16("\uFEFF"+crlf(text), binary.LittleEndian) },
 		"big-endian UTF-16": func(text string) string { return inUTF16("\uFEFF"+text, binary.BigEndian) },
-		"unmarked UTF-16":   func(text string) string { return inUTF16(text, binary.LittleEndian) },
 	}
 }
 

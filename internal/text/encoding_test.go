@@ -7,18 +7,23 @@ import (
 )
 
 func TestDecode(t *testing.T) {
+	const unmarked = "line 1: a NUL byte: the file is UTF-16 with no byte order mark"
 	for _, test := range []struct{ name, raw, text, fault string }{
 		{name: "empty"},
 		{name: "UTF-8", raw: "é\r\n", text: "é\r\n"},
 		{name: "UTF-8 with a mark", raw: "\xEF\xBB\xBFa", text: "a"},
 		{name: "PowerShell", raw: "\xFF\xFEa\x00\r\x00\n\x00\x3D\xD8\x00\xDE", text: "a\r\n😀"},
 		{name: "big-endian", raw: "\xFE\xFF\x00a", text: "a"},
-		{name: "little-endian, no mark", raw: "{\x00}\x00", text: "{}"},
-		{name: "big-endian, no mark", raw: "\x00{\x00}", text: "{}"},
-		{name: "Cyrillic, no mark", raw: "\x34\x04\x30\x04 \x00\x34\x04", text: "да д"},
+		{name: "little-endian, no mark", raw: "{\x00}\x00", fault: unmarked},
+		{name: "big-endian, no mark", raw: "\x00{\x00}", fault: unmarked},
+		{name: "no mark, and not UTF-8 either", raw: "\xE9\x00", fault: unmarked},
+		{name: "UTF-32", raw: "\xFF\xFE\x00\x00a\x00\x00\x00", fault: unmarked},
+		{name: "only a mark", raw: "\xFF\xFE"},
+		{name: "a replacement character that is meant", raw: "\xFF\xFE\xFD\xFF", text: "\uFFFD"},
+		{name: "Latin-1 after a mark", raw: "\xEF\xBB\xBF\n\xE9", fault: "line 2: the text is not valid UTF-8"},
 		{name: "Latin-1", raw: "a\nb\r\ncaf\xE9", fault: "line 3: the text is not valid UTF-8"},
-		{name: "half a character", raw: "\xFF\xFE\n\x00a", fault: "line 2: the UTF-16 text is damaged"},
-		{name: "lone surrogate", raw: "\xFF\xFE\x3D\xD8a\x00", fault: "line 1: the UTF-16 text is damaged"},
+		{name: "half a character", raw: "\xFF\xFE\n\x00a", fault: "line 2: the text is not valid UTF-16"},
+		{name: "lone surrogate", raw: "\xFF\xFE\x3D\xD8a\x00", fault: "line 1: the text is not valid UTF-16"},
 		{name: "zeroed by a crash", raw: "\x00\x00\x00\x00", fault: "line 1: a NUL byte"},
 		{name: "UTF-16 appended to UTF-8", raw: "one\nt\x00w\x00o\x00", fault: "line 2: a NUL byte"},
 	} {
