@@ -48,7 +48,7 @@ type setting struct {
 // Set gives an option a value, written as it would be after its flag. name must be in the table.
 func (r *Request) Set(name, value string) error {
 	row := find(allOptions(), name)
-	r.settings = append(slices.Clip(r.settings), setting{option: row, text: value})
+	r.settings = append(r.settings, setting{option: row, text: value})
 	return row.set(r, value)
 }
 
@@ -60,7 +60,8 @@ func (r Request) Given(name string) bool {
 // Over returns the request that results when this layer lies over another. What it set wins, and lists add up.
 func (r Request) Over(lower Request) Request {
 	terms := &lower.Terms
-	// Neither of these may be changed under the lower layer's owner.
+	// None of these may be changed under the lower layer's owner.
+	lower.settings = slices.Clip(lower.settings)
 	if terms.Score != nil {
 		terms.Score = new(*terms.Score)
 	}

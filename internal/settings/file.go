@@ -57,12 +57,9 @@ func OfUser() (*File, error) {
 }
 
 func read(path, name string) (*File, error) {
-	content, err := disk.ReadText(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && !disk.Exists(path):
+	content, err := readShort(path)
+	if errors.Is(err, fs.ErrNotExist) && !disk.Exists(path) {
 		return nil, nil
-	case err == nil && len(content) > maxSize:
-		err = fmt.Errorf("it is larger than %d KB", maxSize>>10)
 	}
 	if err != nil {
 		return nil, text.Hint(fmt.Errorf("cannot read %s: %w", name, disk.Cause(err)),
@@ -73,6 +70,13 @@ func read(path, name string) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return f, nil
+}
+
+func readShort(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxSize {
+		return "", fmt.Errorf("it is larger than %d KB", maxSize>>10)
+	}
+	return disk.ReadText(path)
 }
 
 // Lines returns the whole content, for showing.

@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -17,6 +18,9 @@ const (
 	// MaxSize is for the caller to check, who knows what to advise.
 	MaxSize  = 256 << 10
 	maxDepth = 100
+	// The parser copies all the keys above a value into it, and its time grows with the square of a mapping's keys.
+	maxPath = 1 << 10
+	maxKeys = 10_000
 	// maxWeight bounds the text that aliases can multiply a document into.
 	maxWeight = 16 * MaxSize
 )
@@ -33,7 +37,7 @@ func Parse(content string) (root *Node, err error) {
 		}
 	}()
 	tokens := lexer.Tokenize(content)
-	if err := checkDepth(tokens); err != nil {
+	if err := cmp.Or(checkDepth(tokens), checkKeys(tokens)); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
