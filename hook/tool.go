@@ -6,6 +6,7 @@ import (
 	"ralph-loop/internal/deny"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -85,6 +86,11 @@ func (h *handler) refuseIfDenied(s loop.State) host.Answer {
 		}
 		return nil
 	})
-	return host.Answer{Deny: "ralph-loop: `" + pattern + "` is denied while the loop runs, so that it cannot happen " +
-		"again and again. Do not work around this: it is listed for the user to run once."}
+	reason := "ralph-loop: `" + pattern + "` is denied while the loop runs, so that it cannot happen " +
+		"again and again. Do not work around this: it is listed for the user to run once."
+	if len(shell.Read(h.event.Shell).Unparsed) > 0 {
+		reason += " The line does not parse as bash, so having those words was enough. " +
+			"If it runs no such command, write it more simply."
+	}
+	return host.Answer{Deny: reason}
 }

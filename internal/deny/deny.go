@@ -5,6 +5,7 @@ package deny
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"ralph-loop/internal/shell"
 )
@@ -14,6 +15,7 @@ import (
 // A pattern is the words that a command starts with. Flags may come anywhere, and * matches anything.
 // "external" stands for the list of External, "none" for nothing, and "!PATTERN" lifts a pattern of that list.
 // "!git push" lifts only a push that forces and deletes nothing.
+// Text that does not parse matches if it has a pattern's words, in their order.
 func Match(patterns []string, shellLine string) (pattern string, denied bool) {
 	if len(patterns) == 0 {
 		return "", false
@@ -33,7 +35,8 @@ func Match(patterns []string, shellLine string) (pattern string, denied bool) {
 			own = append(own, newRule(text))
 		}
 	}
-	for _, words := range shell.Invocations(shellLine) {
+	line := shell.Read(shellLine)
+	for _, words := range line.Invocations {
 		matches := func(r rule) bool { return r.matches(words) }
 		if i := slices.IndexFunc(own, matches); i >= 0 {
 			return own[i].text, true
@@ -41,6 +44,19 @@ func Match(patterns []string, shellLine string) (pattern string, denied bool) {
 		i := slices.IndexFunc(builtIn, matches)
 		if i >= 0 && !isRehearsal(words) && (!slices.ContainsFunc(lifted, matches) || isDestructivePush(words)) {
 			return builtIn[i].text, true
+		}
+	}
+	for _, text := range line.Unparsed {
+		words := looseWords(text)
+		mayDestroy := isDestructivePush(append([]string{"git", "push"}, words...))
+		unlifted := slices.DeleteFunc(slices.Clone(builtIn), func(b rule) bool {
+			isLifted := slices.ContainsFunc(lifted, func(r rule) bool { return r.matches(b.words) })
+			return isLifted && (b.words[0] != "git" || !mayDestroy)
+		})
+		for _, r := range slices.Concat(own, unlifted) {
+			if r.occursIn(words) {
+				return r.text, true
+			}
 		}
 	}
 	return "", false
@@ -68,6 +84,31 @@ func (r rule) matches(words []string) bool {
 	// A leading * also reaches into the arguments, unless the program only looks at them.
 	onlyLooks := shell.Among(name, "echo printf grep rg cat ls head tail wc sed awk find test [")
 	return strings.HasPrefix(r.words[0], "*") && !onlyLooks && matchArgs(r.words, words[1:], false)
+}
+
+// looseWords splits text at the punctuation of any shell. PowerShell and cmd.exe ignore letter case.
+func looseWords(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("\"'`&|;(){}<>,=@", r)
+	})
+}
+
+// occursIn reports whether the pattern's words are among the loose words of a text, whatever stands between them.
+func (r rule) occursIn(words []string) bool {
+	pattern := looseWords(r.text)
+	for _, want := range pattern {
+		at := slices.IndexFunc(words, func(word string) bool {
+			return shell.Wildcard(want, word) || matchProgram(want, word)
+		})
+		switch {
+		case want == "*", shell.IsFlag(want) && shell.HasFlag(words, want):
+		case at < 0:
+			return false
+		default:
+			words = words[at+1:]
+		}
+	}
+	return len(pattern) > 0
 }
 
 // matchProgram goes by the program's name, unless the pattern is a folder's programs, as in scripts/*.

@@ -20,7 +20,7 @@ func TestSeesCommandsAndNotText(t *testing.T) {
 		"git push", "git  push origin main 2>&1 | tail", "a && git push", "a;git push", "a || git push &", "a\ngit push", "a # c\ngit push",
 		"x=$(git push)", "echo \"$(git push)\"", "echo `git push`", "(cd d; git push)", "{ git push; }", "((a); git push)", "diff <(git push) b",
 		"if a; then git push; fi", "for r in a b; do git push $r; done", "case x in x) git push;; esac", "f() { git push; }", "! git push",
-		"A=1 B='x y' git push", "sudo -u me git push", "env -i A=1 git push", "command git push", "time -p git push", "timeout -k 1 30 git push",
+		"A=1 B='x y' git push", "sudo -u me git push", "env -i A=1 git push", "command git push", "time -p git push", "time -f %e git push", "timeout -k 1 30 git push",
 		"echo a | xargs -I {} git push {}", "nohup nice -n 5 git push", "find . -exec git push \\;", "env -S 'git push'", "ssh -p 2 host 'git push'",
 		`sh -c "git push"`, `bash -lc 'a && sh -c "git push"'`, "bash -euo pipefail -c 'git push'", `eval "git push"`, `pwsh -Command "git push"`,
 		"echo 'git push' | sh", "bash <<EOF\ngit push\nEOF", "cat <<'E' | sh\ngit push\nE", "sh <<< 'git push'", "cat <<E\n$(git push)\nE",
@@ -36,6 +36,27 @@ func TestSeesCommandsAndNotText(t *testing.T) {
 	}
 	expect(t, []string{"git push"}, denied, allowed)
 	expect(t, []string{"external"}, denied, allowed)
+}
+
+func TestTextThatDoesNotParse(t *testing.T) {
+	denied := []string{
+		`git push "`, "echo 'git push", "cat <<E\ngit push", "git push )", "git -C (pwd) push", "!(git push)", "@(git push)",
+		"if ($?) { git push }", "if($?){Git Push}", "foreach ($r in 'a','b') { git push $r }", "& git push", `cd "C:\app\"; git push`,
+		`& "C:\Program Files\Git\cmd\git.exe" push`, "Start-Process git -ArgumentList @('push','origin')",
+		"if exist .git git push", "for %r in (a b) do @git push %r", "if not errorlevel 1 (git push) else (echo no)",
+		`sh -c 'echo "; git push'`, `eval "fi git push"`, `pwsh -Command 'if ($?) {git push}'`, `cmd /c "if exist x git push"`,
+		"if ($?) { git push; git push --dry-run }",
+	}
+	allowed := []string{
+		`git status "`, "if ($?) { git status }", "if ($?) { Push-Location a; git pull }", "if exist push (git log)",
+		`echo git push; sh -c 'echo "'`, "echo 'git push \xff'",
+	}
+	expect(t, []string{"git push"}, denied, allowed)
+	expect(t, []string{"external"}, denied, allowed)
+	expect(t, []string{"external", "!git push"},
+		[]string{"if ($?) {git push --force}", "if ($?) {git push o +b}", "if ($?) {git push; git send-email}"}, []string{"if ($?) {git push}"})
+	expect(t, []string{"rm -rf", "scripts/*", "curl --request=POST", " "},
+		[]string{"if ($a) {rm x -fr}", "if ($a) {./scripts/x}", "if ($a) {curl --request=POST}"}, []string{"if ($a) {rm x; curl y}"})
 }
 
 func TestExternal(t *testing.T) {

@@ -1,30 +1,80 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // HiddenStatus says what keeps a failure in a line from becoming the line's exit status, or is empty.
 func HiddenStatus(line string) string { return hiddenStatus(line, 0) }
 
-func hiddenStatus(line string, depth int) string {
-	commands := slices.DeleteFunc(scan(line, depth), func(c *command) bool { return c.depth > depth })
-	for i, c := range commands {
-		name, last := Program(c.words[0]), i == len(commands)-1
-		endsPipe := c.piped != nil && (last || commands[i+1].piped != c)
-		switch script := scriptOf(c.words, ""); {
-		case depth == 0 && (c.detachedBy == "&>" || last && c.detachedBy == "&"):
-			return "sh may take `" + c.detachedBy + "` to mean that it need not wait for `" + name + "`"
-		case endsPipe && !judges(c.words) && !onlyFeeds(c.piped) && !strings.Contains(line, "pipefail"):
-			return "its status is that of `" + name + "`, at the end of a pipe"
-		case last && c.after != "" && Among(name, "true : echo") && !stopsEarly(commands):
-			return "its status is that of the `" + name + "` at its end"
-		case script != "" && depth < maxDepth && !slices.Contains(c.words, "pipefail"):
-			if cause := hiddenStatus(script, depth+1); cause != "" {
-				return cause
-			}
+func hiddenStatus(line string, depth int) (cause string) {
+	file := parse(line)
+	if file == nil || len(file.Stmts) == 0 || depth >= maxDepth {
+		return ""
+	}
+	inMidPipe := map[*syntax.Stmt]bool{}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		stmt, is := node.(*syntax.Stmt)
+		if !is || cause != "" {
+			// The status of a substitution is not the line's.
+			_, isWord := node.(*syntax.Word)
+			return !isWord && cause == ""
 		}
+		if pipe := pipeOf(stmt); pipe != nil {
+			if inMidPipe[pipe.X] = true; !inMidPipe[stmt] && !strings.Contains(line, "pipefail") {
+				cause = hiddenByPipe(pipe)
+			}
+		} else if depth == 0 && slices.ContainsFunc(stmt.Redirs, redirectsBoth) {
+			cause = notAwaited("&>", stmt)
+		} else if words := callOf(stmt); len(words) > 0 && !slices.Contains(words, "pipefail") {
+			cause = hiddenStatus(scriptOf(words, ""), depth+1)
+		}
+		return true
+	})
+	last := file.Stmts[len(file.Stmts)-1]
+	if last.Background && depth == 0 {
+		return cmp.Or(cause, notAwaited("&", last))
+	}
+	if name := endsRegardless(file.Stmts, false); Among(name, "true : echo") && !stopsEarly(line) {
+		return cmp.Or(cause, "its status is that of the `"+name+"` at its end")
+	}
+	return cause
+}
+
+// redirectsBoth reports an operator that only bash knows.
+func redirectsBoth(r *syntax.Redirect) bool { return r.Op == syntax.RdrAll || r.Op == syntax.AppAll }
+
+func notAwaited(operator string, stmt *syntax.Stmt) string {
+	what := "the command"
+	if all := appendStatement(nil, stmt, ""); len(all) > 0 {
+		what = "`" + Program(all[len(all)-1].words[0]) + "`"
+	}
+	return "sh may take `" + operator + "` to mean that it need not wait for " + what
+}
+
+func hiddenByPipe(pipe *syntax.BinaryCmd) string {
+	source, end := callOf(pipe.X), callOf(pipe.Y)
+	onlyFeeds := len(source) > 0 && Among(Program(source[0]), "echo printf cat yes")
+	if len(end) == 0 || judges(end) || onlyFeeds {
+		return ""
+	}
+	return "its status is that of `" + Program(end[0]) + "`, at the end of a pipe"
+}
+
+// endsRegardless names the last program of a list, if it runs after something has failed.
+func endsRegardless(list []*syntax.Stmt, afterFailure bool) string {
+	last := list[len(list)-1]
+	afterFailure = afterFailure || len(list) > 1
+	if pair, is := last.Cmd.(*syntax.BinaryCmd); is {
+		return endsRegardless([]*syntax.Stmt{pair.Y}, pair.Op == syntax.OrStmt)
+	} else if group, is := last.Cmd.(*syntax.Subshell); is && len(group.Stmts) > 0 {
+		return endsRegardless(group.Stmts, afterFailure)
+	} else if words := callOf(last); len(words) > 0 && afterFailure {
+		return Program(words[0])
 	}
 	return ""
 }
@@ -39,28 +89,19 @@ func judges(words []string) bool {
 	case name == "jq":
 		return HasFlag(words[1:], "-e")
 	default:
-		return Among(name, "diff cmp test [ xargs read while { ! python python3 node "+shells)
+		return Among(name, "diff cmp test [ xargs read python python3 node "+shells)
 	}
 }
 
-// onlyFeeds reports whether a pipe starts with a command that merely supplies input.
-func onlyFeeds(c *command) bool {
-	return c.piped == nil && len(c.words) > 0 && Among(Program(c.words[0]), "echo printf cat yes")
-}
-
-func stopsEarly(commands []*command) bool {
-	return slices.ContainsFunc(commands, func(c *command) bool {
-		return slices.Contains(c.words, "exit") || c.words[0] == "set" && HasFlag(c.words[1:], "-e")
+func stopsEarly(line string) bool {
+	return slices.ContainsFunc(Commands(line), func(words []string) bool {
+		return slices.Contains(words, "exit") || words[0] == "set" && HasFlag(words[1:], "-e")
 	})
 }
 
 // NeedsBash returns a word of the line that a plain sh may not know, and what to write in its place.
 func NeedsBash(line string) (word, instead string) {
-	for _, c := range scan(line, 0) {
-		words := c.words
-		for len(words) > 1 && Among(words[0], "if then elif else while until do ! {") {
-			words = words[1:]
-		}
+	for _, words := range Commands(line) {
 		switch {
 		case words[0] == "source":
 			return "source", "write `. ./FILE` instead"

@@ -10,12 +10,14 @@ func TestHiddenStatus(t *testing.T) {
 		"make test | tee log": "tee", "make test 2>&1 | tail -n 20 && make lint": "tail", "(make; make test) | cat": "cat",
 		"go test | grep -v ^ok": "grep", "make | tee log | xcpretty": "xcpretty", `bash -c 'make | tee log'`: "tee",
 		"make test || true": "true", "make test; echo done": "echo", "go test &> /dev/null": "&>", "make test &": "&",
+		"make || (echo failed)": "echo", "make\necho done": "echo", "A=1 sh -c 'make | tee log'": "tee", "time make | tee log": "tee",
 
 		"make test || make retry": "", "make test && echo done": "", `grep 'a|b' x`: "", "go test | grep -q PASS": "",
 		"./prog | sort | diff - want": "", `test "$(ls | wc -l)" = 3`: "", "echo 2+2 | ./calc": "", "make >log 2>&1": "",
 		"set -o pipefail; make | tee log": "", `bash -o pipefail -c 'make | tee log'`: "", "set -e; make; echo done": "",
 		"make || exit 1; echo done": "", "git ls-files | xargs shellcheck": "", "true": "", "": "",
 		"./server & make test": "", "bash -c 'make &>log'": "", "make && make test": "",
+		"ls | while read f; do cc $f; done": "", "make | LC_ALL=C grep -q ok": "", "if exist x (make | more)": "",
 	} {
 		if got := HiddenStatus(line); (got == "") != (want == "") || want != "" && !strings.Contains(got, "`"+want+"`") {
 			t.Errorf("%s: got %q, want %q named", line, got, want)

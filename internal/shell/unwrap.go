@@ -5,50 +5,70 @@ import (
 	"strings"
 )
 
-// Words splits one command into its words, without their quotes. Any other text is split at its spaces.
-func Words(text string) []string {
-	if commands := scan(text, 0); len(commands) == 1 {
-		return commands[0].words
-	}
-	return strings.Fields(text)
+// maxDepth bounds the nesting of wrappers and shells.
+const maxDepth = 40
+
+// Line is what shell text would do, with the scripts that it hands to `sh -c`, `eval` and their like.
+type Line struct {
+	// Invocations has the words of all that it runs, both wrappers and what they wrap.
+	Invocations [][]string
+	Assignments []Assignment
+	// Unparsed has the text, or those of its scripts, that bash would not take. What they do is only a rough guess.
+	Unparsed []string
 }
 
-// Invocations lists the words of everything that shell text would run, both wrappers and what they wrap.
-func Invocations(text string) [][]string { return invocations(text, 0) }
+// Assignment is a NAME=value without its quotes. In the value, a variable is as written and a substitution is "$".
+type Assignment struct{ Name, Value string }
 
-func invocations(text string, depth int) [][]string {
-	var all [][]string
-	for _, c := range scan(text, depth) {
-		all = append(all, unwrap(c.words, c.knownInput(), depth)...)
-	}
-	return all
+// Read works out what text would do.
+func Read(text string) (line Line) {
+	line.read(text, 0)
+	return line
 }
 
-func (c *command) knownInput() string {
-	if c.input != "" || c.piped == nil || len(c.piped.words) == 0 {
-		return c.input
+// Invocations lists the words of everything that text would run.
+func Invocations(text string) [][]string { return Read(text).Invocations }
+
+// Assignments lists the variables that a line sets: alone, before a command, by `export`, or for a wrapper like `env`.
+func Assignments(line string) []Assignment { return Read(line).Assignments }
+
+func (l *Line) read(text string, depth int) {
+	commands, parsed := commandsOf(text)
+	if !parsed {
+		l.Unparsed = append(l.Unparsed, text)
 	}
-	switch Program(c.piped.words[0]) {
-	case "echo", "printf":
-		return strings.ReplaceAll(strings.Join(AfterFlags(c.piped.words[1:], ""), " "), `\n`, "\n")
-	case "cat":
-		return c.piped.input
+	for _, c := range commands {
+		l.unwrap(c.words, c.input, depth)
 	}
-	return ""
 }
 
-func unwrap(words []string, input string, depth int) [][]string {
-	for len(words) > 0 && (isAssignment(words[0]) || Among(words[0], "if then elif else while until do ! {")) {
+func (l *Line) unwrap(words []string, input string, depth int) {
+	for len(words) > 0 && l.assign(words[0]) {
 		words = words[1:]
 	}
 	if len(words) == 0 || depth >= maxDepth {
-		return nil
+		return
 	}
-	all := [][]string{words}
-	if script := scriptOf(words, input); script != "" {
-		return append(all, invocations(script, depth+1)...)
+	l.Invocations = append(l.Invocations, words)
+	if Among(words[0], "export declare typeset local readonly") {
+		for _, word := range words[1:] {
+			l.assign(word)
+		}
+	} else if script := scriptOf(words, input); script != "" {
+		l.read(script, depth+1)
+	} else {
+		l.unwrap(wrapped(words), input, depth+1)
 	}
-	return append(all, unwrap(wrapped(words), input, depth+1)...)
+}
+
+// assign notes a word if it is an assignment, and reports whether it is.
+func (l *Line) assign(word string) bool {
+	name, value, found := strings.Cut(word, "=")
+	if !found || name == "" || strings.ContainsAny(name, "/-. ") {
+		return false
+	}
+	l.Assignments = append(l.Assignments, Assignment{name, value})
+	return true
 }
 
 const shells = "sh bash zsh dash ksh ash fish"
@@ -98,7 +118,7 @@ func wrapped(words []string) []string {
 	case "time", "exec", "builtin", "nohup", "setsid", "nice", "ionice", "stdbuf",
 		"caffeinate", "corepack", "cross-env", "dotenv", "busybox":
 		return AfterFlags(args, "-f -o -a -n -c -e")
-	case "timeout", "flock", "function":
+	case "timeout", "flock":
 		return skip(AfterFlags(args, "-s -k -w --signal --kill-after"), 1)
 	case "xargs":
 		return AfterFlags(args, "-I -n -P -L -d -E -s -a --max-args --max-procs")

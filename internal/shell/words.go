@@ -24,11 +24,6 @@ func Program(word string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(word, ".exe"), ".cmd")
 }
 
-func isAssignment(word string) bool {
-	name, _, found := strings.Cut(word, "=")
-	return found && name != "" && !strings.ContainsAny(name, "/-. ")
-}
-
 // IsFlag reports whether a word starts with a dash and is more than that.
 func IsFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
 
