@@ -52,7 +52,7 @@ linters:
           files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go"]
           deny: [{ pkg: ralph-loop/internal/runner, desc: *layers }]
         one-table-of-hosts:
-          files: ["$all", "!$test", "!**/internal/hosts/*.go", "!**/internal/host/*/*.go", "!**/plugin/plugin.go"]
+          files: ["$all", "!$test", "!**/internal/hosts/*.go", "!**/internal/host/*/*.go"]
           deny: [{ pkg: ralph-loop/internal/host/, desc: ask internal/hosts }]
     forbidigo:
       analyze-types: true

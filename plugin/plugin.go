@@ -10,16 +10,12 @@ import (
 	"strings"
 
 	"ralph-loop/internal/host"
-	"ralph-loop/internal/host/claude"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/text"
 )
 
 // Version is the release that this source builds.
 const Version = "0.2.0"
-
-// BlockCapVariable is the setting, under "env", that Options.RaiseBlockCap sets to 0.
-const BlockCapVariable = claude.BlockCapVariable
 
 // The command files that the marketplace serves are the one source of every host's command texts.
 var (
@@ -37,9 +33,6 @@ func commands() []host.CommandFile {
 
 // PlanPrompt returns the instructions of /loop-plan, without the goal.
 func PlanPrompt() string { return planCommand.Body() }
-
-// IsOwnHook reports whether a hook's shell line is one that Install wrote, wherever the binary was then.
-func IsOwnHook(line string) bool { return host.IsOwnHook(line) }
 
 // Options say what to install or remove.
 type Options struct {

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
+	"ralph-loop/internal/host/claude"
 )
 
 // newHome gives the test an empty machine, with a home folder whose name is awkward for a shell.
@@ -83,7 +85,7 @@ func wantTree(t *testing.T, root string, want map[string]string) {
 
 func everyHost() map[string]string {
 	return map[string]string{
-		".claude/settings.json":          "{\n\t\"env\": {\"A\": \"1\", \"" + BlockCapVariable + "\": \"12\"}\n}",
+		".claude/settings.json":          "{\n\t\"env\": {\"A\": \"1\", \"" + claude.BlockCapVariable + "\": \"12\"}\n}",
 		".codex/config.toml":             "model = \"x\"\n",
 		".gemini/settings.json":          "// mine\r\n{\r\n  \"hooks\": {\"AfterAgent\": [{\"hooks\": [{\"command\": \"say\"}]}]} /* end */\r\n}\r\n",
 		".config/opencode/opencode.json": "{}",
@@ -110,7 +112,7 @@ func TestInstallRepeatsAndUninstallLeavesNoTrace(t *testing.T) {
 					t.Errorf("after install: %+v", s)
 				}
 			}
-			if got := read(t, setups[0].Dir, "settings.json"); !strings.Contains(got, BlockCapVariable+`": "0"`) {
+			if got := read(t, setups[0].Dir, "settings.json"); !strings.Contains(got, claude.BlockCapVariable+`": "0"`) {
 				t.Errorf("the cap is not lifted: %s", got)
 			}
 			installed := tree(t, home)
@@ -210,7 +212,7 @@ func TestUninstallNeedsNoReceipt(t *testing.T) {
 func TestACapSetAfterOursStays(t *testing.T) {
 	home := newHome(t, everyHost())
 	must(t, Install(Options{Host: "claude", RaiseBlockCap: true}, io.Discard))
-	theirs := `{"env": {"` + BlockCapVariable + `": "50"}}`
+	theirs := `{"env": {"` + claude.BlockCapVariable + `": "50"}}`
 	put(t, filepath.Join(home, ".claude", "settings.json"), theirs)
 	must(t, Uninstall(Options{}, io.Discard))
 	if got := read(t, home, ".claude", "settings.json"); got != theirs {
@@ -255,8 +257,8 @@ func TestShellLineKeepsAnyPath(t *testing.T) {
 	for _, dir := range []string{"/plain", "/a b", "/it's", "/$HOME/$(id)/`id`", `/"\`, "/家/*", "/a hook --host b"} {
 		line := installation("codex", dir+"/ralph-loop").Hooks[0].Command
 		got, err := exec.Command("sh", "-c", "printf '%s|' "+line).Output()
-		if want := dir + "/ralph-loop|hook|--host|codex|--via|user|"; err != nil || string(got) != want || !IsOwnHook(line) {
-			t.Errorf("%s gave %q, %v; own: %v", line, got, err, IsOwnHook(line))
+		if want := dir + "/ralph-loop|hook|--host|codex|--via|user|"; err != nil || string(got) != want || !host.IsOwnHook(line) {
+			t.Errorf("%s gave %q, %v; own: %v", line, got, err, host.IsOwnHook(line))
 		}
 	}
 }

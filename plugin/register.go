@@ -76,7 +76,7 @@ func (s *settings) ownHooks() []entry {
 			handlers, _ := group.Get("hooks")
 			for h, handler := range handlers.Items() {
 				command, _ := handler.Get("command")
-				if line, _ := command.Text(); IsOwnHook(line) {
+				if line, _ := command.Text(); host.IsOwnHook(line) {
 					own = append(own, entry{event.Key, g, h})
 					s.get("hooks", event.Key) // An event that is written twice is a fault.
 				}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/host/claude"
 	"ralph-loop/internal/hosts"
 )
 
@@ -37,7 +38,7 @@ func settingsAsSaved() []string {
 		`{"hooks":{"Stop":[]}}`, "{\n  \"hooks\": {\n    \"Stop\": [\n    ]\n  }\n}\n", `{"hooks":{"Stop":[ /* off */ ]}}`,
 		"{\r\n    \"a\": 1, // one\r\n}\r\n", "{\n  \"a\": 1 // one\n}", `{"a":"http://b"}`,
 		`{"hooks":{"enabled":true,"Stop":[{"hooks":[{"command":"ralph-loop hook"}]}, 3],"Other":[]}}`,
-		`{"env":{"` + BlockCapVariable + `":20}}`, `{"env":{"` + BlockCapVariable + `":"0"}}`,
+		`{"env":{"` + claude.BlockCapVariable + `":20}}`, `{"env":{"` + claude.BlockCapVariable + `":"0"}}`,
 	}
 }
 
@@ -47,8 +48,8 @@ func TestEditsUndoByteForByte(t *testing.T) {
 		for _, pair := range [][2]func(*settings) error{
 			{addCodex("/bin/ralph-loop"), (*settings).removeHooks},
 			{
-				func(s *settings) error { return s.raiseCap(BlockCapVariable) },
-				func(s *settings) error { return s.restoreCap(BlockCapVariable) },
+				func(s *settings) error { return s.raiseCap(claude.BlockCapVariable) },
+				func(s *settings) error { return s.restoreCap(claude.BlockCapVariable) },
 			},
 		} {
 			put(t, path, text)

@@ -8,11 +8,8 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// Setup is what stands on disk for one host at one level, compared with what Install would write.
-type Setup host.Setup
-
 // Survey looks at the hosts that options name, and changes nothing.
-func Survey(options Options) ([]Setup, error) {
+func Survey(options Options) ([]host.Setup, error) {
 	p, targets, err := choose(options)
 	if err != nil {
 		return nil, err
@@ -21,7 +18,7 @@ func Survey(options Options) ([]Setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	var setups []Setup
+	var setups []host.Setup
 	for _, h := range targets {
 		setup := h.survey(p)
 		setup.SameBinary = same
@@ -30,8 +27,8 @@ func Survey(options Options) ([]Setup, error) {
 	return setups, nil
 }
 
-func (h target) survey(p place) Setup {
-	s := Setup{
+func (h target) survey(p place) host.Setup {
+	s := host.Setup{
 		Host: h.Name, Title: h.Title, Found: h.found(), Project: p.Project,
 		Dir: h.Dir, UserDir: h.UserDir, Entry: h.HooksFile, Binary: p.Binary,
 	}

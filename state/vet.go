@@ -21,7 +21,7 @@ const (
 // Vet pauses a loop that no session may take up unasked: one that came with the repository, or has
 // waited too long. sessionBegan is when the asking session started, if that is known.
 func (s *Store) Vet(state loop.State, sessionBegan time.Time) loop.State {
-	var facts FileFacts
+	var facts loop.FileFacts
 	if state.OnlyInFile() {
 		facts = s.FileFacts()
 	}
@@ -29,11 +29,11 @@ func (s *Store) Vet(state loop.State, sessionBegan time.Time) loop.State {
 }
 
 // FileFacts asks git where the state file came from, as it was last read.
-func (s *Store) FileFacts() FileFacts {
+func (s *Store) FileFacts() loop.FileFacts {
 	if s.last == nil || s.last.file == nil {
-		return FileFacts{}
+		return loop.FileFacts{}
 	}
-	facts := FileFacts{Active: s.last.file.active}
+	facts := loop.FileFacts{Active: s.last.file.active}
 	if blob, committed := s.committed(); committed {
 		facts.Cloned = !s.committedHere(blob)
 		facts.Reused = !facts.Cloned && s.startedBefore()

@@ -45,7 +45,7 @@ func checkHosts(c host.Checkup, options plugin.Options) error {
 	}
 	var all []host.Checkup
 	for i := range users {
-		c.User, c.Project = host.Setup(users[i]), host.Setup(projects[i])
+		c.User, c.Project = users[i], projects[i]
 		c.Installed = registrations(c)
 		if options.Host != "" || c.Project.Found {
 			all = append(all, c)
