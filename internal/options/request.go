@@ -31,7 +31,7 @@ type Request struct {
 	// Answer is what the user tells the agent with a resume.
 	Answer string
 
-	// Notes say how text that could mean two things was read.
+	// Notes are what the user should know about how the options were read.
 	Notes []string
 
 	// settings records what this layer set, in order. So "off" and "0" can be told from silence.

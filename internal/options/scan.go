@@ -1,7 +1,6 @@
 package options
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -94,8 +93,6 @@ type layout struct {
 	strays [][]flagUse
 	// suspect is the first word in the task that looks like an attempt at a flag, and meant our name for it.
 	suspect, meant string
-	// asText is the first recent flag in the middle of the task.
-	asText string
 }
 
 func (l *layout) task() string { return strings.TrimSpace(l.text[l.taskStart:l.taskEnd]) }
@@ -108,10 +105,7 @@ func takeApart(text string) *layout {
 	for at := l.taskStart; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		if !unicode.IsSpace(r) && (at == 0 || unicode.IsSpace(lastRune(text[:at]))) {
-			run, next := runAt(text, at)
-			if len(run) > 0 && next < len(text) && run[0].flag.recent {
-				l.asText = cmp.Or(l.asText, run[0].flag.name)
-			} else if len(run) > 0 {
+			if run, next := runAt(text, at); len(run) > 0 {
 				if next == len(text) {
 					l.trailing, l.taskEnd = run, at
 				} else if slices.ContainsFunc(run, func(u flagUse) bool { return !u.wrapped }) {
@@ -143,7 +137,7 @@ func (l *layout) inspect(at int) {
 	if name == "" && strings.HasPrefix(rest, "-") {
 		// One hyphen is how other programs spell flags, so only our longer names are suspect.
 		name, end = dashedName("-" + rest[:min(len(rest), 40)])
-		if flag := lookup(name); strings.Contains(name, "-") && flag != nil && !flag.recent {
+		if strings.Contains(name, "-") && lookup(name) != nil {
 			l.suspect, l.meant = rest[:end-1], name
 		}
 		return
@@ -196,7 +190,7 @@ func misspelt(name string, placed bool) string {
 	}
 	var names []string
 	for _, f := range loopOptions() {
-		if !f.recent && rune(f.name[0]) == unicode.ToLower(firstRune(name)) {
+		if rune(f.name[0]) == unicode.ToLower(firstRune(name)) {
 			names = append(names, f.name)
 		}
 	}

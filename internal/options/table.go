@@ -23,8 +23,6 @@ type option struct {
 	common, repeats, mayBeEmpty bool
 	// onResume means that it may change in a loop that has begun, and runOnly that only run and merge take it.
 	onResume, runOnly bool
-	// recent means that release 0.1.0 lacked it, so in the middle of a typed task its name is text, as it was then.
-	recent bool
 }
 
 // Placeholders, which also select the wording for a missing or bad value.
@@ -119,7 +117,7 @@ func loopFlags() []option {
 		{name: "session", value: "ID", onResume: true, mayBeEmpty: true,
 			help: "the session that owns the loop (from a shell only)",
 			set:  store(verbatim, func(r *Request) *string { return &r.Session })},
-		{name: "no-settings", onResume: true, recent: true, help: "ignore .ralph-loop.toml and your config.toml",
+		{name: "no-settings", onResume: true, help: "ignore .ralph-loop.toml and your config.toml",
 			set: store(onOff, func(r *Request) *bool { return &r.NoSettings })},
 		{name: "help", help: "show help",
 			set: store(onOff, func(r *Request) *bool { return &r.Help })},
@@ -151,17 +149,17 @@ func checkFlags() []option {
 
 func trustFlags() []option {
 	return []option{
-		{group: "What counts as verified", name: "may-edit", value: glob, repeats: true, recent: true,
+		{group: "What counts as verified", name: "may-edit", value: glob, repeats: true,
 			help: "tests and checks that the agent may change",
 			set:  collect(func(r *Request) *[]string { return &r.Terms.MayEdit })},
-		{name: "review", recent: true, help: "have a second agent judge each claim", set: setReview},
-		{name: "review-with", value: "HOST[:MODEL]", recent: true, help: "the same, in this host", set: setReviewHost},
-		{name: "review-cmd", value: command, recent: true, help: "the same, by CMD: the prompt in, the verdict out",
+		{name: "review", help: "have a second agent judge each claim", set: setReview},
+		{name: "review-with", value: "HOST[:MODEL]", help: "the same, in this host", set: setReviewHost},
+		{name: "review-cmd", value: command, help: "the same, by CMD: the prompt in, the verdict out",
 			set: func(r *Request, line string) error {
 				r.Terms.Review = &loop.Reviewer{Command: line}
 				return nil
 			}},
-		{name: "require-verified", recent: true, help: "ask you rather than complete unverified",
+		{name: "require-verified", help: "ask you rather than complete unverified",
 			set: store(onOff, func(r *Request) *bool { return &r.Terms.RequireVerified })},
 	}
 }
@@ -203,7 +201,7 @@ func safetyFlags() []option {
 	return []option{
 		{group: "Safety", name: "rollback", help: "undo a pass that makes things worse",
 			set: store(onOff, func(r *Request) *bool { return &r.Terms.Rollback })},
-		{name: "branch", value: "NAME", recent: true, mayBeEmpty: true,
+		{name: "branch", value: "NAME", mayBeEmpty: true,
 			help: "work on this branch, or auto, and commit what is accepted",
 			set:  store(verbatim, func(r *Request) *string { return &r.Terms.Branch })},
 		{name: "protect", value: glob, repeats: true, help: "files that must not change",
@@ -213,7 +211,7 @@ func safetyFlags() []option {
 		{group: "Being told", name: "on-pass", value: command,
 			help: "run CMD after each pass, with the status on stdin",
 			set:  store(verbatim, func(r *Request) *string { return &r.Terms.OnPass })},
-		{name: "on-pause", value: command, recent: true, help: "run CMD when the loop pauses, with the status on stdin",
+		{name: "on-pause", value: command, help: "run CMD when the loop pauses, with the status on stdin",
 			set: store(verbatim, func(r *Request) *string { return &r.Terms.OnPause })},
 		{name: "on-end", value: command, help: "run CMD at the end, with the status on stdin",
 			set: store(verbatim, func(r *Request) *string { return &r.Terms.OnEnd })},

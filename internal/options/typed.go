@@ -36,15 +36,6 @@ func Typed(typed string) (Request, error) {
 		return Request{}, l.unclearValue([][]flagUse{l.leading}, "Or around the task:")
 	}
 	request.Terms.Task = task
-	if l.asText != "" {
-		request.Notes = append(request.Notes, "--"+l.asText+" is in the middle of the task, so it is text; "+
-			"as a flag it goes at the start or the end")
-	}
-	for _, u := range slices.Concat(l.leading, l.trailing) {
-		if u.flag.recent && task != "" && !quoted {
-			request.Notes = append(request.Notes, "--"+u.flag.name+" is read as a flag; quote the task if it is text")
-		}
-	}
 	if request.Resume && task != "" && !quoted {
 		return Request{}, l.orTask(text.Error("a loop is resumed with the task that it has",
 			`To answer the agent, put the words in quotes: --resume "Use Postgres"`))
