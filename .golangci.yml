@@ -35,11 +35,9 @@ linters:
             - { pkg: ralph-loop/internal/review, desc: *layers }
             - { pkg: ralph-loop/plugin, desc: *layers }
         layer-5-options:
-          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/{runner,engine,loopplan,settings}/*.go"]
+          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/{runner,engine}/*.go"]
           deny:
-            - { pkg: ralph-loop/internal/settings, desc: *layers }
-            - { pkg: ralph-loop/internal/options, desc: *layers }
-            - { pkg: ralph-loop/internal/loopplan, desc: *layers }
+            - { pkg: ralph-loop/internal/config, desc: *layers }
         layer-6-engine:
           files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/runner/*.go"]
           deny: [{ pkg: ralph-loop/internal/engine, desc: *layers }]

@@ -5,12 +5,11 @@ import (
 	"strings"
 	"time"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/runner"
-	"ralph-loop/internal/settings"
 	"ralph-loop/plugin"
 )
 
@@ -26,7 +25,7 @@ func (h *handler) command() (host.Answer, error) {
 		return host.Answer{Notice: notice, Halt: true}, err
 	}
 
-	request, err := options.Typed(h.event.Args)
+	request, err := config.Typed(h.event.Args)
 	switch {
 	case err != nil:
 		// The lines that it offers to type must have this host's way of starting a command.
@@ -42,7 +41,7 @@ func (h *handler) command() (host.Answer, error) {
 		return host.Answer{}, cannotLoop(traits.Title, `"task"`)
 	}
 
-	if request, err = engine.WithSettings(caller, request, settings.Start); err != nil {
+	if request, err = engine.WithSettings(caller, request, config.Start); err != nil {
 		return host.Answer{}, err
 	}
 	if err := request.Lacks(); err != nil {
@@ -78,6 +77,6 @@ func typedHelp(sigil string) string {
 		"  " + command + " \"Make the tests pass\" --verify \"npm test\" --max-iterations=20\n" +
 		"  " + command + " --resume\n" +
 		"  " + sigil + host.CancelCommand + "\n\n" +
-		strings.TrimRight(options.Usage(false), "\n") + "\n\n" +
+		strings.TrimRight(config.Usage(false), "\n") + "\n\n" +
 		"Flags go before or after the task. `ralph-loop help start` lists them all."
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"ralph-loop/internal/options"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/text"
 )
 
@@ -73,7 +73,7 @@ func commands() []command {
 		{name: "decide", summary: "apply the decision table to your own facts", run: decide, rare: true,
 			usage: "--iteration N [facts]", about: decideHelp},
 		{name: "hook", summary: "answer one hook event (hosts call this)", rare: true,
-			run: func([]string) error { return options.ErrHelp }, usage: "[--host H] [--via NAME]", about: hookHelp},
+			run: func([]string) error { return config.ErrHelp }, usage: "[--host H] [--via NAME]", about: hookHelp},
 		{name: "version", summary: "print the version", run: version, rare: true,
 			about: "Prints the version.\n\nExample:\n  ralph-loop version"},
 		{name: "help", summary: "explain a command", run: help, rare: true,
@@ -132,14 +132,14 @@ func help(argv []string) error {
 		}
 		cmd.about = cmd.explanation()
 		if cmd.loopFlags {
-			cmd.about += "\n\n" + options.Usage(true)
+			cmd.about += "\n\n" + config.Usage(true)
 		}
 		if cmd.onLoop {
 			cmd.about += "\n\n" + loopIDHelp
 		}
 		return say("Usage: ralph-loop " + cmd.synopsis() + "\n\n" + withHosts(cmd.about))
 	}
-	text := withHosts(overview) + "\n\n" + strings.TrimRight(options.Usage(false), "\n") + "\n"
+	text := withHosts(overview) + "\n\n" + strings.TrimRight(config.Usage(false), "\n") + "\n"
 	var rare []string
 	for _, cmd := range commands() {
 		if cmd.group != "" {

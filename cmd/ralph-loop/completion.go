@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/hosts"
-	"ralph-loop/internal/options"
 )
 
 func completion(argv []string) error {
@@ -26,9 +26,9 @@ func completion(argv []string) error {
 }
 
 // flags lists a command's long flags: a loop's from the table of options, and the others' from its help.
-func (c command) flags() (flags []options.Flag) {
+func (c command) flags() (flags []config.Flag) {
 	isRun := c.name == "run" || c.name == "merge"
-	for _, flag := range options.Flags() {
+	for _, flag := range config.Flags() {
 		inSession := c.name == "start" || c.name == "resume" && flag.OnResume && flag.Name != "resume"
 		if flag.Name == "help" || isRun && flag.Name != "session" || inSession && !flag.RunOnly {
 			flags = append(flags, flag)
@@ -36,8 +36,8 @@ func (c command) flags() (flags []options.Flag) {
 	}
 	add := func(words []string, help string) {
 		name, isFlag := strings.CutPrefix(words[0], "--")
-		if isFlag && name != "" && !slices.ContainsFunc(flags, func(f options.Flag) bool { return f.Name == name }) {
-			flags = append(flags, options.Flag{Name: name, Value: strings.Join(words[1:], " "), Help: help})
+		if isFlag && name != "" && !slices.ContainsFunc(flags, func(f config.Flag) bool { return f.Name == name }) {
+			flags = append(flags, config.Flag{Name: name, Value: strings.Join(words[1:], " "), Help: help})
 		}
 	}
 	for line := range strings.Lines(withHosts(c.explanation())) {
@@ -69,10 +69,10 @@ func (c command) words() (words []string) {
 }
 
 // isList reports whether a flag takes several of its choices, with commas between.
-func isList(flag options.Flag) bool { return strings.Contains(flag.Value, ",") }
+func isList(flag config.Flag) bool { return strings.Contains(flag.Value, ",") }
 
 // choices is words, for a flag's value.
-func choices(flag options.Flag) []string {
+func choices(flag config.Flag) []string {
 	switch flag.Name {
 	case "host", "review-with":
 		return hosts.Names()

@@ -7,24 +7,23 @@ import (
 	"os/signal"
 	"syscall"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/runner"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 )
 
-func start(argv []string) error  { return begin(options.ParseStart(argv)) }
-func resume(argv []string) error { return begin(options.ParseResume(argv)) }
+func start(argv []string) error  { return begin(config.ParseStart(argv)) }
+func resume(argv []string) error { return begin(config.ParseResume(argv)) }
 
-func begin(request options.Request, parseErr error) error {
+func begin(request config.Request, parseErr error) error {
 	switch {
 	case parseErr != nil:
 		return usageError{parseErr}
 	case request.Help:
-		return options.ErrHelp
+		return config.ErrHelp
 	case request.Status:
 		return status(nil)
 	}
@@ -32,7 +31,7 @@ func begin(request options.Request, parseErr error) error {
 	if request.Session != "" && request.Session != c.Owner.Session {
 		c.Owner, c.Traits = loop.Owner{Session: request.Session}, nil
 	}
-	request, err := withSettings(c, request, settings.Start)
+	request, err := withSettings(c, request, config.Start)
 	if err != nil {
 		return err
 	}

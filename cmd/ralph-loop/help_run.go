@@ -1,6 +1,6 @@
 package main
 
-import "ralph-loop/internal/options"
+import "ralph-loop/internal/config"
 
 func runHelp() string {
 	return `Drives a loop with nobody watching. Each pass is a new headless process, with the task, the
@@ -26,7 +26,7 @@ Examples:
   ralph-loop run --resume "Use Postgres"
 
 It takes all the flags of ` + "`ralph-loop help start`" + `, and these:
-` + options.RunUsage() + `
+` + config.RunUsage() + `
 Exit status:
   0 complete     3 budget_stop       6 safety_stop  9  waited past --max-wait
   1 a failure    4 plateau_stop      7 cancelled    10 login or billing error

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"ralph-loop/hook"
-	"ralph-loop/internal/options"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/text"
 )
 
@@ -56,7 +56,7 @@ func dispatch(argv []string) int {
 	if err == nil {
 		err = cmd.run(argv)
 	}
-	if errors.Is(err, options.ErrHelp) {
+	if errors.Is(err, config.ErrHelp) {
 		err = help([]string{cmd.name})
 	}
 	if status, said := errors.AsType[exitStatus](err); err == nil || said {
@@ -98,7 +98,7 @@ func parseFlags(argv []string, maxWords int, define func(*flag.FlagSet)) ([]stri
 	if define != nil {
 		define(flags)
 	}
-	words, rest, err := options.Scan(flags, argv)
+	words, rest, err := config.Scan(flags, argv)
 	words = append(words, rest...)
 	switch {
 	case err != nil:

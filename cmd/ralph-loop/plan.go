@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/loopplan"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -33,9 +33,9 @@ func plan(argv []string) error {
 
 func initPlan(name string) error {
 	if name == "-" {
-		return say(loopplan.Template())
+		return say(config.PlanTemplate())
 	}
-	if err := createFile(name, loopplan.Template()); err != nil {
+	if err := createFile(name, config.PlanTemplate()); err != nil {
 		return text.Hint(fmt.Errorf("cannot write the plan: %w", err),
 			"Give another name, as in `ralph-loop plan init other.yaml`")
 	}
@@ -47,7 +47,7 @@ func checkPlan(name string) error {
 	path, _ := filepath.Abs(name)
 	root := state.RootOf(c.Dir, c.Project)
 	path, _ = disk.Below(root, path)
-	loaded, err := loopplan.Load(root, path)
+	loaded, err := config.LoadPlan(root, path)
 	if err != nil {
 		return err
 	}
@@ -55,9 +55,9 @@ func checkPlan(name string) error {
 	for _, condition := range loaded.Conditions() {
 		verdict := condition.Verdict
 		switch verdict {
-		case loopplan.Fail:
+		case config.Fail:
 			failed++
-		case loopplan.Unknown:
+		case config.Unknown:
 			verdict = "cannot judge"
 		}
 		fmt.Printf("%-12s  %s: %s\n", verdict, condition.Name, text.OneLine(condition.Detail, 0))

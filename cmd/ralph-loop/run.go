@@ -9,12 +9,11 @@ import (
 	"strings"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/runner"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -24,7 +23,7 @@ var errNoShare = errors.New("this shard's share of the queue has nothing pending
 
 // unattended is one call of run or merge.
 type unattended struct {
-	request options.Request
+	request config.Request
 	caller  engine.Caller
 	runner  runner.Run
 	// firstHost is the first in the order that is installed.
@@ -78,12 +77,12 @@ func merge(argv []string) error {
 }
 
 func (u *unattended) parse(argv []string) (err error) {
-	u.request, err = options.ParseRun(argv)
+	u.request, err = config.ParseRun(argv)
 	switch {
 	case err != nil:
 		return usageError{err}
 	case u.request.Help:
-		return options.ErrHelp
+		return config.ErrHelp
 	case u.request.Given("shard") && (u.merging || u.request.Resume):
 		return misuse("a shard's share is fixed when it starts", "Leave --shard out")
 	case u.request.Given("loop") && !u.request.Resume && !u.request.Status:
@@ -94,9 +93,9 @@ func (u *unattended) parse(argv []string) (err error) {
 		// Any text is accepted.
 		_ = u.request.Set("bundle", absolute(u.request.Run.Bundle))
 	}
-	use := settings.Run
+	use := config.Run
 	if u.merging {
-		use = settings.Merge
+		use = config.Merge
 	}
 	if !u.request.Resume && !u.request.Status {
 		u.request, err = withSettings(u.caller, u.request, use)

@@ -10,19 +10,18 @@ import (
 	"strings"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/criteria"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
-	"ralph-loop/internal/options"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
 // withSettings completes a request from the settings. What it still lacks is a mistake on the command line.
-func withSettings(c engine.Caller, request options.Request, use settings.Use) (options.Request, error) {
+func withSettings(c engine.Caller, request config.Request, use config.Use) (config.Request, error) {
 	request, err := engine.WithSettings(c, request, use)
 	if err != nil {
 		return request, err
@@ -39,12 +38,12 @@ func initSettings(argv []string) error {
 	}
 	c := caller()
 	root := c.SettingsRoot()
-	path := filepath.Join(root, settings.ProjectName)
+	path := filepath.Join(root, config.SettingsName)
 	checks, notes := criteria.Checks(root)
 	installed := slices.DeleteFunc(hosts.All(), func(spec host.Spec) bool {
 		return agent.Program{Host: spec.Traits().Name}.Check() != nil
 	})
-	content := settings.Template(checks, installed)
+	content := config.SettingsTemplate(checks, installed)
 	if err := createFile(path, content); errors.Is(err, fs.ErrExist) {
 		return text.Error(path+" exists, and is left as it is",
 			"Edit it and run `ralph-loop allow`, or delete it first")
@@ -82,9 +81,9 @@ func permissionAdvice(installed []host.Spec) (lines []string) {
 			continue
 		}
 		lines = append(lines, "To let "+traits.Title+" edit files in a run, put this in the file:",
-			"  [hosts."+traits.Name+"]", "  "+settings.ArgsLine(headless.EditArgs))
+			"  [hosts."+traits.Name+"]", "  "+config.ArgsLine(headless.EditArgs))
 		if headless.CommandArgs != "" {
-			lines = append(lines, "or, to let it run commands too:", "  "+settings.ArgsLine(headless.CommandArgs))
+			lines = append(lines, "or, to let it run commands too:", "  "+config.ArgsLine(headless.CommandArgs))
 		}
 	}
 	return append(lines, "", "No permission was widened. After an edit, run `ralph-loop allow`.")

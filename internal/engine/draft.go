@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"ralph-loop/internal/check"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -22,7 +22,7 @@ type draft struct {
 	Caller
 	store *state.Store
 	loop  loop.State
-	saved options.Saved
+	saved config.Saved
 	// notes are what the user should know about it.
 	notes []string
 	// lacking says what the user's plan has, and the one on the loop's branch has not.
@@ -32,7 +32,7 @@ type draft struct {
 func (d *draft) note(notes ...string) { d.notes = append(d.notes, notes...) }
 
 // build makes the loop that a request asks for, and takes its baseline.
-func (d *draft) build(ctx context.Context, request options.Request) (err error) {
+func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	request, err = d.resolve(request)
 	if err == nil {
 		_, err = Task(d.store.Root, request.Terms)

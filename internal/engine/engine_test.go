@@ -7,15 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 	"ralph-loop/state"
 )
 
-func request(t *testing.T, line string) options.Request {
+func request(t *testing.T, line string) config.Request {
 	t.Helper()
-	r, err := options.ParseStart(strings.Fields(line))
+	r, err := config.ParseStart(strings.Fields(line))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +94,7 @@ func TestWhoOwnsAResumedLoop(t *testing.T) {
 		{"unless that is gone", terminal, loop.Paused, loop.Owner{Session: "old", Gone: true}, ""},
 		{"no session takes it from a live run", session, loop.Running, loop.Owner{Runner: true}, "refused"},
 	} {
-		s, err := c.caller.restarted(loop.State{Status: c.status, Owner: c.owner}, options.Request{}, time.Now())
+		s, err := c.caller.restarted(loop.State{Status: c.status, Owner: c.owner}, config.Request{}, time.Now())
 		if err != nil {
 			s.Owner.Session = "refused"
 		}
@@ -133,7 +133,7 @@ func TestEndRunsItsActionsOnceForEachEnding(t *testing.T) {
 	ask := func(action func(Caller) (string, error)) func() error {
 		return func() error { _, err := action(user); return err }
 	}
-	resume := func() error { _, err := Resume(t.Context(), user, options.Request{}); return err }
+	resume := func() error { _, err := Resume(t.Context(), user, config.Request{}); return err }
 	for _, step := range []struct {
 		name      string
 		do        func() error

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"time"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
 // Resume carries a loop on with the same count, as the caller's. It also adopts a loop that came with
 // the repository, lost its pins, or belongs to the official plugin.
-func Resume(ctx context.Context, c Caller, request options.Request) (Started, error) {
+func Resume(ctx context.Context, c Caller, request config.Request) (Started, error) {
 	if err := c.userOnly("resume"); err != nil {
 		return Started{}, err
 	}
@@ -143,7 +143,7 @@ func (c Caller) resumable(store *state.Store, s loop.State) (chosen loop.State, 
 }
 
 // restarted returns the loop as it would run again, or the reason why it cannot.
-func (c Caller) restarted(s loop.State, request options.Request, now time.Time) (loop.State, error) {
+func (c Caller) restarted(s loop.State, request config.Request, now time.Time) (loop.State, error) {
 	if c.running(s) && s.Owner.Runner && c.Owner.Session != "" {
 		return s, text.Error("`ralph-loop run` is driving this loop", "Run `ralph-loop pause` first, to move it here")
 	}
@@ -193,11 +193,11 @@ func (c Caller) restarted(s loop.State, request options.Request, now time.Time) 
 	return s, Measurable(s.Terms.Budget, c.Traits)
 }
 
-func applyLimits(s *loop.State, request options.Request) {
+func applyLimits(s *loop.State, request config.Request) {
 	if limit := request.MaxIterations; limit != nil {
 		s.Limit = loop.Limit{Max: *limit, First: *limit, Hard: true}
 	}
-	s.ChangeTerms(func(terms loop.Terms) loop.Terms { return request.Over(options.Request{Terms: terms}).Terms })
+	s.ChangeTerms(func(terms loop.Terms) loop.Terms { return request.Over(config.Request{Terms: terms}).Terms })
 }
 
 func reopenQueue(store *state.Store, s *loop.State) error {

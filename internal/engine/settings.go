@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -24,7 +23,7 @@ func (c Caller) SettingsRoot() string {
 }
 
 // WithSettings reads the settings, once, into a request for a new loop. A resume has its terms already.
-func WithSettings(c Caller, request options.Request, use settings.Use) (options.Request, error) {
+func WithSettings(c Caller, request config.Request, use config.Use) (config.Request, error) {
 	if request.Resume {
 		return request, nil
 	}
@@ -32,7 +31,7 @@ func WithSettings(c Caller, request options.Request, use settings.Use) (options.
 	if err != nil || len(files) == 0 {
 		return request, err
 	}
-	root, saved := c.StoreToStart().Root, settings.Combine(files, use)
+	root, saved := c.StoreToStart().Root, config.Combine(files, use)
 	fromRoot := func(path string) string { return disk.Resolve(root, projectPath(root, root, path)) }
 	if path := saved.Layer().Plan; path != "" && !request.Given("plan") {
 		request.Plan = fromRoot(path)
@@ -41,11 +40,11 @@ func WithSettings(c Caller, request options.Request, use settings.Use) (options.
 	if err != nil {
 		return request, err
 	}
-	call := settings.Call{Flags: request, Plan: plan.Request, ByAgent: c.Agent, InGit: func() bool {
+	call := config.Call{Flags: request, Plan: plan.Request, ByAgent: c.Agent, InGit: func() bool {
 		_, err := git.Open(root)
 		return err == nil
 	}}
-	saved, notes, err := settings.Under(call, saved)
+	saved, notes, err := config.Under(call, saved)
 	request.Saved, request.Notes = saved, append(request.Notes, notes...)
 
 	// These are needed before the layers are put together.
@@ -59,21 +58,21 @@ func WithSettings(c Caller, request options.Request, use settings.Use) (options.
 }
 
 // AgentSettings returns what the settings say of the agent alone, for a run that resumes a loop without one.
-func AgentSettings(c Caller, request options.Request) (options.Saved, error) {
+func AgentSettings(c Caller, request config.Request) (config.Saved, error) {
 	files, err := c.settingsFiles(request.NoSettings)
-	saved := settings.Combine(files, settings.Run)
-	saved.Entries = slices.DeleteFunc(saved.Entries, func(e options.Entry) bool {
+	saved := config.Combine(files, config.Run)
+	saved.Entries = slices.DeleteFunc(saved.Entries, func(e config.Entry) bool {
 		return !slices.Contains([]string{"host", "agent-cmd", "acp", "acp-allow"}, e.Name)
 	})
 	return saved, err
 }
 
 // settingsFiles returns the files that exist, lowest first, or the reason why no loop may start.
-func (c Caller) settingsFiles(ignore bool) (files []*settings.File, err error) {
+func (c Caller) settingsFiles(ignore bool) (files []*config.SettingsFile, err error) {
 	if ignore && !c.Agent {
 		return nil, nil
 	}
-	user, err := settings.OfUser()
+	user, err := config.UserSettings()
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +87,13 @@ func (c Caller) settingsFiles(ignore bool) (files []*settings.File, err error) {
 	case err != nil:
 		return nil, err
 	case project == nil && c.Agent && approval.Exists():
-		return nil, text.Error(settings.ProjectName+" was approved and is gone, so its checks would be lost",
+		return nil, text.Error(config.SettingsName+" was approved and is gone, so its checks would be lost",
 			"Put it back, or ask the user to run `ralph-loop allow`")
 	case project != nil && !approval.Covers(project.Content):
-		cause := settings.ProjectName + " is not approved yet:"
+		cause := config.SettingsName + " is not approved yet:"
 		hint := "Run `ralph-loop allow` in a terminal, or start with --no-settings"
 		if approval.Exists() {
-			cause = settings.ProjectName + " has changed since it was approved:"
+			cause = config.SettingsName + " has changed since it was approved:"
 		}
 		if c.Agent {
 			hint = "Ask the user to run `ralph-loop allow`"
@@ -113,10 +112,10 @@ func (c Caller) settingsFiles(ignore bool) (files []*settings.File, err error) {
 	return files, nil
 }
 
-func (c Caller) projectSettings() (*settings.File, state.Approval, error) {
+func (c Caller) projectSettings() (*config.SettingsFile, state.Approval, error) {
 	root := c.SettingsRoot()
-	file, err := settings.OfProject(root)
-	return file, state.ApprovalOf(filepath.Join(root, settings.ProjectName)), err
+	file, err := config.ProjectSettings(root)
+	return file, state.ApprovalOf(filepath.Join(root, config.SettingsName)), err
 }
 
 // AllowSettings is Allow for the project's settings file. What it approves is what it read and showed.
@@ -130,7 +129,7 @@ func AllowSettings(c Caller, confirm func(waiting []string) error) (shown []stri
 	case err != nil:
 		return nil, err
 	case file == nil && approval.Exists():
-		shown = []string{"go without " + settings.ProjectName + ", which was approved and is gone"}
+		shown = []string{"go without " + config.SettingsName + ", which was approved and is gone"}
 	case file != nil && !approval.Covers(file.Content):
 		shown = []string{"the settings in " + file.Path + ":"}
 		for _, line := range file.Lines() {

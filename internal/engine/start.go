@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -26,7 +26,7 @@ type Started struct {
 }
 
 // Begin starts a loop or resumes one, as the request asks.
-func Begin(ctx context.Context, c Caller, request options.Request) (Started, error) {
+func Begin(ctx context.Context, c Caller, request config.Request) (Started, error) {
 	begin := Start
 	if request.Resume {
 		begin = Resume
@@ -39,7 +39,7 @@ func Begin(ctx context.Context, c Caller, request options.Request) (Started, err
 }
 
 // Start begins a loop, and archives the one before.
-func Start(ctx context.Context, c Caller, request options.Request) (Started, error) {
+func Start(ctx context.Context, c Caller, request config.Request) (Started, error) {
 	if request.Replace {
 		if err := c.userOnly("--replace"); err != nil {
 			return Started{}, err

@@ -7,17 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/criteria"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/loopplan"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
 )
 
 // resolve returns a request with its files read and its defaults filled in.
-func (d *draft) resolve(request options.Request) (options.Request, error) {
+func (d *draft) resolve(request config.Request) (config.Request, error) {
 	root := d.store.Root
 	plan, err := loadPlan(root, projectPath(root, d.Dir, request.Plan))
 	if err != nil {
@@ -54,7 +53,7 @@ func (d *draft) resolve(request options.Request) (options.Request, error) {
 }
 
 // withProjectPaths makes a request's paths relative to the root, as a plan's are.
-func withProjectPaths(root, dir string, request options.Request) options.Request {
+func withProjectPaths(root, dir string, request config.Request) config.Request {
 	terms := &request.Terms
 	terms.TaskFile = projectPath(root, dir, terms.TaskFile)
 	if terms.Queue != nil {
@@ -92,17 +91,17 @@ func projectPath(root, dir, path string) string {
 }
 
 // loadPlan returns an empty plan for no path.
-func loadPlan(root, path string) (loopplan.Plan, error) {
+func loadPlan(root, path string) (config.Plan, error) {
 	if path == "" {
-		return loopplan.Plan{}, nil
+		return config.Plan{}, nil
 	}
-	plan, err := loopplan.Load(root, path)
+	plan, err := config.LoadPlan(root, path)
 	if err != nil {
 		return plan, err
 	}
 	var failed []string
 	for _, condition := range plan.Conditions() {
-		if condition.Verdict == loopplan.Fail {
+		if condition.Verdict == config.Fail {
 			failed = append(failed, condition.Name+": "+condition.Detail)
 		}
 	}
@@ -164,7 +163,7 @@ func resolveDeny(terms *loop.Terms, unwatched bool) {
 }
 
 // passLimit is the user's limit, or else one that fits the work.
-func passLimit(request options.Request, pendingItems int) loop.Limit {
+func passLimit(request config.Request, pendingItems int) loop.Limit {
 	limit := loop.DefaultLimit
 	switch given := request.MaxIterations; {
 	case given != nil:

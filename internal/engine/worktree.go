@@ -10,11 +10,10 @@ import (
 	"slices"
 
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -42,7 +41,7 @@ func Repository(store *state.Store) git.Command {
 
 // NewWorktree makes a worktree for the loop that a request would start, on its branch. It returns the caller
 // and the request as they are in there, and a function that takes it all back if the start then fails.
-func NewWorktree(c Caller, request options.Request) (Caller, options.Request, func(), error) {
+func NewWorktree(c Caller, request config.Request) (Caller, config.Request, func(), error) {
 	project := c.StoreToStart()
 	d := draft{Caller: c, store: project}
 	resolved, err := d.resolve(request)
@@ -90,7 +89,7 @@ func NewWorktree(c Caller, request options.Request) (Caller, options.Request, fu
 	if checkout, err := checkpoint.Open(project.Root); err == nil {
 		dirty, _ := checkout.Dirty()
 		// Settings are read from the checkout.
-		isThere := func(name string) bool { return name == settings.ProjectName || isCopied(w, name) }
+		isThere := func(name string) bool { return name == config.SettingsName || isCopied(w, name) }
 		if left := slices.DeleteFunc(dirty, isThere); len(left) > 0 {
 			request.Notes = append(request.Notes, "the worktree starts from a commit, so it lacks your changes to "+
 				loop.List(left))
@@ -134,7 +133,7 @@ func removeCommand(w *state.Worktree) string {
 }
 
 // inWorktree returns a request with its branch, and with paths that lead into any copy of the project.
-func inWorktree(root, dir string, request options.Request, branch string) options.Request {
+func inWorktree(root, dir string, request config.Request, branch string) config.Request {
 	request = withProjectPaths(root, dir, request)
 	request.Plan = projectPath(root, dir, request.Plan)
 	// Any text is accepted.

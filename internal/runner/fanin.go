@@ -12,11 +12,11 @@ import (
 	"sync"
 
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
-	"ralph-loop/internal/settings"
 	"ralph-loop/internal/text"
 )
 
@@ -113,7 +113,7 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 	dirty, err := f.project.Dirty()
 	// Workers get copies of the shared files, and need neither the settings, a bundle nor what the checks left.
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		if name == settings.ProjectName {
+		if name == config.SettingsName {
 			return true
 		}
 		name = f.fromTop(name)

@@ -8,29 +8,29 @@ import (
 	"slices"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
 // Options say how a loop's passes are run. They are remembered outside the work tree, since they hold commands.
 type Options struct {
-	options.Unattended
+	config.Unattended
 	// Conversation is the one that KeepContext continues, in ConversationHost alone.
 	Conversation     host.Conversation `json:"Conversation"`
 	ConversationHost string            `json:"ConversationHost,omitempty"`
 	// approved are the options that come from settings which the user has approved, and approvedArgs each host's.
-	approved     options.Unattended
+	approved     config.Unattended
 	approvedArgs map[string][]string
 }
 
 // Take puts a request's options over its settings, and those over these. A resume keeps the agent that it has.
-func (o *Options) Take(request options.Request) error {
+func (o *Options) Take(request config.Request) error {
 	// Release 0.1.0 had one host, and did not name it again.
 	o.ConversationHost = cmp.Or(o.ConversationHost, o.Host)
-	lower := options.Request{Run: o.Unattended}
+	lower := config.Request{Run: o.Unattended}
 	if !request.Resume || !o.Named() {
 		lower = request.Saved.Layer().Over(lower)
 		o.approved = request.Saved.Approved().Layer().Run
@@ -58,7 +58,7 @@ func (r *Run) Permitted() error {
 
 // TakeHostArgs gives their saved arguments to the hosts that are not among known, and returns the entries that it
 // took. What follows "--" is the first host's. The others have only the settings, so --host reads theirs again.
-func (o *Options) TakeHostArgs(request options.Request, known []string) (taken []options.Entry) {
+func (o *Options) TakeHostArgs(request config.Request, known []string) (taken []config.Entry) {
 	o.approvedArgs = map[string][]string{}
 	take := func(program *agent.Program) {
 		if entry := request.Saved.HostArgs[program.Host]; len(entry.Values) > 0 {
@@ -101,7 +101,7 @@ func Recall(store *state.Store, loopID string) Options {
 			}
 		}
 	}
-	return Options{Unattended: options.RunDefaults()}
+	return Options{Unattended: config.RunDefaults()}
 }
 
 // RememberFor records the options before a loop starts, so that no kill leaves it without them.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/config"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 )
 
 func TestHowLongToWait(t *testing.T) {
@@ -38,7 +38,7 @@ func TestHowLongToWait(t *testing.T) {
 }
 
 func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
-	r := &Run{Options: Options{Unattended: options.Unattended{Program: agent.Program{Host: "claude"}, MaxWait: time.Hour}}}
+	r := &Run{Options: Options{Unattended: config.Unattended{Program: agent.Program{Host: "claude"}, MaxWait: time.Hour}}}
 	for _, kind := range []host.FailureKind{host.Crash, host.Idle, host.Overtime} {
 		if !(&host.Failure{Kind: kind}).SpendsPass() {
 			t.Errorf("%s spends no pass", kind)

@@ -39,14 +39,14 @@ func fuzzTargets(t *testing.T) (targets []string) {
 func TestEveryParserHasAFuzzTarget(t *testing.T) {
 	targets := fuzzTargets(t)
 	for parser, target := range map[string]string{
-		"typed arguments":                     "internal/options/FuzzTyped",
+		"typed arguments":                     "internal/config/FuzzTyped",
 		"the promise and a reply's checklist": "internal/reply/FuzzRead",
 		"prd.json and Markdown checklists":    "internal/queue/FuzzMarks",
 		"Markdown plans":                      "internal/queue/FuzzMarks",
 		"YAML lists and BMAD sprints":         "internal/queue/FuzzMarks",
 		"JSON Lines and Beads":                "internal/queue/FuzzMarks",
 		"transcripts":                         "internal/host/claude/FuzzTranscript",
-		"loop plans":                          "internal/loopplan/FuzzPlan",
+		"loop plans":                          "internal/config/FuzzPlan",
 		"criteria":                            "internal/criteria/FuzzParse",
 		"the official plugin's state":         "state/FuzzOfficial",
 		"the state file":                      "state/FuzzStateFile",

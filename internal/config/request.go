@@ -1,5 +1,5 @@
-// Package options has the one table of options, and reads them from typed text, a shell, a plan or settings.
-package options
+// Package config has the one table of options, and reads them from typed text, a shell, a plan or settings.
+package config
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package settings
+package config
 
 import (
 	"os"
@@ -7,19 +7,18 @@ import (
 	"testing"
 
 	"ralph-loop/internal/hosts"
-	"ralph-loop/internal/options"
 )
 
-func load(t *testing.T, content string) (*File, error) {
+func settingsOf(t *testing.T, content string) (*SettingsFile, error) {
 	t.Helper()
 	root := t.TempDir()
-	if err := os.WriteFile(filepath.Join(root, ProjectName), []byte(content), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(root, SettingsName), []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return OfProject(root)
+	return ProjectSettings(root)
 }
 
-func TestFaults(t *testing.T) {
+func TestSettingsFaults(t *testing.T) {
 	for content, want := range map[string]string{
 		"\nverfy = ['x']":                   "line 2: unknown key \"verfy\"\nDid you mean verify?",
 		"promise = 'x'":                     "Did you mean completion-promise?",
@@ -46,7 +45,7 @@ func TestFaults(t *testing.T) {
 		"prd = true\neach = '*.go'":         "each is set in .ralph-loop.toml, line 2",
 		"host = 'codex'\nagent-cmd = 'cat'": "each name an agent",
 	} {
-		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := settingsOf(t, content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", content, err, want)
 		}
 	}
@@ -74,13 +73,13 @@ func TestWhatIsLeft(t *testing.T) {
 		{"", "parallel = 2", "--prd", "parallel=2"},
 		{"", "worktree = true\nbranch = 'auto'", "--prd --shard 1/2", ""},
 	} {
-		user, userErr := load(t, c.user)
-		project, projectErr := load(t, c.project)
-		flags, flagsErr := options.ParseRun(strings.Fields(c.flags))
+		user, userErr := settingsOf(t, c.user)
+		project, projectErr := settingsOf(t, c.project)
+		flags, flagsErr := ParseRun(strings.Fields(c.flags))
 		if userErr != nil || projectErr != nil || flagsErr != nil {
 			t.Fatal(c, userErr, projectErr, flagsErr)
 		}
-		left, _, err := Under(Call{Flags: flags, InGit: func() bool { return true }}, Combine([]*File{user, project}, Run))
+		left, _, err := Under(Call{Flags: flags, InGit: func() bool { return true }}, Combine([]*SettingsFile{user, project}, Run))
 		var got []string
 		for _, entry := range left.Entries {
 			got = append(got, entry.Name+"="+strings.Join(entry.Values, ","))
@@ -93,7 +92,7 @@ func TestWhatIsLeft(t *testing.T) {
 
 func TestTemplateReadsBack(t *testing.T) {
 	const check = `cd "a b\c" && make tést`
-	f, err := load(t, Template([]string{check}, hosts.All()))
+	f, err := settingsOf(t, SettingsTemplate([]string{check}, hosts.All()))
 	if err != nil || f.top[0].Values[0] != check || len(f.hostArgs) > 0 {
 		t.Errorf("got %+v, error %v", f, err)
 	}

@@ -1,4 +1,4 @@
-package settings
+package config
 
 import (
 	"errors"
@@ -27,8 +27,8 @@ type key struct {
 
 func (k key) fault(cause, hint string) error { return text.Hint(text.ErrorAt(k.line, cause), hint) }
 
-// decode returns a document's keys, in the order of their lines.
-func decode(content string) ([]key, error) {
+// decodeTOML returns a document's keys, in the order of their lines.
+func decodeTOML(content string) ([]key, error) {
 	top, err := locate(content)
 	if err != nil {
 		return nil, err

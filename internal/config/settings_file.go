@@ -1,5 +1,4 @@
-// Package settings reads the project's and the user's settings files, and works out what they add to a request.
-package settings
+package config
 
 import (
 	"errors"
@@ -11,35 +10,34 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 )
 
-// ProjectName is the name of a project's file, in its root.
-const ProjectName = ".ralph-loop.toml"
+// SettingsName is the name of a project's file, in its root.
+const SettingsName = ".ralph-loop.toml"
 
 // maxSize keeps a file short enough to be read before it is approved.
 const maxSize = 64 << 10
 
-// File is one settings file.
-type File struct {
+// SettingsFile is one settings file.
+type SettingsFile struct {
 	// Path is where it is, and Name what messages call it.
 	Path, Name string
 	Content    string
 	// Approved is for the caller to set, once it knows that the user has seen Content.
 	Approved bool
 
-	top, run []options.Entry
-	hostArgs map[string]options.Entry
+	top, run []Entry
+	hostArgs map[string]Entry
 }
 
-// OfProject reads the file of the project at root. It returns nil if there is none.
-func OfProject(root string) (*File, error) {
-	return read(filepath.Join(root, ProjectName), ProjectName)
+// ProjectSettings reads the file of the project at root. It returns nil if there is none.
+func ProjectSettings(root string) (*SettingsFile, error) {
+	return readSettings(filepath.Join(root, SettingsName), SettingsName)
 }
 
-// OfUser reads the user's own file. It returns nil if there is none.
-func OfUser() (*File, error) {
+// UserSettings reads the user's own file. It returns nil if there is none.
+func UserSettings() (*SettingsFile, error) {
 	folder := os.Getenv("XDG_CONFIG_HOME")
 	if !filepath.IsAbs(folder) && runtime.GOOS == "windows" {
 		folder = os.Getenv("APPDATA")
@@ -53,10 +51,10 @@ func OfUser() (*File, error) {
 	if !filepath.IsAbs(path) || !disk.Exists(path) {
 		return nil, nil
 	}
-	return read(path, path)
+	return readSettings(path, path)
 }
 
-func read(path, name string) (*File, error) {
+func readSettings(path, name string) (*SettingsFile, error) {
 	content, err := readShort(path)
 	if errors.Is(err, fs.ErrNotExist) && !disk.Exists(path) {
 		return nil, nil
@@ -65,7 +63,7 @@ func read(path, name string) (*File, error) {
 		return nil, text.Hint(fmt.Errorf("cannot read %s: %w", name, disk.Cause(err)),
 			"Repair it, or start with --no-settings")
 	}
-	f := &File{Path: path, Name: name, Content: content, hostArgs: map[string]options.Entry{}}
+	f := &SettingsFile{Path: path, Name: name, Content: content, hostArgs: map[string]Entry{}}
 	if err := f.parse(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -80,4 +78,6 @@ func readShort(path string) (string, error) {
 }
 
 // Lines returns the whole content, for showing.
-func (f *File) Lines() []string { return strings.Split(strings.TrimRight(f.Content, "\n"), "\n") }
+func (f *SettingsFile) Lines() []string {
+	return strings.Split(strings.TrimRight(f.Content, "\n"), "\n")
+}

@@ -1,4 +1,4 @@
-package loopplan
+package config
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 	"ralph-loop/internal/text"
 )
 
-func (r *reader) target(n *node) {
+func (r *planReader) target(n *node) {
 	kind, named := "prompt", n
 	if n.Text == "" {
 		fields := r.fields(n, "kind", "id")
@@ -38,15 +38,15 @@ func (r *reader) target(n *node) {
 	}
 }
 
-func (r *reader) mode(n *node) {
+func (r *planReader) mode(n *node) {
 	r.said.mode = r.choice(n, "batch", "refinement", "audit_fix_verify", "mixed")
 	r.Terms.Hypothesis = r.said.mode == "audit_fix_verify"
 }
 
-func (r *reader) desiredOutput(n *node) { r.said.output = r.addToTask("Desired output", n.Prose()) }
-func (r *reader) desiredResult(n *node) { r.said.result = r.addToTask("Desired result", n.Prose()) }
+func (r *planReader) desiredOutput(n *node) { r.said.output = r.addToTask("Desired output", n.Prose()) }
+func (r *planReader) desiredResult(n *node) { r.said.result = r.addToTask("Desired result", n.Prose()) }
 
-func (r *reader) workQueue(n *node) {
+func (r *planReader) workQueue(n *node) {
 	if saysNone(n.Text) {
 		return
 	}
@@ -73,7 +73,7 @@ func (r *reader) workQueue(n *node) {
 	r.Warnings = append(r.Warnings, r.said.queue.Warnings...)
 }
 
-func (r *reader) queueSource(n *node) (source loop.QueueSource) {
+func (r *planReader) queueSource(n *node) (source loop.QueueSource) {
 	form := ""
 	if n.IsMapping() {
 		fields := r.fields(n, "file", "glob", "items", "steps", "path", "each")
@@ -104,7 +104,7 @@ func (r *reader) queueSource(n *node) (source loop.QueueSource) {
 }
 
 // isQueueFile tells the list [prd.json] from a list of one piece of work.
-func (r *reader) isQueueFile(name string) bool {
+func (r *planReader) isQueueFile(name string) bool {
 	extensions := []string{".json", ".jsonl", ".md", ".txt", ".yaml", ".yml"}
 	return slices.Contains(extensions, filepath.Ext(name)) && r.find(name) != ""
 }

@@ -1,5 +1,4 @@
-// Package loopplan reads a YAML loop plan into a loop's terms, and judges whether the loop is worth running.
-package loopplan
+package config
 
 import (
 	"fmt"
@@ -9,14 +8,13 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 )
 
 // Plan is a loop plan as a loop would run it. It holds no defaults: what the file leaves out stays zero.
 type Plan struct {
 	// Request is the plan as a layer of options. Terms.Task is sent on every pass, before the text of
 	// Terms.TaskFile. A rubric in the plan itself is in Terms.Criteria.
-	options.Request
+	Request
 	Warnings []string
 
 	said stated
@@ -39,8 +37,8 @@ func planKeys() []string {
 		"exit_precedence"}
 }
 
-// reader builds a Plan, one key at a time.
-type reader struct {
+// planReader builds a Plan, one key at a time.
+type planReader struct {
 	Plan
 	root, folder string
 	task         []string
@@ -48,10 +46,10 @@ type reader struct {
 	err error
 }
 
-// Load reads a plan. Paths in it are looked for under root, and then beside the plan. An error names the file,
+// LoadPlan reads a plan. Paths in it are looked for under root, and then beside the plan. An error names the file,
 // the line and the cause. A plan that loads may still fail one of its Conditions.
-func Load(root, path string) (Plan, error) {
-	r := reader{root: root}
+func LoadPlan(root, path string) (Plan, error) {
+	r := planReader{root: root}
 	file := disk.Resolve(r.root, path)
 	r.folder = filepath.Dir(file)
 	text, err := disk.ReadText(file)
@@ -64,8 +62,8 @@ func Load(root, path string) (Plan, error) {
 	return r.Plan, nil
 }
 
-func (r *reader) read(text string) error {
-	top, err := parse(text)
+func (r *planReader) read(text string) error {
+	top, err := parsePlan(text)
 	if err != nil {
 		return err
 	}
@@ -84,21 +82,21 @@ func (r *reader) read(text string) error {
 }
 
 // fail records a fault at a node, unless there has been one.
-func (r *reader) fail(n *node, format string, args ...any) {
+func (r *planReader) fail(n *node, format string, args ...any) {
 	if r.err == nil {
 		r.err = n.Fault(format, args...)
 	}
 }
 
-func (r *reader) warn(format string, args ...any) {
+func (r *planReader) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
 // set records an option whose value the plan has checked already.
-func (r *reader) set(option string, value any) { _ = r.Set(option, fmt.Sprint(value)) }
+func (r *planReader) set(option string, value any) { _ = r.Set(option, fmt.Sprint(value)) }
 
 // addToTask adds a line to the task, and returns the text.
-func (r *reader) addToTask(label, text string) string {
+func (r *planReader) addToTask(label, text string) string {
 	if text != "" {
 		r.task = append(r.task, label+": "+text)
 	}
@@ -106,7 +104,7 @@ func (r *reader) addToTask(label, text string) string {
 }
 
 // find returns the path of an existing file, relative to the root where it can be, or "".
-func (r *reader) find(names ...string) string {
+func (r *planReader) find(names ...string) string {
 	for _, name := range names {
 		for _, file := range []string{disk.Resolve(r.root, name), filepath.Join(r.folder, name)} {
 			if info, err := os.Stat(file); err != nil || info.IsDir() {

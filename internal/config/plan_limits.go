@@ -1,4 +1,4 @@
-package loopplan
+package config
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/options"
 )
 
 func budgetKeys() []string {
@@ -17,7 +16,7 @@ func budgetKeys() []string {
 func concurrencyKeys() []string { return []string{"single_writer_rule", "isolated_parallel_groups"} }
 
 // budgets reads each value as its flag would, so that both take the same spellings.
-func (r *reader) budgets(n *node) {
+func (r *planReader) budgets(n *node) {
 	fields := r.fields(n, budgetKeys()...)
 	names := []string{"max-iterations", "max-attempts", "max-no-improvement",
 		"max-tokens", "max-time", "max-cost", "max-tool-calls"}
@@ -30,7 +29,7 @@ func (r *reader) budgets(n *node) {
 			value = strings.TrimSpace(strings.TrimSuffix(strings.ToUpper(value), "USD"))
 		}
 		layer := &r.Request
-		var unused options.Request
+		var unused Request
 		if names[i] == "max-attempts" && r.Terms.Queue == nil {
 			layer = &unused
 		}
@@ -50,7 +49,7 @@ func (r *reader) budgets(n *node) {
 
 func (s stated) pending() int { return len(loop.NewBoard(s.queue).IDs(loop.Pending)) }
 
-func (r *reader) concurrency(n *node) {
+func (r *planReader) concurrency(n *node) {
 	if match(n.Text, "serial", "sequential", "single_writer", "none") != "" {
 		return
 	}
@@ -64,7 +63,7 @@ func (r *reader) concurrency(n *node) {
 	r.groups(fields["isolated_parallel_groups"])
 }
 
-func (r *reader) groups(n *node) {
+func (r *planReader) groups(n *node) {
 	if n.Empty() || saysNone(n.Text) {
 		return
 	}
@@ -101,7 +100,7 @@ func (r *reader) groups(n *node) {
 	}
 }
 
-func (r *reader) rollback(n *node) {
+func (r *planReader) rollback(n *node) {
 	text := n.Prose()
 	if n.IsMapping() {
 		fields := r.fields(n, "enabled", "strategy", "method", "description")
@@ -128,7 +127,7 @@ func opensWithRefusal(text string) bool {
 }
 
 // precedence accepts any selection of the endings, so long as it is in the order in which they are decided.
-func (r *reader) precedence(n *node) {
+func (r *planReader) precedence(n *node) {
 	const ours = "safety_stop, complete, queue_exhausted, plateau_stop, budget_stop, human_escalation, " +
 		"rollback, continue"
 	if match(n.Text, "default", "standard") != "" {

@@ -1,4 +1,4 @@
-package loopplan
+package config
 
 import (
 	"cmp"
@@ -23,7 +23,7 @@ func isCommand(text string) bool {
 	return err == nil
 }
 
-func (r *reader) rubric(n *node) {
+func (r *planReader) rubric(n *node) {
 	if n.IsMapping() && len(n.Pairs) == 1 && has(n, "file", "set", "criteria") {
 		n = n.Pairs[0]
 	}
@@ -43,7 +43,7 @@ func (r *reader) rubric(n *node) {
 }
 
 // criteria reads a rubric that the plan spells out itself.
-func (r *reader) criteria(n *node) (list []loop.Criterion) {
+func (r *planReader) criteria(n *node) (list []loop.Criterion) {
 	seen := map[string]bool{}
 	add := func(name string, entry *node) {
 		criterion := r.criterion(name, entry)
@@ -66,7 +66,7 @@ func (r *reader) criteria(n *node) (list []loop.Criterion) {
 }
 
 // criterion reads "text", "name: threshold", or a mapping with the name in it or as its key.
-func (r *reader) criterion(name string, n *node) loop.Criterion {
+func (r *planReader) criterion(name string, n *node) loop.Criterion {
 	if !n.IsMapping() {
 		if name == "" {
 			return loop.Criterion{Name: n.Prose()}
@@ -86,7 +86,7 @@ func (r *reader) criterion(name string, n *node) loop.Criterion {
 	return loop.Criterion{Name: name, Threshold: cmp.Or(threshold, description), Command: command}
 }
 
-func (r *reader) metric(n *node) {
+func (r *planReader) metric(n *node) {
 	if !n.IsMapping() {
 		switch text := n.Single(); {
 		case saysNone(text):
@@ -116,7 +116,7 @@ func (r *reader) metric(n *node) {
 }
 
 // direction reads the two keys that can say which way the score improves.
-func (r *reader) direction(inWords, asSwitch *node) {
+func (r *planReader) direction(inWords, asSwitch *node) {
 	word := r.choice(inWords,
 		"maximize", "minimize", "maximise", "minimise", "max", "min", "higher", "lower", "up", "down")
 	minimize := strings.HasPrefix(word, "min") || word == "lower" || word == "down"
@@ -134,12 +134,12 @@ func (r *reader) direction(inWords, asSwitch *node) {
 
 const onlyTold = "does not read as a command, so it is only told to the agent; to have it run, write {command: ...}"
 
-func (r *reader) metricInWords(text string) {
+func (r *planReader) metricInWords(text string) {
 	r.said.metric = r.addToTask("Measure progress by", text)
 	r.warn("progress_metric %s", onlyTold)
 }
 
-func (r *reader) threshold(n *node) {
+func (r *planReader) threshold(n *node) {
 	text := n.Prose()
 	relation, number := cutRelation(text)
 	target, err := loop.ParseDecimal(strings.TrimSuffix(number, "%"))
@@ -185,7 +185,7 @@ func cutRelation(text string) (relation, rest string) {
 	return text[at : len(text)-len(rest)], strings.TrimSpace(rest)
 }
 
-func (r *reader) verification(n *node) {
+func (r *planReader) verification(n *node) {
 	var words []string
 	for _, item := range n.List() {
 		switch {

@@ -1,4 +1,4 @@
-package settings
+package config
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/hosts"
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 )
 
@@ -17,8 +16,8 @@ func forOneCall(name string) bool {
 		[]string{"resume", "replace", "status", "session", "loop", "help", "no-settings", "shard", "bundle"}, name)
 }
 
-func (f *File) parse() error {
-	keys, err := decode(f.Content)
+func (f *SettingsFile) parse() error {
+	keys, err := decodeTOML(f.Content)
 	if err != nil {
 		return err
 	}
@@ -43,10 +42,10 @@ func (f *File) parse() error {
 }
 
 // entries reads the keys of one table, which must go together as flags must.
-func (f *File) entries(keys []key) (entries []options.Entry, err error) {
-	var layer options.Request
+func (f *SettingsFile) entries(keys []key) (entries []Entry, err error) {
+	var layer Request
 	for _, k := range keys {
-		flag, known := options.Named(k.name)
+		flag, known := Named(k.name)
 		if !known {
 			return nil, unknownKey(k)
 		} else if forOneCall(k.name) {
@@ -61,17 +60,17 @@ func (f *File) entries(keys []key) (entries []options.Entry, err error) {
 				return nil, text.ErrorAt(k.line, fmt.Sprintf("%s = %.60q %v", k.name, value, err))
 			}
 		}
-		entries = append(entries, options.Entry{Name: k.name, Values: values, File: f.Name, Line: k.line})
+		entries = append(entries, Entry{Name: k.name, Values: values, File: f.Name, Line: k.line})
 	}
 	if err := layer.Finish(); err != nil {
-		return nil, options.Saved{Entries: entries}.Explain(err)
+		return nil, Saved{Entries: entries}.Explain(err)
 	}
 	return entries, nil
 }
 
 func unknownKey(k key) error {
 	var names []string
-	for _, flag := range options.Flags() {
+	for _, flag := range Flags() {
 		if !forOneCall(flag.Name) {
 			names = append(names, flag.Name)
 		}
@@ -79,14 +78,14 @@ func unknownKey(k key) error {
 	hint := "Keys are the flags' names, which `ralph-loop help start` and `ralph-loop help run` list"
 	if k.name == "args" {
 		hint = "Put it under [hosts.NAME], such as [hosts." + hosts.Names()[0] + "]"
-	} else if meant := options.Meant(k.name, names); meant != "" {
+	} else if meant := Meant(k.name, names); meant != "" {
 		hint = "Did you mean " + meant + "?"
 	}
 	return k.fault(fmt.Sprintf("unknown key %.60q", k.name), hint)
 }
 
 // valuesOf returns a key's values as they would be typed after its flag. false, "" and [] give none.
-func valuesOf(k key, flag options.Flag) (values []string, err error) {
+func valuesOf(k key, flag Flag) (values []string, err error) {
 	list, isList := k.value.([]any)
 	switch on, isSwitch := k.value.(bool); {
 	case flag.Value == "" && isSwitch:
@@ -123,7 +122,7 @@ func valuesOf(k key, flag options.Flag) (values []string, err error) {
 	return values, nil
 }
 
-func (f *File) readHosts(tables []key) error {
+func (f *SettingsFile) readHosts(tables []key) error {
 	for _, table := range tables {
 		if _, known := hosts.Named(table.name); !known || !table.isTable {
 			hint := "Write [hosts.NAME], where NAME is " + hosts.Choices()
@@ -138,14 +137,14 @@ func (f *File) readHosts(tables []key) error {
 				return err
 			}
 			name := "hosts." + table.name + ".args"
-			f.hostArgs[table.name] = options.Entry{Name: name, Values: args, File: f.Name, Line: k.line}
+			f.hostArgs[table.name] = Entry{Name: name, Values: args, File: f.Name, Line: k.line}
 		}
 	}
 	return nil
 }
 
 func argsOf(k key) (args []string, err error) {
-	if _, isFlag := options.Named(k.name); isFlag {
+	if _, isFlag := Named(k.name); isFlag {
 		return nil, k.fault(k.name+" is under a host, which has only args",
 			"Move it above the first table, or to [run]")
 	} else if k.name != "args" {

@@ -1,4 +1,4 @@
-package loopplan
+package config
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 
 type node = yamldoc.Node
 
-func parse(content string) (*node, error) {
+func parsePlan(content string) (*node, error) {
 	if len(content) > yamldoc.MaxSize {
 		return nil, yamldoc.FaultAt(1, "the plan is larger than %d KB; put a long work_queue in its own file",
 			yamldoc.MaxSize>>10)
@@ -24,7 +24,7 @@ func parse(content string) (*node, error) {
 }
 
 // scalar returns the text of a node that must be a single value.
-func (r *reader) scalar(n *node) string {
+func (r *planReader) scalar(n *node) string {
 	if !n.Empty() && n.Single() == "" {
 		r.fail(n, "%s must be a single value, not a list or a mapping", cmp.Or(n.Key, "this"))
 	}
@@ -65,7 +65,7 @@ func (f fields) first(keys ...string) (text string) {
 }
 
 // fields reads a mapping. A list of mappings counts as one.
-func (r *reader) fields(n *node, known ...string) fields {
+func (r *planReader) fields(n *node, known ...string) fields {
 	found := fields{}
 	for _, mapping := range n.List() {
 		if !mapping.IsMapping() {
@@ -106,7 +106,7 @@ func adviseKey(key string, known []string) string {
 }
 
 // choice returns the one of the known words that a node holds, or "" if it is empty.
-func (r *reader) choice(n *node, known ...string) string {
+func (r *planReader) choice(n *node, known ...string) string {
 	value := r.scalar(n)
 	if word := match(value, known...); word != "" || value == "" {
 		return word

@@ -1,4 +1,4 @@
-package loopplan
+package config
 
 import (
 	"encoding/json"
@@ -28,12 +28,12 @@ func project(t testing.TB) string {
 	return root
 }
 
-func load(t *testing.T, root, text string) (Plan, error) {
+func planOf(t *testing.T, root, text string) (Plan, error) {
 	t.Helper()
 	if err := os.WriteFile(filepath.Join(root, "plans/p.yaml"), []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return Load(root, "plans/p.yaml")
+	return LoadPlan(root, "plans/p.yaml")
 }
 
 func TestEachKeyHasAnEffect(t *testing.T) {
@@ -79,14 +79,14 @@ func TestEachKeyHasAnEffect(t *testing.T) {
 		"exit_precedence: hard safety stop > result verified > human_escalation > budget limit > human stop": `"Terms":{}`,
 		"desired_output: &a x\ndesired_result: *a\nbudgets: {<<: {cost_limit: 1}, cost_limit: 2}":            `result: x","budget":{"cost":2}`,
 	} {
-		plan, err := load(t, root, text)
+		plan, err := planOf(t, root, text)
 		if got, _ := json.Marshal(plan); err != nil || !strings.Contains(string(got), want) {
 			t.Errorf("%s\ngives %s, %v\nwant %s", text, got, err, want)
 		}
 	}
 }
 
-func TestLoadNamesTheFault(t *testing.T) {
+func TestLoadPlanNamesTheFault(t *testing.T) {
 	root := project(t)
 	bomb := "a: &a [" + strings.Repeat("xxxxxxxx,", 100) + "]\nb: &b [" + strings.Repeat("*a,", 100) + "]\nc: [" + strings.Repeat("*b,", 100) + "]"
 	for text, want := range map[string]string{
@@ -116,7 +116,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 		strings.Repeat("a", yamldoc.MaxSize+1): "line 1: the plan is larger than",
 		bomb:                                   "line 3: the plan's aliases make it too large",
 	} {
-		if _, err := load(t, root, text); err == nil || !strings.HasPrefix(err.Error(), "plans/p.yaml: "+want) {
+		if _, err := planOf(t, root, text); err == nil || !strings.HasPrefix(err.Error(), "plans/p.yaml: "+want) {
 			t.Errorf("%.80s\ngives %v\nwant %s", text, err, want)
 		}
 	}
@@ -125,7 +125,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 func TestAPlanReadsTheSameHoweverItIsSaved(t *testing.T) {
 	root := project(t)
 	const plain = "work_queue:\n  - a\n  - b\nbudgets:\n  maximum_outer_iterations: 4\nrollback: true\n"
-	want, err := load(t, root, plain)
+	want, err := planOf(t, root, plain)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,7 +136,7 @@ func TestAPlanReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"%YAML 1.2\n---\n" + plain + "...\n",
 		"{\n\t// why\n\t\"Work_Queue\":[\"a\",\"b\",],\n\t\"budgets\":{\"maximumOuterIterations\":\"4\"},\"rollback\":\"true\",\n}",
 	} {
-		if got, err := load(t, root, text); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := planOf(t, root, text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
 	}
@@ -171,7 +171,7 @@ func TestConditions(t *testing.T) {
 				text += "\n" + line
 			}
 		}
-		plan, err := load(t, root, text)
+		plan, err := planOf(t, root, text)
 		got := ""
 		for _, condition := range plan.Conditions() {
 			got += condition.Verdict[:1]
@@ -183,8 +183,8 @@ func TestConditions(t *testing.T) {
 }
 
 func TestTheTemplateHasEveryKeyAndPasses(t *testing.T) {
-	r := reader{root: t.TempDir()}
-	if err := r.read(Template()); err != nil || r.Warnings != nil {
+	r := planReader{root: t.TempDir()}
+	if err := r.read(PlanTemplate()); err != nil || r.Warnings != nil {
 		t.Fatal(err, r.Warnings)
 	}
 	for _, condition := range r.Conditions() {
@@ -193,14 +193,14 @@ func TestTheTemplateHasEveryKeyAndPasses(t *testing.T) {
 		}
 	}
 	for _, key := range append(append(planKeys(), budgetKeys()...), concurrencyKeys()...) {
-		if !strings.Contains(Template(), key+":") {
+		if !strings.Contains(PlanTemplate(), key+":") {
 			t.Errorf("%s is missing", key)
 		}
 	}
 }
 
 func FuzzPlan(f *testing.F) {
-	f.Add(Template())
+	f.Add(PlanTemplate())
 	f.Add("quality_rubric: {a: {command: &x b}, c: *x}\nprogress_metric: ./s\nacceptance_threshold: '<= 1'\nrollback: {enabled: on}")
 	f.Add(`{"work_queue": [{"id": 1}, "b"], "concurrency": {"isolated_parallel_groups": {"g": [1, "b"]}}}`)
 	root := project(f)
@@ -209,7 +209,7 @@ func FuzzPlan(f *testing.F) {
 		if strings.Contains(content, "..") || strings.Contains(strings.NewReplacer("./", "", "src/**/", "", "scripts/", "", " /ralph", "").Replace(content), "/") {
 			return
 		}
-		r := reader{root: root, folder: root}
+		r := planReader{root: root, folder: root}
 		if err := r.read(content); err == nil {
 			r.Conditions()
 		} else if placed, ok := errors.AsType[*text.LineError](err); !ok || placed.Line < 1 {

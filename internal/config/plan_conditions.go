@@ -1,4 +1,4 @@
-package loopplan
+package config
 
 import (
 	"slices"

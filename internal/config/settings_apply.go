@@ -1,4 +1,4 @@
-package settings
+package config
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/options"
 	"ralph-loop/internal/text"
 )
 
@@ -23,7 +22,7 @@ const (
 
 // Call is what lies over the settings, and where it is made.
 type Call struct {
-	Flags, Plan options.Request
+	Flags, Plan Request
 	// ByAgent means that the flags may be an agent's, so they cannot take a check away.
 	ByAgent bool
 	// InGit is asked only if a setting needs a repository.
@@ -40,7 +39,7 @@ func (l layer) has(names ...string) bool {
 // on is like has, but for options that are switched off.
 func (l layer) on(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		flag, _ := options.Named(name)
+		flag, _ := Named(name)
 		value := strings.Join(l[name], "")
 		on, _ := strconv.ParseBool(value)
 		return on || flag.Value != "" && value != ""
@@ -71,7 +70,7 @@ func (l layer) beats(name string, lower layer) bool {
 	return false
 }
 
-func layerOf(entries []options.Entry) layer {
+func layerOf(entries []Entry) layer {
 	l := layer{}
 	for _, entry := range entries {
 		l[entry.Name] = entry.Values
@@ -80,21 +79,21 @@ func layerOf(entries []options.Entry) layer {
 }
 
 // Combine lays files on each other, lowest first, and each one's [run] on the rest of it.
-func Combine(files []*File, use Use) options.Saved {
-	saved := options.Saved{HostArgs: map[string]options.Entry{}}
+func Combine(files []*SettingsFile, use Use) Saved {
+	saved := Saved{HostArgs: map[string]Entry{}}
 	for _, f := range files {
-		tables := [][]options.Entry{f.top}
+		tables := [][]Entry{f.top}
 		if use == Run {
 			tables = append(tables, f.run)
 		}
 		for _, table := range tables {
 			upper, lower := layerOf(table), layerOf(saved.Entries)
-			saved.Entries = slices.DeleteFunc(saved.Entries, func(e options.Entry) bool {
+			saved.Entries = slices.DeleteFunc(saved.Entries, func(e Entry) bool {
 				return upper.beats(e.Name, lower)
 			})
 			for _, entry := range table {
 				entry.Approved = f.Approved
-				if flag, _ := options.Named(entry.Name); use == Run || !flag.RunOnly {
+				if flag, _ := Named(entry.Name); use == Run || !flag.RunOnly {
 					saved.Entries = append(saved.Entries, entry)
 				}
 			}
@@ -108,7 +107,7 @@ func Combine(files []*File, use Use) options.Saved {
 }
 
 // Under returns what is left of the settings under a call, and notes on what the user would miss.
-func Under(call Call, saved options.Saved) (left options.Saved, notes []string, err error) {
+func Under(call Call, saved Saved) (left Saved, notes []string, err error) {
 	flags, plan, lower := layer(call.Flags.Values()), layer(call.Plan.Values()), layerOf(saved.Entries)
 	// A plan can hold these itself, with no option for them.
 	if call.Plan.Terms.Queue != nil {
@@ -121,7 +120,7 @@ func Under(call Call, saved options.Saved) (left options.Saved, notes []string, 
 	for _, entry := range saved.Entries {
 		name := entry.Name
 		beaten := flags.beats(name, lower) || plan.beats(name, lower) || name == "file" && call.Flags.Terms.Task != ""
-		switch flag, _ := options.Named(name); {
+		switch flag, _ := Named(name); {
 		case !beaten:
 			left.Entries = append(left.Entries, entry)
 		case !call.ByAgent || !guards(name) || !lower.on(name):
@@ -146,9 +145,9 @@ func guards(name string) bool {
 }
 
 // fitting leaves out what this call has no use for. As a flag, each of those would be an error.
-func fitting(call Call, entries []options.Entry) (fit []options.Entry, notes []string) {
+func fitting(call Call, entries []Entry) (fit []Entry, notes []string) {
 	saved := layerOf(entries)
-	all := call.Flags.Over(call.Plan).Over(options.Saved{Entries: entries}.Layer())
+	all := call.Flags.Over(call.Plan).Over(Saved{Entries: entries}.Layer())
 	for _, entry := range entries {
 		fits := true
 		switch name := entry.Name; name {
@@ -171,7 +170,7 @@ func fitting(call Call, entries []options.Entry) (fit []options.Entry, notes []s
 }
 
 // origins says which source gave which terms, lowest first.
-func origins(saved options.Saved, plan, flags layer) (lines []string) {
+func origins(saved Saved, plan, flags layer) (lines []string) {
 	last := ""
 	add := func(source, name string) {
 		if source == last {
@@ -184,7 +183,7 @@ func origins(saved options.Saved, plan, flags layer) (lines []string) {
 		add(entry.File, entry.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(plan)) {
-		if flag, _ := options.Named(name); flag.Repeats || !flags.has(name) {
+		if flag, _ := Named(name); flag.Repeats || !flags.has(name) {
 			add("the plan", name)
 		}
 	}

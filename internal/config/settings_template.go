@@ -1,4 +1,4 @@
-package settings
+package config
 
 import (
 	"strconv"
@@ -7,15 +7,15 @@ import (
 	"ralph-loop/internal/host"
 )
 
-// Template is a project's first file. What it says of the hosts' permissions is commented out.
-func Template(checks []string, installed []host.Spec) string {
+// SettingsTemplate is a project's first file. What it says of the hosts' permissions is commented out.
+func SettingsTemplate(checks []string, installed []host.Spec) string {
 	file := "# Settings for ralph-loop. Keys are the flags' names, and a flag beats them.\n" +
 		"# After an edit, approve this file again with `ralph-loop allow`.\n\n" +
 		"# A loop is done only when these pass.\n"
 	if len(checks) == 0 {
 		file += "# verify = [\"make test\"]\n"
 	} else {
-		file += "verify = " + list(checks) + "\n"
+		file += "verify = " + tomlList(checks) + "\n"
 	}
 	file += "\n# Only for `ralph-loop run`.\n[run]\n" +
 		"# Work on a branch, and commit what is accepted.\nbranch = \"auto\"\n"
@@ -29,9 +29,9 @@ func Template(checks []string, installed []host.Spec) string {
 }
 
 // ArgsLine is the key that gives a host some arguments, none of which has a space in it.
-func ArgsLine(args string) string { return "args = " + list(strings.Fields(args)) }
+func ArgsLine(args string) string { return "args = " + tomlList(strings.Fields(args)) }
 
-func list(values []string) string {
+func tomlList(values []string) string {
 	var quoted []string
 	for _, value := range values {
 		// TOML has Go's escapes, but for those of control characters, which no check has.
