@@ -39,8 +39,8 @@ func (t tone) mark() string {
 	return cmp.Or(map[tone]string{good: "✓", bad: "✗", caution: "!"}[t], "·")
 }
 
-// fact is a labelled value. Its text is not yet safe to show.
-type fact struct{ label, text string }
+// fact is a labelled value. Its Text is not yet safe to show.
+type fact struct{ Label, Text string }
 
 func oneLine(words string) string { return text.OneLine(words, 0) }
 
@@ -277,7 +277,7 @@ func overview(view loop.View) []fact {
 }
 
 func nonEmpty(facts ...fact) []fact {
-	return slices.DeleteFunc(facts, func(f fact) bool { return f.text == "" })
+	return slices.DeleteFunc(facts, func(f fact) bool { return f.Text == "" })
 }
 
 // reviewSpending is the reviewer's part of what was used.

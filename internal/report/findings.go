@@ -104,20 +104,20 @@ func recommendation(view loop.View, records []loop.Record) []string {
 
 // finding is a list of things that need the reader's attention.
 type finding struct {
-	title string
-	lines []string
-	// commands means that the lines are to be shown exactly, for running.
-	commands bool
+	Title string
+	Lines []string
+	// Commands means that the lines are to be shown exactly, for running.
+	Commands bool
 }
 
 func findings(view loop.View, records []loop.Record) []finding {
 	return slices.DeleteFunc([]finding{
-		{title: "Gaps: checks that were unavailable", lines: gaps(view)},
-		{title: "Flaky checks", lines: flaky(records)},
-		{title: "Denied in the loop, for you to run once", lines: view.Denied, commands: true},
-		{title: "Waiting for ralph-loop allow", lines: view.Approvals, commands: true},
-		{title: "Warnings", lines: warnings(view, records)},
-	}, func(f finding) bool { return len(f.lines) == 0 })
+		{Title: "Gaps: checks that were unavailable", Lines: gaps(view)},
+		{Title: "Flaky checks", Lines: flaky(records)},
+		{Title: "Denied in the loop, for you to run once", Lines: view.Denied, Commands: true},
+		{Title: "Waiting for ralph-loop allow", Lines: view.Approvals, Commands: true},
+		{Title: "Warnings", Lines: warnings(view, records)},
+	}, func(f finding) bool { return len(f.Lines) == 0 })
 }
 
 func inBackticks(command string) string { return "`" + text.Visible(command) + "`" }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/text"
 )
 
 const (
@@ -16,86 +15,92 @@ const (
 	mostRows  = 24
 )
 
-func (p *page) passes(records []loop.Record) {
-	if len(records) == 0 {
-		return
-	}
-	p.add(`<section><h2>Passes</h2><div class="card passes">`)
-	firstSeen := map[string]int{}
-	at := 0
-	folded := len(records) > passesPerGroup
-	for group := range slices.Chunk(records, passesPerGroup) {
-		if folded {
-			p.add(`<details><summary>Passes %d to %d</summary>`, group[0].Pass, group[len(group)-1].Pass)
-		}
-		for _, record := range group {
-			p.pass(record, loop.OwnSpend(records, at), firstSeen)
-			at++
-		}
-		if folded {
-			p.add("</details>\n")
-		}
-	}
-	p.add("</div></section>\n")
+type passGroup struct {
+	First, Last int
+	Passes      []passRow
 }
 
-// pass writes one pass. Output that an earlier pass had is linked to, which keeps a stuck loop's page small.
-func (p *page) pass(record loop.Record, own loop.Spend, firstSeen map[string]int) {
-	said := joined(" · ", record.Item, text.OneLine(record.Summary, 2*longestTitle))
-	p.add(`<details class="pass"><summary><b>%d</b><span class="said">%s</span>`, record.Pass, said)
+type passRow struct {
+	Number    int
+	Said      string
+	Badges    []badge
+	Facts     []fact
+	Files     []loop.Change
+	MoreFiles int
+	Checks    []checkRow
+}
+
+type checkRow struct {
+	Result          badge
+	Command, Output string
+	// SameAs is an earlier pass with this output. A link to it keeps a stuck loop's page small.
+	SameAs int
+}
+
+func passGroups(records []loop.Record) (groups []passGroup) {
+	rows, firstSeen := make([]passRow, len(records)), map[string]int{}
+	for i, record := range records {
+		rows[i] = newPassRow(record, loop.OwnSpend(records, i))
+		rows[i].Checks = checkRows(record, firstSeen)
+	}
+	for group := range slices.Chunk(rows, passesPerGroup) {
+		groups = append(groups, passGroup{group[0].Number, group[len(group)-1].Number, group})
+	}
+	return groups
+}
+
+func newPassRow(record loop.Record, own loop.Spend) passRow {
+	var badges []badge
 	if passing, t := countPassing(record.Checks); passing != "" {
-		p.badge(t, t.mark()+" "+passing)
+		badges = append(badges, badge{t, t.mark() + " " + passing})
 	}
-	if t := statusTone(record.Decision); record.Promised && t != good {
-		p.badge(caution, decisionOf(record))
-	} else {
-		p.badge(t, decisionOf(record))
+	decision := badge{statusTone(record.Decision), decisionOf(record)}
+	if record.Promised && decision.Tone != good {
+		decision.Tone = caution
 	}
-	// A link to something inside a closed details element opens it.
-	p.add(`</summary><div id="pass-%d">`, record.Pass)
 	used, soFar := strings.Join(Spending(own), ", "), strings.Join(Spending(record.Used), ", ")
-	p.facts(slices.Concat(nonEmpty(fact{"Summary", record.Summary}), notesOf(record),
-		nonEmpty(fact{"Score", scoreChange(record)}, fact{"Used", used}, fact{"So far", soFar})))
-	p.changes(record)
+	return passRow{
+		Number: record.Pass,
+		Said:   joined(" · ", record.Item, shorten(record.Summary)),
+		Badges: append(badges, decision),
+		Facts: slices.Concat(nonEmpty(fact{"Summary", record.Summary}), notesOf(record),
+			nonEmpty(fact{"Score", scoreChange(record)}, fact{"Used", used}, fact{"So far", soFar})),
+		Files:     record.Files,
+		MoreFiles: fileCount(record) - len(record.Files),
+	}
+}
+
+func checkRows(record loop.Record, firstSeen map[string]int) (rows []checkRow) {
 	for _, check := range record.Checks {
-		p.add("<p>")
-		p.badge(checkTone(check), checkResult(check))
-		p.add(" <code>%s</code>", text.Visible(check.Command))
+		row := checkRow{Result: badge{checkTone(check), checkResult(check)}, Command: check.Command}
 		switch earlier, seen := firstSeen[check.Output]; {
 		case strings.TrimSpace(check.Output) == "":
-			p.add("</p>")
 		case seen && len(check.Output) > 2*longestTitle:
-			p.add(` <a href="#pass-%d">same output as in pass %d</a></p>`, earlier, earlier)
+			row.SameAs = earlier
 		default:
-			firstSeen[check.Output] = record.Pass
-			p.add("</p><pre>\n%s</pre>", check.Output)
+			row.Output, firstSeen[check.Output] = check.Output, record.Pass
 		}
+		rows = append(rows, row)
 	}
-	p.add("</div></details>\n")
+	return rows
 }
 
-func (p *page) changes(record loop.Record) {
-	if fileCount(record) == 0 {
-		return
-	}
-	p.add(`<ul class="files">`)
-	for _, change := range record.Files {
-		p.add("<li><span>%s</span> %s</li>", change.Kind, text.Visible(change.Path))
-	}
-	if more := fileCount(record) - len(record.Files); more > 0 {
-		p.add("<li>and %s</li>", loop.Count(more, "more file"))
-	}
-	p.add("</ul>")
+// checkGrid has a row for each check, and in it a cell for every PerCell passes from First to Last.
+type checkGrid struct {
+	First, Last, PerCell int
+	Names                []string
+	Rows                 map[string][]cell
 }
 
 // cell is the worst result of one check in a range of passes.
 type cell struct {
-	tone   tone
-	result string
-	pass   int
+	Tone   tone
+	Result string
+	Pass   int
 }
 
-func (p *page) grid(records []loop.Record) {
+// newCheckGrid returns nil if no pass had a check.
+func newCheckGrid(records []loop.Record) *checkGrid {
 	perCell := (len(records) + mostCells - 1) / mostCells
 	var names []string
 	rows := map[string][]cell{}
@@ -108,31 +113,13 @@ func (p *page) grid(records []loop.Record) {
 			if rows[name] == nil {
 				names, rows[name] = append(names, name), make([]cell, (len(records)+perCell-1)/perCell)
 			}
-			if c, t := &rows[name][i/perCell], checkTone(check); worse(c.tone, t) != c.tone {
+			if c, t := &rows[name][i/perCell], checkTone(check); worse(c.Tone, t) != c.Tone {
 				*c = cell{t, checkResult(check), record.Pass}
 			}
 		}
 	}
 	if len(names) == 0 {
-		return
+		return nil
 	}
-	note := "✓ pass, ✗ fail, ! unavailable"
-	if perCell > 1 {
-		note += "; each cell is the worst of " + loop.Count(perCell, "pass")
-	}
-	p.add(`<section><h2>Checks by pass <small>%s</small></h2><div class="card grid">`, note)
-	for _, name := range names {
-		p.add(`<code title="%s">%s</code><div>`, name, name)
-		for _, c := range rows[name] {
-			if c.tone == "" {
-				p.add("<i></i>")
-			} else {
-				p.add(`<a class="%s" href="#pass-%d" title="Pass %d: %s">%s</a>`,
-					c.tone, c.pass, c.pass, c.result, c.tone.mark())
-			}
-		}
-		p.add("</div>\n")
-	}
-	p.add(`<span></span><div class="axis"><span>pass %d</span><span>%d</span></div></div></section>`,
-		records[0].Pass, records[len(records)-1].Pass)
+	return &checkGrid{records[0].Pass, records[len(records)-1].Pass, perCell, names, rows}
 }

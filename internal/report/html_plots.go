@@ -1,13 +1,14 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
 	"ralph-loop/internal/loop"
 )
 
-// The plot's drawing area, inside a view box of 460 by 180.
+// The plot's drawing area, as page/plots.html has it.
 const (
 	plotLeft, plotRight = 56.0, 448.0
 	plotTop, plotBottom = 12.0, 152.0
@@ -22,48 +23,64 @@ type axes struct {
 	format      func(float64) string
 }
 
-func (a axes) step() float64 { return (plotRight - plotLeft) / float64(max(a.last-a.first+1, 1)) }
+func (a axes) step() coordinate { return (plotRight - plotLeft) / coordinate(max(a.last-a.first+1, 1)) }
 
-func (a axes) x(pass int) float64 { return plotLeft + (float64(pass-a.first)+0.5)*a.step() }
+func (a axes) x(pass int) coordinate { return plotLeft + (coordinate(pass-a.first)+0.5)*a.step() }
 
-func (a axes) y(value float64) float64 {
-	return plotBottom - share(value, a.low, a.high)*(plotBottom-plotTop)
+func (a axes) y(value float64) coordinate {
+	return plotBottom - coordinate(share(value, a.low, a.high))*(plotBottom-plotTop)
 }
 
-// plots draws the score, and what each pass spent of the two measures that matter most.
-func (p *page) plots(view loop.View, records []loop.Record) {
+// coordinate is printed no finer than a screen can show it.
+type coordinate float64
+
+func (c coordinate) String() string { return strconv.FormatFloat(float64(c), 'f', 2, 64) }
+
+// shape is something in a plot, with its label or tooltip.
+type shape struct {
+	X, Y, Width, Height coordinate
+	Text                string
+}
+
+// plot is a Curve, with Dots if they are few, or else Bars or, if those are many, an Area.
+type plot struct {
+	Title, Note string
+	// Rules mark values, and Ticks passes.
+	Rules, Ticks            []shape
+	Curve, Dots, Bars, Area []shape
+	Target                  coordinate
+}
+
+// plots draws the score, and what each pass spent of the measures that matter most, two plots in all.
+func plots(view loop.View, records []loop.Record) (all []plot) {
 	if len(records) == 0 {
-		return
+		return nil
 	}
-	p.add(`<div class="plots">`)
-	room := 2
+	last := records[len(records)-1]
 	if points := scores(records); len(points) > 0 {
-		p.scorePlot(view.Score, points, records[len(records)-1].Pass)
-		room--
+		all = append(all, scorePlot(view.Score, points, last.Pass))
 	}
 	for _, key := range []string{"cost", "tokens", "seconds"} {
 		for _, m := range measures() {
-			if m.key == key && room > 0 && (key == "seconds" || m.of(records[len(records)-1].Used) > 0) {
-				p.spendPlot(m, records)
-				room--
+			if m.key == key && len(all) < 2 && (key == "seconds" || m.of(last.Used) > 0) {
+				all = append(all, spendPlot(m, records))
 			}
 		}
 	}
-	p.add("</div>\n")
+	return all
 }
 
-func (p *page) openPlot(title, note string, a axes) {
-	p.add(`<figure class="card"><figcaption>%s <small>%s</small></figcaption>`, title, note)
-	p.add(`<svg viewBox="0 0 460 180" role="img" aria-label="%s">`, title)
+func emptyPlot(title, note string, a axes) plot {
+	p := plot{Title: title, Note: note}
 	for _, value := range []float64{a.low, (a.low + a.high) / 2, a.high} {
-		p.add(`<path class="rule" d="M%.0f %.1fH%.0f"/><text x="%.0f" y="%.1f" text-anchor="end">%s</text>`,
-			plotLeft, a.y(value), plotRight, plotLeft-8, a.y(value)+4, a.format(value))
+		p.Rules = append(p.Rules, shape{Y: a.y(value), Text: a.format(value)})
 	}
 	const mostLabels = 8
 	every := int(roundUp(max(1, float64(a.last-a.first)/mostLabels)))
 	for pass := (a.first + every - 1) / every * every; pass <= a.last; pass += every {
-		p.add(`<text x="%.1f" y="172" text-anchor="middle">%s</text>`, a.x(pass), loop.ShortCount(int64(pass)))
+		p.Ticks = append(p.Ticks, shape{X: a.x(pass), Text: loop.ShortCount(int64(pass))})
 	}
+	return p
 }
 
 // roundUp returns the next of 1, 2, 5, 10, 20 and so on.
@@ -84,7 +101,7 @@ func shortScore(value float64) string {
 	return strconv.FormatFloat(value, 'g', 4, 64)
 }
 
-func (p *page) scorePlot(score *loop.ScoreView, points []point, last int) {
+func scorePlot(score *loop.ScoreView, points []point, last int) plot {
 	if score == nil {
 		score = &loop.ScoreView{}
 	}
@@ -97,25 +114,21 @@ func (p *page) scorePlot(score *loop.ScoreView, points []point, last int) {
 	if hasTarget {
 		a.low, a.high = min(a.low, target), max(a.high, target)
 	}
-	p.openPlot("Score by pass", scoreContext(score), a)
+	p := emptyPlot("Score by pass", scoreContext(score), a)
 	if hasTarget {
-		p.add(`<path class="target" d="M%.0f %.1fH%.0f"/>`, plotLeft, a.y(target), plotRight)
+		p.Target = a.y(target)
 	}
-	p.add(`<polyline class="curve" points="`)
 	for _, at := range points {
-		p.add("%.1f,%.1f ", a.x(at.pass), a.y(at.value))
+		tooltip := fmt.Sprintf("Pass %d: %g", at.pass, at.value)
+		p.Curve = append(p.Curve, shape{X: a.x(at.pass), Y: a.y(at.value), Text: tooltip})
 	}
-	p.add(`"/>`)
 	if len(points) <= mostMarks {
-		for _, at := range points {
-			p.add(`<circle cx="%.1f" cy="%.1f" r="3.5"><title>Pass %d: %g</title></circle>`,
-				a.x(at.pass), a.y(at.value), at.pass, at.value)
-		}
+		p.Dots = p.Curve
 	}
-	p.add("</svg></figure>\n")
+	return p
 }
 
-func (p *page) spendPlot(m measure, records []loop.Record) {
+func spendPlot(m measure, records []loop.Record) plot {
 	points, total := make([]point, len(records)), m.of(records[len(records)-1].Used)
 	for i, record := range records {
 		points[i] = point{record.Pass, m.of(loop.OwnSpend(records, i))}
@@ -126,19 +139,16 @@ func (p *page) spendPlot(m measure, records []loop.Record) {
 		// Labels are in whole seconds, and the three of them must differ.
 		a.high = max(a.high, 2)
 	}
-	p.openPlot(m.label+" by pass", m.format(total)+" in all", a)
-	if len(points) <= mostMarks {
-		width := min(a.step()*0.7, 36)
-		for _, at := range points {
-			p.add(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="2"><title>Pass %d: %s</title></rect>`,
-				a.x(at.pass)-width/2, a.y(at.value), width, plotBottom-a.y(at.value), at.pass, m.format(at.value))
+	p := emptyPlot(m.label+" by pass", m.format(total)+" in all", a)
+	width := min(a.step()*0.7, 36)
+	for _, at := range points {
+		x, y := a.x(at.pass), a.y(at.value)
+		if len(points) <= mostMarks {
+			tooltip := fmt.Sprintf("Pass %d: %s", at.pass, m.format(at.value))
+			p.Bars = append(p.Bars, shape{X: x - width/2, Y: y, Width: width, Height: plotBottom - y, Text: tooltip})
+		} else {
+			p.Area = append(p.Area, shape{X: x, Y: y})
 		}
-	} else {
-		p.add(`<polygon points="%.0f,%.0f `, plotLeft, plotBottom)
-		for _, at := range points {
-			p.add("%.2f,%.1f ", a.x(at.pass), a.y(at.value))
-		}
-		p.add(`%.0f,%.0f"/>`, plotRight, plotBottom)
 	}
-	p.add("</svg></figure>\n")
+	return p
 }

@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"html"
+	"html/template"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,70 +18,73 @@ const (
 	longestLine     = 400
 	mostDiffBytes   = 2 << 20
 	mostFilesListed = 200
+	markupPerLine   = 28
 )
 
-// firstLook has what a reader should see before they trust the rest.
-func (p *page) firstLook(view loop.View, work Work) {
-	tests := work.changedTests()
-	if len(view.Doubts) > 0 {
-		p.add(`<section><h2>Doubts</h2><div class="card doubts"><ul>`)
-		for _, doubt := range view.Doubts {
-			p.add("<li>%s</li>", p.prose(loop.Sentence(doubt)))
-		}
-		p.add("</ul></div></section>\n")
-	}
-	if len(tests) == 0 {
-		return
-	}
-	p.add(`<section><h2>Changed tests <small>they were there before</small></h2><div class="card passes">`)
-	for _, test := range tests[:min(len(tests), mostFilesListed)] {
-		p.file(test.File, test.item)
-	}
-	p.moreFiles(len(tests))
-	p.add("</div></section>\n")
+// workSections are the parts of the page that have diffs.
+type workSections struct {
+	Tests changeList
+	// Progress is empty without a queue.
+	Progress string
+	Items    []itemRow
+	// Rest is what changed outside any item, or nil if there is nothing to say of that.
+	Rest *changeList
 }
 
-func (p *page) work(view loop.View, work Work) {
+type itemRow struct {
+	ID, Title, Why, Figures string
+	Outcome                 badge
+	Changes                 changeList
+}
+
+type changeList struct {
+	Size      string
+	Facts     []fact
+	Files     []fileDiff
+	MoreFiles int
+}
+
+type fileDiff struct {
+	Path, About string
+	Lines       []diffLine
+	// MoreLines are left out, and Command shows them.
+	MoreLines int
+	Command   string
+}
+
+type diffLine struct {
+	Kind lineKind
+	// Code is escaped already, so that its size on the page is known.
+	Code template.HTML
+}
+
+// diffCutter cuts a page's diffs to their bounds.
+type diffCutter struct {
+	bytesUsed int
+	loopFlag  string
+}
+
+func newWorkSections(view loop.View, work Work) (sections workSections) {
+	cutter := &diffCutter{loopFlag: view.LoopFlag}
+	for _, test := range work.changedTests() {
+		cutter.add(&sections.Tests, test.File, test.item)
+	}
 	if view.Queue != nil {
-		p.add(`<section><h2>Queue <small>%s</small></h2><div class="card passes">`,
-			joined(" · ", queueText(view.Queue), work.size()))
-		for _, item := range work.Items {
-			p.item(item)
-		}
-		p.add("</div></section>\n")
+		sections.Progress = joined(" · ", queueText(view.Queue), work.size())
 	}
-	heading, rest := "Changes", work.outsideItems()
-	if len(rest.Files)+len(rest.Commits) == 0 && (rest.Note == "" || len(work.Items) > 0) {
-		return
+	for _, item := range work.Items {
+		sections.Items = append(sections.Items, newItemRow(item, cutter.list(item.Changes, item.ID)))
 	}
-	if len(work.Items) > 0 {
-		heading = "Changes outside any item"
+	rest := work.outsideItems()
+	if len(rest.Files)+len(rest.Commits) > 0 || rest.Note != "" && len(work.Items) == 0 {
+		sections.Rest = new(cutter.list(rest, ""))
 	}
-	p.add(`<section><h2>%s <small>%s</small></h2><div class="card">`, heading, rest.size())
-	p.facts(commitFacts(rest))
-	p.files(rest, "")
-	p.add("</div></section>\n")
+	return sections
 }
 
-func commitFacts(changes Changes) (facts []fact) {
-	const most = 50
-	for i, commit := range changes.Commits[:min(len(changes.Commits), most)] {
-		facts = append(facts, fact{text: "`" + commit.ID + "` " + text.OneLine(commit.Subject, 2*longestTitle)})
-		if i == 0 {
-			facts[0].label = strings.TrimPrefix(loop.Count(len(changes.Commits), "Commit"), "1 ")
-		}
-	}
-	return append(facts, nonEmpty(fact{"Note", changes.Note})...)
-}
-
-func (p *page) item(item Item) {
+func newItemRow(item Item, changes changeList) itemRow {
 	basis, worth := item.basis()
 	t := cmp.Or(map[string]tone{"done": worth, "residual": bad}[item.Outcome], plain)
-	p.add(`<details class="item"><summary><b>%s</b><span class="title">%s<small>%s</small></span>`,
-		item.ID, text.OneLine(item.Title, 2*longestTitle), p.prose(cmp.Or(item.Cause, basis)))
-	p.add(`<small class="figures">%s</small>`, joined(" · ", item.size(), item.time(), item.spend()))
-	p.badge(t, outcomeOf(item.ItemView))
-	p.add("</summary><div>")
 	passes := make([]string, len(item.Passes))
 	for i, pass := range item.Passes {
 		passes[i] = strconv.Itoa(pass)
@@ -89,64 +94,68 @@ func (p *page) item(item Item) {
 	for _, doubt := range item.Doubts {
 		facts = append(facts, fact{"Doubt", doubt})
 	}
-	p.facts(slices.Concat(facts, commitFacts(item.Changes)))
-	p.files(item.Changes, item.ID)
-	p.add("</div></details>\n")
+	changes.Facts = slices.Concat(facts, changes.Facts)
+	return itemRow{
+		ID: item.ID, Title: item.Title, Why: cmp.Or(item.Cause, basis),
+		Figures: joined(" · ", changes.Size, item.time(), item.spend()),
+		Outcome: badge{t, outcomeOf(item.ItemView)}, Changes: changes,
+	}
 }
 
-// files lists the changes of the item with an id, or those of no item.
-func (p *page) files(changes Changes, id string) {
-	if len(changes.Files) == 0 {
+func commitFacts(changes Changes) (facts []fact) {
+	const most = 50
+	for i, commit := range changes.Commits[:min(len(changes.Commits), most)] {
+		facts = append(facts, fact{Text: "`" + commit.ID + "` " + shorten(commit.Subject)})
+		if i == 0 {
+			facts[0].Label = strings.TrimPrefix(loop.Count(len(changes.Commits), "Commit"), "1 ")
+		}
+	}
+	return append(facts, nonEmpty(fact{"Note", changes.Note})...)
+}
+
+// list has the changes of the item with an id, or those of no item.
+func (c *diffCutter) list(changes Changes, item string) changeList {
+	list := changeList{Size: changes.size(), Facts: commitFacts(changes)}
+	for _, file := range changes.Files {
+		c.add(&list, file, item)
+	}
+	return list
+}
+
+func (c *diffCutter) add(list *changeList, file File, item string) {
+	if len(list.Files) >= mostFilesListed {
+		list.MoreFiles++
 		return
 	}
-	p.add(`<div class="diffs">`)
-	for _, file := range changes.Files[:min(len(changes.Files), mostFilesListed)] {
-		p.file(file, id)
+	diff := fileDiff{
+		Path: file.Path, About: joined(" · ", item, file.Kind, file.size()), Command: diffCommand(item) + c.loopFlag,
 	}
-	p.moreFiles(len(changes.Files))
-	p.add("</div>")
-}
-
-func (p *page) moreFiles(count int) {
-	if count > mostFilesListed {
-		p.add(`<p class="cut">and %s</p>`, loop.Count(count-mostFilesListed, "more file"))
-	}
-}
-
-func (p *page) file(file File, item string) {
-	p.add(`<details class="file"><summary><code class="said">%s</code><small>%s</small></summary>`,
-		text.Visible(file.Path), joined(" · ", item, file.Kind, file.size()))
-	lines, left, start := 0, 0, p.Len()
-	p.add(`<pre class="diff">`)
 	for kind, line := range diffLines(file.Patch) {
 		switch {
 		case kind == headerLine && saysNothingNew(line):
-		case lines >= mostLinesOfFile || p.diffBytes+p.Len()-start >= mostDiffBytes:
-			left++
+		case len(diff.Lines) >= mostLinesOfFile || c.bytesUsed >= mostDiffBytes:
+			diff.MoreLines++
 		default:
-			if lines++; len(line) > longestLine {
+			if len(line) > longestLine {
 				line = strings.ToValidUTF8(line[:longestLine], "") + "…"
 			}
-			p.add(`<span class="%s">%s`+"\n</span>", kind, visibleCode(line))
+			code := html.EscapeString(visibleCode(line))
+			diff.Lines = append(diff.Lines, diffLine{kind, template.HTML(code)})
+			c.bytesUsed += len(code) + markupPerLine
 		}
 	}
-	p.add("</pre>")
-	p.diffBytes += p.Len() - start
-	command := "ralph-loop diff"
-	if item != "" {
-		// With a # before it, a number is no pass.
-		if _, err := strconv.Atoi(item); err == nil {
-			item = "#" + item
-		}
-		command += " " + text.ShellWord(item)
+	list.Files = append(list.Files, diff)
+}
+
+func diffCommand(item string) string {
+	if item == "" {
+		return "ralph-loop diff"
 	}
-	command += p.loopFlag
-	if left > 0 {
-		p.add(`<p class="cut">%s, which <code>%s</code> shows.</p>`, loop.Count(left, "more line"), command)
-	} else if lines == 0 {
-		p.add(`<p class="cut">There are no lines to show.</p>`)
+	// With a # before it, a number is no pass.
+	if _, err := strconv.Atoi(item); err == nil {
+		item = "#" + item
 	}
-	p.add("</details>\n")
+	return "ralph-loop diff " + text.ShellWord(item)
 }
 
 // saysNothingNew is true of the header lines that only repeat a file's name and kind.

@@ -9,36 +9,48 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// workers draws who worked on what and when, with a lane for each worker of a parallel run.
-func (p *page) workers(records []loop.Record) {
-	byNoWorker := func(r loop.Record) bool { return r.Worker == 0 || r.Own == nil }
+// workerChart shows who worked on what and when, with a lane for each worker of a parallel run.
+type workerChart struct {
+	Time  string
+	Lanes []lane
+}
+
+type lane struct {
+	Worker int
+	Passes []lanePass
+}
+
+type lanePass struct {
+	Number     int
+	Item, Time string
+	Merged     bool
+	// Start and Width are in percent of the lane.
+	Start, Width coordinate
+}
+
+// newWorkerChart returns nil for a run that had no workers.
+func newWorkerChart(records []loop.Record) *workerChart {
+	byNoWorker := func(r loop.Record) bool { return r.Worker <= 0 || r.Own == nil }
 	worked := slices.DeleteFunc(slices.Clone(records), byNoWorker)
 	if len(worked) == 0 {
-		return
+		return nil
 	}
 	slices.SortFunc(worked, func(a, b loop.Record) int { return a.Began.Compare(b.Began) })
 	starts, total := timeline(worked)
 	lanes := slices.MaxFunc(worked, func(a, b loop.Record) int { return cmp.Compare(a.Worker, b.Worker) }).Worker
-	p.add(`<h2>Workers <small>over %s</small></h2><div class="card grid lanes">`, seconds(total))
-	for lane := 1; lane <= lanes; lane++ {
-		p.add(`<code>worker %d</code><svg height="24" role="img" aria-label="Worker %d">`, lane, lane)
-		for i, record := range worked {
-			if record.Worker != lane {
-				continue
-			}
-			tone, outcome := "good", "done"
-			if len(record.Settled) == 0 {
-				tone, outcome = "caution", "not merged"
-			}
-			item := text.OneLine(record.Item, 40)
-			p.add(`<svg class="%s" x="%.2f%%" width="%.2f%%" height="24"><title>Pass %d: %s, %s, %s</title>`+
-				`<rect width="100%%" height="24" rx="4"/><text x="6" y="16">%s</text></svg>`,
-				tone, 100*starts[i]/total, max(100*record.Own.Seconds/total, 0.2),
-				record.Pass, item, outcome, seconds(record.Own.Seconds), item)
-		}
-		p.add("</svg>")
+	chart := &workerChart{Time: seconds(total)}
+	for worker := 1; worker <= lanes; worker++ {
+		chart.Lanes = append(chart.Lanes, lane{Worker: worker})
 	}
-	p.add("</div>\n")
+	for i, record := range worked {
+		own := &chart.Lanes[record.Worker-1]
+		own.Passes = append(own.Passes, lanePass{
+			Number: record.Pass, Item: text.OneLine(record.Item, 40), Time: seconds(record.Own.Seconds),
+			Merged: len(record.Settled) > 0,
+			Start:  coordinate(100 * starts[i] / total), Width: coordinate(max(100*record.Own.Seconds/total, 0.2)),
+		})
+	}
+	return chart
 }
 
 // timeline returns when each pass began, in seconds, and when the last ended. The records are in the order of

@@ -21,8 +21,8 @@ func Markdown(view loop.View, records []loop.Record, work Work) string {
 	reason := markdownText(capitalized(loop.Sentence(view.Reason)))
 	doc.block(joined(" ", status, position(view)+".", reason, assurance(view)))
 	tests := work.changedTestLines()
-	doc.list(finding{title: "Doubts", lines: view.Doubts})
-	doc.list(finding{title: "Changed tests", lines: tests})
+	doc.list(finding{Title: "Doubts", Lines: view.Doubts})
+	doc.list(finding{Title: "Changed tests", Lines: tests})
 	if len(view.Doubts)+len(tests) > 0 {
 		doc.block("## Summary")
 	}
@@ -32,10 +32,10 @@ func Markdown(view loop.View, records []loop.Record, work Work) string {
 		fact{"Changed", work.size()}, fact{"Commits", work.commitIDs()})
 	var lines []string
 	for _, f := range append(facts, overview(view)...) {
-		lines = append(lines, "- **"+f.label+":** "+markdownText(f.text))
+		lines = append(lines, "- **"+f.Label+":** "+markdownText(f.Text))
 	}
 	doc.block(strings.Join(lines, "\n"))
-	doc.list(finding{title: "Recommendation", lines: recommendation(view, records)})
+	doc.list(finding{Title: "Recommendation", Lines: recommendation(view, records)})
 	for _, f := range findings(view, records) {
 		doc.list(f)
 	}
@@ -60,12 +60,12 @@ func (m *markdown) block(text string) {
 }
 
 func (m *markdown) list(f finding) {
-	if len(f.lines) == 0 {
+	if len(f.Lines) == 0 {
 		return
 	}
-	m.block("## " + f.title + "\n")
-	for _, line := range f.lines {
-		if f.commands {
+	m.block("## " + f.Title + "\n")
+	for _, line := range f.Lines {
+		if f.Commands {
 			m.WriteString("- " + codeSpan(line) + "\n")
 		} else {
 			m.WriteString("- " + markdownText(line) + "\n")

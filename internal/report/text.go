@@ -142,13 +142,13 @@ func Pass(records []loop.Record, at int, prompt, reply string) string {
 	out := labelled{indent: "  "}
 	out.pass(records, at)
 	for _, message := range []fact{{"Prompt", prompt}, {"Reply", reply}} {
-		if message.text == "" {
-			out.WriteString("\n" + message.label + ": none is kept.\n")
+		if message.Text == "" {
+			out.WriteString("\n" + message.Label + ": none is kept.\n")
 			continue
 		}
-		out.WriteString("\n" + message.label + ":\n")
+		out.WriteString("\n" + message.Label + ":\n")
 		// The indent keeps a message from passing for our own lines.
-		for line := range strings.Lines(text.Printable(message.text)) {
+		for line := range strings.Lines(text.Printable(message.Text)) {
 			out.WriteString(strings.TrimRight(out.indent+line, " \n") + "\n")
 		}
 	}
@@ -161,7 +161,7 @@ func (l *labelled) pass(records []loop.Record, at int) {
 	l.WriteString(oneLine(joined(" · ", pass, record.Item, whoDid(record), decisionOf(record), when)) + "\n")
 	l.add("Summary", record.Summary)
 	for _, note := range notesOf(record) {
-		l.add(note.label, note.text)
+		l.add(note.Label, note.Text)
 	}
 	if count := fileCount(record); count > 0 {
 		l.add("Changed", loop.Count(count, "file")+prefixed(": ", firstFiles(record)))
