@@ -7,6 +7,9 @@ import (
 	"ralph-loop/internal/text"
 )
 
+// rule divides the text, or underlines a heading.
+var rule = text.Pattern(`^(-{3,}|={3,}|\*{3,}|_{3,})$`)
+
 // lines returns the text's lines without HTML comments and escape codes, and with underlined headings in their # form.
 // Code stays as it is written, since it may be a command.
 func lines(content string) ([]string, error) {
@@ -20,7 +23,7 @@ func lines(content string) ([]string, error) {
 		case line.Kind == text.Code:
 		case line.Kind == text.Comment:
 			all[i] = ""
-		case line.Kind == text.Prose && isRule(line.Text):
+		case line.Kind == text.Prose && rule().MatchString(line.Text):
 			all[i] = ""
 			rules++
 			underlines := i > 0 && isTitle(all[i-1]) && (!hasFrontMatter || rules > 2)
@@ -37,10 +40,6 @@ func lines(content string) ([]string, error) {
 		return nil, text.ErrorAt(line.OpenedAt, "this comment is never closed: end it with -->")
 	}
 	return all, nil
-}
-
-func isRule(line string) bool {
-	return len(line) >= 3 && strings.Trim(line, line[:1]) == "" && strings.ContainsAny(line, "-=*_")
 }
 
 func isTitle(line string) bool {

@@ -11,31 +11,23 @@ const (
 	capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
-// startsLikeJSON tells the start of a JSON file, whole or broken, from "[ ] task" and "[tag] task".
-func startsLikeJSON(text string) bool {
-	text = strings.TrimSpace(text)
-	if text == "" || text[0] != '{' && text[0] != '[' {
-		return false
-	}
-	rest := strings.TrimSpace(text[1:])
-	if len(rest) <= 1 || strings.ContainsAny(text[1:len(text)-len(rest)], "\r\n") {
-		return true
-	}
-	if text[0] == '{' {
-		word := strings.TrimLeft(rest, capitals+"abcdefghijklmnopqrstuvwxyz_")
-		return strings.ContainsAny(rest[:1], `"'`) || strings.HasPrefix(word, ":")
-	}
-	return strings.ContainsAny(rest[:1], `{["'`)
-}
+// jsonStart is a bracket, and what follows it in JSON but not in "[ ] task" or "[tag] task".
+var jsonStart = text.Pattern(`^(` +
+	`[{[][\s\pZ]*([\r\n]|.?$)|` + // nothing more on its line
+	`\{[\s\pZ]*(["']|[A-Za-z_]*:)|` + // a key
+	`\[[\s\pZ]*["'{[])`) // a value
+
+var jsonLine = text.Pattern(`^(` +
+	`[{[]$|\{ ?"|\[[{"]|` + // the start of an object or a list
+	`"[^"]*":.*[,[{]$)`) // a key, with more to follow
+
+// startsLikeJSON is true for the start of a JSON file, whole or broken.
+func startsLikeJSON(content string) bool { return jsonStart().MatchString(strings.TrimSpace(content)) }
 
 // holdsJSON finds JSON that follows something else, such as a comment, a path or a code fence.
 func holdsJSON(content string) bool {
 	for line := range text.Lines(content) {
-		starts := func(prefix string) bool { return strings.HasPrefix(line.Text, prefix) }
-		opens := line.Text == "{" || line.Text == "[" || starts(`{"`) || starts(`{ "`) || starts("[{") || starts(`["`)
-		key, _, found := strings.Cut(line.Text, `":`)
-		hasKey := found && strings.LastIndexByte(key, '"') == 0
-		if opens || hasKey && strings.ContainsAny(line.Text[len(line.Text)-1:], ",[{") {
+		if jsonLine().MatchString(line.Text) {
 			return true
 		}
 	}

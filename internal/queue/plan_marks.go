@@ -32,10 +32,10 @@ func (p *plan) readMarks(path string) (kiro bool) {
 	return kiro
 }
 
-// pointsToRequirements is true for Kiro's "- _Requirements: 1.1_", in any language.
+// requirements is Kiro's "_Requirements: 1.1_", in any language.
+var requirements = text.Pattern(`^_(Requirements.*[:：]|[^_][^:：]*[:：][\d., _]*$)`)
+
 func pointsToRequirements(line text.MarkdownLine) bool {
 	rest, _ := text.CutBullet(line.Text)
-	_, numbers, found := strings.Cut(strings.Replace(rest, "：", ":", 1), ":")
-	return found && line.Kind == text.Prose && strings.HasPrefix(rest, "_") && !strings.HasPrefix(rest, "__") &&
-		(strings.HasPrefix(rest, "_Requirements") || strings.Trim(numbers, digits+"., _") == "")
+	return line.Kind == text.Prose && requirements().MatchString(rest)
 }

@@ -6,9 +6,18 @@ import (
 	"unicode"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // What the words of a heading or a line say: its id, and the part that it plays in a plan.
+
+var (
+	// letteredID is "US-1" or "B2.1", and numbering is "3", "1.2" or "2a".
+	letteredID = text.Pattern(`^[A-Z-]+[\d.][\d.-]*$`)
+	numbering  = text.Pattern(`^\d[\d.]*[A-Za-z]?$`)
+	// numberedWord is the "User Story 2a" of "User Story 2a - Lid".
+	numberedWord = text.Pattern(`^(\D+)\d[A-Za-z\d.-]*`)
+)
 
 // entryFor makes an item of a line, with the id that it starts with.
 func (l *list) entryFor(title string, line int) entry {
@@ -35,8 +44,7 @@ func cutWord(s string) (first, rest string) {
 func cutMarkedID(title string) (id, rest string) {
 	first, rest := cutWord(strings.Trim(title, "~"))
 	id = strings.Trim(first, "*[]:")
-	number := strings.TrimLeft(id, capitals+"-")
-	if id != first && number != id && number != "" && strings.Trim(number, digits+".-") == "" && rest != "" {
+	if id != first && rest != "" && letteredID().MatchString(id) {
 		return id, rest
 	}
 	return "", title
@@ -47,20 +55,13 @@ func cutBareID(title string) (id, rest string) {
 	first, rest := cutWord(strings.Trim(title, "~"))
 	id = strings.Trim(first, "*.:")
 	number, lettered := strings.CutPrefix(id, "T")
-	if !isNumbering(number) || !lettered && !strings.Contains(number, ".") || rest == "" {
+	if !numbering().MatchString(number) || !lettered && !strings.Contains(number, ".") || rest == "" {
 		return "", title
 	}
 	if strings.HasPrefix(first, "**") && !strings.HasSuffix(strings.TrimRight(first, ".:"), "**") {
 		rest = "**" + rest
 	}
 	return id, rest
-}
-
-// isNumbering is true for "3", "1.2" and "2a".
-func isNumbering(s string) bool {
-	rest := strings.TrimLeft(s, digits+".")
-	isLetter := len(rest) == 1 && unicode.IsLetter(rune(rest[0]))
-	return s != "" && strings.ContainsAny(s[:1], digits) && (rest == "" || isLetter)
 }
 
 // plain is a title without its emphasis, and without the signs that it starts with.
@@ -108,7 +109,7 @@ func roleOf(heading string) (r role, id, rest string) {
 	var number, name string
 	for {
 		first, after := cutWord(heading)
-		if first = strings.TrimRight(first, ".):"); !isNumbering(first) || after == "" {
+		if first = strings.TrimRight(first, ".):"); !numbering().MatchString(first) || after == "" {
 			break
 		}
 		number, name, heading = first, after, withoutSigns(after)
@@ -131,20 +132,16 @@ func roleOf(heading string) (r role, id, rest string) {
 
 // cutNumberedWord reads "Task 3: Lid", "User Story 2 - Lid" and "US-001 Lid". word is folded.
 func cutNumberedWord(heading string) (word, id, rest string) {
-	at := strings.IndexAny(heading, digits)
-	if at <= 0 || at > len("User Story #")+len("-FRONTEND") {
+	match := numberedWord().FindStringSubmatch(heading)
+	if match == nil || len(match[1]) > len("User Story #")+len("-FRONTEND") {
 		return "", "", heading
 	}
-	end := len(heading) - len(strings.TrimLeftFunc(heading[at:], func(r rune) bool {
-		return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-')
-	}))
+	id, word = match[0], match[1]
 	// In "Task A1" and "US-UI-01" the first word says what it is.
-	word = fold(heading[:at])
-	if first, more, found := strings.Cut(strings.Replace(heading[:at], "-", " ", 1), " "); found &&
-		more == strings.ToUpper(more) {
-		word = fold(first)
+	if first, more, _ := strings.Cut(strings.Replace(word, "-", " ", 1), " "); more == strings.ToUpper(more) {
+		word = first
 	}
-	return word, strings.TrimRight(heading[:end], ".-"), strings.TrimLeft(heading[end:], " \t:：.)]-–—")
+	return fold(word), strings.TrimRight(id, ".-"), strings.TrimLeft(heading[len(id):], " \t:：.)]-–—")
 }
 
 func startsWithAny(s string, prefixes ...string) bool {

@@ -6,15 +6,10 @@ import (
 	"strings"
 )
 
+var dottedNumber = Pattern(`\d+(\.\d+)+`)
+
 // VersionIn finds the first dotted number, as in "codex-cli 0.177.3" or "git version 2.47.1.windows.2".
-func VersionIn(said string) string {
-	for word := range strings.FieldsFuncSeq(said, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
-		if word = strings.Trim(word, "."); strings.Contains(word, ".") {
-			return word
-		}
-	}
-	return ""
-}
+func VersionIn(said string) string { return dottedNumber().FindString(said) }
 
 // IsOlder compares two versions. An empty one is older than any other.
 func IsOlder(version, than string) bool {
