@@ -4,7 +4,7 @@
 set -eu
 
 hosts=${RALPH_HOSTS:-$HOME/.cache/ralph-loop-hosts}
-claude=2.1.358 opencode=1.19.5 codex=0.177.3 gemini=0.72.0 copilot=1.0.102 kilo=7.7.7
+claude=2.1.358 opencode=1.19.5 codex=0.177.3 gemini=0.72.0 copilot=1.0.102 kilo=7.7.7 codex_acp=2.13.0
 
 has() {
 	grep -qs "\"version\": *\"$2\"" "$hosts/node_modules/$1/package.json"
@@ -19,6 +19,7 @@ installed() {
 	has @anthropic-ai/claude-code $claude && has opencode-ai $opencode &&
 		has @openai/codex $codex && has @google/gemini-cli $gemini &&
 		has @github/copilot $copilot && has @kilocode/cli $kilo &&
+		has @agentclientprotocol/codex-acp $codex_acp &&
 		is_program claude && is_program opencode
 }
 
@@ -29,6 +30,7 @@ if ! installed; then
 {
   "private": true,
   "dependencies": {
+    "@agentclientprotocol/codex-acp": "$codex_acp",
     "@anthropic-ai/claude-code": "$claude",
     "@github/copilot": "$copilot",
     "@google/gemini-cli": "$gemini",

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,6 +114,51 @@ func TestALostSessionIsNoLoginError(t *testing.T) {
 		`"id":2,"error":{"code":-32000,"message":"No such session"}`)
 	if method != resumeSession || turn.Failure.Kind != host.NoStart {
 		t.Errorf("%s ended in %v", method, turn.Failure)
+	}
+}
+
+func TestWhichLoginsAreTried(t *testing.T) {
+	const (
+		browser  = `{"id":"chat-gpt","name":"ChatGPT"}`
+		key      = `{"id":"api-key","_meta":{"api-key":{"provider":"openai"}}}`
+		variable = `{"id":"variable","type":"env_var","vars":[{"name":"KEY"}]}`
+		required = `"error":{"code":-32000,"message":"Authentication required"}`
+		lost     = `"error":{"code":-32000,"message":"No such session"}`
+		limited  = `"error":{"code":-32000,"message":"Too many requests"}`
+		noKey    = `"error":{"code":-32603,"message":"KEY is not set"}`
+		ok       = `"result":{"sessionId":"s"}`
+	)
+	for _, c := range []struct {
+		name, methods, session string
+		answers                []string
+		want                   string
+	}{
+		{"none unless asked", key, "", []string{ok}, "session/new session/prompt"},
+		{"a key", browser + "," + key, "", []string{required, ok, ok}, "session/new api-key session/new session/prompt"},
+		{"each in turn", key + "," + variable, "", []string{required, noKey, ok, ok}, "session/new api-key variable session/new session/prompt"},
+		{"each once", key, "", []string{required, ok, required}, "session/new api-key session/new"},
+		{"for a kept session", key, "old", []string{required, ok, ok}, "session/load api-key session/load session/prompt"},
+		{"not for a lost session", key, "old", []string{lost}, "session/load"},
+		{"not for a rate limit", key, "", []string{limited}, "session/new"},
+		{"not in mid-turn", key, "", []string{ok, required}, "session/new session/prompt"},
+		{"no browser", browser, "", []string{required}, "session/new"},
+		{"no terminal", `{"id":"a","type":"terminal","_meta":{"api-key":{}}},{"id":"b","name":"Use OpenAI API key","_meta":{"type":"terminal"}}`, "", []string{required}, "session/new"},
+		{"not Gemini's", `{"id":"gemini-api-key","_meta":{"api-key":{"provider":"google"}}}`, "", []string{required}, "session/new"},
+	} {
+		var sent []string
+		turn := Turn{Report: &host.Report{}, Send: func(line []byte) {
+			sent = append(sent, cmp.Or(gjson.GetBytes(line, "params.methodId").Str, gjson.GetBytes(line, "method").Str))
+		}}
+		turn.Conversation.ID = c.session
+		turn.Start()
+		feed(&turn, `"id":1,"result":{"protocolVersion":1,"agentCapabilities":{"loadSession":true},"authMethods":[`+c.methods+`]}`)
+		for i, answer := range c.answers {
+			feed(&turn, `"id":`+strconv.Itoa(i+2)+`,`+answer)
+		}
+		failed := c.answers[len(c.answers)-1] != ok
+		if got := strings.Join(sent[1:], " "); got != c.want || (turn.Failure != nil) != failed {
+			t.Errorf("%s: sent %q and ended in %v, want %q", c.name, got, turn.Failure, c.want)
+		}
 	}
 }
 

@@ -20,6 +20,7 @@ const version = 1
 // The requests of a turn. One is open at a time, and a kept session is resumed or loaded in place of a new one.
 const (
 	initialize    = "initialize"
+	authenticate  = "authenticate"
 	newSession    = "session/new"
 	resumeSession = "session/resume"
 	loadSession   = "session/load"
@@ -39,6 +40,8 @@ type Turn struct {
 	// Report is filled in as the turn goes on. Its Conversation, if it has one, is continued.
 	*host.Report
 	Request host.Request
+	// Release is our version, which the agent is told.
+	Release string
 	// Allow grants the agent's requests for permission, but for the commands that match Deny.
 	Allow bool
 	Deny  []string
@@ -53,9 +56,10 @@ type Turn struct {
 	cancelled bool
 	// continued means that the session has had turns before.
 	continued bool
-	// name and logins are from the agent's greeting, and junk is the first line that was no message.
+	// name, abilities and logins are from the agent's greeting, and junk is the first line that was no message.
 	name, junk string
-	logins     []string
+	abilities  gjson.Result
+	logins     logins
 	// codexStatus is where Codex alone tells a failed turn from a finished one.
 	codexStatus string
 	calls       map[string]*call
@@ -65,7 +69,10 @@ type Turn struct {
 // Start sends the first request. We offer no files and no terminal, so the agent uses its own.
 func (t *Turn) Start() {
 	t.calls, t.continued = map[string]*call{}, t.Conversation.ID != ""
-	t.request(initialize, object{"protocolVersion": version, "clientCapabilities": object{}})
+	t.request(initialize, object{
+		"protocolVersion": version, "clientCapabilities": object{},
+		"clientInfo": object{"name": "ralph-loop", "version": t.Release},
+	})
 }
 
 // Greeted reports whether the agent has shown that it speaks the protocol.
@@ -142,7 +149,10 @@ func (t *Turn) update(params gjson.Result) {
 func (t *Turn) answered(result gjson.Result) {
 	switch t.open {
 	case initialize:
-		t.openSession(result)
+		t.greeted(result)
+	case authenticate:
+		t.warn("the agent had no login, so it was told to use the API key in its environment, which it may save")
+		t.openSession()
 	case prompt:
 		t.open = ""
 		t.conclude(result)
@@ -173,22 +183,26 @@ func (t *Turn) escapedPrompt() string {
 	})
 }
 
-func (t *Turn) openSession(greeting gjson.Result) {
-	t.name = greeting.Get("agentInfo.name").Str
-	for _, method := range greeting.Get("authMethods").Array() {
-		t.logins = host.Including(t.logins, cmp.Or(method.Get("name").Str, method.Get("id").Str))
-	}
-	kept := object{"cwd": t.Request.Dir, "mcpServers": []object{}, "sessionId": t.Conversation.ID}
-	switch spoken, can := greeting.Get("protocolVersion"), greeting.Get("agentCapabilities"); {
-	case spoken.Int() != version:
+func (t *Turn) greeted(greeting gjson.Result) {
+	if spoken := greeting.Get("protocolVersion"); spoken.Int() != version {
 		const cause = "it speaks version %.20s of the Agent Client Protocol, and we speak version %d; " +
 			"use a release of it that does"
 		t.fail(host.NoStart, fmt.Sprintf(cause, cmp.Or(spoken.Raw, "?"), version))
+		return
+	}
+	t.name, t.abilities = greeting.Get("agentInfo.name").Str, greeting.Get("agentCapabilities")
+	t.logins = loginsIn(greeting)
+	t.openSession()
+}
+
+func (t *Turn) openSession() {
+	kept := object{"cwd": t.Request.Dir, "mcpServers": []object{}, "sessionId": t.Conversation.ID}
+	switch {
 	case !t.continued:
 		t.request(newSession, object{"cwd": t.Request.Dir, "mcpServers": []object{}})
-	case can.Get("sessionCapabilities.resume").IsObject():
+	case t.abilities.Get("sessionCapabilities.resume").IsObject():
 		t.request(resumeSession, kept)
-	case can.Get("loadSession").Bool():
+	case t.abilities.Get("loadSession").Bool():
 		t.request(loadSession, kept)
 	default:
 		t.fail(host.NoStart, "it can neither resume nor load a session")
@@ -224,17 +238,19 @@ func (t *Turn) failed(problem gjson.Result) {
 		t.open = ""
 		return
 	}
-	detail := errorText(problem)
-	kind := kindOfError(int(problem.Get("code").Int()), detail)
+	code, detail := int(problem.Get("code").Int()), errorText(problem)
+	if t.logIn(code, detail) {
+		return
+	}
+	kind := kindOfError(code, detail)
 	switch {
+	case t.open == authenticate && (kind == host.Crash || kind == host.Login):
+		kind, detail = host.Login, t.logins.advise("it could not log in with an API key: "+detail)
 	case t.open == resumeSession || t.open == loadSession:
 		// A new session is tried next, and meets the same error if the cause lies elsewhere.
 		kind, detail = host.NoStart, t.open+" failed: "+detail
 	case kind == host.Login:
-		detail = strings.TrimSuffix(text.OneLine(detail, 200), ".") + "; log in with the agent's own command"
-		if len(t.logins) > 0 {
-			detail += ", which offers: " + strings.Join(t.logins, ", ")
-		}
+		detail = t.logins.advise(detail)
 	case kind == host.Crash && t.open != prompt:
 		kind, detail = host.NoStart, t.open+" failed: "+detail
 	}

@@ -14,6 +14,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
+	"ralph-loop/plugin"
 )
 
 const (
@@ -55,6 +56,7 @@ func (a *Agent) converse(ctx context.Context, r *running) host.Result {
 
 	turn := &acp.Turn{
 		Report: &r.Report, Request: r.Request, Allow: a.program.ACPAllow, Deny: a.guard.Deny,
+		Release: plugin.Version,
 		Send: func(line []byte) {
 			r.answerDue = r.worked + setupTime
 			select {

@@ -3,7 +3,9 @@
 package realhost
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"ralph-loop/internal/loop"
@@ -50,4 +52,25 @@ func TestACP(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCodexAdapterLogsInWithOnlyAnAPIKey(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	// The scripted model now wants Codex's own login, as OpenAI's does.
+	settings := filepath.Join(r.home, ".codex", "config.toml")
+	r.write(settings, strings.Replace(r.read(settings), `env_key = "SCRIPTED_KEY"`, "requires_openai_auth = true", 1))
+	r.model.script(promised())
+
+	shown := r.runLoop(10, task, "--acp", "codex-acp")
+	r.wantIn(shown, "CODEX_API_KEY or OPENAI_API_KEY is not set", "log in with the agent's own command")
+	r.wantStatus(loop.Paused, 0)
+	r.wantTurns(0)
+
+	r.env = append(r.env, "CODEX_API_KEY="+scriptedKey)
+	r.wantIn(r.runLoop(0, "--resume"), "told to use the API key in its environment")
+	r.wantStatus(loop.Complete, 1)
+	r.wantTurns(1)
+	// The manual says that it saves the key.
+	r.wantIn(r.read(filepath.Join(r.home, ".codex", "auth.json")), scriptedKey)
 }

@@ -19,6 +19,8 @@ import (
 
 type object = map[string]any
 
+var loginRequired = object{"code": -32000, "message": "Authentication required"}
+
 type agent struct {
 	input   *bufio.Scanner
 	session string
@@ -40,6 +42,7 @@ func Main() {
 	flags := flag.NewFlagSet("acp-agent", flag.ExitOnError)
 	version := flags.Int("version", 1, "the protocol's version")
 	loggedOut := flags.Bool("logged-out", false, "refuse to make a session")
+	key := flags.String("key", "", "open no session before authenticate, which needs this variable")
 	stuck := flags.Bool("stuck", false, "never answer session/new")
 	forgetful := flags.Bool("forgetful", false, "offer no session/load")
 	_ = flags.Parse(os.Args[1:])
@@ -48,11 +51,26 @@ func Main() {
 	for {
 		request := a.read()
 		answer := object{"result": object{}}
-		switch request.Get("method").Str {
+		method := request.Get("method").Str
+		if *key != "" && (method == "session/new" || method == "session/load") {
+			send(object{"id": json.RawMessage(request.Get("id").Raw), "error": loginRequired})
+			continue
+		}
+		switch method {
 		case "initialize":
+			logins := []object{{"id": "browser", "name": "Log in with a browser"}}
+			if *key != "" {
+				logins = append(logins, object{"id": "key", "name": "API Key", "_meta": object{"api-key": object{}}})
+			}
 			answer["result"] = object{
 				"protocolVersion": *version, "agentCapabilities": object{"loadSession": !*forgetful},
-				"authMethods": []object{{"id": "browser", "name": "Log in with a browser"}},
+				"authMethods": logins,
+			}
+		case "authenticate":
+			if os.Getenv(*key) == "" {
+				answer = object{"error": object{"code": -32603, "message": *key + " is not set"}}
+			} else {
+				*key = ""
 			}
 		case "session/new":
 			if *stuck {
@@ -62,7 +80,7 @@ func Main() {
 			a.session = "session-" + strconv.Itoa(next("sessions")+1)
 			answer["result"] = object{"sessionId": a.session}
 			if *loggedOut {
-				answer = object{"error": object{"code": -32000, "message": "Authentication required"}}
+				answer = object{"error": loginRequired}
 			}
 		case "session/load":
 			a.session = request.Get("params.sessionId").Str
