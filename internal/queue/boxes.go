@@ -9,10 +9,10 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// box is a checkbox. Its mark, the text between the brackets, starts at offset.
+// box is a checkbox. Its mark is the text between the brackets.
 type box struct {
-	mark, title    string
-	offset, indent int
+	mark, title string
+	indent      int
 	// line is its index among the document's lines.
 	line int
 	// optional means Kiro's "- [ ]*".
@@ -44,9 +44,8 @@ func checkboxIn(line text.Line, structured bool) *box {
 	if state := boxState(mark); !found || isLink || state == unknown || !listed && state != open && state != done {
 		return nil
 	}
-	bracket := line.Start + line.Indent + len(line.Text) - len(item)
 	return &box{
-		mark: mark, title: strings.TrimSpace(title), offset: bracket + 1, indent: line.Indent, state: boxState(mark),
+		mark: mark, title: strings.TrimSpace(title), indent: line.Indent, state: boxState(mark),
 		optional: strings.HasPrefix(title, "* ") || strings.HasPrefix(title, `\* `),
 	}
 }
@@ -76,7 +75,7 @@ func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte
 		if slices.ContainsFunc(doc.boxes, func(b *box) bool { return b.mark == "X" }) {
 			doneMark = "X"
 		}
-		updated := map[*box]string{}
+		updated := map[int]string{}
 		for _, mark := range marks {
 			boxes := boxesOf[mark.index]
 			if mark.Done != nil && !*mark.Done {
@@ -85,26 +84,35 @@ func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte
 			for _, b := range boxes {
 				switch {
 				case slices.Contains(mark.Ticks, b.title):
-					updated[b] = doneMark
+					updated[b.line] = doneMark
 				case mark.Done != nil && *mark.Done && b.state == done:
-					delete(updated, b)
+					delete(updated, b.line)
 				case mark.Done != nil && *mark.Done && (b.state != skipped || l.entries[mark.index].Skipped):
-					updated[b] = doneMark
-				case mark.Done != nil && !*mark.Done && (b.state == done || updated[b] != ""),
+					updated[b.line] = doneMark
+				case mark.Done != nil && !*mark.Done && (b.state == done || updated[b.line] != ""),
 					mark.Unblock && b.state == blocked:
-					updated[b] = " "
+					updated[b.line] = " "
 				}
 			}
 		}
-		out, copied := make([]byte, 0, len(doc.content)+len(updated)), 0
-		for _, b := range doc.boxes {
-			if mark, ok := updated[b]; ok {
-				out = append(append(out, doc.content[copied:b.offset]...), mark...)
-				copied = b.offset + len(b.mark)
-			}
-		}
-		return doc.encoding.Encode(append(out, doc.content[copied:]...)), nil
+		return doc.encoding.Encode(withMarks(doc.content, updated)), nil
 	}
+}
+
+// firstMark captures what is in the first brackets of a line. The bracket of a colour code is none of them.
+var firstMark = text.Pattern(`^(?:\x1b\[|[^[])*\[([^]]*)`)
+
+// withMarks returns content with new marks in the boxes of some lines, by index, and no other byte changed.
+func withMarks(content string, marks map[int]string) []byte {
+	out, copied := make([]byte, 0, len(content)+len(marks)), 0
+	for line := range text.Lines(content) {
+		if mark, ok := marks[line.Number-1]; ok {
+			old := firstMark().FindStringSubmatchIndex(line.Whole)
+			out = append(append(out, content[copied:line.Start+old[2]]...), mark...)
+			copied = line.Start + old[3]
+		}
+	}
+	return append(out, content[copied:]...)
 }
 
 // tickedSince returns the boxes that are some steps, with their parents, or all of them if it finds none.

@@ -46,6 +46,10 @@ var plans = []struct{ name, file, content, want, said string }{
 		"Task 1=Lid, Task 2=Tap", `"Issue 1: Leak"`},
 	{"a box above its heading", "q.md", "- [x] PRD-1: Lid\n## PRD-1: Lid\n- [ ] PRD-2: Tap\n\n## PRD-2: Tap\nDrill.", "PRD-1=Lid done, PRD-2=Tap", ""},
 	{"spaces that do not break", "q.md", "###\u00a0Task\u00a01:\u00a0Lid\n- [ ] a\n- [ ] b", "Task 1=Lid", ""},
+	{"colour codes", "q.md", "\x1b[32m- [ ] a\x1b[0m\n- [\x1b[1mx\x1b[0m] b\n\x1b[1m## Out of scope\x1b[0m\n- [ ] c", "#1=a, #2=b done", `out of scope: "c"`},
+	{"colour codes and no boxes", "q.md", "## Task 1: A\n\x1b[32m## Task 2: B (done)\x1b[0m", "Task 1=A, Task 2=B done", ""},
+	{"colour codes in plain text", "q.txt", "\x1b[1m# Soon\x1b[0m\n\x1b[32mUS-1: a\x1b[0m", "US-1=a", ""},
+	{"characters of no width", "q.md", "- [ ] a\n\uFEFF- [ ] b\n\u200B- [ ] c", "#1=a, #2=b, #3=c", ""},
 	{"underlined headings", "q.md", "Plan\n====\n\nTask 1: Lid\n---\n- [ ] a\n- [ ] b", "Task 1=Lid", ""},
 
 	{"task headings", "q.md", "# P\n### Task 1: A (done)\n- x\n### Task 2: B\n**Status:** ✅ Complete (2 May)\n### Task 3: Mark it complete\n### Task 4: D - BLOCKED",

@@ -42,6 +42,8 @@ func TestWrite(t *testing.T) {
 		{"q.json", finish, `["one"]`, `["one"]`},
 		{"q.md", finish, "\uFEFF# T\r\n  - [ ] one  \r\n- [X] two", "\uFEFF# T\r\n  - [X] one  \r\n- [X] two"},
 		{"q.md", finish, "\xFF\xFE[\x00]\x00 \x00a\x00", "\xFF\xFE[\x00x\x00]\x00 \x00a\x00"},
+		{"q.md", finish, "\x1b[1m# T\x1b[0m\r\r\n\u200B\x1b[32m- [ ] a [b]\x1b[0m", "\x1b[1m# T\x1b[0m\r\r\n\u200B\x1b[32m- [x] a [b]\x1b[0m"},
+		{"q.md", reopen, "- [\x1b[1mx\x1b[0m] one", "- [ ] one"},
 		{"q.md", reopen, "- [x] one\n", "- [ ] one\n"},
 		{"q.md", unblock, "- [!] one\n", "- [ ] one\n"},
 		{"q.md", note, "- [ ] one\n", "- [ ] one\n"},
