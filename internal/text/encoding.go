@@ -17,9 +17,12 @@ type Encoding struct{ mark string }
 // Decode reads UTF-8, or UTF-16 with its byte order mark. It returns UTF-8 with no mark, and the encoding that
 // turns it back. Line ends are untouched. Its errors are *LineError.
 func Decode(raw []byte) ([]byte, Encoding, error) {
-	// This cannot fail: damage comes through as it is in UTF-8, and as U+FFFD in UTF-16.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	encoding := encodingOf(raw)
+	text, encoding := raw, encodingOf(raw)
+	// A file with no mark is spared the copy, since it may have 64 MB.
+	if encoding.mark != "" {
+		// This cannot fail: damage comes through as it is in UTF-8, and as U+FFFD in UTF-16.
+		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	}
 	if at := bytes.IndexByte(text, 0); at >= 0 {
 		const cause = "a NUL byte: the file is UTF-16 with no byte order mark, UTF-32, binary or damaged"
 		return nil, encoding, faultAt(text, at, cause)

@@ -44,6 +44,7 @@ type MarkdownLine struct {
 }
 
 // Markdown yields every line of source. If the last one has a Closer, a block is never closed.
+// It is our own, since mapping a CommonMark tree back to lines takes more code than this, and holds them all at once.
 func Markdown(source string, comments Comments) iter.Seq[MarkdownLine] {
 	return func(yield func(MarkdownLine) bool) {
 		var fence Fence
