@@ -1,8 +1,10 @@
 package criteria
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -140,10 +142,14 @@ func (h headCommit) obstacle() string {
 	if h.conflicting {
 		return "The pull request has conflicts, which keep CI from starting. Resolve them, and push."
 	}
-	for _, marker := range []string{"[skip ci]", "[ci skip]", "[no ci]", "[skip actions]", "[actions skip]"} {
-		if strings.Contains(strings.ToLower(h.message), marker) {
-			return "The latest commit says " + marker + ", which keeps CI from starting. Push a commit without it."
-		}
+	if marker := skipMarker().FindString(strings.ToLower(h.message)); marker != "" {
+		return "The latest commit says " + strings.TrimSpace(marker) +
+			", which keeps CI from starting. Push a commit without it."
 	}
 	return ""
 }
+
+// skipMarker is in brackets anywhere in a message, or is its last trailer.
+var skipMarker = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|\nskip-checks: ?true\s*$`)
+})

@@ -27,7 +27,7 @@ type object = map[string]any
 //	opened AGE, changed AGE
 //	head REVISION                the pull request's latest commit, by default the clone's HEAD
 //	tip REVISION                 its branch's, by default the same
-//	message TEXT                 that commit's
+//	message TEXT                 that commit's, with \n for a line break
 //	mergeable CONFLICTING
 //	check NAME STATE...          pass, fail, pending, skipping or cancel; Main moves on a state at each `gh pr checks`
 //	workflow NAME EVENT STATE JOBS [AGE]    a status such as QUEUED, or a conclusion such as SUCCESS
@@ -209,7 +209,8 @@ func (f Facts) head(cursor string) object {
 		"baseRef":   object{"refUpdateRule": protection, "rules": nodes(rules...)},
 		"recent":    nodes(recent("1", "earlier"), recent("2", "none"), recent(head, "check")),
 		"head": nodes(object{"commit": object{
-			"oid": head, "message": f.value("message"), "checkSuites": page(f.suites(), cursor),
+			"oid": head, "message": strings.ReplaceAll(f.value("message"), `\n`, "\n"),
+			"checkSuites": page(f.suites(), cursor),
 		}}),
 	}
 }

@@ -106,5 +106,6 @@ func checkCases() []Case {
 		{"conflicts", "", bot + "mergeable CONFLICTING; workflow Label pull_request_target SUCCESS 1", 1, "conflicts"},
 		{"conflicts after CI", "", ran + "; mergeable CONFLICTING", 0, "green"},
 		{"CI switched off", "", bot + "message Fix it [Skip CI]", 1, "[skip ci]"},
+		{"CI switched off by a trailer", "", bot + `message Fix it\n\n\nskip-checks: true`, 1, "skip-checks: true"},
 	}
 }
