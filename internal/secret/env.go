@@ -1,0 +1,51 @@
+package secret
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/shell"
+)
+
+// IsEnvFile is true of the names that programs load variables from, such as .env.local, prod.env and .dev.vars.
+// It is false of their templates.
+func IsEnvFile(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return !isTemplate(base) && !strings.HasSuffix(name, "/") && envName().MatchString(base)
+}
+
+func isTemplate(base string) bool {
+	words := strings.FieldsFunc(base, func(c rune) bool { return c == '.' || c == '-' || c == '_' })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return shell.Among(word, "example sample template tmpl tpl dist defaults schema")
+	})
+}
+
+var envName = pattern(`^\.env($|[._-])|^\.envrc[._-]|\.env$|^\.dev\.vars($|\.)`)
+
+// assignment is a line of an env file. Unlike the dotenv libraries it passes over any other, as .envrc has many.
+var assignment = pattern(
+	`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)[ \t]*(?:[ \t]#.*)?\r?$)`)
+
+// ReadEnvFile returns the variables that a file sets. One that cannot be read sets none.
+func ReadEnvFile(path string) (variables []shell.Assignment) {
+	content, _ := disk.ReadText(path)
+	for _, match := range assignment().FindAllStringSubmatch(content, -1) {
+		variables = append(variables, shell.Assignment{Name: match[1], Value: match[2] + match[3] + match[4]})
+	}
+	return variables
+}
+
+var secretName = pattern(`(?i)secret|token|passw|passphrase|credential|(^|[_.-])(pass|pat|dsn|auth)$|key(s|_id)?$|_pwd$`)
+
+// IsVariable reports whether a variable's name says that it holds a secret.
+func IsVariable(name string) bool { return secretName().MatchString(name) }
+
+// pattern is compiled on first use, which spares the hook.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}

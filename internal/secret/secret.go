@@ -1,0 +1,156 @@
+// Package secret keeps a project's secrets out of what we publish: it hides them in text, and finds the files that
+// hold them.
+package secret
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/shell"
+)
+
+const (
+	// Hidden stands for a secret.
+	Hidden = "[hidden]"
+	// shortest is the length of the shortest secret. Hiding "true" or "8080" would only garble the text.
+	shortest = 8
+)
+
+// Filter knows one project's secrets. It is for one goroutine, and reads nothing until it is used.
+type Filter struct {
+	// Dirs are the copies of the project, the one in use first. Their untracked env files hold secrets.
+	Dirs []string
+	// Commands are the loop's, which may set one.
+	Commands []string
+	// Public is the commit whose files are no secret. If it is empty, that is HEAD.
+	Public string
+
+	once sync.Once
+	// values maps each to whether it was given under a secret's name. envFiles has those files' contents.
+	values   map[string]bool
+	envFiles []string
+	tracked  map[string]bool
+}
+
+func (f *Filter) load() {
+	f.values, f.tracked = map[string]bool{}, map[string]bool{}
+	add := func(name, value string, always bool) {
+		if named := IsVariable(name); len(value) >= shortest && (named || always) && !strings.HasPrefix(value, "$") {
+			f.values[value] = f.values[value] || named
+		}
+		for _, match := range inPassing().FindAllStringSubmatch(value, -1) {
+			if password := captured(match); len(password) >= shortest {
+				f.values[password] = true
+			}
+		}
+	}
+	for _, entry := range os.Environ() {
+		// A variable such as SSH_KEY may only say where the secret is.
+		if name, value, _ := strings.Cut(entry, "="); !filepath.IsAbs(value) || !disk.Exists(value) {
+			add(name, value, false)
+		}
+	}
+	for _, command := range f.Commands {
+		for _, variable := range shell.Assignments(command) {
+			add(variable.Name, variable.Value, false)
+		}
+		for _, match := range option().FindAllStringSubmatch(command, -1) {
+			add(match[1], captured(match[1:]), false)
+		}
+	}
+	for _, dir := range f.Dirs {
+		for _, file := range untrackedEnvFiles(dir) {
+			for _, variable := range ReadEnvFile(file.path) {
+				add(variable.Name, variable.Value, file.ignored)
+			}
+			if content, _ := disk.ReadText(file.path); file.ignored {
+				f.envFiles = append(f.envFiles, strings.TrimSpace(content))
+			}
+		}
+	}
+}
+
+type envFile struct {
+	path    string
+	ignored bool
+}
+
+// untrackedEnvFiles looks in the whole repository, but not inside ignored folders. Without git it looks in dir alone.
+func untrackedEnvFiles(dir string) (files []envFile) {
+	isOne := func(name string) bool { return IsEnvFile(name) || path.Base(name) == ".envrc" }
+	repo, err := git.Open(dir)
+	if err != nil {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if isOne(entry.Name()) {
+				files = append(files, envFile{filepath.Join(dir, entry.Name()), true})
+			}
+		}
+		return files
+	}
+	status, _ := repo.Status("--ignored=matching", "--ignore-submodules=all", "--", ":(top,icase)*env*", ":(top)*.vars*")
+	for _, file := range status.Files {
+		if (file.Kind == git.Ignored || file.Kind == git.Untracked) && isOne(file.Path) {
+			files = append(files, envFile{filepath.Join(repo.Dir, file.Path), file.Kind == git.Ignored})
+		}
+	}
+	return files
+}
+
+// isPublic reports whether a tracked file has a value too. Of one with several lines, it must have them all.
+func (f *Filter) isPublic(value string) bool {
+	public, asked := f.tracked[value]
+	if !asked {
+		// On standard input, no other user can read it.
+		lines := strings.FieldsFunc(value, func(c rune) bool { return c == '\n' || c == '\r' })
+		public = git.In(f.Dirs[0]).WithInput(strings.Join(lines, "\n")+"\n").
+			Do("grep", "-q", "-F", "--all-match", "-f", "-", cmp.Or(f.Public, "HEAD"), "--", ":/") == nil
+		f.tracked[value] = public
+	}
+	return public
+}
+
+// Hide returns a text without its secrets.
+func (f *Filter) Hide(text string) string {
+	if len(text) < shortest {
+		return text
+	}
+	f.once.Do(f.load)
+	found := formsIn(text)
+	for _, match := range inPassing().FindAllStringSubmatch(text, -1) {
+		if value := captured(match); len(value) >= shortest && !placeholder().MatchString(value) {
+			found = append(found, value)
+		}
+	}
+	for value := range maps.Keys(f.values) {
+		if strings.Contains(text, value[:shortest]) && !f.isPublic(value) {
+			found = append(append(found, value), cutShort(text, value)...)
+		}
+	}
+	// One secret may be part of another.
+	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range found {
+		if strings.Contains(text, value) && !f.isPublic(value) {
+			text = strings.ReplaceAll(text, value, Hidden)
+		}
+	}
+	return text
+}
+
+// cutShort lists the beginnings of a value that a text has because it was shortened there.
+func cutShort(text, value string) (beginnings []string) {
+	for end := shortest; end < len(value) && strings.Contains(text, value[:end]); end++ {
+		if strings.Contains(text, value[:end]+"…") || strings.Contains(text, value[:end]+"...") {
+			beginnings = append(beginnings, value[:end])
+		}
+	}
+	return beginnings
+}
