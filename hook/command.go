@@ -41,6 +41,9 @@ func (h *handler) command() (host.Answer, error) {
 		return host.Answer{}, cannotLoop(traits.Title, `"task"`)
 	}
 
+	if err := h.hiddenPins(); err != nil {
+		return host.Answer{}, err
+	}
 	if request, err = engine.WithSettings(caller, request, config.Start); err != nil {
 		return host.Answer{}, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
@@ -65,7 +66,7 @@ func Run(options Options, in io.Reader, out, errOut io.Writer) {
 
 // handler is one event being answered.
 type handler struct {
-	host  host.Host
+	host  host.Spec
 	event host.Event
 	via   string
 	// Nearest is the loop that the event is about, and what it is to the event's session.
@@ -124,6 +125,8 @@ func (h *handler) handle() (host.Answer, error) {
 	}
 	h.Nearest = h.find()
 	switch {
+	case h.event.Kind == host.Stop && h.Recorded.OnlyInFile() && h.hiddenPins() != nil:
+		return host.Answer{}, h.hiddenPins()
 	case h.event.Kind == host.Stop:
 		return h.stop()
 	case h.Recorded.Status == loop.None:
@@ -136,6 +139,18 @@ func (h *handler) handle() (host.Answer, error) {
 		return h.tool(), nil
 	}
 	return h.conversation()
+}
+
+// hiddenPins is the error of a hook in a sandbox that hides the pins. It can neither read a loop's terms nor keep them.
+func (h *handler) hiddenPins() error {
+	if h.host.Sandboxed == nil || disk.Exists(state.UserFolder()) {
+		return nil
+	}
+	if fix := h.host.Sandboxed(); fix != "" {
+		return text.Error(h.host.Traits().Title+"'s sandbox hides "+state.UserFolder()+" from its hooks, "+
+			"and no loop can run without it", fix)
+	}
+	return nil
 }
 
 // find returns the loop that the event is about.
@@ -187,6 +202,9 @@ func (h *handler) meter(s *loop.State) error {
 	used, cursor, err := h.host.Meter(event, s.Meter.Cursor, cmp.Or(s.Meter.From, s.Clock.Started))
 	if err == nil {
 		s.Meter.Used, s.Meter.Cursor = s.Meter.Used.Plus(used), cursor
+		if reason := s.Terms.Budget.Unpriced(used); reason != "" {
+			return errors.New(reason)
+		}
 	} else if !event.Estimate {
 		return errors.New("its budget cannot be measured: " + err.Error())
 	}

@@ -90,7 +90,12 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		ctx, done = h.interruptible(s)
 		defer done()
 	}
-	evidence, err := engine.Gather(ctx, h.Store, s, engine.Input{Message: ended.Message, Host: h.host.Traits().Name})
+	traits := h.host.Traits()
+	input := engine.Input{Message: ended.Message, Host: traits.Name, Routes: map[string]host.Route{traits.Name: ended.Route}}
+	if traits.Withheld != "" {
+		input.Withheld = traits.Title + " keeps " + traits.Withheld + " from its hooks. Under `ralph-loop run` they are there"
+	}
+	evidence, err := engine.Gather(ctx, h.Store, s, input)
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
 		ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held
 		if holdsCancel(ended) {
@@ -132,7 +137,15 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		// Without this note the agent only gets one pass more.
 		_ = engine.Delivered(h.Store, prompted)
 	}
-	return host.Answer{Continue: result.Prompt, Notice: result.Notice}, err
+	answer := host.Answer{Continue: result.Prompt, Notice: result.Notice}
+	if status := result.State.Status; status == loop.BudgetStop || status == loop.SafetyStop {
+		answer.Final = true
+		if traits.Goal != "" {
+			answer.Notice += "\nIf " + traits.Title + "'s " + traits.Goal + " is on, it keeps the agent working, with no " +
+				"budget and no --deny. No hook can end that, so turn it off."
+		}
+	}
+	return answer, err
 }
 
 // untilSignalled ends when the host gives up on us, as it does on Esc or a timeout.

@@ -1,7 +1,10 @@
 package hook
 
 import (
+	"os"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/deny"
 	"ralph-loop/internal/host"
@@ -64,6 +67,10 @@ func (h *handler) underRunner() host.Answer {
 	if h.event.Kind != host.Tool || h.event.Shell == "" {
 		return host.Answer{}
 	}
+	if list := os.Getenv(host.AskedVariable); list != "" {
+		return h.answerRunner(list)
+	}
+	// The user's own installation is all that enforces --deny for this agent.
 	s, err := h.Store.Peek()
 	if err != nil || !s.Status.Active() {
 		return host.Answer{}
@@ -71,13 +78,25 @@ func (h *handler) underRunner() host.Answer {
 	return h.refuseIfDenied(s)
 }
 
-func (h *handler) refuseIfDenied(s loop.State) host.Answer {
-	if len(s.Terms.Deny) == 0 {
-		return host.Answer{}
+// answerRunner decides by the runner's patterns, and notes on its list that the hook was asked.
+func (h *handler) answerRunner(list string) host.Answer {
+	var patterns []string
+	for _, pattern := range gjson.Parse(os.Getenv(host.DenyVariable)).Array() {
+		patterns = append(patterns, pattern.Str)
 	}
-	pattern, denied := deny.Match(s.Terms.Deny, h.event.Shell)
-	if !denied {
-		return host.Answer{}
+	answer, asked := h.refusal(patterns), host.Asked{Via: h.via}
+	if answer.Deny != "" {
+		asked.Refused = h.event.Shell
+	}
+	// The runner notices a call that is missing from the list.
+	_ = asked.AppendTo(list)
+	return answer
+}
+
+func (h *handler) refuseIfDenied(s loop.State) host.Answer {
+	answer := h.refusal(s.Terms.Deny)
+	if answer.Deny == "" {
+		return answer
 	}
 	// The call is refused whether or not the note of it can be stored.
 	_, _ = h.Store.Update(func(change *state.Change) error {
@@ -86,6 +105,18 @@ func (h *handler) refuseIfDenied(s loop.State) host.Answer {
 		}
 		return nil
 	})
+	return answer
+}
+
+// refusal is empty unless one of the patterns denies the call.
+func (h *handler) refusal(patterns []string) host.Answer {
+	if len(patterns) == 0 {
+		return host.Answer{}
+	}
+	pattern, denied := deny.Match(patterns, h.event.Shell)
+	if !denied {
+		return host.Answer{}
+	}
 	reason := "ralph-loop: `" + pattern + "` is denied while the loop runs, so that it cannot happen " +
 		"again and again. Do not work around this: it is listed for the user to run once."
 	if len(shell.Read(h.event.Shell).Unparsed) > 0 {

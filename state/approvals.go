@@ -18,7 +18,7 @@ type Approval struct{ path, record string }
 // ApprovalOf returns that of the file at a path, which need not exist.
 func ApprovalOf(path string) Approval {
 	a := Approval{path: filepath.Join(disk.Key(filepath.Dir(path)), filepath.Base(path))}
-	if folder := userFolder(); folder != "" {
+	if folder := UserFolder(); folder != "" {
 		a.record = filepath.Join(folder, "approved", a.digest(""))
 	}
 	return a

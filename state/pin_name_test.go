@@ -62,7 +62,7 @@ func TestThePinsOfRelease010AreFoundInAnyLetterCase(t *testing.T) {
 	as := spellings(t)
 	// That release named a pin by the hash of the path as it was spelled. The newest is the project's.
 	for name, age := range map[string]time.Duration{"MY APP": 2 * time.Hour, "My app": time.Hour, "My App": 3 * time.Hour, "Other": 0} {
-		stem := filepath.Join(userFolder(), Hash([]byte(as(name))))
+		stem := filepath.Join(UserFolder(), Hash([]byte(as(name))))
 		pinned := pin{Format: 1, Root: as(name), After: Hash([]byte(sixFields)), Loop: loop.State{ID: "1", Allowed: []string{name}}}
 		line, err := json.Marshal(pinned)
 		must(t, err)

@@ -39,8 +39,8 @@ type pinFile struct {
 
 var errNoHome = text.Error("there is no folder to pin the loop's terms in", "Set HOME or XDG_STATE_HOME")
 
-// userFolder is where pins are kept, or "" if the environment names no such place.
-func userFolder() string {
+// UserFolder is where pins are kept, or "" if the environment names no such place.
+func UserFolder() string {
 	base := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(base) && runtime.GOOS == "windows" {
 		base = os.Getenv("LOCALAPPDATA")
@@ -58,7 +58,7 @@ func userFolder() string {
 func (s *Store) pinFile() *pinFile {
 	if s.pins == nil {
 		s.pins = &pinFile{root: disk.RealPath(s.Root)}
-		if folder := userFolder(); folder != "" {
+		if folder := UserFolder(); folder != "" {
 			s.pins.stem = findStem(folder, s.pins.root)
 		}
 	}
@@ -67,7 +67,7 @@ func (s *Store) pinFile() *pinFile {
 
 // HasPin reports whether any loop has ever run in this project. It makes no search, as every idle stop asks.
 func (s *Store) HasPin() bool {
-	folder, root := userFolder(), disk.RealPath(s.Root)
+	folder, root := UserFolder(), disk.RealPath(s.Root)
 	has := func(name string) bool { return folder != "" && disk.Exists(stemFor(folder, name)+pinExtension) }
 	return has(root) || disk.MayIgnoreCase && has(disk.Key(root))
 }

@@ -51,7 +51,7 @@ func (s *Store) Worktree() *Worktree {
 
 // OwnTree returns the top of the worktree or copy that holds dir, or "" if we did not make it.
 func OwnTree(dir string) string {
-	ours := userFolder()
+	ours := UserFolder()
 	top := walkUp(dir, func(string) {})
 	if ours == "" || top == "" || !disk.Within(disk.RealPath(ours), disk.RealPath(top)) {
 		return ""
@@ -68,15 +68,15 @@ func readWorktree(home string) *Worktree {
 }
 
 func (s *Store) worktreesFolder() string {
-	return filepath.Join(disk.RealPath(userFolder()), worktreesFolder, Hash([]byte(disk.Key(s.Root))))
+	return filepath.Join(disk.RealPath(UserFolder()), worktreesFolder, Hash([]byte(disk.Key(s.Root))))
 }
 
 // NewWorktree makes the home for a loop of this project. prefix leads from the top of a work tree to the project.
 func (s *Store) NewWorktree(branch, prefix string) (*Store, error) {
-	if userFolder() == "" {
+	if UserFolder() == "" {
 		return nil, errNoHome
 	}
-	if err := os.MkdirAll(userFolder(), 0o700); err != nil {
+	if err := os.MkdirAll(UserFolder(), 0o700); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(s.worktreesFolder(), 0o700); err != nil {
@@ -97,7 +97,7 @@ func (s *Store) NewWorktree(branch, prefix string) (*Store, error) {
 
 // Worktrees lists the stores of the project's loops that have, or had, a worktree of their own.
 func (s *Store) Worktrees() (stores []*Store) {
-	if userFolder() == "" {
+	if UserFolder() == "" {
 		return nil
 	}
 	homes, _ := os.ReadDir(s.worktreesFolder())
@@ -111,10 +111,10 @@ func (s *Store) Worktrees() (stores []*Store) {
 
 // All lists the stores of every project in which this user has had a loop, and which is still there.
 func All() (stores []*Store) {
-	if userFolder() == "" {
+	if UserFolder() == "" {
 		return nil
 	}
-	for _, path := range pinPaths(userFolder()) {
+	for _, path := range pinPaths(UserFolder()) {
 		root := pinnedRoot(path)
 		store, project := At(root), root
 		if w := store.Worktree(); w != nil {

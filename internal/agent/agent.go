@@ -116,6 +116,9 @@ func Open(program Program, root string, deny []string) (*Agent, error) {
 	} else {
 		a.guard.Gap = "we cannot see the tool calls of an --agent-cmd"
 	}
+	if cause := a.hooksOff(root); cause != "" {
+		return nil, errors.Join(Unenforced(program, cause), a.Close())
+	}
 	a.Notes = a.guard.Notes
 	if a.guard.Gap != "" && len(deny) > 0 {
 		a.Notes = append(a.Notes, "--deny is not enforced: "+a.guard.Gap+".")

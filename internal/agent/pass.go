@@ -45,6 +45,10 @@ type running struct {
 	dismissed bool
 	// answerDue is set for an ACP agent. Until it Began, it must answer before it has worked so long.
 	answerDue time.Duration
+	// askedList is the file of the shell calls that the hook was asked about, and asked counts those that it
+	// had let through at the last look.
+	askedList string
+	asked     int
 }
 
 // Run runs a pass to its end, or to ctx's. Either way no process of it is left.
@@ -71,7 +75,12 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 		cmd = exec.Command(a.program.Host, a.headless.Arguments(pass, slices.Concat(a.guard.Args, a.program.Args))...)
 		cmd.Stdout, cmd.Stderr = &listener{r, events}, &listener{r, io.MultiWriter(diagnostics, &r.stderr)}
 	}
+	hookEnv, failure := a.guardPass(r)
+	if failure != nil {
+		return host.Result{Failure: failure}
+	}
 	a.place(cmd, pass)
+	cmd.Env = append(cmd.Env, hookEnv...)
 	cmd.Stdin = strings.NewReader(pass.Prompt)
 
 	timed, stop := context.WithCancel(ctx)
@@ -97,6 +106,7 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 	default:
 		r.Message, r.Failure = "", host.NewFailure(host.NoStart, err.Error())
 	}
+	r.endGuard()
 	r.Grant = a.grantBeyond(r.Grant)
 	return r.Result
 }
@@ -139,6 +149,7 @@ func (l *listener) Write(output []byte) (int, error) {
 func (r *running) event(line []byte) {
 	if json.Valid(line) {
 		r.reader.Event(gjson.ParseBytes(line))
+		r.checkAsked()
 		if !r.Answered {
 			r.linger = linger{}
 		}
@@ -182,6 +193,9 @@ func (r *running) time(ctx context.Context) *host.Failure {
 func (r *running) advance(step time.Duration) *host.Failure {
 	r.Lock()
 	defer r.Unlock()
+	if r.Unguarded != "" {
+		return host.NewFailure(host.Unguarded, r.Unguarded)
+	}
 	if r.Retry != nil {
 		r.Waited += step
 		if !r.Retry.Temporary() || r.Waited+max(time.Until(r.Retry.Reset), 0) > r.MaxWait {

@@ -57,6 +57,7 @@ func approve(store *state.Store, s loop.State) (next loop.State, waiting []strin
 	}
 	// The commands of a queue that cannot be read wait until it can.
 	queue, _ := LoadQueue(store, loop.State{Terms: terms, Work: s.Work, Clock: s.Clock})
+	s.Providers = providersOf(store.Root, terms)
 	next, waiting = s.Approve(queue, protectedNow(store, s))
 	if !slices.Equal(terms.Protect, s.Terms.Protect) {
 		next.Protected, err = check.PinFiles(store.Root, terms.Protect)

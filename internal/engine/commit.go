@@ -129,6 +129,11 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 	if !next.Status.Active() || pause != "" {
 		return pause
 	}
+	if review := result.Record.Review; review != nil && review.Result != loop.Unavailable {
+		if reason := next.Terms.Budget.Unpriced(review.Used); reason != "" {
+			return "for the reviewer, " + reason
+		}
+	}
 	if options.Pause != nil {
 		if reason := options.Pause(next); reason != "" {
 			return reason

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,7 +51,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 		}
 	}
 	for _, command := range s.Commands() {
-		add(roleOf(terms, command), text.Visible(command))
+		add(roleOf(s, command), text.Visible(command))
 	}
 	if len(s.Commands()) > 0 {
 		add("Shell", s.Shell)
@@ -61,6 +62,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	if terms.Review != nil && terms.Review.Command == "" {
 		reviewer := reviewerOf(s)
 		add("Review", strings.TrimSuffix(cmp.Or(reviewer.Host, "the loop's own host")+":"+reviewer.Model, ":"))
+		add("Provider", s.Providers[reviewer.Host])
 	}
 	add("May edit", strings.Join(terms.MayEdit, ", "))
 	if terms.RequireVerified {
@@ -126,7 +128,7 @@ func bashOnly(s loop.State) (warnings []string) {
 // hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
 func hiddenFailures(s loop.State) (warnings []string) {
 	for _, command := range s.Commands() {
-		role := roleOf(s.Terms, command)
+		role := roleOf(s, command)
 		isCheck := !slices.Contains([]string{"Score", "Review", "On pass", "On pause", "On end"}, role)
 		if cause := shell.HiddenStatus(command); cause != "" && isCheck {
 			warnings = append(warnings, "`"+text.Visible(command)+"` can pass although a part of it fails: "+cause+
@@ -137,7 +139,8 @@ func hiddenFailures(s loop.State) (warnings []string) {
 }
 
 // roleOf labels a command. It is empty for a criterion's, which is shown with its criterion.
-func roleOf(terms loop.Terms, command string) string {
+func roleOf(s loop.State, command string) string {
+	terms := s.Terms
 	runsIt := func(c loop.Criterion) bool { return c.Command == command }
 	switch {
 	case slices.Contains(terms.Until, command):
@@ -148,7 +151,8 @@ func roleOf(terms loop.Terms, command string) string {
 		return "Check"
 	case terms.Review != nil && terms.Review.Command == command:
 		return "Review"
-	case terms.Branch != "" && command == loop.CommitCommand:
+	case terms.Branch != "" && command == loop.CommitCommand,
+		slices.Contains(slices.Collect(maps.Values(s.Providers)), command):
 		return ""
 	case terms.OnPause == command:
 		return "On pause"

@@ -86,6 +86,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 			return err
 		}
 	}
+	s.Providers = providersOf(d.store.Root, s.Terms)
 	s.Allowed = d.approvedOf(s.Commands())
 	d.addTerminalPath(s)
 	s.Warnings = hiddenFailures(*s)

@@ -8,6 +8,7 @@ import (
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/reply"
@@ -26,7 +27,11 @@ type Input struct {
 	Steps          []loop.Step
 	// Host is the one that the pass ran in, which --review means. With none, that means Reviewer.
 	Host, Reviewer string
-	Patience       Patience
+	// Routes are the ways that the work reaches its model, by host. A review there goes the same way.
+	Routes   map[string]host.Route
+	Patience Patience
+	// Withheld, if set, says which variables the host keeps from us.
+	Withheld string
 	// CheckDir, if set, is a copy of the project to run the checks in. Prepare, if set, makes one that has what
 	// the project needs installed, for a second run of checks that fail.
 	CheckDir string
@@ -70,6 +75,9 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 	if evidence.Rejected == "" {
 		runChecks(ctx, store, s, input, &evidence)
 	}
+	if input.Withheld != "" && failing(evidence.Checks) > 0 {
+		evidence.Warnings = append(evidence.Warnings, "if the check needs a key: "+input.Withheld)
+	}
 	evidence.Nested = nestedNow(store.Root, evidence.Nested, len(evidence.Checks) > 0)
 	if len(evidence.Tampered) == 0 && len(evidence.Checks) > 0 {
 		// A check can rewrite what it compares with, as `jest -u` does.
@@ -93,9 +101,6 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, input Inpu
 	c.retry = func(failed loop.Check) bool { return s.CostsWork(failed, *evidence) }
 	due := s.ChecksDue(*evidence)
 	evidence.Checks, evidence.CheckedIn = c.run(ctx, s, slices.Clone(due)), c.dir
-	failing := func(checks []loop.Check) int {
-		return len(slices.DeleteFunc(slices.Clone(checks), func(c loop.Check) bool { return c.Result == loop.Passed }))
-	}
 	if input.Prepare == nil || failing(evidence.Checks) == 0 {
 		return
 	}
@@ -113,6 +118,10 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, input Inpu
 	if fewer := failing(evidence.Checks) - failing(again); fewer > 0 || fewer == 0 && failsThere {
 		evidence.Checks, evidence.CheckedIn = again, c.dir
 	}
+}
+
+func failing(checks []loop.Check) int {
+	return len(slices.DeleteFunc(slices.Clone(checks), func(c loop.Check) bool { return c.Result == loop.Passed }))
 }
 
 // LoadQueue reads a loop's queue, or returns nil if it has none.

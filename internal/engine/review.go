@@ -12,6 +12,7 @@ import (
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/review"
 	"ralph-loop/internal/text"
@@ -43,15 +44,32 @@ func checkReviewer(root string, s loop.State) error {
 	switch {
 	case reviewer.Host != "":
 		traits := agent.Program{Host: reviewer.Host}.Traits()
-		return cmp.Or(Measurable(s.Terms.Budget, &traits), review.Installed(reviewer, root))
+		return cmp.Or(Measurable(s.Terms.Budget, &traits), review.Installed(reviewer, root, host.Route{}))
 	case reviewer.Command != "":
-		return review.Installed(reviewer, root)
+		return review.Installed(reviewer, root, host.Route{})
 	case s.Owner.Runner:
 		return text.Error("--review means the loop's own host, and this run has none",
 			"Name a reviewer with --review-with HOST or --review-cmd CMD")
 	}
 	// Its host is known only once a session takes the loop.
 	return nil
+}
+
+// providersOf returns State.Providers as the project's files are now. The loop's own host may change with a resume.
+func providersOf(root string, terms loop.Terms) map[string]string {
+	if terms.Review == nil || terms.Review.Command != "" {
+		return nil
+	}
+	lines := map[string]string{}
+	for _, name := range hosts.Names() {
+		if name != cmp.Or(terms.Review.Host, name) {
+			continue
+		}
+		if line := review.ProviderLine(name, root); line != "" {
+			lines[name] = line
+		}
+	}
+	return lines
 }
 
 // secondOpinion has the reviewer judge a claim. An error stops the run, or is ctx's end.
@@ -76,7 +94,17 @@ func secondOpinion(ctx context.Context, store *state.Store, s loop.State, eviden
 	material.Shell = s.Shell
 	var used loop.Usage
 	for {
+		if line := review.ProviderLine(reviewer.Host, store.Root); line != "" && !slices.Contains(s.Allowed, line) {
+			unapproved := unavailable("it would use " + line + ", which are new or changed, and wait for " +
+				s.Command("allow"))
+			unapproved.Lasting, unapproved.Used = true, used
+			return unapproved, nil
+		}
+		material.Worker = input.Routes[reviewer.Host]
 		result, failure := review.Run(ctx, reviewer, store.Root, material, s.Terms.Timeout(), input.Patience.MaxWait)
+		if failure != nil && failure.Kind == host.Login && input.Withheld != "" {
+			result.Cause += "; " + input.Withheld
+		}
 		used = used.Plus(result.Used)
 		if failure != nil && input.Patience.Retry != nil && !failure.SpendsPass() {
 			if reviewer.Host, err = input.Patience.Retry(ctx, reviewer.Host, *failure); err != nil {

@@ -57,6 +57,7 @@ func View(store *state.Store, s loop.State) loop.View {
 		view.Queue = &summary
 	}
 	if s.Status != loop.Complete && s.Status != loop.None {
+		s.Providers = providersOf(store.Root, s.Terms)
 		_, view.Approvals = s.Approve(queue, protectedNow(store, s))
 	}
 	if s.Queued() != nil && !s.Status.Active() {

@@ -32,7 +32,7 @@ type Checkup struct {
 }
 
 // AskAdministrator is the fix for hooks that a managed setting turns off.
-const AskAdministrator = "ask your administrator, or use `ralph-loop run`"
+const AskAdministrator = "ask your administrator, or use `ralph-loop run --deny none`"
 
 // Findings prints what the doctor finds, and counts the faults.
 type Findings struct {
@@ -101,6 +101,14 @@ func (all Settings) Get(key string) (gjson.Result, string) {
 		}
 	}
 	return gjson.Result{}, ""
+}
+
+// DisableAllHooks names the file in which that setting is on, or is empty.
+func DisableAllHooks(all Settings) string {
+	if off, path := all.Get("disableAllHooks"); off.Bool() {
+		return "hooks are disabled by disableAllHooks in " + path
+	}
+	return ""
 }
 
 // Readable finds fault with each file that cannot be read.

@@ -101,6 +101,8 @@ type Pass struct {
 	AfterTool int
 	// Halted is set, to the cause, when this stop ends no pass because the host gave up the turn.
 	Halted string
+	// Route is the way that the pass reached its model.
+	Route Route
 	// Position is handed to the next Inspect.
 	Position string
 }
@@ -115,6 +117,8 @@ type Answer struct {
 	Context string
 	// Halt ends the turn of a Command or of Continuing with Notice, and with no model call where the host allows that.
 	Halt bool
+	// Final means that nothing may keep the agent working after this Stop, not even the host's own goal.
+	Final bool
 	// Deny refuses a Tool call, with this reason.
 	Deny string
 }

@@ -24,6 +24,10 @@ const (
 	Crash    FailureKind = "crash"
 	Idle     FailureKind = "idle_timeout"
 	Overtime FailureKind = "pass_timeout"
+	// Unguarded means that --deny was not enforced.
+	Unguarded FailureKind = "unguarded"
+	// Blind is a reviewer that could not read the project.
+	Blind FailureKind = "blind"
 	// Awaited is only ever waited out. No pass fails with it.
 	Awaited FailureKind = "background"
 )
@@ -54,6 +58,8 @@ func (f Failure) String() string {
 		Crash:     "an error",
 		Idle:      "--idle-timeout",
 		Overtime:  "--pass-timeout",
+		Unguarded: "a fault in --deny",
+		Blind:     "a project that it cannot read",
 		Awaited:   "a background command",
 	}[f.Kind]
 	if f.Detail == "" {
@@ -106,7 +112,7 @@ func ContainsAny(text string, phrases ...string) bool {
 
 // SpendsPass reports whether a start that ended this way, or with no failure, is the agent's own doing.
 func (f *Failure) SpendsPass() bool {
-	return f == nil || f.Kind == Crash || f.Kind == Idle || f.Kind == Overtime
+	return f == nil || f.Kind == Crash || f.Kind == Idle || f.Kind == Overtime || f.Kind == Blind
 }
 
 // WaitIn reads "try again in 2 hours 5 minutes" or "reset after 8h44m7s": the longest such wait, or 0.

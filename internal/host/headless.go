@@ -21,6 +21,11 @@ type Headless struct {
 	PathArgs string
 	// Guard has --deny enforced for this run alone. It touches no setting of the user's.
 	Guard func(*Guard) error
+	// HooksOff is set for a host where that is our hook's job. It names a setting that turns hooks off for a start in
+	// dir with the user's arguments, if it knows of one.
+	HooksOff func(dir string, given []string) string
+	// Provider, if set, reads the provider's settings of a start in root with the user's arguments.
+	Provider func(root string, given []string) ProviderSettings
 	// Confine makes a start read-only, whatever any settings allow, or says why it cannot.
 	Confine func(context.Context, *Confinement) error
 	// Arguments puts ours and the user's together.
@@ -114,6 +119,27 @@ func (g *Guard) Flag(flags ...string) string {
 		}
 	}
 	return ""
+}
+
+// Values returns what the user passed for a flag that takes one value, under any of its names.
+func Values(given []string, names ...string) (values []string) {
+	for i, arg := range given {
+		switch name, value, joined := strings.Cut(arg, "="); {
+		case joined && slices.Contains(names, name):
+			values = append(values, value)
+		case slices.Contains(names, arg) && i+1 < len(given):
+			values = append(values, given[i+1])
+		case len(arg) > 2 && arg[1] != '-' && slices.Contains(names, arg[:2]):
+			values = append(values, arg[2:])
+		}
+	}
+	return values
+}
+
+// LastValue is the one of those that counts, or "".
+func LastValue(given []string, names ...string) string {
+	values := append([]string{""}, Values(given, names...)...)
+	return values[len(values)-1]
 }
 
 // EscapeMentions breaks each mention outside the user's own words, and tells the agent so. Headless hosts

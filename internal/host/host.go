@@ -17,7 +17,10 @@ type Spec struct {
 	// Wrote recognises the host's payloads. It is nil if they have nothing of their own.
 	Wrote func(payload gjson.Result) bool
 	// Borrows names another host whose hooks this one runs too.
-	Borrows   string
+	Borrows string
+	// Sandboxed, if set, says how to let this hook see a folder, if it runs in the host's sandbox. Anywhere else
+	// that is empty.
+	Sandboxed func() (fix string)
 	Variables Variables
 	Versions  Versions
 	Headless  Headless
@@ -89,6 +92,10 @@ type Traits struct {
 	Tokens, Cost, ToolCalls bool
 	// Unmetered says why tokens and cost cannot be, where that is not because they come too late.
 	Unmetered string
+	// Goal names the host's own way to keep an agent working, if it has one that no hook can end.
+	Goal string
+	// Withheld names the variables that it keeps from its hooks, and so from the checks and the reviewer.
+	Withheld string
 	// Holds means that the host queues what the user types during a loop. See Pass.Held.
 	Holds bool
 	// Stamps means that each payload has the time of its event, so two that are alike are one event.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -38,13 +39,19 @@ type Result struct {
 	// Denied names the tools that the host's permissions refused, and Grant the host's flags that allow them.
 	Denied []string
 	Grant  string
-	// Refused lists the shell calls that --deny stopped without the hook's help.
+	// Refused lists the shell calls that --deny stopped.
 	Refused []string
-	// Unguarded means that the host turned down some of what enforces --deny.
-	Unguarded bool
+	// Reads counts the calls that read or searched files, and Unread has those that failed to.
+	Reads  int
+	Unread []Unread
+	// Model is the one that answered, for a host whose models name their provider.
+	Model string
 	// Warnings are what else the user should know of the pass.
 	Warnings []string
 }
+
+// Unread is a file or folder that a tool could not read. The path is empty if the call named none.
+type Unread struct{ Path, Cause string }
 
 // Report is what a Reader has made of the output so far.
 type Report struct {
@@ -57,6 +64,11 @@ type Report struct {
 	// Answered means that the host has nothing left to do but wait for its Background commands, if it has any.
 	Answered   bool
 	Background []loop.Background
+	// ShellCalls counts those that really ran, and LastShell is the latest.
+	ShellCalls int
+	LastShell  string
+	// Unguarded says how it shows that --deny is not enforced, which stops the pass.
+	Unguarded string
 	// Words, if set, is given the agent's text as it comes.
 	Words *Stream
 }
@@ -93,9 +105,50 @@ func (r *Report) Call(name, detail string) {
 	r.Usage.ToolCalls++
 }
 
+// RanShell records a shell call that nothing refused.
+func (r *Report) RanShell(command string) { r.ShellCalls, r.LastShell = r.ShellCalls+1, command }
+
+// Returned records the result of a call, which is its error if it failed. Only those that read matter.
+func (r *Report) Returned(call ToolCall, failure string) {
+	switch {
+	case call.Name != "rg" && !ContainsAny(call.Name, "read", "view", "grep", "glob", "list"):
+	case failure == "":
+		r.Reads++
+	case len(r.Unread) < MostListed:
+		r.Unread = append(r.Unread, Unread{call.Path, failure})
+	}
+}
+
 // Deny records a tool that the host's permissions refused, and the flags that would allow it.
 func (r *Report) Deny(tool, grant string) {
 	r.Denied, r.Grant = Including(r.Denied, text.OneLine(tool, 60)), grant
+}
+
+// ToolCall is one that has started.
+type ToolCall struct{ ID, Name, Detail, Path string }
+
+// NewToolCall reads a call's input.
+func NewToolCall(id, name string, input gjson.Result) ToolCall {
+	path := cmp.Or(input.Get("file_path").Str, input.Get("filePath").Str, input.Get("path").Str,
+		input.Get("dir_path").Str, input.Get("paths.0").Str, input.Get("paths").Str)
+	return ToolCall{id, name, cmp.Or(ToolDetail(input), path), path}
+}
+
+// OpenCalls are those that have no result yet, since a result names only an id.
+type OpenCalls []ToolCall
+
+// Add notes a call, and forgets the oldest of many.
+func (o *OpenCalls) Add(call ToolCall) { *o = append((*o)[max(len(*o)-mostOpen, 0):], call) }
+
+const mostOpen = 256
+
+// Take returns the call that a result is for. It is the zero value for one that is unknown.
+func (o *OpenCalls) Take(id string) (call ToolCall) {
+	if at := slices.IndexFunc(*o, func(call ToolCall) bool { return call.ID == id }); at >= 0 {
+		call = (*o)[at]
+		*o = slices.Delete(*o, at, at+1)
+	}
+	return call
 }
 
 // ToolDetail picks the argument that says most about a call.

@@ -1,10 +1,15 @@
 package host
 
+import "cmp"
+
 // Confinement makes one start of a host a reviewer. That has a fresh context and can read the project, but
 // cannot change it, fires no hook, and takes no instructions from the project's files.
 type Confinement struct {
 	// Guard gives the project's Root, and takes the Args, Env and scratch files.
 	Guard
+	// Worker is the way that the work went in this host, and Settings are what Headless.Provider found for it.
+	Worker   Route
+	Settings map[string]any
 	// Model is empty for the host's usual one. Schema is the JSON Schema of the last message.
 	Model, Schema string
 	// Handout is a file that the reviewer must be able to read although git ignores it, named from Root.
@@ -21,10 +26,11 @@ type Confinement struct {
 // Add appends arguments.
 func (c *Confinement) Add(args ...string) { c.Args = append(c.Args, args...) }
 
-// AddModel passes the model, if one was chosen. In one word, its name cannot be taken for a flag.
-func (c *Confinement) AddModel() {
-	if c.Model != "" {
-		c.Add("--model=" + c.Model)
+// AddModel passes the model that was chosen, or else the first of the others. In one word, its name cannot be taken
+// for a flag.
+func (c *Confinement) AddModel(others ...string) {
+	if model := cmp.Or(c.Model, cmp.Or(others...)); model != "" {
+		c.Add("--model=" + model)
 	}
 }
 

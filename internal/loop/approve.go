@@ -20,6 +20,7 @@ func (s State) Commands() []string {
 	}
 	if s.Terms.Review != nil {
 		commands = append(commands, s.Terms.Review.Command)
+		commands = append(commands, slices.Sorted(maps.Values(s.Providers))...)
 	}
 	if s.Terms.Branch != "" {
 		commands = append(commands, CommitCommand)

@@ -62,6 +62,15 @@ func (s State) Spent() (reason, flag string) {
 	return s.overBudget(s.Spend().ToolCalls)
 }
 
+// Unpriced says why a cost budget cannot hold for something that was used, or is empty.
+func (b Budget) Unpriced(used Usage) string {
+	if b.Cost == 0 || used.Tokens == 0 || used.Cost > 0 {
+		return ""
+	}
+	return "the model has no price in its host, so --max-cost would never stop the loop. " +
+		"Resume with --max-cost 0, and limit it with --max-tokens"
+}
+
 // costRounding absorbs the error of adding many small amounts.
 const costRounding = 1e-9
 

@@ -29,6 +29,8 @@ func (j *judgement) judgeChecks() {
 	j.Progress.Unavailable++
 	if unavailable == "" {
 		j.Progress.Unavailable = 0
+	} else if review := j.evidence.Review; review != nil && review.Lasting {
+		j.facts.Stuck = review.problem()
 	} else if j.Progress.Unavailable >= unavailablePasses {
 		j.facts.Stuck = unavailable + " (" + Count(j.Progress.Unavailable, "pass") + " in a row)"
 	}

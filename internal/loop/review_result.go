@@ -19,6 +19,8 @@ type Review struct {
 	// Result is Unavailable after a crash, a timeout or a reply with no verdict. Cause then says which.
 	Result Result `json:"result,omitempty"`
 	Cause  string `json:"cause,omitempty"`
+	// Lasting means that the cause is not one that another pass could outlast.
+	Lasting bool `json:"-"`
 	// Findings belong to a fail, which has at least one.
 	Findings []Finding `json:"findings,omitempty"`
 	// Evidence is the reviewer's word on each criterion, where it gave one.

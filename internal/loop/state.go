@@ -27,6 +27,9 @@ type State struct {
 	Pinned bool `json:"pinned,omitempty"`
 	// Allowed lists the commands that may run. It is kept outside the work tree only.
 	Allowed []string `json:"allowed,omitempty"`
+	// Providers stand for the project's settings that a reviewer is given, by host, as they were at the start or
+	// when they were last approved.
+	Providers map[string]string `json:"providers,omitempty"`
 	// Path is the PATH of the terminal that they were given in, which a host may lack. It is kept as Allowed is.
 	Path string `json:"path,omitempty"`
 	// Shell is the one that they were written for, where a system has several. It is kept as Allowed is.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/shell"
@@ -18,10 +19,10 @@ const shellWords = ". : alias break case cd command continue echo eval exec exit
 	"printf pwd read readonly return set shift source test times trap true type ulimit umask unset until wait while"
 
 // Installed finds a reviewer that is missing, or that could not be confined, without running it.
-func Installed(reviewer loop.Reviewer, root string) error {
+func Installed(reviewer loop.Reviewer, root string, worker host.Route) error {
 	if reviewer.Command == "" {
 		if spec, known := hosts.Named(reviewer.Host); known && (agent.Program{Host: reviewer.Host}).Check() == nil {
-			return agent.Confinable(spec, root)
+			return agent.Confinable(spec, root, worker)
 		}
 		return text.Error("the reviewer "+text.Visible(reviewer.Host)+" is not on PATH",
 			"Install it, or use --review-with "+hosts.Choices()+", or --review-cmd")

@@ -38,6 +38,8 @@ type Material struct {
 	Earlier []loop.Finding
 	// Shell is the loop's, for a reviewer that is a command line.
 	Shell string
+	// Worker is the way that the work went in the reviewer's host, if it was done there.
+	Worker host.Route
 }
 
 // Run reviews the project at root. The reviewer may work for timeout, and its host may spend maxWait more on
@@ -49,7 +51,7 @@ func Run(
 	// A host may be given a copy of the project to read.
 	project := root
 	request := agent.ReviewRequest{
-		Root: root, Handout: m.DiffFile, Schema: schema, Shell: m.Shell,
+		Root: root, Handout: m.DiffFile, Schema: schema, Shell: m.Shell, Worker: m.Worker,
 		Timeout: timeout, MaxWait: max(maxWait, leastWait),
 		Prompt: func(at string) string {
 			project = at
@@ -78,6 +80,7 @@ func Run(
 		review = unavailable("the reviewer was " + failure.Detail)
 	case failure != nil:
 		review = unavailable("the reviewer met " + failure.String())
+		review.Lasting = reviewer.Command == "" && failure.Kind != host.Crash && !failure.Temporary()
 	default:
 		review = read(result.Message, root, project, m)
 	}

@@ -89,7 +89,7 @@ func TestAHostThatCannotBeConfinedIsNotStarted(t *testing.T) {
 		`{"adminPolicyPaths":["/x"]}`: "administrator's policy", `{"hooksConfig":{"enabled":true}}`: "forced on",
 	} {
 		write(t, system, settings)
-		if err := Installed(reviewer, root); err == nil || !strings.Contains(err.Error(), want) {
+		if err := Installed(reviewer, root, host.Route{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %s, Installed gave %v", settings, err)
 		}
 		got, failure := Run(t.Context(), reviewer, root, Material{}, time.Minute, 0)
@@ -110,7 +110,7 @@ func TestInstalled(t *testing.T) {
 		{Command: "cd sub && ./x"}: true, {Command: "PATH=bin x"}: true, {Command: `"$JUDGE"`}: true,
 		{Command: "~/judge"}: true, {Command: "no-such-judge || cat"}: true, {Command: "f () { cat; }; f"}: true,
 	} {
-		if err := Installed(reviewer, root); (err == nil) != found {
+		if err := Installed(reviewer, root, host.Route{}); (err == nil) != found {
 			t.Errorf("%+v gave %v", reviewer, err)
 		}
 	}

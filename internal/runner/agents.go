@@ -52,10 +52,11 @@ func (r *Run) openAgents(terms loop.Terms) error {
 		label := "Agent:    "
 		if len(r.order.all) > 0 {
 			label = "Then:     "
-			if reviewsItself(terms) {
-				if err := review.Installed(loop.Reviewer{Host: program.Host}, r.Store.Root); err != nil {
-					return err
-				}
+		}
+		if program.Host != "" && (reviewsItself(terms) || terms.Review != nil && terms.Review.Host == program.Host) {
+			worker := host.Route{Args: program.Args}
+			if err := review.Installed(loop.Reviewer{Host: program.Host}, r.Store.Root, worker); err != nil {
+				return err
 			}
 		}
 		opened, err := agent.Open(program, r.Store.Root, terms.Deny)
@@ -80,6 +81,18 @@ func (r *Run) openAgents(terms loop.Terms) error {
 	return nil
 }
 
+// routes are the ways to the model in each of the run's hosts, after a turn in one of them.
+func (r *Run) routes(turn agentTurn) map[string]host.Route {
+	routes := map[string]host.Route{}
+	for _, program := range r.Programs() {
+		routes[program.Host] = host.Route{Args: program.Args}
+	}
+	if turn.Model != "" {
+		routes[turn.by.Host] = host.Route{Args: turn.by.Args, Model: turn.Model}
+	}
+	return routes
+}
+
 // reviewsItself is true for a --review that means the host that did the pass.
 func reviewsItself(terms loop.Terms) bool {
 	return terms.Review != nil && terms.Review.Host+terms.Review.Command == ""
@@ -92,7 +105,7 @@ func (r *Run) FindReviewer(terms *loop.Terms) error {
 		return nil
 	}
 	for _, name := range hosts.Names() {
-		if reviewer := (loop.Reviewer{Host: name}); review.Installed(reviewer, r.Store.Root) == nil {
+		if reviewer := (loop.Reviewer{Host: name}); review.Installed(reviewer, r.Store.Root, host.Route{}) == nil {
 			terms.Review = &reviewer
 			return nil
 		}

@@ -22,10 +22,6 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 		input.Warnings = append(input.Warnings, "the agent was stopped by "+turn.Failure.String())
 	}
 	input.Warnings = append(input.Warnings, turn.Warnings...)
-	if turn.Unguarded {
-		input.Warnings = append(input.Warnings, turn.by.Traits().Title+
-			" did not accept every --deny rule; `ralph-loop install` adds a hook that enforces them")
-	}
 	if len(turn.Denied) > 0 {
 		input.Warnings = append(input.Warnings, r.denial(turn).Reason)
 	}
@@ -34,6 +30,7 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 		defer r.Display.doing("")
 	}
 	input.Host, input.Reviewer, input.Patience = turn.by.Host, r.reviewer, r.patience(s)
+	input.Routes = r.routes(turn)
 	evidence, err := engine.Gather(ctx, r.Store, s, input)
 	evidence.DeniedWithNoChanges = turn.deniedWithNoChanges()
 	evidence.Prompt, evidence.Message = turn.prompt, turn.Message
@@ -112,18 +109,21 @@ func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 	return nil
 }
 
+// unpriced pauses a run whose cost cannot be counted. A turn that was cut short may not have reported it yet.
+func unpriced(budget loop.Budget, turn agentTurn) *haltError {
+	if reason := budget.Unpriced(turn.Usage); reason != "" && turn.Failure == nil && turn.Message != "" {
+		return &haltError{loop.Paused, reason, exitPaused}
+	}
+	return nil
+}
+
 // recordPass records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
 func (r *Run) recordPass(ctx context.Context, s loop.State, e loop.Evidence, turn agentTurn) (engine.Result, error) {
 	r.discountSuspension()
 	e.Now = time.Now()
 	finishedItem := turn.Failure != nil && len(loop.ClaimOf(s, e).Items) > 0
-	pause := cmp.Or(r.pauseAfter(turn, finishedItem), &haltError{})
+	pause := cmp.Or(r.pauseAfter(turn, finishedItem), unpriced(s.Terms.Budget, turn), &haltError{})
 	result, err := engine.Commit(ctx, r.Store, s, e, engine.CommitOptions{
-		Before: func(s *loop.State) {
-			for _, command := range turn.Refused {
-				s.NoteDenied(text.Visible(command))
-			}
-		},
 		Pause: func(*loop.State) string { return pause.Reason },
 	})
 	if err != nil {

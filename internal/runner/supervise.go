@@ -8,6 +8,7 @@ import (
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -207,6 +208,25 @@ func (r *Run) recordUsage(job *activeJob, usage loop.Usage) {
 	if r.unrecorded != (loop.Usage{}) {
 		r.record()
 	}
+}
+
+// recordRefused lists denied shell calls for the user, whether or not their pass is ever judged.
+func (r *Run) recordRefused(commands []string) {
+	if len(commands) == 0 {
+		return
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	// They were refused whether or not the note of them can be stored.
+	_, _ = r.watcher.Update(func(change *state.Change) error {
+		if change.ID != r.loopID {
+			return state.Unchanged
+		}
+		for _, command := range commands {
+			change.NoteDenied(text.Visible(command))
+		}
+		return nil
+	})
 }
 
 func (r *Run) count(job *activeJob, usage loop.Usage) {

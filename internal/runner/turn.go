@@ -75,6 +75,9 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 			return agentTurn{}, context.Cause(ctx)
 		}
 		failure := turn.Failure
+		if failure != nil && failure.Kind == host.Unguarded {
+			return agentTurn{}, paused(agent.Unenforced(c.Program, failure.Detail), exitFailure)
+		}
 		if failure.SpendsPass() {
 			if cuttable.Err() != nil && active.waiting != nil && active.waiting.Kind != host.Awaited {
 				return agentTurn{}, r.outOfBudget()
@@ -158,6 +161,7 @@ func (r *Run) startAgent(ctx context.Context, active *activeJob, c *candidate, m
 		return r.startAgent(ctx, active, c, maxWait)
 	}
 	r.recordUsage(active, result.Usage)
+	r.recordRefused(result.Refused)
 	return agentTurn{Result: result, by: c.Program, prompt: request.Prompt}
 }
 

@@ -38,7 +38,8 @@ func Spec() host.Spec {
 		Headless: host.Headless{
 			EditArgs:    "--permission-mode acceptEdits",
 			CommandArgs: "--permission-mode acceptEdits --allowedTools Bash",
-			Cost:        true, Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			Cost:        true, Guard: guard, HooksOff: hooksOff, Provider: provider, Confine: confine,
+			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:     install,
 		Doctor:      doctor,
@@ -48,6 +49,9 @@ func Spec() host.Spec {
 		CapVariable: BlockCapVariable,
 	}
 }
+
+// shells are the tools that run a command line.
+func shells() []string { return []string{"Bash", "PowerShell", "Monitor"} }
 
 type adapter struct{ host.Usual }
 
@@ -59,8 +63,17 @@ func (adapter) Traits() host.Traits {
 	}
 }
 
+// Render ends the turn after a final stop, which /goal would otherwise carry on.
+func (a adapter) Render(event host.Event, answer host.Answer) []byte {
+	if !answer.Final {
+		return a.Usual.Render(event, answer)
+	}
+	return host.Object{}.Raw("continue", []byte("false")).Text("stopReason", "ralph-loop has ended the turn.").
+		Text("systemMessage", answer.Notice).Line()
+}
+
 func (adapter) Parse(payload []byte) host.Event {
-	event, fields := host.Format{Shells: []string{"Bash", "PowerShell", "Monitor"}}.Parse(payload)
+	event, fields := host.Format{Shells: shells()}.Parse(payload)
 	event.Turn, event.Project = fields.Get("prompt_id").Str, os.Getenv(projectVariable)
 	switch {
 	case event.Kind != host.Tool && fields.Get("agent_id").Str != "":

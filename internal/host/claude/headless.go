@@ -61,6 +61,7 @@ type reader struct {
 	reset  time.Time
 	// hooked holds the calls that a hook refused, which no flag would allow.
 	hooked map[string]bool
+	calls  host.OpenCalls
 	// inTurn means that the agent is at work, and subagents that some of its own are, in the background.
 	inTurn, subagents bool
 }
@@ -79,11 +80,7 @@ func (r *reader) Event(event gjson.Result) {
 	case "user":
 		r.Tool = ""
 		for _, block := range event.Get("message.content").Array() {
-			text := block.Get("content").Raw
-			byHook := strings.Contains(text, "PreToolUse") || strings.Contains(text, "ralph-loop:")
-			if byHook && block.Get("is_error").Bool() {
-				r.hooked[block.Get("tool_use_id").Str] = true
-			}
+			r.toolResult(block)
 		}
 	case "rate_limit_event":
 		limit := event.Get("rate_limit_info")
@@ -94,6 +91,21 @@ func (r *reader) Event(event gjson.Result) {
 		r.result(event)
 	}
 	r.Answered = r.Ended && !r.inTurn && !r.subagents
+}
+
+func (r *reader) toolResult(block gjson.Result) {
+	id, content, failed := block.Get("tool_use_id").Str, block.Get("content"), block.Get("is_error").Bool()
+	if failed && (strings.Contains(content.Raw, "PreToolUse") || strings.Contains(content.Raw, "ralph-loop:")) {
+		r.hooked[id] = true
+	}
+	call, failure := r.calls.Take(id), ""
+	if failed {
+		failure = cmp.Or(content.Get("0.text").Str, content.String(), "it failed")
+	}
+	r.Returned(call, failure)
+	if slices.Contains(shells(), call.Name) && (!failed || strings.HasPrefix(failure, "Exit code ")) {
+		r.RanShell(call.Detail)
+	}
 }
 
 func (r *reader) system(event gjson.Result) {
@@ -150,10 +162,12 @@ func (r *reader) assistant(event gjson.Result) {
 			}
 		case "tool_use":
 			message := r.Message
-			r.Call(block.Get("name").Str, host.ToolDetail(block.Get("input")))
+			call := host.NewToolCall(block.Get("id").Str, block.Get("name").Str, block.Get("input"))
+			r.Call(call.Name, call.Detail)
 			if !main {
 				r.Message = message
 			}
+			r.calls.Add(call)
 		}
 	}
 }

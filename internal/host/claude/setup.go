@@ -19,7 +19,7 @@ import (
 // install describes a plugin in the skills folder, which Claude Code loads with no change to any settings.
 // It holds commands and no SKILL.md, because OpenCode would offer those to its model.
 func install(p host.Place) host.Installation {
-	in := p.Installation(host.Folder("CLAUDE_CONFIG_DIR", filepath.Join(p.Home, ".claude")), ".claude")
+	in := p.Installation(userDir(p.Home), ".claude")
 	root := filepath.Join(in.Dir, "skills", "ralph-loop")
 	in.HooksFile, in.CapFile = filepath.Join(root, "hooks", "hooks.json"), filepath.Join(in.Dir, "settings.json")
 	in.Hooks = slices.Concat(
@@ -72,21 +72,6 @@ const (
 	marketplaceID = "ralph-loop@ralph-loop"
 )
 
-// readSettings returns every level, and the administrator's alone.
-func readSettings(c host.Checkup) (all, managed host.Settings) {
-	dir := host.SystemDir(c.System, "claude-code", "ClaudeCode", `C:\Program Files\ClaudeCode`)
-	paths := slices.DeleteFunc(host.FilesIn(filepath.Join(dir, "managed-settings.d")), func(path string) bool {
-		return filepath.Ext(path) != ".json"
-	})
-	slices.Reverse(paths)
-	managed = host.ReadSettings(append(paths, filepath.Join(dir, "managed-settings.json"))...)
-	return slices.Concat(managed, host.ReadSettings(
-		filepath.Join(c.Project.Dir, "settings.local.json"),
-		filepath.Join(c.Project.Dir, "settings.json"),
-		filepath.Join(c.User.Dir, "settings.json"),
-	)), managed
-}
-
 // marketplace returns the plugin that Claude Code installed from our marketplace, if there is one.
 func marketplace(c host.Checkup) []host.Setup {
 	record := host.ReadSettings(filepath.Join(c.User.Dir, "plugins", "installed_plugins.json"))
@@ -104,13 +89,14 @@ func marketplace(c host.Checkup) []host.Setup {
 }
 
 func doctor(c host.Checkup) {
-	all, managed := readSettings(c)
+	managed := managedSettings(c.System)
+	all := slices.Concat(managed, projectSettings(c.Root, nil), host.ReadSettings(settingsIn(c.User.Dir)))
 	c.Readable(all)
-	if off, path := all.Get("disableAllHooks"); off.Bool() {
-		c.Fail("hooks are disabled by disableAllHooks in "+path, "remove that setting")
+	if cause := host.DisableAllHooks(all); cause != "" {
+		c.Fail(cause, "remove that setting")
 	}
-	if only, path := managed.Get("allowManagedHooksOnly"); only.Bool() {
-		c.Fail("our hooks are disabled by allowManagedHooksOnly in "+path, host.AskAdministrator)
+	if cause := managedHooksOnly(managed); cause != "" {
+		c.Fail(cause, host.AskAdministrator)
 	}
 	checkPluginOn(c, all, managed)
 	checkRivals(c, all)

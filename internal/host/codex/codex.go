@@ -26,7 +26,8 @@ func Spec() host.Spec {
 		Versions: host.Versions{Tried: "0.150.0", Needed: "0.124.0", Lack: "its hooks are missing or off"},
 		Headless: host.Headless{
 			EditArgs: "--sandbox workspace-write",
-			Guard:    guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			Guard:    guard, HooksOff: hooksOff, Confine: confine,
+			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,
 		Doctor:     doctor,
@@ -40,7 +41,7 @@ func (adapter) Traits() host.Traits {
 	// Codex cuts the middle out of hook text over 10,000 bytes. It measures before it escapes for XML.
 	return host.Traits{
 		Name: "codex", Title: "Codex", Sigil: "$",
-		Room: 9900, FirstRoom: 9900, Tokens: true, ToolCalls: true,
+		Room: 9900, FirstRoom: 9900, Tokens: true, ToolCalls: true, Goal: "/goal",
 	}
 }
 
@@ -59,6 +60,17 @@ func (adapter) Parse(payload []byte) host.Event {
 		event.Kind, event.Cause = host.Interrupt, "an interruption"
 	}
 	return event
+}
+
+// Inspect takes the provider from the record that opens the transcript.
+func (a adapter) Inspect(stop host.Event, since string) host.Pass {
+	pass := a.Usual.Inspect(stop, since)
+	pass.Route.Model = gjson.GetBytes(stop.Payload, "model").Str
+	for record := range host.OldestFirst(stop.Transcript) {
+		pass.Route.Provider = record.Get("payload.model_provider").Str
+		break
+	}
+	return pass
 }
 
 // withoutSkillLink turns a leading [$skill](path), as Codex writes a skill that was picked from a list,

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/shell"
 )
 
 // guard adds our hook, and trust in that one entry, to this process's configuration.
@@ -89,8 +89,27 @@ func (r *reader) item(item gjson.Result, completed bool) {
 			r.Call(strings.TrimSuffix(kind, "_execution"), detail)
 			r.open = host.Including(r.open, id)
 		}
+		if completed && kind == "command_execution" && item.Get("exit_code").Type == gjson.Number {
+			r.ran(item.Get("command").Str, item.Get("exit_code").Int(), item.Get("aggregated_output").Str)
+		}
 		if completed {
 			r.Tool, r.open = "", slices.DeleteFunc(r.open, func(open string) bool { return open == id })
+		}
+	}
+}
+
+// ran notes a shell call. Codex reads files in no other way.
+func (r *reader) ran(command string, status int64, output string) {
+	r.RanShell(command)
+	if status == 0 {
+		r.Reads++
+	}
+	if r.Reads > 0 || output == "" {
+		return
+	}
+	for _, word := range slices.Concat(shell.Invocations(command)...) {
+		if filepath.IsAbs(word) && len(r.Unread) < host.MostListed {
+			r.Unread = append(r.Unread, host.Unread{Path: word, Cause: output})
 		}
 	}
 }
@@ -131,9 +150,8 @@ func resetTime(message string, now time.Time) time.Time {
 // Exited looks in the session's file for writes that the read-only sandbox refused. The event stream
 // leaves those calls out.
 func (r *reader) Exited(int) {
-	home, _ := os.UserHomeDir()
 	name := "rollout-*-" + r.Conversation.ID + ".jsonl"
-	found, _ := filepath.Glob(filepath.Join(userDir(home), "sessions", "*", "*", "*", name))
+	found, _ := filepath.Glob(filepath.Join(homeDir(), "sessions", "*", "*", "*", name))
 	if len(found) != 1 {
 		return
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/disk"
@@ -58,19 +57,13 @@ func skillFiles(dir string, command host.CommandFile) []host.File {
 }
 
 func doctor(c host.Checkup) {
-	userFile := filepath.Join(c.User.Dir, "config.toml")
-	user := readConfig(userFile)
-	trusted := user.get("projects", c.Root, "trust_level") == "trusted" ||
-		user.get("projects", disk.RealPath(c.Root), "trust_level") == "trusted"
-	system := filepath.Join(c.System, "etc", "codex")
-	configs := []string{userFile, filepath.Join(system, "config.toml")}
-	if trusted {
-		configs = append([]string{filepath.Join(c.Project.Dir, "config.toml")}, configs...)
+	user := readConfig(filepath.Join(c.User.Dir, "config.toml"))
+	trusted := user.trusts(c.Root)
+	if cause := hooksDisabled(layers(c.System, c.User.Dir, c.Root, nil)); cause != "" {
+		c.Fail(cause, "remove that setting")
 	}
-	checkHooksOn(c, configs)
-	path := filepath.Join(system, "requirements.toml")
-	if readConfig(path).get("allow_managed_hooks_only") == true {
-		c.Fail("our hooks are disabled by allow_managed_hooks_only in "+path, host.AskAdministrator)
+	if cause := managedHooksOnly(c.System); cause != "" {
+		c.Fail(cause, host.AskAdministrator)
 	}
 	c.RivalHooks(host.ReadSettings(c.Project.Entry, c.User.Entry), "Stop")
 	for _, setup := range c.Installed {
@@ -84,20 +77,6 @@ func doctor(c host.Checkup) {
 					"save it as UTF-8 with no byte order mark, comments or trailing commas")
 			}
 			checkTrust(c, hooks, user)
-		}
-	}
-}
-
-func checkHooksOn(c host.Checkup, configs []string) {
-	for _, path := range configs {
-		config := readConfig(path)
-		for _, name := range []string{"hooks", "codex_hooks"} {
-			if on, set := config.get("features", name).(bool); set {
-				if !on {
-					c.Fail("hooks are disabled by features."+name+" in "+path, "remove that setting")
-				}
-				return
-			}
 		}
 	}
 }
@@ -166,22 +145,4 @@ func snakeCase(name string) string {
 		snake.WriteRune(unicode.ToLower(r))
 	}
 	return snake.String()
-}
-
-// config is the content of a TOML file.
-type config map[string]any
-
-// readConfig passes over what cannot be read; Codex itself refuses to start on such a file.
-func readConfig(path string) (c config) {
-	content, _ := disk.ReadText(path)
-	_ = toml.Unmarshal([]byte(content), &c)
-	return c
-}
-
-// get follows keys from the root, and returns nil if they lead nowhere.
-func (c config) get(keys ...string) any {
-	for _, key := range keys[:len(keys)-1] {
-		c, _ = c[key].(map[string]any)
-	}
-	return c[keys[len(keys)-1]]
 }

@@ -3,10 +3,12 @@ package copilot
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 )
 
@@ -20,9 +22,10 @@ const (
 // Spec is Copilot CLI's row in the table of hosts.
 func Spec() host.Spec {
 	return host.Spec{
-		Host:    adapter{},
-		Wrote:   wrote,
-		Borrows: "claude",
+		Host:      adapter{},
+		Wrote:     wrote,
+		Borrows:   "claude",
+		Sandboxed: sandboxed,
 		Variables: host.Variables{
 			Marker: "COPILOT_CLI", Session: "COPILOT_AGENT_SESSION_ID",
 			Others: []string{
@@ -33,12 +36,23 @@ func Spec() host.Spec {
 		Versions: host.Versions{Tried: "1.0.102"},
 		Headless: host.Headless{
 			EditArgs: editArgs, CommandArgs: commandArgs, PathArgs: "--allow-all-paths",
-			Guard: guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			Guard: guard, HooksOff: hooksOff, Provider: provider, Confine: confine,
+			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,
 		Doctor:     doctor,
 		SampleStop: `{"hook_event_name":"Stop","timestamp":"2026-01-01T00:00:00.000Z","stop_reason":"end_turn"}`,
 	}
+}
+
+// sandboxed goes by the file that Copilot CLI writes at every start. Its sandbox shows hooks a stand-in for the home
+// folder, without that file, and throws away what they write there.
+func sandboxed() (fix string) {
+	if os.Getenv(projectVariable) == "" || disk.Exists(filepath.Join(configDir(nil), "config.json")) {
+		return ""
+	}
+	return "Add it to sandbox.userPolicy.filesystem.readwritePaths in " +
+		filepath.Join(configDir(nil), "settings.json") + ", or use `ralph-loop run --host copilot`"
 }
 
 // wrote goes by the time, which Claude Code leaves out. The others that give it name a transcript at every event.
@@ -54,6 +68,8 @@ func (adapter) Traits() host.Traits {
 	return host.Traits{
 		Name: "copilot", Title: "Copilot CLI", Sigil: "/",
 		Room: 100_000, FirstRoom: 100_000, Tokens: true, ToolCalls: true, Holds: true, Stamps: true,
+		Goal:     "autopilot",
+		Withheld: "GITHUB_TOKEN, COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_*, ANTHROPIC_API_KEY, OPENAI_API_KEY and Azure's keys",
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,6 +35,16 @@ func guard(g *host.Guard) error {
 	return cmp.Or(errHooks, errManifest)
 }
 
+// configDir is where a start with the user's arguments finds their settings.
+func configDir(given []string) string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(host.LastValue(given, "--config-dir"), userDir(home))
+}
+
+func hooksOff(dir string, given []string) string {
+	return host.DisableAllHooks(readSettings(dir, configDir(given)))
+}
+
 // With no prompt among its arguments, Copilot CLI reads standard input. --session-id resumes a session that exists.
 func arguments(request host.Request, given []string) []string {
 	return slices.Concat([]string{"--output-format", "json"}, request.Resume("--session-id"), given)
@@ -58,13 +69,10 @@ type reader struct {
 	// began and cursor are the meter's.
 	began  time.Time
 	cursor string
-	// calls are the latest tool calls, since a result names only an id.
-	calls []toolCall
+	calls  host.OpenCalls
 	// subagents counts those that are at work.
 	subagents int
 }
-
-type toolCall struct{ id, name, detail string }
 
 func (r *reader) Event(event gjson.Result) {
 	data, main := event.Get("data"), !event.Get("agentId").Exists()
@@ -115,32 +123,34 @@ func (r *reader) startCall(data gjson.Result, main bool) {
 	if !data.Get("model").Exists() {
 		return // Copilot CLI's own, which fetches the result of background work.
 	}
-	input, said := data.Get("arguments"), r.Message
-	detail := cmp.Or(host.ToolDetail(input), input.Get("path").Str)
-	call := toolCall{data.Get("toolCallId").Str, data.Get("toolName").Str, detail}
-	r.Call(call.name, call.detail)
+	call := host.NewToolCall(data.Get("toolCallId").Str, data.Get("toolName").Str, data.Get("arguments"))
+	said := r.Message
+	r.Call(call.Name, call.Detail)
 	if !main {
 		r.Message = said
 	}
-	r.calls = append(r.calls[max(len(r.calls)-host.MostListed, 0):], call)
+	r.calls.Add(call)
 }
 
 func (r *reader) endCall(data gjson.Result) {
 	r.Tool = ""
-	at := slices.IndexFunc(r.calls, func(call toolCall) bool { return call.id == data.Get("toolCallId").Str })
-	if at < 0 {
+	call := r.calls.Take(data.Get("toolCallId").Str)
+	if call.ID == "" {
 		return
 	}
-	call := r.calls[at]
+	r.Returned(call, data.Get("error.message").Str)
+	if call.Name == "bash" && data.Get("success").Bool() {
+		r.RanShell(call.Detail)
+	}
 	switch denied := strings.HasPrefix(data.Get("error.message").Str, "Permission denied"); {
 	case denied && data.Get("error.code").Str == "denied":
-		r.Deny(call.name, r.grantFor(call.name))
-	case call.name != "bash" && call.name != "powershell":
+		r.Deny(call.Name, r.grantFor(call.Name))
+	case call.Name != "bash" && call.Name != "powershell":
 	case data.Get("success").Bool() && !data.Get("shellExecution.exitCode").Exists():
 		result := data.Get("result.content").Str
 		if at := strings.LastIndex(result, "shellId: "); at >= 0 && len(r.Background) < host.MostListed {
 			id, _, _ := strings.Cut(strings.ReplaceAll(result[at+len("shellId: "):], ">", " "), " ")
-			r.Background = append(r.Background, loop.Background{ID: id, Text: call.detail})
+			r.Background = append(r.Background, loop.Background{ID: id, Text: call.Detail})
 		}
 	}
 }

@@ -1,11 +1,14 @@
 package copilot
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/text"
 )
 
 // confine leaves Copilot CLI only the tools that read. No flag turns hooks off, but the settings of the folder where
@@ -30,12 +33,44 @@ func confine(_ context.Context, c *host.Confinement) error {
 	c.Add("--available-tools=view,grep,rg,glob", "--deny-tool=write", "--deny-tool=shell", "--allow-all-paths",
 		"--no-custom-instructions", "--no-experimental", "--disable-builtin-mcps")
 	// Their tools are left out, but they would still start.
-	home, _ := os.UserHomeDir()
-	servers, _ := host.ReadSettings(filepath.Join(userDir(home), "mcp-config.json")).Get("mcpServers")
+	servers, _ := host.ReadSettings(filepath.Join(configDir(c.Worker.Args), "mcp-config.json")).Get("mcpServers")
 	for name := range servers.Map() {
 		c.Add("--disable-mcp-server=" + name)
 	}
-	c.AddModel()
-	c.LoginHint = "Copilot CLI keeps COPILOT_PROVIDER_* from its hooks, so name the provider in its providers.json"
-	return c.StartAside()
+	return cmp.Or(followWorker(c), c.StartAside())
+}
+
+// ownProvider is what the transcript calls a provider that the user has set up on this machine.
+const ownProvider = "local_user"
+
+func provider(root string, _ []string) host.ProviderSettings {
+	return projectSettings(root).Pick("model")
+}
+
+// followWorker picks the worker's account and model, whose name has the provider's in it.
+func followWorker(c *host.Confinement) error {
+	if dir := host.LastValue(c.Worker.Args, "--config-dir"); dir != "" {
+		c.Add("--config-dir", disk.Resolve(c.Root, dir))
+	}
+	model := host.LastValue(c.Worker.Args, "--model")
+	if c.Worker.Provider == ownProvider {
+		if model = listedModel(c.Worker.Model); model == "" {
+			return text.Error("the work went to the provider in COPILOT_PROVIDER_*, which Copilot CLI keeps from its "+
+				"hooks, so the review would go to GitHub", "Name it in providers.json, or use `ralph-loop run --resume`")
+		}
+	}
+	inProject, _ := c.Settings["model"].(string)
+	c.AddModel(model, os.Getenv("COPILOT_MODEL"), inProject)
+	return nil
+}
+
+// listedModel returns the full name of a model in providers.json, or "".
+func listedModel(used string) string {
+	models, _ := host.ReadSettings(filepath.Join(configDir(nil), "providers.json")).Get("models")
+	for _, model := range models.Array() {
+		if name := model.Get("provider").Str + "/" + model.Get("id").Str; used == name {
+			return name
+		}
+	}
+	return ""
 }

@@ -61,16 +61,24 @@ func hooksFile(hooks ...host.Hook) string {
 	return host.ToJSON(map[string]any{"version": 1, "description": host.Mark, "hooks": events}, "  ") + "\n"
 }
 
+// readSettings returns the project's and then the user's, who keeps them in dir.
+func readSettings(root, dir string) host.Settings {
+	return append(projectSettings(root), host.ReadSettings(filepath.Join(dir, "settings.json"))...)
+}
+
+func projectSettings(root string) host.Settings {
+	return host.ReadSettings(
+		filepath.Join(root, ".github", "copilot", "settings.local.json"),
+		filepath.Join(root, ".github", "copilot", "settings.json"),
+		filepath.Join(root, ".claude", "settings.local.json"),
+		filepath.Join(root, ".claude", "settings.json"))
+}
+
 func doctor(c host.Checkup) {
-	all := host.ReadSettings(
-		filepath.Join(c.Project.Dir, "copilot", "settings.local.json"),
-		filepath.Join(c.Project.Dir, "copilot", "settings.json"),
-		filepath.Join(c.Root, ".claude", "settings.local.json"),
-		filepath.Join(c.Root, ".claude", "settings.json"),
-		filepath.Join(c.User.Dir, "settings.json"))
+	all := readSettings(c.Root, c.User.Dir)
 	c.Readable(all)
-	if off, path := all.Get("disableAllHooks"); off.Bool() {
-		c.Fail("hooks are disabled by disableAllHooks in "+path, "remove that setting")
+	if cause := host.DisableAllHooks(all); cause != "" {
+		c.Fail(cause, "remove that setting")
 	}
 	checkRivals(c, all)
 	if !c.User.Present && !isTrusted(c) {

@@ -116,6 +116,8 @@ func (adapter) Inspect(stop host.Event, since string) host.Pass {
 			if get("data.trigger") == "user-invoked" {
 				command = host.OwnCommand(get("data.name"))
 			}
+		case kind == "session.usage_record" && pass.Route.Model == "" && get("agentId") == "":
+			pass.Route = host.Route{Provider: get("data.usage.byokKind"), Model: get("data.usage.model")}
 		case kind == "abort" && get("agentId") == "":
 			// Background work has started a turn since Esc.
 			pass.Halted = "it was interrupted"

@@ -35,7 +35,8 @@ func Spec() host.Spec {
 		Headless: host.Headless{
 			EditArgs:    "--approval-mode auto_edit",
 			CommandArgs: "--approval-mode yolo",
-			Guard:       guard, Confine: confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			Guard:       guard, Provider: provider, Confine: confine,
+			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,
 		Doctor:     doctor,

@@ -121,14 +121,11 @@ func newReader(report *host.Report) host.Reader {
 type reader struct {
 	*host.Report
 	// text collects the chunks since the last tool call.
-	text host.Ends
-	// calls are the latest tool calls, since a result names only an id.
-	calls []toolCall
+	text  host.Ends
+	calls host.OpenCalls
 	// apiError is the message of a failed result.
 	apiError string
 }
-
-type toolCall struct{ id, name, detail string }
 
 func (r *reader) Event(event gjson.Result) {
 	switch event.Get("type").Str {
@@ -141,17 +138,15 @@ func (r *reader) Event(event gjson.Result) {
 			_, _ = r.text.Write([]byte(event.Get("content").Str))
 		}
 	case "tool_use":
-		call := toolCall{event.Get("tool_id").Str, event.Get("tool_name").Str, host.ToolDetail(event.Get("parameters"))}
-		r.Call(call.name, call.detail)
+		call := host.NewToolCall(event.Get("tool_id").Str, event.Get("tool_name").Str, event.Get("parameters"))
+		r.Call(call.Name, call.Detail)
 		r.text = host.Ends{Keep: host.ReplyEdge}
-		r.calls = append(r.calls[max(len(r.calls)-host.MostListed, 0):], call)
+		r.calls.Add(call)
 	case "tool_result":
 		r.Tool = ""
-		for _, call := range r.calls {
-			if call.id == event.Get("tool_id").Str {
-				r.readRefusal(call, event.Get("error"))
-			}
-		}
+		call := r.calls.Take(event.Get("tool_id").Str)
+		r.Returned(call, event.Get("error.message").Str)
+		r.readRefusal(call, event.Get("error"))
 	case "result":
 		r.Usage.CacheReads = event.Get("stats.cached").Int()
 		r.Usage.Tokens = event.Get("stats.total_tokens").Int() - r.Usage.CacheReads
@@ -164,23 +159,23 @@ func (r *reader) Event(event gjson.Result) {
 }
 
 // readRefusal tells our own refusals from tools that the approval mode leaves out.
-func (r *reader) readRefusal(call toolCall, problem gjson.Result) {
+func (r *reader) readRefusal(call host.ToolCall, problem gjson.Result) {
 	kind := problem.Get("type").Str
 	switch {
 	case strings.Contains(problem.Get("message").Str, refusal):
-		r.Refused = host.Including(r.Refused, call.detail)
+		r.Refused = host.Including(r.Refused, call.Detail)
 	case kind != "tool_not_registered" && kind != "policy_violation":
-	case call.name == "run_shell_command" || call.name == "web_fetch":
-		r.Deny(call.name, "--approval-mode yolo")
-	case call.name == "write_file" || call.name == "replace":
-		r.Deny(call.name, cmp.Or(r.Grant, "--approval-mode auto_edit"))
+	case call.Name == "run_shell_command" || call.Name == "web_fetch":
+		r.Deny(call.Name, "--approval-mode yolo")
+	case call.Name == "write_file" || call.Name == "replace":
+		r.Deny(call.Name, cmp.Or(r.Grant, "--approval-mode auto_edit"))
 	}
 }
 
 // Diagnostic notices retries and dropped rules, which Gemini CLI reports on standard error alone.
 func (r *reader) Diagnostic(line string) {
 	if strings.Contains(line, "Policy file error in deny.toml") {
-		r.Unguarded = true
+		r.Unguarded = "it dropped a rule of our policy"
 	}
 	if strings.HasPrefix(line, "Attempt ") && strings.Contains(line, " Retrying ") {
 		kind := host.Outage

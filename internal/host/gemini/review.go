@@ -3,9 +3,16 @@ package gemini
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
+	"regexp"
+	"sync"
 
+	"github.com/tidwall/sjson"
+
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
 )
 
@@ -30,7 +37,7 @@ const (
 // nothing turns that off.
 func confine(ctx context.Context, c *host.Confinement) error {
 	policy, errPolicy := c.Write("review.toml", readOnlyPolicy)
-	_, errSettings := c.Write(".gemini/settings.json", reviewSettings)
+	errSettings := writeSettings(c)
 	if err := cmp.Or(errPolicy, errSettings, c.StartAside(), overruled(c.Scratch)); err != nil || c.Trial {
 		return err
 	}
@@ -40,9 +47,60 @@ func confine(ctx context.Context, c *host.Confinement) error {
 	c.Add("--admin-policy", filepath.Base(policy), "--approval-mode", "default",
 		"--extensions", "none", "--allowed-mcp-server-names", filepath.Base(c.Scratch))
 	c.AddModel()
-	c.LoginHint = "A reviewer does not read the project's .env, so keep the key in ~/.gemini/.env"
 	c.Project = filepath.Join(c.Scratch, "project-copy")
 	return copyProject(ctx, c.Root, c.Project, c.Handout)
+}
+
+// envFile is the key under which provider keeps the lines of the project's env file.
+const envFile = ".env"
+
+// provider adds to the project's settings the login variables of the one env file that Gemini CLI would load.
+func provider(root string, _ []string) host.ProviderSettings {
+	found := host.ReadSettings(filepath.Join(root, ".gemini", "settings.json")).Pick("security.auth", "model.name")
+	home, _ := os.UserHomeDir()
+	for dir := root; dir != filepath.Dir(dir) && dir != home; dir = filepath.Dir(dir) {
+		for _, path := range []string{filepath.Join(dir, ".gemini", envFile), filepath.Join(dir, envFile)} {
+			if !disk.Exists(path) {
+				continue
+			}
+			if lines := loginLines(path); lines != "" {
+				found.Values[envFile], found.Files = lines, append(found.Files, path)
+			}
+			return found
+		}
+	}
+	return found
+}
+
+func loginLines(path string) (lines string) {
+	for _, variable := range secret.ReadEnvFile(path) {
+		if loginVariable().MatchString(variable.Name) {
+			lines += variable.Name + "='" + variable.Value + "'\n"
+		}
+	}
+	return lines
+}
+
+var loginVariable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(GEMINI_(API_KEY.*|MODEL|DEFAULT_AUTH_TYPE|CLI_USE_COMPUTE_ADC|CLI_CUSTOM_HEADERS)|` +
+		`GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_.*|GENAI_.*|.*_BASE_URL)|CODE_ASSIST_.*|HTTPS?_PROXY)$`)
+})
+
+// writeSettings gives the scratch folder our settings, with the project's provider.
+func writeSettings(c *host.Confinement) (err error) {
+	settings := reviewSettings
+	for key, value := range c.Settings {
+		if lines, _ := value.(string); key == envFile {
+			_, err = c.Write(".gemini/"+envFile, lines)
+		} else {
+			settings, err = sjson.Set(settings, key, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err = c.Write(".gemini/settings.json", settings)
+	return err
 }
 
 // overruled finds an administrator's settings that would outrank ours, for a start in dir.

@@ -83,12 +83,17 @@ func (r *reader) Event(event gjson.Result) {
 		r.SayAloud(part.Get("text").Str)
 		r.Tool = tool
 	case "tool_use":
+		call := host.NewToolCall("", part.Get("tool").Str, part.Get("state.input"))
 		if !r.plugin {
-			r.Call(part.Get("tool").Str, host.ToolDetail(part.Get("state.input")))
+			r.Call(call.Name, call.Detail)
 		}
+		r.Returned(call, part.Get("state.error").Str)
 		r.Tool = ""
+		if call.Name == "bash" && part.Get("state.status").Str == "completed" {
+			r.RanShell(call.Detail)
+		}
 		if strings.HasPrefix(part.Get("state.error").Str, "The user rejected permission") {
-			r.Deny(part.Get("tool").Str, "--auto")
+			r.Deny(call.Name, "--auto")
 		}
 	case "step_finish":
 		r.count(part)
@@ -101,6 +106,8 @@ func (r *reader) Event(event gjson.Result) {
 	case "ralph_tool":
 		r.plugin = true
 		r.Call(event.Get("tool").Str, host.ToolDetail(event.Get("input")))
+	case "ralph_model":
+		r.Model = event.Get("model").Str
 	case "ralph_subagent_step":
 		r.Retry = nil
 		r.count(part)

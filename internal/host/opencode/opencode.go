@@ -43,7 +43,8 @@ func (f *Fork) Spec() host.Spec {
 		},
 		Versions: host.Versions{Tried: f.Tried},
 		Headless: host.Headless{
-			Cost: true, Guard: f.guard, Confine: f.confine, Arguments: arguments, Prompt: prompt, Reader: newReader,
+			Cost: true, Guard: f.guard, HooksOff: f.pluginsOff, Provider: f.provider, Confine: f.confine,
+			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    f.install,
 		Doctor:     f.doctor,
@@ -76,6 +77,13 @@ func (*Fork) Parse(payload []byte) host.Event {
 		event.Kind, event.Cause = host.Interrupt, failureCause(fields)
 	}
 	return event
+}
+
+// Inspect takes the model from the payload too.
+func (f *Fork) Inspect(stop host.Event, since string) host.Pass {
+	pass := f.Usual.Inspect(stop, since)
+	pass.Route.Model = gjson.GetBytes(stop.Payload, "model").Str
+	return pass
 }
 
 // failureCause puts into words one of OpenCode's error names, or one of the plugin's.

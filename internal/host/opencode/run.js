@@ -1,11 +1,11 @@
 // Loaded into each `opencode run` that `ralph-loop run` starts. It asks the binary about shell calls,
-// and adds to the event stream what OpenCode leaves out: retries, a tool's start, and subagents' usage.
+// and adds to the event stream what OpenCode leaves out: retries, a tool's start, the model, and subagents' usage.
 
 import { execFileSync } from "node:child_process";
 
 /**
  * @typedef {{ type: string, properties: { sessionID?: string, status?: { type: string },
- *   info?: { parentID?: string }, part?: { type: string } } }} HostEvent
+ *   info?: { parentID?: string, providerID?: string, modelID?: string, summary?: unknown }, part?: { type: string } } }} HostEvent
  */
 
 /** @param {object} event */
@@ -40,6 +40,7 @@ export async function RalphLoopRun({ directory }) {
     event: async ({ event }) => {
       const { sessionID, status, info, part } = event.properties;
       if (event.type === "session.created" && info?.parentID) subagents.add(sessionID);
+      if (info?.modelID && !info.summary && !subagents.has(sessionID)) report({ type: "ralph_model", model: `${info.providerID}/${info.modelID}` });
       if (status?.type === "retry") report({ ...status, type: "ralph_retry" });
       if (part?.type === "step-finish" && subagents.has(sessionID)) report({ type: "ralph_subagent_step", part });
     },

@@ -35,9 +35,16 @@ func (f *Fork) install(p host.Place) host.Installation {
 	return in
 }
 
-func (f *Fork) doctor(c host.Checkup) {
+func (f *Fork) pluginsOff(string, []string) string {
 	if pure := os.Getenv(f.Prefix + "_PURE"); pure == "1" || pure == "true" {
-		c.Fail("plugins are disabled by "+f.Prefix+"_PURE", "unset that variable")
+		return "plugins are disabled by " + f.Prefix + "_PURE"
+	}
+	return ""
+}
+
+func (f *Fork) doctor(c host.Checkup) {
+	if cause := f.pluginsOff(c.Root, nil); cause != "" {
+		c.Fail(cause, "unset that variable")
 	}
 	all := host.ReadSettings(f.settingsIn(c.Project.Dir, c.Root, c.User.Dir)...)
 	c.Readable(all)

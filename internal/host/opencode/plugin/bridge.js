@@ -291,6 +291,7 @@ export class Bridge {
       last_assistant_message: texts.map((part) => part.text).join("\n\n"),
       stop_hook_active: session.continued,
       subagents: session.background.size,
+      model: reply.providerID && `${reply.providerID}/${reply.modelID}`,
     };
     // Under `opencode run`, closing follows the stop at once and must wait for it.
     return this.ask(session, "Stop", fields, this.oneShot ? undefined : this.closing.signal);

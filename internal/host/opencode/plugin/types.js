@@ -5,7 +5,7 @@
  * @typedef {{ type: string, text?: string, synthetic?: boolean, ignored?: boolean }} Part
  * @typedef {{ providerID: string, modelID: string, variant?: string }} Model
  * @typedef {{ id: string, role: string, agent?: string, model?: Model, summary?: unknown, finish?: string,
- *   error?: Failure, time: { completed?: number } }} Message
+ *   providerID?: string, modelID?: string, error?: Failure, time: { completed?: number } }} Message
  * @typedef {{ parentID?: string, agent?: string, model?: { providerID: string, id: string, variant?: string } }} SessionInfo
  * @typedef {{ type: string, properties: { sessionID?: string, status?: { type: string }, error?: Failure, reply?: string,
  *   info?: Message & SessionInfo, part?: Part & { tokens?: Tokens, cost?: number } } }} HostEvent

@@ -1,0 +1,68 @@
+package claude
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/host"
+)
+
+func userDir(home string) string {
+	return host.Folder("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))
+}
+
+func settingsIn(dir string) string { return filepath.Join(dir, "settings.json") }
+
+// managedSettings are the administrator's, which lie under the folder system.
+func managedSettings(system string) host.Settings {
+	dir := host.SystemDir(system, "claude-code", "ClaudeCode", `C:\Program Files\ClaudeCode`)
+	paths := slices.DeleteFunc(host.FilesIn(filepath.Join(dir, "managed-settings.d")), func(path string) bool {
+		return filepath.Ext(path) != ".json"
+	})
+	slices.Reverse(paths)
+	return host.ReadSettings(append(paths, filepath.Join(dir, "managed-settings.json"))...)
+}
+
+// reads reports whether a start with the user's arguments reads a level of the settings.
+func reads(given []string, level string) bool {
+	const flag = "--setting-sources"
+	return len(host.Values(given, flag)) == 0 || strings.Contains(host.LastValue(given, flag), level)
+}
+
+// projectSettings are those that a start in root lays over the user's own, --settings included.
+func projectSettings(root string, given []string) (all host.Settings) {
+	if value := host.LastValue(given, "--settings"); gjson.Valid(value) {
+		all = host.Settings{{Path: "--settings", JSON: gjson.Parse(value)}}
+	} else if value != "" {
+		all = host.ReadSettings(disk.Resolve(root, value))
+	}
+	if reads(given, "local") {
+		all = append(all, host.ReadSettings(filepath.Join(root, ".claude", "settings.local.json"))...)
+	}
+	if reads(given, "project") {
+		all = append(all, host.ReadSettings(settingsIn(filepath.Join(root, ".claude")))...)
+	}
+	return all
+}
+
+func hooksOff(dir string, given []string) string {
+	managed := managedSettings("/")
+	all := slices.Concat(managed, projectSettings(dir, given))
+	if home, _ := os.UserHomeDir(); reads(given, "user") {
+		all = append(all, host.ReadSettings(settingsIn(userDir(home)))...)
+	}
+	return cmp.Or(host.DisableAllHooks(all), managedHooksOnly(managed))
+}
+
+func managedHooksOnly(managed host.Settings) string {
+	if only, path := managed.Get("allowManagedHooksOnly"); only.Bool() {
+		return "our hooks are disabled by allowManagedHooksOnly in " + path
+	}
+	return ""
+}
