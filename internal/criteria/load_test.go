@@ -55,7 +55,8 @@ func TestShapesAndEncodings(t *testing.T) {
 		for _, r := range text {
 			wide = append(wide, byte(r), byte(r>>8))
 		}
-		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", " \r\n"), strings.ReplaceAll(text, "\n#", "\n\n\n#"), string(wide)} {
+		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", " \r\n"), strings.ReplaceAll(text, "\n#", "\n\n\n#"), string(wide),
+			strings.NewReplacer("\n#", "\n\ufeff#", "\nC", "\n\u200bC").Replace(text)} {
 			set, notes := load(t, files{"docs.criteria.md": saved}, "docs.criteria.md")
 			if got := fmt.Sprint(set); got != want || !strings.Contains(notes, `"tone" rests on`) || strings.Contains(notes, "not used") {
 				t.Errorf("%s: got %s\n%s", name, got, notes)

@@ -13,11 +13,11 @@ var rule = text.Pattern(`^(-{3,}|={3,}|\*{3,}|_{3,})$`)
 // lines returns the text's lines without HTML comments and escape codes, and with underlined headings in their # form.
 // Code stays as it is written, since it may be a command.
 func lines(content string) ([]string, error) {
-	all := strings.Split(content, "\n")
+	all := strings.Split(text.WithLF(content), "\n")
 	hasFrontMatter := strings.HasPrefix(strings.TrimSpace(content), "---")
 	rules := 0
 	var line text.MarkdownLine
-	for line = range text.Markdown(strings.ReplaceAll(text.Printable(content), "\u00a0", " "), text.InlineComments) {
+	for line = range text.Markdown(strings.ReplaceAll(text.AsShown(content), "\u00a0", " "), text.InlineComments) {
 		i := line.Number - 1
 		switch {
 		case line.Kind == text.Code:

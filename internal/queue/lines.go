@@ -38,7 +38,7 @@ func holdsJSON(content string) bool {
 func (l *list) readLines(content string, markdown bool) error {
 	l.reading = "one item on each line" + marksInState
 	listed := false
-	for line := range text.Lines(asShown(content)) {
+	for line := range text.Lines(text.AsShown(content)) {
 		title, isBullet := cutListMarker(line.Text)
 		level, _ := text.Heading(line.Text)
 		switch {

@@ -46,7 +46,7 @@ func readOutline(content string, encoding text.Encoding, structured bool) (*outl
 	doc := &outline{content: content, encoding: encoding}
 	doc.lines = make([]text.MarkdownLine, 0, min(strings.Count(content, "\n")+1, maxLines))
 	// A comment after a checkbox is part of its title, and so of the item's key.
-	for line := range text.Markdown(asShown(content), text.LineComments) {
+	for line := range text.Markdown(text.AsShown(content), text.LineComments) {
 		if len(doc.lines) == maxLines {
 			return nil, text.ErrorAt(line.Number, "there are more than a million lines of items; split the list")
 		}
@@ -99,13 +99,6 @@ func readOutline(content string, encoding text.Encoding, structured bool) (*outl
 		in.end = len(doc.lines)
 	}
 	return doc, nil
-}
-
-// asShown drops what a reader cannot see, and would hide a box or a heading from us: colour codes, spaces of no
-// width, and the byte order mark where two files were joined. Every line keeps its number.
-func asShown(content string) string {
-	shown := text.Printable(text.WithLF(content))
-	return strings.ReplaceAll(strings.ReplaceAll(shown, "\uFEFF", ""), "\u200B", "")
 }
 
 // headingAt reads "## Title", a title that is underlined, and a bold line that names a task.

@@ -42,6 +42,13 @@ func Printable(s string) string {
 	return out.String()
 }
 
+// AsShown drops from a file what a reader cannot see, and would hide the start of a line from us: colour codes,
+// spaces of no width, and the byte order mark where two files were joined. Every line keeps its number.
+func AsShown(content string) string {
+	shown := Printable(WithLF(content))
+	return strings.ReplaceAll(strings.ReplaceAll(shown, "\uFEFF", ""), "\u200B", "")
+}
+
 func reordersText(r rune) bool {
 	return (r >= 0x202a && r <= 0x202e) || (r >= 0x2066 && r <= 0x2069)
 }
