@@ -44,7 +44,7 @@ func (h *handler) command() (host.Answer, error) {
 	if err := h.hiddenPins(); err != nil {
 		return host.Answer{}, err
 	}
-	if request, err = engine.WithSettings(caller, request, config.Start); err != nil {
+	if request, err = engine.WithSettings(caller, request); err != nil {
 		return host.Answer{}, err
 	}
 	if err := request.Lacks(); err != nil {

@@ -15,15 +15,13 @@ import (
 	"ralph-loop/internal/text"
 )
 
-func start(argv []string) error  { return begin(config.ParseStart(argv)) }
-func resume(argv []string) error { return begin(config.ParseResume(argv)) }
+func start(argv []string) error  { return begin(config.Parse(config.ForStart, argv)) }
+func resume(argv []string) error { return begin(config.Parse(config.ForResume, argv)) }
 
-func begin(request config.Request, parseErr error) error {
+func begin(request config.Request, _ []string, parseErr error) error {
 	switch {
 	case parseErr != nil:
 		return usageError{parseErr}
-	case request.Help:
-		return config.ErrHelp
 	case request.Status:
 		return status(nil)
 	}
@@ -31,7 +29,7 @@ func begin(request config.Request, parseErr error) error {
 	if request.Session != "" && request.Session != c.Owner.Session {
 		c.Owner, c.Traits = loop.Owner{Session: request.Session}, nil
 	}
-	request, err := withSettings(c, request, config.Start)
+	request, err := withSettings(c, request)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ type unattended struct {
 
 func runUnattended(argv []string) (err error) {
 	u := &unattended{caller: caller()}
-	if err := u.parse(argv); err != nil {
+	if _, err := u.parse(config.ForRun, argv); err != nil {
 		return err
 	}
 	if u.request.Status {
@@ -45,62 +45,55 @@ func runUnattended(argv []string) (err error) {
 		}
 		return status(nil)
 	}
+	if u.request, err = withSettings(u.caller, u.request); err != nil {
+		return err
+	}
 	return u.drive()
 }
 
 func merge(argv []string) error {
 	u := &unattended{caller: caller(), merging: true}
-	// The words name bundles, and there may be none.
-	if err := u.parse(append([]string{"task"}, argv...)); err != nil {
+	paths, err := u.parse(config.ForMerge, argv)
+	if err != nil {
+		return err
+	}
+	ownQueue := u.request.Terms.Queue != nil
+	if u.request, err = withSettings(u.caller, u.request); err != nil {
 		return err
 	}
 	root := u.caller.StoreToStart().Root
-	paths := u.request.Words[1:]
 	for i := range paths {
 		paths[i] = absolute(paths[i])
 	}
 	if len(paths) == 0 {
 		paths = []string{runner.BundleFolder(root)}
 	}
-	var err error
 	if u.shards, err = runner.ReadShards(root, paths); err != nil {
 		return err
 	}
 	terms, first := &u.request.Terms, u.shards[0]
-	terms.Task = ""
 	if u.request.Plan == "" {
-		terms.Task = first.Task
-		terms.TaskFile = cmp.Or(terms.TaskFile, first.TaskFile)
-		terms.Queue = cmp.Or(terms.Queue, &first.Source)
+		terms.Task, terms.TaskFile = first.Task, cmp.Or(terms.TaskFile, first.TaskFile)
+		if !ownQueue {
+			terms.Queue = &first.Source
+		}
 	}
 	return u.drive()
 }
 
-func (u *unattended) parse(argv []string) (err error) {
-	u.request, err = config.ParseRun(argv)
-	switch {
+func (u *unattended) parse(use config.Use, argv []string) (words []string, err error) {
+	u.request, words, err = config.Parse(use, argv)
+	switch flags := u.request.Flags; {
 	case err != nil:
-		return usageError{err}
-	case u.request.Help:
-		return config.ErrHelp
-	case u.request.Given("shard") && (u.merging || u.request.Resume):
-		return misuse("a shard's share is fixed when it starts", "Leave --shard out")
-	case u.request.Given("loop") && !u.request.Resume && !u.request.Status:
-		return misuse("--loop names a loop to resume", "Add --resume, or leave it out")
-	case u.request.Given("worktree") && u.request.Worktree && (u.merging || u.request.Given("shard")):
-		return misuse("--worktree is not for shards, or for their merge", "Leave it out")
-	case u.request.Given("bundle"):
-		// Any text is accepted.
-		_ = u.request.Set("bundle", absolute(u.request.Run.Bundle))
+		return nil, usageError{err}
+	case flags.Has("shard") && (u.merging || u.request.Resume):
+		return nil, misuse("a shard's share is fixed when it starts", "Leave --shard out")
+	case flags.Has("loop") && !u.request.Resume && !u.request.Status:
+		return nil, misuse("--loop names a loop to resume", "Add --resume, or leave it out")
+	case u.request.Worktree && (u.merging || flags.Has("shard")):
+		return nil, misuse("--worktree is not for shards, or for their merge", "Leave it out")
 	}
-	use := config.Run
-	if u.merging {
-		use = config.Merge
-	}
-	if !u.request.Resume && !u.request.Status {
-		u.request, err = withSettings(u.caller, u.request, use)
-	}
-	return err
+	return words, nil
 }
 
 // absolute leaves a path as it is if the current folder has been deleted.
@@ -192,7 +185,7 @@ func (u *unattended) findLoop() (s loop.State, err error) {
 	}
 	u.runner.Store = u.caller.Store()
 	var unused error
-	if u.request.Saved, unused = engine.AgentSettings(u.caller, u.request); unused != nil {
+	if u.request, unused = engine.Merged(u.caller, u.request); unused != nil {
 		cause, _, _ := strings.Cut(unused.Error(), "\n")
 		printWarnings([]string{"the settings are not used: " + strings.TrimSuffix(cause, ":")})
 	}
@@ -213,16 +206,19 @@ func (u *unattended) choose(before loop.State) (err error) {
 	}
 	lastHosts := r.Hosts()
 	if err := r.Take(u.request); err != nil {
-		return usageError{u.request.Saved.Explain(err)}
+		return usageError{u.request.Entries.Explain(err)}
 	}
 	if err := r.Permitted(); err != nil {
-		return u.request.Saved.Explain(err)
+		return u.request.Entries.Explain(err)
+	}
+	if u.request.Flags.Has("bundle") {
+		r.Bundle = absolute(r.Bundle)
 	}
 	inWorktree := r.Store.Worktree() != nil || u.request.Worktree && !u.request.Resume
 	switch {
-	case u.request.Resume && u.request.Given("worktree") && u.request.Worktree != inWorktree:
+	case u.request.Resume && u.request.Flags.Has("worktree") && u.request.Worktree != inWorktree:
 		return misuse("a loop is resumed where it was started", "Leave --worktree out")
-	case u.request.Given("setup") && r.Setup != "" && r.Parallel == 0 && !inWorktree:
+	case u.request.Flags.Has("setup") && r.Setup != "" && r.Parallel == 0 && !inWorktree:
 		return misuse("--setup prepares the worktrees of a run",
 			"Add --parallel N or --worktree, or leave it out")
 	}
@@ -235,13 +231,12 @@ func (u *unattended) choose(before loop.State) (err error) {
 	if err != nil || !r.HasAgent() {
 		return err
 	}
-	saved := &u.request.Saved
 	for _, entry := range r.TakeHostArgs(u.request, lastHosts) {
-		saved.Origins = append(saved.Origins, entry.File+": "+entry.Name)
+		u.request.Origins = append(u.request.Origins, entry.Origin+": "+entry.Name)
 	}
 	installed, err := r.Installed()
 	if err != nil {
-		return saved.Explain(err)
+		return u.request.Entries.Explain(err)
 	}
 	u.firstHost = installed[0].Host
 	return nil

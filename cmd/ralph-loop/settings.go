@@ -21,8 +21,8 @@ import (
 )
 
 // withSettings completes a request from the settings. What it still lacks is a mistake on the command line.
-func withSettings(c engine.Caller, request config.Request, use config.Use) (config.Request, error) {
-	request, err := engine.WithSettings(c, request, use)
+func withSettings(c engine.Caller, request config.Request) (config.Request, error) {
+	request, err := engine.WithSettings(c, request)
 	if err != nil {
 		return request, err
 	}

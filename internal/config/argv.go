@@ -46,7 +46,7 @@ func Scan(flags *flag.FlagSet, argv []string) (words, rest []string, err error) 
 			i++
 			value = argv[i]
 		default:
-			return nil, nil, text.Error(typed+" needs "+wants(known), "Put it after the flag")
+			return nil, nil, text.Error(typed+" needs a value", "Put it after the flag")
 		}
 		if err := flags.Set(name, value); err != nil {
 			return nil, nil, fmt.Errorf("%s %.60q %w", typed, value, complain(known, value, err))
@@ -58,13 +58,6 @@ func Scan(flags *flag.FlagSet, argv []string) (words, rest []string, err error) 
 func isSwitch(f *flag.Flag) bool {
 	value, ok := f.Value.(interface{ IsBoolFlag() bool })
 	return ok && value.IsBoolFlag()
-}
-
-func wants(f *flag.Flag) string {
-	if ours, ok := f.Value.(*binding); ok {
-		return ours.wants()
-	}
-	return "a value"
 }
 
 // complain puts the standard flag types' "parse error" in plain words.

@@ -4,18 +4,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // Plan is a loop plan as a loop would run it. It holds no defaults: what the file leaves out stays zero.
 type Plan struct {
-	// Request is the plan as a layer of options. Terms.Task is sent on every pass, before the text of
+	// Request is what the plan asks for on its own. Terms.Task is sent on every pass, before the text of
 	// Terms.TaskFile. A rubric in the plan itself is in Terms.Criteria.
 	Request
-	Warnings []string
 
 	said stated
 }
@@ -62,8 +63,48 @@ func LoadPlan(root, path string) (Plan, error) {
 	return r.Plan, nil
 }
 
-func (r *planReader) read(text string) error {
-	top, err := parsePlan(text)
+// runnablePlan is LoadPlan for a start. It returns an empty plan for no path.
+func runnablePlan(root, path string) (Plan, error) {
+	if path == "" {
+		return Plan{}, nil
+	}
+	plan, err := LoadPlan(root, path)
+	if err != nil {
+		return plan, err
+	}
+	var failed []string
+	for _, condition := range plan.Conditions() {
+		if condition.Verdict == Fail {
+			failed = append(failed, condition.Name+": "+condition.Detail)
+		}
+	}
+	if len(failed) > 0 {
+		return plan, text.Error(path+" is not worth running yet: "+strings.Join(failed, "; "),
+			"Fix that, and see `ralph-loop plan check "+path+"`")
+	}
+	return plan, nil
+}
+
+// source returns the plan's options, with entries for what only a plan can hold.
+func (p Plan) source() Source {
+	source := slices.Clone(p.Entries)
+	own := func(name string, set func(*Request)) {
+		source = append(source, Entry{Name: name, Values: []string{"its own"}, Origin: fromPlan, set: set})
+	}
+	own("the aims", func(r *Request) {
+		r.Terms.Task, r.Terms.Hypothesis, r.Terms.Groups = p.Terms.Task, p.Terms.Hypothesis, p.Terms.Groups
+	})
+	if p.Terms.Queue != nil {
+		own("queue", func(r *Request) { r.Terms.Queue = new(*p.Terms.Queue) })
+	}
+	if p.Terms.Criteria != nil {
+		own("criteria", func(r *Request) { r.Terms.Criteria = p.Terms.Criteria })
+	}
+	return source
+}
+
+func (r *planReader) read(content string) error {
+	top, err := parsePlan(content)
 	if err != nil {
 		return err
 	}
@@ -93,7 +134,11 @@ func (r *planReader) warn(format string, args ...any) {
 }
 
 // set records an option whose value the plan has checked already.
-func (r *planReader) set(option string, value any) { _ = r.Set(option, fmt.Sprint(value)) }
+func (r *planReader) set(option string, value any) {
+	entry := r.Entries.entry(option, fromPlan)
+	entry.Values = append(entry.Values, fmt.Sprint(value))
+	_ = named(option).set(&r.Request, fmt.Sprint(value))
+}
 
 // addToTask adds a line to the task, and returns the text.
 func (r *planReader) addToTask(label, text string) string {

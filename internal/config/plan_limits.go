@@ -28,17 +28,15 @@ func (r *planReader) budgets(n *node) {
 		if key == "cost_limit" {
 			value = strings.TrimSpace(strings.TrimSuffix(strings.ToUpper(value), "USD"))
 		}
-		layer := &r.Request
-		var unused Request
-		if names[i] == "max-attempts" && r.Terms.Queue == nil {
-			layer = &unused
-		}
-		if err := layer.Set(names[i], value); err != nil {
+		var alone Request
+		switch err := named(names[i]).set(&alone, value); {
+		case err != nil:
 			r.fail(fields[key], "%s %.60q %s", key, value, loop.AsReason(err))
-		}
-		if attempts := unused.Terms.MaxAttempts; attempts > 0 && r.MaxIterations == nil {
-			r.set("max-iterations", attempts)
-		} else if attempts > 0 {
+		case names[i] != "max-attempts" || r.Terms.Queue != nil:
+			r.set(names[i], value)
+		case r.MaxIterations == nil:
+			r.set("max-iterations", alone.Terms.MaxAttempts)
+		default:
 			r.warn("with no work_queue, maximum_outer_iterations limits the passes, and %s has no effect", key)
 		}
 	}

@@ -160,7 +160,7 @@ func (r *planReader) threshold(n *node) {
 	case relation == "<" || relation == ">":
 		r.fail(n, "a target is reached when the score equals it; write %q with the first score that is good enough",
 			relation+"=")
-	case r.Given("minimize") && relation != "" && score.Minimize != (relation == "<="):
+	case r.Entries.Has("minimize") && relation != "" && score.Minimize != (relation == "<="):
 		r.fail(n, "acceptance_threshold %q disagrees with the direction of progress_metric", text)
 	default:
 		r.set("target-score", target)

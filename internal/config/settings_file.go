@@ -27,7 +27,7 @@ type SettingsFile struct {
 	// Approved is for the caller to set, once it knows that the user has seen Content.
 	Approved bool
 
-	top, run []Entry
+	top, run Source
 	hostArgs map[string]Entry
 }
 

@@ -1,20 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/text"
 )
-
-// forOneCall reports whether a flag makes no sense in a file.
-func forOneCall(name string) bool {
-	return slices.Contains(
-		[]string{"resume", "replace", "status", "session", "loop", "help", "no-settings", "shard", "bundle"}, name)
-}
 
 func (f *SettingsFile) parse() error {
 	keys, err := decodeTOML(f.Content)
@@ -42,63 +36,55 @@ func (f *SettingsFile) parse() error {
 }
 
 // entries reads the keys of one table, which must go together as flags must.
-func (f *SettingsFile) entries(keys []key) (entries []Entry, err error) {
-	var layer Request
+func (f *SettingsFile) entries(keys []key) (table Source, err error) {
 	for _, k := range keys {
-		flag, known := Named(k.name)
-		if !known {
+		row := named(k.name)
+		if row == nil {
 			return nil, unknownKey(k)
-		} else if forOneCall(k.name) {
+		} else if row.oneCall {
 			return nil, k.fault(k.name+" is for one call, and cannot be saved", "Remove it, and give --"+k.name)
 		}
-		values, err := valuesOf(k, flag)
-		if err != nil {
+		values, err := valuesOf(k, row)
+		entry := Entry{Name: k.name, Values: values, Origin: f.Name, Line: k.line}
+		if err := cmp.Or(err, entry.check()); err != nil {
 			return nil, err
 		}
-		for _, value := range values {
-			if err := layer.Set(k.name, value); err != nil {
-				return nil, text.ErrorAt(k.line, fmt.Sprintf("%s = %.60q %v", k.name, value, err))
-			}
-		}
-		entries = append(entries, Entry{Name: k.name, Values: values, File: f.Name, Line: k.line})
+		table = append(table, entry)
 	}
-	if err := layer.Finish(); err != nil {
-		return nil, Saved{Entries: entries}.Explain(err)
-	}
-	return entries, nil
+	return table, table.Explain(table.rivals())
 }
 
 func unknownKey(k key) error {
 	var names []string
-	for _, flag := range Flags() {
-		if !forOneCall(flag.Name) {
-			names = append(names, flag.Name)
+	for _, row := range allOptions() {
+		if !row.oneCall {
+			names = append(names, row.name)
 		}
 	}
 	hint := "Keys are the flags' names, which `ralph-loop help start` and `ralph-loop help run` list"
 	if k.name == "args" {
 		hint = "Put it under [hosts.NAME], such as [hosts." + hosts.Names()[0] + "]"
-	} else if meant := Meant(k.name, names); meant != "" {
+	} else if meant := cmp.Or(synonym(k.name), text.Closest(k.name, names)); meant != "" {
 		hint = "Did you mean " + meant + "?"
 	}
 	return k.fault(fmt.Sprintf("unknown key %.60q", k.name), hint)
 }
 
 // valuesOf returns a key's values as they would be typed after its flag. false, "" and [] give none.
-func valuesOf(k key, flag Flag) (values []string, err error) {
+func valuesOf(k key, row *option) (values []string, err error) {
 	list, isList := k.value.([]any)
 	switch on, isSwitch := k.value.(bool); {
-	case flag.Value == "" && isSwitch:
+	case row.value == "" && isSwitch:
 		return []string{strconv.FormatBool(on)}, nil
-	case flag.Value == "":
+	case row.value == "":
 		return nil, k.fault(k.name+" is a switch", "Write true or false, with no quotes")
 	case isSwitch && !on, k.value == "", isList && len(list) == 0:
-		if flag.MayBeEmpty {
+		if row.mayBeEmpty {
 			values = []string{""}
 		}
 		return values, nil
-	case isList && !flag.Repeats && k.name != "host":
-		return nil, k.fault(k.name+" takes one value, not a list", "Give it "+flag.Wants)
+	case isList && !row.repeats && k.name != "host":
+		return nil, k.fault(k.name+" takes one value, not a list", "Give it "+row.wants())
 	case !isList:
 		list = []any{k.value}
 	}
@@ -110,12 +96,12 @@ func valuesOf(k key, flag Flag) (values []string, err error) {
 		case float64:
 			value = strconv.FormatFloat(number, 'f', -1, 64)
 		}
-		if strings.TrimSpace(value) == "" || strings.ContainsRune(value, 0) || flag.TakesWords && !isText {
-			return nil, k.fault(k.name+" has a value that it cannot take", "Give it "+flag.Wants)
+		if strings.TrimSpace(value) == "" || strings.ContainsRune(value, 0) || row.takesWords() && !isText {
+			return nil, k.fault(k.name+" has a value that it cannot take", "Give it "+row.wants())
 		}
 		values = append(values, value)
 	}
-	if !flag.Repeats {
+	if !row.repeats {
 		// A list of hosts is one value: their order.
 		values = []string{strings.Join(values, ",")}
 	}
@@ -137,14 +123,14 @@ func (f *SettingsFile) readHosts(tables []key) error {
 				return err
 			}
 			name := "hosts." + table.name + ".args"
-			f.hostArgs[table.name] = Entry{Name: name, Values: args, File: f.Name, Line: k.line}
+			f.hostArgs[table.name] = Entry{Name: name, Values: args, Origin: f.Name, Line: k.line}
 		}
 	}
 	return nil
 }
 
 func argsOf(k key) (args []string, err error) {
-	if _, isFlag := Named(k.name); isFlag {
+	if named(k.name) != nil {
 		return nil, k.fault(k.name+" is under a host, which has only args",
 			"Move it above the first table, or to [run]")
 	} else if k.name != "args" {

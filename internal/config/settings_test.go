@@ -51,45 +51,6 @@ func TestSettingsFaults(t *testing.T) {
 	}
 }
 
-func TestWhatIsLeft(t *testing.T) {
-	for _, c := range []struct{ user, project, flags, want string }{
-		{"verify = 'a'", "verify = ['b', 'c']", "task", "verify=b,c"},
-		{"verify = 'a'", "verify = []", "task", "verify="},
-		{"[run]\nmax-cost = 1", "max-cost = 2.5", "task", "max-cost=2.5"},
-		{"", "branch = 'a'\n[run]\nbranch = false", "task", "branch="},
-		{"prd = true", "each = '*.go'", "task", "each=*.go"},
-		{"", "prd = true", "--each *.go", ""},
-		{"", "queue = 'a.md'", "task --prd=false", ""},
-		{"", "file = 'TASK.md'", "task", ""},
-		{"", "file = 'TASK.md'", "--notify", "file=TASK.md"},
-		{"agent-cmd = 'cat'", "host = 'codex'", "task", "host=codex"},
-		{"", "host = 'codex'\nkeep-context = true", "task --agent-cmd cat", ""},
-		{"", "review-with = 'codex'", "task --review", "review-with=codex"},
-		{"", "review-with = 'codex'", "task --review=false", ""},
-		{"", "score = 'a'\ntarget-score = 9", "task --score b", ""},
-		{"minimum-delta = 0.5", "", "task --score b", "minimum-delta=0.5"},
-		{"minimum-delta = 0.5", "", "task", ""},
-		{"", "parallel = 2", "task", ""},
-		{"", "parallel = 2", "--prd", "parallel=2"},
-		{"", "worktree = true\nbranch = 'auto'", "--prd --shard 1/2", ""},
-	} {
-		user, userErr := settingsOf(t, c.user)
-		project, projectErr := settingsOf(t, c.project)
-		flags, flagsErr := ParseRun(strings.Fields(c.flags))
-		if userErr != nil || projectErr != nil || flagsErr != nil {
-			t.Fatal(c, userErr, projectErr, flagsErr)
-		}
-		left, _, err := Under(Call{Flags: flags, InGit: func() bool { return true }}, Combine([]*SettingsFile{user, project}, Run))
-		var got []string
-		for _, entry := range left.Entries {
-			got = append(got, entry.Name+"="+strings.Join(entry.Values, ","))
-		}
-		if err != nil || strings.Join(got, " ") != c.want {
-			t.Errorf("%q: got %q, error %v", c, got, err)
-		}
-	}
-}
-
 func TestTemplateReadsBack(t *testing.T) {
 	const check = `cd "a b\c" && make tést`
 	f, err := settingsOf(t, SettingsTemplate([]string{check}, hosts.All()))

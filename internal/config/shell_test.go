@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"reflect"
@@ -12,6 +11,11 @@ import (
 
 	"ralph-loop/internal/loop"
 )
+
+func parse(use Use, line string) (Request, error) {
+	request, _, err := Parse(use, strings.Fields(line))
+	return request, err
+}
 
 func TestParseTerms(t *testing.T) {
 	for line, want := range map[string]loop.Terms{
@@ -30,7 +34,7 @@ func TestParseTerms(t *testing.T) {
 		"--resume --max-time 0":          {},
 		"x --prd=false --rollback=false": {Task: "x"},
 	} {
-		if got, err := ParseStart(strings.Fields(line)); err != nil || !reflect.DeepEqual(got.Terms, want) {
+		if got, err := parse(ForStart, line); err != nil || !reflect.DeepEqual(got.Terms, want) {
 			t.Errorf("%s: %+v, error %v", line, got.Terms, err)
 		}
 	}
@@ -65,9 +69,10 @@ func TestParseRefusals(t *testing.T) {
 		"--prd --step a":                      "--prd and --step",
 		"--queue a --each b":                  "--queue and --each",
 		"--resume --verify a":                 "--verify cannot be given",
+		"x --verify= --verify a":              "is empty",
 		"--status --resume":                   "Give it alone",
 	} {
-		if _, err := withoutSettings(ParseStart(strings.Fields(line))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := withoutSettings(parse(ForStart, line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", line, err, want)
 		}
 	}
@@ -83,77 +88,33 @@ func withoutSettings(r Request, err error) (Request, error) {
 
 func TestParseRun(t *testing.T) {
 	argv := []string{"- fix a\n- fix b", "--host", "codex", "--plan=p", "--max-wait=soon", "--max-wait=1h", "--", "--model", "- m m"}
-	got, err := ParseRun(argv)
+	got, _, err := Parse(ForRun, argv)
 	if err != nil || got.Terms.Task != argv[0] || got.Run.Host != "codex" || got.Run.MaxWait != time.Hour || !slices.Equal(got.Run.Args, argv[7:]) {
 		t.Errorf("%+v, error %v", got, err)
 	}
-	if !got.Given("plan") || got.Given("file") {
-		t.Errorf("given %v", got.settings)
-	}
-	if got, err := ParseRun([]string{"-h"}); err != nil || !got.Help {
-		t.Errorf("-h: %+v, error %v", got, err)
+	if !got.Flags.Has("plan") || got.Flags.Has("file") {
+		t.Errorf("given %v", got.Flags)
 	}
 	for line, want := range map[string]string{
 		"x --host zebra": "is no host", "x --agent-cmd=": "is empty", "x --host codex --agent-cmd a": "Keep one", "x --parallel 0": "no worker",
 		"x --shard 3/2": "no share", "x --session s": "no session", "x --max-wait soon": "not a time", "x --max-wait=": "not a time",
 	} {
-		if _, err := withoutSettings(ParseRun(strings.Fields(line))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := withoutSettings(parse(ForRun, line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want %q", line, err, want)
 		}
 	}
-	if _, err := ParseStart([]string{"x", "--parallel", "2"}); err == nil {
+	if _, err := parse(ForStart, "x --parallel 2"); err == nil {
 		t.Error("start took a flag of run's")
 	}
 }
 
-// A layer over another gives what the flags on the right would have given alone.
-func TestOver(t *testing.T) {
-	for _, c := range [][3]string{
-		{"--rollback --notify", "--rollback=false", "--notify"},
-		{"--max-time 1h --max-tokens 5 --max-cost 2 --max-tool-calls 9", "--max-time 0 --max-tokens 0 --max-cost 0", "--max-tool-calls 9"},
-		{"--max-iterations 5 --max-no-improvement 2", "--max-iterations 0", "--max-iterations 0 --max-no-improvement 2"},
-		{"--score a --minimize --target-score 1", "--minimize=false --score b", "--score b --target-score 1"},
-		{"--completion-promise YES", "--completion-promise=", ""},
-		{"--verify a --protect p", "--verify b", "--verify a --verify b --protect p"},
-		{"--step a --step b", "--queue q", "--queue q"},
-		{"--queue q", "--prd", "--prd"},
-		{"--prd", "--prd=false", "--queue prd.json"},
-		{"--host codex --keep-context -- -m x", "--host codex --keep-context=false", "--host codex -- -m x"},
-		{"--host codex --idle-timeout 1h -- -m x", "--agent-cmd a --idle-timeout 0", "--agent-cmd a"},
-		{"--parallel 4 --setup s", "--setup=", "--parallel 4"},
-	} {
-		var layers [3]Request
-		for i, line := range c {
-			var err error
-			if layers[i], err = ParseRun(strings.Fields("--file task " + line)); err != nil {
-				t.Fatal(line, err)
-			}
-		}
-		before, _ := json.Marshal(layers[0])
-		got, _ := json.Marshal(layers[1].Over(layers[0]))
-		want, _ := json.Marshal(layers[2])
-		if after, _ := json.Marshal(layers[0]); string(got) != string(want) || string(before) != string(after) {
-			t.Errorf("%q over %q:\n got %s\nwant %s", c[1], c[0], got, want)
-		}
-	}
-}
-
-func TestOverKeepsWhatHasNoOption(t *testing.T) {
-	plan := Request{Terms: loop.Terms{Criteria: &loop.Criteria{Name: "plan"}, Hypothesis: true, Groups: [][]string{{"a"}}}}
-	for _, got := range []Request{plan.Over(Request{}), Request{}.Over(plan)} {
-		if !reflect.DeepEqual(got.Terms, plan.Terms) {
-			t.Errorf("got %+v", got.Terms)
-		}
-	}
-}
-
 func TestParseResume(t *testing.T) {
-	got, err := ParseResume([]string{"--max-iterations=7", "--session", "s"})
+	got, err := parse(ForResume, "--max-iterations=7 --session s")
 	if err != nil || !got.Resume || *got.MaxIterations != 7 || got.Session != "s" {
 		t.Errorf("%+v, error %v", got, err)
 	}
 	for _, line := range []string{"--verify a", "-- a", "--status"} {
-		if _, err := ParseResume(strings.Fields(line)); err == nil {
+		if _, err := parse(ForResume, line); err == nil {
 			t.Errorf("%q was accepted", line)
 		}
 	}

@@ -23,6 +23,9 @@ type option struct {
 	common, repeats, mayBeEmpty bool
 	// onResume means that it may change in a loop that has begun, and runOnly that only run and merge take it.
 	onResume, runOnly bool
+	// guards means that it holds the agent to its work, so an agent cannot replace a saved one.
+	// oneCall means that it makes no sense in a settings file.
+	guards, oneCall bool
 }
 
 // Placeholders, which also select the wording for a missing or bad value.
@@ -97,6 +100,9 @@ func find(rows []option, name string) *option {
 	return nil
 }
 
+func named(name string) *option { return find(allOptions(), name) }
+
+// lookup is named, among the options of a loop.
 func lookup(name string) *option { return find(loopOptions(), name) }
 
 func loopFlags() []option {
@@ -108,40 +114,40 @@ func loopFlags() []option {
 			help: "what the agent declares when done (default DONE)", set: setPromise},
 		{name: "file", value: path, common: true, help: "read the task from a file, again on each pass",
 			set: store(verbatim, func(r *Request) *string { return &r.Terms.TaskFile })},
-		{name: "replace", help: "end the running loop and start this one",
+		{name: "replace", oneCall: true, help: "end the running loop and start this one",
 			set: store(onOff, func(r *Request) *bool { return &r.Replace })},
-		{name: "resume", common: true, onResume: true, help: "carry on with a paused or stopped loop",
+		{name: "resume", oneCall: true, common: true, onResume: true, help: "carry on with a paused or stopped loop",
 			set: store(onOff, func(r *Request) *bool { return &r.Resume })},
-		{name: "status", common: true, help: "show where the loop stands",
+		{name: "status", oneCall: true, common: true, help: "show where the loop stands",
 			set: store(onOff, func(r *Request) *bool { return &r.Status })},
-		{name: "session", value: "ID", onResume: true, mayBeEmpty: true,
+		{name: "session", value: "ID", oneCall: true, onResume: true, mayBeEmpty: true,
 			help: "the session that owns the loop (from a shell only)",
 			set:  store(verbatim, func(r *Request) *string { return &r.Session })},
-		{name: "no-settings", onResume: true, help: "ignore .ralph-loop.toml and your config.toml",
+		{name: "no-settings", oneCall: true, onResume: true, help: "ignore .ralph-loop.toml and your config.toml",
 			set: store(onOff, func(r *Request) *bool { return &r.NoSettings })},
-		{name: "help", help: "show help",
+		{name: "help", oneCall: true, help: "show help",
 			set: store(onOff, func(r *Request) *bool { return &r.Help })},
 	}
 }
 
 func checkFlags() []option {
 	return []option{
-		{group: "What counts as done", name: "verify", value: command, common: true, repeats: true,
+		{group: "What counts as done", name: "verify", value: command, guards: true, common: true, repeats: true,
 			help: "accept the promise only when CMD passes",
 			set:  collect(func(r *Request) *[]string { return &r.Terms.Verify })},
-		{name: "until", value: command, common: true, repeats: true, help: "finish as soon as CMD passes",
+		{name: "until", value: command, guards: true, common: true, repeats: true, help: "finish as soon as CMD passes",
 			set: collect(func(r *Request) *[]string { return &r.Terms.Until })},
 		{name: "verify-timeout", value: duration, onResume: true, help: "how long one check may take (default 30m)",
 			set: store(checkTimeout, func(r *Request) *time.Duration { return &r.Terms.CheckTimeout })},
-		{name: "criteria", value: "NAME", help: "programming, review, investigation, or a file",
+		{name: "criteria", value: "NAME", guards: true, help: "programming, review, investigation, or a file",
 			set: store(verbatim, func(r *Request) *string { return &r.Criteria })},
-		{name: "score", value: command, help: "score each pass by the last number that CMD prints",
+		{name: "score", value: command, guards: true, help: "score each pass by the last number that CMD prints",
 			set: store(verbatim, func(r *Request) *string { return &r.score().Command })},
-		{name: "target-score", value: number, help: "finish when the score reaches NUMBER",
+		{name: "target-score", value: number, guards: true, help: "finish when the score reaches NUMBER",
 			set: store(decimal, func(r *Request) *string { return &r.score().Target })},
-		{name: "minimize", help: "a lower score is better",
+		{name: "minimize", guards: true, help: "a lower score is better",
 			set: store(onOff, func(r *Request) *bool { return &r.score().Minimize })},
-		{name: "minimum-delta", value: number,
+		{name: "minimum-delta", value: number, guards: true,
 			help: "the least gain that is progress (default " + loop.DefaultMinimumDelta + ")",
 			set:  store(unsignedDecimal, func(r *Request) *string { return &r.score().MinimumDelta })},
 	}
@@ -152,14 +158,14 @@ func trustFlags() []option {
 		{group: "What counts as verified", name: "may-edit", value: glob, repeats: true,
 			help: "tests and checks that the agent may change",
 			set:  collect(func(r *Request) *[]string { return &r.Terms.MayEdit })},
-		{name: "review", help: "have a second agent judge each claim", set: setReview},
-		{name: "review-with", value: "HOST[:MODEL]", help: "the same, in this host", set: setReviewHost},
-		{name: "review-cmd", value: command, help: "the same, by CMD: the prompt in, the verdict out",
+		{name: "review", guards: true, help: "have a second agent judge each claim", set: setReview},
+		{name: "review-with", value: "HOST[:MODEL]", guards: true, help: "the same, in this host", set: setReviewHost},
+		{name: "review-cmd", value: command, guards: true, help: "the same, by CMD: the prompt in, the verdict out",
 			set: func(r *Request, line string) error {
 				r.Terms.Review = &loop.Reviewer{Command: line}
 				return nil
 			}},
-		{name: "require-verified", help: "ask you rather than complete unverified",
+		{name: "require-verified", guards: true, help: "ask you rather than complete unverified",
 			set: store(onOff, func(r *Request) *bool { return &r.Terms.RequireVerified })},
 	}
 }
@@ -192,21 +198,21 @@ func queueFlags() []option {
 			set: store(verbatim, func(r *Request) *string { return &r.queue().Each })},
 		{name: "max-attempts", value: count, onResume: true, help: "passes for one item before moving on (default 3)",
 			set: store(oneOrMore("allows no attempt at all"), func(r *Request) *int { return &r.Terms.MaxAttempts })},
-		{name: "plan", value: path, help: "start from a YAML loop plan",
+		{name: "plan", value: path, guards: true, help: "start from a YAML loop plan",
 			set: store(verbatim, func(r *Request) *string { return &r.Plan })},
 	}
 }
 
 func safetyFlags() []option {
 	return []option{
-		{group: "Safety", name: "rollback", help: "undo a pass that makes things worse",
+		{group: "Safety", name: "rollback", guards: true, help: "undo a pass that makes things worse",
 			set: store(onOff, func(r *Request) *bool { return &r.Terms.Rollback })},
 		{name: "branch", value: "NAME", mayBeEmpty: true,
 			help: "work on this branch, or auto, and commit what is accepted",
 			set:  store(verbatim, func(r *Request) *string { return &r.Terms.Branch })},
-		{name: "protect", value: glob, repeats: true, help: "files that must not change",
+		{name: "protect", value: glob, guards: true, repeats: true, help: "files that must not change",
 			set: collect(func(r *Request) *[]string { return &r.Terms.Protect })},
-		{name: "deny", value: pattern, repeats: true, help: "shell calls to refuse, external or none",
+		{name: "deny", value: pattern, guards: true, repeats: true, help: "shell calls to refuse, external or none",
 			set: collect(func(r *Request) *[]string { return &r.Terms.Deny })},
 		{group: "Being told", name: "on-pass", value: command,
 			help: "run CMD after each pass, with the status on stdin",
@@ -243,15 +249,16 @@ func runFlags() []option {
 			set: store(onOff, func(r *Request) *bool { return &r.Verbose })},
 		{name: "worktree", help: "work on a branch in a git worktree, and leave the checkout alone",
 			set: store(onOff, func(r *Request) *bool { return &r.Worktree })},
-		{name: "loop", value: "ID", help: "the loop to resume, where a project has several",
+		{name: "loop", value: "ID", oneCall: true, help: "the loop to resume, where a project has several",
 			set: store(verbatim, func(r *Request) *string { return &r.Loop })},
 		{name: "parallel", value: count, help: "work on N queue items at once, each in a git worktree",
 			set: store(oneOrMore("leaves no worker"), func(r *Request) *int { return &r.Run.Parallel })},
 		{name: "setup", value: command, help: "prepare each worktree",
 			set: store(verbatim, func(r *Request) *string { return &r.Run.Setup })},
-		{name: "shard", value: "I/N", help: "take share I of N of the queue, and leave a git bundle for merge",
-			set: setShard},
-		{name: "bundle", value: "FILE", help: "where to leave it (default: in .loophaus/ralph-shards)",
+		{name: "shard", value: "I/N", oneCall: true,
+			help: "take share I of N of the queue, and leave a git bundle for merge",
+			set:  setShard},
+		{name: "bundle", value: "FILE", oneCall: true, help: "where to leave it (default: in .loophaus/ralph-shards)",
 			set: store(verbatim, func(r *Request) *string { return &r.Run.Bundle })},
 	}
 }

@@ -27,47 +27,42 @@ func Typed(typed string) (Request, error) {
 	if err := l.ambiguity(); err != nil {
 		return Request{}, err
 	}
-	var request Request
-	if err := request.apply(slices.Concat(l.leading, l.trailing)); err != nil {
+	flags, err := typedFlags(slices.Concat(l.leading, l.trailing))
+	if err != nil {
 		return Request{}, l.orTask(err)
 	}
 	task, quoted := unquoteTask(l.task())
-	if task != "" && !quoted && !request.needsTask() && !request.Help && l.leadingRunsOn() {
-		return Request{}, l.unclearValue([][]flagUse{l.leading}, "Or around the task:")
-	}
-	request.Terms.Task = task
-	if request.Resume && task != "" && !quoted {
-		return Request{}, l.orTask(text.Error("a loop is resumed with the task that it has",
+	request, err := newRequest(ForStart, flags, task)
+	switch unquoted := task != "" && !quoted; {
+	case unquoted && !request.needsTask() && !request.Help && l.leadingRunsOn():
+		err = l.unclearValue([][]flagUse{l.leading}, "Or around the task:")
+	case unquoted && request.Resume:
+		err = l.orTask(text.Error("a loop is resumed with the task that it has",
 			`To answer the agent, put the words in quotes: --resume "Use Postgres"`))
+	case err != nil && (request.Status || request.Resume):
+		err = l.orTask(err)
 	}
-	if err := request.Finish(); err != nil {
-		if request.Status || request.Resume {
-			err = l.orTask(err)
-		}
-		return Request{}, err
-	}
-	return request, nil
+	return request, err
 }
 
-func (r *Request) apply(uses []flagUse) error {
-	flags := r.flagSet(loopOptions())
+func typedFlags(uses []flagUse) (Source, error) {
+	var given []Given
 	for _, u := range uses {
-		arg := "--" + u.flag.name
 		switch {
 		case u.unclosed:
-			return text.Error("the value of "+arg+" opens a quote that is never closed",
+			return nil, text.Error("the value of --"+u.flag.name+" opens a quote that is never closed",
 				"Close it, or put a value with an apostrophe in double quotes")
 		case u.flag.name == "session":
-			return text.Error("--session is for a shell: a loop that is started here belongs to this session",
+			return nil, text.Error("--session is for a shell: a loop that is started here belongs to this session",
 				"Leave it out")
-		case u.hasValue:
-			arg += "=" + u.value
+		case !u.hasValue && u.flag.value != "":
+			return nil, text.Error("--"+u.flag.name+" needs "+u.flag.wants(), "Put it after the flag")
+		case !u.hasValue:
+			u.value = "true"
 		}
-		if _, _, err := Scan(flags, []string{arg}); err != nil {
-			return err
-		}
+		given = append(given, Given{u.flag.name, u.value})
 	}
-	return nil
+	return readFlags(given)
 }
 
 func (l *layout) leadingRunsOn() bool {

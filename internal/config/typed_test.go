@@ -36,7 +36,7 @@ func TestTypedCases(t *testing.T) {
 		if got.MaxIterations != nil {
 			limit = *got.MaxIterations
 		}
-		if got.Given("completion-promise") {
+		if got.Flags.Has("completion-promise") {
 			promise = got.Terms.Promise
 		}
 		if got.Terms.Task != row.Prompt || limit != row.MaxIterations || promise != row.CompletionPromise {
@@ -165,7 +165,7 @@ func FuzzTyped(f *testing.F) {
 		}
 		task := strings.TrimSpace(text)
 		got, err := Typed(quoteTask(task) + " --notify")
-		if task != "" && (err != nil || got.Terms.Task != task || len(got.settings) != 1 || !got.Given("notify")) {
+		if task != "" && (err != nil || got.Terms.Task != task || len(got.Flags) != 2 || !got.Flags.Has("notify")) {
 			t.Errorf("%q quoted gives %q, error %v", task, got.Terms.Task, err)
 		}
 	})

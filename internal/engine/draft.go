@@ -22,7 +22,6 @@ type draft struct {
 	Caller
 	store *state.Store
 	loop  loop.State
-	saved config.Saved
 	// notes are what the user should know about it.
 	notes []string
 	// lacking says what the user's plan has, and the one on the loop's branch has not.
@@ -87,7 +86,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 		}
 	}
 	s.Providers = providersOf(d.store.Root, s.Terms)
-	s.Allowed = d.approvedOf(s.Commands())
+	s.Allowed = d.approvedOf(s.Commands(), request.Entries)
 	d.addTerminalPath(s)
 	s.Warnings = hiddenFailures(*s)
 	if err := d.store.Prepare(); err != nil {

@@ -15,7 +15,7 @@ import (
 
 func request(t *testing.T, line string) config.Request {
 	t.Helper()
-	r, err := config.ParseStart(strings.Fields(line))
+	r, err := config.Typed(line)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,10 +116,7 @@ func TestABudgetMustBeMeasurable(t *testing.T) {
 func TestEndRunsItsActionsOnceForEachEnding(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	user := Caller{Dir: t.TempDir()}
-	start := request(t, "x --session s")
-	if err := start.Set("on-end", "echo x>>ended"); err != nil {
-		t.Fatal(err)
-	}
+	start := request(t, `x --on-end "echo x>>ended"`)
 	started, err := Start(t.Context(), user, start)
 	if err != nil {
 		t.Fatal(err)

@@ -197,7 +197,7 @@ func applyLimits(s *loop.State, request config.Request) {
 	if limit := request.MaxIterations; limit != nil {
 		s.Limit = loop.Limit{Max: *limit, First: *limit, Hard: true}
 	}
-	s.ChangeTerms(func(terms loop.Terms) loop.Terms { return request.Over(config.Request{Terms: terms}).Terms })
+	s.ChangeTerms(func(terms loop.Terms) loop.Terms { return request.Flags.Over(config.Request{Terms: terms}).Terms })
 }
 
 func reopenQueue(store *state.Store, s *loop.State) error {

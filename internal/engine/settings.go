@@ -3,11 +3,8 @@ package engine
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"ralph-loop/internal/config"
-	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -22,49 +19,21 @@ func (c Caller) SettingsRoot() string {
 	return store.Root
 }
 
-// WithSettings reads the settings, once, into a request for a new loop. A resume has its terms already.
-func WithSettings(c Caller, request config.Request, use config.Use) (config.Request, error) {
+// WithSettings merges the options of a new loop from all their sources. A resume has its terms already.
+func WithSettings(c Caller, request config.Request) (config.Request, error) {
 	if request.Resume {
 		return request, nil
 	}
+	return Merged(c, request)
+}
+
+// Merged reads the settings, once, and lays a request over them. A resume takes only the agent from them.
+func Merged(c Caller, request config.Request) (config.Request, error) {
 	files, err := c.settingsFiles(request.NoSettings)
-	if err != nil || len(files) == 0 {
-		return request, err
-	}
-	root, saved := c.StoreToStart().Root, config.Combine(files, use)
-	fromRoot := func(path string) string { return disk.Resolve(root, projectPath(root, root, path)) }
-	if path := saved.Layer().Plan; path != "" && !request.Given("plan") {
-		request.Plan = fromRoot(path)
-	}
-	plan, err := loadPlan(root, projectPath(root, c.Dir, request.Plan))
 	if err != nil {
 		return request, err
 	}
-	call := config.Call{Flags: request, Plan: plan.Request, ByAgent: c.Agent, InGit: func() bool {
-		_, err := git.Open(root)
-		return err == nil
-	}}
-	saved, notes, err := config.Under(call, saved)
-	request.Saved, request.Notes = saved, append(request.Notes, notes...)
-
-	// These are needed before the layers are put together.
-	layer := saved.Layer()
-	request.Worktree = request.Worktree || layer.Worktree
-	request.JSON, request.Verbose = request.JSON || layer.JSON, request.Verbose || layer.Verbose
-	if strings.ContainsAny(layer.Criteria, `./\`) {
-		request.Criteria = fromRoot(layer.Criteria)
-	}
-	return request, err
-}
-
-// AgentSettings returns what the settings say of the agent alone, for a run that resumes a loop without one.
-func AgentSettings(c Caller, request config.Request) (config.Saved, error) {
-	files, err := c.settingsFiles(request.NoSettings)
-	saved := config.Combine(files, config.Run)
-	saved.Entries = slices.DeleteFunc(saved.Entries, func(e config.Entry) bool {
-		return !slices.Contains([]string{"host", "agent-cmd", "acp", "acp-allow"}, e.Name)
-	})
-	return saved, err
+	return request.Merge(config.Call{Root: c.StoreToStart().Root, Dir: c.Dir, Settings: files, ByAgent: c.Agent})
 }
 
 // settingsFiles returns the files that exist, lowest first, or the reason why no loop may start.
@@ -149,10 +118,10 @@ func AllowSettings(c Caller, confirm func(waiting []string) error) (shown []stri
 }
 
 // approvedOf returns the commands that may run: all that the user starts, and of an agent's the approved settings'.
-func (d *draft) approvedOf(commands []string) []string {
+func (d *draft) approvedOf(commands []string, options config.Source) []string {
 	if !d.Agent {
 		return commands
 	}
-	approved := loop.State{Terms: d.saved.Approved().Layer().Terms}.Commands()
+	approved := loop.State{Terms: options.Approved().Terms}.Commands()
 	return slices.DeleteFunc(approved, func(command string) bool { return !slices.Contains(commands, command) })
 }

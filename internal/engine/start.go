@@ -56,7 +56,7 @@ func Start(ctx context.Context, c Caller, request config.Request) (Started, erro
 	}
 	d := draft{Caller: c, store: store}
 	if err := d.build(ctx, request); err != nil {
-		return Started{}, request.Saved.Explain(err)
+		return Started{}, request.Entries.Explain(err)
 	}
 	if readErr != nil {
 		kept, err := store.SetAside("unreadable-" + d.loop.ID + ".json")
@@ -92,7 +92,7 @@ func Start(ctx context.Context, c Caller, request config.Request) (Started, erro
 	if replaced.EndActionsDue() || !replaced.OnlyInFile() && replaced.Status.GivesWayTo(loop.Cancelled) {
 		EndGone(store, replaced, loop.Cancelled, loop.Replaced)
 	}
-	started.Notice = c.describe("started", store, started.State, d.notes, request.Saved.Origins...)
+	started.Notice = c.describe("started", store, started.State, d.notes, request.Origins...)
 	return started, nil
 }
 

@@ -2,14 +2,11 @@ package engine
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/criteria"
-	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
@@ -18,19 +15,16 @@ import (
 // resolve returns a request with its files read and its defaults filled in.
 func (d *draft) resolve(request config.Request) (config.Request, error) {
 	root := d.store.Root
-	plan, err := loadPlan(root, projectPath(root, d.Dir, request.Plan))
+	request, err := request.In(root)
 	if err != nil {
 		return request, err
 	}
-	d.note(slices.Concat(request.Notes, plan.Warnings)...)
-	d.saved = request.Saved
-	request = withProjectPaths(root, d.Dir, request).Over(plan.Request)
-	queueDir := d.Dir
-	if request.Terms.Queue == nil {
-		// A saved pattern means the same in every folder.
-		queueDir = root
+	d.note(slices.Concat(request.Notes, request.Warnings)...)
+	queueDir := root
+	if request.Flags.Has("each") {
+		// A saved pattern means the same in every folder, but a typed one starts here.
+		queueDir = d.Dir
 	}
-	request = request.Over(withProjectPaths(root, root, d.saved.Layer()))
 	terms := &request.Terms
 	if terms.Score != nil && terms.Score.Command == "" {
 		return request, text.Error("the plan has no progress_metric for the score flags to apply to",
@@ -47,76 +41,18 @@ func (d *draft) resolve(request config.Request) (config.Request, error) {
 	if err := resolveQueue(terms, root, queueDir); err != nil {
 		return request, err
 	}
-	resolvePromise(terms, request.Given("completion-promise"))
+	resolvePromise(terms, request.Entries.Has("completion-promise"))
 	resolveDeny(terms, d.Owner.Runner || request.Plan != "")
 	return request, Measurable(terms.Budget, d.Traits)
 }
 
-// withProjectPaths makes a request's paths relative to the root, as a plan's are.
-func withProjectPaths(root, dir string, request config.Request) config.Request {
-	terms := &request.Terms
-	terms.TaskFile = projectPath(root, dir, terms.TaskFile)
-	if terms.Queue != nil {
-		terms.Queue = new(*terms.Queue)
-		terms.Queue.File = projectPath(root, dir, terms.Queue.File)
-	}
-	if strings.ContainsAny(request.Criteria, `./\`) {
-		_ = request.Set("criteria", projectPath(root, dir, request.Criteria)) // Any text is accepted.
-	}
-	return request
-}
-
-// projectPath turns a path that was typed in dir into one relative to root. A path that exists only
-// from root is taken as meant that way, since a host's folder follows the agent's cd.
-func projectPath(root, dir, path string) string {
-	if path == "" {
-		return ""
-	}
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		if home, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(home, rest)
-		}
-	}
-	full := path
-	if !filepath.IsAbs(path) {
-		full = filepath.Join(dir, path)
-		if _, err := os.Stat(full); err != nil {
-			full = filepath.Join(root, path)
-		}
-	}
-	if relative, inside := disk.Below(root, full); inside {
-		return filepath.ToSlash(relative)
-	}
-	return full
-}
-
-// loadPlan returns an empty plan for no path.
-func loadPlan(root, path string) (config.Plan, error) {
-	if path == "" {
-		return config.Plan{}, nil
-	}
-	plan, err := config.LoadPlan(root, path)
-	if err != nil {
-		return plan, err
-	}
-	var failed []string
-	for _, condition := range plan.Conditions() {
-		if condition.Verdict == config.Fail {
-			failed = append(failed, condition.Name+": "+condition.Detail)
-		}
-	}
-	if len(failed) > 0 {
-		return plan, text.Error(path+" is not worth running yet: "+strings.Join(failed, "; "),
-			"Fix that, and see `ralph-loop plan check "+path+"`")
-	}
-	return plan, nil
-}
-
 func resolveQueue(terms *loop.Terms, root, dir string) (err error) {
-	source := terms.Queue
-	if source == nil {
+	if terms.Queue == nil {
 		return nil
 	}
+	// The same request may be resolved again, in a worktree.
+	source := new(*terms.Queue)
+	terms.Queue = source
 	source.Structured = source.File != ""
 	if source.Each != "" && len(source.Files) == 0 {
 		here, _ := filepath.Rel(root, dir)

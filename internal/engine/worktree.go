@@ -74,7 +74,7 @@ func NewWorktree(c Caller, request config.Request) (Caller, config.Request, func
 		err = addWorktree(w)
 	}
 	if err == nil {
-		request = inWorktree(project.Root, c.Dir, request, branch)
+		request.Terms.Branch = branch
 		err = copyIn(w, append(filesOf(resolved.Terms), request.Plan, request.Criteria), isNew)
 	}
 	if err != nil {
@@ -130,15 +130,6 @@ func heldByLoop(project, branch string) error {
 
 func removeCommand(w *state.Worktree) string {
 	return "`git worktree remove --force " + text.ShellWord(w.Top()) + "`"
-}
-
-// inWorktree returns a request with its branch, and with paths that lead into any copy of the project.
-func inWorktree(root, dir string, request config.Request, branch string) config.Request {
-	request = withProjectPaths(root, dir, request)
-	request.Plan = projectPath(root, dir, request.Plan)
-	// Any text is accepted.
-	_ = request.Set("branch", branch)
-	return request
 }
 
 // filesOf lists the files that say what a loop is to do.

@@ -30,13 +30,12 @@ type Options struct {
 func (o *Options) Take(request config.Request) error {
 	// Release 0.1.0 had one host, and did not name it again.
 	o.ConversationHost = cmp.Or(o.ConversationHost, o.Host)
-	lower := config.Request{Run: o.Unattended}
-	if !request.Resume || !o.Named() {
-		lower = request.Saved.Layer().Over(lower)
-		o.approved = request.Saved.Approved().Layer().Run
+	given := request.Entries
+	if request.Resume && o.Named() {
+		given = request.Flags
 	}
-	o.Unattended = request.Over(lower).Run
-	if o.ACP == "" && !request.Given("acp-allow") {
+	o.Unattended, o.approved = given.Over(config.Request{Run: o.Unattended}).Run, given.Approved().Run
+	if o.ACP == "" && !request.Flags.Has("acp-allow") {
 		// It was saved, or remembered, for another agent.
 		o.ACPAllow = false
 	}
@@ -61,7 +60,7 @@ func (r *Run) Permitted() error {
 func (o *Options) TakeHostArgs(request config.Request, known []string) (taken []config.Entry) {
 	o.approvedArgs = map[string][]string{}
 	take := func(program *agent.Program) {
-		if entry := request.Saved.HostArgs[program.Host]; len(entry.Values) > 0 {
+		if entry := request.HostArgs[program.Host]; len(entry.Values) > 0 {
 			program.Args, taken = entry.Values, append(taken, entry)
 			if entry.Approved {
 				o.approvedArgs[program.Host] = entry.Values
@@ -72,7 +71,7 @@ func (o *Options) TakeHostArgs(request config.Request, known []string) (taken []
 		take(&o.Program)
 	}
 	for i, program := range o.Fallbacks {
-		if request.Given("host") || !slices.Contains(known, program.Host) {
+		if request.Flags.Has("host") || !slices.Contains(known, program.Host) {
 			take(&o.Fallbacks[i])
 		}
 	}
