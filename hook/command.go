@@ -80,6 +80,6 @@ func typedHelp(sigil string) string {
 		"  " + command + " \"Make the tests pass\" --verify \"npm test\" --max-iterations=20\n" +
 		"  " + command + " --resume\n" +
 		"  " + sigil + host.CancelCommand + "\n\n" +
-		strings.TrimRight(config.Usage(false), "\n") + "\n\n" +
+		config.Usage() + "\n\n" +
 		"Flags go before or after the task. `ralph-loop help start` lists them all."
 }

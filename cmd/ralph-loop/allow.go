@@ -11,20 +11,39 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/text"
 )
 
+const allowHelp = `Shows what waits for approval, and approves exactly that: a new or changed .ralph-loop.toml,
+and a loop's commands and changed terms. It is refused in an agent's shell.
+
+Example:
+  ralph-loop allow`
+
+func allowCommand() *cli.Command {
+	var yes bool
+	loop := loopFlag()
+	return &cli.Command{
+		Name: "allow", Category: running, Usage: "approve settings, commands and changed terms that wait",
+		ArgsUsage: "[--yes] [--loop ID]", Description: allowHelp,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "yes", Destination: &yes,
+				Usage: "approve without asking, as you must with no terminal"},
+			loop,
+		},
+		Action: noWords(func() error { return allow(loop.Get().(string), yes) }),
+	}
+}
+
 // allow asks about the settings file and about the loop apart, so that a no to one does not hold up the other.
 // It picks its own loop, since the file can be approved however many are running.
-func allow(argv []string) error {
-	var yes bool
-	rest, noLoop := pickLoop(argv)
-	if noLoop != nil && !slices.Equal(rest, argv) {
+func allow(loopID string, yes bool) error {
+	c, noLoop := caller().Pick(loopID)
+	if noLoop != nil && loopID != "" {
 		return noLoop
-	}
-	if _, err := parseFlags(rest, 0, oneSwitch("yes", &yes)); err != nil {
-		return err
 	}
 	ask := func(waiting []string) error {
 		fmt.Println("Waiting for approval:")
@@ -36,7 +55,7 @@ func allow(argv []string) error {
 		}
 		return confirm()
 	}
-	ofFile, fileErr := engine.AllowSettings(caller(), ask)
+	ofFile, fileErr := engine.AllowSettings(c, ask)
 	if len(ofFile) > 0 {
 		fmt.Println("Approved, for new loops.")
 	}
@@ -45,13 +64,13 @@ func allow(argv []string) error {
 	} else if noLoop != nil {
 		return cmp.Or(fileErr, noLoop)
 	}
-	ofLoop, err := engine.Allow(caller(), ask)
+	ofLoop, err := engine.Allow(c, ask)
 	switch {
 	case err != nil:
 		return err
 	case len(ofLoop) > 0:
 		fmt.Println("Approved.")
-		if kept := engine.LeaveWorktree(caller().Store()); kept != "" {
+		if kept := engine.LeaveWorktree(c.Store()); kept != "" {
 			fmt.Println(kept)
 		}
 	case len(ofFile) == 0 && fileErr == nil:

@@ -1,83 +1,116 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/config"
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/hosts"
 )
 
-func completion(argv []string) error {
-	words, err := parseFlags(argv, 1, nil)
-	if err != nil {
-		return err
-	}
-	listed := slices.DeleteFunc(commands(), func(c command) bool { return c.summary == "" })
-	switch strings.Join(words, "") {
-	case "bash":
-		return say(bashCompletion(listed))
-	case "zsh":
-		return say(zshCompletion(listed))
-	case "fish":
-		return say(fishCompletion(listed))
-	}
-	return misuse("completion needs bash, zsh or fish", "`ralph-loop help completion` says where the script goes")
+const completionHelp = `Prints a script that completes commands and flags. Load it from your shell's start-up file.
+
+Examples:
+  eval "$(ralph-loop completion bash)"     in ~/.bashrc
+  eval "$(ralph-loop completion zsh)"      in ~/.zshrc, after compinit
+  ralph-loop completion fish | source      in ~/.config/fish/config.fish`
+
+// Each script hands back the words typed so far, after "--", and completes a file if it gets no answer.
+// The library's own script for bash would eval those words.
+const (
+	bashScript = `_ralph_loop() {
+  local IFS=$'\n'
+  COMPREPLY=($(ralph-loop completion bash -- "${COMP_WORDS[@]:1:COMP_CWORD}" | cut -f1))
+}
+complete -o default -F _ralph_loop ralph-loop`
+
+	zshScript = `#compdef ralph-loop
+_ralph-loop() {
+  local -a found=(${(f)"$(ralph-loop completion zsh -- "${(@)words[2,CURRENT-1]}" "$PREFIX")"})
+  found=("${(@)found/$'\t'/:}")
+  if (($#found)); then _describe choice found; else compset -P '--*='; _files; fi
+}
+# As a file in $fpath, this script is itself the function.
+if [[ $funcstack[1] == _ralph-loop ]]; then _ralph-loop "$@"; else compdef _ralph-loop ralph-loop; fi`
+
+	fishScript = `function __ralph_loop
+    set -l word (commandline -ct)
+    ralph-loop completion fish -- (commandline -opc)[2..-1] "$word"
+end
+complete -c ralph-loop -n '__ralph_loop | string length -q' -f -a '(__ralph_loop)'`
+)
+
+func completionCommand() *cli.Command {
+	return &cli.Command{Name: "completion", Usage: "print a shell's completion script",
+		ArgsUsage: "bash | zsh | fish", Description: completionHelp, Action: completion}
 }
 
-// flags lists a command's long flags: a loop's from the table of options, and the others' from its help.
-func (c command) flags() (flags []config.Flag) {
-	isRun := c.name == "run" || c.name == "merge"
-	for _, flag := range config.Flags() {
-		inSession := c.name == "start" || c.name == "resume" && flag.OnResume && flag.Name != "resume"
-		if flag.Name == "help" || isRun && flag.Name != "session" || inSession && !flag.RunOnly {
-			flags = append(flags, flag)
-		}
+func completion(_ context.Context, cmd *cli.Command) error {
+	words, typed := arguments(cmd)
+	script := map[string]string{"bash": bashScript, "zsh": zshScript, "fish": fishScript}[strings.Join(words, " ")]
+	switch {
+	case script == "":
+		return misuse("completion needs bash, zsh or fish", "`ralph-loop help completion` says where the script goes")
+	case len(typed) == 0:
+		return say(script)
 	}
-	add := func(words []string, help string) {
-		name, isFlag := strings.CutPrefix(words[0], "--")
-		if isFlag && name != "" && !slices.ContainsFunc(flags, func(f config.Flag) bool { return f.Name == name }) {
-			flags = append(flags, config.Flag{Name: name, Value: strings.Join(words[1:], " "), Help: help})
-		}
+	before, word := typed[:len(typed)-1], typed[len(typed)-1]
+	// Bash splits --flag=value into three words. The others want the flag back with the value.
+	before, word = slices.DeleteFunc(before, func(w string) bool { return w == "=" }), strings.TrimPrefix(word, "=")
+	head := ""
+	if flag, value, joined := strings.Cut(word, "="); joined {
+		before, word, head = append(before, flag), value, flag+"="
 	}
-	for line := range strings.Lines(withHosts(c.explanation())) {
-		if flag, help, _ := strings.Cut(strings.TrimSpace(line), "  "); strings.HasPrefix(line, "  --") && !isRun {
-			add(strings.Fields(flag), strings.TrimSpace(help))
+	for _, choice := range choices(before, word) {
+		if strings.HasPrefix(choice, word) {
+			fmt.Println(head + choice)
 		}
-	}
-	for part := range strings.FieldsFuncSeq(c.synopsis(), func(r rune) bool { return strings.ContainsRune("[|]", r) }) {
-		if words := strings.Fields(part); len(words) > 0 {
-			add(words, "")
-		}
-	}
-	return flags
-}
-
-// words lists what may follow a command, if that is a fixed choice. Any other word completes as a file.
-func (c command) words() (words []string) {
-	switch c.name {
-	case "completion":
-		return []string{"bash", "zsh", "fish"}
-	case "plan":
-		return []string{"init", "check"}
-	case "help":
-		for _, other := range commands() {
-			words = append(words, other.name)
-		}
-	}
-	return words
-}
-
-// isList reports whether a flag takes several of its choices, with commas between.
-func isList(flag config.Flag) bool { return strings.Contains(flag.Value, ",") }
-
-// choices is words, for a flag's value.
-func choices(flag config.Flag) []string {
-	switch flag.Name {
-	case "host", "review-with":
-		return hosts.Names()
-	case "branch":
-		return []string{"auto"}
 	}
 	return nil
+}
+
+// choices lists what could stand in place of a word, each with its help after a tab if it has any.
+func choices(before []string, word string) (found []string) {
+	if len(before) == 0 || slices.Equal(before, []string{"help"}) {
+		for _, cmd := range commands() {
+			if !cmd.Hidden {
+				found = append(found, cmd.Name+"\t"+cmd.Usage)
+			}
+		}
+		return found
+	}
+	cmd, err := lookup(before[0])
+	switch last := before[len(before)-1]; {
+	case err != nil || slices.Contains(before, "--"):
+		// What follows "--" is the host's.
+	case flagNamed(cmd, last) != nil && takesValue(flagNamed(cmd, last)):
+		return valuesOf(last, word)
+	case strings.HasPrefix(word, "-"):
+		for _, flag := range append(cmd.VisibleFlags(), cli.HelpFlag) {
+			help := strings.ReplaceAll(flag.(cli.DocGenerationFlag).GetUsage(), "`", "")
+			found = append(found, "--"+flag.Names()[0]+"\t"+withHosts(help))
+		}
+	case len(before) == 1 && last == "completion":
+		return []string{"bash", "zsh", "fish"}
+	case len(before) == 1 && last == "plan":
+		return []string{"init", "check"}
+	}
+	return found
+}
+
+func valuesOf(flag, word string) (values []string) {
+	switch flag {
+	case "--host", "--review-with":
+		// An order of hosts has commas.
+		earlier := word[:strings.LastIndex(word, ",")+1]
+		for _, name := range hosts.Names() {
+			values = append(values, earlier+name)
+		}
+	case "--branch":
+		values = []string{"auto"}
+	}
+	return values
 }

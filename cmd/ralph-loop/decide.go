@@ -1,8 +1,9 @@
 package main
 
 import (
-	"flag"
 	"strings"
+
+	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/loop"
 )
@@ -18,11 +19,48 @@ type given struct {
 	verified, exhausted, humanStop, rollback bool
 }
 
-func decide(argv []string) error {
+const decideHelp = `Applies the loop's decision table to facts that you give, and prints the decision and its
+reason as JSON. It reads and changes no loop.
+
+Example:
+  ralph-loop decide --iteration 3 --current-score 0.71 --previous-scores 0.70,0.705 --max-no-improvement 2`
+
+func decideCommand() *cli.Command {
 	var g given
-	if _, err := parseFlags(argv, 0, g.define); err != nil {
-		return err
+	return &cli.Command{
+		Name: "decide", Usage: "apply the decision table to your own facts",
+		ArgsUsage: "--iteration N [facts]", Description: decideHelp,
+		Flags: []cli.Flag{
+			&cli.IntFlag{Name: "iteration", Destination: &g.iteration, HideDefault: true,
+				Usage: "`N` passes are finished"},
+			&cli.IntFlag{Name: "max-iterations", Destination: &g.limit, Value: loop.DefaultLimit,
+				Usage: "the limit is `N`; 0 is unlimited"},
+			&cli.BoolFlag{Name: "verified", Destination: &g.verified, Usage: "the result was checked, and holds"},
+			&cli.StringFlag{Name: "current-score", Destination: &g.current, Usage: "this pass's score is `X`"},
+			&cli.StringFlag{Name: "previous-scores", Destination: &g.previous,
+				Usage: "the earlier ones were `X,Y`, oldest first"},
+			&cli.StringFlag{Name: "target-score", Destination: &g.score.Target, Usage: "the score to reach is `X`"},
+			&cli.BoolFlag{Name: "minimize", Destination: &g.score.Minimize, Usage: "a lower score is better"},
+			&cli.StringFlag{Name: "minimum-delta", Destination: &g.score.MinimumDelta, Value: loop.DefaultMinimumDelta,
+				Usage: "a gain of `X` is progress"},
+			&cli.IntFlag{Name: "max-no-improvement", Destination: &g.patience, Value: loop.DefaultPatience,
+				Usage: "`N` passes may make no progress; 0 is any"},
+			&cli.IntFlag{Name: "queue-remaining", Destination: &g.pending, HideDefault: true,
+				Usage: "`N` items are pending"},
+			&cli.IntFlag{Name: "residuals", Destination: &g.residuals, HideDefault: true,
+				Usage: "`N` items were given up"},
+			&cli.BoolFlag{Name: "budget-exhausted", Destination: &g.exhausted,
+				Usage: "time, tokens, cost or tool calls are used up"},
+			&cli.StringFlag{Name: "hard-stop", Destination: &g.hardStop,
+				Usage: "a safety or authority rule was broken, for this `REASON`"},
+			&cli.BoolFlag{Name: "human-stop", Destination: &g.humanStop, Usage: "a person is needed"},
+			&cli.BoolFlag{Name: "rollback", Destination: &g.rollback, Usage: "undo a pass that made the score worse"},
+		},
+		Action: noWords(g.decide),
 	}
+}
+
+func (g *given) decide() error {
 	facts, err := g.facts()
 	if err != nil {
 		return err
@@ -32,24 +70,6 @@ func decide(argv []string) error {
 		Decision loop.Status `json:"decision"`
 		Reason   string      `json:"reason"`
 	}{decision, reason})
-}
-
-func (g *given) define(flags *flag.FlagSet) {
-	flags.IntVar(&g.iteration, "iteration", 0, "")
-	flags.IntVar(&g.limit, "max-iterations", loop.DefaultLimit, "")
-	flags.IntVar(&g.patience, "max-no-improvement", loop.DefaultPatience, "")
-	flags.IntVar(&g.pending, "queue-remaining", 0, "")
-	flags.IntVar(&g.residuals, "residuals", 0, "")
-	flags.StringVar(&g.current, "current-score", "", "")
-	flags.StringVar(&g.previous, "previous-scores", "", "")
-	flags.StringVar(&g.score.Target, "target-score", "", "")
-	flags.StringVar(&g.score.MinimumDelta, "minimum-delta", loop.DefaultMinimumDelta, "")
-	flags.BoolVar(&g.score.Minimize, "minimize", false, "")
-	flags.StringVar(&g.hardStop, "hard-stop", "", "")
-	flags.BoolVar(&g.verified, "verified", false, "")
-	flags.BoolVar(&g.exhausted, "budget-exhausted", false, "")
-	flags.BoolVar(&g.humanStop, "human-stop", false, "")
-	flags.BoolVar(&g.rollback, "rollback", false, "")
 }
 
 func (g given) check(earlier []string) error {

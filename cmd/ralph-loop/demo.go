@@ -19,7 +19,21 @@ import (
 	"ralph-loop/internal/text"
 
 	"github.com/tidwall/gjson"
+	"github.com/urfave/cli/v3"
 )
+
+const demoHelp = `Runs a whole loop in a temporary folder. The agent is scripted; the hook is the real one.
+
+Example:
+  ralph-loop demo`
+
+func demoCommand() *cli.Command {
+	return &cli.Command{
+		Name: "demo", Category: settingUp, Usage: "watch a loop, with a scripted agent and no key",
+		Description: demoHelp,
+		Action:      noWords(func() error { return runDemo(os.Stdout) }),
+	}
+}
 
 // The demo's agent is scripted. Everything else is this very binary, called as a host would call it.
 

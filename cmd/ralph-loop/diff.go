@@ -5,19 +5,38 @@ import (
 	"os"
 	"strings"
 
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
 )
 
-func showDiff(argv []string) error {
+const diffHelp = `Shows what one pass or one item changed, or else the whole loop. Your own changes from before
+the start are left out. A number is a pass; '#3' is the item whose id is 3, or else the third.
+Through a pipe, it is a patch for git apply.
+
+Examples:
+  ralph-loop diff --stat
+  ralph-loop diff US-003
+  ralph-loop diff 4 > pass-4.patch`
+
+func diffCommand() *cli.Command {
 	var stat bool
-	words, err := parseFlags(argv, 1, oneSwitch("stat", &stat))
-	if err != nil {
-		return err
+	return &cli.Command{
+		Name: "diff", Category: lookingBack, Usage: "show what a pass, an item or the loop changed",
+		ArgsUsage: "[PASS | ITEM] [flags]", Description: diffHelp,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "stat", Destination: &stat, Usage: "only the files, and how much each changed"},
+			loopFlag(),
+		},
+		Action: onLoop(1, func(c engine.Caller, words []string) error { return showDiff(c, words, stat) }),
 	}
-	history, err := engine.ReadHistory(caller().Store(), "")
+}
+
+func showDiff(c engine.Caller, words []string, stat bool) error {
+	history, err := engine.ReadHistory(c.Store(), "")
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
@@ -14,17 +16,23 @@ import (
 const listHelp = `Shows your loops in every project, with their folders. Those that need you come first, then the
 running ones. Give an id or a branch from it to another command as --loop ID, from any folder.
 
-  --json    one array, for programs
-
 Examples:
   ralph-loop list
   ralph-loop list --json | jq '.[] | select(.needsYou) | .folder'`
 
-func listAll(argv []string) error {
+func listCommand() *cli.Command {
 	var asJSON bool
-	if _, err := parseFlags(argv, 0, oneSwitch("json", &asJSON)); err != nil {
-		return err
+	return &cli.Command{
+		Name: "list", Category: running, Usage: "show your loops in every project",
+		ArgsUsage: "[--json]", Description: listHelp,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "json", Destination: &asJSON, Usage: "one array, for programs"},
+		},
+		Action: noWords(func() error { return listAll(asJSON) }),
 	}
+}
+
+func listAll(asJSON bool) error {
 	all := engine.List(caller())
 	switch {
 	case asJSON:

@@ -4,7 +4,6 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"ralph-loop/hook"
-	"ralph-loop/internal/config"
 	"ralph-loop/internal/text"
 )
 
@@ -44,21 +42,12 @@ func dispatch(argv []string) int {
 	case argv[0] == "--host" || strings.HasPrefix(argv[0], "--host="):
 		argv = append([]string{"hook"}, argv...)
 	}
-	if argv[0] == "hook" && !wantsHelp(argv[1:]) {
+	if argv[0] == "hook" && (len(argv) != 2 || !isHelp(argv[1])) {
 		hook.Run(hookOptions(argv[1:]), os.Stdin, os.Stdout, os.Stderr)
 		return 0
 	}
 
-	cmd, err := lookup(argv[0])
-	if argv = argv[1:]; err == nil && cmd.onLoop {
-		argv, err = pickLoop(argv)
-	}
-	if err == nil {
-		err = cmd.run(argv)
-	}
-	if errors.Is(err, config.ErrHelp) {
-		err = help([]string{cmd.name})
-	}
+	err := execute(argv[0], argv[1:]...)
 	if status, said := errors.AsType[exitStatus](err); err == nil || said {
 		return int(status)
 	}
@@ -69,56 +58,18 @@ func dispatch(argv []string) int {
 	return exitFailure
 }
 
-func wantsHelp(argv []string) bool { return len(argv) == 1 && (argv[0] == "--help" || argv[0] == "-h") }
-
-// hookOptions reads the hook's two flags by hand: it runs on every turn, and may never fail.
-func hookOptions(argv []string) (options hook.Options) {
-	for len(argv) > 0 {
-		name, value, joined := strings.Cut(argv[0], "=")
-		argv = argv[1:]
-		if !joined && len(argv) > 0 {
-			value, argv = argv[0], argv[1:]
-		}
-		switch {
-		case name == "--host" && value != "":
-			options.Host = value
-		case name == "--via" && value != "":
-			options.Via = value
-		default:
-			cause := fmt.Errorf("the hook is registered with %q, which it cannot use", name)
-			options.Fault = text.Hint(cause, "Run `ralph-loop install` to repair it")
-		}
-	}
-	return options
-}
-
-// parseFlags reads a command's flags, and returns its at most maxWords other arguments. define may be nil.
-func parseFlags(argv []string, maxWords int, define func(*flag.FlagSet)) ([]string, error) {
-	flags := &flag.FlagSet{}
-	if define != nil {
-		define(flags)
-	}
-	words, rest, err := config.Scan(flags, argv)
-	words = append(words, rest...)
-	switch {
-	case err != nil:
-		return nil, usageError{err}
-	case len(words) > maxWords:
-		cause := fmt.Sprintf("the argument %q is one too many", words[maxWords])
-		return nil, misuse(cause, "Add --help to see what the command takes")
-	}
-	return words, nil
-}
-
-// oneSwitch defines the flags of a command that has only this one.
-func oneSwitch(name string, on *bool) func(*flag.FlagSet) {
-	return func(flags *flag.FlagSet) { flags.BoolVar(on, name, false, "") }
-}
-
 // say prints text that ends in a newline.
 func say(text string) error {
 	_, err := fmt.Println(strings.TrimRight(text, "\n"))
 	return err
+}
+
+// sayOutcome prints what was done, if anything, even if a later step failed.
+func sayOutcome(notice string, err error) error {
+	if notice == "" {
+		return err
+	}
+	return errors.Join(say(notice), err)
 }
 
 func printWarnings(warnings []string) {

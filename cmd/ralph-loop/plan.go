@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
@@ -13,11 +15,22 @@ import (
 
 const defaultPlanFile = "loop-plan.yaml"
 
-func plan(argv []string) error {
-	words, err := parseFlags(argv, 2, nil)
-	if err != nil {
-		return err
+const planHelp = `init writes a commented plan to FILE (loop-plan.yaml; "-" prints it). check says whether a
+plan is worth running, one line for each condition, and exits with 1 if one fails.
+
+Examples:
+  ralph-loop plan init
+  ralph-loop plan check loop-plan.yaml`
+
+func planCommand() *cli.Command {
+	return &cli.Command{
+		Name: "plan", Usage: "write or check a loop plan",
+		ArgsUsage: "init [FILE] | check FILE", Description: planHelp,
+		Action: withWords(2, plan),
 	}
+}
+
+func plan(words []string) error {
 	file := defaultPlanFile
 	if len(words) == 2 {
 		file = words[1]

@@ -4,17 +4,32 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
 )
 
-func showQueue(argv []string) error {
+const queueHelp = `Shows how a Markdown, JSON, YAML or plain-text list of work is read. It changes nothing.
+
+Examples:
+  ralph-loop queue prd.json
+  ralph-loop queue TODO.md --json`
+
+func queueCommand() *cli.Command {
 	var asJSON bool
-	words, err := parseFlags(argv, 1, oneSwitch("json", &asJSON))
-	if err != nil {
-		return err
+	return &cli.Command{
+		Name: "queue", Usage: "show how a list of work is read",
+		ArgsUsage: "FILE [--json]", Description: queueHelp,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "json", Destination: &asJSON, Usage: "the counts, for programs"},
+		},
+		Action: withWords(1, func(words []string) error { return showQueue(words, asJSON) }),
 	}
+}
+
+func showQueue(words []string, asJSON bool) error {
 	if len(words) == 0 {
 		return misuse("queue needs a file", "Try `ralph-loop queue prd.json`")
 	}

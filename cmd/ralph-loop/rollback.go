@@ -1,37 +1,46 @@
 package main
 
 import (
-	"errors"
-	"flag"
 	"strings"
+
+	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/engine"
 )
 
-func rollback(argv []string) error {
-	var items []string
-	words, err := parseFlags(argv, 1, func(flags *flag.FlagSet) {
-		flags.Func("item", "", func(id string) error {
-			items = append(items, id)
-			return nil
-		})
-	})
-	undo, name := engine.Rollback, strings.Join(words, "")
-	switch {
-	case err != nil:
-		return err
-	case len(items) == 0:
-	case len(items)+len(words) > 1:
+const rollbackHelp = `Restores the files as they were after PASS. 0 is the start, and the default is the last pass
+whose files differ from yours. It saves the present files first, and prints the command that
+brings them back.
+With --item, later items and your own edits stay; if they conflict with it, nothing changes.
+Commits are undone by a new commit, never by rewriting history.
+
+Examples:
+  ralph-loop rollback
+  ralph-loop rollback 0
+  ralph-loop rollback --item US-003`
+
+func rollbackCommand() *cli.Command {
+	item := &cli.StringFlag{Name: "item", Usage: "undo the item `ID` alone, and open it again"}
+	return &cli.Command{
+		Name: "rollback", Category: lookingBack, Usage: "restore the files as they were after a pass",
+		ArgsUsage: "[PASS | --item ID] [--loop ID]", Description: rollbackHelp,
+		Flags: []cli.Flag{
+			item,
+			loopFlag(),
+		},
+		Action: onLoop(1, func(c engine.Caller, words []string) error { return rollback(c, words, item) }),
+	}
+}
+
+func rollback(c engine.Caller, words []string, item *cli.StringFlag) error {
+	switch id := item.Get().(string); {
+	case !item.IsSet():
+		return sayOutcome(engine.Rollback(c, strings.Join(words, "")))
+	case item.Count()+len(words) > 1:
 		return misuse("rollback takes one pass or one --item", "Undo one at a time, the latest first")
-	case items[0] == "":
+	case id == "":
 		return misuse("--item needs an item's id", "`ralph-loop report` lists them")
 	default:
-		undo, name = engine.RollbackItem, items[0]
+		return sayOutcome(engine.RollbackItem(c, id))
 	}
-	text, err := undo(caller(), name)
-	if text != "" {
-		// The files are restored even if the record of it failed.
-		return errors.Join(say(text), err)
-	}
-	return err
 }

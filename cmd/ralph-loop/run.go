@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/engine"
@@ -33,67 +35,65 @@ type unattended struct {
 	shards  []runner.Shard
 }
 
-func runUnattended(argv []string) (err error) {
-	u := &unattended{caller: caller()}
-	if _, err := u.parse(config.ForRun, argv); err != nil {
+const runHelp = `Drives a loop with nobody watching. Each pass is a new headless process, with the task, the
+evidence and notes on the passes before. Nothing needs to be installed. The host keeps its own
+permissions: grant what the task needs after "--", or in the settings (see ralph-loop help init).
+--deny defaults to external.
+
+--branch NAME works on that branch and commits what is accepted; auto names it for you. --worktree
+does that in a worktree of its own, so you can keep working. Nothing is pushed.
+
+--host claude,codex is an order of preference: while one is rate-limited or out of credit, the next
+takes the passes. What follows "--" is for the first; the others have their args from the settings.
+
+--acp CMD drives any agent that speaks the Agent Client Protocol. What it asks permission for is
+refused, unless you give --acp-allow.
+
+Examples:
+  ralph-loop run "Fix the tests" --verify "make test" -- --permission-mode acceptEdits
+  ralph-loop run --prd --parallel 4 --host codex -- --sandbox workspace-write
+  ralph-loop run --prd --worktree --setup "npm ci" --verbose
+  ralph-loop run "Add a lid" --branch auto
+  ralph-loop run --prd --acp "qwen --acp" --acp-allow
+  ralph-loop run --resume "Use Postgres"
+
+Exit status:
+  0 complete     3 budget_stop       6 safety_stop  9  waited past --max-wait
+  1 a failure    4 plateau_stop      7 cancelled    10 login or billing error
+  2 usage error  5 human_escalation  8 paused       11 the host denied tools
+  After a signal, 128 plus its number.`
+
+func runCommand() *cli.Command {
+	return withOptions(config.ForRun, runUnattended, &cli.Command{
+		Name: "run", Category: running, Usage: "run a loop unattended, with a fresh context for each pass",
+		ArgsUsage: "TASK [flags] [-- HOST ARGS]", Description: runHelp,
+	})
+}
+
+func runUnattended(request config.Request, _ []string) (err error) {
+	u := &unattended{request: request, caller: caller()}
+	if err := u.checkFlags(); err != nil {
 		return err
 	}
-	if u.request.Status {
-		picked = &u.caller
-		if *picked, err = u.caller.Pick(u.request.Loop); err != nil {
-			return err
-		}
-		return status(nil)
+	if request.Status {
+		return statusView{}.pickAndShow(request.Loop)
 	}
-	if u.request, err = withSettings(u.caller, u.request); err != nil {
+	if u.request, err = withSettings(u.caller, request); err != nil {
 		return err
 	}
 	return u.drive()
 }
 
-func merge(argv []string) error {
-	u := &unattended{caller: caller(), merging: true}
-	paths, err := u.parse(config.ForMerge, argv)
-	if err != nil {
-		return err
-	}
-	ownQueue := u.request.Terms.Queue != nil
-	if u.request, err = withSettings(u.caller, u.request); err != nil {
-		return err
-	}
-	root := u.caller.StoreToStart().Root
-	for i := range paths {
-		paths[i] = absolute(paths[i])
-	}
-	if len(paths) == 0 {
-		paths = []string{runner.BundleFolder(root)}
-	}
-	if u.shards, err = runner.ReadShards(root, paths); err != nil {
-		return err
-	}
-	terms, first := &u.request.Terms, u.shards[0]
-	if u.request.Plan == "" {
-		terms.Task, terms.TaskFile = first.Task, cmp.Or(terms.TaskFile, first.TaskFile)
-		if !ownQueue {
-			terms.Queue = &first.Source
-		}
-	}
-	return u.drive()
-}
-
-func (u *unattended) parse(use config.Use, argv []string) (words []string, err error) {
-	u.request, words, err = config.Parse(use, argv)
+func (u *unattended) checkFlags() error {
 	switch flags := u.request.Flags; {
-	case err != nil:
-		return nil, usageError{err}
 	case flags.Has("shard") && (u.merging || u.request.Resume):
-		return nil, misuse("a shard's share is fixed when it starts", "Leave --shard out")
+		return misuse("a shard's share is fixed when it starts", "Leave --shard out")
 	case flags.Has("loop") && !u.request.Resume && !u.request.Status:
-		return nil, misuse("--loop names a loop to resume", "Add --resume, or leave it out")
+		return misuse("--loop names a loop to resume", "Add --resume, or leave it out")
 	case u.request.Worktree && (u.merging || flags.Has("shard")):
-		return nil, misuse("--worktree is not for shards, or for their merge", "Leave it out")
+		return misuse("--worktree is not for shards, or for their merge", "Leave it out")
 	}
-	return words, nil
+	return nil
 }
 
 // absolute leaves a path as it is if the current folder has been deleted.

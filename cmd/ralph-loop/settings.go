@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v3"
+
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/criteria"
@@ -32,10 +34,25 @@ func withSettings(c engine.Caller, request config.Request) (config.Request, erro
 	return request, nil
 }
 
-func initSettings(argv []string) error {
-	if _, err := parseFlags(argv, 0, nil); err != nil {
-		return err
+const initHelp = `Writes .ralph-loop.toml, with the checks that it detects and a branch for each run, and
+approves it. It asks nothing, overwrites nothing and widens no permission.
+
+Keys are the flags' names. [run] holds what applies only to ralph-loop run, and [hosts.NAME] a
+host's args. A flag beats a plan, which beats this file, which beats ralph-loop/config.toml in
+your config folder. After an edit, approve the file again with ralph-loop allow.
+
+Example:
+  ralph-loop init`
+
+func initCommand() *cli.Command {
+	return &cli.Command{
+		Name: "init", Category: settingUp, Usage: "save this project's checks in .ralph-loop.toml",
+		Description: initHelp,
+		Action:      noWords(initSettings),
 	}
+}
+
+func initSettings() error {
 	c := caller()
 	root := c.SettingsRoot()
 	path := filepath.Join(root, config.SettingsName)

@@ -2,11 +2,12 @@ package main
 
 import (
 	"context"
-	"flag"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
@@ -21,40 +22,61 @@ const (
 	watchedPasses = 60
 )
 
-func status(argv []string) error {
-	var asJSON, line, watching bool
-	if _, err := parseFlags(argv, 0, func(flags *flag.FlagSet) {
-		flags.BoolVar(&asJSON, "json", false, "")
-		flags.BoolVar(&line, "line", false, "")
-		flags.BoolVar(&watching, "watch", false, "")
-	}); err != nil {
-		return err
+const statusHelp = `Shows the loop of the project that you are in.
+
+Examples:
+  ralph-loop status
+  ralph-loop status --json | jq .verified`
+
+func statusCommand() *cli.Command {
+	var v statusView
+	loopID := loopFlag()
+	return &cli.Command{
+		Name: "status", Category: running, Usage: "show where the loop stands",
+		ArgsUsage: "[--json | --line | --watch] [--loop ID]", Description: statusHelp,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "json", Destination: &v.asJSON, Usage: "one object, for programs"},
+			&cli.BoolFlag{Name: "line", Destination: &v.line,
+				Usage: "one short line, or nothing without a loop, for a status line or a prompt"},
+			&cli.BoolFlag{Name: "watch", Destination: &v.watching, Usage: "a live view, until the loop stops"},
+			loopID,
+		},
+		Action: noWords(func() error { return v.pickAndShow(loopID.Get().(string)) }),
 	}
-	if asJSON && line || asJSON && watching || line && watching {
+}
+
+type statusView struct{ asJSON, line, watching bool }
+
+func (v statusView) pickAndShow(loopID string) error {
+	if v.asJSON && v.line || v.asJSON && v.watching || v.line && v.watching {
 		return misuse("--json, --line and --watch do not go together", "Give one of them")
 	}
-	store, s, err := currentLoop()
+	c, err := caller().Pick(loopID)
+	// A status line cannot ask which loop, so it shows one of them.
+	if err != nil && (!v.line || loopID != "") {
+		return err
+	}
+	return v.show(c)
+}
+
+func (v statusView) show(c engine.Caller) error {
+	store := c.Store()
+	s, err := store.Read()
 	switch {
-	case line && err != nil:
+	case v.line && err != nil:
 		return say("ralph: state unreadable")
 	case err != nil:
 		return err
-	case line && s.Status == loop.None:
+	case v.line && s.Status == loop.None:
 		return nil
-	case line:
+	case v.line:
 		return say(report.Line(engine.Glance(s)))
-	case asJSON:
+	case v.asJSON:
 		return printJSON(engine.View(store, s))
-	case watching && s.Status != loop.None:
+	case v.watching && s.Status != loop.None:
 		return watch(store, s)
 	}
 	return say(text.Printable(engine.WithWorktrees(store, report.Status(engine.View(store, s), time.Now()))))
-}
-
-func currentLoop() (*state.Store, loop.State, error) {
-	store := caller().Store()
-	s, err := store.Read()
-	return store, s, err
 }
 
 // watch shows a loop until it stops. Off a terminal, it prints a line for each pass.

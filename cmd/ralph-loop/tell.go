@@ -1,7 +1,10 @@
 package main
 
 import (
+	"math"
 	"strings"
+
+	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/engine"
 )
@@ -14,18 +17,19 @@ Examples:
   ralph-loop tell "Use Postgres"
   ralph-loop tell --loop ralph/checkout "Leave the tax rules alone"`
 
-func tell(argv []string) error {
-	words, err := parseFlags(argv, len(argv), nil)
-	if err != nil {
-		return err
+func tellCommand() *cli.Command {
+	return &cli.Command{
+		Name: "tell", Category: running, Usage: "say something to the agent, for its next pass",
+		ArgsUsage: "TEXT [--loop ID]", Description: tellHelp,
+		Flags:  []cli.Flag{loopFlag()},
+		Action: onLoop(math.MaxInt, tell),
 	}
+}
+
+func tell(c engine.Caller, words []string) error {
 	message := strings.Join(words, " ")
 	if strings.TrimSpace(message) == "" {
 		return misuse("tell needs something to say", `Put it in quotes: ralph-loop tell "Use Postgres"`)
 	}
-	notice, err := engine.Tell(caller(), message)
-	if err != nil {
-		return err
-	}
-	return say(notice)
+	return sayOutcome(engine.Tell(c, message))
 }

@@ -64,7 +64,7 @@ func unknownKey(k key) error {
 	hint := "Keys are the flags' names, which `ralph-loop help start` and `ralph-loop help run` list"
 	if k.name == "args" {
 		hint = "Put it under [hosts.NAME], such as [hosts." + hosts.Names()[0] + "]"
-	} else if meant := cmp.Or(synonym(k.name), text.Closest(k.name, names)); meant != "" {
+	} else if meant := Meant(k.name, names); meant != "" {
 		hint = "Did you mean " + meant + "?"
 	}
 	return k.fault(fmt.Sprintf("unknown key %.60q", k.name), hint)

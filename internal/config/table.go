@@ -228,7 +228,8 @@ func safetyFlags() []option {
 
 func runFlags() []option {
 	return []option{
-		{name: "host", value: "H[,H]", help: hosts.Choices() + " (default: the first on PATH)", set: setHost},
+		{group: "Unattended", name: "host", value: "H[,H]",
+			help: hosts.Choices() + " (default: the first on PATH)", set: setHost},
 		{name: "agent-cmd", value: command, help: "any command that reads the prompt on stdin and prints the reply",
 			set: setAgentCommand},
 		{name: "acp", value: command, help: "any agent that speaks the Agent Client Protocol", set: setACP},

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"errors"
-	"flag"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,9 +10,26 @@ import (
 	"ralph-loop/internal/loop"
 )
 
+// parse reads a command line whose words have no spaces in them.
 func parse(use Use, line string) (Request, error) {
-	request, _, err := Parse(use, strings.Fields(line))
-	return request, err
+	var given []Given
+	var words, rest []string
+	for argv := strings.Fields(line); len(argv) > 0 && rest == nil; argv = argv[1:] {
+		name, value, joined := strings.Cut(strings.TrimPrefix(argv[0], "--"), "=")
+		switch {
+		case argv[0] == "--":
+			rest = argv[1:]
+		case !strings.HasPrefix(argv[0], "--"):
+			words = append(words, argv[0])
+		case joined:
+			given = append(given, Given{name, value})
+		case named(name).value == "":
+			given = append(given, Given{name, "true"})
+		default:
+			given, argv = append(given, Given{name, argv[1]}), argv[1:]
+		}
+	}
+	return Shell(use, given, words, rest)
 }
 
 func TestParseTerms(t *testing.T) {
@@ -43,9 +58,6 @@ func TestParseTerms(t *testing.T) {
 func TestParseRefusals(t *testing.T) {
 	for line, want := range map[string]string{
 		"":                                    "no task",
-		"x --verfy a":                         "Did you mean --verify?",
-		"x -verify a":                         "Did you mean --verify?",
-		"x --zebra":                           "unknown flag --zebra",
 		"x --verify=":                         "is empty",
 		"x --verify --notify":                 "another flag",
 		"x --max-iterations ten":              "not a number",
@@ -87,9 +99,8 @@ func withoutSettings(r Request, err error) (Request, error) {
 }
 
 func TestParseRun(t *testing.T) {
-	argv := []string{"- fix a\n- fix b", "--host", "codex", "--plan=p", "--max-wait=soon", "--max-wait=1h", "--", "--model", "- m m"}
-	got, _, err := Parse(ForRun, argv)
-	if err != nil || got.Terms.Task != argv[0] || got.Run.Host != "codex" || got.Run.MaxWait != time.Hour || !slices.Equal(got.Run.Args, argv[7:]) {
+	got, err := parse(ForRun, "x --host codex --plan=p --max-wait=soon --max-wait=1h -- --model m")
+	if err != nil || got.Run.Host != "codex" || got.Run.MaxWait != time.Hour || !slices.Equal(got.Run.Args, []string{"--model", "m"}) {
 		t.Errorf("%+v, error %v", got, err)
 	}
 	if !got.Flags.Has("plan") || got.Flags.Has("file") {
@@ -103,9 +114,6 @@ func TestParseRun(t *testing.T) {
 			t.Errorf("%q: error %v, want %q", line, err, want)
 		}
 	}
-	if _, err := parse(ForStart, "x --parallel 2"); err == nil {
-		t.Error("start took a flag of run's")
-	}
 }
 
 func TestParseResume(t *testing.T) {
@@ -116,36 +124,6 @@ func TestParseResume(t *testing.T) {
 	for _, line := range []string{"--verify a", "-- a", "--status"} {
 		if _, err := parse(ForResume, line); err == nil {
 			t.Errorf("%q was accepted", line)
-		}
-	}
-}
-
-func TestScanOtherCommandsFlags(t *testing.T) {
-	flags := &flag.FlagSet{}
-	flags.Bool("json", false, "")
-	flags.Int("parallel", 0, "")
-	for arg, want := range map[string]string{
-		"--jsno":       "Did you mean --json?",
-		"---json":      "Did you mean --json?",
-		"--json=maybe": "neither true nor false",
-		"--parallel":   "needs a value",
-		"--parallel=x": "not a whole number",
-	} {
-		if _, _, err := Scan(flags, []string{arg}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: error %v, want %q", arg, err, want)
-		}
-	}
-	if _, _, err := Scan(flags, []string{"--help"}); !errors.Is(err, ErrHelp) {
-		t.Errorf("--help: error %v", err)
-	}
-}
-
-func TestUsage(t *testing.T) {
-	short, full := Usage(false), Usage(true)+RunUsage()
-	for _, f := range allOptions() {
-		entry := "  --" + f.name + " "
-		if strings.Count(full, entry) != 1 || strings.Contains(short, entry) != f.common {
-			t.Errorf("--%s is misplaced in:\n%s", f.name, full)
 		}
 	}
 }
