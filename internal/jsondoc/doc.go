@@ -6,52 +6,34 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"unsafe"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/jsonc"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/text"
 )
 
-// Limits on a document, far above real use.
-const (
-	MaxDepth  = 1000
-	maxValues = 2_000_000
-)
+// maxValues bounds a document's memory, far above real use.
+const maxValues = 2_000_000
 
 // Doc is a parsed document and the edits queued for it. Its values always show it as it was parsed.
 type Doc struct {
-	text     string
-	encoding text.Encoding
-	// nodes lists every value in the order of the text, each container before its children.
-	nodes []node
-	// extras are the comments and trailing commas, in order.
-	extras []span
-
-	replaced map[int32]string
-	changed  map[int32]*change
-}
-
-type span struct{ start, end int32 }
-
-type node struct {
-	span
-	// key includes its quotes. In an array it is empty, and sits at the value's start.
-	key span
-	// comma is the offset of the comma that follows the value, or 0.
-	comma int32
-	// next is the index of the first node that is not inside this one.
-	next int32
+	// standard is text with spaces in place of comments and trailing commas. An offset fits both.
+	text, standard string
+	encoding       text.Encoding
+	// changes are kept by the offset of their value.
+	changes map[int]*change
 }
 
 // Check returns an error unless payload is exactly one complete object in standard JSON.
 // A payload that passes is safe to give to gjson.
 func Check(payload []byte) error {
-	// The scanner keeps nothing, so a payload of many megabytes need not be copied.
-	s := scanner{text: unsafe.String(unsafe.SliceData(payload), len(payload)), strict: true}
-	if err := s.document(); err != nil {
+	if err := checkSyntax(payload); err != nil {
 		return err
 	}
-	if s.text[skipSpace(s.text, 0)] != '{' {
+	if bytes.TrimSpace(payload)[0] != '{' {
 		return errors.New("the JSON is not an object")
 	}
 	return nil
@@ -63,21 +45,38 @@ func Parse(raw []byte) (*Doc, error) {
 	if len(raw) > disk.MaxSize {
 		return nil, text.ErrorAt(1, "the file is too large")
 	}
-	text, encoding, err := text.Decode(raw)
+	decoded, encoding, err := text.Decode(raw)
 	if err != nil {
 		return nil, err
 	}
-	s := scanner{text: string(text), nodes: make([]node, 0, min(len(text)/24+8, 1<<16))}
-	if err := s.document(); err != nil {
+	standard := withoutComments(decoded)
+	if err := checkSyntax(standard); err != nil {
 		return nil, err
 	}
-	doc := &Doc{text: s.text, encoding: encoding, nodes: s.nodes, extras: s.extras}
-	doc.replaced, doc.changed = map[int32]string{}, map[int32]*change{}
-	return doc, nil
+	count := func(mark string) int { return bytes.Count(standard, []byte(mark)) }
+	if count(",")+count("[")+count("{") > maxValues {
+		return nil, text.ErrorAt(1, fmt.Sprintf("its commas and brackets make more than %d values", maxValues))
+	}
+	return &Doc{string(decoded), string(standard), encoding, map[int]*change{}}, nil
+}
+
+// withoutComments returns a copy with spaces in place of comments, and of commas before a closing bracket.
+func withoutComments(source []byte) []byte {
+	out := bytes.Clone(source)
+	for i, c := range out {
+		// jsonc ends a comment only at LF.
+		if c == '\r' && !bytes.HasPrefix(out[i:], []byte("\r\n")) {
+			out[i] = '\n'
+		}
+	}
+	return jsonc.ToJSONInPlace(out)
 }
 
 // Root returns the outermost value.
-func (d *Doc) Root() Value { return Value{doc: d} }
+func (d *Doc) Root() Value {
+	start := len(d.standard) - len(strings.TrimLeft(d.standard, space))
+	return Value{doc: d, head: start, start: start, end: len(strings.TrimRight(d.standard, space))}
+}
 
 // Encode is json.Marshal for text that people read: it leaves <, > and & alone. An empty indent gives one line.
 func Encode(value any, indent string) ([]byte, error) {

@@ -1,24 +1,25 @@
 package jsondoc
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
 
-// change is what is queued for one object or array.
+// change is what is queued for one value.
 type change struct {
-	removed map[int32]bool
-	added   []addition
+	replacement string
+	removed     bool
+	added       []addition
 }
 
 type addition struct{ key, raw string }
 
-func (d *Doc) changeTo(container Value) *change {
-	if d.changed[container.index] == nil {
-		d.changed[container.index] = &change{removed: map[int32]bool{}}
+func (d *Doc) changeTo(value Value) *change {
+	if d.changes[value.start] == nil {
+		d.changes[value.start] = &change{}
 	}
-	return d.changed[container.index]
+	return d.changes[value.start]
 }
 
 // Set gives a key, in any letter case and with all its duplicates, a value in standard JSON.
@@ -27,27 +28,18 @@ func (d *Doc) Set(object Value, key, rawJSON string) {
 	if !object.IsObject() {
 		return
 	}
+	d.Delete(object, key)
 	found := false
-	for child := range object.children() {
-		if strings.EqualFold(child.Key(), key) {
-			found = true
-			d.Replace(child, rawJSON)
-			if queued := d.changed[object.index]; queued != nil {
-				delete(queued.removed, child.index)
-			}
+	for _, member := range object.Members() {
+		if strings.EqualFold(member.Key, key) {
+			found, d.changeTo(member.Value).removed = true, false
+			d.Replace(member.Value, rawJSON)
 		}
 	}
-	if found {
-		return
+	if !found {
+		queued := d.changeTo(object)
+		queued.added = append(queued.added, addition{key, rawJSON})
 	}
-	queued := d.changeTo(object)
-	for i, earlier := range queued.added {
-		if strings.EqualFold(earlier.key, key) {
-			queued.added[i].raw = rawJSON
-			return
-		}
-	}
-	queued.added = append(queued.added, addition{key, rawJSON})
 }
 
 // Replace puts standard JSON in the place of a value that exists. An equal value is left as it is written.
@@ -56,10 +48,9 @@ func (d *Doc) Replace(value Value, rawJSON string) {
 		return
 	}
 	if sameJSON(value.Raw(), rawJSON) {
-		delete(d.replaced, value.index)
-		return
+		rawJSON = ""
 	}
-	d.replaced[value.index] = rawJSON
+	d.changeTo(value).replacement = rawJSON
 }
 
 // Delete removes a key, in any letter case and with all its duplicates. Comments around it stay.
@@ -67,14 +58,13 @@ func (d *Doc) Delete(object Value, key string) {
 	if !object.IsObject() {
 		return
 	}
-	for child := range object.children() {
-		if strings.EqualFold(child.Key(), key) {
-			d.changeTo(object).removed[child.index] = true
+	for _, member := range object.Members() {
+		if strings.EqualFold(member.Key, key) {
+			d.changeTo(member.Value).removed = true
 		}
 	}
-	if queued := d.changed[object.index]; queued != nil {
-		queued.added = slices.DeleteFunc(queued.added, func(a addition) bool { return strings.EqualFold(a.key, key) })
-	}
+	queued := d.changeTo(object)
+	queued.added = slices.DeleteFunc(queued.added, func(a addition) bool { return strings.EqualFold(a.key, key) })
 }
 
 // Append adds standard JSON to the end of an array. It does nothing to any other value.
@@ -88,66 +78,48 @@ func (d *Doc) Append(array Value, rawJSON string) {
 // Remove takes an element out of an array. The index is the one it had when the document was parsed.
 func (d *Doc) Remove(array Value, index int) {
 	if items := array.Items(); index >= 0 && index < len(items) {
-		d.changeTo(array).removed[items[index].index] = true
+		d.changeTo(items[index]).removed = true
 	}
-}
-
-// splice puts text in the place of a span of the document.
-type splice struct {
-	span
-	text string
 }
 
 // Bytes returns the document with the queued edits, in its own encoding.
 func (d *Doc) Bytes() []byte {
-	layout := newLayout(d)
-	splices := make([]splice, 0, len(d.replaced)+2*len(d.changed))
-	for index, raw := range d.replaced {
-		splices = append(splices, layout.replacement(d.nodes[index], raw))
-	}
-	for index, queued := range d.changed {
-		splices = layout.rearrange(splices, Value{d, index}, queued)
-	}
-	// At one offset, insertions come first, and then the widest cut, which swallows the others.
-	slices.SortStableFunc(splices, func(a, b splice) int {
-		return cmp.Or(int(a.start-b.start), int(min(a.end-a.start, 1)-min(b.end-b.start, 1)), int(b.end-a.end))
-	})
-
-	out := make([]byte, 0, len(d.text)+128)
-	inComment := false
-	write := func(text string) {
-		if text == "" {
-			return
-		}
-		// A cut may have taken the line end that closed a comment.
-		if inComment && text[0] != '\n' && text[0] != '\r' {
-			out = append(out, layout.lineEnd...)
-		}
-		out, inComment = append(out, text...), false
-	}
-	done := int32(0)
-	for _, s := range splices {
-		if s.start < done {
-			// It is inside an earlier cut, or is a cut that shares some space with one.
-			done = max(done, s.end)
-			continue
-		}
-		if s.start > done {
-			write(d.text[done:s.start])
-			inComment = d.endsInLineComment(span{done, s.start})
-		}
-		write(s.text)
-		done = s.end
-	}
-	write(d.text[done:])
-	return d.encoding.Encode(out)
+	w := writer{d, styleOf(d), slices.Sorted(maps.Keys(d.changes))}
+	root := d.Root()
+	edited := d.text[:root.start] + w.write(root) + d.text[root.end:]
+	return d.encoding.Encode([]byte(edited))
 }
 
-func (d *Doc) endsInLineComment(within span) bool {
-	extras := d.extrasIn(within)
-	if len(extras) == 0 {
-		return false
+type writer struct {
+	*Doc
+	style style
+	// changed has the offsets of the changes, in order.
+	changed []int
+}
+
+// write returns a value's text, with the changes to it and inside it.
+func (w writer) write(v Value) string {
+	own := w.queued(v)
+	if own.replacement != "" {
+		return w.style.fit(own.replacement, w.indentAt(v.head), !w.style.oneLine)
 	}
-	last := extras[len(extras)-1]
-	return last.end >= within.end && strings.HasPrefix(d.text[last.start:], "//")
+	next, _ := slices.BinarySearch(w.changed, v.start)
+	if next == len(w.changed) || w.changed[next] >= v.end || !v.IsObject() && !v.IsArray() {
+		return w.text[v.start:v.end]
+	}
+	c := takeApart(v, w.style, w.write)
+	c.add(own.added)
+	for i, child := range slices.Backward(v.children()) {
+		if w.queued(child).removed {
+			c.remove(i)
+		}
+	}
+	return c.String()
+}
+
+func (d *Doc) queued(v Value) change {
+	if found := d.changes[v.start]; found != nil {
+		return *found
+	}
+	return change{}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,6 +16,7 @@ func TestSet(t *testing.T) {
 		{"every duplicate", `{"K": 1, /* c */ "k":1}`, "2", `{"K": 2, /* c */ "k":2}`},
 		{"an equal value", `{"k": "\u0041"}`, `"A"`, `{"k": "\u0041"}`},
 		{"an empty file", "{}\n", "2", "{\n  \"k\": 2\n}\n"},
+		{"a stray comma", "{,}", "2", "{\n  \"k\": 2\n}"},
 		{"one line", `{"a": 1}`, "2", `{"a": 1, "k": 2}`},
 		{"minified", `{"a":1}`, nested, `{"a":1,"k":{"x":[1]}}`},
 		{"a comment", "{\n \"a\": 1 // why\n}", "2", "{\n \"a\": 1, // why\n \"k\": 2\n}"},
@@ -39,6 +39,7 @@ func TestDelete(t *testing.T) {
 		`{"k": 1, "a": 2, "K": 3}`:                `{"a": 2}`,
 		"{\n  \"k\": 1,\n  \"a\": 2\n}":           "{\n  \"a\": 2\n}",
 		"{\n  \"a\": 2, // why\n  \"k\": 1\n}":    "{\n  \"a\": 2 // why\n}",
+		"{ // a\n  \"k\": 1 // b\n}":              "{ // a\n // b\n}",
 		"{ // why\n  \"k\": 1, \"a\": 2}":         "{ // why\n \"a\": 2}",
 		"{\n  \"k\": {\n    \"inner\": 1\n  }\n}": "{}",
 	} {
@@ -53,7 +54,7 @@ func TestDelete(t *testing.T) {
 // scruffy writes a random document with every kind of spacing, comment and comma.
 func scruffy(random *rand.Rand, depth int) string {
 	gap := func() string {
-		gaps := []string{"", "", "", " ", "\n", "\n  ", "\n  ", "\r\n\t", " // c \n", "/* c */", "\n\n ", "/* c\n */ "}
+		gaps := []string{"", "", "", " ", "\n", "\n  ", "\n  ", "\r\n\t", " // c \n", "/* c, ] */", "\n\n ", "/* c\n */ "}
 		return gaps[random.IntN(len(gaps))]
 	}
 	if depth > 0 && random.IntN(4) < depth {
@@ -78,22 +79,30 @@ func scruffy(random *rand.Rand, depth int) string {
 	return "[" + inner + gap() + "]"
 }
 
+func allValues(v Value) []Value {
+	all := []Value{v}
+	for _, child := range v.children() {
+		all = append(all, allValues(child)...)
+	}
+	return all
+}
+
 func TestRemovingAnAdditionRestoresEveryByte(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
 		original := scruffy(random, 0)
 		doc := parse(t, original)
-		index, count := int32(random.IntN(len(doc.nodes))), 1+random.IntN(2)
-		had := len(Value{doc, index}.Items())
+		index, count := random.IntN(len(allValues(doc.Root()))), 1+random.IntN(2)
+		had := len(allValues(doc.Root())[index].Items())
 		for i := range count {
-			doc.Set(Value{doc, index}, "new"+strconv.Itoa(i), nested)
-			doc.Append(Value{doc, index}, nested)
+			doc.Set(allValues(doc.Root())[index], "new"+strconv.Itoa(i), nested)
+			doc.Append(allValues(doc.Root())[index], nested)
 		}
 		added := string(doc.Bytes())
 		doc = parse(t, added)
 		for i := range count {
-			doc.Delete(Value{doc, index}, "new"+strconv.Itoa(i))
-			doc.Remove(Value{doc, index}, had+i)
+			doc.Delete(allValues(doc.Root())[index], "new"+strconv.Itoa(i))
+			doc.Remove(allValues(doc.Root())[index], had+i)
 		}
 		if got := string(doc.Bytes()); got != original {
 			t.Fatalf("\noriginal %q\nadded    %q\nremoved  %q", original, added, got)
@@ -104,7 +113,7 @@ func TestRemovingAnAdditionRestoresEveryByte(t *testing.T) {
 // editAtRandom queues edits all through a value, and returns what the value should then be.
 func editAtRandom(random *rand.Rand, doc *Doc, value Value) (want any) {
 	object, array := map[string]any{}, []any{}
-	for i, child := range slices.Collect(value.children()) {
+	for i, child := range value.children() {
 		edited := editAtRandom(random, doc, child)
 		switch random.IntN(4) {
 		case 0:

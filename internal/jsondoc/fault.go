@@ -1,6 +1,8 @@
 package jsondoc
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -8,42 +10,74 @@ import (
 	"ralph-loop/internal/text"
 )
 
-func (s *scanner) fault(offset int, cause string) error {
-	return text.ErrorAt(text.LineAt(s.text, offset), cause)
+const (
+	space = " \t\r\n"
+	// wordEnds are what stands before and after a value that has no quotes.
+	wordEnds = space + `,:[]}"`
+)
+
+// checkSyntax has encoding/json find a fault, and words it for someone who must mend the file.
+func checkSyntax(standard []byte) error {
+	if json.Valid(standard) {
+		return nil
+	}
+	source := string(standard)
+	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(standard, new(any)))
+	if !ok || strings.Trim(source, space) == "" {
+		return text.ErrorAt(1, "it is empty")
+	}
+	at, cause := explain(source, int(syntax.Offset)-1, syntax.Error())
+	return text.ErrorAt(text.LineAt(source, at), cause)
 }
 
-func (s *scanner) truncated() error {
-	end := len(strings.TrimRight(s.text, " \t\r\n"))
-	return s.fault(end, "the JSON is truncated: it ends before its closing quote or bracket")
-}
-
-func (s *scanner) unexpected(wanted string) error {
-	rest := s.text[s.at:]
+// explain returns the place and cause of the fault that encoding/json met at an offset.
+func explain(source string, at int, complaint string) (int, string) {
+	says := func(words string) bool { return strings.Contains(complaint, words) }
+	// At the end of the input it tries a space, to finish a word.
+	if says("unexpected end") || says("' '") && source[at] != ' ' {
+		return len(strings.TrimRight(source, space)), "the JSON is truncated: it ends before its closing quote or bracket"
+	}
+	if says("literal") && !says("string") {
+		at = strings.LastIndexAny(source[:at], wordEnds) + 1
+	}
+	rest, wanted := source[at:], "a JSON value"
 	switch {
-	case rest == "":
-		return s.truncated()
+	case says("max depth"):
+		return at, "it is nested too deeply"
+	case says("escape"):
+		return at, `a backslash in a string starts no valid escape; write \\ for a backslash`
+	case says("string literal") && text.LineEnd(rest) != "":
+		return at, `a string has a raw newline or no closing quote; write \n for a line break`
+	case says("string literal"):
+		return at, fmt.Sprintf(`a string has a raw tab or control character; write \u%04x`, rest[0])
 	case strings.HasPrefix(rest, "<<<<<<<"), strings.HasPrefix(rest, "======="), strings.HasPrefix(rest, ">>>>>>>"):
-		return s.fault(s.at, "a merge conflict is not resolved")
-	case !s.strict && strings.HasPrefix(rest, "/*"):
-		return s.fault(s.at, "a comment is never closed")
+		return at, "a merge conflict is not resolved"
+	case strings.HasPrefix(rest, "/*"):
+		return at, "a comment is never closed"
+	case isPlaceholder(rest):
+		return at, excerpt(variableAt(rest)) + " is an unexpanded variable; write its value instead"
+	case says("top-level"):
+		wanted = "nothing more after the end of the JSON"
+	case says("key string"):
+		wanted = "a key in double quotes"
+	case says("key:value pair"):
+		wanted = "a comma or }"
+	case says("object key"):
+		wanted = "a colon after the key"
+	case says("array element"):
+		wanted = "a comma or ]"
+	case strings.HasPrefix(rest, "'"):
+		wanted = "double quotes around a string"
 	}
-	return s.fault(s.at, "expected "+wanted+", but found "+excerpt(rest))
+	return at, "expected " + wanted + ", but found " + excerpt(rest)
 }
 
-func (s *scanner) notAValue(word string) error {
-	rest := s.text[s.at:]
-	switch {
-	case isPlaceholder(word):
-		if strings.HasPrefix(rest[len(word):], "}") && strings.Contains(word, "{") {
-			word += "}"
-		}
-		return s.fault(s.at, excerpt(word)+" is an unexpanded variable; write its value instead")
-	case word == rest && len(s.nodes) > 1:
-		return s.truncated()
-	case strings.HasPrefix(word, "'"):
-		return s.unexpected("double quotes around a string")
+func variableAt(rest string) string {
+	end := strings.IndexAny(rest+" ", wordEnds)
+	if strings.Contains(rest[:end], "{") && strings.HasPrefix(rest[end:], "}") {
+		end++
 	}
-	return s.unexpected("a JSON value")
+	return rest[:end]
 }
 
 // isPlaceholder knows the variables of shells and templates.

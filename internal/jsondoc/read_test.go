@@ -18,25 +18,30 @@ func parse(t interface{ Fatalf(string, ...any) }, text string) *Doc {
 
 func TestParseNamesTheLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		" \n":                                    "line 1: it is empty",
-		"{\n\"max\": $MAX_ITERATIONS,\n}":        "line 2: $MAX_ITERATIONS is an unexpanded variable",
-		"{\r\"max\": ${MAX}}":                    "line 2: ${MAX} is an unexpanded variable",
-		"{\r\n\"a\": 1,\r\n":                     "line 2: the JSON is truncated",
-		`{"a": "b`:                               "line 1: the JSON is truncated",
-		`{"a": tr`:                               "line 1: the JSON is truncated",
-		"{\"a\": \"one\ntwo\"}":                  "line 1: a string has a raw newline",
-		`{"a": "C:\Users"}`:                      "line 1: a backslash",
-		"{\"a\": 1\n\"b\": 2}":                   `line 2: expected a comma or }, but found "b": 2}`,
-		`{a: 1}`:                                 "line 1: expected a key in double quotes",
-		`{"a": 'b'}`:                             "line 1: expected double quotes",
-		`{"a": 020}`:                             "line 1: expected a JSON value",
-		`[1,,2]`:                                 "line 1: expected a JSON value",
-		"{}\n{}":                                 "line 2: expected nothing more",
-		"{\n<<<<<<< HEAD\n":                      "line 2: a merge conflict",
-		"{\n/* open\n}":                          "line 2: a comment is never closed",
-		"\x1b[31m":                               `line 1: expected a JSON value, but found \u001b[31m`,
-		"[]" + strings.Repeat("//\n", maxValues): "line 2000001: there are 2000000 or more",
-		strings.Repeat("[", 100*MaxDepth):        "line 1: it is nested more than",
+		" \n":                             "line 1: it is empty",
+		"{\n\"max\": $MAX_ITERATIONS,\n}": "line 2: $MAX_ITERATIONS is an unexpanded variable",
+		"{\r\"max\": ${MAX}}":             "line 2: ${MAX} is an unexpanded variable",
+		"{\r\n\"a\": 1,\r\n":              "line 2: the JSON is truncated",
+		`{"a": "b`:                        "line 1: the JSON is truncated",
+		`{"a": tr`:                        "line 1: the JSON is truncated",
+		"{\"a\": \"one\ntwo\"}":           "line 1: a string has a raw newline",
+		`{"a": "C:\Users"}`:               "line 1: a backslash",
+		"{\"a\": 1\n\"b\": 2}":            `line 2: expected a comma or }, but found "b": 2}`,
+		`{a: 1}`:                          "line 1: expected a key in double quotes",
+		`{"a": 'b'}`:                      "line 1: expected double quotes",
+		`{"a": 020}`:                      "line 1: expected a comma or }",
+		`{"a": nope}`:                     "line 1: expected a JSON value, but found nope}",
+		`{"a" 1}`:                         "line 1: expected a colon",
+		`[1 2]`:                           "line 1: expected a comma or ]",
+		"\n[,,]":                          "line 2: expected a JSON value",
+		"{\"a\": \"\t\"}":                 "line 1: a string has a raw tab",
+		`[1,,2]`:                          "line 1: expected a JSON value",
+		"{}\n{}":                          "line 2: expected nothing more",
+		"{\n<<<<<<< HEAD\n":               "line 2: a merge conflict",
+		"{\n/* open\n}":                   "line 2: a comment is never closed",
+		"\x1b[31m":                        `line 1: expected a JSON value, but found \u001b[31m`,
+		"[" + strings.Repeat("0,", maxValues) + "0]": "line 1: its commas and brackets make more than 2000000 values",
+		strings.Repeat("[", 1<<20):                   "line 1: it is nested too deeply",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q gives %v; want %s", text, err, want)
@@ -56,6 +61,7 @@ func TestValues(t *testing.T) {
 		{`{"key": 20}`, asInt, "20"},
 		{`{"KEY": " 20"}`, asInt, "20"},
 		{"\uFEFF// why\r\n{\"k\\u0065y\": /* c */ 2.0e1,}", asInt, "20"},
+		{"{ // why\r\"key\": 20} // end", asInt, "20"},
 		{`{"key": 20, "Key": "20"}`, asInt, "20"},
 		{"{\"key\": 20,\n\"Key\": 5}", asInt, `line 2: duplicate key "Key" is 5 here but 20 on line 1; keep one`},
 		{`{"key": 2.5}`, asInt, `line 1: "key" must be a whole number, but is 2.5`},
@@ -95,9 +101,6 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		standard := json.Valid([]byte(text))
-		if len(text) > MaxDepth {
-			return
-		}
 		isObject := standard && strings.TrimSpace(text)[0] == '{'
 		if err := Check([]byte(text)); (err == nil) != isObject {
 			t.Errorf("Check(%q) = %v", text, err)

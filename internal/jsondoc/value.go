@@ -2,9 +2,7 @@ package jsondoc
 
 import (
 	"fmt"
-	"iter"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,8 +14,9 @@ import (
 
 // Value is a place in a document. The zero Value is a missing one. Its errors are *text.LineError.
 type Value struct {
-	doc   *Doc
-	index int32
+	doc *Doc
+	// head is the offset of its key, or without one its start.
+	head, start, end int
 }
 
 // Member is one key of an object, as it is spelled there, and its value.
@@ -26,13 +25,11 @@ type Member struct {
 	Value Value
 }
 
-func (v Value) node() *node { return &v.doc.nodes[v.index] }
-
 func (v Value) firstByte() byte {
 	if v.doc == nil {
 		return 0
 	}
-	return v.doc.text[v.node().start]
+	return v.doc.text[v.start]
 }
 
 // Exists reports whether the document has the value, even as null.
@@ -58,7 +55,7 @@ func (v Value) Line() int {
 	if v.doc == nil {
 		return 1
 	}
-	return text.LineAt(v.doc.text, int(v.node().start))
+	return text.LineAt(v.doc.text, v.start)
 }
 
 // Raw returns the value as standard JSON, with spaces in place of comments and trailing commas.
@@ -66,55 +63,34 @@ func (v Value) Raw() string {
 	if v.doc == nil {
 		return ""
 	}
-	n := v.node()
-	raw, extras := v.doc.text[n.start:n.end], v.doc.extrasIn(n.span)
-	if len(extras) == 0 {
-		return raw
-	}
-	plain := []byte(raw)
-	for _, extra := range extras {
-		for i := extra.start - n.start; i < extra.end-n.start; i++ {
-			if !isSpace(plain[i]) {
-				plain[i] = ' '
-			}
-		}
-	}
-	return string(plain)
-}
-
-// extrasIn returns the comments and trailing commas that start within a span.
-func (d *Doc) extrasIn(within span) []span {
-	byStart := func(extra span, offset int32) int { return int(extra.start - offset) }
-	from, _ := slices.BinarySearchFunc(d.extras, within.start, byStart)
-	to, _ := slices.BinarySearchFunc(d.extras, within.end, byStart)
-	return d.extras[from:to]
+	return v.doc.standard[v.start:v.end]
 }
 
 // Key returns the value's key in its object, as it is spelled there, or "" if it has none.
 func (v Value) Key() string {
-	if v.doc == nil {
+	if v.head == v.start {
 		return ""
 	}
-	key := v.node().key
-	return unquote(v.doc.text[key.start:key.end])
+	return unquote(v.doc.standard[v.head:v.start])
 }
 
-func unquote(quoted string) string {
-	if len(quoted) >= 2 && strings.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	return gjson.Parse(quoted).Str
-}
+// unquote reads the string that a text starts with.
+func unquote(quoted string) string { return gjson.Parse(quoted).Str }
 
-func (v Value) children() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		if v.doc == nil {
-			return
-		}
-		for i, end := v.index+1, v.node().next; i < end && yield(Value{v.doc, i}); {
-			i = v.doc.nodes[i].next
-		}
+func (v Value) children() (all []Value) {
+	if !v.IsObject() && !v.IsArray() {
+		return nil
 	}
+	gjson.Parse(v.Raw()).ForEach(func(key, value gjson.Result) bool {
+		start := v.start + value.Index
+		child := Value{v.doc, start, start, start + len(value.Raw)}
+		if v.IsObject() {
+			child.head = v.start + key.Index
+		}
+		all = append(all, child)
+		return true
+	})
+	return all
 }
 
 // Items returns the elements of an array, and nil for anything else.
@@ -122,7 +98,7 @@ func (v Value) Items() []Value {
 	if !v.IsArray() {
 		return nil
 	}
-	return slices.Collect(v.children())
+	return v.children()
 }
 
 // Members returns the members of an object in order, duplicates included, and nil for anything else.
@@ -131,7 +107,7 @@ func (v Value) Members() []Member {
 		return nil
 	}
 	var members []Member
-	for child := range v.children() {
+	for _, child := range v.children() {
 		members = append(members, Member{child.Key(), child})
 	}
 	return members
@@ -144,7 +120,7 @@ func (v Value) Get(key string) (Value, error) {
 	if v.Exists() && !v.IsNull() && !v.IsObject() {
 		return found, v.MustBe("an object")
 	}
-	for child := range v.children() {
+	for _, child := range v.children() {
 		switch {
 		case !strings.EqualFold(child.Key(), key):
 		case !found.Exists():
@@ -247,9 +223,4 @@ func sameJSON(a, b string) bool {
 }
 
 // compact removes the space between the tokens of standard JSON.
-func compact(raw string) string {
-	if !strings.ContainsAny(raw, " \t\r\n") {
-		return raw
-	}
-	return string(pretty.Ugly([]byte(raw)))
-}
+func compact(raw string) string { return string(pretty.Ugly([]byte(raw))) }
