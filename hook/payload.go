@@ -68,12 +68,6 @@ func finished(raw []byte, end error) ([]byte, error) {
 
 // readBefore is Read with a deadline.
 func readBefore(in io.Reader, into []byte, deadline time.Time) (int, error) {
-	if ready, known := awaitInput(in, deadline); known {
-		if !ready {
-			return 0, os.ErrDeadlineExceeded
-		}
-		return in.Read(into)
-	}
 	type result struct {
 		n   int
 		err error
