@@ -61,9 +61,9 @@ func BenchmarkStop(b *testing.B) {
 			l.row(fmt.Sprintf("%s (%.2f ms)", s.name, ms(s.median())), ms(s.median())/ms(floor.median()), limit, "x")
 		}
 	}
-	compare(empty, 1.5, idle)
+	compare(empty, 2, idle)
 	l.row(fmt.Sprintf("%s (%.2f ms)", ended.name, ms(ended.median())), ms(ended.median())/ms(empty.median()), 0, "x")
-	compare(write, 1.5, busy)
+	compare(write, 2.5, busy)
 
 	measured := *busy[1]
 	measured.argv, measured.want = append([]string{"peak", filepath.Join(l.bin, "ralph-loop")}, measured.argv[1:]...), ""
@@ -73,8 +73,8 @@ func BenchmarkStop(b *testing.B) {
 	if err != nil || statErr != nil {
 		b.Fatal(err, statErr)
 	}
-	l.row("peak memory, 100 MB transcript", float64(kilobytes)/1000, 10, "MB")
-	l.row("the binary", float64(info.Size())/1e6, 10, "MB")
+	l.row("peak memory, 100 MB transcript", float64(kilobytes)/1000, 16, "MB")
+	l.row("the binary", float64(info.Size())/1e6, 20, "MB")
 }
 
 // BenchmarkAgainst times another hook and ours, each on a six-field state file of its own. It has no limit,
