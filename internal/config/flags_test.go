@@ -69,6 +69,7 @@ func TestParseRefusals(t *testing.T) {
 		"x --max-time 999999999d":             "too large",
 		"x --max-tokens 1,5M":                 "not a number",
 		"x --max-tokens 0.0001":               "not a whole number",
+		"x --max-cost 1.234,567":              "not a number",
 		"x --max-cost NaN":                    "not a number",
 		"x --max-cost 1e9":                    "not a number",
 		"x --verify-timeout 0":                "no time",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 func budgetKeys() []string {
@@ -110,19 +111,15 @@ func (r *planReader) rollback(n *node) {
 	}
 	on, isSwitch := switchWord(text)
 	r.said.noWayBack = saysNone(text)
-	r.set("rollback", on || !isSwitch && !r.said.noWayBack && !opensWithRefusal(text))
+	r.set("rollback", on || !isSwitch && !r.said.noWayBack && !refusal().MatchString(text))
 	if r.Terms.Rollback && !isSwitch && isCommand(text) {
 		r.warn("rollback restores the loop's own checkpoint; %q is not run", text)
 	}
 }
 
-// opensWithRefusal tells "do not roll back" from "roll back if the tests do not pass".
-func opensWithRefusal(text string) bool {
-	opening := strings.NewReplacer(",", " ", ";", " ", ":", " ", ".", " ").Replace(strings.ToLower(text)) + " "
-	refusals := []string{"no ", "not ", "none ", "never ", "do not ", "don't ", "without ", "disabled ", "off ",
-		"unnecessary ", "manual", "by hand "}
-	return slices.ContainsFunc(refusals, func(refusal string) bool { return strings.HasPrefix(opening, refusal) })
-}
+// refusal tells "do not roll back" from "roll back if the tests do not pass".
+var refusal = text.Pattern(
+	`(?i)^(manual|(no|not|none|never|do not|don't|without|disabled|off|unnecessary|by hand)([ ,;:.]|$))`)
 
 // precedence accepts any selection of the endings, so long as it is in the order in which they are decided.
 func (r *planReader) precedence(n *node) {

@@ -7,6 +7,7 @@ import (
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/text"
 )
 
 // isCommand tells a command from prose, which is never run. A "command" key needs no such test.
@@ -139,15 +140,19 @@ func (r *planReader) metricInWords(text string) {
 	r.warn("progress_metric %s", onlyTold)
 }
 
+var (
+	variable = text.Pattern(`^\$[^\p{Ll}\d .]*$`)
+	// A word before the relation may name the metric, but more than one may be a condition of their own.
+	comparison = text.Pattern(`(?s)^\s*[^\s<>]*\s*([<>]=?)(.*)`)
+)
+
 func (r *planReader) threshold(n *node) {
 	text := n.Prose()
 	relation, number := cutRelation(text)
 	target, err := loop.ParseDecimal(strings.TrimSuffix(number, "%"))
-	name, hasDollar := strings.CutPrefix(text, "$")
-	isVariable := hasDollar && strings.ToUpper(name) == name && !strings.ContainsAny(name, " .0123456789")
 	switch score := r.Terms.Score; {
 	case saysNone(text):
-	case err != nil && isVariable:
+	case err != nil && variable().MatchString(text):
 		r.fail(n, "acceptance_threshold is %s, an unexpanded variable; write its value instead", text)
 	case err != nil && score != nil && n.IsMapping():
 		r.fail(n, `acceptance_threshold must be a number, or text such as ">= 0.9"`)
@@ -176,13 +181,10 @@ func cutRelation(text string) (relation, rest string) {
 		"≥", ">=", "at least", ">=", "minimum:", ">=", "min:", ">=",
 		"≤", "<=", "at most", "<=", "maximum:", "<=", "max:", "<=",
 		"target:", "", "value:", "", "score:", "").Replace(strings.ToLower(text))
-	at := strings.IndexAny(text, "<>")
-	// Words before the relation may name the metric, but more than one may be a condition of their own.
-	if at < 0 || len(strings.Fields(text[:at])) > 1 {
-		return "", strings.TrimSpace(text)
+	if found := comparison().FindStringSubmatch(text); found != nil {
+		return found[1], strings.TrimSpace(found[2])
 	}
-	rest = strings.TrimPrefix(text[at+1:], "=")
-	return text[at : len(text)-len(rest)], strings.TrimSpace(rest)
+	return "", strings.TrimSpace(text)
 }
 
 func (r *planReader) verification(n *node) {

@@ -159,15 +159,15 @@ func largeCount(text string) (int64, error) {
 	}
 }
 
-// ungroup removes thousands separators. It leaves "1,5", where the comma may be a decimal point.
+// grouped leaves out "1,5", where the comma may be a decimal point.
+var grouped = text.Pattern(`^-?\d*([,_]\d{3})+(\.\d*)?$`)
+
+// ungroup removes thousands separators.
 func ungroup(text string) string {
-	groups := strings.Split(strings.ReplaceAll(text, "_", ","), ",")
-	for _, group := range groups[1:] {
-		if whole, _, _ := strings.Cut(group, "."); len(whole) != 3 {
-			return text
-		}
+	if grouped().MatchString(text) {
+		return strings.NewReplacer(",", "", "_", "").Replace(text)
 	}
-	return strings.Join(groups, "")
+	return text
 }
 
 func money(text string) (float64, error) {
@@ -214,6 +214,8 @@ func checkTimeout(text string) (time.Duration, error) {
 	return timeout, err
 }
 
+var amountAndUnit = text.Pattern(`([\d.]*)([^\d.]*)`)
+
 // span reads one or more amounts with units: 90m, 1h30m, 1.5d, "2 hours".
 func span(text string) (time.Duration, error) {
 	text = strings.ToLower(strings.Join(strings.Fields(text), ""))
@@ -221,16 +223,12 @@ func span(text string) (time.Duration, error) {
 		return 0, negative
 	}
 	total := 0.0
-	for text != "" {
-		afterDigits := strings.TrimLeft(text, "0123456789.")
-		afterUnit := strings.TrimLeft(afterDigits, "abcdefghijklmnopqrstuvwxyz")
-		value, err := amount(strings.TrimSuffix(text, afterDigits))
-		unit := timeUnit(strings.TrimSuffix(afterDigits, afterUnit))
-		if err != nil || unit == 0 {
+	for _, part := range amountAndUnit().FindAllStringSubmatch(text, -1) {
+		value, err := amount(part[1])
+		if err != nil || timeUnit(part[2]) == 0 {
 			return 0, notATime
 		}
-		total += value * float64(unit)
-		text = afterUnit
+		total += value * float64(timeUnit(part[2]))
 	}
 	if total > math.MaxInt64/2 {
 		return 0, tooLarge
