@@ -35,7 +35,8 @@ func explain(source string, at int, complaint string) (int, string) {
 	says := func(words string) bool { return strings.Contains(complaint, words) }
 	// At the end of the input it tries a space, to finish a word.
 	if says("unexpected end") || says("' '") && source[at] != ' ' {
-		return len(strings.TrimRight(source, space)), "the JSON is truncated: it ends before its closing quote or bracket"
+		end := len(strings.TrimRight(source, space))
+		return end, "the JSON is truncated: it ends before its closing quote or bracket"
 	}
 	if says("literal") && !says("string") {
 		at = strings.LastIndexAny(source[:at], wordEnds) + 1
