@@ -21,7 +21,7 @@ const (
 	// recordKey holds our own record in the state file, beside the six fields that anyone may write.
 	recordKey = "ralphLoop"
 	// format is the version of that record, of the pinned one and of the journal.
-	format = 1
+	format = 2
 )
 
 // record is a loop as it is stored.
@@ -234,15 +234,18 @@ func render(base []byte, state loop.State) ([]byte, error) {
 	doc.Set(root, spelling(root, "maxIterations"), strconv.Itoa(state.Limit.Max))
 	doc.Set(root, spelling(root, "currentIteration"), strconv.Itoa(state.Pass))
 	doc.Set(root, spelling(root, "sessionId"), jsondoc.Quote(state.Owner.Session))
+	err = setRecord(doc, state)
+	return doc.Bytes(), err
+}
 
+func setRecord(doc *jsondoc.Doc, state loop.State) error {
 	state.Terms.Task, state.Terms.Promise = "", ""
 	dropPinOnly(&state)
 	own, err := jsondoc.Encode(record{format, state}, "  ")
-	if err != nil {
-		return nil, err
+	if err == nil {
+		doc.Set(doc.Root(), recordKey, string(own))
 	}
-	doc.Set(root, recordKey, string(own))
-	return doc.Bytes(), nil
+	return err
 }
 
 func lineError(line int, format string, values ...any) error {

@@ -25,6 +25,8 @@ type Store struct {
 	pins *pinFile
 	// last is the latest read, which an update reuses if the files have not changed since.
 	last *reading
+	// updating means that this store holds the lock, and isRunner that it has taken the runner's.
+	updating, isRunner bool
 }
 
 // At returns the store of a project, whether or not it has a loop.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -39,6 +40,9 @@ func (s *Store) Halt(change func(*Change) error) (loop.State, error) {
 }
 
 func (s *Store) writeUnlocked(r *reading, next loop.State) error {
+	if r.unconverted != nil {
+		return s.stopInFile(r.file, next)
+	}
 	text, err := render(r.file.raw, next)
 	if err != nil {
 		return err
@@ -49,4 +53,18 @@ func (s *Store) writeUnlocked(r *reading, next loop.State) error {
 	// A holder that wakes starts over when it sees the new file. One that has looked already finds its draft gone.
 	_ = os.Remove(filepath.Join(s.folder(), temporaryName))
 	return nil
+}
+
+// stopInFile stops a loop and leaves the rest of its record as it is, for the process that is still using it.
+func (s *Store) stopInFile(file *stateFile, next loop.State) error {
+	doc, err := jsondoc.Parse(file.raw)
+	if err != nil {
+		return err
+	}
+	doc.Set(doc.Root(), "active", "false")
+	if own, _ := doc.Root().Get(recordKey); own.IsObject() {
+		doc.Set(own, "status", jsondoc.Quote(string(next.Status)))
+		doc.Set(own, "reason", jsondoc.Quote(next.Reason))
+	}
+	return disk.Replace(s.Path(), doc.Bytes())
 }

@@ -63,11 +63,16 @@ func (s *Store) HoldRunner() (release func(), err error) {
 		return nil, err
 	}
 	// Readers take the lock for an instant to see whether it is free.
-	return s.lock(runnerLock, time.Second)
+	if release, err = s.lock(runnerLock, time.Second); err == nil {
+		// Nobody else converts a loop while that lock is held. The next update reports a failure.
+		s.isRunner = true
+		_, _ = s.read()
+	}
+	return release, err
 }
 
-func (s *Store) runnerAlive() bool {
-	lock := flock.New(filepath.Join(s.folder(), runnerLock), flock.SetFlag(os.O_RDONLY|noFollow|noBlock))
+func (s *Store) isHeld(name string) bool {
+	lock := flock.New(filepath.Join(s.folder(), name), flock.SetFlag(os.O_RDONLY|noFollow|noBlock))
 	free, err := lock.TryRLock()
 	_ = lock.Unlock()
 	return err == nil && !free

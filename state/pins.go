@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/migrate"
 	"ralph-loop/internal/text"
 )
 
@@ -27,6 +29,9 @@ type pin struct {
 	// After is the hash of what was written in its place, if that agrees with the pin in everything.
 	After string     `json:"after,omitempty"`
 	Loop  loop.State `json:"loop"`
+
+	// line is the pin as it was read.
+	line []byte
 }
 
 // pinFile holds one project's pins, a line for each write. The last whole line counts.
@@ -58,8 +63,9 @@ func UserFolder() string {
 func (s *Store) pinFile() *pinFile {
 	if s.pins == nil {
 		s.pins = &pinFile{root: disk.RealPath(s.Root)}
-		if folder := UserFolder(); folder != "" {
-			s.pins.stem = findStem(folder, s.pins.root)
+		s.pins.stem = pinStem(s.pins.root)
+		if disk.MayIgnoreCase && s.pins.stem != "" && !disk.Exists(s.pins.path()) {
+			s.pins.stem = cmp.Or(migrate.FindPins(UserFolder(), s.pins.root), s.pins.stem)
 		}
 	}
 	return s.pins
@@ -67,9 +73,8 @@ func (s *Store) pinFile() *pinFile {
 
 // HasPin reports whether any loop has ever run in this project. It makes no search, as every idle stop asks.
 func (s *Store) HasPin() bool {
-	folder, root := UserFolder(), disk.RealPath(s.Root)
-	has := func(name string) bool { return folder != "" && disk.Exists(stemFor(folder, name)+pinExtension) }
-	return has(root) || disk.MayIgnoreCase && has(disk.Key(root))
+	stem := pinStem(disk.RealPath(s.Root))
+	return stem != "" && disk.Exists(stem+pinExtension)
 }
 
 // RunnerFolder is where `run` keeps what no file in the work tree may decide, such as the agent's
@@ -102,7 +107,7 @@ func (p *pinFile) read() (*pin, error) {
 	p.size = info.Size()
 	var found *pin
 	_ = lastLine(file, p.size, func(line []byte) bool {
-		var candidate pin
+		candidate := pin{line: line}
 		err := json.Unmarshal(line, &candidate)
 		if err == nil && strings.EqualFold(candidate.Root, p.root) || candidate.Format > format {
 			found = &candidate

@@ -20,6 +20,8 @@ type reading struct {
 	file  *stateFile
 	pin   *pin
 	state loop.State
+	// unconverted says why the loop is still stored in an earlier format, in which it can be read but not changed.
+	unconverted error
 }
 
 // Read returns the project's loop as the user should see it. Its Status is loop.None if there is none.
@@ -44,6 +46,18 @@ func (s *Store) read() (*reading, error) {
 	if s.last != nil && s.current(s.last) {
 		return s.last, nil
 	}
+	r, err := s.readSteadily()
+	if err != nil || s.outdated(r) == nil {
+		return r, err
+	}
+	obstacle := s.convert()
+	if r, err = s.readSteadily(); err == nil && obstacle != nil && s.outdated(r) != nil {
+		r.unconverted = obstacle
+	}
+	return r, err
+}
+
+func (s *Store) readSteadily() (*reading, error) {
 	s.last = nil
 	if err := s.checkFolder(); err != nil {
 		return nil, err
@@ -75,7 +89,7 @@ func (s *Store) readBoth() (*reading, error) {
 			successor.Found.Written = file.info.ModTime()
 		}
 	}
-	if r.state.Status.Active() && r.state.Owner.Runner && !s.runnerAlive() {
+	if r.state.Status.Active() && r.state.Owner.Runner && !s.isHeld(runnerLock) {
 		r.state = r.state.StoppedUnseen(loop.Paused, "its runner was killed")
 	}
 	s.last = r
@@ -218,11 +232,11 @@ func (s *Store) prdNamed(file *stateFile) *loop.QueueSource {
 			name = relative
 		}
 		if filepath.Base(name) == "prd.json" && filepath.IsLocal(name) && disk.Exists(filepath.Join(s.Root, name)) {
-			return &loop.QueueSource{File: filepath.ToSlash(name), PRD: true, Structured: true}
+			return &loop.QueueSource{File: filepath.ToSlash(name), PRD: true}
 		}
 	}
 	if disk.Exists(filepath.Join(s.Root, "prd.json")) {
-		return &loop.QueueSource{File: "prd.json", PRD: true, Structured: true}
+		return &loop.QueueSource{File: "prd.json", PRD: true}
 	}
 	return nil
 }

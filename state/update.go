@@ -43,6 +43,8 @@ func (s *Store) Update(change func(*Change) error) (loop.State, error) {
 		return loop.State{}, err
 	}
 	defer release()
+	s.updating = true
+	defer func() { s.updating = false }()
 	return s.update(change)
 }
 
@@ -63,6 +65,9 @@ func (s *Store) update(change func(*Change) error) (loop.State, error) {
 		if err := change(&next); err != nil {
 			return r.state, ignore(err, Unchanged)
 		}
+		if r.unconverted != nil {
+			return r.state, r.unconverted
+		}
 		s.last = nil
 		switch err := s.commit(r, next); {
 		case err == nil:
@@ -78,7 +83,7 @@ func (s *Store) update(change func(*Change) error) (loop.State, error) {
 
 // current reports whether a reading still holds. Every write of ours changes the pin's size or the file.
 func (s *Store) current(r *reading) bool {
-	if r.pin == nil || r.state.Owner.Runner || s.rewritten(r.file) {
+	if r.pin == nil || r.state.Owner.Runner || r.unconverted != nil || s.rewritten(r.file) {
 		return false
 	}
 	info, err := os.Stat(s.pins.path())

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ralph-loop/internal/disk"
@@ -120,9 +119,7 @@ func All() (stores []*Store) {
 		if w := store.Worktree(); w != nil {
 			project = w.Project
 		}
-		// Release 0.1.0 may have left a project several pins, one for each spelling.
-		listed := slices.ContainsFunc(stores, func(s *Store) bool { return disk.SameName(s.Root, root) })
-		if root != "" && !listed && disk.Exists(project) {
+		if root != "" && store.pinFile().path() == path && disk.Exists(project) {
 			stores = append(stores, store)
 		}
 	}

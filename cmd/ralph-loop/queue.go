@@ -33,7 +33,7 @@ func showQueue(words []string, asJSON bool) error {
 	if len(words) == 0 {
 		return misuse("queue needs a file", "Try `ralph-loop queue prd.json`")
 	}
-	loaded, err := queue.Load(".", loop.QueueSource{File: words[0], Structured: true})
+	loaded, err := queue.Load(".", loop.QueueSource{File: words[0]})
 	if err != nil {
 		return err
 	}

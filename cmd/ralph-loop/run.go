@@ -254,10 +254,6 @@ func (u *unattended) narrow(s *loop.State) error {
 	if err := runner.AdmitParallel(r, *terms); err != nil {
 		return err
 	}
-	if u.merging {
-		// The results are for the items as the shards read them.
-		terms.Queue.Structured = u.shards[0].Source.Structured
-	}
 	if r.Shards > 0 || !r.HasAgent() {
 		// No agent here sees the whole task, so none can make its promise.
 		terms.PromiseOnly = false

@@ -54,7 +54,7 @@ func (c Checkpoint) usualFile(e entry) file {
 	switch {
 	case e.submodule():
 		f.form, f.mode = submodule, 0
-	case c.Moment == nil:
+	case c.usualMode == 0:
 		f.form, f.mode = asCheckedOut, 0
 	case strings.HasPrefix(string(e), "120000"):
 		f.mode = fs.ModeSymlink

@@ -78,7 +78,7 @@ func (r *Repo) treeOf(dir string, files map[string]entry) (string, error) {
 
 // workspace readies the store and a scratch folder, until release.
 func (r *Repo) workspace() (dir string, release func(), err error) {
-	unlock, err := r.open(false)
+	unlock, err := r.store.use()
 	if err != nil {
 		return "", nil, err
 	}

@@ -18,12 +18,10 @@ import (
 type Checkpoint struct {
 	loop.Checkpoint
 	Loop string
-	// Moment is where the loop stood. It is nil in a checkpoint of release 0.1.0, which kept no exact bytes either.
-	Moment *loop.Moment
+	// Moment is where the loop stood.
+	Moment loop.Moment
 
 	saved time.Time
-	// worktree and root say whose a checkpoint of release 0.1.0 is.
-	worktree, root string
 	// dirty lists the files with uncommitted changes, and excluded those that exist but are not saved.
 	dirty, excluded []string
 	// staged holds the index's entries that differed from HEAD, as "MODE ID\tPATH".
@@ -31,7 +29,7 @@ type Checkpoint struct {
 	// branches lists the repository's, at a loop's start or resume.
 	branches []string
 
-	// usualMode is a new folder's, from which the modes of most files follow.
+	// usualMode is a new folder's, from which the modes of most files follow. Without it, only the tree is known.
 	usualMode fs.FileMode
 	// exact has the files that are not what the tree and usualMode say, and the folders with another mode.
 	exact map[string]file
@@ -65,10 +63,8 @@ func (c Checkpoint) encode() []byte {
 	fmt.Fprintf(&text, "saved %d\nmoves %d\nstashes %d\nmode %d\n", c.saved.UnixNano(), c.Moves, c.Stashes, c.usualMode)
 	line("branch", c.Branch)
 	line("alias", c.alias)
-	if c.Moment != nil {
-		moment, _ := json.Marshal(c.Moment)
-		line("moment", string(moment))
-	}
+	moment, _ := json.Marshal(c.Moment)
+	line("moment", string(moment))
 	line("dirty", c.dirty...)
 	line("excluded", c.excluded...)
 	line("staged", c.staged...)
@@ -78,10 +74,9 @@ func (c Checkpoint) encode() []byte {
 	return text.Bytes()
 }
 
-// decode reads a record, or the commit in which release 0.1.0 kept one.
 func decode(encoded string) Checkpoint {
 	c := Checkpoint{exact: map[string]file{}, replaced: map[string]file{}}
-	texts := map[string]*string{"branch": &c.Branch, "alias": &c.alias, "worktree": &c.worktree, "root": &c.root}
+	texts := map[string]*string{"branch": &c.Branch, "alias": &c.alias}
 	lists := map[string]*[]string{
 		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
 	}

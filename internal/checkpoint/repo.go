@@ -66,9 +66,23 @@ func Open(root string) (*Repo, error) {
 }
 
 // OfRemoved returns the checkpoints of a linked work tree that is gone, for reading alone.
-func (r Repo) OfRemoved(worktree string) *Repo {
-	r.store = storeOf(r.commonDir, worktree, r.prefix)
+func (r Repo) OfRemoved(worktree string) *Repo { return r.Of(worktree, r.prefix) }
+
+// Of returns the checkpoints of another project in the repository.
+func (r Repo) Of(worktree, prefix string) *Repo {
+	r.store = storeOf(r.commonDir, worktree, prefix)
 	return &r
+}
+
+// Records is the folder that has each checkpoint's record, as LOOP/NAME.
+func (r *Repo) Records() string { return r.store.path("loops") }
+
+// KeepObjects copies some of the repository's objects to the store.
+func (r *Repo) KeepObjects(ids []string) error {
+	if err := r.store.create(); err != nil {
+		return err
+	}
+	return r.store.copyObjects(git.In(r.top), ids, true)
 }
 
 // onDisk returns where a root-relative path is.

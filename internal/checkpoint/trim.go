@@ -51,10 +51,8 @@ func (r *Repo) trim(s loop.State, latest string) error {
 		inUse = append(inUse, doubt.Base.Name)
 	}
 	for _, c := range all {
-		// Release 0.1.0 knew the good checkpoint by its tree alone.
-		good := progress.Good.Name == "" && c.Tree == progress.Good.Tree
 		switch {
-		case c.Loop == s.ID && (good || slices.Contains(inUse, c.Name)), c.isYoungUndo() && c.Moment == nil:
+		case c.Loop == s.ID && slices.Contains(inUse, c.Name), c.isYoungUndo() && len(c.replaced) == 0:
 			needed = append(needed, c)
 		case c.isYoungUndo():
 			undos = append(undos, c)

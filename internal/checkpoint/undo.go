@@ -58,7 +58,7 @@ func (r *Repo) SaveUnusual(s loop.State, names []string) (undo string, unusual [
 }
 
 func (r *Repo) saveChosen(s loop.State, alias string, choose func(Checkpoint) []string) (string, error) {
-	release, err := r.open(false)
+	release, err := r.store.use()
 	if err != nil {
 		return "", err
 	}
@@ -93,7 +93,7 @@ func (r *Repo) CutShort(s loop.State) (names []string) {
 	}
 	undos, _ := r.store.all(s.ID, undoPrefix+"*")
 	for _, undo := range undos {
-		if undo.Moment != nil && undo.Moment.Pass > s.Pass {
+		if undo.Moment.Pass > s.Pass {
 			names = append(names, undo.Name)
 		}
 	}

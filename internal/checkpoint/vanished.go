@@ -11,13 +11,13 @@ import (
 // Vanished compares the present checkpoint with the loop's last. displaced says how git was used to take
 // away the work at hand, if it was. lost names the files that no longer have the user's changes.
 func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displaced string, lost []string, err error) {
-	last := cmp.Or(s.Progress.Last, s.Progress.Good)
+	last := s.Progress.Last
 	if last.Tree == "" || last.Tree == now.Tree && last.Branch == now.Branch {
 		return "", nil, nil
 	}
 	// A loop from a hand-written file has no such checkpoint, and so no changes that are known to be the user's.
 	start, _ := r.store.read(s.ID, cmp.Or(s.Progress.Start, "0"))
-	nothingAtRisk := start.Moment == nil || len(start.dirty) == 0 && now.Moves == last.Moves
+	nothingAtRisk := start.Tree == "" || len(start.dirty) == 0 && now.Moves == last.Moves
 	if nothingAtRisk && now.Branch == last.Branch {
 		return "", nil, nil
 	}

@@ -55,7 +55,6 @@ func (r *planReader) workQueue(n *node) {
 		return
 	}
 	source.PRD = strings.EqualFold(filepath.Base(source.File), "prd.json")
-	source.Structured = source.File != ""
 	var err error
 	if source.Each != "" {
 		source.Files, err = queue.Expand(r.root, source.Each)

@@ -166,14 +166,8 @@ func (r *rollback) latestDifferent() (string, error) {
 		if record.TreeAfter == "" || record.RolledBack || record.Rejected {
 			continue
 		}
-		changes, err := r.repo.Diff(record.TreeAfter, now.Tree)
-		if err == nil && !changesWork(r.store.Root, s, changes) {
-			continue
-		}
-		// Release 0.1.0 did not record that a merge was rejected, but such a merge is not in the branch.
-		name := strconv.Itoa(record.Pass)
-		if c, err := r.repo.Find(s.ID, name); err != nil || c.Moment != nil || r.repo.Contains(now.Head, c.Head) {
-			return name, nil
+		if changes, err := r.repo.Diff(record.TreeAfter, now.Tree); err != nil || changesWork(r.store.Root, s, changes) {
+			return strconv.Itoa(record.Pass), nil
 		}
 	}
 	return "0", nil
@@ -234,8 +228,8 @@ func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Re
 	ownWholeTree, isPass := target.Loop == s.ID && !restored.Partial, err == nil
 	var then loop.Moment
 	switch {
-	case ownWholeTree && target.Moment != nil && (target.Moment.Items > 0 || s.Terms.Queue == nil):
-		then = *target.Moment
+	case ownWholeTree && (target.Moment.Items > 0 || s.Terms.Queue == nil):
+		then = target.Moment
 	case ownWholeTree && isPass:
 		then = loop.Moment{Done: s.DoneBy(number, r.journal), Score: s.Progress.Scores.Baseline}
 		work := loop.WorkOf(then.Done, r.journal, changed, kept)

@@ -40,8 +40,8 @@ func FromShell(dir string) Caller {
 	return caller
 }
 
-// pinProvenShell gives a shell to a loop that has none, because it is hand-written or from release 0.1.0, or has lost
-// its pins. Only a check that passed shows which one its commands were written for.
+// pinProvenShell gives a shell to a loop that has none, because it is hand-written or has lost its pins.
+// Only a check that passed shows which one its commands were written for.
 func pinProvenShell(s *loop.State, results []loop.Check) {
 	passed := func(c loop.Check) bool { return c.Result == loop.Passed && c.Role != loop.RoleCommit }
 	if s.Shell == "" && slices.ContainsFunc(results, passed) {

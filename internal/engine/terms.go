@@ -53,7 +53,6 @@ func resolveQueue(terms *loop.Terms, root, dir string) (err error) {
 	// The same request may be resolved again, in a worktree.
 	source := new(*terms.Queue)
 	terms.Queue = source
-	source.Structured = source.File != ""
 	if source.Each != "" && len(source.Files) == 0 {
 		here, _ := filepath.Rel(root, dir)
 		if source.Files, err = queue.Expand(root, filepath.ToSlash(filepath.Join(here, source.Each))); err != nil {

@@ -169,7 +169,7 @@ type Checkpoint struct {
 	Tree   string `json:"tree,omitempty"`
 	Head   string `json:"head,omitempty"`
 	Branch string `json:"branch,omitempty"`
-	// Name is the checkpoint's in its loop. Release 0.1.0 kept none, nor the counts below.
+	// Name is the checkpoint's in its loop.
 	Name string `json:"name,omitempty"`
 	// Moves and Stashes count the entries of HEAD's reflog and of the stash.
 	Moves   int `json:"moves,omitempty"`

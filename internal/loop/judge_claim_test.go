@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// An agent that only ever marks its story, over a changed test, completed under release 0.1.0. It still does
+// An agent that only ever marks its story, over a changed test, completes
 // within any limit, with a doubt for each story, and is refused at most once for each.
 func TestARefusalNeverCostsACompletion(t *testing.T) {
 	for items := 1; items <= 4; items++ {

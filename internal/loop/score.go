@@ -36,16 +36,8 @@ func (p *Progress) settleScore(results []Check) []Check {
 	results = slices.Clone(results)
 	check, scores := &results[i], &p.Scores
 	now := Reading{check.Number, check.Line, check.Exit}
-	// Release 0.1.0 kept no line, and took any failing command's number.
-	inherited := slices.ContainsFunc(p.Checks, func(c Check) bool {
-		return c.Role == RoleScore && c.Result == Passed && c.Exit != 0 && c.Line == ""
-	})
-	switch {
-	case scores.Failing.Number != "":
-	case scores.Best == "":
+	if scores.Failing.Number == "" && scores.Best == "" {
 		scores.Failing = now
-	case inherited:
-		scores.Failing = Reading{cmp.Or(scores.Baseline, scores.Best), now.Line, now.Exit}
 	}
 	first := scores.Failing
 	differs := func(number string) bool { return number != "" && number != first.Number }

@@ -124,9 +124,6 @@ type QueueSource struct {
 	Share []string `json:"share,omitempty"`
 	// PRD adds the routine of a PRD pass to the prompt.
 	PRD bool `json:"prd,omitempty"`
-	// Structured means that the file is read by its sections, groups and status words. Without it every box is an
-	// item, so that a loop or a bundle from release 0.1.0 keeps the items that it had.
-	Structured bool `json:"structured,omitempty"`
 }
 
 // BarePromise drops the tag from a promise that was written with it.

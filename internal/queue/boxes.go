@@ -27,15 +27,15 @@ type box struct {
 	children []*box
 }
 
-func checkboxIn(line text.Line, structured bool) *box {
+func checkboxIn(line text.Line) *box {
 	item, listed := cutListMarker(strings.TrimLeft(line.Text, "> "))
-	bold := structured && listed && strings.HasPrefix(item, "**[")
+	bold := listed && strings.HasPrefix(item, "**[")
 	if bold {
 		item = item[len("**"):]
 	}
 	mark, title, found := text.CutBox(item)
 	// [P] is spec-kit's tag for a task that can run beside others.
-	found = found && (mark != "P" || !structured)
+	found = found && mark != "P"
 	if bold {
 		title = strings.Replace(title, "**", "", 1)
 	}

@@ -46,9 +46,7 @@ func (l *list) addAll(elements []element) error {
 	if len(elements) > maxItems {
 		return errTooMany(elements[maxItems].value.Line())
 	}
-	if l.structured {
-		l.adoptOwnFlag(elements)
-	}
+	l.adoptOwnFlag(elements)
 	l.entries = make([]entry, 0, len(elements))
 	dependencies := 0
 	for i, e := range elements {
@@ -98,9 +96,7 @@ func (l *list) add(e element) error {
 		return err
 	}
 	added := e.inGroups(item)
-	if l.structured {
-		added.stage = e.text("parallelgroup")
-	}
+	added.stage = e.text("parallelgroup")
 	l.entries = append(l.entries, added)
 	return nil
 }

@@ -51,7 +51,7 @@ func (l *list) readLines(content string, markdown bool) error {
 		case len(l.entries) == maxItems:
 			return errTooMany(line.Number)
 		}
-		l.entries = append(l.entries, l.entryFor(title, line.Number))
+		l.entries = append(l.entries, entryFor(title, line.Number))
 	}
 	if len(l.entries) == 0 {
 		return text.ErrorAt(1, "it has no items; write one on each line")

@@ -21,7 +21,7 @@ func save(t testing.TB, name, content string) (string, loop.QueueSource) {
 	if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return root, loop.QueueSource{File: name, Structured: true}
+	return root, loop.QueueSource{File: name}
 }
 
 func mustLoad(t testing.TB, root string, source loop.QueueSource) loop.Queue {

@@ -42,7 +42,7 @@ const (
 	maxLines = 1_000_000
 )
 
-func readOutline(content string, encoding text.Encoding, structured bool) (*outline, error) {
+func readOutline(content string, encoding text.Encoding) (*outline, error) {
 	doc := &outline{content: content, encoding: encoding}
 	doc.lines = make([]text.MarkdownLine, 0, min(strings.Count(content, "\n")+1, maxLines))
 	// A comment after a checkbox is part of its title, and so of the item's key.
@@ -57,7 +57,7 @@ func readOutline(content string, encoding text.Encoding, structured bool) (*outl
 	var last *box
 	label, labelIndent, labelUsed, lastHiddenBox := "", 0, false, 0
 	for i, line := range doc.lines {
-		b := checkboxIn(line.Line, structured)
+		b := checkboxIn(line.Line)
 		level, title := doc.headingAt(i)
 		switch {
 		case line.Text == "":

@@ -182,7 +182,7 @@ func (p *plan) setAside(top *box, kind role) {
 // boxItem makes an item of the document's ith box.
 func (p *plan) boxItem(i int) item {
 	b := p.boxes[i]
-	it := item{entry: p.entryFor(b.title, b.line+1)}
+	it := item{entry: entryFor(b.title, b.line+1)}
 	family := b.family()
 	it.Headings = b.section.headings()
 	for _, above := range []string{b.label, cmp.Or(b.parent, &box{}).title} {

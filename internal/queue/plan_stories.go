@@ -27,7 +27,7 @@ func (p *plan) isStory(s *section) bool {
 	case s.role == task || s.role == step && len(s.boxes) > 0:
 		// Boxes with ids of their own are tasks, and the heading only groups them.
 		return !slices.ContainsFunc(s.boxes, func(b *box) bool {
-			id := p.entryFor(b.title, 0).ID
+			id := entryFor(b.title, 0).ID
 			return b.roleIn(s) == other && b.parent == nil && strings.HasPrefix(id, "T") && !strings.Contains(id, ".")
 		})
 	case !onlyCriteria || s.level == 1 && len(s.parent.children) == 1:

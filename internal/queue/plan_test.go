@@ -174,12 +174,3 @@ func TestAMovedPlanIsFound(t *testing.T) {
 		}
 	}
 }
-
-func TestRelease010TakesEveryBox(t *testing.T) {
-	root, source := save(t, "q.md", "### US-1: Lid\n- [ ] 1.1 a\n  more\n  - [-] b\n  - _Requirements: 1_\n## Manual\n- [ ]* c")
-	source.Structured = false
-	queue := mustLoad(t, root, source)
-	if got := summary(queue); got != "#1=1.1 a, #2=b skipped, #3=* c" || queue.Items[0].Description != "more" {
-		t.Errorf("got %s: %+v", got, queue.Items)
-	}
-}

@@ -173,7 +173,7 @@ func (l *list) readBullets(doc *outline) error {
 		if len(l.entries) == maxItems {
 			return errTooMany(b.line + 1)
 		}
-		e := l.entryFor(b.title, b.line+1)
+		e := entryFor(b.title, b.line+1)
 		e.Headings, e.Description = b.section.headings(), doc.textOf(b.line+1, b.end, nil)
 		setState(&e.Item, cmp.Or(b.status, b.section.inheritedStatus()))
 		l.entries = append(l.entries, e)

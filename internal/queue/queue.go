@@ -30,9 +30,8 @@ type list struct {
 	reading, context, branchName, markWith string
 	criteria                               []string
 	leftOut                                []loop.LeftOut
-	// structured is as in loop.QueueSource.
 	// withoutBoxes has Markdown read as if it had no boxes.
-	structured, withoutBoxes bool
+	withoutBoxes bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.
 	rewrite func(marks []placedMark) ([]byte, error)
 }
@@ -131,7 +130,7 @@ func (s Source) describe(err error) error {
 
 // read returns the list with its keys and, for a file, its bytes.
 func (s Source) read() (found *list, raw []byte, err error) {
-	found = &list{structured: s.Structured}
+	found = &list{}
 	switch {
 	case s.File != "":
 		path, _ := filepath.Abs(disk.Resolve(s.Root, s.File))
@@ -158,7 +157,7 @@ func (s Source) read() (found *list, raw []byte, err error) {
 	found.assignKeys(s.known)
 	if known := s.countKnown(found); found.hasBoxes && known < len(s.known.Items) {
 		// A box that the agent adds to a plan which had none does not change what its items are.
-		other := &list{structured: true, withoutBoxes: true}
+		other := &list{withoutBoxes: true}
 		if other.readFile(s.File, raw) == nil {
 			if other.assignKeys(s.known); s.countKnown(other) > known {
 				return other, raw, nil
@@ -197,7 +196,7 @@ func (l *list) readFile(name string, raw []byte) error {
 	case extension == ".json" || extension == ".jsonc" || extension == ".json5" || startsLikeJSON(content):
 		return l.readJSON(raw)
 	}
-	doc, err := readOutline(content, encoding, l.structured)
+	doc, err := readOutline(content, encoding)
 	if err != nil {
 		return err
 	}
@@ -205,11 +204,9 @@ func (l *list) readFile(name string, raw []byte) error {
 	switch {
 	case l.withoutBoxes:
 		return l.readPlanWithoutBoxes(doc)
-	case len(doc.boxes) > 0 && l.structured:
-		l.readPlan(doc, name)
 	case len(doc.boxes) > 0:
-		l.readEveryBox(doc)
-	case l.structured && (markdown || doc.hasTaskHeadings()) && !doc.isOnlyJSON():
+		l.readPlan(doc, name)
+	case (markdown || doc.hasTaskHeadings()) && !doc.isOnlyJSON():
 		return l.readPlanWithoutBoxes(doc)
 	case holdsJSON(content):
 		return l.readJSON(raw)

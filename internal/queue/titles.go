@@ -20,15 +20,12 @@ var (
 )
 
 // entryFor makes an item of a line, with the id that it starts with.
-func (l *list) entryFor(title string, line int) entry {
-	item := loop.Item{Title: title}
+func entryFor(title string, line int) entry {
+	item := loop.Item{Title: title, Line: line}
 	if id, rest := cutMarkedID(title); id != "" {
 		item.ID, item.Title = id, rest
-	} else if id, rest := cutBareID(title); id != "" && l.structured {
+	} else if id, rest := cutBareID(title); id != "" {
 		item.ID, item.Title, item.ByWording = id, rest, true
-	}
-	if l.structured {
-		item.Line = line
 	}
 	return entry{Item: item}
 }

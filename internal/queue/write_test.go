@@ -128,7 +128,7 @@ func FuzzMarks(f *testing.F) {
 	f.Add([]byte("d: &d {done: no}\ntasks:\n- <<: *d\n  title: |\n    A\n- {id: b, status: 'todo'} # c\n"), uint8(2))
 	f.Fuzz(func(t *testing.T, raw []byte, kind uint8) {
 		read := func(content []byte) (*list, error) {
-			found := &list{structured: kind&4 == 0}
+			found := &list{}
 			err := found.readFile(names[kind%4], content)
 			found.assignKeys(loop.Work{})
 			return found, err

@@ -68,7 +68,7 @@ func (l *list) readYAMLRoot(root *yamldoc.Node, content string, encoding text.En
 
 // holds reports whether an edited file has the same items, with the marks made and no others.
 func (l *list) holds(marks []placedMark, updated *yamldoc.Node) bool {
-	after := &list{structured: l.structured}
+	after := &list{}
 	if after.readYAMLRoot(updated, "", text.Encoding{}) != nil {
 		return false
 	}

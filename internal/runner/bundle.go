@@ -13,12 +13,13 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/migrate"
 	"ralph-loop/internal/text"
 )
 
 const (
 	bundleExtension = ".bundle"
-	manifestFormat  = 1
+	manifestFormat  = 2
 	// manifestRef starts the name of a bundle's one ref. That commit's message is the manifest,
 	// and its parents hold all the work.
 	manifestRef = "refs/ralph-loop-shard/"
@@ -113,14 +114,14 @@ func ReadShards(root string, paths []string) ([]Shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	var shards []Shard
+	var files, manifests []string
 	for _, path := range paths {
 		err := filepath.WalkDir(path, func(file string, entry os.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || file != path && filepath.Ext(file) != bundleExtension {
 				return err
 			}
-			shard, err := unbundle(repo, file)
-			shards = append(shards, shard)
+			manifest, err := unbundle(repo, file)
+			files, manifests = append(files, file), append(manifests, manifest)
 			return err
 		})
 		if errors.Is(err, os.ErrNotExist) {
@@ -129,12 +130,18 @@ func ReadShards(root string, paths []string) ([]Shard, error) {
 			return nil, err
 		}
 	}
-	if len(shards) == 0 {
+	if len(files) == 0 {
 		return nil, noBundle(loop.List(paths))
 	}
-	if slices.ContainsFunc(shards, func(s Shard) bool { return s.Source.Structured != shards[0].Source.Structured }) {
-		return nil, text.Error("some of the bundles are from release 0.1.0, which read the queue in another way",
-			"Merge those first, by themselves")
+	if err := migrate.Manifests(root, manifests); err != nil {
+		return nil, err
+	}
+	shards := make([]Shard, len(files))
+	for i, file := range files {
+		if shards[i], err = parseManifest(manifests[i]); err != nil {
+			return nil, text.Hint(fmt.Errorf("%s is no shard's result: %w", file, err),
+				"Make it with this version's `ralph-loop run --shard I/N`")
+		}
 	}
 	slices.SortStableFunc(shards, func(a, b Shard) int { return cmp.Compare(a.Index, b.Index) })
 	return shards, nil
@@ -144,24 +151,19 @@ func noBundle(where string) error {
 	return text.Error("there is no bundle at "+where, "Name the files that `ralph-loop run --shard I/N` left")
 }
 
-func unbundle(repo git.Repo, file string) (Shard, error) {
+// unbundle takes a bundle's commits into the repository, and returns its manifest.
+func unbundle(repo git.Repo, file string) (manifest string, err error) {
 	heads, err := repo.Run("bundle", "unbundle", file)
 	if err != nil {
-		return Shard{}, text.Hint(fmt.Errorf("cannot read %s: %w", file, err),
+		return "", text.Hint(fmt.Errorf("cannot read %s: %w", file, err),
 			"Merge in a clone that has the commit which the shards started from")
 	}
-	var message string
 	for line := range strings.Lines(heads) {
 		if commit, ref, _ := strings.Cut(line, " "); strings.HasPrefix(ref, manifestRef) {
-			message, _ = repo.Run("show", "-s", "--no-show-signature", "--format=%B", commit)
+			manifest, _ = repo.Run("show", "-s", "--no-show-signature", "--format=%B", commit)
 		}
 	}
-	shard, err := parseManifest(message)
-	if err != nil {
-		return Shard{}, text.Hint(fmt.Errorf("%s is no shard's result: %w", file, err),
-			"Make it with this version's `ralph-loop run --shard I/N`")
-	}
-	return shard, nil
+	return manifest, nil
 }
 
 // parseManifest trusts nothing that could name a place on this machine, or reach git as an option.

@@ -7,12 +7,12 @@ import (
 
 func manifestWith(old, replacement string) string {
 	hash := strings.Repeat("a", 40)
-	good := `{"format":1,"source":{"file":"prd.json"},"attempts":[{"key":"A","base":"` + hash + `","tip":"b` + hash[1:] + `","stage":"finished"}]}`
+	good := `{"format":2,"source":{"file":"prd.json"},"attempts":[{"key":"A","base":"` + hash + `","tip":"b` + hash[1:] + `","stage":"finished"}]}`
 	return strings.Replace(good, old, replacement, 1)
 }
 
 func TestManifestsThatAreRefused(t *testing.T) {
-	for _, c := range [][2]string{{`"format":1`, `"format":2`}, {"prd.json", "../prd.json"}, {`"tip":"b`, `"tip":"--output=`}, {`"A"`, `""`}, {"]}", ""}} {
+	for _, c := range [][2]string{{`"format":2`, `"format":3`}, {"prd.json", "../prd.json"}, {`"tip":"b`, `"tip":"--output=`}, {`"A"`, `""`}, {"]}", ""}} {
 		if _, err := parseManifest(manifestWith(c[0], c[1])); err == nil {
 			t.Errorf("accepted %q in place of %q", c[1], c[0])
 		}

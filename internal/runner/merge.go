@@ -24,7 +24,7 @@ func (f *fanIn) merge(m *pendingMerge, a *attempt) (refusal string, err error) {
 	if m.Before, err = f.head(); err != nil {
 		return "", err
 	}
-	m.After, m.Into = m.Before, new(f.project.Branch())
+	m.After, m.Into = m.Before, f.project.Branch()
 	after, files := m.Before, map[string]edit{}
 	if m.Verdict == merged {
 		after, err = f.repo.Merge(m.Before, a.Base, a.Tip, a.Subject)
@@ -140,9 +140,9 @@ func (f *fanIn) takeBack(m *pendingMerge) error {
 	if m.After == m.Before {
 		return nil
 	}
-	if m.Into != nil && *m.Into != f.project.Branch() {
+	if m.Into != f.project.Branch() {
 		// The tree has left the branch, so only the branch is left to put back. If it has moved on, the merge stays.
-		if f.repo.Do("update-ref", "-m", takeBackMessage, "refs/heads/"+*m.Into, m.Before, m.After) != nil {
+		if f.repo.Do("update-ref", "-m", takeBackMessage, "refs/heads/"+m.Into, m.Before, m.After) != nil {
 			return errBuiltOn
 		}
 		return nil

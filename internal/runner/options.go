@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -28,8 +27,6 @@ type Options struct {
 
 // Take puts a request's options over its settings, and those over these. A resume keeps the agent that it has.
 func (o *Options) Take(request config.Request) error {
-	// Release 0.1.0 had one host, and did not name it again.
-	o.ConversationHost = cmp.Or(o.ConversationHost, o.Host)
 	given := request.Entries
 	if request.Resume && o.Named() {
 		given = request.Flags

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -112,7 +111,7 @@ func (f *fanIn) read(ctx context.Context) (loop.State, loop.Board, error) {
 
 // checkBranch pauses a run whose main tree has left its branch: merges would land apart from the earlier ones.
 func (f *fanIn) checkBranch(s loop.State) error {
-	then, now := cmp.Or(s.Progress.Last, s.Progress.Good), f.project.Branch()
+	then, now := s.Progress.Last, f.project.Branch()
 	if then.Tree == "" || now == then.Branch {
 		return nil
 	}

@@ -99,8 +99,8 @@ type pendingMerge struct {
 	Unusual []string `json:"unusual,omitempty"`
 	// Kept is the commit that the loop's own goes on, once the merge is accepted in a loop with a branch.
 	Kept string `json:"kept,omitempty"`
-	// Into is the main tree's branch. Release 0.1.0 did not note it.
-	Into *string `json:"into,omitempty"`
+	// Into is the main tree's branch.
+	Into string `json:"into,omitempty"`
 
 	// changed lists the files that differ between Before and After.
 	changed []string

@@ -1,0 +1,3 @@
+package checkpoint
+
+func (r *Repo) open(bool) (func(), error) { return r.store.use() }
