@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -16,7 +15,7 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 		return "", nil, nil
 	}
 	// A loop from a hand-written file has no such checkpoint, and so no changes that are known to be the user's.
-	start, _ := r.store.read(s.ID, cmp.Or(s.Progress.Start, "0"))
+	start, _ := r.store.read(s.ID, s.Progress.Start)
 	nothingAtRisk := start.Tree == "" || len(start.dirty) == 0 && now.Moves == last.Moves
 	if nothingAtRisk && now.Branch == last.Branch {
 		return "", nil, nil

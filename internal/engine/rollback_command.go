@@ -166,7 +166,8 @@ func (r *rollback) latestDifferent() (string, error) {
 		if record.TreeAfter == "" || record.RolledBack || record.Rejected {
 			continue
 		}
-		if changes, err := r.repo.Diff(record.TreeAfter, now.Tree); err != nil || changesWork(r.store.Root, s, changes) {
+		changes, err := r.repo.Diff(record.TreeAfter, now.Tree)
+		if err != nil || changesWork(r.store.Root, s, changes) {
 			return strconv.Itoa(record.Pass), nil
 		}
 	}

@@ -39,12 +39,12 @@ func (c *conversion) convertCheckpoints() error {
 			return err
 		}
 		if mode := valueOf(record, "mode"); mode == "" || mode == "0" {
-			old = append(old, loop.Checkpoint{
-				Name: name, Tree: valueOf(record, "tree"), Head: valueOf(record, "parent"), Branch: valueOf(record, "branch"),
-			})
+			tree, head := valueOf(record, "tree"), valueOf(record, "parent")
+			old = append(old, loop.Checkpoint{Name: name, Tree: tree, Head: head})
 		}
 	}
 	if len(old) > 0 {
+		c.Progress.Start = cmp.Or(c.Progress.Start, "0")
 		c.findRejected(repo, old)
 		c.nameGood(old)
 		c.noteLast(repo, project)

@@ -98,7 +98,7 @@ func (c *conversion) regroup(now loop.Queue, places map[string]place, present []
 		}
 	}
 	gone := slices.DeleteFunc(c.Work.Items, func(old loop.ItemState) bool { return replaced[old.Key] })
-	c.Work.Items, c.Work.Criteria = append(records, gone...), fresh.Criteria
+	c.Work.Items, c.Work.Criteria = slices.Concat(records, gone), fresh.Criteria
 	c.renamed.inState(&c.State)
 }
 

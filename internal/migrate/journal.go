@@ -18,7 +18,9 @@ func (c *conversion) convertJournal() error {
 		return nil
 	}
 	path := filepath.Join(c.Folder, loopsFolder, c.ID, "journal.jsonl")
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !disk.Within(disk.RealPath(c.Folder), disk.RealPath(path)) {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || !disk.Within(disk.RealPath(c.Folder), disk.RealPath(path)) {
+		// A link that came with the folder is never followed.
 		return nil
 	}
 	journal, err := os.ReadFile(path)

@@ -111,6 +111,17 @@ func TestAKillAfterAnyStepChangesNothing(t *testing.T) {
 	}
 }
 
+func TestALoopIsHeldToTheChecksOfItsLastGoodPass(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stored histories are imported with sh")
+	}
+	dir := t.TempDir()
+	s, err := projectIn(dir).Convert(unpack(t, dir, "hook_paused"))
+	if p := s.Progress; err != nil || !s.HoldsToOriginal() || p.Original.Name != "1" || p.Accepted.Name != "0" || !p.AtRest {
+		t.Errorf("its progress is %+v (%v)", p, err)
+	}
+}
+
 // convert converts a loop, in a project with no git that has some files.
 func convert(t *testing.T, old loop.State, files map[string]string) (Project, loop.State) {
 	t.Helper()

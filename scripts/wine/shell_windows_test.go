@@ -80,7 +80,7 @@ func TestALoopWithoutAShellKeepsTheFirstThatACheckPassesIn(t *testing.T) {
 	p := newProject(t)
 	hook := p.gitBash("Git")
 	p.typeLoop(`Work --verify "beside-sh shell check"`)
-	// Release 0.1.0 stored no shell.
+	// A hand-written loop has no shell either.
 	pins := p.read(p.pinFile())
 	p.has(pins, `"shell":"cmd.exe",`)
 	p.write(p.pinFile(), strings.ReplaceAll(pins, `"shell":"cmd.exe",`, ""))
