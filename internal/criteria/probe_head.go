@@ -1,13 +1,13 @@
 package criteria
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"ralph-loop/internal/text"
 )
 
 // headQuery asks for what `gh pr checks` does not show: the signs of checks that are still to come.
@@ -150,6 +150,4 @@ func (h headCommit) obstacle() string {
 }
 
 // skipMarker is in brackets anywhere in a message, or is its last trailer.
-var skipMarker = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|\nskip-checks: ?true\s*$`)
-})
+var skipMarker = text.Pattern(`\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|\nskip-checks: ?true\s*$`)

@@ -3,6 +3,7 @@
 package realhost
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"regexp"
@@ -76,6 +77,8 @@ type model struct {
 	// reviews answers the requests of reviewers, and reviewed holds them. They are not turns.
 	reviews  script
 	reviewed []turn
+	// withoutTools answers the side requests, such as for a title.
+	withoutTools string
 }
 
 // script sets the answers from the next turn on. The last one repeats.
@@ -104,6 +107,12 @@ func (m *model) review(steps ...step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.reviews = script{steps: steps}
+}
+
+func (m *model) answerWithoutTools(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.withoutTools = text
 }
 
 // reviewTurns returns the reviewers' requests so far.
@@ -143,7 +152,7 @@ func (m *model) answer(body string) step {
 		return m.answerReviewer(asked)
 	}
 	if !isTurn {
-		return step{Text: `{"title":"title"}`}
+		return step{Text: cmp.Or(m.withoutTools, `{"title":"title"}`)}
 	}
 	for _, aside := range m.asides {
 		if strings.Contains(asked.Sent, aside.marker) {

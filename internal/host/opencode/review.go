@@ -8,10 +8,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/jsonc"
@@ -74,7 +72,7 @@ func (f *Fork) provider(root string, _ []string) host.ProviderSettings {
 	return found
 }
 
-var relativeFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{file:([^/~}][^:}]*)\}`) })
+var relativeFile = text.Pattern(`\{file:([^/~}][^:}]*)\}`)
 
 // withFullPaths keeps each {file:PATH} true in a reviewer's folder.
 func withFullPaths(file host.SettingsFile) string {
