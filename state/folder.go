@@ -14,6 +14,9 @@ import (
 	"ralph-loop/internal/text"
 )
 
+// Logs, prompts and replies may quote a secret, so only their owner can read them.
+const privateFile, privateFolder fs.FileMode = 0o600, 0o700
+
 // checkFolder refuses a .loophaus that exists and is anything else.
 func (s *Store) checkFolder() error {
 	if info, err := os.Lstat(s.folder()); err == nil && !info.IsDir() {
@@ -48,7 +51,7 @@ func openOwn(root *os.Root, name string, flag int, mode fs.FileMode) (*os.File, 
 	file, err := root.OpenFile(name, os.O_RDWR|os.O_CREATE|flag, mode)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = root.MkdirAll(path.Dir(name), 0o755)
+		err = root.MkdirAll(path.Dir(name), privateFolder)
 	case errors.Is(err, fs.ErrExist):
 		err = root.Remove(name)
 	default:
@@ -61,7 +64,7 @@ func openOwn(root *os.Root, name string, flag int, mode fs.FileMode) (*os.File, 
 }
 
 func appendOwn(root *os.Root, name string, line []byte) error {
-	file, err := openOwn(root, name, os.O_APPEND, 0o644)
+	file, err := openOwn(root, name, os.O_APPEND, privateFile)
 	if err != nil {
 		return err
 	}
@@ -110,7 +113,7 @@ func (s *Store) readOwn(name string) (data []byte, err error) {
 // Create makes a new, empty file among a loop's own, such as a check's log. Its Name is its full path.
 func (s *Store) Create(loopID, name string) (file *os.File, err error) {
 	err = s.inFolder(func(root *os.Root) error {
-		file, err = openOwn(root, path.Join(ownFolder, loopID, name), os.O_EXCL, 0o644)
+		file, err = openOwn(root, path.Join(ownFolder, loopID, name), os.O_EXCL, privateFile)
 		return err
 	})
 	return file, err
@@ -120,7 +123,7 @@ func (s *Store) Create(loopID, name string) (file *os.File, err error) {
 func (s *Store) SetAside(newName string) (string, error) {
 	name := path.Join(ownFolder, newName)
 	err := s.inFolder(func(root *os.Root) error {
-		if err := root.MkdirAll(ownFolder, 0o755); err != nil {
+		if err := root.MkdirAll(ownFolder, privateFolder); err != nil {
 			return err
 		}
 		return root.Rename(stateName, name)

@@ -62,7 +62,7 @@ func archive(root *os.Root, base []byte, state loop.State) error {
 	if err != nil {
 		return err
 	}
-	if err := writeSynced(root, archiveName(state.ID)+".tmp", text, 0o644); err != nil {
+	if err := writeSynced(root, archiveName(state.ID)+".tmp", text, privateFile); err != nil {
 		return err
 	}
 	return root.Rename(archiveName(state.ID)+".tmp", archiveName(state.ID))

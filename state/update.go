@@ -118,9 +118,9 @@ func (s *Store) commit(r *reading, next Change) error {
 	}
 	defer func() { _ = root.Close() }()
 	// A command's new loop gets a new file. Any other is patched onto the file that is there.
-	base, mode := []byte(nil), fs.FileMode(0o644)
+	base, mode := []byte(nil), privateFile
 	if r.file != nil && (next.ID == before.ID || next.Found.Fresh || next.Found.Unpinned) {
-		base, mode = r.file.raw, r.file.info.Mode().Perm()
+		base, mode = r.file.raw, r.file.info.Mode().Perm()&^0o077
 	}
 	text, err := render(base, next.State)
 	if err != nil {

@@ -65,6 +65,10 @@ func allow(loopID string, yes bool) error {
 		return cmp.Or(fileErr, noLoop)
 	}
 	ofLoop, err := engine.Allow(c, ask)
+	if err == nil && fileErr == nil && len(ofFile)+len(ofLoop) == 0 {
+		// No secret is let in by a yes that was meant for something else.
+		ofLoop, err = engine.AllowCredentials(c, ask)
+	}
 	switch {
 	case err != nil:
 		return err

@@ -56,7 +56,7 @@ func (r *reportForm) show(c engine.Caller, words []string) error {
 		return err
 	}
 	var content string
-	switch view, records, work := history.View, history.Journal, history.Work(); {
+	switch view, records, work := history.Published(); {
 	case r.html:
 		content = report.HTML(view, records, work)
 	case r.pr:

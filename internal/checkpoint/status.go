@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/secret"
 )
 
 const maxUntrackedSize = 10 << 20
@@ -87,7 +88,8 @@ func (r *Repo) statusBy(c git.Command) (status, error) {
 
 // worthSaving turns down an untracked path that is secret, large, or a repository of its own.
 func (r *Repo) worthSaving(name string) bool {
-	if strings.HasSuffix(name, "/") || git.IsEnvFile(name) || strings.Contains("/"+name, "/.env/") {
+	isSecret := git.IsEnvFile(name) && secret.IsEnvFile(name) || path.Base(name) == ".envrc"
+	if strings.HasSuffix(name, "/") || isSecret || strings.Contains("/"+name, "/.env/") {
 		return false
 	}
 	info, err := os.Lstat(r.onDisk(name))

@@ -87,7 +87,7 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 	}
 	pause := &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories()}
 	if before.Terms.Branch != "" && repo != nil {
-		noteEditsInPause(store.Root, repo, &before, found)
+		noteEditsInPause(store, repo, &before, found)
 	}
 	pause.branch = before.Branch
 	if before.Progress.AtRest && repo != nil {

@@ -33,7 +33,8 @@ func branchFor(root string, terms loop.Terms) (string, error) {
 		}
 	}
 	if name == "" {
-		name = loop.BranchNameFor(loop.State{Terms: terms}.Headline())
+		s := loop.State{Terms: terms}
+		name = loop.BranchNameFor(Secrets(state.At(root), s).Hide(s.Headline()))
 		// The same task goes on with its branch only for someone who is on it.
 		for base, n := name, 2; repo.HasBranch(name) && repo.Branch() != name; n++ {
 			name = base + "-" + strconv.Itoa(n)
@@ -179,12 +180,12 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 }
 
 // noteEditsInPause sorts what changed while a loop was stopped into the agent's and the user's.
-func noteEditsInPause(root string, repo *checkpoint.Repo, s *loop.State, found loop.Evidence) {
+func noteEditsInPause(store *state.Store, repo *checkpoint.Repo, s *loop.State, found loop.Evidence) {
 	if s.Progress.AtRest {
 		edited := loop.Paths(found.Changes)
 		s.Branch.Users = slices.Concat(s.Branch.Users, edited)
 		s.Branch.Note(nil, edited)
-	} else if work, err := sortChanges(root, repo, *s, found); err == nil {
+	} else if work, err := sortChanges(store, repo, *s, found); err == nil {
 		s.Branch.Note(work.Agents, work.Mixed)
 	}
 }
@@ -227,7 +228,7 @@ func branchSummary(store *state.Store, s loop.State) string {
 		}
 		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(remote)+" "+branch,
 			"  ralph-loop report --pr"+s.LoopFlag()+" | "+create+" --title "+
-				text.ShellWord(text.OneLine(titleOf(s), 70))+" --body-file -")
+				text.ShellWord(text.OneLine(Secrets(store, s).Hide(titleOf(s)), 70))+" --body-file -")
 	}
 	return "\n" + strings.Join(lines, "\n")
 }

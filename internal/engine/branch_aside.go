@@ -34,7 +34,13 @@ func setAside(store *state.Store, before loop.State, result *Result) error {
 	if start.Head == "" || !project.Contains(head, start.Head) || project.HasOthersCommits(start, head) {
 		start.Head = head
 	}
-	paths := fromTop(repo, next.Branch.Changed)
+	withheld := CredentialsAmong(Secrets(store, *next), *next, next.Branch.Changed)
+	for _, name := range withheld {
+		next.Credentials = next.Credentials.With(loop.Credential{Path: name})
+	}
+	paths := fromTop(repo, slices.DeleteFunc(slices.Clone(next.Branch.Changed), func(name string) bool {
+		return slices.Contains(withheld, name)
+	}))
 	draft, _, err := repo.NewDraft(paths)
 	defer draft.Discard()
 	tree, treeErr := draft.Tree()

@@ -31,12 +31,16 @@ func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *lo
 	}
 	project, err := checkpoint.Open(store.Root)
 	if err == nil {
-		e.Branch, err = sortChanges(store.Root, project, s, *e)
+		e.Branch, err = sortChanges(store, project, s, *e)
 	}
 	e.Now = time.Now()
 	commit, marks := loop.CommitDue(s, *e)
 	if commit == nil {
 		return nil
+	}
+	if err == nil {
+		keepSecretsOut(store, project, s, commit)
+		e.Branch.Withheld = commit.Withheld
 	}
 	if commit.Parent, _ = git.In(store.Root).Resolve("HEAD"); err == nil && !e.Merged {
 		// Fan-in takes back what a kill leaves of its own commits.
@@ -75,7 +79,7 @@ func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *lo
 }
 
 // sortChanges tells the agent's files from those that have the user's uncommitted work too.
-func sortChanges(root string, project *checkpoint.Repo, s loop.State, e loop.Evidence) (
+func sortChanges(store *state.Store, project *checkpoint.Repo, s loop.State, e loop.Evidence) (
 	work loop.BranchWork, err error,
 ) {
 	if e.Checkpoint.Tree == "" {
@@ -85,7 +89,7 @@ func sortChanges(root string, project *checkpoint.Repo, s loop.State, e loop.Evi
 	if err != nil {
 		return work, err
 	}
-	own, waiting := planAndNotes(root, s), slices.Sorted(slices.Values(s.Branch.Changed))
+	own, waiting := planAndNotes(store.Root, s), slices.Sorted(slices.Values(s.Branch.Changed))
 	for _, name := range loop.Paths(e.Changes) {
 		_, isAgents := slices.BinarySearch(waiting, name)
 		switch {
@@ -97,6 +101,7 @@ func sortChanges(root string, project *checkpoint.Repo, s loop.State, e loop.Evi
 		}
 	}
 	committed, _ := project.Committed(s.Progress.Last.Head, e.Checkpoint.Head)
+	work.Leaked = CredentialsAmong(Secrets(store, s), s, committed)
 	work.Swept = slices.DeleteFunc(committed, func(name string) bool {
 		return e.Merged || slices.Contains(own, name) || !isUsers(name)
 	})
@@ -133,7 +138,10 @@ func makeCommit(ctx context.Context, store *state.Store, s loop.State, commit lo
 	if what := repo.Unfinished(); what != "" {
 		return cannotCommit(errors.New("a " + what + " is under way"))
 	}
-	draft, files, err := repo.NewDraft(fromTop(repo, slices.Concat(commit.Files, planAndNotes(store.Root, s))))
+	wanted := slices.DeleteFunc(slices.Concat(commit.Files, planAndNotes(store.Root, s)), func(name string) bool {
+		return slices.Contains(commit.Withheld, name)
+	})
+	draft, files, err := repo.NewDraft(fromTop(repo, wanted))
 	defer draft.Discard()
 	result := cannotCommit(err)
 	if err != nil {

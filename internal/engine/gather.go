@@ -141,5 +141,10 @@ func writeMarks(store *state.Store, s loop.State, marks []loop.Mark) error {
 	if len(marks) == 0 {
 		return nil
 	}
+	filter := Secrets(store, s)
+	marks = slices.Clone(marks)
+	for i, mark := range marks {
+		marks[i].Note = filter.Hide(mark.Note)
+	}
 	return queue.Of(store.Root, s).Write(marks)
 }

@@ -10,6 +10,8 @@ import (
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
+	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -204,4 +206,10 @@ func notInFiles(item loop.Entry, work loop.ItemHistory) error {
 func firstLine(err error) string {
 	cause, _, _ := strings.Cut(err.Error(), "\n")
 	return cause
+}
+
+// Published returns what a report is made of, with no secret in it.
+func (h *History) Published() (loop.View, []loop.Record, report.Work) {
+	filter := Secrets(h.store, h.State)
+	return secret.HiddenIn(filter, h.View), secret.HiddenIn(filter, h.Journal), secret.HiddenIn(filter, h.Work())
 }

@@ -67,6 +67,9 @@ func (h *History) changes(diff Diff, err error, records []loop.Record, commits [
 			return slices.Contains(d.Files, change.Path)
 		})
 		changedTest := doubted || change.Kind != "added" && check.IsTestFile(change.Path)
+		if slices.Contains(h.State.Credentials.Waiting().InFiles(), change.Path) {
+			patch = ""
+		}
 		c.Files = append(c.Files, report.NewFile(change, patch, changedTest))
 	}
 	if err == nil {

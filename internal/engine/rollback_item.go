@@ -101,7 +101,7 @@ func (h *History) workToUndo(item loop.Entry) (work checkpoint.Work, err error) 
 		}
 		work.Head = then.Head
 	}
-	work.Keep, work.Message = keptFiles(h.store.Root, s), item.RevertSubject()
+	work.Keep, work.Message = keptFiles(h.store.Root, s), Secrets(h.store, s).Hide(item.RevertSubject())
 	return work, nil
 }
 
@@ -143,7 +143,7 @@ func (r *rollback) reopen(item loop.Entry, then loop.Moment, found loop.Checkpoi
 		usersEdits = untouchedByAgent(r.repo, s, loop.Paths(pause.Changes))
 	}
 	if s.Terms.Branch != "" {
-		noteEditsInPause(root, r.repo, &s, pause)
+		noteEditsInPause(r.store, r.repo, &s, pause)
 	}
 	return r.returnTo(then, done, func(change *state.Change, now loop.Checkpoint) {
 		change.Branch = s.Branch

@@ -4,38 +4,25 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 )
-
-// IsSecret is true of .env and its variants, but not of their templates.
-func IsSecret(name string) bool {
-	words := strings.FieldsFunc(strings.ToLower(path.Base(name)), func(c rune) bool {
-		return c == '.' || c == '-' || c == '_'
-	})
-	if !IsEnvFile(name) || words[0] != "env" && (words[0] != "envrc" || len(words) == 1) {
-		return false
-	}
-	templates := []string{"example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema"}
-	return !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(templates, word) })
-}
 
 // IsEnvFile is true of secrets, templates and .envrc alike.
 func IsEnvFile(name string) bool {
 	return strings.HasPrefix(path.Base(name), ".env") && !strings.HasSuffix(name, "/")
 }
 
-// Stage puts the changes to some files and folders into the index. Of what is untracked it leaves out secrets,
-// repositories of their own and the loop's folder. It returns all that was uncommitted or ignored before.
-func (c Command) Stage(paths ...string) (map[string]Kind, error) {
+// Stage puts the changes to some files and folders into the index. It leaves out what leaveOut picks and, of what is
+// untracked, repositories of their own and the loop's folder. It returns all that was uncommitted or ignored before.
+func (c Command) Stage(leaveOut func(name string) bool, paths ...string) (map[string]Kind, error) {
 	found, err := c.Uncommitted("--ignored=matching")
 	if err != nil || len(paths) == 0 {
 		return found, err
 	}
 	specs := literally(paths)
 	for name, kind := range found {
-		unwanted := IsSecret(name) || strings.HasSuffix(name, "/") || strings.Contains("/"+name, "/.loophaus/")
-		if kind == Untracked && unwanted {
+		unwanted := strings.HasSuffix(name, "/") || strings.Contains("/"+name, "/.loophaus/")
+		if kind == Untracked && unwanted || kind != Ignored && leaveOut(name) {
 			specs = append(specs, ":(top,exclude,literal)"+name)
 		}
 	}

@@ -149,32 +149,21 @@ func TestStage(t *testing.T) {
 		{"nothing", "echo x >a; touch .env", "", nil, ""},
 		{"chosen paths", "echo x >a; touch d/new new", "", []string{"d", "new"}, "d/new|new"},
 		{"odd names", "touch -- '*' ':x' '-n' 'l\nb' other", "", []string{"*", ":x", "-n", "l\nb"}, "*|-n|:x|l\nb"},
-		{"no untracked secret", "touch .env d/.env.local .env.example", "", []string{"."}, ".env.example"},
-		{"no secret even by name", "touch .env new", "", []string{".env", "new"}, "new"},
-		{"a tracked .env", "touch .env; commit; echo x >.env", "", []string{"."}, ".env"},
+		{"not what is left out", "touch .env d/.env .env.example", "", []string{"."}, ".env.example"},
+		{"not even by name", "touch .env new", "", []string{".env", "new"}, "new"},
+		{"nor if it is tracked", "touch .env; commit; echo x >.env", "", []string{"."}, ""},
 		{"no repository and not our folder", "git init -q inner; mkdir d/.loophaus; touch d/.loophaus/x new", "", []string{"."}, "new"},
 		{"from a subfolder", "touch new d/new d/.env", "d", []string{"."}, "d/new"},
 		{"a settled conflict", conflicted + "echo 3 >a", "", []string{"."}, "a"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			repo := newRepo(t, c.script)
-			_, err := In(filepath.Join(repo.Dir, c.from)).Stage(c.paths...)
+			_, err := In(filepath.Join(repo.Dir, c.from)).Stage(func(name string) bool { return filepath.Base(name) == ".env" }, c.paths...)
 			must(t, err)
 			staged, err := repo.List("diff", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=AMD")
 			must(t, err)
 			expect(t, strings.Join(staged, "|"), c.want)
 		})
-	}
-}
-
-func TestWhichFilesAreSecrets(t *testing.T) {
-	for name, want := range map[string]bool{
-		".env": true, "api/.env.local": true, ".env-production": true, ".envrc.local": true,
-		".env.example": false, ".env.local.sample": false, ".envrc": false, ".environment": false, ".env/": false, "env": false,
-	} {
-		if got := IsSecret(name); got != want {
-			t.Errorf("%s: got %v", name, got)
-		}
 	}
 }
 
@@ -250,7 +239,7 @@ func TestTheEnvironmentCannotRedirectGit(t *testing.T) {
 			repo, err := Open(top)
 			must(t, err)
 			expect(t, repo.CommonDir, filepath.Join(top, ".git"))
-			_, err = repo.Stage("new")
+			_, err = repo.Stage(func(string) bool { return false }, "new")
 			must(t, err)
 			files, err := repo.Files()
 			must(t, err)

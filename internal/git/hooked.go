@@ -18,8 +18,8 @@ type Draft struct {
 	before map[string]Kind
 }
 
-// NewDraft starts from HEAD, with some files as they are on disk. It returns those that differ. Secrets, ignored
-// files and repositories of their own are left out, as in Stage.
+// NewDraft starts from HEAD, with some files as they are on disk. It returns those that differ. Ignored files and
+// repositories of their own are left out.
 func (r Repo) NewDraft(paths []string) (draft Draft, files []string, err error) {
 	draft = Draft{Repo: r, private: r.Command}
 	draft.private.Index = filepath.Join(r.GitDir, "ralph-loop-commit.index")
@@ -41,7 +41,7 @@ func (r Repo) NewDraft(paths []string) (draft Draft, files []string, err error) 
 	draft.before, err = draft.private.Uncommitted("--ignored=matching")
 	files = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
 		kind := draft.before[name]
-		return kind == 0 || kind == Ignored || kind == Untracked && IsSecret(name)
+		return kind == 0 || kind == Ignored
 	})
 	if err == nil {
 		err = draft.private.onPathspecs(literally(files), "add", "-A")

@@ -38,6 +38,8 @@ type Commit struct {
 	// Items are the keys of those that it finishes.
 	Items []string `json:"items,omitempty"`
 	Files []string `json:"files,omitempty"`
+	// Withheld are the credentials that stay out, even if they are the plan or the notes.
+	Withheld []string `json:"withheld,omitempty"`
 	// Parent is the commit that it goes on.
 	Parent string `json:"parent,omitempty"`
 }
@@ -48,6 +50,8 @@ type BranchWork struct {
 	Agents, Mixed []string
 	// Swept lists the user's uncommitted files that a commit during the pass took in.
 	Swept []string
+	// Withheld lists the credentials that our commit left out, and Leaked those that the agent's own commits took in.
+	Withheld, Leaked []string
 	// Commit is how `git commit` came out, or nil if it was not tried. If a hook has Rewritten some files, it may
 	// be a check that fails with them.
 	Commit    *Check
@@ -152,11 +156,16 @@ func (j *judgement) judgeCommit() {
 		j.warnAtEnd("a commit made during pass " + strconv.Itoa(j.Pass) + " has your uncommitted changes to " +
 			List(work.Swept) + ", so look at it before you push")
 	}
-	j.Branch.Making = nil
+	if len(work.Leaked) > 0 {
+		j.warnAtEnd("the agent has committed a secret, in " + List(work.Leaked) + ". Take it out of the history " +
+			"before you push")
+	}
+	j.Branch.Making, j.Credentials = nil, j.Credentials.With(j.evidence.Credentials...)
 	switch commit := work.Commit; {
 	case commit == nil:
 	case commit.Result == Passed:
 		j.Branch.Changed, j.Branch.Committed = nil, nil
+		j.Credentials = j.Credentials.afterCommit(work.Withheld)
 	case commit.Result == Failed:
 		why := "a commit hook refused the work"
 		if len(work.Rewritten) > 0 {

@@ -46,6 +46,8 @@ type Evidence struct {
 	NoAgent bool
 
 	Branch BranchWork
+	// Credentials are those that a parallel attempt wrote.
+	Credentials Credentials
 
 	// Queue is nil when the loop has none, or when QueueError says why it cannot be read.
 	Queue      *Queue

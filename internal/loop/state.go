@@ -44,8 +44,9 @@ type State struct {
 	// Workers are those of a parallel run that have an item, while it runs.
 	Workers []Worker `json:"workers,omitempty"`
 	// Protected maps each protected file to the hash that it had at the start.
-	Protected map[string]string `json:"protected,omitempty"`
-	Denied    []string          `json:"denied,omitempty"`
+	Protected   map[string]string `json:"protected,omitempty"`
+	Credentials Credentials       `json:"credentials,omitempty"`
+	Denied      []string          `json:"denied,omitempty"`
 	// Warnings are repeated at the ending, and Feedback goes into the next prompt.
 	Warnings []string `json:"warnings,omitempty"`
 	Feedback []string `json:"feedback,omitempty"`

@@ -116,10 +116,11 @@ func (s State) undeliveredWarning(status Status) string {
 
 // allWarnings are those to show the user now.
 func (s State) allWarnings() []string {
-	if warning := s.undeliveredWarning(s.Status); warning != "" && !slices.Contains(s.Warnings, warning) {
-		return append(slices.Clip(s.Warnings), warning)
+	warnings := slices.Concat(s.Warnings, s.credentialWarnings())
+	if warning := s.undeliveredWarning(s.Status); warning != "" && !slices.Contains(warnings, warning) {
+		return append(warnings, warning)
 	}
-	return s.Warnings
+	return warnings
 }
 
 func messagesSection(talk Talk) string {

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/migrate"
+	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
 )
 
@@ -70,8 +72,11 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	for _, a := range f.workLog.Attempts {
 		shard.Attempts, parents = append(shard.Attempts, *a), append(parents, a.Tip)
 	}
+	filter := engine.Secrets(f.run.Store, f.loopNow())
+	shard.Task = filter.Hide(shard.Task)
 	for i := range shard.Attempts {
 		shard.Attempts[i].Dir = ""
+		shard.Attempts[i].Reply = secret.HiddenIn(filter, shard.Attempts[i].Reply)
 	}
 	manifest, err := json.Marshal(shard)
 	if err != nil {

@@ -8,7 +8,10 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
 )
 
 // commitWork commits what a worker left uncommitted, and sets the attempt's Tip and Unmergeable. It leaves out
@@ -35,18 +38,31 @@ func (f *fanIn) commitWork(a *attempt) error {
 // stage puts the agent's work into its worktree's index, and returns the secrets that the agent wrote.
 func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error) {
 	worktree := git.In(a.Dir)
-	kinds, err := worktree.Stage(".")
+	isCredential := f.credentialTest(a.Dir)
+	leftOut, asSetUp := f.shared.paths(), map[string]bool{}
+	a.credentials = nil
+	kinds, err := worktree.Stage(func(name string) bool {
+		_, bySetup := setUp[name]
+		if f.shared.has(name) || !isCredential(name) {
+			return false
+		}
+		if leftOut = append(leftOut, name); !bySetup {
+			found := loop.Credential{Path: f.inProject(name), Kept: filepath.Join(a.Dir, name)}
+			a.credentials = append(a.credentials, found)
+			secrets = append(secrets, name)
+		}
+		return true
+	}, ".")
 	if err != nil {
 		return nil, err
 	}
-	leftOut, asSetUp := f.shared.paths(), map[string]bool{}
 	if a.movedPlan != "" {
 		leftOut = append(leftOut, a.movedPlan)
 	}
 	for name, hash := range setUp {
 		asSetUp[name] = hash == hashOf(a.Dir, name)
 		// A .envrc that --setup brought in is the user's own, unlike one that the agent wrote.
-		secret := git.IsSecret(name) || path.Base(name) == ".envrc" || kinds[name] == git.Ignored
+		secret := isCredential(name) || path.Base(name) == ".envrc" || kinds[name] == git.Ignored
 		if asSetUp[name] || secret {
 			leftOut = append(leftOut, name)
 		}
@@ -60,8 +76,7 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error
 			a.Unmergeable = append(a.Unmergeable, folder)
 		}
 		// No .env file that git ignores is dropped unnamed, not even a template.
-		secret := kind == git.Untracked && git.IsSecret(name) || kind == git.Ignored && git.IsEnvFile(name)
-		if _, bySetup := setUp[name]; secret && !bySetup {
+		if _, bySetup := setUp[name]; kind == git.Ignored && git.IsEnvFile(name) && !bySetup {
 			secrets = append(secrets, name)
 		}
 	}
@@ -78,6 +93,26 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error
 	slices.Sort(a.Unmergeable)
 	slices.Sort(secrets)
 	return secrets, err
+}
+
+// credentialTest tells whether a file, named from the top of a work tree, must stay out of commits.
+func (f *fanIn) credentialTest(top string) func(name string) bool {
+	// Workers call this too, so it has a store of its own.
+	store := state.At(f.run.Store.Root)
+	s, _ := store.Peek()
+	filter := engine.Secrets(store, s)
+	if root := filepath.Join(top, f.repo.Prefix); top != f.repo.Dir {
+		filter.Dirs = slices.Insert(filter.Dirs, 0, root)
+	}
+	return func(name string) bool {
+		return len(engine.CredentialsAmong(filter, s, []string{f.inProject(name)})) > 0
+	}
+}
+
+// inProject names a file from the project's root, even if it is outside.
+func (f *fanIn) inProject(fromTop string) string {
+	name, _ := filepath.Rel(path.Clean(f.repo.Prefix), fromTop)
+	return filepath.ToSlash(name)
 }
 
 // holdsWork reports whether a submodule's folder has files or commits that exist nowhere else.

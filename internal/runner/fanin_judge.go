@@ -50,7 +50,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	}
 	var evidence loop.Evidence
 	f.unlocked(func() { evidence, err = f.run.gather(ctx, s, input, a.turn) })
-	evidence.Host = text.OneLine(a.Host, 40)
+	evidence.Host, evidence.Credentials = text.OneLine(a.Host, 40), a.credentials
 	// The attempt after a conflict goes before all others, so timing is no excuse for a second.
 	evidence.Conflicted = a.Conflicted && !a.afterConflict
 	if !a.turn.began.IsZero() {

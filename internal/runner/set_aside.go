@@ -82,6 +82,11 @@ func (f *fanIn) keepAside(a *attempt, names []string, why string) error {
 	}
 	folder, err := f.setAside(a.Dir, names, path.Base(a.Branch))
 	if err == nil {
+		for i, c := range a.credentials {
+			if name := f.fromTop(c.Path); slices.Contains(names, name) {
+				a.credentials[i].Kept = filepath.Join(folder, name)
+			}
+		}
 		f.note("Not committed, since " + why + ": " + loop.List(names) + " (" + a.Subject + "). Kept in " + folder)
 	}
 	return err

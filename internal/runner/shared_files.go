@@ -202,12 +202,23 @@ func (f *fanIn) commitShared(subject string) error {
 	if len(f.shared.paths()) == 0 || f.loopNow().Terms.Branch != "" {
 		return nil
 	}
-	if f.shared.notes != "" {
+	isCredential := f.credentialTest(f.repo.Dir)
+	paths := slices.DeleteFunc(f.shared.paths(), func(name string) bool {
+		if !isCredential(name) {
+			return false
+		}
+		f.note("Warning: " + name + " is not committed, since it holds a secret")
+		return true
+	})
+	if len(paths) == 0 {
+		return nil
+	}
+	if slices.Contains(paths, f.shared.notes) {
 		// This fails if the file is ignored or gone, and then it stays out.
 		_ = f.repo.Do("add", "--", ":(literal)"+f.shared.notes)
 	}
 	diff := []string{"--literal-pathspecs", "diff", "-z", "--name-only", "--diff-filter=AM", "HEAD", "--"}
-	changed, err := f.repo.List(append(diff, f.shared.paths()...)...)
+	changed, err := f.repo.List(append(diff, paths...)...)
 	if err != nil {
 		return err
 	}

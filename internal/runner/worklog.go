@@ -51,6 +51,8 @@ type attempt struct {
 	Host string `json:"host,omitempty"`
 
 	turn agentTurn
+	// credentials are those that its commit left out.
+	credentials loop.Credentials
 	// notesInOrder become the work log's Notes once the attempt's are in the file to stay.
 	notesInOrder []addedNote
 	// afterConflict means that the item's last attempt met one.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
@@ -24,7 +25,7 @@ func (f *fanIn) newAttempt(item *loop.Item) *attempt {
 		if item.Title != item.ID && item.Title != "" {
 			a.Subject += " - " + item.Title
 		}
-		a.Subject = text.OneLine(a.Subject, 100)
+		a.Subject = text.OneLine(engine.Secrets(f.run.Store, f.accepted.State).Hide(a.Subject), 100)
 	}
 	f.register(a)
 	return a

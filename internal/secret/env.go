@@ -2,13 +2,12 @@ package secret
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
 )
 
 // IsEnvFile is true of the names that programs load variables from, such as .env.local, prod.env and .dev.vars.
@@ -25,10 +24,10 @@ func isTemplate(base string) bool {
 	})
 }
 
-var envName = pattern(`^\.env($|[._-])|^\.envrc[._-]|\.env$|^\.dev\.vars($|\.)`)
+var envName = text.Pattern(`^\.env($|[._-])|^\.envrc[._-]|\.env$|^\.dev\.vars($|\.)`)
 
 // assignment is a line of an env file. Unlike the dotenv libraries it passes over any other, as .envrc has many.
-var assignment = pattern(
+var assignment = text.Pattern(
 	`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)[ \t]*(?:[ \t]#.*)?\r?$)`)
 
 // ReadEnvFile returns the variables that a file sets. One that cannot be read sets none.
@@ -40,12 +39,7 @@ func ReadEnvFile(path string) (variables []shell.Assignment) {
 	return variables
 }
 
-var secretName = pattern(`(?i)secret|token|passw|passphrase|credential|(^|[_.-])(pass|pat|dsn|auth)$|key(s|_id)?$|_pwd$`)
+var secretName = text.Pattern(`(?i)secret|token|passw|passphrase|credential|(^|[_.-])(pass|pat|dsn|auth)$|key(s|_id)?$|_pwd$`)
 
 // IsVariable reports whether a variable's name says that it holds a secret.
 func IsVariable(name string) bool { return secretName().MatchString(name) }
-
-// pattern is compiled on first use, which spares the hook.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}

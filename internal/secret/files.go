@@ -1,24 +1,32 @@
 package secret
 
 import (
+	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 )
 
 // largestRead bounds the files that are searched. A larger one is data.
 const largestRead = 1 << 20
 
-// IsCredential reports whether a file has a secret that is not public yet. Its name alone counts only if it is new.
-func (f *Filter) IsCredential(file string, isNew bool) bool {
+// IsCredential reports whether a file in the first of Dirs has a secret that is not public yet. Its name alone counts
+// only if it is new.
+func (f *Filter) IsCredential(name string) bool {
+	file := filepath.Join(f.Dirs[0], name)
+	isNew := func() bool {
+		return git.In(f.Dirs[0]).Do("cat-file", "-e", cmp.Or(f.Public, "HEAD")+":./"+name) != nil
+	}
 	info, err := os.Lstat(file)
 	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
 	base := strings.ToLower(info.Name())
-	if isNew && (IsEnvFile(base) || keyFile().MatchString(base)) {
+	if (IsEnvFile(base) || keyFile().MatchString(base)) && isNew() {
 		return true
 	}
 	if info.Size() > largestRead {
@@ -42,7 +50,7 @@ func (f *Filter) IsCredential(file string, isNew bool) bool {
 			found = append(found, value)
 		}
 	}
-	return isNew && isCopy || slices.ContainsFunc(found, func(value string) bool { return !f.isPublic(value) })
+	return isCopy && isNew() || slices.ContainsFunc(found, func(value string) bool { return !f.isPublic(value) })
 }
 
 // isMadeUp tells a key from a word such as "postgres" or "changeme", which ordinary work may well have too.

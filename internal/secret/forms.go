@@ -1,9 +1,13 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"ralph-loop/internal/text"
+)
 
 // token has the well-known forms, which their issuers chose so that they can be recognised.
-var token = pattern(`\b(?:` + strings.Join([]string{
+var token = text.Pattern(`\b(?:` + strings.Join([]string{
 	`gh[pousr]_[A-Za-z0-9]{20,}`, `github_pat_\w{20,}`, `glpat-[\w-]{20,}`, // GitHub, GitLab
 	`sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}`, `sk-[A-Za-z0-9]{32,}`, `hf_[A-Za-z0-9]{30,}`, // model providers
 	`[sr]k_(?:live|test)_[A-Za-z0-9]{16,}`, `whsec_[A-Za-z0-9]{24,}`, // Stripe
@@ -14,39 +18,39 @@ var token = pattern(`\b(?:` + strings.Join([]string{
 }, "|") + `)`)
 
 // privateKey is a PEM block, on lines of its own or in a string. Code that only names the header has no key.
-var privateKey = pattern(`(?m)` + keyHeader + `(?:(?:\s|\\[rn])+(?:[\w-]+: .*\s+)*[\w+/=]{16,}(?:[\w+/=\s]|\\[rn])*` +
+var privateKey = text.Pattern(`(?m)` + keyHeader + `(?:(?:\s|\\[rn])+(?:[\w-]+: .*\s+)*[\w+/=]{16,}(?:[\w+/=\s]|\\[rn])*` +
 	`(?:-----END [A-Z ]+-----)?)|^` + keyHeader + `\r?$|^PuTTY-User-Key-File-\d.*|AGE-SECRET-KEY-1[A-Z0-9]{50,}`)
 
 const keyHeader = `-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`
 
 // inPassing finds the secrets that only their place gives away: in an address, a header or an option. Examples are
 // written in the same way, so these are hidden from text but keep no file out of a commit.
-var inPassing = pattern(`(?i)://[^\s:/@]*:([^\s@/]+)@|\bauthorization: *(?:bearer|basic|token) +([\w.~+/=-]+)`)
+var inPassing = text.Pattern(`(?i)://[^\s:/@]*:([^\s@/]+)@|\bauthorization: *(?:bearer|basic|token) +([\w.~+/=-]+)`)
 
 // option finds what a command line gives to --token and its like.
-var option = pattern(`(?:^|\s)--?([\w-]+)[= ]+(?:"([^"]*)"|'([^']*)'|([^\s"'-][^\s"']*))`)
+var option = text.Pattern(`(?:^|\s)--?([\w-]+)[= ]+(?:"([^"]*)"|'([^']*)'|([^\s"'-][^\s"']*))`)
 
-var placeholder = pattern(`(?i)^[$<{%]|xxxx|example|your[_-]|\*\*\*`)
+var placeholder = text.Pattern(`(?i)^[$<{%]|xxxx|example|your[_-]|\*\*\*`)
 
 // loginFile has the names of the files in which tools keep a login, and login finds one there.
 var (
-	loginFile = pattern(`^(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|[._]netrc|\.git-credentials|\.dockercfg|\.s3cfg|\.envrc|` +
+	loginFile = text.Pattern(`^(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|[._]netrc|\.git-credentials|\.dockercfg|\.s3cfg|\.envrc|` +
 		`\.my\.cnf|auth\.json|credentials|(credentials|secrets?)\.(json|ya?ml|toml)|.*\.tfvars)$`)
-	login = pattern(`(?im)^[^#;\n]*?(?:(?:token|password|secret|_auth|"auth|_key)"?[ \t]*[=:]|(?:^|\s)password[ \t])` +
+	login = text.Pattern(`(?im)^[^#;\n]*?(?:(?:token|password|secret|_auth|"auth|_key)"?[ \t]*[=:]|(?:^|\s)password[ \t])` +
 		`[ \t]*["']?([^\s"',]+)|://[^\s:/@]*:([^\s@/]+)@`)
 )
 
 // keyFile has the names of the files that hold nothing but a key or a password, in no form that shows it.
-var keyFile = pattern(`\.(p12|pfx|jks|keystore)$|^(\.pgpass|master\.key)$`)
+var keyFile = text.Pattern(`\.(p12|pfx|jks|keystore)$|^(\.pgpass|master\.key)$`)
 
 // formsIn lists the tokens and the private keys in a text.
-func formsIn(text string) (found []string) {
-	for _, value := range token().FindAllString(text, -1) {
+func formsIn(words string) (found []string) {
+	for _, value := range token().FindAllString(words, -1) {
 		if !placeholder().MatchString(value) {
 			found = append(found, value)
 		}
 	}
-	return append(found, privateKey().FindAllString(text, -1)...)
+	return append(found, privateKey().FindAllString(words, -1)...)
 }
 
 // captured joins a match's groups, of which one has matched.

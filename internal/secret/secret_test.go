@@ -40,6 +40,8 @@ func project(t *testing.T) *Filter {
 	write(t, dir, ".gitignore", ".env\n.dev.vars\n")
 	write(t, dir, "README.md", "Run it in development, with "+testsKey+".\n")
 	write(t, dir, ".npmrc", "//old.example/:_authToken=public-one\n")
+	write(t, dir, ".env.development", "MODE=")
+	write(t, dir, "old.js", "pay()")
 	for _, args := range []string{"init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -qm start"} {
 		if out, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
@@ -117,7 +119,7 @@ func TestIsCredential(t *testing.T) {
 	f := project(t)
 	for _, c := range []struct {
 		name, content string
-		tracked, want bool
+		want          bool
 	}{
 		{name: "prod.env", content: "K=x", want: true},
 		{name: ".env.test", content: "K=x", want: true},
@@ -130,14 +132,14 @@ func TestIsCredential(t *testing.T) {
 		{name: ".netrc", content: "machine h login me password x\n", want: true},
 		{name: ".git-credentials", content: "https://me:x@host\n", want: true},
 		{name: "pay.js", content: `const key = "` + stripeKey + `"`, want: true},
-		{name: "pay.js", content: `const key = "` + stripeKey + `"`, tracked: true, want: true},
+		{name: "old.js", content: `const key = "` + stripeKey + `"`, want: true},
 		{name: ".env.example", content: "DB_PASSWORD=h0rse battery\n", want: true},
-		{name: ".npmrc", content: "//old.example/:_authToken=public-one\n//r/:_authToken=x\n", tracked: true, want: true},
+		{name: ".npmrc", content: "//old.example/:_authToken=public-one\n//r/:_authToken=x\n", want: true},
 
-		{name: ".npmrc", content: "//old.example/:_authToken=public-one\nfund=false\n", tracked: true},
+		{name: ".npmrc", content: "//old.example/:_authToken=public-one\nfund=false\n"},
 		{name: ".npmrc", content: "fund=false\n//r/:_authToken=${NPM_TOKEN}\n# _authToken=here\n"},
 		{name: ".env.example", content: "ADMIN_PASS=changeme\nREGION=eu-central-9\nDB=postgres://user:password@db/app\n"},
-		{name: ".env.development", content: "MODE=development", tracked: true},
+		{name: ".env.development", content: "MODE=development"},
 		{name: ".envrc", content: "use flake\nexport API_TOKEN=$(pass api)\n"},
 		{name: ".environment.ts", content: "export default {}"},
 		{name: "env.go", content: `const header = "-----BEGIN PRIVATE` + ` KEY-----"`},
@@ -145,7 +147,8 @@ func TestIsCredential(t *testing.T) {
 		{name: "credentials.ts", content: "const password = form.password;\n"},
 		{name: "slides.key", content: "a talk"},
 	} {
-		if got := f.IsCredential(write(t, t.TempDir(), c.name, c.content), !c.tracked); got != c.want {
+		write(t, f.Dirs[0], c.name, c.content)
+		if got := f.IsCredential(c.name); got != c.want {
 			t.Errorf("%s with %q: %v", c.name, c.content, got)
 		}
 	}
@@ -160,6 +163,18 @@ func TestReadEnvFileAsPeopleSaveIt(t *testing.T) {
 	for _, content := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16} {
 		if got := ReadEnvFile(write(t, t.TempDir(), ".env", content)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %q", content, got)
+		}
+	}
+}
+
+func TestIsEnvFile(t *testing.T) {
+	for name, want := range map[string]bool{
+		".env": true, "api/.env.local": true, ".env-production": true, ".envrc.local": true, "prod.env": true, ".dev.vars": true,
+		".env.example": false, ".env.local.sample": false, "example.env": false, ".envrc": false, ".environment": false,
+		".env/": false, "env": false,
+	} {
+		if got := IsEnvFile(name); got != want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }

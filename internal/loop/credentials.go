@@ -1,0 +1,63 @@
+package loop
+
+import "slices"
+
+// Credential is a file of the agent's with a secret in it. It stays out of our commits until the user allows it.
+type Credential struct {
+	Path string `json:"path"`
+	// Kept is where the file is, if it was written in a worker's copy of the project.
+	Kept    string `json:"kept,omitempty"`
+	Allowed bool   `json:"allowed,omitempty"`
+}
+
+// Credentials are those that a loop has met.
+type Credentials []Credential
+
+// Allows reports whether a file may be committed, whatever it holds.
+func (all Credentials) Allows(path string) bool {
+	return slices.ContainsFunc(all, func(c Credential) bool { return c.Path == path && c.Allowed })
+}
+
+// InFiles lists those that are in the project's own files.
+func (all Credentials) InFiles() (paths []string) {
+	for _, c := range all {
+		if c.Kept == "" {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
+}
+
+// Waiting returns those that are not allowed.
+func (all Credentials) Waiting() Credentials {
+	return slices.DeleteFunc(slices.Clone(all), func(c Credential) bool { return c.Allowed })
+}
+
+// With adds some, in place of any with the same paths.
+func (all Credentials) With(more ...Credential) Credentials {
+	all = slices.DeleteFunc(slices.Clone(all), func(c Credential) bool {
+		return slices.ContainsFunc(more, func(m Credential) bool { return m.Path == c.Path })
+	})
+	return append(all, more...)
+}
+
+// afterCommit forgets those in the files that a commit has taken after all, or that are gone.
+func (all Credentials) afterCommit(withheld []string) Credentials {
+	all = slices.DeleteFunc(slices.Clone(all), func(c Credential) bool { return c.Kept == "" && !c.Allowed })
+	for _, path := range withheld {
+		all = all.With(Credential{Path: path})
+	}
+	return all
+}
+
+// credentialWarnings name each one that waits.
+func (s State) credentialWarnings() (warnings []string) {
+	for _, c := range s.Credentials.Waiting() {
+		warning := c.Path + " is not committed, since it holds a secret"
+		if c.Kept != "" {
+			warning += ", and is kept as " + c.Kept
+		}
+		warnings = append(warnings, warning+"; if that may be public, as a test's key is, "+s.Command("allow")+" commits it")
+	}
+	return warnings
+}
