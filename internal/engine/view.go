@@ -48,7 +48,7 @@ func View(store *state.Store, s loop.State) loop.View {
 	}
 	if s.Terms.Queue != nil {
 		// A source that cannot be read leaves what the loop remembers of it.
-		summary := s.Work.BoardOr(queue).View()
+		summary := s.Work.View(queue)
 		if err != nil {
 			summary.Error = err.Error()
 		} else if queue != nil {
@@ -72,12 +72,7 @@ func Glance(s loop.State) loop.View {
 	s.Tick(time.Now())
 	view := s.View(ResumeCommand(s))
 	if len(s.Work.Items) > 0 {
-		board := s.Work.BoardOr(nil)
-		summary := board.View()
-		if inHand := board.Find(s.Work.Current); inHand != nil {
-			summary.Current = &inHand.ID
-		}
-		view.Queue = &summary
+		view.Queue = new(s.Work.View(nil))
 	}
 	return view
 }

@@ -78,7 +78,10 @@ type Entry struct {
 	Attempts int
 	// Vanished means that the source no longer has the item.
 	Vanished bool
-	ready    bool
+	// Claimed means that it is marked done, and no pass has been judged for that. Nothing is scheduled for it,
+	// but people see it as claimed.
+	Claimed bool
+	ready   bool
 }
 
 // open reports whether the item stands between the loop and its completion.
@@ -106,7 +109,9 @@ func (w Work) Board(queue Queue) Board {
 		if !queue.holdsMark(item) {
 			item.Done = record.Done || item.Done && !record.Overruled
 		}
-		board = append(board, newEntry(item, record))
+		entry := newEntry(item, record)
+		entry.Claimed = item.Done && !record.Done && w.Items != nil
+		board = append(board, entry)
 	}
 	for _, record := range w.Items {
 		if _, vanished := known[record.Key]; vanished {
@@ -260,7 +265,6 @@ func (b Board) Residuals() []string {
 func (b Board) View() QueueView {
 	view := QueueView{Total: len(b), Done: len(b.IDs(Done)), Pending: len(b.IDs(Pending)), Failed: b.IDs(Residual)}
 	view.Residual = view.Total - view.Done - view.Pending
-	view.Percent = 100 * view.Done / max(view.Total, 1)
 	if next := b.Next(); next != nil {
 		view.Current = &next.ID
 	}
@@ -268,7 +272,23 @@ func (b Board) View() QueueView {
 		if e.Vanished && e.Standing == Pending {
 			e.Why = "gone from the source"
 		}
-		view.Items = append(view.Items, ItemView{e.ID, e.Title, string(e.Standing), e.Why, e.Attempts})
+		outcome := string(e.Standing)
+		if e.Claimed {
+			outcome, e.Why = "claimed", "marked, but not judged yet"
+			view.Done, view.Claimed = view.Done-1, view.Claimed+1
+		}
+		view.Items = append(view.Items, ItemView{e.ID, e.Title, outcome, e.Why, e.Attempts})
+	}
+	view.Percent = 100 * view.Done / max(view.Total, 1)
+	return view
+}
+
+// View sums a loop's queue up, with the item in hand as the current one. queue is as for BoardOr.
+func (w Work) View(queue *Queue) QueueView {
+	board := w.BoardOr(queue)
+	view := board.View()
+	if inHand := w.inHand(board); inHand != nil {
+		view.Current = &inHand.ID
 	}
 	return view
 }

@@ -60,6 +60,9 @@ func queueSection(s State, m Material) string {
 	case m.Queue.holdsMark(*item):
 		how = "When it is done, mark it in " + file + "."
 	}
+	if item.Done {
+		how = "It is marked already, but has not been checked. Finish whatever it lacks. " + how
+	}
 	return "Only this item:\n" + itemText(*item, file) + "\n\n" + how + " If only it is stuck, put its id in <blocked>."
 }
 

@@ -72,6 +72,7 @@ type ScoreView struct {
 type QueueView struct {
 	Total    int      `json:"total"`
 	Done     int      `json:"done"`
+	Claimed  int      `json:"claimed"`
 	Pending  int      `json:"pending"`
 	Residual int      `json:"residual"`
 	Percent  int      `json:"percent"`
@@ -85,7 +86,7 @@ type QueueView struct {
 	LeftOut []LeftOut `json:"-"`
 }
 
-// ItemView is one item's history. Outcome is "done", "pending", "residual" or "skipped".
+// ItemView is one item's history. Outcome is "done", "claimed", "pending", "residual" or "skipped".
 type ItemView struct {
 	ID, Title, Outcome, Cause string
 	Attempts                  int

@@ -31,19 +31,25 @@ func (w *Work) Begin(queue Queue, shown bool) {
 	w.TakeNext(queue)
 }
 
-// TakeNext puts the queue's next item in hand.
+// TakeNext puts the queue's next item in hand. One that is claimed stays there until it has been judged, or the
+// next one's work would count for both.
 func (w *Work) TakeNext(queue Queue) {
 	w.rename(queue)
+	board := w.Board(queue)
+	if entry := board.Find(w.Current); entry != nil && entry.Claimed {
+		return
+	}
 	w.Current = ""
-	if next := w.Board(queue).Next(); next != nil {
+	if next := board.Next(); next != nil {
 		w.Current, w.Last = next.Key, cmp.Or(w.Last, next.ID)
 	}
 }
 
 // InHand is the item that the pass under way works on, or nil.
-func (w Work) InHand(queue Queue) *Item {
-	board := w.Board(queue)
-	if entry := board.Find(w.Current); entry.workable() {
+func (w Work) InHand(queue Queue) *Item { return w.inHand(w.Board(queue)) }
+
+func (w Work) inHand(board Board) *Item {
+	if entry := board.Find(w.Current); entry.workable() || entry != nil && entry.Claimed {
 		return &entry.Item
 	}
 	return board.Next()

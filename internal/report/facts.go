@@ -243,7 +243,11 @@ func queueText(queue *loop.QueueView) string {
 	case queue.Error != "":
 		return "cannot be read: " + queue.Error
 	}
-	return fmt.Sprintf("%d of %d done (%d%%)", queue.Done, queue.Total, queue.Percent)
+	done := fmt.Sprintf("%d of %d done (%d%%)", queue.Done, queue.Total, queue.Percent)
+	if queue.Claimed > 0 {
+		done += fmt.Sprintf(", %d claimed", queue.Claimed)
+	}
+	return done
 }
 
 // outcomeOf is an item's outcome, with plain words beside our term.
