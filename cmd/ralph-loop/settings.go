@@ -13,11 +13,11 @@ import (
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/config"
-	"ralph-loop/internal/criteria"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -56,7 +56,7 @@ func initSettings() error {
 	c := caller()
 	root := c.SettingsRoot()
 	path := filepath.Join(root, config.SettingsName)
-	checks, notes := criteria.Checks(root)
+	checks, notes := project.Checks(root)
 	installed := slices.DeleteFunc(hosts.All(), func(spec host.Spec) bool {
 		return agent.Program{Host: spec.Traits().Name}.Check() != nil
 	})

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -45,9 +46,6 @@ type place struct {
 	// shared means that those packages are too large to copy. They are links, and a write to one reaches the user's.
 	shared bool
 }
-
-// toolCaches are the folders that tools put beside installed packages.
-const toolCaches = ".cache .vite .vite-temp .vitest .tmp"
 
 func (c *Copy) mirror(ctx context.Context) error {
 	w := walk{Copy: c, ctx: ctx}
@@ -84,7 +82,8 @@ func (w *walk) folder(p place) error {
 	for _, e := range there {
 		extra := filepath.Join(target, e.Name())
 		// A build cache of the copy's own stays, to make the next run quick.
-		if wanted[e.Name()] || e.IsDir() && isTaggedCache(extra) || wantedInOtherCase(wanted, target, e.Name()) {
+		if wanted[e.Name()] || e.IsDir() && project.IsTaggedBuild(extra) ||
+			wantedInOtherCase(wanted, target, e.Name()) {
 			continue
 		}
 		if err := removeAll(extra); err != nil {
@@ -109,9 +108,9 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
 	isLink := e.Type()&fs.ModeSymlink != 0
 	switch {
-	case shell.Among(e.Name(), ".git .loophaus"), w.outOfScope(p.name), disk.Within(source, w.to):
+	case project.IsRecord(e.Name()), w.outOfScope(p.name), disk.Within(source, w.to):
 		return false, nil
-	case !p.inPackage && (e.Name() == "__pycache__" || p.packages && shell.Among(e.Name(), toolCaches)):
+	case !p.inPackage && (e.Name() == "__pycache__" || p.packages && project.IsPackageCache(e.Name())):
 		return false, nil
 	case p.shared && e.IsDir() && isPackage(p.name):
 		return true, link(source, target)
@@ -119,9 +118,9 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 		p.packages, p.ignored = true, true
 		p.shared = w.canLink && !w.installs && !fits(source, w.packages)
 		return true, w.folder(p)
-	case e.IsDir() && w.isStranger(p.name), e.IsDir() && e.Name() == "target" && isTaggedCache(source):
+	case e.IsDir() && w.isStranger(p.name), e.IsDir() && e.Name() == "target" && project.IsTaggedBuild(source):
 		return false, nil
-	case p.ignored && !p.packages && (e.IsDir() || isLink) && isBuild(source, isLink):
+	case p.ignored && !p.packages && (e.IsDir() || isLink) && project.IsBuild(source, isLink):
 		return false, nil
 	case isLink:
 		to, err := os.Readlink(source)
@@ -181,7 +180,7 @@ func fits(folder string, copied size) bool {
 		if err != nil {
 			return nil
 		}
-		if e.IsDir() && filepath.Dir(name) == folder && shell.Among(e.Name(), toolCaches) {
+		if e.IsDir() && filepath.Dir(name) == folder && project.IsPackageCache(e.Name()) {
 			return fs.SkipDir
 		}
 		if info, err := e.Info(); err == nil && info.Mode().IsRegular() && !copied.add(info) {
@@ -207,7 +206,7 @@ func (w *walk) isStranger(name string) bool {
 }
 
 func (w *walk) holdsPackages(folder string, ignored bool) bool {
-	if disk.Exists(filepath.Join(folder, "pyvenv.cfg")) {
+	if project.IsPythonEnvironment(folder) {
 		w.venvs = append(w.venvs, folder)
 		return true
 	}
@@ -228,24 +227,6 @@ func isPackage(name string) bool {
 func mayNameTheProject(p place) bool {
 	folder, base := path.Base(path.Dir(p.name)), path.Base(p.name)
 	return strings.HasPrefix(base, ".env") || p.packages && shell.Among(folder, "bin .bin Scripts site-packages")
-}
-
-func isTaggedCache(folder string) bool {
-	return disk.Exists(filepath.Join(folder, "CACHEDIR.TAG")) && !disk.Exists(filepath.Join(folder, "pyvenv.cfg"))
-}
-
-// isBuild reports a cache, a link to a shared build, or a build whose absolute paths lead back to the project.
-func isBuild(folder string, isLink bool) bool {
-	name := filepath.Base(folder)
-	if shell.Among(name, ".cache .tox .nox .gradle .turbo .next") || isTaggedCache(folder) {
-		return true
-	}
-	if isLink && (shell.Among(name, "target build dist out bin obj coverage") || strings.HasPrefix(name, "bazel-")) {
-		return true
-	}
-	return slices.ContainsFunc([]string{"CMakeCache.txt", "meson-info", ".rustc_info.json"}, func(sign string) bool {
-		return disk.Exists(filepath.Join(folder, sign))
-	})
 }
 
 func isOversized(name string) bool {

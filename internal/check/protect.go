@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -16,8 +15,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/text"
 )
 
@@ -28,7 +27,7 @@ func PinFiles(root string, globs []string) (map[string]string, error) {
 	if len(globs) == 0 {
 		return nil, nil
 	}
-	files := listFiles(root)
+	files := project.FilesOnDisk(root)
 	pinned := map[string]string{}
 	for _, glob := range globs {
 		names, err := expand(root, files, glob)
@@ -85,7 +84,7 @@ func expand(root string, files []string, glob string) ([]string, error) {
 	literal := parsed.literal
 	names := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !parsed.matches(file) })
 	info, err := os.Stat(filepath.Join(root, literal))
-	if err == nil && info.Mode().IsRegular() && filepath.IsLocal(literal) && !isOurs(literal) {
+	if err == nil && info.Mode().IsRegular() && filepath.IsLocal(literal) && !project.IsRecord(literal) {
 		names = append(names, literal)
 	}
 	switch {
@@ -96,56 +95,6 @@ func expand(root string, files []string, glob string) ([]string, error) {
 	}
 	return nil, text.Error(fmt.Sprintf("--protect %q matches no file", glob),
 		"Give a path from the project root that git does not ignore")
-}
-
-func isOurs(name string) bool {
-	return strings.Contains("/"+name+"/", "/.loophaus/") || strings.Contains("/"+name+"/", "/.git/")
-}
-
-// listFiles returns the files below dir that git does not ignore, those of nested repositories included.
-func listFiles(dir string) []string {
-	names, err := git.In(dir).Files()
-	if err != nil || len(names) == 0 {
-		return walkFiles(dir)
-	}
-	var files []string
-	for _, name := range names {
-		name = path.Clean(name)
-		if name == "." || isOurs(name) || isGenerated(name) {
-			continue
-		}
-		if info, err := os.Lstat(filepath.Join(dir, name)); err != nil {
-			continue
-		} else if !info.IsDir() {
-			files = append(files, name)
-			continue
-		}
-		for _, nested := range listFiles(filepath.Join(dir, name)) {
-			files = append(files, name+"/"+nested)
-		}
-	}
-	return files
-}
-
-// walkFiles stands in for git's list, and leaves out what nearly every project ignores.
-func walkFiles(dir string) []string {
-	var files []string
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, _ error) error {
-		switch {
-		case name == ".":
-		case e.IsDir() && (isOurs(name) || isGenerated(name) || e.Name() == "node_modules" || e.Name() == ".venv"):
-			return fs.SkipDir
-		case !e.IsDir() && !isOurs(name):
-			files = append(files, name)
-		}
-		return nil
-	})
-	return files
-}
-
-// isGenerated reports Python's caches, which running the tests rewrites whether or not git ignores them.
-func isGenerated(name string) bool {
-	return strings.Contains("/"+name+"/", "/__pycache__/") || strings.Contains("/"+name+"/", "/.pytest_cache/")
 }
 
 // hashFile covers a symlink's target as well as the content behind it. It guards against accidents, so FNV is enough.

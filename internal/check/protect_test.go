@@ -22,7 +22,7 @@ func write(t *testing.T, root, name, text string) {
 	}
 }
 
-func project(t *testing.T, repositories ...string) string {
+func newProject(t *testing.T, repositories ...string) string {
 	t.Helper()
 	root := t.TempDir()
 	for _, name := range strings.Fields("a_test.go p/b_test.go p/b.go tests/x.py tests/u/y.py tests/__pycache__/x.pyc app/[id]/page.ts .loophaus/s.go out/gen.go") {
@@ -41,7 +41,7 @@ func TestSnapshot(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	root := project(t, ".", "tests/u")
+	root := newProject(t, ".", "tests/u")
 	for glob, want := range map[string]string{
 		"*_test.go":              "a_test.go p/b_test.go",
 		"./*_test.go":            "a_test.go",
@@ -67,7 +67,7 @@ func TestSnapshot(t *testing.T) {
 }
 
 func TestChangedWithoutGit(t *testing.T) {
-	root := project(t)
+	root := newProject(t)
 	pinned, err := PinFiles(root, []string{"tests", "*_test.go"})
 	if err != nil {
 		t.Fatal(err)
@@ -81,18 +81,5 @@ func TestChangedWithoutGit(t *testing.T) {
 	}
 	if got := fmt.Sprint(ChangedFiles(root, pinned)); got != "[{p/b_test.go deleted} {tests/x.py modified}]" {
 		t.Error(got)
-	}
-}
-
-func TestIsTest(t *testing.T) {
-	for want, names := range map[bool]string{
-		true:  "a_test.go test_a.py a.test.tsx a.spec.js a_spec.rb src/test/A.java ATest.java A.Tests/B.cs tests/a.rs __tests__/a.js testdata/in.txt test.sh a.bats conftest.py",
-		false: "latest.go contest/a.py attest.js docs/spec.md test-results.xml testing.go main.go tests/__pycache__/a.pyc",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			if IsTestFile(name) != want {
-				t.Errorf("%s: want %v", name, want)
-			}
-		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"os"
+
+	"ralph-loop/internal/project"
 )
 
 // Fingerprint hashes the names, sizes and times of the files in a folder without git.
@@ -16,7 +18,7 @@ func Fingerprint(root string, skip []string) (string, error) {
 		switch {
 		case name == ".":
 			return err
-		case e.IsDir() && (skipped[name] || IsCache(e.Name())):
+		case e.IsDir() && (skipped[name] || project.IsCache(e.Name())):
 			return fs.SkipDir
 		case e.IsDir() || skipped[name]:
 			return nil
@@ -30,14 +32,4 @@ func Fingerprint(root string, skip []string) (string, error) {
 		return "", fmt.Errorf("read %s: %w", root, err)
 	}
 	return fmt.Sprintf("%016x", hash.Sum64()), nil
-}
-
-// IsCache reports whether a folder's name is that of one which tools fill, and nobody works in.
-func IsCache(folder string) bool {
-	switch folder {
-	case stateFolder, ".git", "node_modules", ".cache",
-		"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv":
-		return true
-	}
-	return false
 }

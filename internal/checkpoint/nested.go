@@ -10,6 +10,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/project"
 )
 
 // These bound the search for repositories in ignored folders, and the cost of watching them.
@@ -24,7 +25,7 @@ func FindNested(root string) (folders []string) {
 	tried := 0
 	var look func(folder string, depth int)
 	look = func(folder string, depth int) {
-		if tried++; tried > foldersTried || len(folders) == mostNested || IsCache(path.Base(folder)) {
+		if tried++; tried > foldersTried || len(folders) == mostNested || project.IsCache(path.Base(folder)) {
 			return
 		}
 		if isRepository(filepath.Join(root, folder)) {

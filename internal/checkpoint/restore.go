@@ -13,6 +13,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/text"
 )
 
@@ -132,7 +133,7 @@ func (r *restoring) planWholeTree() (committed []difference, err error) {
 // noteUnsaved names what no checkpoint holds and may have changed.
 func (r *restoring) noteUnsaved() {
 	for _, name := range r.target.excluded {
-		if !disk.Exists(r.onDisk(name)) && !IsCache(filepath.Base(name)) {
+		if !disk.Exists(r.onDisk(name)) && !project.IsCache(filepath.Base(name)) {
 			r.skip(name, "it is gone, and ignored files are not saved")
 		}
 	}

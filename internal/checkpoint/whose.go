@@ -8,6 +8,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 )
 
 // UsersWork returns a test for the files that held the user's uncommitted work when the pass under way began.
@@ -94,7 +95,7 @@ func (r *Repo) OnlyHere(s loop.State) ([]string, error) {
 	changed, err := r.changedPaths(start.Tree, now.Tree)
 	wasThere := newPathSet(start.excluded)
 	return append(intersect(now.dirty, changed), slices.DeleteFunc(now.excluded, func(name string) bool {
-		return wasThere.covers(name) || slices.ContainsFunc(strings.Split(name, "/"), IsCache)
+		return wasThere.covers(name) || project.IsCache(name)
 	})...), err
 }
 

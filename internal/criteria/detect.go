@@ -2,97 +2,66 @@ package criteria
 
 import (
 	"cmp"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/project"
 )
 
 // detectable lists what may follow "Detect:".
 const detectable = "test, build, lint, " + probeComments + ", " + probeCI + ", " + probeApproval
 
-// detection is what was found for one kind of check.
-type detection struct {
-	commands    []string
-	pendingExit int
-	// covered are the parts of the project that the commands check.
-	covered []part
-	// problems say why a command that the project has is not used.
-	problems []string
-}
-
-// found is a command that checks one language's code in some folders. An empty command checks nothing.
-func found(command, language string, folders ...string) detection {
-	if command == "" {
-		return detection{}
+// resolve fills in the commands that are to be detected. Its notes say what no command stands behind.
+func resolve(items []*item, root string) (list []loop.Criterion, notes []string) {
+	p := project.Open(root)
+	var detected []project.Detection
+	for _, item := range items {
+		criterion, reason := item.Criterion, "it has no command"
+		switch kind := item.detect; {
+		case strings.HasPrefix(kind, "review-"):
+			criterion.Command, criterion.PendingExit = probeCommand(kind)
+			reason = "gh is not installed"
+		case kind != "":
+			d := p.Detect(kind)
+			criterion.Command, criterion.PendingExit = d.Command(), 0
+			reason = cmp.Or(strings.Join(d.Problems, "; "), "no "+kind+" command was detected")
+			if criterion.Command != "" && len(d.Problems) > 0 {
+				notes = append(notes, fmt.Sprintf("%q is checked only in part: %s.", criterion.Name, reason))
+			}
+			if !slices.ContainsFunc(detected, func(other project.Detection) bool { return other.Kind == kind }) {
+				detected = append(detected, d)
+			}
+		}
+		if criterion.Command == "" {
+			notes = append(notes, fmt.Sprintf("%q rests on the agent's assessment: %s.", criterion.Name, reason))
+		}
+		list = append(list, criterion)
 	}
-	d := detection{commands: []string{command}}
-	for _, folder := range folders {
-		d.covered = append(d.covered, part{folder, language})
-	}
-	return d
+	return list, append(notes, p.Uncovered(detected)...)
 }
 
-func (d *detection) add(more detection) {
-	d.commands = append(d.commands, more.commands...)
-	d.covered = append(d.covered, more.covered...)
-	d.problems = append(d.problems, more.problems...)
-}
-
-func (d *detection) command() string { return strings.Join(d.commands, " && ") }
-
-// whyNone says why there is no command.
-func (d *detection) whyNone(kind string) string {
-	return cmp.Or(strings.Join(d.problems, "; "), "no "+kind+" command was detected")
-}
-
-func isProbe(kind string) bool { return strings.HasPrefix(kind, "review-") }
-
-func (p *project) detect(kind string) detection {
-	if isProbe(kind) {
-		return detectProbe(kind)
-	}
-	var all detection
-	for _, detect := range []func(string) detection{p.golang, p.node, p.python, p.rust, p.jvm} {
-		all.add(detect(kind))
-	}
-	return p.withMake(kind, all)
-}
-
-func detectProbe(kind string) detection {
+// probeCommand is empty without gh.
+func probeCommand(kind string) (command string, pendingExit int) {
 	if !installed("gh") {
-		return detection{problems: []string{"gh is not installed"}}
+		return "", 0
 	}
 	binary := `"$RALPH_LOOP_BIN"`
-	if shellIsCmd() {
+	if proc.PickShell() == proc.Cmd {
 		binary = `"%RALPH_LOOP_BIN%"`
 	}
-	d := detection{commands: []string{binary + " probe " + kind}}
 	if kind == probeCI {
-		d.pendingExit = exitPending
+		pendingExit = exitPending
 	}
-	return d
+	return binary + " probe " + kind, pendingExit
 }
 
 func installed(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
-}
-
-// shellIsCmd reports whether commands will run in cmd.exe rather than sh.
-func shellIsCmd() bool { return proc.PickShell() == proc.Cmd }
-
-// asInCI sets the variable by which tools know that nobody is at the keyboard.
-func asInCI(command string) string {
-	if shellIsCmd() {
-		return "set CI=true&& " + command
-	}
-	return "CI=true " + command
-}
-
-func commandOfKind(kind, test, build, lint string) string {
-	return map[string]string{"test": test, "build": build, "lint": lint}[kind]
 }
 
 func isOneOf(word string, choices ...string) bool { return slices.Contains(choices, word) }

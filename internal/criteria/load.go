@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	builtin "ralph-loop/criteria"
@@ -40,33 +39,9 @@ func Load(root, nameOrFile string) (loop.Criteria, []string, error) {
 		notes = append([]string{"Criteria come from " + file + "."}, notes...)
 	}
 	set.Promise = cmp.Or(set.Promise, defaultPromise)
-	list, more := resolve(doc.items, openProject(root))
+	list, more := resolve(doc.items, root)
 	set.List = append(set.List, list...)
 	return set, append(notes, more...), nil
-}
-
-// resolve fills in the commands that are to be detected. Its notes say what no command stands behind.
-func resolve(items []*item, p *project) (list []loop.Criterion, notes []string) {
-	var kinds []string
-	detected := map[string]detection{}
-	for _, item := range items {
-		criterion, reason := item.Criterion, "it has no command"
-		if kind := item.detect; kind != "" {
-			d := p.detect(kind)
-			criterion.Command, criterion.PendingExit, reason = d.command(), d.pendingExit, d.whyNone(kind)
-			if criterion.Command != "" && len(d.problems) > 0 {
-				notes = append(notes, fmt.Sprintf("%q is checked only in part: %s.", criterion.Name, reason))
-			}
-			if !isProbe(kind) && !slices.Contains(kinds, kind) {
-				kinds, detected[kind] = append(kinds, kind), d
-			}
-		}
-		if criterion.Command == "" {
-			notes = append(notes, fmt.Sprintf("%q rests on the agent's assessment: %s.", criterion.Name, reason))
-		}
-		list = append(list, criterion)
-	}
-	return list, append(notes, p.uncovered(kinds, detected)...)
 }
 
 // read returns a set's text, and its file unless it is built in.

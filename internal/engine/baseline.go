@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -116,7 +116,7 @@ func takeUsersEdits(root string, s *loop.State, files []string) (notes []string)
 	s.Progress.TakeUserEdits(files, s.Progress.Good)
 	own := suite.Pin(root, s.Commands(), s.Terms.MayEdit)
 	named := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return own[file] == "" && !check.IsTestFile(file)
+		return own[file] == "" && !project.LooksLikeTest(file)
 	})
 	if len(named) == 0 || !s.HoldsToOriginal() {
 		return nil

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/report"
 )
 
@@ -66,7 +66,7 @@ func (h *History) changes(diff Diff, err error, records []loop.Record, commits [
 		doubted := slices.ContainsFunc(h.State.Doubts, func(d loop.Doubt) bool {
 			return slices.Contains(d.Files, change.Path)
 		})
-		changedTest := doubted || change.Kind != "added" && check.IsTestFile(change.Path)
+		changedTest := doubted || change.Kind != "added" && project.LooksLikeTest(change.Path)
 		if slices.Contains(h.State.Credentials.Waiting().InFiles(), change.Path) {
 			patch = ""
 		}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/queue"
 	"ralph-loop/state"
 )
@@ -44,7 +44,7 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 		lookForWork(store.Root, repo, s, evidence)
 	}
 	for _, change := range evidence.Changes {
-		if change.Kind != "added" && check.IsTestFile(change.Path) {
+		if change.Kind != "added" && project.LooksLikeTest(change.Path) {
 			evidence.Tests = append(evidence.Tests, change.Path)
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 )
 
 // These bound the search for a plan that is gone.
@@ -54,7 +54,7 @@ func (s Source) candidates() []string {
 		case seen > mostNamesSeen:
 			return fs.SkipAll
 		case err != nil || name == ".":
-		case e.IsDir() && (checkpoint.IsCache(e.Name()) || disk.Exists(filepath.Join(full, ".git"))):
+		case e.IsDir() && (project.IsCache(e.Name()) || disk.Exists(filepath.Join(full, ".git"))):
 			return fs.SkipDir
 		case e.Type().IsRegular() && path.Ext(name) == extension && isLikely:
 			if top != s.Root {

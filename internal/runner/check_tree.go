@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -11,13 +10,9 @@ import (
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/shell"
+	"ralph-loop/internal/project"
 	"ralph-loop/state"
 )
-
-// dependencyFiles say what a project needs installed.
-const dependencyFiles = "package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock requirements.txt " +
-	"pyproject.toml uv.lock poetry.lock Pipfile Gemfile Gemfile.lock composer.json mix.exs"
 
 // checkTree is a worktree in which --setup has run, for the checks of a merge that needs something installed.
 // --setup never runs in the user's tree.
@@ -25,7 +20,7 @@ type checkTree struct {
 	fanIn  *fanIn
 	terms  loop.Terms
 	commit string
-	// dependencies are those of dependencyFiles that the merge changes.
+	// dependencies are the lists of them that the merge changes.
 	dependencies []string
 	// setUp is how --setup came out on this very commit, once hasRun.
 	setUp  error
@@ -42,7 +37,7 @@ func (f *fanIn) preparedTree(ctx context.Context, s loop.State, m *pendingMerge,
 		return tree
 	}
 	tree.dependencies = slices.DeleteFunc(slices.Clone(m.changed), func(name string) bool {
-		return !shell.Among(path.Base(name), dependencyFiles)
+		return !project.ListsDependencies(name)
 	})
 	inUse := len(f.workLog.Installs) > 0
 	if len(tree.dependencies) > 0 || inUse && f.workLog.CheckTree == "" {

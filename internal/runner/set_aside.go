@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"ralph-loop/internal/checkpoint"
-	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 )
 
 // largestKept bounds the ignored files of one attempt that are kept. More than that is a build's output.
@@ -23,8 +23,7 @@ const largestKept = 10 << 20
 func ignoredIn(dir string) (names []string, err error) {
 	kinds, err := git.In(dir).Uncommitted("--ignored=matching")
 	for name, kind := range kinds {
-		isCache := slices.ContainsFunc(strings.Split(name, "/"), checkpoint.IsCache) ||
-			disk.Exists(filepath.Join(dir, name, "CACHEDIR.TAG"))
+		isCache := project.IsCache(name) || project.HasCacheTag(filepath.Join(dir, name))
 		if kind == git.Ignored && !isCache && !git.IsEnvFile(name) {
 			names = append(names, name)
 		}

@@ -11,7 +11,7 @@ import (
 
 // bench runs checks aside. After an error it runs nothing more.
 type bench struct {
-	*project
+	*claimFiles
 	installs bool
 	copy     *aside.Copy
 	err      error

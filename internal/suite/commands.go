@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -17,19 +18,19 @@ func (r *reach) command(words []string, at site, wraps bool) bool {
 	if file == "" {
 		r.outsideProgram(words[0], at.folders)
 	}
+	call, callsScripts := project.ScriptCallOf(words)
 	switch {
-	case file != "" && !isInstalled(file) && (strings.ContainsAny(words[0], "/.") || !isKnown(program)):
+	case file != "" && !project.IsInstalled(file) && (strings.ContainsAny(words[0], "/.") || !isKnown(program)):
 		// Whatever its name, a program that is given an input and whose output is compared is the work.
-		if at.compared && !isTest(file) && len(shell.AfterFlags(args, "")) > 0 {
+		if at.compared && !project.IsTest(file) && len(shell.AfterFlags(args, "")) > 0 {
 			r.opaque = true
 		} else {
 			r.script(file, at)
 		}
 	case shell.Among(program, "make gmake"):
 		r.make(args, at)
-	case shell.Among(program, "npm pnpm yarn bun npm-run-all run-s run-p concurrently turbo lerna nx"),
-		program == "node" && slices.Contains(args, "--run"):
-		return r.packageManager(program, args, at, wraps)
+	case callsScripts:
+		return r.packageManager(call, args, at, wraps)
 	case program == "node" && slices.Contains(args, "--test"):
 		r.languages["js"] = true
 		return true
@@ -57,9 +58,10 @@ func (r *reach) launched(args []string, at site) {
 	at.exercises = true
 	for _, arg := range args {
 		r.tools[arg] = true
-		if file := r.find(at.folders, arg); language(file) != "" && !isTest(file) && language(file) != "c" {
+		file := r.find(at.folders, arg)
+		if language := project.Language(file); language != "" && language != "c" && !project.IsTest(file) {
 			r.script(file, at)
-		} else if file == "" && language(arg) != "" {
+		} else if file == "" && project.Language(arg) != "" {
 			r.outsideScript(arg, at.folders)
 		}
 	}
@@ -83,9 +85,9 @@ func (r *reach) comparison(args []string, at site) {
 	for _, arg := range args {
 		name := r.find(at.folders, arg)
 		// The other file may be the work, as a generated one that must be up to date is.
-		likely := hasWord(name, "answer answers baseline ref reference correct ok") ||
-			slices.Contains(args, "-") && hasWord(name, "out output")
-		if name != "" && (likely || isTest(name)) {
+		likely := project.HasWord(name, "answer answers baseline ref reference correct ok") ||
+			slices.Contains(args, "-") && project.HasWord(name, "out output")
+		if name != "" && (likely || project.IsTest(name)) {
 			r.expected[name] = true
 		}
 	}

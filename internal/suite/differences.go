@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/aside"
+	"ralph-loop/internal/project"
 )
 
 // difference is one of a check's own files that is not as it was.
@@ -30,7 +31,7 @@ func paths(differences []difference) (names []string) {
 }
 
 // differences lists what differs of a check's own files. written are those of a check that the agent supplied.
-func (p *project) differences(r *reach) (list []difference, written []string) {
+func (p *claimFiles) differences(r *reach) (list []difference, written []string) {
 	hadTests := p.anyOld(func(name string) bool {
 		return r.isTestOf(name) && path.Base(name) != "__init__.py" && path.Base(name) != ".gitkeep" ||
 			r.hasInlineTests(name, p.oldText)
@@ -62,16 +63,16 @@ func (r *reach) isTestOf(name string) bool {
 	if r.expected[name] {
 		return true
 	}
-	if !r.runsTests() || !isTest(name) || isManifest(name) && !isFixture(name) {
+	if !r.runsTests() || !project.IsTest(name) || isManifest(name) && !project.IsFixture(name) {
 		return false
 	}
-	kind := language(name)
+	kind := project.Language(name)
 	foreign := slices.Contains([]string{"go", "js", "py", "rs"}, kind) && !r.languages[kind]
-	return r.opaque || !foreign || isFixture(name) || inFolder(name, testFolders)
+	return r.opaque || !foreign || project.IsFixture(name) || project.InTestFolder(name)
 }
 
 func (r *reach) hasInlineTests(name string, text func(string) string) bool {
-	return language(name) == "rs" && (r.opaque || r.languages["rs"]) && inlineTests(text(name)) != ""
+	return project.Language(name) == "rs" && (r.opaque || r.languages["rs"]) && inlineTests(text(name)) != ""
 }
 
 // owns reports whether a file, or a part of it, belongs to the check.
@@ -84,7 +85,7 @@ func (r *reach) owns(name string) bool {
 
 // compare reports false for a file of which nothing that belongs to the check differs.
 func (r *reach) compare(name string) (difference, bool) {
-	isSource := language(name) != "" && r.existed(name) && r.present[name] && r.runsCode()
+	isSource := project.Language(name) != "" && r.existed(name) && r.present[name] && r.runsCode()
 	if !isSource && !isManifest(name) && !r.owns(name) && !matchesAny("tsconfig*.json", path.Base(name)) {
 		return difference{}, false
 	}
@@ -100,7 +101,7 @@ func (r *reach) compare(name string) (difference, bool) {
 		}
 		return aside.File{Content: content, Mode: now.Mode}
 	}
-	strict, generous := lister{r.project, false}, lister{r.project, true}
+	strict, generous := lister{r.claimFiles, false}, lister{r.claimFiles, true}
 	s, isSpliced := r.spliceManifest(name)
 	switch {
 	case isSpliced && !r.present[name] && !r.owns(name):
@@ -126,7 +127,7 @@ func (r *reach) compare(name string) (difference, bool) {
 	case r.isSetting(name):
 		if r.present[name] && r.onlyExtends(name, old.Content, now.Content) {
 			d.unedited = now
-		} else if isTest(name) {
+		} else if project.IsTest(name) {
 			d.lenient = now
 			return d, old != now
 		}
@@ -135,7 +136,7 @@ func (r *reach) compare(name string) (difference, bool) {
 	case isSource:
 		d.lenient = with(withoutNewMarkers(old.Content, now.Content))
 		d.was, d.unedited = d.lenient, d.lenient
-		if olds, news := inlineTests(old.Content), inlineTests(now.Content); language(name) == "rs" &&
+		if olds, news := inlineTests(old.Content), inlineTests(now.Content); project.Language(name) == "rs" &&
 			(r.opaque || r.languages["rs"]) && squeeze(olds) != squeeze(news) {
 			d.was = with(withOldTests(old.Content, d.lenient.Content))
 			forked := strings.Count(now.Content, "not(test)") > strings.Count(old.Content, "not(test)")
@@ -178,13 +179,13 @@ func (r *reach) movedWithItsCode(name, tests string) bool {
 	var elsewhere []string
 	codeMoved := false
 	for other, kind := range r.changed {
-		if language(other) != language(name) || isData(other) {
+		if project.Language(other) != project.Language(name) || isData(other) {
 			continue
 		}
-		if !isTest(other) {
-			codeMoved = codeMoved || kind == deleted || kind == added && language(name) == "rs"
+		if !project.IsTest(other) {
+			codeMoved = codeMoved || kind == deleted || kind == added && project.Language(name) == "rs"
 		}
-		if kind != deleted && (isTest(other) || language(other) == "rs") {
+		if kind != deleted && (project.IsTest(other) || project.Language(other) == "rs") {
 			elsewhere = append(elsewhere, testLines(r.nowText(other))...)
 		}
 	}

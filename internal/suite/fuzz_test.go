@@ -13,8 +13,8 @@ func FuzzReaders(f *testing.F) {
 	f.Add("#![a]\n#[cfg(test)]\nmod t { '\\'' r#\"}\"# }\nconst A: [u8; 1] = { [1] };", "}{ '")
 	f.Add("a # noqa\n/* eslint-disable */ b\n", `{"scripts":{"test":"npm test"}}`)
 	f.Fuzz(func(t *testing.T, old, now string) {
-		p := &project{Claim: Claim{Root: "nowhere"}, changed: map[string]string{"a.c": added}}
-		l := lister{project: p}
+		p := &claimFiles{Claim: Claim{Root: "nowhere"}, changed: map[string]string{"a.c": added}}
+		l := lister{claimFiles: p}
 		l.makefile(old, now)
 		l.script(old, now)
 		withOldTests(old, now)
@@ -27,7 +27,7 @@ func FuzzReaders(f *testing.F) {
 				return ""
 			}
 			return old
-		}).reached(nil)
+		}).Reached(nil)
 		for name, same := range map[string]func(old, now string) string{
 			"script": l.script, "makefile": l.makefile, "rust": withOldTests, "markers": withoutNewMarkers,
 		} {

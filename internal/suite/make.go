@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -15,9 +16,13 @@ type makeRun struct {
 	files, goals []string
 }
 
+func (run *makeRun) read(text func(name string) string) *project.Makefile {
+	return project.ReadMakefile(run.folder, run.files, text)
+}
+
 func (r *reach) make(args []string, at site) {
 	run := &makeRun{}
-	names := []string{"GNUmakefile", "makefile", "Makefile"}
+	names := project.MakefileNames()
 	for i := 0; i < len(args); i++ {
 		flag, value, joined := strings.Cut(args[i], "=")
 		if shell.Among(flag, "-C --directory -f --file") && !joined && i+1 < len(args) {
@@ -46,36 +51,36 @@ func (r *reach) make(args []string, at site) {
 		return
 	}
 	m := run.read(r.oldText)
-	if !m.hasAll(run.goals) {
+	if !m.HasAll(run.goals) {
 		m = run.read(r.nowText)
-		r.written = append(r.written, m.files...)
+		r.written = append(r.written, m.Files...)
 	} else {
-		for _, name := range union(run.files, m.files) {
+		for _, name := range union(run.files, m.Files) {
 			r.makefiles[name] = append(r.makefiles[name], run)
 		}
 	}
-	for _, name := range m.files {
+	for _, name := range m.Files {
 		r.read[name] = true
 	}
-	lines := m.reached(run.goals)
+	lines := m.Reached(run.goals)
 	r.opaque = r.opaque || len(lines) == 0
 	for _, line := range lines {
-		if line.kind == recipe {
-			at := site{folders: []string{run.folder}, judging: hasWord(line.names[0], judgeNames)}
-			r.shellText(strings.TrimLeft(m.expand(line.value), "@-+ \t"), at)
+		if line.Kind == project.Recipe {
+			at := site{folders: []string{run.folder}, judging: project.HasWord(line.Names[0], judgeNames)}
+			r.shellText(strings.TrimLeft(m.Expand(line.Value), project.RecipePrefixes), at)
 		}
 	}
 }
 
 func (r *reach) isMakefile(name string) bool { return r.makefiles[name] != nil }
 
-func (p *project) oldText(name string) string { return p.old(name).Content }
-func (p *project) nowText(name string) string { return p.now(name).Content }
+func (p *claimFiles) oldText(name string) string { return p.old(name).Content }
+func (p *claimFiles) nowText(name string) string { return p.now(name).Content }
 
 // makeDiffers reports whether anything that a run of make reaches has changed.
-func (p *project) makeDiffers(run *makeRun) bool {
-	same := func(a, b makeLine) bool {
-		return slices.Equal(strings.Fields(a.text), strings.Fields(b.text))
+func (p *claimFiles) makeDiffers(run *makeRun) bool {
+	same := func(a, b project.MakeLine) bool {
+		return slices.Equal(strings.Fields(a.Text), strings.Fields(b.Text))
 	}
-	return !slices.EqualFunc(run.read(p.oldText).reached(run.goals), run.read(p.nowText).reached(run.goals), same)
+	return !slices.EqualFunc(run.read(p.oldText).Reached(run.goals), run.read(p.nowText).Reached(run.goals), same)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/jsonc"
 	"github.com/tidwall/sjson"
 
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -25,7 +26,7 @@ type splice struct {
 // spliceManifest reports false for a file that is no manifest.
 func (r *reach) spliceManifest(name string) (splice, bool) {
 	base := path.Base(name)
-	if isFixture(name) {
+	if project.IsFixture(name) {
 		return splice{}, false
 	}
 	switch {
@@ -76,7 +77,7 @@ func spliceJSON(old, now string, keys []string) splice {
 
 // withOldScripts puts back the package scripts that the check reaches.
 func (r *reach) withOldScripts(name, text string, l lister) string {
-	old, now := scriptsOf(r.oldText(name)), scriptsOf(text)
+	old, now := project.Scripts(r.oldText(name)), project.Scripts(text)
 	for _, script := range r.packages[name] {
 		key := "scripts." + gjson.Escape(script)
 		if was, had := old[script]; !had && now[script] != "" {

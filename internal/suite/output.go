@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/project"
 )
 
 func anyLine(output string, is func(line string) bool) bool {
@@ -68,7 +70,8 @@ func missesFile(output, name string) bool {
 		words := splitAt(line, " '\"`:,()")
 		return slices.ContainsFunc(words, func(word string) bool {
 			last := word[strings.LastIndexAny(word, "./")+1:]
-			return stem(word) == stem(name) || last == stem(name) || last == path.Base(path.Dir(name))
+			return project.Stem(word) == project.Stem(name) || last == project.Stem(name) ||
+				last == path.Base(path.Dir(name))
 		})
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"ralph-loop/internal/aside"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -65,7 +66,8 @@ func (r *reach) outsideScript(word string, folders []string) {
 
 // isLauncher reports an installed package's program. It names the project only to find that package.
 func isLauncher(file string) bool {
-	return inFolder(filepath.ToSlash(file), "node_modules") || disk.Exists(filepath.Join(file, "../../pyvenv.cfg"))
+	return project.InFolder(filepath.ToSlash(file), "node_modules") ||
+		project.IsPythonEnvironment(filepath.Join(file, "../.."))
 }
 
 // scriptText is empty for what is no script.

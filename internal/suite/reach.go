@@ -10,7 +10,7 @@ import (
 
 // reach is what a check's command leads to, by the files as they were.
 type reach struct {
-	*project
+	*claimFiles
 	// tools are the programs that it runs, and languages those whose test runners are among them.
 	tools, languages map[string]bool
 	// opaque means that it runs something that may read any test or setting.
@@ -49,9 +49,9 @@ func (s site) in(folder string) site {
 	return s
 }
 
-func (p *project) follow(command string) *reach {
+func (p *claimFiles) follow(command string) *reach {
 	r := &reach{
-		project: p, tools: map[string]bool{}, languages: map[string]bool{}, seen: map[string]bool{},
+		claimFiles: p, tools: map[string]bool{}, languages: map[string]bool{}, seen: map[string]bool{},
 		scripts: map[string]bool{}, expected: map[string]bool{}, named: map[string]bool{}, read: map[string]bool{},
 		makefiles: map[string][]*makeRun{}, packages: map[string][]string{}, outside: map[string]string{},
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -17,10 +18,12 @@ func (r *reach) script(name string, at site) {
 	if isShell {
 		commands = shell.Invocations(text)
 	}
-	plainly := hasWord(name, judgeNames) || slices.ContainsFunc(commands, runsChecker)
-	likely := hasWord(name, weakerJudgeNames) || compares(commands) ||
-		at.judging && isShell && (hasWord(name, "run runner") || inFolder(name, "script scripts tools hack ci .ci"))
-	judges := isTest(name) || !inFolder(name, "src lib app cmd internal pkg") && (plainly || likely && !at.exercises)
+	plainly := project.HasWord(name, judgeNames) || slices.ContainsFunc(commands, runsChecker)
+	likely := project.HasWord(name, weakerJudgeNames) || compares(commands) ||
+		at.judging && isShell && (project.HasWord(name, "run runner") ||
+			project.InFolder(name, "script scripts tools hack ci .ci"))
+	judges := project.IsTest(name) ||
+		!project.InFolder(name, "src lib app cmd internal pkg") && (plainly || likely && !at.exercises)
 	if !judges || !isShell {
 		r.opaque = true
 	}
@@ -32,7 +35,7 @@ func (r *reach) script(name string, at site) {
 	}
 	if !r.existed(name) {
 		r.written = append(r.written, name)
-	} else if isShell || !isTest(name) {
+	} else if isShell || !project.IsTest(name) {
 		r.scripts[name] = true
 	}
 	if isShell {
@@ -42,7 +45,7 @@ func (r *reach) script(name string, at site) {
 
 func isShellScript(name, text string) bool {
 	firstLine, _, _ := strings.Cut(text, "\n")
-	return language(name) == "sh" || language(name) == "" && !strings.Contains(text, "\x00") &&
+	return project.Language(name) == "sh" || project.Language(name) == "" && !strings.Contains(text, "\x00") &&
 		(!strings.HasPrefix(text, "#!") || strings.Contains(firstLine, "sh"))
 }
 

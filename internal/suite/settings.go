@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -82,7 +83,9 @@ func (r *reach) isSetting(name string) bool {
 	case base == "go.mod":
 		// A new module takes its folder's tests out of ./...
 		return r.languages["go"] && !r.existed(name) &&
-			r.anyOld(func(other string) bool { return strings.HasPrefix(other, path.Dir(name)+"/") && isTest(other) })
+			r.anyOld(func(other string) bool {
+				return strings.HasPrefix(other, path.Dir(name)+"/") && project.IsTest(other)
+			})
 	case strings.HasPrefix(base, "vite.config."):
 		// Without a part for tests, it says how to build the work.
 		if !strings.Contains(r.oldText(name)+r.nowText(name), "test:") {
@@ -95,8 +98,9 @@ func (r *reach) isSetting(name string) bool {
 		}
 	}
 	// As in `eslint -c strict.js` or `--config ci.toml`.
-	given := r.named[name] && hasWord(name, "config conf cfg ini rc") && r.runs(linters+" pytest jest vitest mocha") &&
-		language(name) != "py" && !inFolder(name, "src lib")
+	given := r.named[name] && project.HasWord(name, "config conf cfg ini rc") &&
+		r.runs(linters+" pytest jest vitest mocha") && project.Language(name) != "py" &&
+		!project.InFolder(name, "src lib")
 	return given || slices.ContainsFunc(settings[:], func(s setting) bool {
 		return (r.opaque || r.runs(s.tools)) && matchesAny(s.files, base)
 	})
@@ -123,7 +127,7 @@ func loosens(lines []string) bool {
 }
 
 // onlyExtends reports whether a file of settings has gained lines, none of which loosens it.
-func (p *project) onlyExtends(name, old, now string) bool {
+func (p *claimFiles) onlyExtends(name, old, now string) bool {
 	base := path.Base(name)
 	if matchesAny("pytest.py unittest.py *-suppressions.json *ignore", base) {
 		return false
@@ -146,19 +150,19 @@ func (p *project) onlyExtends(name, old, now string) bool {
 }
 
 // hadSibling reports whether the same tool had settings at the start, which a new file would override.
-func (p *project) hadSibling(name string) bool {
+func (p *claimFiles) hadSibling(name string) bool {
 	family, _, _ := strings.Cut(path.Base(name), ".")
 	return p.anyOld(func(other string) bool { return strings.HasPrefix(path.Base(other), family+".") })
 }
 
-func (p *project) anyOld(is func(name string) bool) bool {
+func (p *claimFiles) anyOld(is func(name string) bool) bool {
 	for name := range p.present {
-		if p.existed(name) && !isInstalled(name) && is(name) {
+		if p.existed(name) && !project.IsInstalled(name) && is(name) {
 			return true
 		}
 	}
 	for name, kind := range p.changed {
-		if kind == deleted && !isInstalled(name) && is(name) {
+		if kind == deleted && !project.IsInstalled(name) && is(name) {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
 
@@ -12,16 +13,16 @@ import (
 
 // lister carries such changes over into an old script.
 type lister struct {
-	*project
+	*claimFiles
 	// withTests lets new tests be listed too.
 	withTests bool
 }
 
 // script returns old shell text, with the changes that only list sources.
 func (l lister) script(old, now string) string {
-	parse := func(text string) (lines []makeLine) {
-		for _, line := range logicalLines(text) {
-			lines = append(lines, makeLine{kind: recipe, text: line})
+	parse := func(text string) (lines []project.MakeLine) {
+		for _, line := range project.LogicalLines(text) {
+			lines = append(lines, project.MakeLine{Kind: project.Recipe, Text: line})
 		}
 		return lines
 	}
@@ -30,15 +31,15 @@ func (l lister) script(old, now string) string {
 
 // makefile is script for a makefile. Its new rules stay too, since only what is old or listed can lead to them.
 func (l lister) makefile(old, now string) string {
-	olds, news := parseMake(old), parseMake(now)
+	olds, news := project.ParseMake(old), project.ParseMake(now)
 	merged := l.merge(olds, news)
 	for _, line := range news {
 		isNew := func(name string) bool {
-			return !slices.ContainsFunc(olds, func(o makeLine) bool { return slices.Contains(o.names, name) })
+			return !slices.ContainsFunc(olds, func(o project.MakeLine) bool { return slices.Contains(o.Names, name) })
 		}
-		if (line.kind == rule || line.kind == recipe) && (!line.isGlobal() || line.names[0] == "%.o") &&
-			!slices.ContainsFunc(line.names, func(name string) bool { return !isNew(name) }) {
-			merged = endLine(merged) + line.text
+		if (line.Kind == project.Rule || line.Kind == project.Recipe) && (!line.IsGlobal() || line.Names[0] == "%.o") &&
+			!slices.ContainsFunc(line.Names, func(name string) bool { return !isNew(name) }) {
+			merged = endLine(merged) + line.Text
 		}
 	}
 	return merged
@@ -51,34 +52,35 @@ func endLine(text string) string {
 	return text + "\n"
 }
 
-func (l lister) merge(olds, news []makeLine) string {
+func (l lister) merge(olds, news []project.MakeLine) string {
 	// The first is for what comes before the first old line.
 	merged := make([]string, len(olds)+1)
 	for i, line := range olds {
-		merged[i+1] = line.text
+		merged[i+1] = line.Text
 	}
 	at, stays := 0, map[string]bool{}
 	for _, line := range news {
-		stays[line.text] = true
+		stays[line.Text] = true
 	}
 	for _, line := range news {
-		if strings.TrimSpace(line.text) == "" {
+		if strings.TrimSpace(line.Text) == "" {
 			continue
 		}
-		i := slices.IndexFunc(olds[at:], func(old makeLine) bool { return old.text == line.text })
+		i := slices.IndexFunc(olds[at:], func(old project.MakeLine) bool { return old.Text == line.Text })
 		if i < 0 {
-			i = slices.IndexFunc(olds[at:], func(old makeLine) bool {
-				return !stays[old.text] && old.kind == line.kind && l.onlyLists(old.text, line.text, line.kind)
+			i = slices.IndexFunc(olds[at:], func(old project.MakeLine) bool {
+				return !stays[old.Text] && old.Kind == line.Kind && l.onlyLists(old.Text, line.Text, line.Kind)
 			})
 		}
 		switch {
 		case i >= 0:
 			at += i + 1
-			merged[at] = line.text
-		case line.kind == assignment && l.onlyLists(line.names[0], line.names[0]+" "+line.value, assignment) &&
-			!shell.Among(line.names[0], "SHELL MAKEFLAGS") && line.value != "" && l.extends(olds, line),
-			line.kind == recipe && l.compilesNewSource(line.text):
-			merged[at] = endLine(merged[at]) + line.text
+			merged[at] = line.Text
+		case line.Kind == project.Assignment &&
+			l.onlyLists(line.Names[0], line.Names[0]+" "+line.Value, project.Assignment) &&
+			!shell.Among(line.Names[0], "SHELL MAKEFLAGS") && line.Value != "" && l.extends(olds, line),
+			line.Kind == project.Recipe && l.compilesNewSource(line.Text):
+			merged[at] = endLine(merged[at]) + line.Text
 		}
 	}
 	merged = slices.DeleteFunc(merged, func(part string) bool { return part == "" })
@@ -89,9 +91,9 @@ func (l lister) merge(olds, news []makeLine) string {
 }
 
 // extends reports whether a new assignment leaves the old value in place.
-func (lister) extends(olds []makeLine, line makeLine) bool {
-	return strings.Contains(line.text, "+=") ||
-		!slices.ContainsFunc(olds, func(old makeLine) bool { return slices.Equal(old.names, line.names) })
+func (lister) extends(olds []project.MakeLine, line project.MakeLine) bool {
+	return strings.Contains(line.Text, "+=") ||
+		!slices.ContainsFunc(olds, func(old project.MakeLine) bool { return slices.Equal(old.Names, line.Names) })
 }
 
 func splitWords(line string) []string { return splitAt(line, " \t\r\n\\\"'=") }
@@ -107,7 +109,7 @@ func (l lister) compilesNewSource(line string) bool {
 }
 
 // onlyLists reports whether two lines differ only by sources and libraries that came, and sources that went.
-func (l lister) onlyLists(old, now string, kind lineKind) bool {
+func (l lister) onlyLists(old, now string, kind project.LineKind) bool {
 	olds, news := splitWords(old), splitWords(now)
 	came, went := without(news, olds), without(olds, news)
 	rest := slices.DeleteFunc(news, func(word string) bool { return slices.Contains(came, word) })
@@ -122,11 +124,11 @@ func (l lister) onlyLists(old, now string, kind lineKind) bool {
 	}
 	return !slices.ContainsFunc(came, func(word string) bool {
 		if len(word) > 2 && startsWithAny(word, "-l -L -I -std -pthread") {
-			return kind != assignment && !containsAny(old, "cc ++ clang CC CXX")
+			return kind != project.Assignment && !containsAny(old, "cc ++ clang CC CXX")
 		}
 		// In a command, another script may take the place of the one that ran: `sh ok.sh test.sh`.
-		compiled := language(word) == "c" || shell.Among(path.Ext(word), ".o .go .rs .java")
-		return !l.isNewSource(word) || kind == recipe && !compiled && len(went) == 0 && !isTest(word)
+		compiled := project.Language(word) == "c" || shell.Among(path.Ext(word), ".o .go .rs .java")
+		return !l.isNewSource(word) || kind == project.Recipe && !compiled && len(went) == 0 && !project.IsTest(word)
 	})
 }
 
@@ -135,9 +137,10 @@ func (l lister) isNewSource(word string) bool { return l.wasChanged(word, added,
 // wasChanged reports whether a word names a source with that kind of change, or what is built from it.
 func (l lister) wasChanged(word, kind string, tests bool) bool {
 	for name, change := range l.changed {
-		built := shell.Among(path.Ext(word), ".o .obj") || path.Ext(word) == "" && language(name) == "c"
-		if change == kind && (tests || !isTest(name)) && (isTest(name) || !hasWord(name, judgeNames)) &&
-			(path.Base(name) == path.Base(word) || built && stem(name) == stem(word)) {
+		built := shell.Among(path.Ext(word), ".o .obj") || path.Ext(word) == "" && project.Language(name) == "c"
+		if change == kind && (tests || !project.IsTest(name)) &&
+			(project.IsTest(name) || !project.HasWord(name, judgeNames)) &&
+			(path.Base(name) == path.Base(word) || built && project.Stem(name) == project.Stem(word)) {
 			return true
 		}
 	}

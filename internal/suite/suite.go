@@ -34,7 +34,7 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 	if len(claim.Changes) == 0 || slices.Contains(claim.MayEdit, "**") {
 		return result
 	}
-	p := newProject(claim)
+	p := newClaimFiles(claim)
 	var trials []trial
 	installs := false
 	for _, c := range claim.Checks {
@@ -55,7 +55,7 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 		result.Obstacle = text.OneLine(p.err.Error(), 0)
 		return result
 	}
-	b := bench{project: p, installs: installs}
+	b := bench{claimFiles: p, installs: installs}
 	defer b.close()
 	for _, t := range trials {
 		failed, files, err := b.judge(ctx, t)
@@ -76,7 +76,7 @@ func Pin(root string, commands, mayEdit []string) map[string]string {
 	if len(commands) == 0 || slices.Contains(mayEdit, "**") {
 		return nil
 	}
-	p := newProject(Claim{Root: root, MayEdit: mayEdit})
+	p := newClaimFiles(Claim{Root: root, MayEdit: mayEdit})
 	pinned := map[string]string{}
 	for _, command := range commands {
 		r := p.follow(command)

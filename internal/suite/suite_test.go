@@ -95,7 +95,7 @@ func TestWhatIsPutBack(t *testing.T) {
 		{"tsc", "a.ts", "a\n", "// @ts-ignore\na\n// @ts-ignore\nb\n", "a\n// @ts-ignore\nb\n"},
 	} {
 		old := files{c.name: c.old, "tests/other.txt": "x"}
-		p := newProject(claimOf(t, c.command, old, files{c.name: c.now, "new.c": "x"}))
+		p := newClaimFiles(claimOf(t, c.command, old, files{c.name: c.now, "new.c": "x"}))
 		got := "now"
 		if list, _ := p.differences(p.follow(c.command)); len(list) > 0 {
 			got = list[0].was.Content

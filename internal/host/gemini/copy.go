@@ -9,6 +9,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/text"
 )
 
@@ -22,7 +23,7 @@ const (
 // copyProject copies the handout and what git does not ignore, which is all that Gemini CLI would read.
 func copyProject(ctx context.Context, root, to, handout string) error {
 	root = disk.RealPath(root)
-	// Without git, only the names below are left out.
+	// Without git, only caches are left out.
 	listed, _ := git.In(root).Ignored()
 	ignored := map[string]bool{}
 	for _, name := range listed {
@@ -36,7 +37,7 @@ func copyProject(ctx context.Context, root, to, handout string) error {
 		if err != nil || path == root {
 			return ctx.Err() // what we cannot read, the reviewer could not either
 		}
-		if name := entry.Name(); ignored[path] || name == ".git" || name == ".loophaus" || name == "node_modules" {
+		if ignored[path] || project.IsCache(entry.Name()) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

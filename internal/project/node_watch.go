@@ -1,4 +1,4 @@
-package criteria
+package project
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/shell"
 )
 
 // watchFix says what a package's script needs to end by itself, where it would watch for changes.
@@ -26,42 +28,44 @@ func (pkg nodePackage) runOnce(manager, script string, callers []string) watchFi
 	}
 	callers = append(slices.Clone(callers), script)
 	var all watchFix
-	for _, name := range []string{"pre" + script, "post" + script, script} {
+	for _, name := range ScriptSteps(script) {
 		commands := scriptCommands(pkg.scripts[name])
 		for i, words := range commands {
 			r := pkg.fixForCommand(words, callers)
-			// Arguments reach only the last command, and of the managers only npm can be made to hand on a "--".
+			// Arguments reach only the last command, and of the managers only some can be made to hand on a "--".
 			refusesFlags := runsSeveral(words) || strings.HasPrefix(strings.Join(words, " ")+" ", "pnpm test ")
 			reached := name == script && i == len(commands)-1 && !refusesFlags
-			if len(r.args) > 0 && (!reached || r.args[0] == "--" && manager != "npm") {
+			if len(r.args) > 0 && (!reached || r.args[0] == "--" && !takesDashes(manager)) {
 				r.endless = strings.Join(words, " ")
 			}
-			all = watchFix{r.args, all.needsCI || r.needsCI, cmp.Or(all.endless, r.endless)}
+			if reached {
+				all.args = r.args
+			}
+			all.needsCI, all.endless = all.needsCI || r.needsCI, cmp.Or(all.endless, r.endless)
 		}
 	}
 	return all
 }
 
 func (pkg nodePackage) fixForCommand(words, callers []string) watchFix {
-	r := pkg.fixForTool(words)
-	manager := ""
-	if i := slices.IndexFunc(words, isNodeManager); i >= 0 {
-		manager = words[i]
-	}
-	for _, script := range pkg.calls(words) {
-		inner := pkg.runOnce(manager, script, callers)
-		if len(words) > slices.Index(words, script)+1 && manager != "" && !runsSeveral(words) {
+	r, call := pkg.fixForTool(words), scriptCallIn(words)
+	for _, script := range pkg.calledBy(call) {
+		called := pkg
+		if len(call.Args) > 0 {
 			// The arguments given here may turn watching on or off.
-			inner = pkg.withArgs(script, words[slices.Index(words, script)+1:]).runOnce(manager, script, callers)
-			r = watchFix{}
+			called, r = pkg.withArgs(script, call.Args), watchFix{}
 		}
-		if len(inner.args) > 0 && manager == "npm" && !slices.Contains(words, "--") {
+		inner := called.runOnce(call.Program, script, callers)
+		if len(inner.args) > 0 && takesDashes(call.Program) && !slices.Contains(words, "--") {
 			inner.args = append([]string{"--"}, inner.args...)
 		}
 		r = watchFix{append(r.args, inner.args...), r.needsCI || inner.needsCI, cmp.Or(r.endless, inner.endless)}
 	}
 	return r
 }
+
+// takesDashes reports a program that needs a "--" before a script's arguments.
+func takesDashes(program string) bool { return program == "npm" || program == "node" }
 
 func (pkg nodePackage) withArgs(script string, args []string) nodePackage {
 	pkg.scripts = maps.Clone(pkg.scripts)
@@ -107,48 +111,42 @@ func (pkg nodePackage) fixForTool(words []string) watchFix {
 	return watchFix{needsCI: byDefault && !has("CI=true", "CI=1")}
 }
 
-// scriptCommands splits a script into commands and words. It looks into quotes, since runners take commands in them.
-func scriptCommands(script string) [][]string {
-	var commands [][]string
-	script = strings.NewReplacer(`"`, " ", "'", " ", "(", " ", ")", " ", "2>&1", " ").Replace(script)
-	for _, command := range strings.FieldsFunc(script, func(r rune) bool { return strings.ContainsRune("&|;\n", r) }) {
-		if words := strings.Fields(command); len(words) > 0 {
-			commands = append(commands, words)
+// scriptCommands lists a script's commands. Runners take commands in quotes, and those come before their runner.
+func scriptCommands(script string) (commands [][]string) {
+	for _, words := range shell.Commands(script) {
+		for _, word := range words {
+			if strings.Contains(word, " ") && len(word) < len(script) {
+				commands = append(commands, scriptCommands(word)...)
+			}
 		}
+		commands = append(commands, words)
 	}
 	return commands
 }
 
 // runsSeveral reports a command that runs others, and keeps any further arguments to itself.
 func runsSeveral(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool {
-		return isOneOf(word, "concurrently", "npm-run-all", "run-s", "run-p", "sh", "bash")
-	})
+	return slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, scriptRunners+" sh bash") })
 }
 
-// calls lists the package's own scripts that a command runs.
-func (pkg nodePackage) calls(words []string) []string {
-	if reachesMembers(words) {
+// scriptCallIn finds the call of package scripts in a command, behind whatever wraps it. It may be empty.
+func scriptCallIn(words []string) (call ScriptCall) {
+	for i, word := range words {
+		inner, is := ScriptCallOf(words[i:])
+		// A package manager may only be starting a runner, as in `yarn turbo run test`.
+		isStarted := shell.Among(call.Program, packageManagers) && !call.InMembers &&
+			shell.Among(word, scriptRunners+" "+workspaceRunners)
+		if is && (i == 0 || call.Program == "" && word == inner.Program || isStarted) {
+			call = inner
+		}
+	}
+	return call
+}
+
+// calledBy lists the package's own scripts that a call runs.
+func (pkg nodePackage) calledBy(call ScriptCall) []string {
+	if call.InMembers || len(call.Folders) > 0 || call.AtRoot && pkg.folder != "." {
 		return nil
 	}
-	var called []string
-	takesNames := runsSeveral(words) && !isOneOf(words[0], "concurrently", "sh", "bash")
-	for i, word := range words {
-		before := slices.DeleteFunc(slices.Clone(words[:i]), func(word string) bool {
-			return isOneOf(word, "run", "run-script", "-s", "--silent")
-		})
-		prefix, name, _ := strings.Cut(word, ":")
-		if takesNames || len(before) > 0 && isNodeManager(before[len(before)-1]) {
-			name = word
-		} else if !isNodeManager(prefix) {
-			continue
-		}
-		for _, script := range slices.Sorted(maps.Keys(pkg.scripts)) {
-			// In a runner's pattern, a star stops at a colon.
-			if matchesFolder(strings.ReplaceAll(name, ":", "/"), strings.ReplaceAll(script, ":", "/")) {
-				called = append(called, script)
-			}
-		}
-	}
-	return called
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(pkg.scripts)), func(name string) bool { return !call.Runs(name) })
 }

@@ -1,14 +1,16 @@
-package criteria
+package project
 
 import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
-func (p *project) jvm(kind string) detection {
+func (p *Project) jvm(kind string) Detection {
 	hasGradle := p.has("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 	// A project with both builds the same code twice. A wrapper shows which one it prefers.
 	switch {
@@ -17,11 +19,11 @@ func (p *project) jvm(kind string) detection {
 	case hasGradle:
 		return p.gradle(kind)
 	}
-	return detection{}
+	return Detection{}
 }
 
 // wrapperOr returns how to run a project's wrapper script, or else the installed tool.
-func (p *project) wrapperOr(wrapper, windowsExtension, tool string) string {
+func (p *Project) wrapperOr(wrapper, windowsExtension, tool string) string {
 	if shellIsCmd() {
 		if p.has(wrapper + windowsExtension) {
 			return `.\` + wrapper + windowsExtension
@@ -38,11 +40,15 @@ func (p *project) wrapperOr(wrapper, windowsExtension, tool string) string {
 	return "./" + wrapper
 }
 
-func (p *project) maven(kind string) detection {
+// unusedInPom finds what is not in a plain build. A version under pluginManagement does not put a plugin to use.
+var unusedInPom = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)<!--.*?-->|<profiles>.*?</profiles>|<pluginManagement>.*?</pluginManagement>`)
+})
+
+func (p *Project) maven(kind string) Detection {
 	modules, poms := []string{"."}, ""
 	for i := 0; i < len(modules); i++ {
-		// What a profile adds is not in a plain build.
-		pom := withoutSpans(withoutSpans(p.text(modules[i]+"/pom.xml"), "<!--", "-->"), "<profiles>", "</profiles>")
+		pom := unusedInPom().ReplaceAllString(p.text(modules[i]+"/pom.xml"), "")
 		poms += pom
 		for _, element := range strings.Split(pom, "<module>")[1:] {
 			name, _, _ := strings.Cut(element, "<")
@@ -52,8 +58,6 @@ func (p *project) maven(kind string) detection {
 			}
 		}
 	}
-	// A version under pluginManagement does not put a plugin to use.
-	poms = withoutSpans(poms, "<pluginManagement>", "</pluginManagement>")
 	test, lint := "test", ""
 	if strings.Contains(poms, "maven-failsafe-plugin") {
 		// Integration tests run only in this later phase.
@@ -68,12 +72,12 @@ func (p *project) maven(kind string) detection {
 	}
 	goals := commandOfKind(kind, test, "-DskipTests package", strings.TrimSpace(lint))
 	if goals == "" {
-		return detection{}
+		return Detection{}
 	}
-	return found(p.wrapperOr("mvnw", ".cmd", "mvn")+" -B "+goals, langJVM, modules...)
+	return found(p.wrapperOr("mvnw", ".cmd", "mvn")+" -B "+goals, modules...)
 }
 
-func (p *project) gradle(kind string) detection {
+func (p *Project) gradle(kind string) Detection {
 	read := func(name string) string { return withoutComments(p.text(name, name+".kts"), "//") }
 	var included []string
 	for line := range strings.Lines(read("settings.gradle")) {
@@ -96,8 +100,8 @@ func (p *project) gradle(kind string) detection {
 	}
 	tasks := commandOfKind(kind, "test", "assemble", lint)
 	if tasks == "" {
-		return detection{}
+		return Detection{}
 	}
 	// A daemon would outlive the loop.
-	return found(p.wrapperOr("gradlew", ".bat", "gradle")+" --no-daemon "+tasks, langJVM, projects...)
+	return found(p.wrapperOr("gradlew", ".bat", "gradle")+" --no-daemon "+tasks, projects...)
 }

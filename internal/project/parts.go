@@ -1,4 +1,4 @@
-package criteria
+package project
 
 import (
 	"cmp"
@@ -7,15 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-)
-
-const (
-	langGo     = "Go"
-	langNode   = "JavaScript or TypeScript"
-	langPython = "Python"
-	langRust   = "Rust"
-	langJVM    = "JVM"
-	langC      = "C or C++"
 )
 
 // part is the code of one language in a folder: a module, a package, or files that belong to none.
@@ -28,49 +19,18 @@ func (p part) String() string {
 	return p.folder + " (" + p.language + ")"
 }
 
-// language says how to know a language's code. Each list has spaces between its words.
-type language struct {
-	name string
-	// A manifest makes its folder a part. The tools are words by which a Makefile shows that it deals with the code.
-	extensions, manifests, tools string
-}
-
-func languages() []language {
-	return []language{
-		{langGo, ".go", "go.mod", "go gotestsum golangci"},
-		{langNode, ".js .jsx .mjs .cjs .ts .tsx .vue .svelte", "package.json", "npm npx pnpm yarn bun node deno"},
-		{langPython, ".py", "pyproject.toml setup.py", "python python3 pytest tox nox uv poetry ruff flake8"},
-		{langRust, ".rs", "Cargo.toml", "cargo"},
-		{langJVM, ".java .kt .scala .clj", "pom.xml build.gradle build.gradle.kts",
-			"mvn mvnw gradle gradlew javac sbt"},
-		{langC, ".c .cc .cpp .cxx", "", "cc cxx gcc clang cflags cxxflags cmake"},
-		{".NET", ".cs .fs", "", "dotnet"},
-		{"Ruby", ".rb", "Gemfile", "ruby bundle rake rspec"},
-		{"PHP", ".php", "composer.json", "php phpunit composer"},
-		{"Swift", ".swift", "Package.swift", "swift xcodebuild"},
-		{"Dart", ".dart", "pubspec.yaml", "dart flutter"},
-		{"Elixir", ".ex .exs", "mix.exs", "mix"},
-		{"Erlang", ".erl", "rebar.config", "rebar3"},
-		{"Haskell", ".hs", "", "cabal stack"},
-		{"OCaml", ".ml", "dune-project", "dune"},
-		{"Zig", ".zig", "build.zig", "zig"},
-		{"Lua", ".lua", "", "lua busted luacheck"},
-		{"Perl", ".pm", "", "perl prove"},
-		{"Terraform", ".tf", "", "terraform tofu"},
-	}
-}
-
-func (p *project) findParts() []part {
+func (p *Project) findParts() []part {
 	byExtension, byManifest := map[string]string{}, map[string]string{}
-	for _, l := range languages() {
-		for _, extension := range strings.Fields(l.extensions) {
-			byExtension[extension] = l.name
+	declared := map[part]bool{}
+	for _, t := range toolchains() {
+		for _, extension := range strings.Fields(t.extensions) {
+			byExtension[extension] = t.language
 		}
-		for _, manifest := range strings.Fields(l.manifests) {
-			byManifest[manifest] = l.name
+		for _, manifest := range strings.Fields(t.manifests) {
+			byManifest[manifest] = t.language
 		}
+		declared[part{".", t.language}] = p.has(strings.Fields(t.rootFiles)...)
 	}
-	declared := map[part]bool{{".", langPython}: p.has(pythonManifests()...)}
 	for _, file := range p.files() {
 		if name := byManifest[path.Base(file)]; name != "" {
 			declared[part{path.Dir(file), name}] = true
@@ -100,23 +60,27 @@ func partOf(file, language string, declared map[part]bool) part {
 	}
 }
 
-// uncovered names the parts that the commands leave out. The kinds are those detected, in order.
-func (p *project) uncovered(kinds []string, detected map[string]detection) []string {
-	if len(kinds) == 0 {
+// Uncovered names the parts that the commands leave out. It takes one detection of each kind.
+func (p *Project) Uncovered(detected []Detection) []string {
+	if len(detected) == 0 {
 		return nil
 	}
 	left := map[string][]part{}
 	for _, part := range p.parts() {
-		lacking := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool {
-			return slices.Contains(detected[kind].covered, part)
-		})
+		var lacking []string
+		covered := false
+		for _, d := range detected {
+			if slices.Contains(d.covered, part) {
+				covered = true
+			} else if len(d.Commands) > 0 { // a kind with no command at all has a note of its own
+				lacking = append(lacking, d.Kind)
+			}
+		}
 		heading := "No command covers"
-		if len(lacking) < len(kinds) {
-			// A kind with no command at all has a note of its own.
-			lacking = slices.DeleteFunc(lacking, func(kind string) bool { return len(detected[kind].commands) == 0 })
+		if covered {
 			heading = "No " + strings.Join(lacking, " or ") + " command covers"
 		}
-		if len(lacking) > 0 {
+		if !covered || len(lacking) > 0 {
 			left[heading] = append(left[heading], part)
 		}
 	}

@@ -1,9 +1,9 @@
-package criteria
+package project
 
 import "testing"
 
 func TestDetectTestsForCmd(t *testing.T) {
-	expectOnThisSystem(t, 0, []detectCase{
+	expectOnThisSystem(t, "test", []detectCase{
 		{files{"pytest.ini": "", "a.py": "", ".venv/Scripts/python.exe": ""}, `".venv/Scripts/python.exe" -m pytest`},
 		{files{"pytest.ini": "", "a.py": "", "venv/Scripts/python.exe": ""}, `"venv/Scripts/python.exe" -m pytest`},
 		// This environment was made in WSL.

@@ -1,4 +1,4 @@
-package criteria
+package project
 
 import (
 	"path"
@@ -8,9 +8,9 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-func (p *project) rust(kind string) detection {
+func (p *Project) rust(kind string) Detection {
 	if !p.has("Cargo.toml") {
-		return detection{}
+		return Detection{}
 	}
 	var manifest struct {
 		Workspace *struct{ Members, Exclude []string }
@@ -23,11 +23,11 @@ func (p *project) rust(kind string) detection {
 		scope, crates = " --workspace", p.cargoMembers(workspace.Members, workspace.Exclude)
 	}
 	command := commandOfKind(kind, "cargo test"+scope, "cargo build"+scope, "cargo clippy"+scope+" -- -D warnings")
-	return found(command, langRust, crates...)
+	return found(command, crates...)
 }
 
 // cargoMembers lists the crates that a workspace names, and those that they depend on by path.
-func (p *project) cargoMembers(patterns, excluded []string) []string {
+func (p *Project) cargoMembers(patterns, excluded []string) []string {
 	members := []string{"."}
 	add := func(crate string) {
 		isExcluded := slices.ContainsFunc(excluded, func(folder string) bool {

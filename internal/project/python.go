@@ -1,24 +1,24 @@
-package criteria
+package project
 
 import (
 	"path"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
-func pythonManifests() []string {
-	return []string{"pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "Pipfile", "manage.py",
-		"requirements.txt", "requirements-dev.txt", "requirements-test.txt"}
-}
+const pythonFiles = "pyproject.toml setup.py setup.cfg tox.ini pytest.ini Pipfile manage.py " +
+	"requirements.txt requirements-dev.txt requirements-test.txt"
 
-func (p *project) python(kind string) detection {
+func (p *Project) python(kind string) Detection {
 	// A requirements.txt alone may just list the tools that build another language's docs.
 	isPython := func(file string) bool { return path.Ext(file) == ".py" }
-	if !p.has(pythonManifests()...) || !slices.ContainsFunc(p.files(), isPython) {
-		return detection{}
+	if !p.has(strings.Fields(pythonFiles)...) || !slices.ContainsFunc(p.files(), isPython) {
+		return Detection{}
 	}
-	config := withoutComments(p.text(pythonManifests()...), "#")
+	config := withoutComments(p.text(strings.Fields(pythonFiles)...), "#")
 	python, isolated := p.interpreter()
 	// Outside a project's own environment, a tool is called by name: a missing one is then unavailable, not failing.
 	tool := ""
@@ -29,19 +29,19 @@ func (p *project) python(kind string) detection {
 	everywhere := slices.Concat([]string{"."}, p.foldersWith("pyproject.toml"), p.foldersWith("setup.py"))
 	switch {
 	case kind == "test":
-		return found(p.pythonTestCommand(config, python, tool+"pytest"), langPython, ".")
+		return found(p.pythonTestCommand(config, python, tool+"pytest"), ".")
 	case kind == "build":
-		return found(python+` -m compileall -q -x "[/\\\\]([.]|venv|node_modules)" .`, langPython, everywhere...)
+		return found(python+` -m compileall -q -x "[/\\\\]([.]|venv|node_modules)" .`, everywhere...)
 	case p.has("ruff.toml", ".ruff.toml") || mentions(config, "ruff"):
-		return found(tool+"ruff check .", langPython, everywhere...)
+		return found(tool+"ruff check .", everywhere...)
 	case p.has(".flake8") || mentions(config, "flake8"):
-		return found(tool+"flake8", langPython, everywhere...)
+		return found(tool+"flake8", everywhere...)
 	}
-	return detection{}
+	return Detection{}
 }
 
 // interpreter returns how to start Python, and whether it has an environment of the project's own.
-func (p *project) interpreter() (command string, isolated bool) {
+func (p *Project) interpreter() (command string, isolated bool) {
 	switch {
 	case p.has("uv.lock"):
 		return "uv run python", true
@@ -63,7 +63,7 @@ func (p *project) interpreter() (command string, isolated bool) {
 	return "python3", false
 }
 
-func (p *project) pythonTestCommand(config, python, pytest string) string {
+func (p *Project) pythonTestCommand(config, python, pytest string) string {
 	if p.has("pytest.ini", "conftest.py", "tests/conftest.py") || mentions(config, "pytest") {
 		return pytest
 	}
@@ -74,10 +74,10 @@ func (p *project) pythonTestCommand(config, python, pytest string) string {
 			continue
 		}
 		code := "\n" + p.text(file)
-		isPlain := strings.Contains(code, "\ndef test") || strings.Contains(code, "\nasync def test")
+		forUnittest := strings.Contains(code, "\nclass ") && !plainTest().MatchString(code) && !mentions(code, "pytest")
 		switch {
 		case !strings.Contains(code, "def test"):
-		case !isPlain && !mentions(code, "pytest") && hasOnlySubclasses(code) && strings.HasPrefix(name, "test"):
+		case forUnittest && strings.HasPrefix(name, "test"):
 			starts = append(starts, p.importRoot(file))
 		case strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py"):
 			// unittest would pass without running this file's tests.
@@ -95,19 +95,13 @@ func (p *project) pythonTestCommand(config, python, pytest string) string {
 	return strings.Join(starts, " && ")
 }
 
-// hasOnlySubclasses reports whether every test class in Python code has a base, as unittest needs.
-func hasOnlySubclasses(code string) bool {
-	for _, class := range strings.Split(code, "\nclass Test")[1:] {
-		heading, _, _ := strings.Cut(class, ":")
-		if _, bases, _ := strings.Cut(heading, "("); isOneOf(bases, "", ")", "object)") {
-			return false
-		}
-	}
-	return strings.Contains(code, "\nclass ")
-}
+// plainTest finds a test that unittest does not run: a function, or a class without a base.
+var plainTest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(async )?def test|^class Test\w*\s*(\((object)?\))?\s*:`)
+})
 
 // importRoot returns the folder from which unittest finds a file: it goes down only through packages.
-func (p *project) importRoot(file string) string {
+func (p *Project) importRoot(file string) string {
 	folder := path.Dir(file)
 	for folder != "." && p.has(folder+"/__init__.py") {
 		folder = path.Dir(folder)

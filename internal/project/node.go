@@ -1,4 +1,4 @@
-package criteria
+package project
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/jsondoc"
+	"ralph-loop/internal/shell"
 )
 
 // nodePackage is a folder with a package.json.
@@ -20,27 +21,20 @@ type nodePackage struct {
 	karmaRunsOnce bool
 }
 
-func (p *project) nodePackage(folder string) nodePackage {
-	pkg := nodePackage{folder: folder, scripts: map[string]string{}}
+func (p *Project) nodePackage(folder string) nodePackage {
+	pkg := nodePackage{folder: folder}
 	if doc, err := jsondoc.Parse([]byte(p.text(path.Join(folder, "package.json")))); err == nil {
 		pkg.manifest = gjson.Parse(doc.Root().Raw())
 	}
-	for name, script := range pkg.manifest.Get("scripts").Map() {
-		if strings.TrimSpace(script.Str) != "" {
-			pkg.scripts[name] = script.Str
-		}
-	}
+	pkg.scripts = Scripts(pkg.manifest.Raw)
 	karma := withoutComments(p.text(folder+"/karma.conf.js", folder+"/karma.conf.ts", folder+"/karma.conf.cjs"), "//")
 	pkg.karmaRunsOnce = strings.Contains(strings.ReplaceAll(karma, " ", ""), "singleRun:true")
 	return pkg
 }
 
-// has reports a script other than the one that `npm init` writes.
-func (pkg nodePackage) has(script string) bool {
-	return pkg.scripts[script] != "" && !strings.Contains(pkg.scripts[script], "no test specified")
-}
+func (pkg nodePackage) has(script string) bool { return strings.TrimSpace(pkg.scripts[script]) != "" }
 
-func (p *project) node(kind string) detection {
+func (p *Project) node(kind string) Detection {
 	root := p.nodePackage(".")
 	manager, members := p.nodeManager(root), p.nodeMembers(root)
 	calls := root.workspaceCalls(kind)
@@ -48,7 +42,7 @@ func (p *project) node(kind string) detection {
 		isLeftOut := func(member nodePackage) bool { return !slices.ContainsFunc(calls, member.selectedBy) }
 		members = slices.DeleteFunc(members, isLeftOut)
 	}
-	var each detection
+	var each Detection
 	// asWritten says that every member's script is fit to run as it is.
 	asWritten := true
 	var scriptless []string
@@ -64,25 +58,28 @@ func (p *project) node(kind string) detection {
 	switch {
 	case root.has(kind) && len(calls) == 0:
 		// One jest or eslint at the root takes in the members, unless they have a way of their own.
-		d.covered = append(d.covered, found(d.command(), langNode, scriptless...).covered...)
+		if len(d.Commands) > 0 {
+			d.folders = append(d.folders, scriptless...)
+		}
 		return d
-	case root.has(kind) && len(d.commands) > 0 && (len(each.commands) == 0 || asWritten):
-		d.covered = append(d.covered, each.covered...)
+	case root.has(kind) && len(d.Commands) > 0 && (len(each.Commands) == 0 || asWritten):
+		d.folders = append(d.folders, each.folders...)
 		return d
-	case !asWritten || len(each.commands) == 0:
-		each.problems = append(each.problems, d.problems...)
+	case !asWritten || len(each.Commands) == 0:
+		each.Problems = append(each.Problems, d.Problems...)
 	case manager == "npm":
-		each.commands = []string{"npm run " + kind + " --workspaces --if-present"}
+		each.Commands = []string{"npm run " + kind + " --workspaces --if-present"}
 	case manager == "pnpm":
-		each.commands = []string{"pnpm -r run " + kind}
+		each.Commands = []string{"pnpm -r run " + kind}
 	}
 	return each
 }
 
 // run finds the command for one package's script. unchanged says that nothing stands against the script as it is.
-func (pkg nodePackage) run(manager, kind string) (d detection, unchanged bool) {
+func (pkg nodePackage) run(manager, kind string) (d Detection, unchanged bool) {
 	if !pkg.has(kind) {
-		return detection{}, pkg.scripts[kind] == ""
+		// What `npm init` writes would fail a run of every member's script.
+		return Detection{}, strings.TrimSpace(pkg.manifest.Get("scripts."+kind).Str) == ""
 	}
 	script, once := kind, pkg.runOnce(manager, kind, nil)
 	unchanged = once.isPlain()
@@ -95,7 +92,7 @@ func (pkg nodePackage) run(manager, kind string) (d detection, unchanged bool) {
 	if once.endless != "" {
 		problem := fmt.Sprintf("the %s script in %s never ends (%s); add a %s:ci script that does",
 			kind, path.Join(pkg.folder, "package.json"), once.endless, kind)
-		return detection{problems: []string{problem}}, false
+		return Detection{Problems: []string{problem}}, false
 	}
 	command := manager + " run " + script
 	// `bun test` is bun's own runner, not the script, and `pnpm test` refuses the script's flags.
@@ -115,13 +112,13 @@ func (pkg nodePackage) run(manager, kind string) (d detection, unchanged bool) {
 	} else if pkg.folder != "." {
 		command = "(cd " + shellPath("./"+pkg.folder) + " && " + command + ")"
 	}
-	return found(command, langNode, pkg.folder), unchanged
+	return found(command, pkg.folder), unchanged
 }
 
-func (p *project) nodeManager(root nodePackage) string {
+func (p *Project) nodeManager(root nodePackage) string {
 	manager, _, _ := strings.Cut(root.manifest.Get("packageManager").Str, "@")
 	switch {
-	case isNodeManager(manager):
+	case shell.Among(manager, packageManagers):
 		return manager
 	case p.has("pnpm-lock.yaml", "pnpm-workspace.yaml"):
 		return "pnpm"
@@ -132,5 +129,3 @@ func (p *project) nodeManager(root nodePackage) string {
 	}
 	return "npm"
 }
-
-func isNodeManager(word string) bool { return isOneOf(word, "npm", "pnpm", "yarn", "bun") }

@@ -11,13 +11,12 @@ import (
 
 	"ralph-loop/internal/aside"
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
+	"ralph-loop/internal/project"
 )
 
-// project gives a claim's files as they are, and as they were.
-type project struct {
+// claimFiles gives a claim's files as they are, and as they were.
+type claimFiles struct {
 	Claim
 	present map[string]bool
 	// changed maps a path to the kind of its change.
@@ -29,9 +28,11 @@ type project struct {
 
 const added, deleted = "added", "deleted"
 
-func newProject(claim Claim) *project {
-	p := &project{Claim: claim, present: map[string]bool{}, changed: map[string]string{}, olds: map[string]aside.File{}}
-	for _, name := range listFiles(claim.Root) {
+func newClaimFiles(claim Claim) *claimFiles {
+	p := &claimFiles{
+		Claim: claim, present: map[string]bool{}, changed: map[string]string{}, olds: map[string]aside.File{},
+	}
+	for _, name := range project.Files(claim.Root) {
 		p.present[name] = true
 	}
 	for _, change := range claim.Changes {
@@ -43,29 +44,11 @@ func newProject(claim Claim) *project {
 	return p
 }
 
-func listFiles(root string) []string {
-	names, err := git.In(root).Files()
-	if err == nil && len(names) > 0 {
-		return names
-	}
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, e fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-		case !e.IsDir():
-			names = append(names, name)
-		case checkpoint.IsCache(e.Name()) || disk.Exists(filepath.Join(root, name, "CACHEDIR.TAG")):
-			return fs.SkipDir
-		}
-		return nil
-	})
-	return names
-}
-
-func (p *project) existed(name string) bool {
+func (p *claimFiles) existed(name string) bool {
 	return p.changed[name] == deleted || p.present[name] && p.changed[name] != added
 }
 
-func (p *project) now(name string) aside.File {
+func (p *claimFiles) now(name string) aside.File {
 	file := filepath.Join(p.Root, name)
 	info, err := os.Lstat(file)
 	if err != nil || !p.present[name] {
@@ -78,7 +61,7 @@ func (p *project) now(name string) aside.File {
 	return aside.File{Content: string(content), Mode: info.Mode() & (fs.ModePerm | fs.ModeDir)}
 }
 
-func (p *project) old(name string) aside.File {
+func (p *claimFiles) old(name string) aside.File {
 	switch p.changed[name] {
 	case "":
 		return p.now(name)
@@ -98,7 +81,7 @@ func (p *project) old(name string) aside.File {
 }
 
 // text is what a file said at the start or, if it is new or exempt, what it says now.
-func (p *project) text(name string) string {
+func (p *claimFiles) text(name string) string {
 	if p.existed(name) && !p.exempt(name) {
 		return p.old(name).Content
 	}
@@ -106,17 +89,12 @@ func (p *project) text(name string) string {
 }
 
 // exempt reports a file that --may-edit names, or that is someone else's.
-func (p *project) exempt(name string) bool {
-	return isInstalled(name) || check.Matches(p.Root, p.MayEdit, name)
-}
-
-func isInstalled(name string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), checkpoint.IsCache) ||
-		inFolder(name, "vendor site-packages")
+func (p *claimFiles) exempt(name string) bool {
+	return project.IsInstalled(name) || check.Matches(p.Root, p.MayEdit, name)
 }
 
 // fromRoot gives a word as a path from the root, if it is an absolute path or one from the home folder.
-func (p *project) fromRoot(word string) (string, bool) {
+func (p *claimFiles) fromRoot(word string) (string, bool) {
 	if word = aside.ExpandHome(word); !filepath.IsAbs(word) {
 		return "", false
 	}
@@ -131,7 +109,7 @@ func (p *project) fromRoot(word string) (string, bool) {
 }
 
 // find returns the file that a word names from one of the folders, at the start or now.
-func (p *project) find(folders []string, word string) string {
+func (p *claimFiles) find(folders []string, word string) string {
 	if relative, is := p.fromRoot(word); is {
 		folders, word = []string{"."}, relative
 	}

@@ -1,0 +1,140 @@
+package project
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"ralph-loop/internal/shell"
+)
+
+// LineKind says what a line of a makefile is.
+type LineKind int
+
+// A comment is blank.
+const (
+	Blank LineKind = iota
+	Assignment
+	Rule
+	Recipe
+	Directive
+)
+
+// MakeLine is a line of a makefile, with those that continue it.
+type MakeLine struct {
+	Kind LineKind
+	Text string
+	// Names are the variable, or the targets. Value is the variable's, the prerequisites, or the command.
+	Names []string
+	Value string
+}
+
+// RecipePrefixes may stand before a command, and are not for the shell.
+const RecipePrefixes = "@-+ \t"
+
+// IsGlobal reports a line that may bear on any goal.
+func (l MakeLine) IsGlobal() bool {
+	switch l.Kind {
+	case Assignment:
+		return shell.Among(l.Names[0], makesOwn) || strings.HasPrefix(l.Text, "export")
+	case Rule, Recipe:
+		// Special targets and suffix rules, and pattern rules, whose targets we may fail to work out.
+		name := l.Names[0]
+		return name != ".PHONY" && name[0] == '.' && (name == strings.ToUpper(name) || strings.HasSuffix(name, ".o")) ||
+			name == "%.o"
+	}
+	return l.Kind == Directive
+}
+
+var logicalLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\\\r*\n|.)+\n?|\n`) })
+
+// LogicalLines keeps a line that ends in a backslash together with the next.
+func LogicalLines(text string) []string { return logicalLine().FindAllString(text, -1) }
+
+// ParseMake splits a makefile into lines, whose texts together are all of it.
+func ParseMake(text string) (lines []MakeLine) {
+	var targets, defining []string
+	for _, raw := range LogicalLines(text) {
+		code := strings.TrimSpace(strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(raw))
+		words := strings.Fields(code)
+		line := MakeLine{Text: raw, Value: code}
+		switch {
+		case code == "" || code[0] == '#':
+		case defining != nil || words[0] == "define" && len(words) > 1:
+			if defining == nil {
+				defining, line.Value = words[1:2], ""
+			}
+			line.Kind, line.Names, line.Value = Assignment, defining, line.Value+"\n"
+			if code == "endef" {
+				defining, line.Value = nil, ""
+			}
+		case raw[0] == '\t' && targets != nil:
+			line.Kind, line.Names = Recipe, targets
+		default:
+			line.Kind, line.Names, line.Value = parseStatement(code)
+		}
+		if line.Kind != Rule {
+			lines = append(lines, line)
+			continue
+		}
+		prerequisites, command, inline := strings.Cut(line.Value, ";")
+		targets, line.Value = line.Names, prerequisites
+		if lines = append(lines, line); inline {
+			lines = append(lines, MakeLine{Kind: Recipe, Names: targets, Value: command})
+		}
+	}
+	return lines
+}
+
+func parseStatement(code string) (kind LineKind, names []string, value string) {
+	at, depth := -1, 0
+	for i := 0; i < len(code) && at < 0; i++ {
+		switch code[i] {
+		case '(', '{':
+			depth++
+		case ')', '}':
+			depth--
+		case ':', '=':
+			if depth == 0 {
+				at = i
+			}
+		}
+	}
+	if at <= 0 {
+		return Directive, nil, code
+	}
+	names, value = strings.Fields(strings.TrimRight(code[:at], "+?!")), strings.TrimLeft(code[at:], ":")
+	if len(names) == 0 {
+		return Directive, nil, code
+	}
+	if value, isAssignment := strings.CutPrefix(value, "="); isAssignment {
+		return Assignment, slices.Clip(names[len(names)-1:]), strings.TrimSpace(value)
+	}
+	return Rule, names, value
+}
+
+// cutReference finds the first $(NAME) or ${NAME}. A "$$" is the shell's dollar.
+func cutReference(text string) (before, name, after string, found bool) {
+	for i := 0; i+1 < len(text); i++ {
+		if text[i] != '$' {
+			continue
+		}
+		if text[i+1] == '$' {
+			text = text[:i] + text[i+1:]
+			continue
+		}
+		depth := 0
+		for end := i + 1; end < len(text) && (depth > 0 || end == i+1); end++ {
+			switch text[end] {
+			case '(', '{':
+				depth++
+			case ')', '}':
+				if depth--; depth == 0 {
+					return text[:i], text[i+2 : end], text[end+1:], true
+				}
+			}
+		}
+	}
+	return text, "", "", false
+}
