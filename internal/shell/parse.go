@@ -45,12 +45,14 @@ func commandsOf(text string) (commands []command, parsed bool) {
 		return appendBelow(nil, file, ""), true
 	}
 	isOperator := func(r rune) bool { return strings.ContainsRune("&|;\n()`", r) }
-	for part := range strings.FieldsFuncSeq(strings.NewReplacer(`"`, "", "'", "").Replace(text), isOperator) {
+	plain := strings.NewReplacer(`"`, "", "'", "", "\t", " ").Replace(text)
+	for part := range strings.FieldsFuncSeq(plain, isOperator) {
+		part, _, _ = strings.Cut(" "+part, " #")
 		words := strings.Fields(part)
 		for len(words) > 0 && Among(words[0], "if then elif else while until do ! {") {
 			words = words[1:]
 		}
-		if len(words) > 0 && words[0][0] != '#' {
+		if len(words) > 0 {
 			commands = append(commands, command{words: words})
 		}
 	}

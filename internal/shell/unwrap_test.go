@@ -14,7 +14,7 @@ func TestInvocations(t *testing.T) {
 		"for f in a b; do [[ -f c ]]; done":  `[["[[" "c"] ["for" "a" "b"]]`,
 		"case $1 in a) b;; esac; f() { c; }": `[["b"] ["c"]]`,
 		// Make hands the shell such pieces.
-		"cc -o $@ $<":             `[["cc" "-o" "$@" "$<"]]`,
+		"cc -o $@ $< # a note":    `[["cc" "-o" "$@" "$<"]]`,
 		"if ./check.sh 'a'; then": `[["./check.sh" "a"]]`,
 	} {
 		if got := fmt.Sprintf("%q", Invocations(line)); got != want {
