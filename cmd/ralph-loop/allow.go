@@ -3,9 +3,12 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,31 +21,35 @@ import (
 )
 
 const allowHelp = `Shows what waits for approval, and approves exactly that: a new or changed .ralph-loop.toml,
-and a loop's commands and changed terms. It is refused in an agent's shell.
+and a loop's commands and changed terms. When none of that waits, or for the FILEs that you name,
+it commits the files that were left out for holding a secret. It is refused in an agent's shell.
 
-Example:
-  ralph-loop allow`
+Examples:
+  ralph-loop allow
+  ralph-loop allow testdata/tls.key`
 
 func allowCommand() *cli.Command {
 	var yes bool
 	loop := loopFlag()
 	return &cli.Command{
 		Name: "allow", Category: running, Usage: "approve settings, commands and changed terms that wait",
-		ArgsUsage: "[--yes] [--loop ID]", Description: allowHelp,
+		ArgsUsage: "[FILE...] [--yes] [--loop ID]", Description: allowHelp,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "yes", Destination: &yes,
 				Usage: "approve without asking, as you must with no terminal"},
 			loop,
 		},
-		Action: noWords(func() error { return allow(loop.Get().(string), yes) }),
+		Action: func(_ context.Context, cmd *cli.Command) error {
+			return allow(loop.Get().(string), yes, cmd.Args().Slice())
+		},
 	}
 }
 
 // allow asks about the settings file and about the loop apart, so that a no to one does not hold up the other.
 // It picks its own loop, since the file can be approved however many are running.
-func allow(loopID string, yes bool) error {
+func allow(loopID string, yes bool, files []string) error {
 	c, noLoop := caller().Pick(loopID)
-	if noLoop != nil && loopID != "" {
+	if noLoop != nil && (loopID != "" || len(files) > 0) {
 		return noLoop
 	}
 	ask := func(waiting []string) error {
@@ -54,6 +61,14 @@ func allow(loopID string, yes bool) error {
 			return nil
 		}
 		return confirm()
+	}
+	if len(files) > 0 {
+		for i, file := range files {
+			files[i] = path.Clean(filepath.ToSlash(file))
+		}
+		approved, err := engine.AllowCredentials(c, files, ask)
+		reportApproval(c, approved, err)
+		return err
 	}
 	ofFile, fileErr := engine.AllowSettings(c, ask)
 	if len(ofFile) > 0 {
@@ -67,20 +82,23 @@ func allow(loopID string, yes bool) error {
 	ofLoop, err := engine.Allow(c, ask)
 	if err == nil && fileErr == nil && len(ofFile)+len(ofLoop) == 0 {
 		// No secret is let in by a yes that was meant for something else.
-		ofLoop, err = engine.AllowCredentials(c, ask)
+		ofLoop, err = engine.AllowCredentials(c, nil, ask)
 	}
-	switch {
-	case err != nil:
-		return err
-	case len(ofLoop) > 0:
-		fmt.Println("Approved.")
-		if kept := engine.LeaveWorktree(c.Store()); kept != "" {
-			fmt.Println(kept)
-		}
-	case len(ofFile) == 0 && fileErr == nil:
+	if err == nil && fileErr == nil && len(ofFile)+len(ofLoop) == 0 {
 		fmt.Println("Nothing waits for approval.")
 	}
-	return fileErr
+	reportApproval(c, ofLoop, err)
+	return cmp.Or(err, fileErr)
+}
+
+func reportApproval(c engine.Caller, approved []string, err error) {
+	if err != nil || len(approved) == 0 {
+		return
+	}
+	fmt.Println("Approved.")
+	if kept := engine.LeaveWorktree(c.Store()); kept != "" {
+		fmt.Println(kept)
+	}
 }
 
 func confirm() error {

@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -109,6 +110,7 @@ func Measurable(budget loop.Budget, traits *host.Traits) error {
 // becomeOwner makes the caller the loop's owner. What their conversation used before now is not the loop's.
 func (c Caller) becomeOwner(s *loop.State, now time.Time) {
 	s.Owner, s.Meter.Cursor, s.Meter.From = c.Owner, c.Cursor, now
+	s.Secrets = secret.Remember(s.ID, s.Secrets)
 }
 
 // addTerminalPath has the loop's commands find the tools that the user's terminal does, in a host too.

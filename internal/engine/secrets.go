@@ -19,7 +19,9 @@ import (
 
 // Secrets returns the filter for all that a loop publishes. What the agent commits is not public for that.
 func Secrets(store *state.Store, s loop.State) *secret.Filter {
-	filter := &secret.Filter{Dirs: []string{store.Root}, Commands: s.Commands(), Public: s.Branch.Base}
+	filter := &secret.Filter{
+		Dirs: []string{store.Root}, Commands: s.Commands(), Public: s.Branch.Base, Remembered: s.Secrets, Salt: s.ID,
+	}
 	if w := store.Worktree(); w != nil && disk.Exists(w.Root) {
 		filter.Dirs = append(filter.Dirs, w.Project)
 	} else if w != nil {
@@ -54,9 +56,9 @@ func keepSecretsOut(store *state.Store, project *checkpoint.Repo, s loop.State, 
 	commit.Withheld = CredentialsAmong(filter, s, slices.Concat(commit.Files, planAndNotes(store.Root, s), unsaved))
 }
 
-// AllowCredentials asks about those that wait. A running loop commits them with its next pass; for any other that is
-// done here. Those of workers wait for the run's end, since it alone writes to the project.
-func AllowCredentials(caller Caller, confirm func(waiting []string) error) (shown []string, err error) {
+// AllowCredentials asks about those that wait, or only about some of them. A running loop commits them with its next
+// pass; for any other that is done here. Those of workers wait for the run's end, since it alone writes to the project.
+func AllowCredentials(caller Caller, only []string, confirm func(waiting []string) error) (shown []string, err error) {
 	if err := caller.userOnly("allow"); err != nil {
 		return nil, err
 	}
@@ -68,9 +70,14 @@ func AllowCredentials(caller Caller, confirm func(waiting []string) error) (show
 	var allowed loop.Credentials
 	filter := Secrets(store, s)
 	for _, c := range s.Credentials.Waiting() {
-		if c.Kept == "" && filter.IsCredential(c.Path) || disk.Exists(c.Kept) && !s.Status.Active() {
+		waits := c.Kept == "" && filter.IsCredential(c.Path) || disk.Exists(c.Kept) && !s.Status.Active()
+		if waits && (len(only) == 0 || slices.Contains(only, c.Path)) {
 			shown, allowed = append(shown, "commit "+c.Path+", which holds a secret"), append(allowed, c)
 		}
+	}
+	if len(shown) < len(only) {
+		return nil, text.Error("not all of these wait for approval: "+loop.List(only),
+			"Name them as `ralph-loop status` does. A worker's waits until the run has stopped")
 	}
 	if len(shown) == 0 {
 		return nil, nil
@@ -122,7 +129,7 @@ func commitCredentials(store *state.Store, s loop.State, allowed loop.Credential
 	return nil
 }
 
-// bringBack copies a worker's credential into the project, but never over a file that git could not give back.
+// bringBack copies a worker's credential into the project, but never over anything that the worker had not seen.
 func bringBack(root string, c loop.Credential) error {
 	if c.Kept == "" {
 		return nil
@@ -131,8 +138,10 @@ func bringBack(root string, c loop.Credential) error {
 	content, err := os.ReadFile(c.Kept)
 	present, _ := os.ReadFile(path)
 	changed, statusErr := git.In(root).Uncommitted("--ignored", "--", ":(literal)"+c.Path)
-	if err = errors.Join(err, statusErr); err == nil && len(changed) > 0 && string(present) != string(content) {
-		err = text.Error(c.Path+" is in the way of the agent's, which is kept as "+c.Kept, "Move yours, and try again")
+	unchanged := len(changed) == 0 && git.In(root).Do("diff", "--quiet", c.Base, "HEAD", "--", ":(literal)"+c.Path) == nil
+	if err = errors.Join(err, statusErr); err == nil && !unchanged && string(present) != string(content) {
+		err = text.Error(c.Path+" has changed since the agent's version was made, which is kept as "+c.Kept,
+			"Merge the two, and commit that yourself")
 	}
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o755)

@@ -1,12 +1,17 @@
 package loop
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Credential is a file of the agent's with a secret in it. It stays out of our commits until the user allows it.
 type Credential struct {
 	Path string `json:"path"`
 	// Kept is where the file is, if it was written in a worker's copy of the project.
+	// Base is the commit that the worker began at.
 	Kept    string `json:"kept,omitempty"`
+	Base    string `json:"base,omitempty"`
 	Allowed bool   `json:"allowed,omitempty"`
 }
 
@@ -57,7 +62,16 @@ func (s State) credentialWarnings() (warnings []string) {
 		if c.Kept != "" {
 			warning += ", and is kept as " + c.Kept
 		}
-		warnings = append(warnings, warning+"; if that may be public, as a test's key is, "+s.Command("allow")+" commits it")
+		warnings = append(warnings, warning+"; if that may be public, as a test's key is, "+
+			s.Command("allow "+shellWord(c.Path))+" commits it")
 	}
 	return warnings
+}
+
+// shellWord quotes a file's name, which the agent chose, for a line that the user may paste.
+func shellWord(name string) string {
+	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._/") == "" {
+		return name
+	}
+	return "'./" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }

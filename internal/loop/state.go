@@ -27,6 +27,8 @@ type State struct {
 	Pinned bool `json:"pinned,omitempty"`
 	// Allowed lists the commands that may run. It is kept outside the work tree only.
 	Allowed []string `json:"allowed,omitempty"`
+	// Secrets has a fingerprint of each secret variable that the loop was started or resumed with.
+	Secrets []string `json:"secrets,omitempty"`
 	// Providers stand for the project's settings that a reviewer is given, by host, as they were at the start or
 	// when they were last approved.
 	Providers map[string]string `json:"providers,omitempty"`

@@ -47,7 +47,7 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error
 			return false
 		}
 		if leftOut = append(leftOut, name); !bySetup {
-			found := loop.Credential{Path: f.inProject(name), Kept: filepath.Join(a.Dir, name)}
+			found := loop.Credential{Path: f.inProject(name), Kept: filepath.Join(a.Dir, name), Base: a.Base}
 			a.credentials = append(a.credentials, found)
 			secrets = append(secrets, name)
 		}

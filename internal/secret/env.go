@@ -11,7 +11,7 @@ import (
 )
 
 // IsEnvFile is true of the names that programs load variables from, such as .env.local, prod.env and .dev.vars.
-// It is false of their templates.
+// It is false of their templates, and of code such as .env.d.ts.
 func IsEnvFile(name string) bool {
 	base := strings.ToLower(path.Base(name))
 	return !isTemplate(base) && !strings.HasSuffix(name, "/") && envName().MatchString(base)
@@ -20,7 +20,7 @@ func IsEnvFile(name string) bool {
 func isTemplate(base string) bool {
 	words := strings.FieldsFunc(base, func(c rune) bool { return c == '.' || c == '-' || c == '_' })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return shell.Among(word, "example sample template tmpl tpl dist defaults schema")
+		return shell.Among(word, "example sample template tmpl tpl dist defaults schema ts js mjs cjs md")
 	})
 }
 
@@ -33,8 +33,10 @@ var assignment = text.Pattern(
 // ReadEnvFile returns the variables that a file sets. One that cannot be read sets none.
 func ReadEnvFile(path string) (variables []shell.Assignment) {
 	content, _ := disk.ReadText(path)
+	unescape := strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, `\n`, "\n")
 	for _, match := range assignment().FindAllStringSubmatch(content, -1) {
-		variables = append(variables, shell.Assignment{Name: match[1], Value: match[2] + match[3] + match[4]})
+		value := unescape.Replace(match[2]) + match[3] + match[4]
+		variables = append(variables, shell.Assignment{Name: match[1], Value: value})
 	}
 	return variables
 }

@@ -11,9 +11,6 @@ import (
 	"ralph-loop/internal/git"
 )
 
-// largestRead bounds the files that are searched. A larger one is data.
-const largestRead = 1 << 20
-
 // IsCredential reports whether a file in the first of Dirs has a secret that is not public yet. Its name alone counts
 // only if it is new.
 func (f *Filter) IsCredential(name string) bool {
@@ -29,16 +26,14 @@ func (f *Filter) IsCredential(name string) bool {
 	if (IsEnvFile(base) || keyFile().MatchString(base)) && isNew() {
 		return true
 	}
-	if info.Size() > largestRead {
-		return false
-	}
 	f.once.Do(f.load)
 	content, _ := disk.ReadText(file)
 	// A template may be all that the ignored file was ever made from.
 	isCopy := slices.Contains(f.envFiles, strings.TrimSpace(content)) && strings.Contains(content, "=") &&
 		!isTemplate(base)
+	f.recall(content)
 	found := formsIn(content)
-	if loginFile().MatchString(base) {
+	if loginFile().MatchString(strings.ToLower(name)) {
 		for _, match := range login().FindAllStringSubmatch(content, -1) {
 			if !placeholder().MatchString(captured(match)) {
 				found = append(found, strings.TrimSpace(match[0]))

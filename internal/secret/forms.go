@@ -19,7 +19,7 @@ var token = text.Pattern(`\b(?:` + strings.Join([]string{
 
 // privateKey is a PEM block, on lines of its own or in a string. Code that only names the header has no key.
 var privateKey = text.Pattern(`(?m)` + keyHeader + `(?:(?:\s|\\[rn])+(?:[\w-]+: .*\s+)*[\w+/=]{16,}(?:[\w+/=\s]|\\[rn])*` +
-	`(?:-----END [A-Z ]+-----)?)|^` + keyHeader + `\r?$|^PuTTY-User-Key-File-\d.*|AGE-SECRET-KEY-1[A-Z0-9]{50,}`)
+	`(?:-----END [A-Z ]+-----)?)|^` + keyHeader + `\s*\z|^PuTTY-User-Key-File-\d.*|AGE-SECRET-KEY-1[A-Z0-9]{50,}`)
 
 const keyHeader = `-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`
 
@@ -27,16 +27,14 @@ const keyHeader = `-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`
 // written in the same way, so these are hidden from text but keep no file out of a commit.
 var inPassing = text.Pattern(`(?i)://[^\s:/@]*:([^\s@/]+)@|\bauthorization: *(?:bearer|basic|token) +([\w.~+/=-]+)`)
 
-// option finds what a command line gives to --token and its like.
-var option = text.Pattern(`(?:^|\s)--?([\w-]+)[= ]+(?:"([^"]*)"|'([^']*)'|([^\s"'-][^\s"']*))`)
-
-var placeholder = text.Pattern(`(?i)^[$<{%]|xxxx|example|your[_-]|\*\*\*`)
+var placeholder = text.Pattern(`(?i)^[$<{%]|xxxx|abcdefgh|example|your[_-]|\*\*\*`)
 
 // loginFile has the names of the files in which tools keep a login, and login finds one there.
 var (
-	loginFile = text.Pattern(`^(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|[._]netrc|\.git-credentials|\.dockercfg|\.s3cfg|\.envrc|` +
-		`\.my\.cnf|auth\.json|credentials|(credentials|secrets?)\.(json|ya?ml|toml)|.*\.tfvars)$`)
-	login = text.Pattern(`(?im)^[^#;\n]*?(?:(?:token|password|secret|_auth|"auth|_key)"?[ \t]*[=:]|(?:^|\s)password[ \t])` +
+	loginFile = text.Pattern(`(^|/)(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|[._]netrc|\.git-credentials|\.dockercfg|\.s3cfg|\.envrc|` +
+		`\.my\.cnf|auth\.json|credentials|(credentials|secrets?)\.(json|ya?ml|toml)|` +
+		`.*\.tfvars|\.docker/config\.json|\.kube/config|.*kubeconfig.*)$`)
+	login = text.Pattern(`(?im)^[^#;\n]*?(?:(?:token|password|secret|_auth|"auth|_key|key-data)"?[ \t]*[=:]|(?:^|\s)password[ \t])` +
 		`[ \t]*["']?([^\s"',]+)|://[^\s:/@]*:([^\s@/]+)@`)
 )
 

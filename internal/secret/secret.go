@@ -14,15 +14,10 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/shell"
 )
 
-const (
-	// Hidden stands for a secret.
-	Hidden = "[hidden]"
-	// shortest is the length of the shortest secret. Hiding "true" or "8080" would only garble the text.
-	shortest = 8
-)
+// Hidden stands for a secret.
+const Hidden = "[hidden]"
 
 // Filter knows one project's secrets. It is for one goroutine, and reads nothing until it is used.
 type Filter struct {
@@ -32,44 +27,30 @@ type Filter struct {
 	Commands []string
 	// Public is the commit whose files are no secret. If it is empty, that is HEAD.
 	Public string
+	// Remembered is what Remember returned for Salt.
+	Remembered []string
+	Salt       string
 
-	once sync.Once
-	// values maps each to whether it was given under a secret's name. envFiles has those files' contents.
-	values   map[string]bool
+	once   sync.Once
+	values values
+	// envFiles has the contents of the ignored ones.
 	envFiles []string
 	tracked  map[string]bool
 }
 
 func (f *Filter) load() {
-	f.values, f.tracked = map[string]bool{}, map[string]bool{}
-	add := func(name, value string, always bool) {
-		if named := IsVariable(name); len(value) >= shortest && (named || always) && !strings.HasPrefix(value, "$") {
-			f.values[value] = f.values[value] || named
-		}
-		for _, match := range inPassing().FindAllStringSubmatch(value, -1) {
-			if password := captured(match); len(password) >= shortest {
-				f.values[password] = true
-			}
-		}
-	}
-	for _, entry := range os.Environ() {
-		// A variable such as SSH_KEY may only say where the secret is.
-		if name, value, _ := strings.Cut(entry, "="); !filepath.IsAbs(value) || !disk.Exists(value) {
-			add(name, value, false)
-		}
-	}
+	f.values, f.tracked = values{}, map[string]bool{}
+	f.values.addEnvironment(os.Environ())
 	for _, command := range f.Commands {
-		for _, variable := range shell.Assignments(command) {
-			add(variable.Name, variable.Value, false)
-		}
-		for _, match := range option().FindAllStringSubmatch(command, -1) {
-			add(match[1], captured(match[1:]), false)
-		}
+		f.values.addCommand(command)
 	}
 	for _, dir := range f.Dirs {
 		for _, file := range untrackedEnvFiles(dir) {
 			for _, variable := range ReadEnvFile(file.path) {
-				add(variable.Name, variable.Value, file.ignored)
+				f.values.addVariable(variable.Name, variable.Value)
+				if file.ignored && !plainWord().MatchString(variable.Value) {
+					f.values.add(variable.Value, false)
+				}
 			}
 			if content, _ := disk.ReadText(file.path); file.ignored {
 				f.envFiles = append(f.envFiles, strings.TrimSpace(content))
@@ -124,6 +105,7 @@ func (f *Filter) Hide(text string) string {
 		return text
 	}
 	f.once.Do(f.load)
+	f.recall(text)
 	found := formsIn(text)
 	for _, match := range inPassing().FindAllStringSubmatch(text, -1) {
 		if value := captured(match); len(value) >= shortest && !placeholder().MatchString(value) {

@@ -50,10 +50,13 @@ func project(t *testing.T) *Filter {
 	write(t, dir, ".env", dotEnv)
 	write(t, dir, "apps/web/.dev.vars", "SESSION=kept-further-down")
 	t.Setenv("DEPLOY_TOKEN", "from-the-environment")
-	t.Setenv("SSH_KEY", dir)
+	write(t, dir, "apps/api/.env", "CERT_SECRET=\"first-l1ne-of-it\nsecond-l1ne-of-it\"\nHOST=localhost")
+	t.Setenv("SSH_KEY", "/keys/deploy-2.pem")
 	t.Setenv("EDITOR", "an-ordinary-value")
 	return &Filter{Dirs: []string{dir}, Commands: []string{
 		`API_KEY='on the line' NODE_OPTIONS=--no-warnings make test`, "deploy --api-token given-as-option --target production",
+		"docker run -e API_KEY=for-docker-1 --env=API_TOKEN=for-docker-2 img", "mvn -Dsonar.token=for-maven", "mysql -pfor-mysql",
+		"curl -u me:for-curl-1 -H 'X-Api-Key: for-curl-2' 'https://host/?api_key=for-curl-3&page=everything'",
 	}}
 }
 
@@ -61,6 +64,8 @@ func TestHide(t *testing.T) {
 	f := project(t)
 	for _, secret := range []string{
 		"h0rse battery", "eu-central-9", "w1nter-pw", "kept-further-down", "from-the-environment", "on the line",
+		"for-docker-1", "for-docker-2", "for-maven", "for-mysql", "for-curl-1", "for-curl-2", "for-curl-3",
+		"first-l1ne-of-it second-l1ne-of-it", "second-l1ne-of-it",
 		"given-as-option", stripeKey, githubKey, pemBlock, strings.ReplaceAll(pemBlock, "\n", `\n`),
 	} {
 		if got := f.Hide("It said " + secret + ", twice: " + secret); got != "It said [hidden], twice: [hidden]" {
@@ -77,8 +82,8 @@ func TestHide(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"port 8080", "in development", testsKey, "an-ordinary-value", "--no-warnings", "production", f.Dirs[0],
-		"from-the-start", "sk_" + "live_xxxxxxxxxxxxxxxxxxxxxxxx", "https://user:${PASSWORD}@host",
+		"port 8080", "in development", testsKey, "an-ordinary-value", "--no-warnings", "production", "/keys/deploy-2.pem",
+		"localhost", "from-the-start", "sk_" + "live_xxxxxxxxxxxxxxxxxxxxxxxx", "https://user:${PASSWORD}@host",
 	} {
 		if got := f.Hide(text); got != text {
 			t.Errorf("%q became %q", text, got)
@@ -90,6 +95,18 @@ func TestASecretThatIsPastedIntoATrackedFileStaysOne(t *testing.T) {
 	f := project(t)
 	write(t, f.Dirs[0], "README.md", stripeKey)
 	if got := f.Hide(stripeKey); got != Hidden {
+		t.Error(got)
+	}
+}
+
+func TestASecretVariableIsRememberedInAnotherShell(t *testing.T) {
+	f := project(t)
+	f.Salt, f.Remembered = "loop", Remember("loop", nil)
+	if stored := strings.Join(f.Remembered, " "); strings.Contains(stored, "from-the") {
+		t.Error(stored)
+	}
+	t.Setenv("DEPLOY_TOKEN", "")
+	if got := f.Hide(`key="from-the-environment", from-the-environs-too`); got != `key="[hidden]", from-the-environs-too` {
 		t.Error(got)
 	}
 }
@@ -127,6 +144,9 @@ func TestIsCredential(t *testing.T) {
 		{name: "settings.old", content: "SESSION=kept-further-down\n", want: true},
 		{name: "server.key", content: pemBlock, want: true},
 		{name: "account.json", content: `{"private_key": "` + strings.ReplaceAll(pemBlock, "\n", `\n`) + `"}`, want: true},
+		{name: ".docker/config.json", content: `{"auths":{"r":{"auth":"bWU6eA=="}}}`, want: true},
+		{name: ".kube/config", content: "users:\n- user:\n    token: t0ken\n", want: true},
+		{name: "debug.log", content: strings.Repeat("a line\n", 200_000) + githubKey, want: true},
 		{name: "release.jks", content: "\x00\x01", want: true},
 		{name: "web/.npmrc", content: "//r/:_authToken=x\n", want: true},
 		{name: ".netrc", content: "machine h login me password x\n", want: true},
@@ -145,6 +165,9 @@ func TestIsCredential(t *testing.T) {
 		{name: "env.go", content: `const header = "-----BEGIN PRIVATE` + ` KEY-----"`},
 		{name: "auth_test.go", content: testsKey},
 		{name: "credentials.ts", content: "const password = form.password;\n"},
+		{name: "keys.md", content: "-----BEGIN RSA PRIVATE" + " KEY-----\n...\n-----END RSA PRIVATE KEY-----\n"},
+		{name: "setup.md", content: "Put it in /keys/deploy-2.pem, with ghp" + "_abcdefghijklmnopqrstuvwxyz"},
+		{name: ".env.d.ts", content: "declare const env"},
 		{name: "slides.key", content: "a talk"},
 	} {
 		write(t, f.Dirs[0], c.name, c.content)
@@ -157,7 +180,7 @@ func TestIsCredential(t *testing.T) {
 func TestReadEnvFileAsPeopleSaveIt(t *testing.T) {
 	const clean = "A=one\nB = 'two #2' \n# C=no\nif true; then\n  export D=\"fo\\\"ur\" # note\nfi\nE=\nF=six#6"
 	want := []shell.Assignment{
-		{Name: "A", Value: "one"}, {Name: "B", Value: "two #2"}, {Name: "D", Value: `fo\"ur`}, {Name: "E"}, {Name: "F", Value: "six#6"},
+		{Name: "A", Value: "one"}, {Name: "B", Value: "two #2"}, {Name: "D", Value: `fo"ur`}, {Name: "E"}, {Name: "F", Value: "six#6"},
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, content := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), utf16} {

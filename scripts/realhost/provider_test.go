@@ -75,6 +75,14 @@ func TestTheReviewGoesWhereTheWorkGoes(t *testing.T) {
 			r.wantReviewedOnlyBy(own)
 		})
 	}
+	t.Run("in a worktree, by Claude Code's local settings", func(t *testing.T) {
+		t.Parallel()
+		r := newRig(t)
+		own, _ := ownProvider(r, "claude")
+		r.run("sh", "-c", "mv .claude/settings.json .claude/settings.local.json; echo .claude >.gitignore; git add -A; git commit -qm start")
+		r.runLoop(0, task, "--review", "--worktree", "--host", "claude")
+		r.wantReviewedOnlyBy(own)
+	})
 	t.Run("from a hook in a Codex profile", func(t *testing.T) {
 		t.Parallel()
 		r := newRig(t)

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/host"
 )
 
@@ -43,12 +44,22 @@ func projectSettings(root string, given []string) (all host.Settings) {
 		all = host.ReadSettings(disk.Resolve(root, value))
 	}
 	if reads(given, "local") {
-		all = append(all, host.ReadSettings(filepath.Join(root, ".claude", "settings.local.json"))...)
+		all = append(all, host.ReadSettings(localSettings(root)...)...)
 	}
 	if reads(given, "project") {
 		all = append(all, host.ReadSettings(settingsIn(filepath.Join(root, ".claude")))...)
 	}
 	return all
+}
+
+// localSettings lists the files that git ignores. In a worktree or a subfolder, the main checkout's counts too.
+func localSettings(root string) []string {
+	const name = ".claude/settings.local.json"
+	paths := []string{filepath.Join(root, name)}
+	if repo, err := git.Open(root); err == nil && !disk.Same(filepath.Dir(repo.CommonDir), root) {
+		paths = append(paths, filepath.Join(filepath.Dir(repo.CommonDir), name))
+	}
+	return paths
 }
 
 func hooksOff(dir string, given []string) string {
