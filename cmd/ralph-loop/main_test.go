@@ -42,7 +42,8 @@ func TestScenarios(t *testing.T) {
 	}
 	standIns := hosttest.StandIns(t, hosts.Names()...)
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir:       "testdata/script",
+		Condition: hasGit,
 		Setup: func(env *testscript.Env) error {
 			home := env.WorkDir + "-home"
 			env.Defer(func() { _ = os.RemoveAll(home) })
@@ -224,4 +225,15 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Check(fmt.Errorf("it never came true: %s", args[0]))
+}
+
+// hasGit is the condition [git:2.54], for that version or a later one.
+func hasGit(condition string) (bool, error) {
+	var wanted, found int
+	if _, err := fmt.Sscanf(condition, "git:2.%d", &wanted); err != nil {
+		return false, fmt.Errorf("unknown condition %q", condition)
+	}
+	version, _ := exec.Command("git", "version").Output()
+	_, err := fmt.Sscanf(string(version), "git version 2.%d", &found)
+	return found >= wanted, err
 }

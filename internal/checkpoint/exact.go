@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
@@ -24,12 +25,12 @@ func (r *Repo) saveExact(now *snapshot, files []treeFile, seen seenFiles) (err e
 	}
 	dirty := newPathSet(now.dirty)
 	inLFS := r.inLFS(files, seen, dirty)
-	sparse := disk.Exists(filepath.Join(r.gitDir, "info", "sparse-checkout"))
+	sparse := sync.OnceValue(r.isSparse)
 	stillSeen := make([]byte, 0, 17*len(files))
 	now.exact = map[string]file{}
 	for _, d := range files {
 		usual := now.usualFile(d.to)
-		if usual.form == submodule || !d.found && sparse {
+		if usual.form == submodule || !d.found && sparse() {
 			continue
 		}
 		f, known := seen.unusual[d.stamp], seen.stamps[d.stamp]

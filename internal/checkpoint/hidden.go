@@ -52,10 +52,7 @@ func (r *Repo) hiddenFiles() (names []string, err error) {
 	if err == nil && !slices.ContainsFunc(lines, hasBit) {
 		r.store.cache(note, []byte(version))
 	}
-	sparse := sync.OnceValue(func() bool {
-		on, _ := r.git("config", "--bool", "core.sparseCheckout")
-		return on == "true"
-	})
+	sparse := sync.OnceValue(r.isSparse)
 	for _, line := range lines {
 		tag, name, _ := strings.Cut(line, " ")
 		if tag == "h" || strings.EqualFold(tag, "s") && !sparse() {
@@ -63,6 +60,11 @@ func (r *Repo) hiddenFiles() (names []string, err error) {
 		}
 	}
 	return slices.DeleteFunc(names, inStateFolder), err
+}
+
+func (r *Repo) isSparse() bool {
+	on, _ := r.git("config", "--bool", "core.sparseCheckout")
+	return on == "true"
 }
 
 // copyIndex gives a private index the entries of the user's, without the bits of the hidden files.

@@ -1,14 +1,10 @@
 package checkpoint
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
@@ -16,15 +12,11 @@ import (
 // Whose a commit is shows in HEAD's reflog, which says how it came to be here. Its author does not show
 // that: the same person may have pushed it from another machine.
 
-// reflogLength counts a ref's reflog entries. It runs on every pass, so it starts git only where it must.
-func (r *Repo) reflogLength(gitDir, ref string) int {
-	if disk.Exists(filepath.Join(r.commonDir, "reftable")) {
-		out, _ := r.git("rev-list", "--walk-reflogs", "--count", ref, "--")
-		count, _ := strconv.Atoi(out)
-		return count
-	}
-	text, _ := os.ReadFile(filepath.Join(gitDir, "logs", ref))
-	return bytes.Count(text, []byte("\n"))
+// reflogLength counts a ref's reflog entries.
+func (r *Repo) reflogLength(ref string) int {
+	out, _ := r.git("rev-list", "--walk-reflogs", "--count", ref, "--")
+	count, _ := strconv.Atoi(out)
+	return count
 }
 
 // move is one entry of HEAD's reflog, such as "commit (amend): Mend the lid".
@@ -32,7 +24,7 @@ type move struct{ commit, action, detail string }
 
 // movesSince returns the entries that HEAD's reflog has gained, oldest first.
 func (r *Repo) movesSince(then loop.Checkpoint) ([]move, error) {
-	return r.lastMoves("HEAD", r.reflogLength(r.gitDir, "HEAD")-then.Moves)
+	return r.lastMoves("HEAD", r.reflogLength("HEAD")-then.Moves)
 }
 
 func (r *Repo) lastMoves(ref string, count int) ([]move, error) {
@@ -80,7 +72,7 @@ func (r *Repo) othersCommits(then loop.Checkpoint, head string) ([]string, error
 	moves, err := r.movesSince(then)
 	if ref := "refs/heads/" + then.Branch; isLoopsOwn(r.worktree()) && then.Branch != "" {
 		// It may have been removed and made again, which only its branch's reflog outlives.
-		earlier, _ := r.lastMoves(ref, r.reflogLength(r.commonDir, ref))
+		earlier, _ := r.lastMoves(ref, r.reflogLength(ref))
 		moves = append(earlier, moves...)
 	}
 	const parents, author, label = 1, 2, 3
@@ -153,7 +145,7 @@ func (r *Repo) MovedSince(then loop.Checkpoint) bool {
 }
 
 // Stashes counts the entries of the stash.
-func (r *Repo) Stashes() int { return r.reflogLength(r.commonDir, "refs/stash") }
+func (r *Repo) Stashes() int { return r.reflogLength("refs/stash") }
 
 // WorkedElsewhere reports whether a branch that was made during the loop has gained, since a checkpoint,
 // a commit that HEAD lacks. Work in another work tree leaves no other trace here.

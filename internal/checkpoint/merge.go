@@ -73,7 +73,7 @@ func (r *Repo) treeOf(dir string, files map[string]entry) (string, error) {
 	if err := updateIndex(private, lines, "--index-info"); err != nil {
 		return "", err
 	}
-	return private.Run("write-tree")
+	return private.WriteTree()
 }
 
 // workspace readies the store and a scratch folder, until release.

@@ -4,6 +4,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -40,7 +41,7 @@ func (r *Repo) withStore() git.Command             { return git.Command{Dir: r.t
 
 // worktree is the name of a linked work tree, and empty for the main one.
 func (r *Repo) worktree() string {
-	if r.gitDir == r.commonDir || !disk.Exists(filepath.Join(r.gitDir, "commondir")) {
+	if disk.Same(r.gitDir, r.commonDir) {
 		return ""
 	}
 	return filepath.Base(r.gitDir)
@@ -53,7 +54,7 @@ func isLoopsOwn(worktree string) bool { return strings.HasPrefix(worktree, "ralp
 func Open(root string) (*Repo, error) {
 	found, err := git.Open(root)
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w)", ErrNoRepo, err)
+		return nil, cmp.Or(git.Distrusted(err), fmt.Errorf("%w (%w)", ErrNoRepo, err))
 	}
 	r := &Repo{top: found.Dir, prefix: found.Prefix, gitDir: found.GitDir, commonDir: found.CommonDir}
 	if r.prefix != "" {

@@ -198,7 +198,7 @@ func (r *restoring) carryOut(committed []difference, staged map[string]entry) er
 }
 
 func (r *Repo) checkNothingUnderWay() error {
-	if what := (git.Repo{GitDir: r.gitDir}).Unfinished(); what != "" {
+	if what := git.In(r.top).Unfinished(); what != "" {
 		return text.Hint(fmt.Errorf("a %s %w", what, errUnderWay), "Finish or abort it first")
 	}
 	return nil

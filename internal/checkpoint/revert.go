@@ -64,7 +64,7 @@ func (r *restoring) commitRevert(dir, head, earlier string, committed []differen
 	if err := updateIndex(private, r.indexInfo(entries), "--index-info"); err != nil {
 		return "", err
 	}
-	tree, err := private.Run("write-tree")
+	tree, err := private.WriteTree()
 	if err != nil {
 		return "", err
 	}

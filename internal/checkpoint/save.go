@@ -54,6 +54,7 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	var head commitFiles
 	var reading sync.WaitGroup
 	reading.Go(func() { seen = r.store.readSeen() })
+	reading.Go(func() { now.Moves, now.Stashes = r.reflogLength("HEAD"), r.Stashes() })
 	reading.Go(func() {
 		commit, _ := git.In(r.top).Resolve("HEAD")
 		head = r.listCommit(commit)
@@ -70,7 +71,6 @@ func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err er
 	s := now.status
 	now.Loop, now.Moment, now.saved = loopID, moment, time.Now()
 	now.Head, now.Branch, now.dirty, now.excluded = s.head, s.branch, s.dirty, s.excluded
-	now.Moves, now.Stashes = r.reflogLength(r.gitDir, "HEAD"), r.Stashes()
 	for _, d := range s.staged {
 		now.staged = append(now.staged, string(d.to)+"\t"+d.path)
 	}

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,17 +35,10 @@ func (r *Repo) Dirty() ([]string, error) {
 
 // Branch is the name of the present branch, and empty for a detached HEAD.
 func (r *Repo) Branch() string {
-	return cmp.Or(git.In(r.top).Branch(), r.branchBeingRebased())
-}
-
-func (r *Repo) branchBeingRebased() string {
-	for _, kind := range []string{"rebase-merge", "rebase-apply"} {
-		text, _ := os.ReadFile(filepath.Join(r.gitDir, kind, "head-name"))
-		if branch, ok := strings.CutPrefix(string(text), "refs/heads/"); ok {
-			return strings.TrimSpace(branch)
-		}
+	if branch := git.In(r.top).Branch(); branch != "" {
+		return branch
 	}
-	return ""
+	return git.In(r.top).BranchBeingRebased()
 }
 
 func (r *Repo) status() (status, error) { return r.statusBy(git.In(r.top)) }
@@ -59,7 +51,7 @@ func (r *Repo) statusBy(c git.Command) (status, error) {
 	found, err := c.Status(args...)
 	s := status{head: found.Head, branch: found.Branch}
 	if s.branch == "" {
-		s.branch = r.branchBeingRebased()
+		s.branch = git.In(r.top).BranchBeingRebased()
 	}
 	for _, file := range found.Files {
 		name, inRoot := strings.CutPrefix(file.Path, r.prefix)

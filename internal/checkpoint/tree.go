@@ -71,7 +71,7 @@ func (r *Repo) tryWriteTree(s *status) (string, error) {
 	if err := updateIndex(private, r.fromTop(s.edited), "--add", "--remove", "--replace", "--stdin"); err != nil {
 		return "", err
 	}
-	tree, err := private.Run("write-tree")
+	tree, err := private.WriteTree()
 	if err != nil {
 		return "", err
 	}

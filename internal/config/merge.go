@@ -170,8 +170,9 @@ func (c Call) fitting(saved Source, all Request) (fit Source, notes []string) {
 }
 
 func (c Call) inGit() bool {
+	// The start passes on git's own reason for a repository that it distrusts.
 	_, err := git.Open(c.Root)
-	return err == nil
+	return err == nil || git.Distrusted(err) != nil
 }
 
 // origins says which source gave which options, lowest first: a file's in the order of its lines, others' by name.

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/suite"
@@ -33,10 +35,12 @@ func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Chec
 // saveTree checkpoints the project. The Repo is nil if there is no checkpoint to compare with.
 func (b baseline) saveTree() (repo *checkpoint.Repo, warnings []string, err error) {
 	b.Progress.Start = b.name
-	repo, _ = checkpoint.Open(b.store.Root)
+	repo, err = checkpoint.Open(b.store.Root)
+	distrusted := git.Distrusted(err)
 	tree, err := saveTree(b.store, repo, *b.State, b.name)
+	err = cmp.Or(distrusted, err)
 	switch {
-	case repo == nil && b.Terms.Rollback:
+	case repo == nil && distrusted == nil && b.Terms.Rollback:
 		return nil, nil, text.Error("--rollback needs git and a repository",
 			"Run `git init` here, or leave the flag out")
 	case err != nil && b.Terms.Rollback:

@@ -22,7 +22,8 @@ import (
 func branchFor(root string, terms loop.Terms) (string, error) {
 	repo, err := git.Open(root)
 	if err != nil {
-		return "", text.Error("a branch needs git and a repository", "Run `git init` here, or give --branch \"\"")
+		return "", cmp.Or(git.Distrusted(err),
+			text.Error("a branch needs git and a repository", "Run `git init` here, or give --branch \"\""))
 	}
 	name := terms.Branch
 	if name == loop.AutoBranch {

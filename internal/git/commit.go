@@ -75,6 +75,9 @@ func (c Command) AsTheUser() Command {
 	return c
 }
 
+// WriteTree stores the index as a tree. Without --missing-ok, a partial clone would fetch every file for that.
+func (c Command) WriteTree() (string, error) { return c.Run("write-tree", "--missing-ok") }
+
 // CommitTree returns a new commit, and moves no branch.
 func (c Command) CommitTree(tree, message string, parents ...string) (string, error) {
 	args := []string{"commit-tree", "--no-gpg-sign", tree}

@@ -30,6 +30,8 @@ type Command struct {
 	Sign bool
 	// Timeout is 0 for none.
 	Timeout time.Duration
+	// hooks leaves the settings for hooks as the user has them.
+	hooks bool
 }
 
 // In returns the command that runs git in a folder.
@@ -82,7 +84,10 @@ func (c Command) Lines(args ...string) ([]string, error) {
 
 // Stream writes git's output to out as it comes.
 func (c Command) Stream(out io.Writer, args ...string) error {
-	settings := []string{"--no-optional-locks", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.safecrlf=false"}
+	settings := []string{"--no-optional-locks", "-c", "core.safecrlf=false"}
+	if !c.hooks {
+		settings = slices.Concat(settings, []string{"-c", "core.hooksPath=" + os.DevNull}, c.configuredHooksOff(args[0]))
+	}
 	env := slices.DeleteFunc(os.Environ(), redirectsGit)
 	if c.Index != "" {
 		settings = append(settings, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=",

@@ -58,7 +58,7 @@ func (d Draft) Discard() {
 }
 
 // Tree returns what the commit would hold.
-func (d Draft) Tree() (string, error) { return d.private.Run("write-tree") }
+func (d Draft) Tree() (string, error) { return d.private.WriteTree() }
 
 // Process makes the commit as the user would: with their identity, signing and hooks.
 func (d Draft) Process(subject string) *exec.Cmd {
@@ -108,31 +108,28 @@ func (r Repo) Uncommit(parent string) error {
 	return r.ResetPaths(parent, files)
 }
 
-// HooksFolder is where git looks for the user's hooks.
-func (r Repo) HooksFolder() string {
-	own, _ := r.Lines("config", "--path", "--show-scope", "--get-all", "core.hooksPath")
-	if len(own) < 2 {
-		return filepath.Join(r.CommonDir, "hooks")
-	}
-	// The last is the one that turns hooks off for us.
-	_, path, _ := strings.Cut(own[len(own)-2], "\t")
-	return disk.Resolve(r.Dir, path)
-}
-
-// HasCommitHook reports whether a hook could refuse a commit, or change it.
-func (r Repo) HasCommitHook() bool {
-	folder := r.HooksFolder()
-	return slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg"}, func(name string) bool {
-		return disk.Exists(filepath.Join(folder, name))
-	})
-}
-
 // Unfinished names the merge, rebase or the like that is under way, which a commit would conclude.
-func (r Repo) Unfinished() string {
-	for _, kind := range [][2]string{{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"},
-		{"REVERT_HEAD", "revert"}, {"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}} {
-		if disk.Exists(filepath.Join(r.GitDir, kind[0])) {
-			return kind[1]
+func (c Command) Unfinished() string {
+	heads, _ := c.WithInput("MERGE_HEAD\nCHERRY_PICK_HEAD\nREVERT_HEAD\n").Lines("cat-file", "--batch-check=found")
+	if i := slices.Index(heads, "found"); i >= 0 {
+		return []string{"merge", "cherry-pick", "revert"}[i]
+	}
+	// No ref lasts through a rebase, so git's own prompt looks for these folders too.
+	folders, _ := c.Lines("rev-parse", "--git-path", "rebase-merge", "--git-path", "rebase-apply")
+	if slices.ContainsFunc(folders, func(folder string) bool { return disk.Exists(disk.Resolve(c.Dir, folder)) }) {
+		return "rebase"
+	}
+	return ""
+}
+
+// BranchBeingRebased is the branch that a rebase has detached HEAD from, or empty.
+func (c Command) BranchBeingRebased() string {
+	c.Env = append(slices.Clip(c.Env), "LC_ALL=C")
+	lines, _ := c.Lines("branch", "--list", "--no-color", "--no-column", "--points-at=HEAD", "--format=%(refname)")
+	for _, line := range lines {
+		// No branch has a space in its name, as "detached HEAD 1234567" does.
+		if name, ok := strings.CutPrefix(line, "(no branch, rebasing "); ok && !strings.Contains(name, " ") {
+			return strings.TrimSuffix(name, ")")
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"ralph-loop/internal/disk"
@@ -32,6 +33,15 @@ func Open(dir string) (Repo, error) {
 	r := Repo{In(lines[0]), lines[1], filepath.Clean(lines[2]), filepath.Clean(lines[3])}
 	r.CommonDir = disk.Resolve(filepath.Join(r.Dir, r.Prefix), r.CommonDir)
 	return r, nil
+}
+
+// Distrusted returns err if git would not open a repository that is someone else's, and otherwise nil.
+// Git's own words, in any language, name the setting that lets it.
+func Distrusted(err error) error {
+	if err != nil && strings.Contains(err.Error(), "safe.directory") {
+		return err
+	}
+	return nil
 }
 
 // Resolve returns the id of a revision, such as HEAD or COMMIT:PATH. If there is none, SaidNo holds for the error.

@@ -133,7 +133,7 @@ func (f *fanIn) holdsWork(a *attempt, name string) bool {
 
 // commitStaged puts the worktree's index on the attempt's branch.
 func (f *fanIn) commitStaged(a *attempt) error {
-	tree, err := git.In(a.Dir).Run("write-tree")
+	tree, err := git.In(a.Dir).WriteTree()
 	if err != nil {
 		return err
 	}

@@ -60,8 +60,8 @@ func newFanIn(run *Run) (f *fanIn, err error) {
 func openRepo(root string) (git.Repo, error) {
 	repo, err := git.Open(root)
 	if err != nil || repo.Do("rev-parse", "HEAD") != nil {
-		return repo, text.Error("parallel work needs a git repository with a commit",
-			"Run git init and git commit first")
+		return repo, cmp.Or(git.Distrusted(err),
+			text.Error("parallel work needs a git repository with a commit", "Run git init and git commit first"))
 	}
 	if err := repo.Do("merge-tree", "--write-tree", "HEAD", "HEAD"); err != nil {
 		return repo, text.Hint(fmt.Errorf("parallel work needs git 2.38 or later (%w)", err), "Upgrade git")

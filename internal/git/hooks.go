@@ -1,0 +1,57 @@
+package git
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/disk"
+)
+
+// A hook is a file in the hooks folder or, since git 2.54, an entry in the configuration.
+
+// mayRunHooks reports whether a git command writes an index or a ref, which is when git calls a hook.
+func mayRunHooks(command string) bool {
+	return slices.Contains([]string{"add", "branch", "checkout", "cherry-pick", "commit", "fetch", "merge", "read-tree",
+		"rebase", "reset", "restore", "revert", "rm", "submodule", "switch", "update-index", "update-ref", "worktree",
+		"write-tree"}, command)
+}
+
+// configuredHooks maps each event to the names of the hooks that the configuration has for it.
+func (c Command) configuredHooks() map[string][]string {
+	hooks := map[string][]string{}
+	entries, _ := In(c.Dir).List("config", "-z", "--get-regexp", `^hook\..+\.event$`)
+	for _, entry := range entries {
+		key, event, _ := strings.Cut(entry, "\n")
+		hooks[event] = append(hooks[event], strings.TrimSuffix(strings.TrimPrefix(key, "hook."), ".event"))
+	}
+	return hooks
+}
+
+// configuredHooksOff returns the settings that keep those hooks from a command. core.hooksPath does not.
+func (c Command) configuredHooksOff(command string) (settings []string) {
+	if !mayRunHooks(command) {
+		return nil
+	}
+	for _, names := range c.configuredHooks() {
+		for _, name := range names {
+			settings = append(settings, "-c", "hook."+name+".enabled=false")
+		}
+	}
+	return settings
+}
+
+// HooksFolder is where git looks for the user's hooks.
+func (r Repo) HooksFolder() string {
+	r.hooks = true
+	folder, _ := r.Run("rev-parse", "--git-path", "hooks")
+	return disk.Resolve(r.Dir, folder)
+}
+
+// HasCommitHook reports whether a hook could refuse a commit, or change it.
+func (r Repo) HasCommitHook() bool {
+	folder, configured := r.HooksFolder(), r.configuredHooks()
+	return slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg"}, func(event string) bool {
+		return len(configured[event]) > 0 || disk.Exists(filepath.Join(folder, event))
+	})
+}
