@@ -149,7 +149,7 @@ func (u *unattended) drive() error {
 		return runner.RewriteBundle(r, before)
 	}
 	if u.request.Resume && r.Parallel > 0 {
-		if err := runner.AdmitParallel(r, before.Terms); err != nil {
+		if err := cmp.Or(runner.AdmitParallel(r, before.Terms), engine.AdmitToForks(r.Store, before)); err != nil {
 			return err
 		}
 	}

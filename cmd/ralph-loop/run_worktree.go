@@ -10,26 +10,24 @@ import (
 // enterWorktree moves a run into its loop's own worktree, which it makes and sets up if need be. discard is for a
 // start that fails.
 func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err error) {
-	r, isFresh := &u.runner, false
+	r := &u.runner
+	var setUp engine.SetUp
+	if r.Setup != "" {
+		setUp = func(dir string) error {
+			r.Display.Note("Setting up the worktree: " + r.Setup)
+			return runner.SetUp(ctx, r, dir, u.request.Terms.Timeout())
+		}
+	}
 	discard = func() {}
 	switch {
 	case u.request.Resume:
 		s, _ := r.Store.Peek()
 		r.Shell = s.Shell
-		isFresh, err = engine.RestoreWorktree(r.Store)
+		err = engine.ResumeWorktree(ctx, r.Store, setUp)
 	case u.request.Worktree:
-		var undo func()
-		if u.caller, u.request, undo, err = engine.NewWorktree(u.caller, u.request); err == nil {
-			r.Store, discard, isFresh = u.caller.Store(), undo, true
-		}
+		u.caller, u.request, discard, err = engine.NewWorktree(ctx, u.caller, u.request, setUp)
+		r.Store = u.caller.Store()
 	}
-	if err == nil && isFresh && r.Setup != "" {
-		r.Display.Note("Setting up the worktree: " + r.Setup)
-		if err = runner.SetUp(ctx, r, r.Store.Root, u.request.Terms.Timeout()); err != nil && u.request.Resume {
-			engine.DropWorktree(r.Store)
-		} else if err != nil {
-			discard()
-		}
-	}
+	u.caller.Forks = r.Parallel > 0 && r.HasAgent() || r.Store.Worktree() != nil
 	return discard, err
 }

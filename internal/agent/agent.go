@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
-	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -135,5 +135,5 @@ func Environment(root, dir, item string) []string {
 	for _, name := range hosts.RunVariables() {
 		env = append(env, name+"="+root)
 	}
-	return append(env, isolate.Env(dir)...)
+	return fork.Of(dir).Environ(env)
 }

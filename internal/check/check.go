@@ -8,11 +8,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"syscall"
 	"time"
 
-	"ralph-loop/internal/isolate"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/shell"
@@ -90,7 +89,7 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 		cmd = proc.InShell(r.Shell, c.Command)
 		cmd.Dir = r.Root
 	}
-	cmd.Env = slices.Concat(cmd.Environ(), isolate.Env(r.Root), r.Env)
+	cmd.Env = fork.Of(r.Root).Environ(cmd.Environ(), r.Env...)
 	cmd.Stdout, cmd.Stderr = output, output
 	if c.Role == loop.RoleScore {
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(output, &stdout), io.MultiWriter(output, &stderr)

@@ -143,10 +143,9 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	dirty, _ := repo.Dirty()
 	own := planAndNotes(d.store.Root, d.loop)
 	others := slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return slices.Contains(own, name) })
-	switch w := d.store.Worktree(); {
-	case w != nil:
+	switch {
+	case d.store.Worktree() != nil:
 		// What is uncommitted there is a copy, or from --setup.
-		d.note(missingHooks(w))
 	case len(others) > 0 && terms.Branch == "":
 		d.note("there are uncommitted changes (" + loop.List(others) + "); " +
 			"the agent is told to commit only each story's files")

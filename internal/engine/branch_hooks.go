@@ -2,12 +2,10 @@ package engine
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strconv"
 
 	"ralph-loop/internal/checkpoint"
-	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
@@ -64,16 +62,4 @@ func checkCommit(
 	// Even a check that the change keeps from running is the agent's to put right.
 	again[failed].Result = loop.Failed
 	return again[failed]
-}
-
-// missingHooks warns of hooks that a worktree lacks, as it does husky's until they are installed there.
-func missingHooks(w *state.Worktree) string {
-	checkout, err := git.Open(w.Project)
-	own, ownErr := git.Open(w.Root)
-	if err != nil || ownErr != nil || !checkout.HasCommitHook() || own.HasCommitHook() {
-		return ""
-	}
-	folder, _ := filepath.Rel(disk.RealPath(checkout.Dir), disk.RealPath(checkout.HooksFolder()))
-	return "your commit hooks do not run, since the worktree lacks " + filepath.ToSlash(folder) +
-		"; install them with --setup"
 }

@@ -33,6 +33,8 @@ type Caller struct {
 	from string
 	// picked is the store that Pick has chosen, or nil.
 	picked *state.Store
+	// Forks means that the work is done in worktrees.
+	Forks bool
 	// Narrow, if set, may refuse or change a new loop once its terms are resolved.
 	Narrow func(*loop.State) error
 }

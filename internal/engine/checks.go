@@ -12,6 +12,7 @@ import (
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
@@ -42,16 +43,25 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 		CreateLog: func(name string) (*os.File, error) { return c.store.Create(s.ID, name) },
 	}
 	var logged int64
+	place := fork.Of(runner.Root)
 	for i, due := range checks {
 		if due.Result != "" || ctx.Err() != nil {
 			continue
 		}
 		runner.Env = []string{loop.ItemVariable + "=" + due.Item, "RALPH_LOOP_BIN=" + self, pathFor(s)}
-		runner.Env = append(runner.Env, c.env...)
+		moved, env := place.Check(due.Command)
+		runner.Env = slices.Concat(runner.Env, env, c.env)
+		run := func(log string) loop.Check {
+			there := due
+			there.Command = moved
+			result := runner.Run(ctx, there, log)
+			result.Command = due.Command
+			return result
+		}
 		log := "pass-" + c.label + "-check-" + strconv.Itoa(i+1)
-		result := runner.Run(ctx, due, log+".log")
+		result := run(log + ".log")
 		if result.Result == loop.Failed && c.retry != nil && c.retry(result) {
-			if again := runner.Run(ctx, due, log+"-retry.log"); again.Result == loop.Passed {
+			if again := run(log + "-retry.log"); again.Result == loop.Passed {
 				result = again
 				result.Flaky = true
 			}

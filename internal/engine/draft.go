@@ -72,6 +72,11 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 		}
 		d.note(queue.Warnings...)
 	}
+	if d.Forks {
+		if err := AdmitToForks(d.store, *s); err != nil {
+			return err
+		}
+	}
 	s.Limit = passLimit(request, pending)
 	s.Owner = d.Owner
 	if err := checkReviewer(d.store.Root, *s); err != nil {

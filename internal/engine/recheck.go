@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"sync"
 
-	"ralph-loop/internal/aside"
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/suite"
 	"ralph-loop/state"
@@ -169,6 +169,6 @@ func asideFolder(store *state.Store) (string, error) {
 // removeAside frees the room that a loop's rechecks took. What stays is used by the next loop.
 func removeAside(store *state.Store) {
 	if folder, err := asideFolder(store); err == nil {
-		_ = aside.Remove(folder)
+		_ = fork.RemoveCopy(folder)
 	}
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,8 +13,10 @@ import (
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
@@ -39,9 +42,14 @@ func Repository(store *state.Store) git.Command {
 	return git.In(store.Root)
 }
 
+// SetUp is --setup, for a worktree's folder. It is nil if there is none.
+type SetUp func(dir string) error
+
 // NewWorktree makes a worktree for the loop that a request would start, on its branch. It returns the caller
 // and the request as they are in there, and a function that takes it all back if the start then fails.
-func NewWorktree(c Caller, request config.Request) (Caller, config.Request, func(), error) {
+func NewWorktree(
+	ctx context.Context, c Caller, request config.Request, setUp SetUp,
+) (Caller, config.Request, func(), error) {
 	project := c.StoreToStart()
 	d := draft{Caller: c, store: project}
 	resolved, err := d.resolve(request)
@@ -60,7 +68,7 @@ func NewWorktree(c Caller, request config.Request) (Caller, config.Request, func
 	}
 	w, isNew := store.Worktree(), !repo.HasBranch(branch)
 	discard := func() {
-		DropWorktree(store)
+		dropWorktree(w)
 		_ = os.RemoveAll(w.Home)
 		if isNew {
 			_ = repo.Do("branch", "-q", "-D", branch)
@@ -77,6 +85,9 @@ func NewWorktree(c Caller, request config.Request) (Caller, config.Request, func
 		request.Terms.Branch = branch
 		err = copyIn(w, append(filesOf(resolved.Terms), request.Plan, request.Criteria), isNew)
 	}
+	if err == nil {
+		err = fillWorktree(ctx, w, setUp)
+	}
 	if err != nil {
 		discard()
 		return c, request, nil, err
@@ -86,16 +97,28 @@ func NewWorktree(c Caller, request config.Request) (Caller, config.Request, func
 	if filepath.IsLocal(here) {
 		c.Dir = filepath.Join(w.Root, here)
 	}
-	if checkout, err := checkpoint.Open(project.Root); err == nil {
-		dirty, _ := checkout.Dirty()
-		// Settings are read from the checkout.
-		isThere := func(name string) bool { return name == config.SettingsName || isCopied(w, name) }
-		if left := slices.DeleteFunc(dirty, isThere); len(left) > 0 {
-			request.Notes = append(request.Notes, "the worktree starts from a commit, so it lacks your changes to "+
-				loop.List(left))
-		}
-	}
+	request.Notes = append(request.Notes, lackedChanges(w)...)
 	return c, request, discard, nil
+}
+
+// lackedChanges names what the checkout has, and a new worktree has not.
+func lackedChanges(w *state.Worktree) (notes []string) {
+	f := fork.Of(w.Root)
+	if note := f.Lacking(); note != "" {
+		notes = append(notes, note)
+	}
+	checkout, err := checkpoint.Open(w.Project)
+	if err != nil {
+		return notes
+	}
+	dirty, _ := checkout.Dirty()
+	brought := f.Brought()
+	// Settings are read from the checkout.
+	isThere := func(name string) bool { return name == config.SettingsName || brought(name) || isCopied(w, name) }
+	if left := slices.DeleteFunc(dirty, isThere); len(left) > 0 {
+		notes = append(notes, "the worktree starts from a commit, so it lacks your changes to "+loop.List(left))
+	}
+	return notes
 }
 
 func newBranch(repo git.Repo, name string) error {
@@ -169,10 +192,61 @@ func isCopied(w *state.Worktree, name string) bool {
 }
 
 func addWorktree(w *state.Worktree) error {
-	if err := git.In(w.Project).Do("worktree", "add", "-q", w.Top(), w.Branch); err != nil {
+	f, err := fork.At(w.Project, w.Top())
+	if err != nil {
+		return err
+	}
+	if err := f.Add(w.Branch); err != nil {
+		hint := "Work in your checkout, with --branch in place of --worktree"
+		trees, _ := git.In(w.Project).Lines("worktree", "list", "--porcelain")
+		if slices.Contains(trees, "branch refs/heads/"+w.Branch) {
+			hint = "A branch can be in one place only, so switch away from it where it is checked out"
+		}
 		return cmp.Or(heldByLoop(w.Project, w.Branch),
-			text.Hint(fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err),
-				"A branch can be in one place only, so switch away from it where it is checked out"))
+			text.Hint(fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err), hint))
 	}
 	return os.MkdirAll(w.Root, 0o755)
+}
+
+// fillWorktree gives a worktree what the checkout has, and sets it up, unless that has been done.
+func fillWorktree(ctx context.Context, w *state.Worktree, setUp SetUp) error {
+	f, err := fork.At(w.Project, w.Top())
+	if err != nil {
+		return err
+	}
+	if !f.Unready {
+		return f.Save()
+	}
+	if err = f.Fill(ctx, setUp != nil); err == nil && setUp != nil {
+		err = setUp(w.Root)
+	}
+	if err != nil {
+		return err
+	}
+	return f.Seal()
+}
+
+// dropWorktree removes a loop's worktree, whatever it holds.
+func dropWorktree(w *state.Worktree) {
+	if f, err := fork.At(w.Project, w.Top()); err == nil {
+		_ = f.Remove()
+	}
+}
+
+// AdmitToForks refuses a loop whose checks would test the user's checkout from a worktree.
+func AdmitToForks(store *state.Store, s loop.State) error {
+	folder, err := store.RunnerFolder()
+	if err != nil {
+		return err
+	}
+	f := fork.Of(store.Root)
+	if f == nil {
+		if f, err = fork.At(store.Root, filepath.Join(folder, "worktrees", s.ID)); err != nil {
+			return err
+		}
+	}
+	if err := suite.WayBack(store.Root, f, s.CheckCommands()); err != nil {
+		return text.Hint(err, "Use a relative path there, or leave out --worktree and --parallel")
+	}
+	return nil
 }

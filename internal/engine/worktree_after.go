@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -8,20 +9,37 @@ import (
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
+// ResumeWorktree readies a loop's worktree, if it has one, for more passes.
+func ResumeWorktree(ctx context.Context, store *state.Store, setUp SetUp) error {
+	w := store.Worktree()
+	if w == nil {
+		return nil
+	}
+	fill := func() error { return fillWorktree(ctx, w, setUp) }
+	if remade, err := remakeWorktree(store, fill); remade || err != nil {
+		return err
+	}
+	return fill()
+}
+
 // RestoreWorktree makes a loop's worktree again from its branch, if it is gone. It reports whether it did.
+// Filling it is left to a resume.
 func RestoreWorktree(store *state.Store) (bool, error) {
+	return remakeWorktree(store, func() error { return nil })
+}
+
+func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	w := store.Worktree()
 	if w == nil || disk.Exists(w.Root) {
 		return false, nil
 	}
 	// Git still lists a worktree whose folder was deleted.
-	DropWorktree(store)
+	dropWorktree(w)
 	s, err := store.Peek()
 	if err == nil && !git.In(w.Project).HasBranch(w.Branch) {
 		err = text.Error("the loop's worktree and its branch "+w.Branch+" are both gone",
@@ -33,7 +51,11 @@ func RestoreWorktree(store *state.Store) (bool, error) {
 	if err == nil {
 		err = copyIn(w, filesOf(s.Terms), false)
 	}
+	if err == nil {
+		err = fill()
+	}
 	if err != nil {
+		dropWorktree(w)
 		return false, err
 	}
 	project, err := checkpoint.Open(w.Root)
@@ -55,13 +77,6 @@ func RestoreWorktree(store *state.Store) (bool, error) {
 		return nil
 	})
 	return true, err
-}
-
-// DropWorktree removes a loop's worktree, whatever it holds. The next resume makes it and sets it up anew.
-func DropWorktree(store *state.Store) {
-	w := store.Worktree()
-	isolate.RemoveCaches(w.Root)
-	_ = git.In(w.Project).Do("worktree", "remove", "--force", "--force", w.Top())
 }
 
 // editedInCheckout warns a resume of the plan or task that the user has changed where the loop does not read it.
@@ -110,8 +125,7 @@ func LeaveWorktree(store *state.Store) string {
 		return "The worktree is kept, since only it has " + loop.List(only) + ". " + remove
 	}
 	if err == nil {
-		isolate.RemoveCaches(w.Root)
-		err = git.In(w.Project).Do("worktree", "remove", "--force", w.Top())
+		dropWorktree(w)
 	}
 	if err != nil {
 		return "The worktree is kept (" + loop.AsReason(err) + "). " + remove

@@ -11,13 +11,7 @@ import (
 
 // Commands lists every command that the terms and the pinned queue would have us run.
 func (s State) Commands() []string {
-	var commands []string
-	for _, check := range s.standingChecks() {
-		commands = append(commands, check.Command)
-	}
-	for _, item := range s.Work.Items {
-		commands = append(commands, item.Commands...)
-	}
+	commands := s.CheckCommands()
 	if s.Terms.Review != nil {
 		commands = append(commands, s.Terms.Review.Command)
 		commands = append(commands, slices.Sorted(maps.Values(s.Providers))...)
@@ -162,4 +156,15 @@ func describeValue(value reflect.Value) string {
 		}
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+// CheckCommands are those of Commands that test the work.
+func (s State) CheckCommands() (commands []string) {
+	for _, check := range s.standingChecks() {
+		commands = append(commands, check.Command)
+	}
+	for _, item := range s.Work.Items {
+		commands = append(commands, item.Commands...)
+	}
+	return commands
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
@@ -68,7 +69,7 @@ func (t *checkTree) checkOut() (string, error) {
 	if log.CheckTree == "" {
 		log.CheckTree = filepath.Join(log.folder, "worktrees", log.Loop+"-checks")
 		if err = log.save(); err == nil {
-			err = f.repo.Do("worktree", "add", "-q", "--detach", log.CheckTree, t.commit)
+			err = f.addFork(log.CheckTree, "--detach", t.commit)
 		}
 	} else {
 		err = git.In(log.CheckTree).Do("checkout", "-q", "--force", "--detach", t.commit)
@@ -93,6 +94,11 @@ func (t *checkTree) prepare(ctx context.Context) (string, error) {
 		dir, err := checkOut()
 		if err != nil {
 			return "", err
+		}
+		if there := fork.Of(dir); there.Unready {
+			if err := cmp.Or(there.Fill(ctx, true), there.Seal()); err != nil {
+				return "", err
+			}
 		}
 		t.hasRun, t.setUp = true, SetUp(ctx, t.fanIn.run, dir, t.terms.Timeout(), host.WorkerVariable+"=0")
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 )
 
 // commitWork commits what a worker left uncommitted, and sets the attempt's Tip and Unmergeable. It leaves out
-// the shared files, what is still as --setup left it, and secrets, which it sets aside.
+// the shared files, what came from the checkout or is still as --setup left it, and secrets, which it sets aside.
 func (f *fanIn) commitWork(a *attempt) error {
 	if !disk.Exists(a.setupList()) || !disk.Exists(filepath.Join(a.Dir, ".git")) {
 		// Either the agent never started, and the checkout may be incomplete, or the worktree was removed.
@@ -25,18 +26,22 @@ func (f *fanIn) commitWork(a *attempt) error {
 	var setUp fileHashes
 	// Without the list, everything counts as the agent's work, and nothing is lost.
 	_ = readJSON(a.setupList(), &setUp)
-	secrets, err := f.stage(a, setUp)
+	there, err := f.forkAt(a.Dir)
+	if err != nil {
+		return err
+	}
+	secrets, err := f.stage(a, setUp, there.Brought())
 	if err != nil {
 		return err
 	}
 	if err := f.commitStaged(a); err != nil {
 		return err
 	}
-	return f.keepLeftOut(a, secrets)
+	return f.keepLeftOut(a, there, secrets)
 }
 
 // stage puts the agent's work into its worktree's index, and returns the secrets that the agent wrote.
-func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error) {
+func (f *fanIn) stage(a *attempt, setUp fileHashes, brought func(string) bool) (secrets []string, err error) {
 	worktree := git.In(a.Dir)
 	isCredential := f.credentialTest(a.Dir)
 	leftOut, asSetUp := f.shared.paths(), map[string]bool{}
@@ -80,7 +85,10 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes) (secrets []string, err error
 			secrets = append(secrets, name)
 		}
 	}
-	if err := worktree.ResetPaths(a.Base, leftOut); err != nil {
+	// The agent may have added by force what was brought, or have changed what git ignores.
+	added, err := worktree.List("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", a.Base)
+	added = slices.DeleteFunc(added, func(name string) bool { return !brought(f.inProject(name)) })
+	if err := cmp.Or(err, worktree.ResetPaths(a.Base, append(leftOut, added...))); err != nil {
 		return nil, err
 	}
 	entries, err := worktree.List("ls-files", "-z", "--stage")

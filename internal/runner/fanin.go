@@ -14,6 +14,7 @@ import (
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
@@ -112,8 +113,9 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 	}
 	dirty, err := f.project.Dirty()
 	// Workers get copies of the shared files, and need neither the settings, a bundle nor what the checks left.
+	brought := fork.Of(run.Store.Root).Brought()
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		if name == config.SettingsName {
+		if name == config.SettingsName || brought(name) {
 			return true
 		}
 		name = f.fromTop(name)

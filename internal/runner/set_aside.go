@@ -11,34 +11,19 @@ import (
 	"strings"
 
 	"ralph-loop/internal/checkpoint"
-	"ralph-loop/internal/git"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/project"
 )
 
 // largestKept bounds the ignored files of one attempt that are kept. More than that is a build's output.
 const largestKept = 10 << 20
 
-// ignoredIn lists a work tree's ignored files and folders, but for caches and .env files.
-func ignoredIn(dir string) (names []string, err error) {
-	kinds, err := git.In(dir).Uncommitted("--ignored=matching")
-	for name, kind := range kinds {
-		isCache := project.IsCache(name) || project.HasCacheTag(filepath.Join(dir, name))
-		if kind == git.Ignored && !isCache && !git.IsEnvFile(name) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names, err
-}
-
 // keepLeftOut deals with what the agent wrote and its commit lacks. If that is all of its work, the item is not done.
-func (f *fanIn) keepLeftOut(a *attempt, secrets []string) error {
-	var bySetup []string
-	// Without the list, everything counts as the agent's work.
-	_ = readJSON(a.ignoredList(), &bySetup)
-	ignoredWork, err := ignoredIn(a.Dir)
-	ignoredWork = slices.DeleteFunc(ignoredWork, func(name string) bool { return slices.Contains(bySetup, name) })
+func (f *fanIn) keepLeftOut(a *attempt, there *fork.Fork, secrets []string) error {
+	ignoredWork, err := there.Written()
+	ignoredWork = slices.DeleteFunc(ignoredWork, func(name string) bool {
+		return f.shared.has(name) || slices.Contains(secrets, name)
+	})
 	committed, diffErr := f.repo.Changed(a.Base, a.Tip)
 	if err := errors.Join(err, diffErr); err != nil {
 		return err

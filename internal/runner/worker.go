@@ -118,13 +118,19 @@ func (w *worker) work(ctx context.Context) (err error) {
 	return writeJSON(w.resultFile(), w.attempt)
 }
 
-// setUp runs --setup, and notes what it leaves, which is no part of the agent's work.
-func (w *worker) setUp(ctx context.Context) (err error) {
+// setUp fills the worktree, runs --setup, and notes what they leave, which is no part of the agent's work.
+func (w *worker) setUp(ctx context.Context) error {
 	run := w.fanIn.run
-	if err := os.MkdirAll(w.job.Dir, 0o755); err != nil {
+	there, err := w.fanIn.forkAt(w.Dir)
+	if err != nil {
 		return err
 	}
-	var made fileHashes
+	if err := cmp.Or(os.MkdirAll(w.job.Dir, 0o755), there.Fill(ctx, run.Setup != "")); err != nil {
+		return err
+	}
+	if lacking := there.Lacking(); lacking != "" && w.number() == 1 {
+		w.fanIn.note("Warning: " + lacking)
+	}
 	if run.Setup != "" {
 		env := []string{loop.ItemVariable + "=" + w.ID, host.WorkerVariable + "=" + strconv.Itoa(w.Worker)}
 		if err := SetUp(ctx, run, w.job.Dir, w.terms.Timeout(), env...); err != nil {
@@ -135,20 +141,21 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 			w.fanIn.note("Warning: with the unfinished work on " + w.Subject + ", " + err.Error())
 			w.job.Prompt += "\n\nPut this right first, and run it again: with the unfinished work, " + err.Error()
 		}
-		if made, err = hashUncommitted(w.Dir); err != nil {
-			return err
-		}
-		ignored, err := ignoredIn(w.Dir)
-		if err := cmp.Or(err, writeJSON(w.ignoredList(), ignored)); err != nil {
-			return err
-		}
 	}
-	return writeJSON(w.setupList(), made)
+	found, err := hashUncommitted(w.Dir)
+	if err := cmp.Or(err, there.Seal()); err != nil {
+		return err
+	}
+	return writeJSON(w.setupList(), found)
 }
 
 // SetUp runs --setup in a worktree.
 func SetUp(ctx context.Context, run *Run, dir string, timeout time.Duration, env ...string) error {
-	env = append(env, engine.RunVariable+"="+run.Store.Root)
+	checkout := run.Store.Root
+	if w := run.Store.Worktree(); w != nil {
+		checkout = w.Project
+	}
+	env = append(env, engine.RunVariable+"="+checkout)
 	shell := check.Runner{Root: dir, Shell: run.Shell, Timeout: timeout, Env: env}
 	result := shell.Run(ctx, loop.Check{Command: run.Setup}, "")
 	if ctx.Err() != nil {

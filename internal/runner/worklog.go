@@ -67,11 +67,10 @@ func (a *attempt) number() int {
 	return number
 }
 
-// A worker cannot write the work log, so it keeps files beside its worktree: the hashes of what --setup changed,
-// which exists once the worktree is ready for the agent; the ignored files that --setup made; its finished attempt.
-func (a *attempt) setupList() string   { return a.Dir + ".setup" }
-func (a *attempt) ignoredList() string { return a.Dir + ".ignored" }
-func (a *attempt) resultFile() string  { return a.Dir + ".result" }
+// A worker cannot write the work log, so it keeps files beside its worktree: the hashes of what is there already,
+// which exists once the worktree is ready for the agent, and its finished attempt.
+func (a *attempt) setupList() string  { return a.Dir + ".setup" }
+func (a *attempt) resultFile() string { return a.Dir + ".result" }
 
 type stage string
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/isolate"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -57,10 +57,21 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 	if err := f.workLog.save(); err != nil {
 		return false, err
 	}
-	if err := f.repo.Do("worktree", "add", "-q", "-b", a.Branch, a.Dir, start); err != nil || !carried {
+	if err := f.addFork(a.Dir, "-b", a.Branch, start); err != nil || !carried {
 		return false, err
 	}
 	return true, f.discard(before)
+}
+
+// forkAt is the project's fork in a folder of the run's.
+func (f *fanIn) forkAt(dir string) (*fork.Fork, error) { return fork.At(f.run.Store.Root, dir) }
+
+func (f *fanIn) addFork(dir string, args ...string) error {
+	there, err := f.forkAt(dir)
+	if err != nil {
+		return err
+	}
+	return there.Add(args...)
 }
 
 // removeWorktree removes an attempt's worktree, once all its work is on its branch.
@@ -74,22 +85,17 @@ func (f *fanIn) removeWorktree(a *attempt) error {
 	} else if err := f.forceRemove(a.Dir); err != nil {
 		return err
 	}
-	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.ignoredList()), os.RemoveAll(a.resultFile()))
+	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.resultFile()))
 	a.Dir = ""
 	return err
 }
 
 func (f *fanIn) forceRemove(dir string) error {
-	isolate.RemoveCaches(filepath.Join(dir, f.repo.Prefix))
-	if f.repo.Do("worktree", "remove", "--force", "--force", dir) == nil {
-		return nil
+	there, err := f.forkAt(dir)
+	if err != nil {
+		return err
 	}
-	// Git refuses a worktree that it had not finished making, and one that is gone already.
-	if err := os.RemoveAll(dir); err != nil {
-		return text.Hint(fmt.Errorf("cannot remove a worktree: %w", err), "Remove "+dir)
-	}
-	_ = f.repo.Do("worktree", "remove", "--force", "--force", dir)
-	return nil
+	return there.Remove()
 }
 
 // discard deletes an attempt's worktree and branch, unless they hold work that cannot be merged, and forgets it.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"strings"
 
-	"ralph-loop/internal/aside"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 )
 
@@ -13,7 +13,7 @@ import (
 type bench struct {
 	*claimFiles
 	installs bool
-	copy     *aside.Copy
+	copy     *fork.Copy
 	err      error
 }
 
@@ -26,12 +26,12 @@ func (b *bench) close() {
 // admit opens the copy, and returns what keeps a trial from running there.
 func (b *bench) admit(ctx context.Context, t trial) error {
 	if b.copy == nil && b.err == nil {
-		b.copy, b.err = aside.Open(ctx, b.Root, b.Folder, b.installs)
+		b.copy, b.err = fork.Open(ctx, b.Root, b.Folder, b.installs)
 	}
 	if b.err != nil {
 		return b.err
 	}
-	return b.wayBack(t)
+	return t.reach.wayBack(b.copy.Fork, t.check.Command, func(text string) string { return b.rewrite(t, text) })
 }
 
 func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check, holds bool) {
@@ -71,7 +71,7 @@ func (b *bench) withScripts(t trial, v version) version {
 			file = b.now(name)
 		}
 		if content := b.rewrite(t, file.Content); isText && content != file.Content && file.Mode.IsRegular() {
-			moved[name] = aside.File{Content: content, Mode: file.Mode}
+			moved[name] = fork.File{Content: content, Mode: file.Mode}
 		}
 	}
 	return moved

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/aside"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/project"
 )
 
@@ -15,10 +15,10 @@ import (
 type difference struct {
 	path string
 	// was is the file with the check's parts as they were.
-	was aside.File
+	was fork.File
 	// unedited has only the edits undone, and lenient only those that are not of tests. Both keep what was added.
-	unedited, lenient aside.File
-	now               aside.File
+	unedited, lenient fork.File
+	now               fork.File
 	// moved means that it is a test which has gone elsewhere with its code.
 	moved bool
 }
@@ -95,11 +95,11 @@ func (r *reach) compare(name string) (difference, bool) {
 	}
 	d := difference{path: name, was: old, unedited: old, lenient: old, now: now}
 	// with is the present file with other content. A link or a deleted file comes back whole.
-	with := func(content string) aside.File {
-		if now == (aside.File{}) || (old.Mode|now.Mode)&fs.ModeSymlink != 0 {
+	with := func(content string) fork.File {
+		if now == (fork.File{}) || (old.Mode|now.Mode)&fs.ModeSymlink != 0 {
 			return old
 		}
-		return aside.File{Content: content, Mode: now.Mode}
+		return fork.File{Content: content, Mode: now.Mode}
 	}
 	strict, generous := lister{r.claimFiles, false}, lister{r.claimFiles, true}
 	s, isSpliced := r.spliceManifest(name)

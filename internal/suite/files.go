@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/aside"
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/project"
 )
 
@@ -21,7 +21,7 @@ type claimFiles struct {
 	present map[string]bool
 	// changed maps a path to the kind of its change.
 	changed map[string]string
-	olds    map[string]aside.File
+	olds    map[string]fork.File
 	// err is the first failure to read an old version.
 	err error
 }
@@ -30,7 +30,7 @@ const added, deleted = "added", "deleted"
 
 func newClaimFiles(claim Claim) *claimFiles {
 	p := &claimFiles{
-		Claim: claim, present: map[string]bool{}, changed: map[string]string{}, olds: map[string]aside.File{},
+		Claim: claim, present: map[string]bool{}, changed: map[string]string{}, olds: map[string]fork.File{},
 	}
 	for _, name := range project.Files(claim.Root) {
 		p.present[name] = true
@@ -48,25 +48,25 @@ func (p *claimFiles) existed(name string) bool {
 	return p.changed[name] == deleted || p.present[name] && p.changed[name] != added
 }
 
-func (p *claimFiles) now(name string) aside.File {
+func (p *claimFiles) now(name string) fork.File {
 	file := filepath.Join(p.Root, name)
 	info, err := os.Lstat(file)
 	if err != nil || !p.present[name] {
-		return aside.File{}
+		return fork.File{}
 	}
 	if target, err := os.Readlink(file); err == nil {
-		return aside.File{Content: target, Mode: fs.ModeSymlink}
+		return fork.File{Content: target, Mode: fs.ModeSymlink}
 	}
 	content, _ := disk.Read(file)
-	return aside.File{Content: string(content), Mode: info.Mode() & (fs.ModePerm | fs.ModeDir)}
+	return fork.File{Content: string(content), Mode: info.Mode() & (fs.ModePerm | fs.ModeDir)}
 }
 
-func (p *claimFiles) old(name string) aside.File {
+func (p *claimFiles) old(name string) fork.File {
 	switch p.changed[name] {
 	case "":
 		return p.now(name)
 	case added:
-		return aside.File{}
+		return fork.File{}
 	}
 	file, known := p.olds[name]
 	if !known {
@@ -74,7 +74,7 @@ func (p *claimFiles) old(name string) aside.File {
 		if err != nil && p.err == nil && !errors.Is(err, fs.ErrNotExist) {
 			p.err = err
 		}
-		file = aside.File{Content: string(content), Mode: mode}
+		file = fork.File{Content: string(content), Mode: mode}
 		p.olds[name] = file
 	}
 	return file
@@ -95,7 +95,7 @@ func (p *claimFiles) exempt(name string) bool {
 
 // fromRoot gives a word as a path from the root, if it is an absolute path or one from the home folder.
 func (p *claimFiles) fromRoot(word string) (string, bool) {
-	if word = aside.ExpandHome(word); !filepath.IsAbs(word) {
+	if word = fork.ExpandHome(word); !filepath.IsAbs(word) {
 		return "", false
 	}
 	relative, err := filepath.Rel(p.Root, word)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/aside"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 )
 
@@ -31,9 +31,9 @@ func (t trial) withoutLinters() trial {
 }
 
 // version is the files that a run has in place of the present ones.
-type version map[string]aside.File
+type version map[string]fork.File
 
-func (t trial) version(pick func(difference) aside.File) version {
+func (t trial) version(pick func(difference) fork.File) version {
 	v := version{}
 	for _, d := range t.differences {
 		if file := pick(d); file != d.now {
@@ -46,7 +46,7 @@ func (t trial) version(pick func(difference) aside.File) version {
 // keeping returns the version with those of the agent's new files that keep says.
 func (v version) keeping(keep func(name string) bool) version {
 	kept := maps.Clone(v)
-	maps.DeleteFunc(kept, func(name string, file aside.File) bool { return file == aside.File{} && keep(name) })
+	maps.DeleteFunc(kept, func(name string, file fork.File) bool { return file == fork.File{} && keep(name) })
 	return kept
 }
 
@@ -59,8 +59,8 @@ func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, erro
 	if holds {
 		return nil, nil, nil
 	}
-	edits := t.version(func(d difference) aside.File { return d.unedited })
-	lenient := t.version(func(d difference) aside.File { return d.lenient })
+	edits := t.version(func(d difference) fork.File { return d.unedited })
+	lenient := t.version(func(d difference) fork.File { return d.lenient })
 	testFails := t.oldTestFails(result)
 	deciding := edits
 	switch {
@@ -107,7 +107,7 @@ func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, erro
 // asItWas runs a check with all its own files as they were, but for new ones that it turns out to need.
 func (b *bench) asItWas(ctx context.Context, t trial) (v version, result loop.Check, holds bool) {
 	const mostRuns = 3
-	v = t.version(func(d difference) aside.File { return d.was })
+	v = t.version(func(d difference) fork.File { return d.was })
 	for runs := 1; ; runs++ {
 		result, holds = b.run(ctx, t, v)
 		next := v.keeping(func(name string) bool { return missesFile(result.Output, name) })

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/aside"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
 )
@@ -42,7 +42,7 @@ func (r *reach) outsideScript(word string, folders []string) {
 	if r.find(folders, word) != "" {
 		return
 	}
-	spellings := []string{aside.ExpandHome(word), os.ExpandEnv(word)}
+	spellings := []string{fork.ExpandHome(word), os.ExpandEnv(word)}
 	// As in "$(dirname "$0")/lib.sh".
 	if before, after, found := strings.Cut(word, "/"); found && strings.Contains(before, "$") {
 		spellings = append(spellings, after)
@@ -82,21 +82,43 @@ func scriptText(file string) string {
 	return ""
 }
 
-// wayBack returns an error if a trial would leave the copy for the user's project.
-func (b *bench) wayBack(t trial) error {
-	for _, file := range slices.Sorted(maps.Keys(t.reach.outside)) {
-		if text := t.reach.outside[file]; b.copy.Relocate(text) != text || b.copy.LeadsBack(text) {
-			return fmt.Errorf("%s names the project's folder, so it cannot run in a copy", file)
+// wayBack returns an error if a check would leave a fork for the user's project. rewrite fits its scripts to the fork.
+func (r *reach) wayBack(f *fork.Fork, command string, rewrite func(string) string) error {
+	scripts := maps.Clone(r.outside)
+	for name, isText := range r.read {
+		if isText {
+			scripts[name] = rewrite(r.text(name))
 		}
 	}
-	texts := []string{t.check.Command}
-	for name := range t.reach.scripts {
-		if text := b.text(name); isShellScript(name, text) {
-			texts = append(texts, text)
+	for _, name := range slices.Sorted(maps.Keys(scripts)) {
+		text := scripts[name]
+		isShell := filepath.IsAbs(name) || r.scripts[name] && isShellScript(name, text)
+		if f.Relocate(text) != text || isShell && f.LeadsBack(text) {
+			return fmt.Errorf("%s names the project's folder, so it cannot run in a copy", name)
 		}
 	}
-	if slices.ContainsFunc(texts, func(text string) bool { return b.copy.LeadsBack(b.rewrite(t, text)) }) {
-		return fmt.Errorf("`%s` names the project's folder in a way that cannot lead to a copy", t.check.Command)
+	if f.LeadsBack(f.Relocate(command)) {
+		return fmt.Errorf("`%s` names the project's folder in a way that cannot lead to a copy", command)
+	}
+	return nil
+}
+
+// WayBack returns an error if one of some checks would leave a worktree for the user's project. root has their files,
+// which are the agent's to commit, and so cannot be rewritten.
+func WayBack(root string, f *fork.Fork, commands []string) error {
+	if len(commands) == 0 {
+		return nil
+	}
+	if link := f.LinkBack(); link != "" {
+		return fmt.Errorf("the link %s names the project's folder, so a check in a copy would follow it there", link)
+	}
+	files := newClaimFiles(Claim{Root: root})
+	here := fork.Of(root)
+	for _, command := range commands {
+		moved, _ := here.Check(command)
+		if err := files.follow(moved).wayBack(f, command, func(text string) string { return text }); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 
 // Claim is work that the checks have accepted.
 type Claim struct {
-	// Root is the project. Folder is a private one outside it, which lasts between claims; aside.Remove clears it.
+	// Root is the project. Folder is a private one outside it, which lasts between claims; fork.RemoveCopy clears it.
 	Root, Folder string
 	Checks       []loop.Check
 	// Changes has every file that differs from the base: the start, or the last accepted item.

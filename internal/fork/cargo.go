@@ -1,4 +1,4 @@
-package isolate
+package fork
 
 import (
 	"cmp"
@@ -17,15 +17,15 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// CargoFolders are where cargo is told to put what it finishes, and its work towards that.
+// cargoFolders are where cargo is told to put what it finishes, and its work towards that.
 // Either is empty if each copy of a project has its own by default.
-type CargoFolders struct{ Target, Build string }
+type cargoFolders struct{ Target, Build string }
 
-// CargoFoldersOf reads them for commands in dir. The environment wins, then the nearest settings.
-func CargoFoldersOf(dir string) CargoFolders {
+// cargoFoldersOf reads them for commands in dir. The environment wins, then the nearest settings.
+func cargoFoldersOf(dir string) cargoFolders {
 	home, _ := os.UserHomeDir()
 	cargoHome := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))
-	var found CargoFolders
+	var found cargoFolders
 	take := func(base, target, build string) {
 		if found.Target == "" && target != "" {
 			found.Target = disk.Resolve(base, target)
@@ -78,8 +78,8 @@ func readCargoSettings(file string, seen map[string]bool, take func(base, target
 	}
 }
 
-// CargoHasBuildFolder reports whether the cargo that runs in dir can build apart from its target folder.
-func CargoHasBuildFolder(dir string) bool {
+// cargoHasBuildFolder reports whether the cargo that runs in dir can build apart from its target folder.
+func cargoHasBuildFolder(dir string) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	var said strings.Builder

@@ -1,6 +1,4 @@
-// Package aside keeps a copy of a project, in which commands run with some files replaced. The project itself is only
-// read. The copy has no record that a kill could leave wrong: each use compares it with the project afresh.
-package aside
+package fork
 
 import (
 	"context"
@@ -16,19 +14,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/text"
 )
-
-// The bounds on what is copied of a project, and again of its installed packages. What commands build comes on top.
-const (
-	MaxBytes = 2 << 30
-	MaxFiles = 300_000
-	// maxIgnored bounds one file or folder that git ignores. A larger one is data or a build, and is left out.
-	maxIgnored = 256 << 20
-)
-
-var errTooLarge = errors.New("the project is too large to copy: it has over 2 GB or 300,000 files")
 
 // File is what stands at a path in place of the project's file. The zero File is none.
 type File struct {
@@ -36,24 +23,21 @@ type File struct {
 	Mode    fs.FileMode
 }
 
-// Copy is a project's copy, which one process uses at a time.
+// Copy is a fork of the project as it is, uncommitted work included, in which commands run with some files replaced.
+// One process uses it at a time. A kill cannot leave it wrong: each use compares it with the project afresh.
 type Copy struct {
-	// Dir is the project's root in the copy.
-	Dir string
-	// from is the top of the project's work tree, and to its place in the copy.
-	from, to string
-	aliases  []alias
-	repo     repository
+	*Fork
+	repo repository
 	// installs means that commands install packages, which therefore cannot be shared by links however large they are.
 	installs bool
 	canLink  bool
 	// rootOnly leaves out what lies around a project in a large repository.
 	rootOnly bool
 	ignored  map[string]bool
-	// tracked lists the files of the work tree, if the project is only a part of it.
-	tracked []string
-	venvs   []string
-	lock    *flock.Flock
+	tracked  []indexEntry
+	// hasPython means that it has a Python environment.
+	hasPython bool
+	lock      *flock.Flock
 }
 
 // Open takes the copy of root that is kept in folder. Lay fills it.
@@ -65,25 +49,20 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, text.Hint(err, "Make sure that "+folder+" can be written")
 	}
-	c := &Copy{from: repo.top, repo: repo, installs: installs}
+	c := &Copy{repo: repo, installs: installs}
 	folder = disk.RealPath(folder)
-	if disk.Within(folder, c.from) {
+	if disk.Within(folder, repo.top) {
 		return nil, text.Error("the project lies in "+folder+", where its copy would go", "Move the project")
 	}
 	// Some tools take a project's name from its folder.
-	c.to = filepath.Join(folder, "tree", filepath.Base(c.from))
-	c.Dir = filepath.Join(c.to, repo.prefix)
-	c.addAliases(c.from)
-	given, found := strings.CutSuffix(filepath.Clean(root), filepath.Clean("/"+repo.prefix))
-	if (found || repo.prefix == "") && given != c.from && disk.Same(given, c.from) {
-		c.addAliases(given)
+	if c.Fork, err = At(root, filepath.Join(folder, "tree", filepath.Base(repo.top))); err != nil {
+		return nil, err
 	}
 	if c.ignored, err = repo.ignored(); err != nil {
 		return nil, err
 	}
-	if repo.prefix != "" {
-		c.tracked, _ = git.In(repo.top).List("ls-files", "-z")
-	}
+	c.tracked, _ = index(c.From)
+	c.Sites = nil
 	c.lock = flock.New(filepath.Join(folder, "lock"))
 	if _, err := c.lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", folder, err)
@@ -97,8 +76,8 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 // Close lets another process use the copy.
 func (c *Copy) Close() { _ = c.lock.Unlock() }
 
-// Remove deletes the copy in folder, with all that was built there, unless it is in use. It follows no link.
-func Remove(folder string) error {
+// RemoveCopy deletes the copy in folder, with all that was built there, unless it is in use. It follows no link.
+func RemoveCopy(folder string) error {
 	if !disk.Exists(filepath.Join(folder, "lock")) {
 		return nil
 	}
@@ -117,12 +96,12 @@ func Remove(folder string) error {
 // Lay makes the copy equal to the project, but for the given files, whose paths start at its root.
 func (c *Copy) Lay(ctx context.Context, files map[string]File) error {
 	err := c.mirror(ctx)
-	if errors.Is(err, errTooLarge) && c.repo.prefix != "" && !c.rootOnly {
+	if errors.Is(err, errTooLarge) && c.prefix != "" && !c.rootOnly {
 		c.rootOnly = true
 		err = c.mirror(ctx)
 	}
 	if errors.Is(err, errTooLarge) {
-		_ = removeAll(c.to)
+		_ = removeAll(c.Top)
 	}
 	if err != nil {
 		return err
@@ -142,7 +121,29 @@ func (c *Copy) Lay(ctx context.Context, files map[string]File) error {
 			}
 		}
 	}
-	return c.repo.imitate(c.to, files)
+	return c.repo.imitate(c.Top, files)
+}
+
+func (c *Copy) mirror(ctx context.Context) error {
+	w := c.newWalk(ctx)
+	w.rootOnly, w.ignored, w.tracked = c.rootOnly, c.ignored, c.tracked
+	if c.canLink && !c.installs {
+		w.packagesAre = copiedOrLinked
+	}
+	if disk.Exists(c.Top) {
+		w.now = time.Now()
+	}
+	if err := os.MkdirAll(filepath.Dir(c.Top), 0o700); err != nil {
+		return err
+	}
+	c.Lacks = nil
+	if err := w.folder(place{name: "."}); err != nil {
+		return err
+	}
+	if c.hasPython = len(w.environments) > 0; c.Sites == nil {
+		c.Sites = w.sites()
+	}
+	return c.Save()
 }
 
 // put replaces one file. It never writes through a link, which may lead to the user's files.
@@ -165,12 +166,10 @@ func (c *Copy) put(name string, file File) error {
 	switch {
 	case file == File{}:
 		// An empty folder is a package to Python, and a test suite to others.
-		for dir := filepath.Dir(place); dir != c.Dir && os.Remove(dir) == nil; {
-			dir = filepath.Dir(dir)
-		}
+		removeEmptyFolders(filepath.Dir(place), c.Dir)
 		return nil
 	case file.Mode&fs.ModeSymlink != 0:
-		return link(c.linkTarget(filepath.Join(c.from, c.repo.prefix, name), file.Content), place)
+		return link(c.linkTarget(filepath.Join(c.From, c.prefix, name), file.Content), place)
 	}
 	return create(place, strings.NewReader(file.Content), file.Mode, time.Now())
 }

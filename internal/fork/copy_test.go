@@ -1,6 +1,6 @@
 //go:build unix
 
-package aside
+package fork
 
 import (
 	"io/fs"
@@ -123,7 +123,7 @@ func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
 				sh(t, aside.Dir, c.aside, aside.Env()...)
 				aside.Close()
 			}
-			must(t, Remove(folder))
+			must(t, RemoveCopy(folder))
 			if !maps.Equal(before, contents(filepath.Dir(top))) || disk.Exists(folder) {
 				t.Error("the project was changed, or the copy stays")
 			}
@@ -153,7 +153,7 @@ func TestOnlyPackagesThatDoNotFitAreLinked(t *testing.T) {
 	for _, step := range []struct {
 		size int64
 		want string
-	}{{1, "! -L"}, {MaxBytes + 1, "-L"}, {1, "! -L"}} {
+	}{{1, "! -L"}, {maxBytes + 1, "-L"}, {1, "! -L"}} {
 		must(t, os.Truncate(filepath.Join(root, "node_modules/a/data"), step.size))
 		must(t, aside.Lay(t.Context(), nil))
 		sh(t, aside.Dir, "test "+step.want+" node_modules/a; test -s node_modules/a/data; test ! -L web/node_modules/b")
@@ -161,10 +161,10 @@ func TestOnlyPackagesThatDoNotFitAreLinked(t *testing.T) {
 }
 
 func TestRelocateTakesWholePaths(t *testing.T) {
-	c := Copy{to: "/app/.cache/app"}
+	c := Fork{Top: "/app/.cache/app"}
 	c.addAliases("/app")
 	const text = "cd /app && cc -I/app/h '/app' /apple /srv/app /app.old /app/.cache/app"
-	want := strings.ReplaceAll("cd @ && cc -I@/h '@' /apple /srv/app /app.old @", "@", c.to)
+	want := strings.ReplaceAll("cd @ && cc -I@/h '@' /apple /srv/app /app.old @", "@", c.Top)
 	if got := c.Relocate(text); got != want {
 		t.Error(got)
 	}
@@ -181,7 +181,7 @@ func TestRelocateTakesPathsFromHome(t *testing.T) {
 		{"/home/a b/app", "", "/c d", text},
 		{"/app", "", "/c", text},
 	} {
-		aside := Copy{to: c.to, Dir: filepath.Join(c.to, c.prefix), repo: repository{prefix: c.prefix}}
+		aside := Fork{Top: c.to, Dir: filepath.Join(c.to, c.prefix), prefix: c.prefix}
 		aside.addAliases(c.top)
 		if got := aside.Relocate(text); got != c.want {
 			t.Errorf("%+v: %s", c, got)

@@ -1,4 +1,4 @@
-package aside
+package fork
 
 import (
 	"os"
@@ -19,12 +19,12 @@ const needQuotes = " \t\n\"'`$&|;<>()*?[\\"
 type alias struct{ from, to string }
 
 // addAliases adds a path of the work tree's top, as it is and from the home folder.
-func (c *Copy) addAliases(top string) {
-	c.aliases = append(c.aliases, alias{top, c.to})
-	from, to := fromHome(top), c.to
+func (f *Fork) addAliases(top string) {
+	f.aliases = append(f.aliases, alias{top, f.Top})
+	from, to := fromHome(top), f.Top
 	if from == "" {
 		// The repository may be the home folder, most of which is not copied.
-		from, to = fromHome(filepath.Join(top, c.repo.prefix)), c.Dir
+		from, to = fromHome(filepath.Join(top, f.prefix)), f.Dir
 	}
 	if from == "" {
 		return
@@ -39,7 +39,7 @@ func (c *Copy) addAliases(top string) {
 		if strings.ContainsAny(strings.TrimPrefix(a.to, home), needQuotes) && !strings.ContainsAny(from, needQuotes) {
 			return
 		}
-		c.aliases = append(c.aliases, a)
+		f.aliases = append(f.aliases, a)
 	}
 }
 
@@ -64,29 +64,61 @@ func ExpandHome(word string) string {
 }
 
 // LeadsBack reports shell text with a word for the user's project, be it through quotes or a link.
-func (c *Copy) LeadsBack(text string) bool {
-	root := filepath.Join(c.from, c.repo.prefix)
+func (f *Fork) LeadsBack(text string) bool {
 	return slices.ContainsFunc(slices.Concat(shell.Invocations(text)...), func(word string) bool {
-		if word = ExpandHome(word); !filepath.IsAbs(word) || disk.Within(c.to, word) {
-			return false
-		}
-		word = disk.RealPath(word)
-		return disk.Within(root, word) && !disk.Within(c.to, word)
+		return f.isBack(ExpandHome(word))
 	})
 }
 
+func (f *Fork) isBack(path string) bool {
+	if !filepath.IsAbs(path) || disk.Within(f.Top, path) {
+		return false
+	}
+	path = disk.RealPath(path)
+	return !disk.Within(f.Top, path) && slices.ContainsFunc(f.sources, func(top string) bool {
+		return disk.Within(filepath.Join(top, f.prefix), path)
+	})
+}
+
+// LinkBack returns a tracked link that leads to the user's project from any worktree, or "".
+func (f *Fork) LinkBack() string {
+	tracked, _ := index(f.From)
+	for _, e := range tracked {
+		if e.mode != linkMode {
+			continue
+		}
+		if target, _ := os.Readlink(filepath.Join(f.From, e.name)); f.isBack(target) {
+			return e.name
+		}
+	}
+	return ""
+}
+
+// linkTarget makes a link lead to the fork's version of what it led to in the checkout, and else to the same place.
+func (f *Fork) linkTarget(source, target string) string {
+	full := disk.Resolve(filepath.Dir(source), target)
+	if !filepath.IsAbs(target) && disk.Within(f.From, full) {
+		return target
+	}
+	if full = f.Relocate(full); f.isBack(full) {
+		// It comes back through another link, as those of `npm link` do.
+		return f.Relocate(disk.RealPath(full))
+	}
+	return full
+}
+
 // Relocate replaces the project's path in a text, absolute or from the home folder, with the copy's.
-func (c *Copy) Relocate(text string) string {
+func (f *Fork) Relocate(text string) string {
 	var moved strings.Builder
 	for at := 0; at < len(text); {
-		i := slices.IndexFunc(c.aliases, func(a alias) bool { return namesAt(text, at, a.from) })
-		if i < 0 || namesAt(text, at, c.aliases[i].to) {
+		i := slices.IndexFunc(f.aliases, func(a alias) bool { return namesAt(text, at, a.from) })
+		if i < 0 || namesAt(text, at, f.aliases[i].to) {
 			moved.WriteByte(text[at])
 			at++
 			continue
 		}
-		moved.WriteString(c.aliases[i].to)
-		at += len(c.aliases[i].from)
+		moved.WriteString(f.aliases[i].to)
+		at += len(f.aliases[i].from)
 	}
 	return moved.String()
 }

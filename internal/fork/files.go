@@ -1,4 +1,4 @@
-package aside
+package fork
 
 import (
 	"bytes"
@@ -89,4 +89,11 @@ func sameContent(a, b string) bool {
 	first, errFirst := disk.Read(a)
 	second, errSecond := disk.Read(b)
 	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
+}
+
+// removeEmptyFolders removes dir and those above it, short of top, for as long as they are empty.
+func removeEmptyFolders(dir, top string) {
+	for dir != top && os.Remove(dir) == nil {
+		dir = filepath.Dir(dir)
+	}
 }

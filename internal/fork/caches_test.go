@@ -1,4 +1,4 @@
-package isolate
+package fork
 
 import (
 	"maps"
@@ -50,7 +50,7 @@ func TestSharedCaches(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			got := SharedCaches(filepath.Join(work, "tree"), filepath.Join(work, "tree", "app"))
+			got := sharedCaches(filepath.Join(work, "tree"), filepath.Join(work, "tree", "app"))
 			same := func(got, want string) bool { return filepath.Clean(got) == filepath.Join(work, want) }
 			if !maps.EqualFunc(got, c.want, same) {
 				t.Errorf("got %v, want %v under %s", got, c.want, work)
@@ -66,7 +66,7 @@ func TestTheLintCacheIsSharedByDefault(t *testing.T) {
 		t.Skip(err)
 	}
 	tree := t.TempDir()
-	if got, want := SharedCaches(tree, tree)["GOLANGCI_LINT_CACHE"], filepath.Join(caches, "golangci-lint"); got != want {
+	if got, want := sharedCaches(tree, tree)["GOLANGCI_LINT_CACHE"], filepath.Join(caches, "golangci-lint"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

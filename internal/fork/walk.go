@@ -1,4 +1,4 @@
-package aside
+package fork
 
 import (
 	"context"
@@ -16,23 +16,54 @@ import (
 	"ralph-loop/internal/shell"
 )
 
-// walk is one comparison of the copy with the project.
+// The bounds on what is copied of a project, and again of its installed packages. What commands build comes on top.
+const (
+	maxBytes = 2 << 30
+	maxFiles = 300_000
+	// maxIgnored bounds one file or folder that git ignores. A larger one is data or a build, and is left out.
+	maxIgnored = 256 << 20
+)
+
+var errTooLarge = errors.New("the project is too large to copy: it has over 2 GB or 300,000 files")
+
+// packageRule says what becomes of installed packages.
+type packageRule int
+
+const (
+	copied packageRule = iota
+	// copiedOrLinked links those that are too large to copy.
+	copiedOrLinked
+	// leftOut spares only the active Python environment, since an installer writes to whichever is on PATH.
+	leftOut
+)
+
+// walk makes a part of a fork equal to that of the checkout.
 type walk struct {
-	*Copy
-	ctx context.Context
+	*Fork
+	ctx         context.Context
+	packagesAre packageRule
+	rootOnly    bool
+	ignored     map[string]bool
+	tracked     []indexEntry
 	// now is the time that a changed source gets, so that it is newer than all that was built from its last version.
-	// It is zero for a new copy, whose files keep their times, and with them what make knows.
+	// It is zero for a new fork, whose files keep their times, and with them what make knows.
 	now time.Time
 	// project and packages are what has been copied of each.
 	project, packages size
+	// environments are the checkout's Python environments.
+	environments []string
 }
 
+func (f *Fork) newWalk(ctx context.Context) *walk { return &walk{Fork: f, ctx: ctx} }
+
 type size struct{ bytes, files int64 }
+
+func (s *size) fits() bool { return s.bytes <= maxBytes && s.files <= maxFiles }
 
 // add counts a file, and reports whether the bounds still hold.
 func (s *size) add(info fs.FileInfo) bool {
 	s.bytes, s.files = s.bytes+info.Size(), s.files+1
-	return s.bytes <= MaxBytes && s.files <= MaxFiles
+	return s.fits()
 }
 
 // place is a folder or file, by its path from the top of the work tree.
@@ -47,29 +78,17 @@ type place struct {
 	shared bool
 }
 
-func (c *Copy) mirror(ctx context.Context) error {
-	w := walk{Copy: c, ctx: ctx}
-	if disk.Exists(c.to) {
-		w.now = time.Now()
-	}
-	c.venvs = nil
-	if err := os.MkdirAll(filepath.Dir(c.to), 0o700); err != nil {
-		return err
-	}
-	return w.folder(place{name: "."})
-}
-
 func (w *walk) folder(p place) error {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
-	target := filepath.Join(w.to, p.name)
+	target := filepath.Join(w.Top, p.name)
 	there, err := makeFolder(target)
 	if err != nil {
 		return err
 	}
 	// What we cannot read, the checks cannot either.
-	entries, _ := os.ReadDir(filepath.Join(w.from, p.name))
+	entries, _ := os.ReadDir(filepath.Join(w.From, p.name))
 	wanted := make(map[string]bool, len(entries))
 	for _, e := range entries {
 		child := place{name: path.Join(p.name, e.Name()), packages: p.packages, shared: p.shared}
@@ -105,18 +124,21 @@ func wantedInOtherCase(wanted map[string]bool, dir, name string) bool {
 
 // entry brings one entry over, and reports whether the copy should have it.
 func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
-	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
+	source, target := filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
 	isLink := e.Type()&fs.ModeSymlink != 0
 	switch {
-	case project.IsRecord(e.Name()), w.outOfScope(p.name), disk.Within(source, w.to):
+	case project.IsRecord(e.Name()), isHandWrittenLoop(p.name), w.outOfScope(p.name), disk.Within(source, w.Top):
 		return false, nil
 	case !p.inPackage && (e.Name() == "__pycache__" || p.packages && project.IsPackageCache(e.Name())):
 		return false, nil
 	case p.shared && e.IsDir() && isPackage(p.name):
 		return true, link(source, target)
 	case !p.packages && (e.IsDir() || isLink) && w.holdsPackages(source, p.ignored || isLink):
+		if w.packagesAre == leftOut && !disk.Same(source, os.Getenv("VIRTUAL_ENV")) {
+			return false, nil
+		}
 		p.packages, p.ignored = true, true
-		p.shared = w.canLink && !w.installs && !fits(source, w.packages)
+		p.shared = w.packagesAre == copiedOrLinked && !fits(source, w.packages)
 		return true, w.folder(p)
 	case e.IsDir() && w.isStranger(p.name), e.IsDir() && e.Name() == "target" && project.IsTaggedBuild(source):
 		return false, nil
@@ -129,6 +151,7 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 		}
 		return true, link(w.linkTarget(source, to), target)
 	case p.ignored && !p.packages && !inIgnored && isOversized(source):
+		w.Lacks = append(w.Lacks, p.name)
 		return false, nil
 	case e.IsDir():
 		return true, w.folder(p)
@@ -146,23 +169,27 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 
 func (w *walk) file(p place, info fs.FileInfo) error {
 	const small = 256 << 10
-	source, target := filepath.Join(w.from, p.name), filepath.Join(w.to, p.name)
+	source, target := filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
 	if p.shared && info.Size() > small {
 		return link(source, target)
 	}
-	copied := &w.project
+	counted := &w.project
 	if p.packages && !p.shared {
-		copied = &w.packages
+		counted = &w.packages
 	}
-	if !copied.add(info) {
+	if !counted.add(info) {
 		return errTooLarge
 	}
-	if p.ignored && info.Size() <= small && mayNameTheProject(p) {
+	if isPackageMap(p.name) || p.ignored && info.Size() <= small && mayNameTheProject(p) {
 		content, err := disk.Read(source)
 		if err != nil {
 			return err
 		}
-		if moved := w.Relocate(string(content)); moved != string(content) && !slices.Contains(content, 0) {
+		moved := w.Relocate(string(content))
+		if isPackageMap(p.name) {
+			moved = w.movePackageMap(p.name, moved)
+		}
+		if moved != string(content) && !slices.Contains(content, 0) {
 			return create(target, strings.NewReader(moved), info.Mode(), info.ModTime())
 		}
 	}
@@ -174,7 +201,7 @@ func (w *walk) file(p place, info fs.FileInfo) error {
 }
 
 // fits reports whether a folder of packages can be copied on top of what has been.
-func fits(folder string, copied size) bool {
+func fits(folder string, counted size) bool {
 	folder = disk.RealPath(folder)
 	return filepath.WalkDir(folder, func(name string, e fs.DirEntry, err error) error {
 		if err != nil {
@@ -183,7 +210,7 @@ func fits(folder string, copied size) bool {
 		if e.IsDir() && filepath.Dir(name) == folder && project.IsPackageCache(e.Name()) {
 			return fs.SkipDir
 		}
-		if info, err := e.Info(); err == nil && info.Mode().IsRegular() && !copied.add(info) {
+		if info, err := e.Info(); err == nil && info.Mode().IsRegular() && !counted.add(info) {
 			return errTooLarge
 		}
 		return nil
@@ -191,23 +218,22 @@ func fits(folder string, copied size) bool {
 }
 
 func (w *walk) outOfScope(name string) bool {
-	return w.rootOnly && !strings.HasPrefix(name, w.repo.prefix) && !strings.HasPrefix(w.repo.prefix, name+"/")
+	return w.rootOnly && !strings.HasPrefix(name, w.prefix) && !strings.HasPrefix(w.prefix, name+"/")
 }
 
 // isStranger reports a folder beside the project, or beside one above it, in which git tracks nothing.
 // The repository may be a home folder.
 func (w *walk) isStranger(name string) bool {
-	root, parent := w.repo.prefix, strings.TrimPrefix(path.Dir(name)+"/", "./")
+	root, parent := w.prefix, strings.TrimPrefix(path.Dir(name)+"/", "./")
 	if parent == root || !strings.HasPrefix(root, parent) || strings.HasPrefix(root, name+"/") {
 		return false
 	}
-	i, _ := slices.BinarySearch(w.tracked, name+"/")
-	return i == len(w.tracked) || !strings.HasPrefix(w.tracked[i], name+"/")
+	return !strings.HasPrefix(firstFrom(w.tracked, name+"/"), name+"/")
 }
 
 func (w *walk) holdsPackages(folder string, ignored bool) bool {
 	if project.IsPythonEnvironment(folder) {
-		w.venvs = append(w.venvs, folder)
+		w.environments = append(w.environments, folder)
 		return true
 	}
 	return ignored && filepath.Base(folder) == "node_modules"
@@ -244,15 +270,4 @@ func isOversized(name string) bool {
 		return nil
 	})
 	return size > maxIgnored
-}
-
-// linkTarget makes a link lead to the copy of what it led to in the work tree, and to the same place outside it.
-func (c *Copy) linkTarget(source, target string) string {
-	if filepath.IsAbs(target) {
-		return c.Relocate(target)
-	}
-	if full := filepath.Join(filepath.Dir(source), target); !disk.Within(c.from, full) {
-		return full
-	}
-	return target
 }

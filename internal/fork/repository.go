@@ -1,4 +1,4 @@
-package aside
+package fork
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package isolate
+package fork
 
 import (
 	"os"
@@ -21,7 +21,7 @@ func TestAnEditableInstallInAWindowsEnvironmentLeadsToTheCopy(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(site, "__editable___app_finder.py"), []byte(finder), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := PythonPath([]string{venv}, strings.NewReplacer(project, to).Replace), filepath.Join(to, "src"); got != want {
+	if got, want := pythonPath(sitesOf([]string{venv}), strings.NewReplacer(project, to).Replace), filepath.Join(to, "src"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

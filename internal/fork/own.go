@@ -1,0 +1,117 @@
+package fork
+
+import (
+	"encoding/json"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/project"
+)
+
+const stampsExtension = ".stamps"
+
+// stamps has the size and time of the files that are beside a fork's commits, by their paths from its top.
+type stamps map[string][2]int64
+
+// Seal ends the making of a worktree. What is in it by now is nobody's work.
+func (f *Fork) Seal() error {
+	all := stamps{}
+	names, err := f.uncommittable()
+	for _, name := range names {
+		f.stamp(name, all)
+	}
+	if err == nil {
+		err = writeJSON(f.Top+stampsExtension, all)
+	}
+	if err != nil {
+		return err
+	}
+	f.Unready = false
+	return f.Save()
+}
+
+// Written lists what is new or changed since Seal among the files that were carried in or that git ignores. A folder
+// that is all new has a slash at its end. Caches and installed packages are left out.
+func (f *Fork) Written() (written []string, err error) {
+	sealed := f.sealed()
+	names, err := f.uncommittable()
+	for _, name := range names {
+		now, had := stamps{}, false
+		f.stamp(name, now)
+		var changed []string
+		for file, stamp := range now {
+			before, known := sealed[file]
+			if had = had || known; !known || before != stamp {
+				changed = append(changed, file)
+			}
+		}
+		if !had && len(changed) > 0 {
+			changed = []string{name}
+		}
+		written = append(written, changed...)
+	}
+	slices.Sort(written)
+	return slices.Compact(written), err
+}
+
+// Brought returns a test for the files that came from the checkout, by their paths from the project's root.
+func (f *Fork) Brought() func(name string) bool {
+	if f == nil {
+		return func(string) bool { return false }
+	}
+	sealed := f.sealed()
+	return func(name string) bool {
+		name = path.Join(f.prefix, name)
+		return slices.ContainsFunc(f.Carried, func(carried string) bool {
+			_, wasThere := sealed[name]
+			return name == carried || strings.HasPrefix(name, carried+"/") && (wasThere || f.isNobodys(carried))
+		})
+	}
+}
+
+func (f *Fork) sealed() (all stamps) {
+	// Without the list, everything counts as work, and nothing is lost.
+	data, _ := disk.Read(f.Top + stampsExtension)
+	_ = json.Unmarshal(data, &all)
+	return all
+}
+
+func (f *Fork) uncommittable() ([]string, error) {
+	status, err := git.In(f.Top).Status("--ignored=matching", "--ignore-submodules=all")
+	names := slices.Clone(f.Carried)
+	for _, file := range status.Files {
+		if file.Kind == git.Ignored && !slices.Contains(f.Carried, strings.TrimSuffix(file.Path, "/")) {
+			names = append(names, file.Path)
+		}
+	}
+	return names, err
+}
+
+// isNobodys reports a folder that tools fill.
+func (f *Fork) isNobodys(name string) bool {
+	folder := filepath.Join(f.Top, name)
+	return project.IsCache(name) || project.HasCacheTag(folder) || project.IsPythonEnvironment(folder)
+}
+
+// stamp adds a file, or those in a folder.
+func (f *Fork) stamp(name string, all stamps) {
+	_ = filepath.WalkDir(filepath.Join(f.Top, name), func(file string, e fs.DirEntry, err error) error {
+		name, _ := disk.Below(f.Top, file)
+		name = filepath.ToSlash(name)
+		if err != nil || project.IsCache(name) && !e.IsDir() {
+			return nil
+		}
+		if e.IsDir() && f.isNobodys(name) {
+			return fs.SkipDir
+		}
+		if info, err := e.Info(); err == nil && !e.IsDir() {
+			all[name] = [2]int64{info.Size(), info.ModTime().UnixNano()}
+		}
+		return nil
+	})
+}
