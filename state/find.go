@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gofrs/flock"
+
 	"ralph-loop/internal/disk"
 )
 
@@ -27,6 +29,8 @@ type Store struct {
 	last *reading
 	// updating means that this store holds the lock, and isRunner that it has taken the runner's.
 	updating, isRunner bool
+	// starting is held, for as long as the store lives, by the process that made its worktree.
+	starting *flock.Flock
 }
 
 // At returns the store of a project, whether or not it has a loop.

@@ -9,7 +9,10 @@ import (
 	"ralph-loop/internal/disk"
 )
 
-const pinExtension = ".jsonl"
+const (
+	pinExtension    = ".jsonl"
+	runnerExtension = ".run"
+)
 
 // pinStem returns the path, less its extension, of the files that are kept for the project at a real path, or "" if
 // there is no place for them. It is the same in every letter case that the volume takes for root.

@@ -84,7 +84,7 @@ func (s *Store) RunnerFolder() (string, error) {
 	if stem == "" {
 		return "", errNoHome
 	}
-	return stem + ".run", os.MkdirAll(stem+".run", 0o700)
+	return stem + runnerExtension, os.MkdirAll(stem+runnerExtension, 0o700)
 }
 
 func (p *pinFile) path() string { return p.stem + pinExtension }

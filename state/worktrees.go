@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 
 	"ralph-loop/internal/disk"
 )
@@ -13,10 +16,12 @@ import (
 //
 //	loop-worktrees/PROJECT/NAME/origin.json   a Worktree
 //	loop-worktrees/PROJECT/NAME/.loophaus/    the record
+//	loop-worktrees/PROJECT/NAME/plan/         the latest version of what is Lent
 //	loop-worktrees/PROJECT/NAME/NAME/         the worktree, while it exists
 const (
 	worktreesFolder = "loop-worktrees"
 	originName      = "origin.json"
+	startingLock    = "starting.lock"
 )
 
 // Worktree says where a loop's own worktree is, and which checkout it was made from.
@@ -25,8 +30,27 @@ type Worktree struct {
 	Project string `json:"project"`
 	Root    string `json:"root"`
 	Branch  string `json:"branch"`
+	// MadeAt is the commit that the branch was made at, if it was made for this loop.
+	MadeAt string `json:"madeAt,omitempty"`
+	// Lent has the plan and notes that are uncommitted in the checkout, each with the hash that it last had there.
+	Lent map[string]string `json:"lent,omitempty"`
 	// Home holds the record and the worktree.
 	Home string `json:"-"`
+}
+
+// HasLent reports a file that is among Lent.
+func (w Worktree) HasLent(name string) bool {
+	_, is := w.Lent[name]
+	return is
+}
+
+// Save writes a change to the fields.
+func (w Worktree) Save() error {
+	data, err := json.Marshal(w)
+	if err != nil {
+		return err
+	}
+	return disk.Replace(filepath.Join(w.Home, originName), data)
 }
 
 // Name is that of the worktree, in git too.
@@ -87,22 +111,42 @@ func (s *Store) NewWorktree(branch, prefix string) (*Store, error) {
 	}
 	w := Worktree{Project: disk.RealPath(s.Root), Branch: branch, Home: home}
 	w.Root = filepath.Join(w.Top(), prefix)
-	data, err := json.Marshal(w)
-	if err != nil {
+	store := At(w.Root)
+	store.starting = flock.New(filepath.Join(home, startingLock))
+	if err := store.starting.Lock(); err != nil {
 		return nil, err
 	}
-	return At(w.Root), disk.Replace(filepath.Join(home, originName), data)
+	return store, w.Save()
+}
+
+// NeverStarted reports a worktree whose maker died before it had a loop.
+func (s *Store) NeverStarted() bool {
+	if s.HasPin() || disk.Exists(s.Path()) {
+		return false
+	}
+	lock := flock.New(filepath.Join(s.Worktree().Home, startingLock))
+	free, _ := lock.TryLock()
+	_ = lock.Unlock()
+	return free
 }
 
 // Worktrees lists the stores of the project's loops that have, or had, a worktree of their own.
-func (s *Store) Worktrees() (stores []*Store) {
+func (s *Store) Worktrees() []*Store {
+	return slices.DeleteFunc(AllWorktrees(), func(other *Store) bool {
+		return !disk.Same(other.Worktree().Project, s.Root)
+	})
+}
+
+// AllWorktrees is Worktrees for every project.
+func AllWorktrees() (stores []*Store) {
 	if UserFolder() == "" {
 		return nil
 	}
-	homes, _ := os.ReadDir(s.worktreesFolder())
-	for _, home := range homes {
-		if w := readWorktree(filepath.Join(s.worktreesFolder(), home.Name())); w != nil {
-			stores = append(stores, At(w.Root))
+	for _, project := range foldersIn(filepath.Join(disk.RealPath(UserFolder()), worktreesFolder)) {
+		for _, home := range foldersIn(project) {
+			if w := readWorktree(home); w != nil && At(w.Root).Worktree() != nil {
+				stores = append(stores, At(w.Root))
+			}
 		}
 	}
 	return stores

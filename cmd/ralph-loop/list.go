@@ -15,6 +15,7 @@ import (
 
 const listHelp = `Shows your loops in every project, with their folders. Those that need you come first, then the
 running ones. Give an id or a branch from it to another command as --loop ID, from any folder.
+Last come the worktrees, copies and files that are kept under your home folder.
 
 Examples:
   ralph-loop list
@@ -34,19 +35,25 @@ func listCommand() *cli.Command {
 
 func listAll(asJSON bool) error {
 	all := engine.List(caller())
-	switch {
-	case asJSON:
+	if asJSON {
 		return printJSON(all)
-	case len(all) == 0:
-		return say("You have no loops. `ralph-loop run \"task\"` starts one.")
 	}
 	var lines []string
+	if len(all) == 0 {
+		lines = []string{"", "You have no loops. `ralph-loop run \"task\"` starts one."}
+	}
 	heading := ""
 	for _, entry := range all {
 		if next := groupOf(entry); next != heading {
 			heading, lines = next, append(lines, "", next+":")
 		}
 		lines = append(lines, listLines(entry)...)
+	}
+	for i, kept := range engine.ListKept() {
+		if i == 0 {
+			lines = append(lines, "", "Kept, each with the command that removes it:")
+		}
+		lines = append(lines, "  "+text.Visible(kept.What), "    "+text.Visible(kept.Remove))
 	}
 	return say(strings.Join(lines[1:], "\n"))
 }

@@ -18,6 +18,11 @@ func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err err
 			return runner.SetUp(ctx, r, dir, u.request.Terms.Timeout())
 		}
 	}
+	if !u.request.Resume {
+		for _, note := range engine.Tidy(u.caller) {
+			r.Display.Note(note)
+		}
+	}
 	discard = func() {}
 	switch {
 	case u.request.Resume:

@@ -8,7 +8,6 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/project"
 )
 
 // UsersWork returns a test for the files that held the user's uncommitted work when the pass under way began.
@@ -74,29 +73,6 @@ func (r *Repo) NotOnBranch(s loop.State) []string {
 	tip, _ := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch)
 	since, _ := r.Committed(last.Head, tip)
 	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
-}
-
-// OnlyHere lists what the work tree has gained since a loop's start that no commit has: edits, new files, and
-// ignored ones that are no cache.
-func (r *Repo) OnlyHere(s loop.State) ([]string, error) {
-	start, err := r.store.read(s.ID, "0")
-	if err != nil {
-		return nil, err
-	}
-	release, err := r.open(false)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	now, err := r.snapshot(s.ID, s.Moment())
-	if err != nil {
-		return nil, err
-	}
-	changed, err := r.changedPaths(start.Tree, now.Tree)
-	wasThere := newPathSet(start.excluded)
-	return append(intersect(now.dirty, changed), slices.DeleteFunc(now.excluded, func(name string) bool {
-		return wasThere.covers(name) || project.IsCache(name)
-	})...), err
 }
 
 // BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
@@ -152,7 +153,7 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	case len(others) > 0:
 		d.note("these uncommitted changes are yours, and stay out of the loop's commits: " + loop.List(others))
 	}
-	if terms.Branch != "" && plan != nil && slices.Contains(dirty, plan.File) {
+	if terms.Branch != "" && plan != nil && slices.Contains(dirty, plan.File) && !isLent(d.store, plan.File) {
 		d.note(plan.File + " is uncommitted, and goes into the first commit, since it takes the marks")
 	}
 }
@@ -211,6 +212,8 @@ func branchSummary(store *state.Store, s loop.State) string {
 	}
 	if project, err := checkpoint.Open(store.Root); err == nil {
 		dirty, _ := project.Dirty()
+		brought := fork.Of(store.Root).Brought()
+		dirty = slices.DeleteFunc(dirty, func(name string) bool { return isLent(store, name) || brought(name) })
 		beyond, _ := project.BeyondCheckpoints("")
 		if dirty = slices.Compact(slices.Sorted(slices.Values(append(dirty, beyond...)))); len(dirty) > 0 {
 			lines = append(lines, "Uncommitted: "+loop.List(dirty)+".")

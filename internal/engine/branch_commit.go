@@ -139,7 +139,7 @@ func makeCommit(ctx context.Context, store *state.Store, s loop.State, commit lo
 		return cannotCommit(errors.New("a " + what + " is under way"))
 	}
 	wanted := slices.DeleteFunc(slices.Concat(commit.Files, planAndNotes(store.Root, s)), func(name string) bool {
-		return slices.Contains(commit.Withheld, name)
+		return slices.Contains(commit.Withheld, name) || isLent(store, name)
 	})
 	draft, files, err := repo.NewDraft(fromTop(repo, wanted))
 	defer draft.Discard()

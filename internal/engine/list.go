@@ -25,9 +25,10 @@ type Listed struct {
 
 // List returns the user's loops in every project: those that need a person, the running ones, and then the rest.
 func List(c Caller) []Listed {
+	own := c.Store()
+	followMove(own)
 	stores := state.All()
 	// A hand-written loop is on no record until an agent has worked on it.
-	own := c.Store()
 	isOwn := func(s *state.Store) bool { return s.Root == own.Root || disk.Same(s.Root, own.Root) }
 	if !slices.ContainsFunc(stores, isOwn) {
 		stores = append(stores, own)
@@ -54,10 +55,7 @@ func List(c Caller) []Listed {
 }
 
 func listed(store *state.Store) Listed {
-	entry := Listed{Folder: store.Root}
-	if w := store.Worktree(); w != nil {
-		entry.Folder = w.Project
-	}
+	entry := Listed{Folder: projectOf(store)}
 	s, err := store.Read()
 	if err != nil {
 		entry.NeedsYou, entry.View = true, loop.State{Status: loop.None}.View("")

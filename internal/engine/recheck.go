@@ -163,7 +163,7 @@ func changesSince(repo *checkpoint.Repo, base loop.Base, now loop.Checkpoint) ([
 
 func asideFolder(store *state.Store) (string, error) {
 	folder, err := store.RunnerFolder()
-	return filepath.Join(folder, "aside"), err
+	return filepath.Join(folder, state.CopyFolder), err
 }
 
 // removeAside frees the room that a loop's rechecks took. What stays is used by the next loop.

@@ -54,8 +54,7 @@ func (c Caller) rollBack(do func(*rollback) (string, error)) (message string, er
 	}
 	remade, err := RestoreWorktree(r.store)
 	if remade {
-		// A resume sets up only a worktree that it makes itself. Git keeps one that has uncommitted work.
-		defer func() { _ = git.In(w.Project).Do("worktree", "remove", w.Top()) }()
+		defer dropUnlessNeeded(w)
 	}
 	if err == nil && remade {
 		r.before, err = evenIfDeleted(r.store)
@@ -65,6 +64,8 @@ func (c Caller) rollBack(do func(*rollback) (string, error)) (message string, er
 	}
 	if message, err = do(r); err == nil && !remade {
 		message += "\n" + LeaveWorktree(r.store)
+	} else if err == nil {
+		message += "\n" + strings.Join(handBackPlan(w), "\n")
 	}
 	return message, err
 }

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,23 +65,20 @@ func NewWorktree(
 		return c, request, nil, err
 	}
 	w, isNew := store.Worktree(), !repo.HasBranch(branch)
-	discard := func() {
-		dropWorktree(w)
-		_ = os.RemoveAll(w.Home)
-		if isNew {
-			_ = repo.Do("branch", "-q", "-D", branch)
-		}
-	}
+	discard := func() { discardWorktree(w) }
 	if isNew {
-		err = newBranch(repo, branch)
-		isNew = err == nil
+		err = newBranch(repo, w)
 	}
 	if err == nil {
 		err = addWorktree(w)
 	}
 	if err == nil {
 		request.Terms.Branch = branch
-		err = copyIn(w, append(filesOf(resolved.Terms), request.Plan, request.Criteria), isNew)
+		// A plan is often not committed yet. An older branch keeps its own, which has the marks.
+		err = copyFiles(w.Project, w.Root, append(filesOf(resolved.Terms), request.Plan, request.Criteria), isNew)
+	}
+	if err == nil {
+		err = lendPlan(w, resolved.Terms)
 	}
 	if err == nil {
 		err = fillWorktree(ctx, w, setUp)
@@ -121,15 +116,27 @@ func lackedChanges(w *state.Worktree) (notes []string) {
 	return notes
 }
 
-func newBranch(repo git.Repo, name string) error {
-	if _, err := repo.Resolve("HEAD"); err != nil {
+func newBranch(repo git.Repo, w *state.Worktree) error {
+	head, err := repo.Resolve("HEAD")
+	if err != nil {
 		return text.Error("a worktree starts from a commit, and this repository has none",
 			"Make a first commit, or give --branch auto without --worktree")
 	}
-	if err := repo.Do("branch", "--no-track", name, "HEAD"); err != nil {
-		return text.Hint(fmt.Errorf("the branch %s cannot be made: %w", name, err), "Give another --branch")
+	if err := repo.Do("branch", "--no-track", w.Branch, head); err != nil {
+		return text.Hint(fmt.Errorf("the branch %s cannot be made: %w", w.Branch, err), "Give another --branch")
 	}
-	return nil
+	w.MadeAt = head
+	return w.Save()
+}
+
+// discardWorktree takes back all that was made for a loop that did not start.
+func discardWorktree(w *state.Worktree) {
+	dropWorktree(w)
+	if w.MadeAt != "" && git.In(w.Project).Branch() != w.Branch {
+		// A branch that has moved since is the user's.
+		_ = git.In(w.Project).Do("update-ref", "-d", "refs/heads/"+w.Branch, w.MadeAt)
+	}
+	_ = os.RemoveAll(w.Home)
 }
 
 // heldByLoop is the error for a branch that another loop's worktree has, or nil.
@@ -153,42 +160,6 @@ func heldByLoop(project, branch string) error {
 
 func removeCommand(w *state.Worktree) string {
 	return "`git worktree remove --force " + text.ShellWord(w.Top()) + "`"
-}
-
-// filesOf lists the files that say what a loop is to do.
-func filesOf(terms loop.Terms) []string {
-	files := []string{terms.TaskFile}
-	if terms.Queue != nil {
-		files = append(files, terms.Queue.File)
-	}
-	if terms.Queue != nil && terms.Queue.PRD {
-		files = append(files, loop.ProgressFile)
-	}
-	return files
-}
-
-// copyIn brings files of the checkout into the worktree, since a plan is often not committed yet. Without
-// overwrite the branch's own version stays, which has the marks.
-func copyIn(w *state.Worktree, names []string, overwrite bool) error {
-	for _, name := range names {
-		content, err := os.ReadFile(filepath.Join(w.Project, name))
-		to := filepath.Join(w.Root, name)
-		if err != nil || !filepath.IsLocal(name) || !overwrite && disk.Exists(to) {
-			continue
-		}
-		// A link could lead back into the checkout.
-		err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.RemoveAll(to), os.WriteFile(to, content, 0o644))
-		if err != nil {
-			return fmt.Errorf("cannot copy %s into the worktree: %w", name, err)
-		}
-	}
-	return nil
-}
-
-func isCopied(w *state.Worktree, name string) bool {
-	theirs, err := disk.Read(filepath.Join(w.Project, name))
-	ours, ourErr := disk.Read(filepath.Join(w.Root, name))
-	return err == nil && ourErr == nil && bytes.Equal(theirs, ours)
 }
 
 func addWorktree(w *state.Worktree) error {
@@ -241,7 +212,7 @@ func AdmitToForks(store *state.Store, s loop.State) error {
 	}
 	f := fork.Of(store.Root)
 	if f == nil {
-		if f, err = fork.At(store.Root, filepath.Join(folder, "worktrees", s.ID)); err != nil {
+		if f, err = fork.At(store.Root, filepath.Join(folder, state.WorkersFolder, s.ID)); err != nil {
 			return err
 		}
 	}

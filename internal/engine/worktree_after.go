@@ -1,13 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"os"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -49,7 +53,8 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 		err = addWorktree(w)
 	}
 	if err == nil {
-		err = copyIn(w, filesOf(s.Terms), false)
+		err = cmp.Or(copyFiles(savedPlans(w), w.Root, slices.Collect(maps.Keys(w.Lent)), true),
+			copyFiles(w.Project, w.Root, filesOf(s.Terms), false))
 	}
 	if err == nil {
 		err = fill()
@@ -79,56 +84,84 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	return true, err
 }
 
-// editedInCheckout warns a resume of the plan or task that the user has changed where the loop does not read it.
-func editedInCheckout(store *state.Store, s loop.State) (notes []string) {
-	w := store.Worktree()
-	if w == nil {
-		return nil
-	}
-	for _, name := range filesOf(s.Terms) {
-		info, err := os.Stat(filepath.Join(w.Project, name))
-		if err == nil && info.Mode().IsRegular() && info.ModTime().After(s.Clock.Started) && !isCopied(w, name) {
-			notes = append(notes, name+" has changed in your checkout, but the loop reads the one in its worktree; "+
-				"edit that, or use "+s.Command(`tell "text"`))
-		}
-	}
-	return notes
-}
-
-// LeaveWorktree removes the worktree of a loop that is complete, unless it has something that the branch lacks.
-// It returns what the user should know.
+// LeaveWorktree follows a stop. It hands the plan back, and removes the worktree of a loop that is complete. It returns
+// what the user should know.
 func LeaveWorktree(store *state.Store) string {
 	w := store.Worktree()
 	s, err := store.Peek()
-	if w == nil || err != nil || !disk.Exists(w.Root) || s.Status.Active() {
+	if w == nil || err != nil || s.Status.Active() {
 		return ""
 	}
-	remove := removeCommand(w) + " removes it, and frees its branch."
-	if s.Status != loop.Complete {
-		return "The worktree is kept for a resume. " + remove
+	lines := handBackPlan(w)
+	switch {
+	case !disk.Exists(w.Root):
+	case s.Status == loop.Complete:
+		said, _ := removeWorktree(store, s)
+		lines = append(lines, said...)
+	default:
+		lines = append(lines, "The worktree is kept for a resume. "+removeCommand(w)+" removes it, and frees its branch.")
 	}
-	var only []string
-	project, err := checkpoint.Open(w.Root)
+	return strings.Join(lines, "\n")
+}
+
+// removeWorktree first moves what only the worktree has to a folder of its own.
+func removeWorktree(store *state.Store, s loop.State) (lines []string, removed bool) {
+	w := store.Worktree()
+	keep := func(why string) ([]string, bool) {
+		return append(lines, "The worktree is kept, since "+why+". "+removeCommand(w)+
+			" removes it, and frees its branch."), false
+	}
+	f, err := fork.At(w.Project, w.Top())
+	if err != nil {
+		return keep(loop.AsReason(err))
+	}
+	if busy := f.SubmodulesWithWork(s.Branch.Base); len(busy) > 0 {
+		// The branch may need their commits, which the user has yet to push.
+		return keep("only it has the work in " + loop.List(busy))
+	}
+	only, err := onlyInWorktree(w, f)
+	if err == nil && len(only) > 0 {
+		var folder string
+		if folder, err = fork.SetAside(store, f.Top, only, s.ID); err == nil {
+			lines = append(lines, "Only the worktree had "+loop.List(only)+". That is now in "+folder)
+			err = followCredentials(store, filepath.Join(folder, strings.TrimPrefix(w.Root, w.Top())))
+		}
+	}
 	if err == nil {
-		only, err = project.OnlyHere(s)
-	}
-	if err == nil {
-		var beyond []string
-		beyond, err = project.BeyondCheckpoints(s.Branch.Base)
-		only = append(only, beyond...)
-	}
-	if plan := s.Terms.Queue; plan != nil && filepath.IsLocal(plan.File) &&
-		git.In(w.Root).Do("check-ignore", "-q", "--", plan.File) == nil {
-		only = append(only, plan.File)
-	}
-	if len(only) > 0 {
-		return "The worktree is kept, since only it has " + loop.List(only) + ". " + remove
-	}
-	if err == nil {
-		dropWorktree(w)
+		err = f.Remove()
 	}
 	if err != nil {
-		return "The worktree is kept (" + loop.AsReason(err) + "). " + remove
+		return keep(loop.AsReason(err))
 	}
-	return ""
+	return lines, true
+}
+
+// onlyInWorktree lists, from its top, the files that would be lost with it.
+func onlyInWorktree(w *state.Worktree, f *fork.Fork) ([]string, error) {
+	only, err := f.OnlyHere()
+	return slices.DeleteFunc(only, func(name string) bool {
+		name, _ = filepath.Rel(w.Root, filepath.Join(f.Top, name))
+		return w.HasLent(filepath.ToSlash(name)) || isCopied(w, name)
+	}), cmp.Or(err, savePlan(w))
+}
+
+// dropUnlessNeeded removes a worktree that was made again for one command, unless that has left work in it.
+func dropUnlessNeeded(w *state.Worktree) {
+	if only, err := onlyInWorktree(w, fork.Of(w.Root)); err == nil && len(only) == 0 {
+		dropWorktree(w)
+	}
+}
+
+// followCredentials lets `allow` find those that were set aside. root stands for the project's there.
+func followCredentials(store *state.Store, root string) error {
+	_, err := store.Update(func(change *state.Change) error {
+		moved := state.Unchanged
+		for _, c := range change.Credentials.Waiting() {
+			if kept := filepath.Join(root, c.Path); c.Kept == "" && disk.Exists(kept) {
+				change.Credentials, moved = change.Credentials.With(loop.Credential{Path: c.Path, Kept: kept}), nil
+			}
+		}
+		return moved
+	})
+	return err
 }

@@ -67,6 +67,7 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 	if _, err := c.lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", folder, err)
 	}
+	// This also sets the folder's time, which says when the copy was last used.
 	probe := filepath.Join(folder, "link")
 	_ = os.Remove(probe)
 	c.canLink = os.Symlink("lock", probe) == nil

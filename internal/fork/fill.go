@@ -174,22 +174,3 @@ func (w *walk) carry(name string) error {
 
 // isHandWrittenLoop reports the file that would make a loop of the checkout's one of the fork's too.
 func isHandWrittenLoop(name string) bool { return strings.HasSuffix("/"+name, "/"+state.OfficialName) }
-
-// checkOutSubmodule clones one from the checkout, which takes no network.
-func checkOutSubmodule(from, to, commit string) error {
-	there := git.In(to)
-	if err := removeAll(to); err != nil {
-		return err
-	}
-	err := git.In(from).Do("clone", "-q", "--no-checkout", "--origin", "origin", from, to)
-	if err == nil {
-		err = there.Do("checkout", "-q", "--detach", commit)
-	}
-	if err != nil {
-		// To git, a submodule without a folder has been deleted.
-		return errors.Join(err, removeAll(to), os.Mkdir(to, 0o777))
-	}
-	// A push must not go to the checkout.
-	url, _ := git.In(from).Run("config", "remote.origin.url")
-	return there.Do("config", "remote.origin.url", url)
-}

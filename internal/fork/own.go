@@ -21,7 +21,7 @@ type stamps map[string][2]int64
 // Seal ends the making of a worktree. What is in it by now is nobody's work.
 func (f *Fork) Seal() error {
 	all := stamps{}
-	names, err := f.uncommittable()
+	names, err := f.uncommitted(false)
 	for _, name := range names {
 		f.stamp(name, all)
 	}
@@ -37,9 +37,14 @@ func (f *Fork) Seal() error {
 
 // Written lists what is new or changed since Seal among the files that were carried in or that git ignores. A folder
 // that is all new has a slash at its end. Caches and installed packages are left out.
-func (f *Fork) Written() (written []string, err error) {
+func (f *Fork) Written() ([]string, error) { return f.changedSinceSeal(true) }
+
+// OnlyHere is Written for all that is uncommitted, outside submodules.
+func (f *Fork) OnlyHere() ([]string, error) { return f.changedSinceSeal(false) }
+
+func (f *Fork) changedSinceSeal(onlyIgnored bool) (written []string, err error) {
 	sealed := f.sealed()
-	names, err := f.uncommittable()
+	names, err := f.uncommitted(onlyIgnored)
 	for _, name := range names {
 		now, had := stamps{}, false
 		f.stamp(name, now)
@@ -81,11 +86,14 @@ func (f *Fork) sealed() (all stamps) {
 	return all
 }
 
-func (f *Fork) uncommittable() ([]string, error) {
+func (f *Fork) uncommitted(onlyIgnored bool) ([]string, error) {
 	status, err := git.In(f.Top).Status("--ignored=matching", "--ignore-submodules=all")
 	names := slices.Clone(f.Carried)
 	for _, file := range status.Files {
-		if file.Kind == git.Ignored && !slices.Contains(f.Carried, strings.TrimSuffix(file.Path, "/")) {
+		isCarried := slices.ContainsFunc(f.Carried, func(carried string) bool {
+			return strings.HasPrefix(file.Path+"/", carried+"/")
+		})
+		if !isCarried && (file.Kind == git.Ignored || !onlyIgnored) {
 			names = append(names, file.Path)
 		}
 	}

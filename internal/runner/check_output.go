@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
@@ -49,7 +50,7 @@ func (f *fanIn) moveCheckOutputAside(m *pendingMerge) error {
 	if err != nil || len(inWay) == 0 {
 		return err
 	}
-	folder, err := f.setAside(f.repo.Dir, inWay, "pass"+strconv.Itoa(m.Pass+1))
+	folder, err := fork.SetAside(f.run.Store, f.repo.Dir, inWay, "pass"+strconv.Itoa(m.Pass+1))
 	if err != nil {
 		return err
 	}

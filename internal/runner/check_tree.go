@@ -67,7 +67,7 @@ func (t *checkTree) checkOut() (string, error) {
 	f, log := t.fanIn, t.fanIn.workLog
 	var err error
 	if log.CheckTree == "" {
-		log.CheckTree = filepath.Join(log.folder, "worktrees", log.Loop+"-checks")
+		log.CheckTree = filepath.Join(log.folder, state.WorkersFolder, log.Loop+"-checks")
 		if err = log.save(); err == nil {
 			err = f.addFork(log.CheckTree, "--detach", t.commit)
 		}

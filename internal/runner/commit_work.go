@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
@@ -30,7 +30,7 @@ func (f *fanIn) commitWork(a *attempt) error {
 	if err != nil {
 		return err
 	}
-	secrets, err := f.stage(a, setUp, there.Brought())
+	secrets, err := f.stage(a, setUp, there)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (f *fanIn) commitWork(a *attempt) error {
 }
 
 // stage puts the agent's work into its worktree's index, and returns the secrets that the agent wrote.
-func (f *fanIn) stage(a *attempt, setUp fileHashes, brought func(string) bool) (secrets []string, err error) {
+func (f *fanIn) stage(a *attempt, setUp fileHashes, there *fork.Fork) (secrets []string, err error) {
 	worktree := git.In(a.Dir)
 	isCredential := f.credentialTest(a.Dir)
 	leftOut, asSetUp := f.shared.paths(), map[string]bool{}
@@ -87,20 +87,19 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes, brought func(string) bool) (
 	}
 	// The agent may have added by force what was brought, or have changed what git ignores.
 	added, err := worktree.List("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", a.Base)
+	brought := there.Brought()
 	added = slices.DeleteFunc(added, func(name string) bool { return !brought(f.inProject(name)) })
 	if err := cmp.Or(err, worktree.ResetPaths(a.Base, append(leftOut, added...))); err != nil {
 		return nil, err
 	}
-	entries, err := worktree.List("ls-files", "-z", "--stage")
-	for _, entry := range entries {
-		_, name, _ := strings.Cut(entry, "\t")
-		if strings.HasPrefix(entry, "160000 ") && !asSetUp[name] && f.holdsWork(a, name) {
+	for _, name := range there.SubmodulesWithWork(a.Base) {
+		if !asSetUp[name] {
 			a.Unmergeable = append(a.Unmergeable, name)
 		}
 	}
 	slices.Sort(a.Unmergeable)
 	slices.Sort(secrets)
-	return secrets, err
+	return secrets, nil
 }
 
 // credentialTest tells whether a file, named from the top of a work tree, must stay out of commits.
@@ -121,22 +120,6 @@ func (f *fanIn) credentialTest(top string) func(name string) bool {
 func (f *fanIn) inProject(fromTop string) string {
 	name, _ := filepath.Rel(path.Clean(f.repo.Prefix), fromTop)
 	return filepath.ToSlash(name)
-}
-
-// holdsWork reports whether a submodule's folder has files or commits that exist nowhere else.
-func (f *fanIn) holdsWork(a *attempt, name string) bool {
-	dir := filepath.Join(a.Dir, name)
-	if !disk.Exists(filepath.Join(dir, ".git")) {
-		files, _ := os.ReadDir(dir)
-		return len(files) > 0
-	}
-	args := []string{"rev-list", "-1", "--ignore-missing", "HEAD", "--branches", "--not", "--remotes"}
-	if recorded, err := f.repo.Resolve(a.Base + ":" + name); err == nil {
-		args = append(args, recorded)
-	}
-	unpublished, listErr := git.In(dir).Run(args...)
-	uncommitted, err := git.In(dir).Uncommitted()
-	return listErr != nil || err != nil || unpublished != "" || len(uncommitted) > 0
 }
 
 // commitStaged puts the worktree's index on the attempt's branch.

@@ -129,6 +129,8 @@ func (r *Run) recordPass(ctx context.Context, s loop.State, e loop.Evidence, tur
 	if err != nil {
 		return result, err
 	}
+	// The ending tries again, and reports a failure.
+	_ = engine.SavePlan(r.Store)
 	r.Display.judged(engine.View(r.Store, result.State), result, r.Parallel > 0)
 	if result.State.Status.Active() {
 		return result, nil

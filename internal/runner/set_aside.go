@@ -2,9 +2,7 @@ package runner
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -64,7 +62,7 @@ func (f *fanIn) keepAside(a *attempt, names []string, why string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	folder, err := f.setAside(a.Dir, names, path.Base(a.Branch))
+	folder, err := fork.SetAside(f.run.Store, a.Dir, names, path.Base(a.Branch))
 	if err == nil {
 		for i, c := range a.credentials {
 			if name := f.fromTop(c.Path); slices.Contains(names, name) {
@@ -89,41 +87,4 @@ func sizeOf(dir string, names []string) (size int64) {
 		})
 	}
 	return size
-}
-
-// setAside moves files out of a work tree, into a folder that no run removes, and returns that folder.
-func (f *fanIn) setAside(dir string, names []string, label string) (string, error) {
-	kept := filepath.Join(f.workLog.folder, "kept")
-	if err := os.MkdirAll(kept, 0o700); err != nil {
-		return "", err
-	}
-	folder, err := os.MkdirTemp(kept, label+"-")
-	if err != nil {
-		return "", err
-	}
-	for _, name := range names {
-		err := move(filepath.Join(dir, name), filepath.Join(folder, name))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("cannot set %s aside: %w", name, err)
-		}
-	}
-	return folder, nil
-}
-
-// move renames a file, or copies it if it is bound for another disk.
-func move(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil || os.Rename(from, to) == nil {
-		return err
-	}
-	if target, err := os.Readlink(from); err == nil {
-		return errors.Join(os.Symlink(target, to), os.Remove(from))
-	}
-	content, err := os.ReadFile(from)
-	if err == nil {
-		err = os.WriteFile(to, content, 0o600)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Remove(from)
 }

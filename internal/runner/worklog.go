@@ -167,9 +167,9 @@ func (w *workLog) listUnmerged(display *Display) {
 		display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
 	}
 	// Earlier runs may have kept some too.
-	kept, _ := os.ReadDir(filepath.Join(w.folder, "worktrees"))
+	kept, _ := os.ReadDir(filepath.Join(w.folder, state.WorkersFolder))
 	for _, entry := range kept {
-		if dir := filepath.Join(w.folder, "worktrees", entry.Name()); entry.IsDir() {
+		if dir := filepath.Join(w.folder, state.WorkersFolder, entry.Name()); entry.IsDir() {
 			display.Note("A worktree is kept, with work that cannot be merged. Once you have what you need of it: " +
 				"git worktree remove --force " + text.ShellWord(dir))
 		}

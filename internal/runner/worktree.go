@@ -15,6 +15,7 @@ import (
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // newAttempt names an attempt and its branch. item is nil for the task as a whole.
@@ -53,7 +54,7 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 		}
 	}
 	// Outside the project, where its checks cannot come across work in progress.
-	a.Stage, a.Dir = working, filepath.Join(f.workLog.folder, "worktrees", f.workLog.Loop+"-"+path.Base(a.Branch))
+	a.Stage, a.Dir = working, filepath.Join(f.workLog.folder, state.WorkersFolder, f.workLog.Loop+"-"+path.Base(a.Branch))
 	if err := f.workLog.save(); err != nil {
 		return false, err
 	}

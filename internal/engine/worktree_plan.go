@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// A plan that is uncommitted in the checkout is only lent to a worktree. In the branch's commits, it would be in the
+// way of `git merge` and `git switch`. So its latest version is saved beside the worktree, and handed back.
+
+// lendPlan notes which of a new worktree's plan and notes are not the branch's own.
+func lendPlan(w *state.Worktree, terms loop.Terms) error {
+	if terms.Queue == nil || !filepath.IsLocal(terms.Queue.File) {
+		return nil
+	}
+	w.Lent = map[string]string{}
+	for _, name := range filesOf(loop.Terms{Queue: terms.Queue}) {
+		if name == "" {
+			continue
+		}
+		changed, err := git.In(w.Root).Uncommitted("--ignored", "--", ":(literal)"+name)
+		if err != nil {
+			return err
+		}
+		// Notes that are yet to be written go with their plan, unless git would ignore them anyway.
+		toCome := !disk.Exists(filepath.Join(w.Root, name))
+		if len(changed) > 0 || toCome && (len(w.Lent) > 0 || isIgnored(w.Root, name)) {
+			w.Lent[name] = hashOfFile(filepath.Join(w.Project, name))
+		}
+	}
+	return cmp.Or(w.Save(), savePlan(w))
+}
+
+func isIgnored(root, name string) bool {
+	return git.In(root).Do("check-ignore", "-q", "--", name) == nil
+}
+
+// hashOfFile is empty if there is no such file.
+func hashOfFile(path string) string {
+	content, err := disk.Read(path)
+	if err != nil {
+		return ""
+	}
+	return state.Hash(content)
+}
+
+// isLent reports a file that no commit of the loop's may have.
+func isLent(store *state.Store, name string) bool {
+	w := store.Worktree()
+	return w != nil && w.HasLent(name)
+}
+
+func savedPlans(w *state.Worktree) string { return filepath.Join(w.Home, "plan") }
+
+// SavePlan follows a pass, so that its marks outlive a worktree that is deleted.
+func SavePlan(store *state.Store) error {
+	if w := store.Worktree(); w != nil {
+		return savePlan(w)
+	}
+	return nil
+}
+
+func savePlan(w *state.Worktree) error {
+	return copyFiles(w.Root, savedPlans(w), slices.Collect(maps.Keys(w.Lent)), true)
+}
+
+// handBackPlan brings the checkout's copies up to date, but for those that the user has edited since.
+func handBackPlan(w *state.Worktree) (lines []string) {
+	var updated []string
+	err := savePlan(w)
+	for _, name := range slices.Sorted(maps.Keys(w.Lent)) {
+		saved, theirs := filepath.Join(savedPlans(w), name), filepath.Join(w.Project, name)
+		content, missing := disk.Read(saved)
+		switch ours, now := state.Hash(content), hashOfFile(theirs); {
+		case missing != nil || ours == w.Lent[name]:
+		case now != w.Lent[name] && now != ours:
+			lines = append(lines, "You have changed "+name+", so it is left as it is. The loop's version is "+saved)
+		default:
+			if problem := disk.Replace(theirs, content); problem != nil {
+				err = errors.Join(err, problem)
+			} else {
+				w.Lent[name], updated = ours, append(updated, name)
+			}
+		}
+		if _, absent := git.In(w.Project).Resolve("HEAD:./" + name); absent != nil && isOnBranch(w, name) {
+			lines = append(lines, "The branch has "+name+" too, so move yours away before `git merge` or `git switch`.")
+		}
+	}
+	if len(updated) > 0 {
+		err = errors.Join(err, w.Save())
+		lines = append(lines, "Brought up to date in your checkout, and left out of the commits: "+loop.List(updated)+".")
+	}
+	if err != nil {
+		lines = append(lines, "Your plan may not be up to date ("+loop.AsReason(err)+"); see "+savedPlans(w))
+	}
+	return lines
+}
+
+func isOnBranch(w *state.Worktree, name string) bool {
+	_, err := git.In(w.Project).Resolve("refs/heads/" + w.Branch + ":./" + name)
+	return err == nil
+}
+
+// filesOf lists the files that say what a loop is to do.
+func filesOf(terms loop.Terms) []string {
+	files := []string{terms.TaskFile}
+	if terms.Queue != nil {
+		files = append(files, terms.Queue.File)
+	}
+	if terms.Queue != nil && terms.Queue.PRD {
+		files = append(files, loop.ProgressFile)
+	}
+	return files
+}
+
+// copyFiles copies those of some files that exist. Without overwrite, one that is there already stays.
+func copyFiles(from, to string, names []string, overwrite bool) error {
+	for _, name := range names {
+		content, err := os.ReadFile(filepath.Join(from, name))
+		target := filepath.Join(to, name)
+		if err != nil || !filepath.IsLocal(name) || !overwrite && disk.Exists(target) {
+			continue
+		}
+		if _, notLink := os.Readlink(target); notLink == nil {
+			// It could lead back into the checkout.
+			err = os.Remove(target)
+		}
+		if err := cmp.Or(err, os.MkdirAll(filepath.Dir(target), 0o755), disk.Replace(target, content)); err != nil {
+			return fmt.Errorf("cannot copy %s to %s: %w", name, to, err)
+		}
+	}
+	return nil
+}
+
+// editedInCheckout warns a resume of the plan or task that the user has changed where the loop does not read it.
+func editedInCheckout(store *state.Store, s loop.State) (notes []string) {
+	w := store.Worktree()
+	if w == nil {
+		return nil
+	}
+	for _, name := range filesOf(s.Terms) {
+		theirs := filepath.Join(w.Project, name)
+		info, err := os.Stat(theirs)
+		if err != nil || !info.Mode().IsRegular() || !info.ModTime().After(s.Clock.Started) {
+			continue
+		}
+		if !isCopied(w, name) && hashOfFile(theirs) != w.Lent[name] {
+			notes = append(notes, name+" has changed in your checkout, but the loop reads the one in its worktree; "+
+				"edit that, or use "+s.Command(`tell "text"`))
+		}
+	}
+	return notes
+}
+
+func isCopied(w *state.Worktree, name string) bool {
+	theirs := hashOfFile(filepath.Join(w.Project, name))
+	return theirs != "" && theirs == hashOfFile(filepath.Join(w.Root, name))
+}

@@ -1,0 +1,56 @@
+package state
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// The folders in a RunnerFolder that hold files of the project's.
+const (
+	// CopyFolder has the copy for checks.
+	CopyFolder = "aside"
+	// WorkersFolder has the worktrees of a parallel run.
+	WorkersFolder = "worktrees"
+	// SetAsideFolder has work that no commit could take.
+	SetAsideFolder = "kept"
+)
+
+// Runs is what is in one project's RunnerFolder.
+type Runs struct {
+	Store *Store
+	// Copy is empty if there is none.
+	Copy              string
+	Workers, SetAside []string
+}
+
+// AllRuns covers every project that has such a folder, also one that is gone.
+func AllRuns() (all []Runs) {
+	if UserFolder() == "" {
+		return nil
+	}
+	names, _ := fs.Glob(os.DirFS(UserFolder()), "*"+runnerExtension)
+	for _, name := range names {
+		folder := filepath.Join(UserFolder(), name)
+		runs := Runs{
+			Store:    At(pinnedRoot(folder[:len(folder)-len(runnerExtension)] + pinExtension)),
+			Workers:  foldersIn(filepath.Join(folder, WorkersFolder)),
+			SetAside: foldersIn(filepath.Join(folder, SetAsideFolder)),
+		}
+		if len(foldersIn(filepath.Join(folder, CopyFolder))) > 0 {
+			runs.Copy = filepath.Join(folder, CopyFolder)
+		}
+		all = append(all, runs)
+	}
+	return all
+}
+
+func foldersIn(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths
+}
