@@ -86,7 +86,7 @@ func (h *hold) upTo(limit time.Duration) (host.Answer, error) {
 		return h.judgeNow(nil)
 	}
 	unheard := func(change *state.Change) { change.Unannounced = true }
-	return h.end(s, loop.Paused, "it was interrupted while it waited for a background command", unheard)
+	return h.end(s, loop.Interrupted, "it was interrupted while it waited for a background command", unheard)
 }
 
 // await returns what ended the hold.
@@ -149,11 +149,11 @@ func (h *hold) carryOn() (host.Answer, error) {
 		return host.Answer{}, err
 	}
 	if reason := h.cannotContinue(&s, h.ended); reason != "" {
-		return h.end(s, loop.Paused, reason, nil)
+		return h.end(s, loop.Obstructed, reason, nil)
 	}
 	prompt, err := engine.Prompt(h.Store, s.AfterHold(news), h.host.Traits().Room)
 	if err != nil {
-		return h.end(s, loop.Paused, "there is no next prompt: "+loop.AsReason(err), nil)
+		return h.end(s, loop.Obstructed, "there is no next prompt: "+loop.AsReason(err), nil)
 	}
 	// Without this note the agent only gets one pass more.
 	_ = engine.Delivered(h.Store, s)

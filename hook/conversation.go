@@ -53,22 +53,26 @@ func (h *handler) whileRunning(s loop.State) (host.Answer, error) {
 	}
 	switch h.event.Kind {
 	case host.Interrupt:
-		return h.end(s, loop.Paused, "the turn was cut short by "+h.event.Cause, unheard)
+		cause := loop.Interrupted
+		if h.event.Cause == host.RateLimited {
+			cause = loop.RateLimited
+		}
+		return h.end(s, cause, "the turn was cut short by "+h.event.Cause, unheard)
 	case host.Closed:
-		return h.end(s, loop.Paused, "it was interrupted by "+h.event.Cause, unheard)
+		return h.end(s, loop.Interrupted, "it was interrupted by "+h.event.Cause, unheard)
 	case host.Compacted:
 		prompt, err := engine.Prompt(h.Store, s, h.host.Traits().FirstRoom)
 		return host.Answer{Context: prompt}, err
 	case host.Opened:
 		if s.Owner.Engaged {
-			return h.end(s, loop.Paused, "its conversation was closed in the middle of a pass", foundLate)
+			return h.end(s, loop.Interrupted, "its conversation was closed in the middle of a pass", foundLate)
 		}
 	case host.Prompt:
 		if !s.Owner.Engaged {
 			return host.Answer{}, h.followTurn(s)
 		}
 		if h.event.Turn == "" || h.event.Turn != s.Owner.Turn {
-			return h.end(s, loop.Paused, "it was interrupted", foundLate)
+			return h.end(s, loop.Interrupted, "it was interrupted", foundLate)
 		}
 	case host.Wake:
 		return host.Answer{}, h.followTurn(s)

@@ -68,7 +68,7 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 	case holdsCancel(ended):
 		return h.cancelTyped(s, ended)
 	case ended.Halted != "":
-		return h.end(s, loop.Paused, ended.Halted, nil)
+		return h.end(s, loop.Interrupted, ended.Halted, nil)
 	case h.event.Subagents > 0:
 		return h.waitForSubagents(s)
 	case len(s.Progress.Waits.Open(slices.Concat(h.event.Background, ended.News))) > 0:
@@ -109,7 +109,7 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		return host.Answer{}, err
 	case err != nil:
 		unheard := func(change *state.Change) { change.Unannounced = true }
-		return h.end(s, loop.Paused, "it was interrupted while its checks ran", unheard)
+		return h.end(s, loop.Interrupted, "it was interrupted while its checks ran", unheard)
 	}
 
 	evidence.Outlasted = outlasted
@@ -218,7 +218,7 @@ func holdsInput(ended host.Pass) bool {
 // cancelTyped ends the loop for a cancel that the host has queued. The pass is over, so it counts.
 func (h *handler) cancelTyped(s loop.State, ended host.Pass) (host.Answer, error) {
 	reason := "you typed " + h.host.Traits().Sigil + host.CancelCommand
-	return h.end(s, loop.Cancelled, reason, func(change *state.Change) {
+	return h.end(s, loop.Requested, reason, func(change *state.Change) {
 		change.Owner = h.owner()
 		change.Record = change.CountUnjudged(reply.Read(ended.Message, change.Terms))
 	})
@@ -227,10 +227,14 @@ func (h *handler) cancelTyped(s loop.State, ended host.Pass) (host.Answer, error
 // adjustment is a further change to a loop that is being stopped.
 type adjustment func(*state.Change)
 
-// end stops the loop without judging the pass under way. adjust may be nil.
-func (h *handler) end(s loop.State, status loop.Status, reason string, adjust adjustment) (host.Answer, error) {
+// end stops the loop without judging the pass under way. Only a request cancels it. adjust may be nil.
+func (h *handler) end(s loop.State, cause loop.Cause, reason string, adjust adjustment) (host.Answer, error) {
+	status := loop.Paused
+	if cause == loop.Requested {
+		status = loop.Cancelled
+	}
 	_, message, err := engine.End(h.Store, engine.Ending{
-		Status: status, Reason: reason, Prepare: engine.AtPass(s),
+		Status: status, Cause: cause, Reason: reason, Prepare: engine.AtPass(s),
 		Adjust: func(change *state.Change) {
 			// A figure that cannot be had now must not keep the loop running.
 			_ = h.meter(&change.State)

@@ -92,7 +92,10 @@ func TestALoopIsNotConvertedUnderTheProcessThatHasIt(t *testing.T) {
 		if _, err := store.Update(countPass); !errors.Is(err, ErrBusy) {
 			t.Errorf("under %s an update gave %v", name, err)
 		}
-		_, err = store.Halt(func(change *Change) error { change.Stop(loop.Paused, "why not", time.Now()); return nil })
+		_, err = store.Halt(func(change *Change) error {
+			change.Stop(loop.Paused, loop.Requested, "why not", time.Now())
+			return nil
+		})
 		if got := formats(t, store); err != nil || got != [2]int{1, 1} {
 			t.Errorf("under %s a pause left the formats %v (%v)", name, got, err)
 		}

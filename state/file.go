@@ -14,6 +14,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/migrate"
 	"ralph-loop/internal/text"
 )
 
@@ -187,6 +188,8 @@ func decodeRecord(text []byte) (loop.State, error) {
 		return loop.State{}, fmt.Errorf("is damaged (%w)", err)
 	case stored.ID == "" || strings.Trim(stored.ID, "0123456789-") != "":
 		return loop.State{}, errors.New("has no valid id")
+	case stored.Format < format:
+		migrate.Sentences(text, &stored.State)
 	}
 	return stored.State, nil
 }

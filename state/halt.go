@@ -64,6 +64,7 @@ func (s *Store) stopInFile(file *stateFile, next loop.State) error {
 	doc.Set(doc.Root(), "active", "false")
 	if own, _ := doc.Root().Get(recordKey); own.IsObject() {
 		doc.Set(own, "status", jsondoc.Quote(string(next.Status)))
+		doc.Set(own, "cause", jsondoc.Quote(string(next.Cause)))
 		doc.Set(own, "reason", jsondoc.Quote(next.Reason))
 	}
 	return disk.Replace(s.Path(), doc.Bytes())

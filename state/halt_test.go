@@ -37,7 +37,7 @@ func cancelWithoutTheLock(t *testing.T, from loop.Status) {
 	}
 	put(t, draft, sixFields)
 	_, err := store.Halt(func(change *Change) error {
-		change.Stop(loop.Cancelled, "you asked for it", time.Now())
+		change.Stop(loop.Cancelled, loop.Requested, "you asked for it", time.Now())
 		return nil
 	})
 	if s, readErr := At(store.Root).Peek(); errors.Join(err, readErr) != nil || s.Status != loop.Cancelled || s.Pass != 4 || disk.Exists(draft) {

@@ -55,7 +55,7 @@ func (s *Store) lastRecords(state loop.State, count int) ([]loop.Record, error) 
 // archive keeps a loop's last state beside its journal, in the state file's own format.
 func archive(root *os.Root, base []byte, state loop.State) error {
 	if state.Status.Active() {
-		state.Stop(loop.Cancelled, loop.Replaced, state.Clock.Updated)
+		state.Stop(loop.Cancelled, loop.Replaced, loop.ReplacedReason, state.Clock.Updated)
 	}
 	state.Found = loop.Found{}
 	text, err := render(base, state)

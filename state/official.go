@@ -84,7 +84,7 @@ func parseOfficial(content string, now time.Time) (loop.State, error) {
 	// Their count is the pass under way, and ours the passes finished.
 	state.Pass = max(number("iteration", 1)-1, 0)
 	state.Pinned = true
-	state.Stop(loop.Paused, "it was imported from "+OfficialName, now)
+	state.Stop(loop.Paused, loop.Untrusted, "it was imported from "+OfficialName, now)
 	if err == nil && terms.Task == "" {
 		err = lineError(strings.Count(content, "\n")+1, "there is no task after the front matter")
 	}

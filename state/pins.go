@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/loop"
@@ -116,6 +118,9 @@ func (p *pinFile) read() (*pin, error) {
 	})
 	if found != nil && found.Format > format {
 		return nil, text.Error(fmt.Sprintf("%s has format %d", p.path(), found.Format), "Install a newer ralph-loop")
+	}
+	if found != nil && found.Format < format {
+		migrate.Sentences([]byte(gjson.GetBytes(found.line, "loop").Raw), &found.Loop)
 	}
 	return found, nil
 }

@@ -90,7 +90,7 @@ func (s *Store) readBoth() (*reading, error) {
 		}
 	}
 	if r.state.Status.Active() && r.state.Owner.Runner && !s.isHeld(runnerLock) {
-		r.state = r.state.StoppedUnseen(loop.Paused, "its runner was killed")
+		r.state = r.state.StoppedUnseen(loop.Paused, loop.Interrupted, "its runner was killed")
 	}
 	s.last = r
 	return r, nil
@@ -108,7 +108,8 @@ func (s *Store) reconcile(file *stateFile, pinned *pin) (loop.State, error) {
 	case pinned == nil:
 		state, err := s.fromFile(file)
 		if state.Found.Fresh && state.Status.Active() && disk.Exists(filepath.Join(s.folder(), pinnedMark)) {
-			state = state.StoppedUnseen(loop.Paused, "its pinned terms are lost, and the state file no longer has them")
+			const reason = "its pinned terms are lost, and the state file no longer has them"
+			state = state.StoppedUnseen(loop.Paused, loop.Untrusted, reason)
 		}
 		return state, err
 	case pinned.Before == file.stamp(), pinned.After == Hash(file.raw):
@@ -162,10 +163,10 @@ func (s *Store) editedWhileRunning(known loop.State, file *stateFile, inFile *lo
 func deleted(state loop.State) loop.State {
 	switch {
 	case state.Status.Active():
-		state = state.StoppedUnseen(loop.Cancelled, loop.FileDeleted)
+		state = state.StoppedUnseen(loop.Cancelled, loop.FileDeleted, loop.FileDeletedReason)
 	case state.Status == loop.Paused:
-		state.Status, state.Reason, state.Unannounced = loop.Cancelled, loop.FileDeleted, false
-		state.Found.DeletedInPause = true
+		state.Status, state.Cause, state.Reason = loop.Cancelled, loop.FileDeleted, loop.FileDeletedReason
+		state.Unannounced, state.Found.DeletedInPause = false, true
 	}
 	state.Found.Deleted = true
 	return state
@@ -193,10 +194,10 @@ func (s *Store) fromFile(file *stateFile) (loop.State, error) {
 	switch {
 	case !state.Status.Active():
 	case disk.Exists(s.archivePath(state.ID)):
-		state = state.StoppedUnseen(loop.Paused, "the file is an old copy of a loop that has ended")
+		state = state.StoppedUnseen(loop.Paused, loop.Untrusted, "the file is an old copy of a loop that has ended")
 	case state.Pinned:
 		const reason = "its pinned terms are lost, as happens when a project is moved or copied"
-		state = state.StoppedUnseen(loop.Paused, reason)
+		state = state.StoppedUnseen(loop.Paused, loop.Untrusted, reason)
 	}
 	return state, nil
 }
@@ -271,7 +272,7 @@ func withEdits(state loop.State, file *stateFile, inFile *loop.State) loop.State
 	}
 	// A sandboxed shell can stop a loop in the file and not in the pin.
 	if inFile != nil && (inFile.Status == loop.Paused || inFile.Status == loop.Cancelled) {
-		return state.StoppedUnseen(inFile.Status, inFile.Reason)
+		return state.StoppedUnseen(inFile.Status, cmp.Or(inFile.Cause, loop.Requested), inFile.Reason)
 	}
-	return state.StoppedUnseen(loop.Cancelled, `"active" is false in its state file`)
+	return state.StoppedUnseen(loop.Cancelled, loop.Requested, `"active" is false in its state file`)
 }

@@ -65,7 +65,7 @@ func (g *given) decide() error {
 	if err != nil {
 		return err
 	}
-	decision, reason := loop.Decide(facts)
+	decision, _, reason := loop.Decide(facts)
 	return printJSON(struct {
 		Decision loop.Status `json:"decision"`
 		Reason   string      `json:"reason"`

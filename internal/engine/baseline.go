@@ -33,7 +33,7 @@ func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Chec
 }
 
 // saveTree checkpoints the project. The Repo is nil if there is no checkpoint to compare with.
-func (b baseline) saveTree() (repo *checkpoint.Repo, warnings []string, err error) {
+func (b baseline) saveTree() (repo *checkpoint.Repo, notices loop.Notices, err error) {
 	b.Progress.Start = b.name
 	repo, err = checkpoint.Open(b.store.Root)
 	distrusted := git.Distrusted(err)
@@ -46,15 +46,15 @@ func (b baseline) saveTree() (repo *checkpoint.Repo, warnings []string, err erro
 	case err != nil && b.Terms.Rollback:
 		return nil, nil, err
 	case err != nil:
-		repo, warnings = nil, []string{"the tree could not be checkpointed: " + err.Error()}
+		repo, notices = nil, loop.Notices{{Kind: loop.NoCheckpoint, Detail: err.Error()}}
 	case repo == nil && b.Terms.HasEvidence():
-		warnings = []string{"this is no git repository, so there are no checkpoints to roll back to"}
+		notices = loop.Notices{{Kind: loop.NoRepository}}
 	}
 	b.Progress.StartFrom(tree)
 	if repo != nil {
 		b.Progress.Nested = checkpoint.FingerprintNested(b.store.Root, checkpoint.FindNested(b.store.Root))
 	}
-	return repo, warnings, nil
+	return repo, notices, nil
 }
 
 // afterPause is what became of a loop's files while it was stopped.
@@ -76,11 +76,11 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 			return nil, err
 		}
 	}
-	repo, warnings, err := b.saveTree()
+	repo, notices, err := b.saveTree()
 	if err != nil {
 		return nil, err
 	}
-	found := loop.Evidence{Checkpoint: b.Progress.Good, Warnings: warnings}
+	found := loop.Evidence{Checkpoint: b.Progress.Good, Notices: notices}
 	if repo != nil {
 		// An earlier tree that is gone leaves nothing to compare.
 		_ = compareTrees(store, repo, before, &found)
@@ -125,14 +125,14 @@ func takeUsersEdits(root string, s *loop.State, files []string) (notes []string)
 	if len(named) == 0 || !s.HoldsToOriginal() {
 		return nil
 	}
-	note := "these files of the checks changed while the loop was stopped, and count as yours: " + loop.List(named)
-	s.Warn(note)
-	return []string{note}
+	notice := loop.Notice{Kind: loop.UsersChecks, Files: named}
+	s.Notify(notice)
+	return s.ForUser(notice)
 }
 
 // acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
-	notes := slices.Clip(pause.Warnings)
+	notes := s.ForUser(pause.Notices...)
 	s.Progress.Rebase(pause.progress)
 	s.Branch = pause.branch
 	if len(pause.usersEdits) > 0 {
@@ -140,7 +140,7 @@ func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string,
 	}
 	if pause.Displaced != "" {
 		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")
-		s.Warn(pause.Displaced + ", and you resumed the loop after that")
+		s.Notify(loop.Notice{Kind: loop.ResumedWithout, Detail: pause.Displaced})
 		if s.Progress.Original.Name != "" {
 			s.Progress.HoldTo(s.Progress.Good)
 		}

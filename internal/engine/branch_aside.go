@@ -69,9 +69,7 @@ func setAside(store *state.Store, before loop.State, result *Result) error {
 		return err
 	}
 	next.Branch.Changed, next.Progress.Failures, result.setAside = nil, nil, true
-	warning := "the work on " + result.GivenUp + " is set aside on the branch " + name
-	result.warn(warning)
-	next.Warn(warning)
+	result.Notify(loop.Notice{Kind: loop.SetAside, Item: result.GivenUp, Detail: name})
 	return nil
 }
 

@@ -42,8 +42,7 @@ func checkCommit(
 		return made
 	}
 	if e.CheckedIn != "" {
-		e.AtEnd = append(e.AtEnd, "the checks ran in a prepared worktree, before a commit hook changed "+
-			loop.List(e.Branch.Rewritten))
+		e.Notify(loop.Notice{Kind: loop.ChangedByHook, Files: e.Branch.Rewritten})
 		return made
 	}
 	c := checker{store: store, label: strconv.Itoa(s.Pass+1) + "-committed"}

@@ -25,6 +25,8 @@ type Result struct {
 	Prompt string
 	// Notice tells the user what comes next, or how the loop ended.
 	Notice string
+	// PausedByCaller means that CommitOptions.Pause stopped the loop.
+	PausedByCaller bool
 	// setAside means that the work on an item was taken out of the files.
 	setAside bool
 }
@@ -49,7 +51,7 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 		e.Now = time.Now()
 		result = Result{Outcome: loop.Advance(change.State, e)}
 		if reason := carryOut(store, change.State, &result, o); reason != "" {
-			result.State.Stop(loop.Paused, reason, e.Now)
+			result.State.Stop(loop.Paused, loop.Obstructed, reason, e.Now)
 		}
 		change.State, change.Record = result.State, &result.Record
 		return nil
@@ -66,7 +68,12 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 		confirmRollback(ctx, store, &result, o.Room)
 	}
 	if problem := runUserCommand(store, result.State, "--on-pass", result.State.Terms.OnPass); problem != "" {
-		result.warn(problem)
+		result.Notify(loop.Problems(problem)...)
+		// The journal's last entry for a pass counts. If this one cannot be written, the user is still told.
+		_, _ = store.Update(func(change *state.Change) error {
+			change.Record = &result.Record
+			return AtPass(result.State)(change)
+		})
 	}
 	result.State = skipOwnChanges(store, s, result)
 	if result.State.Status.Active() && (confirming || result.State.Terms.OnPass != "") {
@@ -80,7 +87,7 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 		return result, nil
 	}
 	result.Prompt = ""
-	result.Notice = runEndActions(store, result.State, result.Record.Warnings...)
+	result.Notice = runEndActions(store, result.State, result.Record.Notices...)
 	return result, nil
 }
 
@@ -92,8 +99,6 @@ func (r *Result) sent() state.Messages {
 	return state.Messages{Pass: r.State.Pass + 1, Prompt: r.Prompt}
 }
 
-func (r *Result) warn(user string) { r.Record.Warnings = append(r.Record.Warnings, user) }
-
 // carryOut does what an outcome asks of the project's files, and writes the next prompt. It returns
 // a reason to pause, or "". Each step is safe to repeat, so a kill before the commit loses nothing.
 func carryOut(store *state.Store, before loop.State, result *Result, options CommitOptions) (pause string) {
@@ -103,7 +108,7 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 		if next.Status.Active() && pause == "" {
 			pause = text
 		} else {
-			result.warn(text)
+			result.Notify(loop.Problems(text)...)
 		}
 	}
 	// Marks come first, so that no kill leaves an item ticked with its work rolled back.
@@ -124,7 +129,7 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 		}
 	}
 	if result.Unapproved {
-		result.warn("changes to the loop's terms or commands have no effect until you run " + next.Command("allow"))
+		result.Notify(loop.Notice{Kind: loop.Unapproved})
 	}
 	if !next.Status.Active() || pause != "" {
 		return pause
@@ -136,6 +141,7 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 	}
 	if options.Pause != nil {
 		if reason := options.Pause(next); reason != "" {
+			result.PausedByCaller = true
 			return reason
 		}
 	}

@@ -90,7 +90,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 		const waits = "this has no effect until the user runs `ralph-loop allow` in a terminal: "
 		notes = append(notes, waits+loop.List(view.Approvals))
 	}
-	for _, note := range slices.Concat(notes, bashOnly(s), hiddenFailures(s), []string{strayTag(terms)}) {
+	for _, note := range slices.Concat(notes, bashOnly(s), s.ForUser(hiddenFailures(s)...), []string{strayTag(terms)}) {
 		add("Warning", note)
 	}
 	if s.Owner.Runner {
@@ -126,16 +126,15 @@ func bashOnly(s loop.State) (warnings []string) {
 }
 
 // hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
-func hiddenFailures(s loop.State) (warnings []string) {
+func hiddenFailures(s loop.State) (notices loop.Notices) {
 	for _, command := range s.Commands() {
 		role := roleOf(s, command)
 		isCheck := !slices.Contains([]string{"Score", "Review", "On pass", "On pause", "On end"}, role)
 		if cause := shell.HiddenStatus(command); cause != "" && isCheck {
-			warnings = append(warnings, "`"+text.Visible(command)+"` can pass although a part of it fails: "+cause+
-				"; leave that out, since the output is logged anyway")
+			notices = append(notices, loop.Notice{Kind: loop.HiddenFailure, Command: text.Visible(command), Detail: cause})
 		}
 	}
-	return warnings
+	return notices
 }
 
 // roleOf labels a command. It is empty for a criterion's, which is shown with its criterion.

@@ -93,7 +93,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	s.Providers = providersOf(d.store.Root, s.Terms)
 	s.Allowed = d.approvedOf(s.Commands(), request.Entries)
 	d.addTerminalPath(s)
-	s.Warnings = hiddenFailures(*s)
+	s.Notices = hiddenFailures(*s)
 	if err := d.store.Prepare(); err != nil {
 		return err
 	}
@@ -123,8 +123,8 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 			return err
 		}
 	}
-	_, warnings, err := b.saveTree()
-	d.note(warnings...)
+	_, notices, err := b.saveTree()
+	d.note(b.ForUser(notices...)...)
 	holdToStart(d.store, &d.loop)
 	for _, check := range results {
 		if check.Result != loop.Passed && !d.Agent {

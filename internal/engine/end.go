@@ -16,11 +16,15 @@ import (
 type Ending struct {
 	// Status is empty if the loop has stopped already, and that is only to be recorded.
 	Status loop.Status
+	Cause  loop.Cause
 	Reason string
 	// Prepare and Adjust run under the lock, before and after the stop. An error from Prepare leaves the loop as it is.
 	Prepare func(*state.Change) error
 	Adjust  func(*state.Change)
 }
+
+// Replaced is the ending of a loop whose place another has taken.
+var Replaced = Ending{Status: loop.Cancelled, Cause: loop.Replaced, Reason: loop.ReplacedReason}
 
 // End is the one way to stop a loop, but for the judgement of a pass. It works on a full disk or with a stuck
 // lock too, runs the end actions if nobody has, and returns the loop with the message for the user.
@@ -32,7 +36,7 @@ func End(store *state.Store, e Ending) (s loop.State, message string, err error)
 			return err
 		}
 		actionsDue = true
-		change.Stop(e.Status, e.Reason, time.Now())
+		change.Stop(e.Status, e.Cause, e.Reason, time.Now())
 		if e.Adjust != nil {
 			e.Adjust(change)
 		}
@@ -48,9 +52,9 @@ func End(store *state.Store, e Ending) (s loop.State, message string, err error)
 }
 
 // EndGone is End for a loop that can no longer be recorded: another has taken its place, or the store has failed.
-func EndGone(store *state.Store, s loop.State, status loop.Status, reason string) (loop.State, string) {
-	if s.Status.GivesWayTo(status) {
-		s.Stop(status, reason, time.Now())
+func EndGone(store *state.Store, s loop.State, e Ending) (loop.State, string) {
+	if s.Status.GivesWayTo(e.Status) {
+		s.Stop(e.Status, e.Cause, e.Reason, time.Now())
 	}
 	return s, runEndActions(store, s)
 }
@@ -66,30 +70,25 @@ func AtPass(s loop.State) func(*state.Change) error {
 }
 
 // runEndActions runs --on-end or --on-pause, and --notify, once for each stop, and returns the message for the user.
-func runEndActions(store *state.Store, s loop.State, warnings ...string) string {
+func runEndActions(store *state.Store, s loop.State, notices ...loop.Notice) string {
 	ended := s.Status != loop.Paused
 	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
 	if ended && s.Progress.Original.Name != "" {
 		removeAside(store)
 	}
 	if first && ended {
-		warnings = append(warnings, runUserCommand(store, s, "--on-end", s.Terms.OnEnd))
+		notices = slices.Concat(notices, loop.Problems(runUserCommand(store, s, "--on-end", s.Terms.OnEnd)))
 	}
-	warnings = append(warnings, runPauseAction(store, s))
-	if s.Reason == loop.FileDeleted && s.Progress.Last.Name != "" {
+	notices = slices.Concat(notices, loop.Problems(runPauseAction(store, s)))
+	if s.Cause == loop.FileDeleted && s.Progress.Last.Name != "" {
 		if repo, err := checkpoint.Open(store.Root); err == nil && repo.Stashes() > s.Progress.Last.Stashes {
-			warnings = append(warnings, "files were stashed in the last pass, and may be yours: see `git stash list`")
-		}
-	}
-	for _, warning := range warnings {
-		if warning != "" && !slices.Contains(s.Warnings, warning) {
-			s.Warnings = append(slices.Clip(s.Warnings), warning)
+			notices = append(notices, loop.Notice{Kind: loop.Stashed})
 		}
 	}
 	if first && s.Terms.Notify {
 		notify(s.Status.Label() + ": " + s.Reason)
 	}
-	return EndMessage(s) + branchSummary(store, s)
+	return s.Ending(ResumeCommand(s), notices...) + branchSummary(store, s)
 }
 
 // runPauseAction runs --on-pause if the loop is paused and nobody has run it yet, and returns what went wrong.
@@ -119,7 +118,7 @@ func (c Caller) requestStop(status loop.Status) (string, error) {
 	}
 	var wasActive bool
 	s, message, err := End(c.Store(), Ending{
-		Status: status, Reason: reason,
+		Status: status, Cause: loop.Requested, Reason: reason,
 		Prepare: func(change *state.Change) error {
 			if next := change.Queued(); next != nil && !change.Status.Active() {
 				change.State = *next

@@ -22,7 +22,7 @@ type Input struct {
 	Reply *loop.Reply
 	// These are as in loop.Evidence. No check runs for a rejected pass.
 	Item, Rejected string
-	Warnings       []string
+	Notices        loop.Notices
 	NoAgent        bool
 	Steps          []loop.Step
 	// Host is the one that the pass ran in, which --review means. With none, that means Reviewer.
@@ -43,7 +43,7 @@ type Input struct {
 func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) (loop.Evidence, error) {
 	evidence := loop.Evidence{
 		Reply: reply.Read(input.Message, s.Terms), Message: input.Message,
-		Item: input.Item, Rejected: input.Rejected, Warnings: input.Warnings, NoAgent: input.NoAgent,
+		Item: input.Item, Rejected: input.Rejected, Notices: input.Notices, NoAgent: input.NoAgent,
 		Steps: input.Steps, Host: input.Host,
 	}
 	if input.Reply != nil {
@@ -76,7 +76,7 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 		runChecks(ctx, store, s, input, &evidence)
 	}
 	if input.Withheld != "" && failing(evidence.Checks) > 0 {
-		evidence.Warnings = append(evidence.Warnings, "if the check needs a key: "+input.Withheld)
+		evidence.Notify(loop.Notice{Kind: loop.KeyWithheld, Detail: input.Withheld})
 	}
 	evidence.Nested = nestedNow(store.Root, evidence.Nested, len(evidence.Checks) > 0)
 	if len(evidence.Tampered) == 0 && len(evidence.Checks) > 0 {
@@ -106,8 +106,7 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, input Inpu
 	}
 	var err error
 	if c.dir, err = input.Prepare(ctx); err != nil {
-		warning := "the checks could not run in a prepared worktree: " + loop.AsReason(err)
-		evidence.Warnings = append(evidence.Warnings, warning)
+		evidence.Notify(loop.Notice{Kind: loop.NotPrepared, Detail: loop.AsReason(err)})
 		return
 	}
 	c.label += "-prepared"

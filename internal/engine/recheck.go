@@ -48,7 +48,7 @@ func recheck(ctx context.Context, store *state.Store, s loop.State, evidence *lo
 	evidence.Recheck = r.againstEveryBase(ctx)
 	for _, doubt := range s.Doubts {
 		if r.putsRight(ctx, doubt) {
-			evidence.PutRight = append(evidence.PutRight, doubt.Text)
+			evidence.PutRight = append(evidence.PutRight, doubt)
 		}
 	}
 }

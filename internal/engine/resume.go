@@ -100,7 +100,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 // reportUnseenPause runs --on-pause for a pause that nothing of ours was there to see, such as a runner's death.
 func (c Caller) reportUnseenPause(store *state.Store, s loop.State) (problem string) {
 	if s.Status.Active() && !c.running(s) {
-		s = s.StoppedUnseen(loop.Paused, "its runner was killed")
+		s = s.StoppedUnseen(loop.Paused, loop.Interrupted, "its runner was killed")
 	}
 	return runPauseAction(store, s)
 }
@@ -161,7 +161,7 @@ func (c Caller) restarted(s loop.State, request config.Request, now time.Time) (
 	}
 	if s.Status.Active() && !inTerminal {
 		// Its owner was interrupted at some time after the last record.
-		s.Stop(loop.Paused, "", s.Clock.Updated)
+		s.Stop(loop.Paused, loop.Interrupted, "", s.Clock.Updated)
 	}
 	wasRunning := s.Status.Active()
 	s.Restart(now)

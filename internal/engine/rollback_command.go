@@ -183,7 +183,7 @@ func (r *rollback) followFiles(target checkpoint.Checkpoint, restored *checkpoin
 		return nil
 	}
 	return r.returnTo(r.momentOf(target, *restored), restored, func(change *state.Change, now loop.Checkpoint) {
-		change.ForgetDeleted(target.Name)
+		change.ForgetUndo(target.Name)
 		change.NoteDeleted("your rollback to "+target.Name, restored.Changes, restored.Undo)
 		if change.Progress.Original.Name != "" && target.Name == "0" && target.Loop == s.ID {
 			// The user's own edits since the start are gone too.

@@ -21,32 +21,29 @@ func rollBackPass(store *state.Store, before loop.State, result *Result) error {
 		return err
 	}
 	restored, err := repo.Restore(next.ID, before.Moment().After(*record), good, keptFiles(store.Root, *next))
-	next.NoteDeleted("the rollback of pass "+strconv.Itoa(record.Pass), restored.Changes, restored.Undo)
+	result.Notify(loop.DeletedBy("the rollback of pass "+strconv.Itoa(record.Pass), restored.Changes, restored.Undo)...)
 	record.RolledBack = len(restored.Changes) > 0 || restored.Revert != ""
 	if record.RolledBack || err == nil {
-		result.warn(rollbackWarning(*next, restored))
+		result.Notify(rollbackNotice(restored))
 	}
 	if len(restored.Skipped) > 0 {
-		text := "rollback could not restore " + restored.NotRestored()
-		next.Feedback = append(next.Feedback, "The "+text+".")
-		result.warn("the " + text)
-		next.Warn("the " + text)
+		result.Notify(loop.Notice{Kind: loop.NotRestored, Detail: restored.NotRestored()})
 	}
 	return err
 }
 
-func rollbackWarning(s loop.State, restored checkpoint.Restored) string {
+func rollbackNotice(restored checkpoint.Restored) loop.Notice {
 	files := loop.Paths(restored.Changes)
 	text := "rolled back " + loop.Count(len(files), "file") + " (" + loop.List(files) + ")"
 	switch {
 	case len(restored.Changes) == 0 && restored.Revert == "":
-		return "the pass made things worse, but it changed no file that a rollback restores"
+		return loop.Notice{Kind: loop.NothingToUndo}
 	case len(restored.Changes) == 0:
 		text = "undid the pass's commits with a revert commit"
 	case restored.Revert != "":
 		text += " with a revert commit"
 	}
-	return text + "; " + s.UndoCommand(restored.Undo) + " undoes that"
+	return loop.Notice{Kind: loop.PassUndone, Detail: text, Undo: restored.Undo}
 }
 
 // confirmRollback runs the broken check on the restored files. If it fails there too, the pass was not the
@@ -62,17 +59,19 @@ func confirmRollback(ctx context.Context, store *state.Store, result *Result, ro
 			return
 		}
 	}
-	var warning, prompt string
+	var prompt string
+	var record loop.Record
 	updated, err := store.Update(func(change *state.Change) (err error) {
 		if !samePass(change.State, s) {
 			return ErrOvertaken
 		}
-		warning = change.FailsAnyway(again)
+		change.Record = new(result.Record)
+		change.FailsAnyway(change.Record, again)
+		record = *change.Record
 		prompt, err = Prompt(store, change.State, room)
 		return err
 	})
 	if err == nil {
-		result.State, result.Prompt = updated, prompt
-		result.warn(warning)
+		result.State, result.Record, result.Prompt = updated, record, prompt
 	}
 }

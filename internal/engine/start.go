@@ -90,7 +90,7 @@ func Start(ctx context.Context, c Caller, request config.Request) (Started, erro
 			"`ralph-loop report " + replaced.ID + "`")
 	}
 	if replaced.EndActionsDue() || !replaced.OnlyInFile() && replaced.Status.GivesWayTo(loop.Cancelled) {
-		EndGone(store, replaced, loop.Cancelled, loop.Replaced)
+		EndGone(store, replaced, Replaced)
 	}
 	started.Notice = c.describe("started", store, started.State, d.notes, request.Origins...)
 	return started, nil

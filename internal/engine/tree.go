@@ -29,8 +29,7 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 	repo, err := checkpoint.Open(store.Root)
 	if err == nil {
 		for _, undo := range repo.CutShort(s) {
-			warning := "a rollback of this pass was cut short; " + s.UndoCommand(undo) + " undoes it"
-			evidence.Warnings = append(evidence.Warnings, warning)
+			evidence.Notify(loop.Notice{Kind: loop.RollbackCutShort, Undo: undo})
 		}
 	}
 	evidence.Checkpoint, err = saveTree(store, repo, s, strconv.Itoa(s.Pass+1))
@@ -38,7 +37,7 @@ func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
 		err = compareTrees(store, repo, s, evidence)
 	}
 	if err != nil {
-		evidence.Warnings = append(evidence.Warnings, "the tree could not be checkpointed: "+err.Error())
+		evidence.Notify(loop.Notice{Kind: loop.NoCheckpoint, Detail: err.Error()})
 	}
 	if repo != nil && s.Terms.Queue != nil && err == nil {
 		lookForWork(store.Root, repo, s, evidence)

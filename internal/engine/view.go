@@ -61,8 +61,7 @@ func View(store *state.Store, s loop.State) loop.View {
 		_, view.Approvals = s.Approve(queue, protectedNow(store, s))
 	}
 	if s.Queued() != nil && !s.Status.Active() {
-		const waits = "the state file holds a new loop, which waits until you have said something to the agent"
-		view.Warnings = append(view.Warnings, waits)
+		view.Warnings = append(view.Warnings, s.ForUser(loop.Notice{Kind: loop.LoopQueued})...)
 	}
 	return view
 }

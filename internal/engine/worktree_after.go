@@ -73,8 +73,7 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	}
 	_, err = store.Update(func(change *state.Change) error {
 		if len(change.Branch.Changed) > 0 {
-			change.Warn("the worktree was removed with uncommitted work in it (" + loop.List(change.Branch.Changed) +
-				"); " + s.UndoCommand(strconv.Itoa(s.Pass)) + " brings back what the last pass left")
+			change.Notify(loop.Notice{Kind: loop.WorktreeLost, Files: change.Branch.Changed, Undo: strconv.Itoa(s.Pass)})
 		}
 		// The new worktree has a reflog of its own, and nothing uncommitted.
 		change.Progress.StartFrom(now)

@@ -49,7 +49,7 @@ func (f Failure) Temporary() bool {
 // String names the failure as a noun, with the host's words.
 func (f Failure) String() string {
 	name := map[FailureKind]string{
-		RateLimit: "a rate limit",
+		RateLimit: RateLimited,
 		Outage:    "an outage",
 		Refusal:   "a rate limit or an outage",
 		Login:     "a login error",
@@ -139,3 +139,6 @@ func WaitIn(message string) (longest time.Duration) {
 	}
 	return longest
 }
+
+// RateLimited is the Cause of an event that a rate limit brought about.
+const RateLimited = "a rate limit"

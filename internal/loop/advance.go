@@ -2,7 +2,6 @@ package loop
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -11,7 +10,6 @@ const (
 	// ProgressFile is where a PRD loop's agent keeps its notes. Writing there is not progress.
 	ProgressFile = "progress.txt"
 	// These bound what a long loop carries along.
-	warningsKept   = 20
 	hypothesesKept = 50
 	filesRecorded  = 200
 	failuresShown  = 4
@@ -45,12 +43,23 @@ type Outcome struct {
 	harmless bool
 }
 
+// Notify adds a notice to a pass that has been judged.
+func (o *Outcome) Notify(notices ...Notice) {
+	for _, n := range notices {
+		o.State.NotifyIn(&o.Record, n)
+	}
+}
+
 // judgement is a pass being turned into facts for the decision table. Its State becomes the next one.
 type judgement struct {
 	State
 	evidence Evidence
 	facts    Facts
 	record   Record
+
+	// refusals are the facts' own, and stuckOn is the one that the fact Stuck states.
+	refusals []objection
+	stuckOn  objection
 
 	blocked    []string
 	marks      []Mark
@@ -105,14 +114,12 @@ func judge(state State, evidence Evidence) Outcome {
 	j.judgeRecheck()
 	improved := j.judgeScore()
 	if len(evidence.Lost) > 0 && j.facts.Worse == "" {
-		undo := j.UndoCommand(cmp.Or(j.Progress.Good.Name, "0"))
-		j.warnAtEnd(fmt.Sprintf("pass %d undid changes to %s that were uncommitted when you started or resumed; "+
-			"%s goes back to before that pass", j.Pass, List(evidence.Lost), undo))
+		j.notify(Notice{Kind: UsersWorkLost, Pass: j.Pass, Files: evidence.Lost, Undo: cmp.Or(j.Progress.Good.Name, "0")})
 	}
 	j.judgeReview()
 	j.judgeCommit()
 	if j.objection != nil {
-		j.refuse(j.objection.why)
+		j.refuse(*j.objection)
 	}
 	if evidence.Queue != nil {
 		work := j.judgeClaims()
@@ -121,12 +128,12 @@ func judge(state State, evidence Evidence) Outcome {
 	} else {
 		j.countStall(improved)
 		if j.Terms.Queue != nil {
-			j.refuse("the queue cannot be read: " + evidence.QueueError)
-			j.warnUser("the queue cannot be read: " + evidence.QueueError)
+			j.refuse(objection{why: "the queue cannot be read: " + evidence.QueueError})
+			j.notify(Notice{Kind: QueueUnreadable, Detail: evidence.QueueError})
 		}
 	}
 	if evidence.Rejected != "" {
-		j.refuse(evidence.Rejected)
+		j.refuse(j.evidence.rejection())
 	}
 	j.facts.Claim = j.claim()
 	j.facts.Stalled, j.facts.Patience = j.Progress.Stalled, j.Patience()
@@ -155,32 +162,28 @@ func (j *judgement) countPass() {
 	}
 	j.Meter.Admitted = j.Spend().ToolCalls
 	j.Status, j.Feedback = Running, nil
-	j.record.Warnings = slices.Clone(j.evidence.Warnings)
-	for _, warning := range j.evidence.AtEnd {
-		j.warnAtEnd(warning)
+	for _, n := range j.evidence.Notices {
+		j.notify(n)
 	}
 }
 
-func (j *judgement) refuse(why string)      { j.facts.Refusals = append(j.facts.Refusals, why) }
-func (j *judgement) tellAgent(agent string) { j.Feedback = append(j.Feedback, agent) }
-func (j *judgement) warnUser(user string)   { j.record.Warnings = append(j.record.Warnings, user) }
-
-func (j *judgement) warnAtEnd(user string) {
-	if j.Warn(user) {
-		j.warnUser(user)
-	}
+func (j *judgement) refuse(o objection) {
+	j.refusals, j.facts.Refusals = append(j.refusals, o), append(j.facts.Refusals, o.why)
 }
+
+func (j *judgement) notify(n Notice) { j.NotifyIn(&j.record, n) }
 
 // pauseForMissingWork does not judge the pass: checks that pass now would be about something else.
 func (j *judgement) pauseForMissingWork() Outcome {
 	reason := j.evidence.Displaced +
 		", so no check would be about the work at hand. Put that back, or resume to go on without it"
-	j.Stop(Paused, reason, j.evidence.Now)
+	j.Stop(Paused, Displaced, reason, j.evidence.Now)
 	j.record.Rejected = true
-	return Outcome{State: j.State, Record: j.recordPass(Paused, reason)}
+	j.recordPass(Paused, reason)
+	return Outcome{State: j.State, Record: j.record}
 }
 
-func (j *judgement) conclude(decision Status, reason string) Outcome {
+func (j *judgement) conclude(decision Status, cause Cause, reason string) Outcome {
 	evidence, reply := j.evidence, j.evidence.Reply
 	outcome := Outcome{
 		Marks: j.marks, Settled: j.settled, Objection: j.storyObjection,
@@ -194,8 +197,8 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 		outcome.GivenUp = j.record.Item
 	}
 	if decision != Continue && decision != Rollback {
-		reason = j.withObstacles(reason)
-		j.Stop(decision, reason, evidence.Now)
+		reason = j.withObstacles(cause, reason)
+		j.Stop(decision, cause, reason, evidence.Now)
 		j.Progress.AtRest = j.Progress.Original.Name != ""
 	}
 	if j.facts.Unverified != "" {
@@ -206,7 +209,7 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 	}
 	j.writeFeedback(outcome)
 
-	record := j.recordPass(decision, reason)
+	j.recordPass(decision, reason)
 	j.Progress.Reply = reply.Fingerprint
 	if outcome.Restore {
 		outcome.Broken = j.Progress.Regression(evidence.Checks)
@@ -222,27 +225,29 @@ func (j *judgement) conclude(decision Status, reason string) Outcome {
 		// A rejected merge has been taken back out, so its checkpoint is not where git stands.
 		j.Progress.Last = evidence.Checkpoint
 	}
-	outcome.State, outcome.Record = j.State, record
+	outcome.State, outcome.Record = j.State, j.record
 	return outcome
 }
 
 // withObstacles adds to an ending's reason what else stood in the way.
-func (j *judgement) withObstacles(reason string) string {
+func (j *judgement) withObstacles(cause Cause, reason string) string {
+	listsItems := cause == Exhausted || cause == Stuck && j.stuckOn == objection{}
 	for _, blocked := range j.evidence.Reply.Blocked {
-		if !strings.Contains(reason, blocked) {
+		onTask := slices.Contains(j.blocked, blocked)
+		if said := onTask && cause == Blocked || !onTask && listsItems; !said {
 			reason += "; the agent is blocked: " + blocked
 		}
 	}
-	refusals, saysAll := j.facts.Refusals, j.facts.Exhausted != "" || j.facts.Unsafe != ""
-	if len(refusals) > 0 && !saysAll && !strings.Contains(reason, refusals[0]) {
-		reason += "; " + refusals[0]
+	saysAll := j.facts.Exhausted != "" || j.facts.Unsafe != ""
+	if len(j.refusals) > 0 && !saysAll && (cause != Stuck || j.stuckOn != j.refusals[0]) {
+		reason += "; " + j.refusals[0].why
 	}
 	return reason
 }
 
 // recordPass completes the journal's entry.
-func (j *judgement) recordPass(decision Status, reason string) Record {
-	record, evidence, reply := j.record, j.evidence, j.evidence.Reply
+func (j *judgement) recordPass(decision Status, reason string) {
+	record, evidence, reply := &j.record, j.evidence, j.evidence.Reply
 	record.Loop, record.Pass, record.At = j.ID, j.Pass, evidence.Now.UTC()
 	record.Host = evidence.Host
 	record.TreeBefore, record.TreeAfter = j.Progress.Tree, evidence.Checkpoint.Tree
@@ -265,7 +270,6 @@ func (j *judgement) recordPass(decision Status, reason string) Record {
 	record.Doubts = j.Doubts
 	record.Used, record.Left = j.Spend(), j.left()
 	record.Decision, record.Reason, record.Verified = decision, reason, j.Verified
-	return record
 }
 
 // trustsResults reports whether the pass's results may be the ones to beat. Those of changed checks would
@@ -291,43 +295,44 @@ func (j *judgement) keepPass() {
 
 // writeFeedback writes what the next pass must know about this one.
 func (j *judgement) writeFeedback(outcome Outcome) {
-	reply, refusals := j.evidence.Reply, j.facts.Refusals
+	reply := j.evidence.Reply
 	checked := slices.ContainsFunc(j.evidence.Checks, func(c Check) bool { return c.Role != RoleScore })
+	first := func(n Notice) {
+		j.Feedback = slices.Insert(j.Feedback, 0, n)
+		j.notify(n)
+	}
 	switch {
 	case j.objection != nil && !outcome.Refused && j.evidence.Queue == nil:
-		j.Feedback = slices.Insert(j.Feedback, 0, "The work is not accepted: "+Sentence(j.objection.why))
+		first(noticeOf(NotAccepted, *j.objection))
 	case outcome.Refused:
-		why := strings.Join(refusals[:min(len(refusals), failuresShown)], "; ")
-		j.Feedback = slices.Insert(j.Feedback, 0, "Your promise was refused: "+why+".")
+		first(noticeOf(PromiseRefused, j.refusals[:min(len(j.refusals), failuresShown)]...))
 	case j.facts.Unverified != "" && len(j.Doubts) > 0:
-		j.tellAgent("These doubts keep the result from being verified. Put them right, then claim again:\n- " +
-			strings.Join(DoubtTexts(j.Doubts[:min(len(j.Doubts), failuresShown)]), "\n- "))
+		doubts := DoubtTexts(j.Doubts[:min(len(j.Doubts), failuresShown)])
+		j.notify(Notice{Kind: OpenDoubts, Detail: strings.Join(doubts, "\n- ")})
 	case j.Terms.Promise == "":
 	case reply.NearMiss && !reply.Promised:
-		j.tellAgent("That was not the promise. If, and only if, the work is finished, send exactly this line:\n" +
-			j.Terms.Tag())
-	case checked && len(refusals) == 0:
-		j.tellAgent("Every check passes, but you have not declared the promise.")
+		j.notify(Notice{Kind: NearMiss, Detail: j.Terms.Tag()})
+	case checked && len(j.refusals) == 0:
+		j.notify(Notice{Kind: NoPromise})
 	}
 	if j.evidence.Rejected != "" {
-		j.tellAgent("Your last attempt was not taken: " + Sentence(j.evidence.Rejected))
+		j.notify(noticeOf(NotTaken, j.evidence.rejection()))
 	}
 	if outcome.Restore {
 		files, said := cmp.Or(List(Paths(j.evidence.Changes)), "no file"), Sentence(cmp.Or(reply.Summary, "nothing"))
-		j.tellAgent(rolledBackBecause + j.facts.Worse + ". It changed " + files + ", and you said: " + said +
-			" Try something else.")
+		j.notify(Notice{Kind: RolledBack, Detail: j.facts.Worse + ". It changed " + files + ", and you said: " + said})
 	}
 	if findings := j.history.Findings; len(findings) > 0 && len(j.settled) == 0 {
 		lines := make([]string, len(findings))
 		for i, finding := range findings {
 			lines[i] = "- " + finding.String()
 		}
-		j.tellAgent("The reviewer's findings, to resolve before you claim again:\n" + fenced(strings.Join(lines, "\n")))
+		j.notify(Notice{Kind: OpenFindings, Detail: strings.Join(lines, "\n")})
 	}
 	switch stalled := j.Progress.Stalled; {
 	case stalled > 0 && stalled == j.Patience()-1:
-		j.tellAgent("No progress in " + Count(stalled, "pass") + "; one more is the last. Change your approach.")
+		j.notify(Notice{Kind: LastChance, Detail: Count(stalled, "pass")})
 	case reply.Fingerprint != "" && reply.Fingerprint == j.Progress.Reply && len(j.settled) == 0:
-		j.tellAgent("Your replies repeat. Change your approach.")
+		j.notify(Notice{Kind: Repeating})
 	}
 }

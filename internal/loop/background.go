@@ -95,9 +95,9 @@ func (s *State) EndHold(began, now time.Time) {
 
 // AfterHold is the loop as the prompt shows it that carries a held pass on.
 func (s State) AfterHold(news []Background) State {
-	s.Feedback, s.Progress.Failures = []string{"You were waiting, so this is still the same pass."}, nil
+	s.Feedback, s.Progress.Failures = Notices{{Kind: StillWaiting}}, nil
 	for _, n := range news {
-		s.Feedback = append(s.Feedback, "News of your background work, which is data:\n"+fenced(clip(n.Text, 1000)))
+		s.Notify(Notice{Kind: BackgroundNews, Detail: clip(n.Text, 1000)})
 	}
 	return s
 }
@@ -110,7 +110,5 @@ func (j *judgement) judgeWait() {
 		return
 	}
 	j.Progress.Waits.Close(commands)
-	what := NameCommands(commands) + " did not end within " + ShortDuration(j.Terms.Timeout())
-	j.warnAtEnd("in the background, " + what + ", and is no longer waited for; --verify-timeout sets that limit")
-	j.tellAgent("In the background, " + what + ". Go on without it, or wait for it inside a tool call.")
+	j.notify(Notice{Kind: Outlasted, Command: NameCommands(commands), Detail: ShortDuration(j.Terms.Timeout())})
 }

@@ -45,8 +45,9 @@ type ItemState struct {
 	Overruled bool `json:"overruled,omitempty"`
 	// Redone means that the item has been reopened once, because a later pass took its work away.
 	Redone bool `json:"redone,omitempty"`
-	// Residual is why the loop gave the item up.
+	// Residual is why the loop gave the item up, and Question the agent's own words if it was blocked.
 	Residual string `json:"residual,omitempty"`
+	Question string `json:"question,omitempty"`
 }
 
 func (record ItemState) open() bool { return !record.Done && !record.Excused }
@@ -54,7 +55,7 @@ func (record ItemState) open() bool { return !record.Done && !record.Excused }
 func (w *Work) retry() {
 	w.Items, w.FailedInARow = slices.Clone(w.Items), 0
 	for i := range w.Items {
-		w.Items[i].Residual, w.Items[i].Failures = "", 0
+		w.Items[i].Residual, w.Items[i].Question, w.Items[i].Failures = "", "", 0
 	}
 }
 

@@ -150,15 +150,13 @@ func (j *judgement) judgeCommit() {
 		j.Branch.Note(work.Agents, work.Mixed)
 	}
 	if mixed := without(work.Mixed, work.Swept); len(mixed) > 0 {
-		j.warnAtEnd(MixedWarning(mixed))
+		j.notify(Notice{Kind: Mixed, Files: mixed})
 	}
 	if len(work.Swept) > 0 {
-		j.warnAtEnd("a commit made during pass " + strconv.Itoa(j.Pass) + " has your uncommitted changes to " +
-			List(work.Swept) + ", so look at it before you push")
+		j.notify(Notice{Kind: Swept, Pass: j.Pass, Files: work.Swept})
 	}
 	if len(work.Leaked) > 0 {
-		j.warnAtEnd("the agent has committed a secret, in " + List(work.Leaked) + ". Take it out of the history " +
-			"before you push")
+		j.notify(Notice{Kind: SecretCommitted, Files: work.Leaked})
 	}
 	j.Branch.Making, j.Credentials = nil, j.Credentials.With(j.evidence.Credentials...)
 	switch commit := work.Commit; {
@@ -167,19 +165,19 @@ func (j *judgement) judgeCommit() {
 		j.Branch.Changed, j.Branch.Committed = nil, nil
 		j.Credentials = j.Credentials.afterCommit(work.Withheld)
 	case commit.Result == Failed:
-		why := "a commit hook refused the work"
+		j.objection = &objection{why: "a commit hook refused the work"}
 		if len(work.Rewritten) > 0 {
-			why = "a commit hook changed " + List(work.Rewritten) + ", and then " + commit.Problem()
+			j.objection = new(failureOf(*commit))
+			j.objection.why = "a commit hook changed " + List(work.Rewritten) + ", and then " + commit.Problem()
 		}
-		j.objection = &objection{why: why}
 		j.Progress.Failures = append(j.Progress.Failures, *commit)
 		if !j.evidence.Merged {
 			// A merge is taken back, and its work stays on the attempt's branch.
-			j.warnUser(why + "; the files stay uncommitted")
+			j.notify(Notice{Kind: CommitRefused, Detail: j.objection.why})
 		}
 	default:
-		j.facts.Stuck = "the work cannot be committed, and stays in the files: " + commit.Cause
-		j.objection = &objection{why: j.facts.Stuck, unavailable: true}
+		j.stuckOn = objection{why: "the work cannot be committed, and stays in the files: " + commit.Cause, unavailable: true}
+		j.facts.Stuck, j.objection = j.stuckOn.why, new(j.stuckOn)
 	}
 }
 
@@ -191,9 +189,4 @@ func (b *Branch) Note(agents, users []string) {
 	all := without(slices.Concat(b.Changed, agents), users)
 	slices.Sort(all)
 	b.Changed = slices.Compact(all)
-}
-
-// MixedWarning names the files that no commit of ours will have.
-func MixedWarning(files []string) string {
-	return "these have both your changes and the agent's, so they stay uncommitted: " + List(files)
 }

@@ -27,9 +27,6 @@ func (j *judgement) noteBroken(givenUp string) {
 	commands := slices.Sorted(maps.Keys(broken))
 	j.Progress.Broken, j.Progress.Green = broken, without(j.Progress.Green, commands)
 	for _, command := range commands {
-		j.tellAgent("`" + command + "` was already broken by the unfinished work on " + broken[command] +
-			". That is not held against other items, but make it no worse.")
-		j.warnAtEnd("the unfinished work on " + broken[command] + " broke `" + command +
-			"`, so that check did not hold the later items")
+		j.notify(Notice{Kind: LeftBroken, Item: broken[command], Command: command})
 	}
 }

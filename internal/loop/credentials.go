@@ -55,17 +55,16 @@ func (all Credentials) afterCommit(withheld []string) Credentials {
 	return all
 }
 
-// credentialWarnings name each one that waits.
-func (s State) credentialWarnings() (warnings []string) {
-	for _, c := range s.Credentials.Waiting() {
-		warning := c.Path + " is not committed, since it holds a secret"
+// notices name each one that waits.
+func (all Credentials) notices() (notices Notices) {
+	for _, c := range all.Waiting() {
+		n := Notice{Kind: SecretWithheld, Files: []string{c.Path}}
 		if c.Kept != "" {
-			warning += ", and is kept as " + c.Kept
+			n.Kind, n.Detail = SecretKept, c.Kept
 		}
-		warnings = append(warnings, warning+"; if that may be public, as a test's key is, "+
-			s.Command("allow "+shellWord(c.Path))+" commits it")
+		notices = append(notices, n)
 	}
-	return warnings
+	return notices
 }
 
 // shellWord quotes a file's name, which the agent chose, for a line that the user may paste.

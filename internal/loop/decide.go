@@ -30,28 +30,28 @@ func (f Facts) claimHolds() bool {
 }
 
 // Decide is the decision table. The first row that matches wins.
-func Decide(f Facts) (decision Status, reason string) {
+func Decide(f Facts) (decision Status, cause Cause, reason string) {
 	switch {
 	case f.Unsafe != "":
-		return SafetyStop, f.Unsafe
+		return SafetyStop, Unsafe, f.Unsafe
 	case f.claimHolds() && f.Unverified != "":
-		return HumanEscalation, f.Claim + ", but " + f.Unverified
+		return HumanEscalation, Unverified, f.Claim + ", but " + f.Unverified
 	case f.claimHolds():
-		return Complete, f.Claim
+		return Complete, ClaimHolds, f.Claim
 	case f.Exhausted != "":
-		return HumanEscalation, f.Exhausted
+		return HumanEscalation, Exhausted, f.Exhausted
 	case f.Patience > 0 && f.Stalled >= f.Patience:
-		return PlateauStop, "no progress in " + Count(f.Stalled, "pass")
+		return PlateauStop, Stalled, "no progress in " + Count(f.Stalled, "pass")
 	case f.Spent != "":
-		return BudgetStop, f.Spent
+		return BudgetStop, Spent, f.Spent
 	case f.Blocked != "":
-		return HumanEscalation, f.Blocked
+		return HumanEscalation, Blocked, f.Blocked
 	case f.Stuck != "":
-		return HumanEscalation, f.Stuck
+		return HumanEscalation, Stuck, f.Stuck
 	case f.Worse != "":
-		return Rollback, f.Worse
+		return Rollback, Worse, f.Worse
 	case len(f.Refusals) > 0:
-		return Continue, f.Refusals[0]
+		return Continue, Unfinished, f.Refusals[0]
 	}
-	return Continue, "no claim of completion yet"
+	return Continue, Unfinished, "no claim of completion yet"
 }

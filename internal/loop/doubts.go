@@ -1,9 +1,6 @@
 package loop
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Doubt is a reason why a claim that stands is not verified.
 type Doubt struct {
@@ -15,6 +12,11 @@ type Doubt struct {
 	Base  Checkpoint `json:"base,omitzero"`
 	// Command is the check that fails with them, if it could be run.
 	Command string `json:"command,omitempty"`
+}
+
+// same reports whether two doubts are about the same thing.
+func (d Doubt) same(other Doubt) bool {
+	return d.Command == other.Command && slices.Equal(d.Items, other.Items) && slices.Equal(d.Files, other.Files)
 }
 
 // Completion is how a loop would have completed.
@@ -63,29 +65,17 @@ func (s State) HasCheck() bool {
 	return slices.ContainsFunc(s.standingChecks(), bearsClaim) || slices.ContainsFunc(s.Work.Items, hasOwn)
 }
 
-// acceptedThat starts the warning that a doubt becomes when the user accepts it.
-const acceptedThat = "you accepted that "
-
-// AcceptedDoubts picks those out of a loop's warnings.
-func AcceptedDoubts(warnings []string) (doubts []string) {
-	for _, warning := range warnings {
-		if doubt, accepted := strings.CutPrefix(warning, acceptedThat); accepted {
-			doubts = append(doubts, doubt)
-		}
-	}
-	return doubts
-}
-
 // completeOnApproval completes a loop that was held, and returns what the user accepts by that.
 func (s *State) completeOnApproval() (accepted []string) {
 	for _, doubt := range s.Doubts {
 		accepted = append(accepted, "accept the doubt: "+doubt.Text)
-		s.Warnings = append(slices.Clip(s.Warnings), acceptedThat+doubt.Text)
+		s.Notify(Notice{Kind: DoubtAccepted, Detail: doubt.Text})
 	}
 	if !s.Held.Confirmed {
 		accepted = append(accepted, "accept that no command confirmed all of the result")
 	}
-	s.Status, s.Reason, s.Verified, s.Reviewed = Complete, s.Held.Reason, s.Held.Confirmed, s.Held.Reviewed
+	s.Status, s.Cause, s.Reason = Complete, ClaimHolds, s.Held.Reason
+	s.Verified, s.Reviewed = s.Held.Confirmed, s.Held.Reviewed
 	s.Held, s.Doubts = nil, nil
 	// It is an ending of its own, with its own end actions.
 	s.Resumes++

@@ -40,8 +40,8 @@ type Evidence struct {
 	// Recheck and Review are gathered only for a claim that the rest of the evidence accepts.
 	Recheck Recheck
 	Review  *Review
-	// PutRight has the text of each doubt whose checks now pass as they were.
-	PutRight []string
+	// PutRight has the doubts whose checks now pass as they were.
+	PutRight []Doubt
 	// NoAgent means that nobody could answer a refusal, as in a merge of bundles.
 	NoAgent bool
 
@@ -69,12 +69,17 @@ type Evidence struct {
 	// SaysItWaits and CalledNoTool are for OnlyWaited. Outlasted has the commands that the pass was held for in vain.
 	SaysItWaits, CalledNoTool bool
 	Outlasted                 []Background
-	// Warnings are about this pass, and AtEnd are repeated at the ending.
-	Warnings, AtEnd []string
+	// Notices arose while it was gathered.
+	Notices Notices
 
 	// missedMessage means that the user has said something that the pass's prompt did not have.
 	missedMessage bool
+	// rejectedFor is the check whose failure Rejected states.
+	rejectedFor string
 }
+
+// Notify adds a notice for the judgement to pass on.
+func (e *Evidence) Notify(n Notice) { e.Notices = e.Notices.With(n) }
 
 // Reply is what the agent's last message of a pass declares.
 type Reply struct {

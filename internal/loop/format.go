@@ -55,13 +55,15 @@ func Count(n int, noun string) string {
 const namesShown = 12
 
 // List joins the first few names, and counts the rest.
-func List(names []string) string { return listOf(names, namesShown) }
+func List(names []string) string { return listOf(names, namesShown, 0) }
 
-func listOf(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
+// listOf is List for names that have some unlisted ones beyond them.
+func listOf(names []string, most, unlisted int) string {
+	shown := names[:min(len(names), most)]
+	if more := len(names) - len(shown) + unlisted; more > 0 {
+		return strings.Join(shown, ", ") + " and " + strconv.Itoa(more) + " more"
 	}
-	return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
+	return strings.Join(shown, ", ")
 }
 
 // Dollars writes an amount in cents, or more finely if it is small.

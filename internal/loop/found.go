@@ -25,15 +25,15 @@ type Found struct {
 	Successor *State
 }
 
-// Two reasons for which a loop is cancelled with no word from the user.
+// The reasons of two causes for which a loop is cancelled with no word from the user.
 const (
-	FileDeleted = "its state file was deleted"
-	Replaced    = "it was replaced by a new loop"
+	FileDeletedReason = "its state file was deleted"
+	ReplacedReason    = "it was replaced by a new loop"
 )
 
 // StoppedUnseen is a loop that stopped at some time after its last write.
-func (s State) StoppedUnseen(status Status, reason string) State {
-	s.Stop(status, reason, s.Clock.Updated)
+func (s State) StoppedUnseen(status Status, cause Cause, reason string) State {
+	s.Stop(status, cause, reason, s.Clock.Updated)
 	s.Unannounced, s.Found.Unrecorded = true, true
 	return s
 }

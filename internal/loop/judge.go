@@ -2,7 +2,6 @@ package loop
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -10,29 +9,32 @@ import (
 func (j *judgement) judgeChecks() {
 	results := j.evidence.Checks
 	j.Progress.Failures = nil
-	unavailable := j.evidence.Review.problem()
+	var unavailable objection
+	if problem := j.evidence.Review.problem(); problem != "" {
+		unavailable = objection{why: problem, unavailable: true}
+	}
 	for _, check := range results {
 		if check.Flaky {
-			j.warnAtEnd("`" + check.Command + "` is flaky: it failed, then passed on a retry")
+			j.notify(Notice{Kind: Flaky, Command: check.Command})
 		}
 		if check.Result == Passed {
 			continue
 		}
-		j.refuse(check.Problem())
+		j.refuse(failureOf(check))
 		if len(j.Progress.Failures) < failuresShown {
 			j.Progress.Failures = append(j.Progress.Failures, check)
 		}
 		if check.Result != Failed {
-			unavailable = check.Problem()
+			unavailable = failureOf(check)
 		}
 	}
 	j.Progress.Unavailable++
-	if unavailable == "" {
+	if unavailable.why == "" {
 		j.Progress.Unavailable = 0
 	} else if review := j.evidence.Review; review != nil && review.Lasting {
-		j.facts.Stuck = review.problem()
+		j.facts.Stuck, j.stuckOn = review.problem(), objection{why: review.problem(), unavailable: true}
 	} else if j.Progress.Unavailable >= unavailablePasses {
-		j.facts.Stuck = unavailable + " (" + Count(j.Progress.Unavailable, "pass") + " in a row)"
+		j.facts.Stuck, j.stuckOn = unavailable.why+" ("+Count(j.Progress.Unavailable, "pass")+" in a row)", unavailable
 	}
 	if broken := j.Progress.Regression(results); broken != nil && j.Terms.Rollback {
 		j.facts.Worse = "it broke `" + broken.Command + "`"
@@ -46,16 +48,14 @@ func (j *judgement) judgeTree() {
 		j.progressed = true
 	}
 	if len(evidence.Tests) > 0 && j.Progress.turnedGreen(evidence.Checks) {
-		const warning = "pass %d turned a check green and also edited or deleted test files: %s"
-		j.warnAtEnd(fmt.Sprintf(warning, j.Pass, List(evidence.Tests)))
+		j.notify(Notice{Kind: TestsEdited, Pass: j.Pass, Files: evidence.Tests})
 	}
 	if len(evidence.Tampered) == 0 {
 		return
 	}
 	files := List(Paths(evidence.Tampered))
-	j.refuse("protected files differ from their start: " + files)
-	j.warnUser("protected files were changed: " + files)
-	j.tellAgent("Restore these protected files to how they were at the start, or the loop is stopped: " + files + ".")
+	j.refuse(objection{why: "protected files differ from their start: " + files})
+	j.notify(Notice{Kind: Tampered, Files: Paths(evidence.Tampered)})
 	j.Progress.Tampered++
 	if passes := j.Progress.Tampered; passes > 1 {
 		j.facts.Unsafe = "protected files differed from their start in " + Count(passes, "pass") + ": " + files
@@ -81,7 +81,8 @@ func (j *judgement) judgeScore() bool {
 		return false
 	}
 	if terms.Target != "" && !terms.Reached(score) {
-		j.refuse("the score " + cmp.Or(score, "is missing, and") + " has not reached the target of " + terms.Target)
+		j.refuse(objection{why: "the score " + cmp.Or(score, "is missing, and") + " has not reached the target of " +
+			terms.Target})
 	}
 	if score == "" {
 		return false
@@ -98,8 +99,7 @@ func (j *judgement) countStall(improved bool) {
 	progressed = progressed && !j.inCircles
 	if j.Terms.Hypothesis && !j.noteHypothesis() {
 		progressed = false
-		j.warnUser("the pass stated no new hypothesis, so it counts as no progress")
-		j.tellAgent("Your last pass stated no new hypothesis.")
+		j.notify(Notice{Kind: NoHypothesis})
 	}
 	switch {
 	case progressed, len(j.settled) > 0, j.gaveUp:
@@ -144,7 +144,7 @@ func (j *judgement) claim() string {
 // confirmed reports whether commands, rather than the agent's word, stand behind a completion.
 func (j *judgement) confirmed() bool {
 	if len(j.unchecked) > 0 {
-		j.warnAtEnd("these items' own commands were never approved, so they did not run: " + List(j.unchecked))
+		j.notify(Notice{Kind: NeverApproved, Item: List(j.unchecked)})
 		return false
 	}
 	if criteria := j.Terms.Criteria; criteria != nil {
@@ -199,7 +199,7 @@ func (j *judgement) judgeCriteria() {
 		j.record.Criteria = append(j.record.Criteria, state)
 	}
 	if len(unticked) > 0 {
-		j.refuse("unticked or missing in the checklist: " + List(unticked))
+		j.refuse(objection{why: "unticked or missing in the checklist: " + List(unticked)})
 	}
 	if j.Progress.raiseLabels(j.evidence.Reply.Labels) {
 		j.progressed = true

@@ -64,7 +64,7 @@ func (j *judgement) judgeRecheck() {
 	recheck, history := j.evidence.Recheck, &j.history
 	files, review := List(recheck.Files), j.evidence.Review
 	if len(recheck.Written) > 0 {
-		j.warnAtEnd("the agent wrote these checks itself: " + List(recheck.Written))
+		j.notify(Notice{Kind: ChecksWritten, Files: recheck.Written})
 	}
 	switch {
 	case recheck.Obstacle != "":
@@ -80,10 +80,9 @@ func (j *judgement) judgeRecheck() {
 		why := "`" + recheck.Failed.Command + "` passes only because " + who + " changed " + files
 		j.objection = &objection{why: why}
 		j.Progress.Failures = append(j.Progress.Failures, *recheck.Failed)
-		j.tellAgent("With " + files + " as before, the check fails as shown below. Undo that edit and make it pass. " +
-			"If the task needs the change, claim again with <check-changed>reason</check-changed>. Or say <blocked>.")
+		j.notify(Notice{Kind: ChecksChanged, Files: recheck.Files})
 	case review != nil && review.ChecksAccepted:
-		j.warnAtEnd("the reviewer accepted changes without which `" + recheck.Failed.Command + "` fails: " + files)
+		j.notify(Notice{Kind: ChangeAccepted, Command: recheck.Failed.Command, Files: recheck.Files})
 	default:
 		j.doubt("`" + recheck.Failed.Command + "` fails with these files as they were: " + files + ". " +
 			"The agent's reason: " + cmp.Or(history.Reason, "none"))
@@ -205,14 +204,14 @@ func (j *judgement) acceptClaim() {
 	// A check that is still red was not run as it was, so an edit to it is yet to be answered for.
 	green, open := len(j.Progress.Failures) == 0 && now.Name != "", len(j.Doubts)
 	j.Doubts = slices.DeleteFunc(j.Doubts, func(d Doubt) bool {
-		return green && slices.Contains(j.evidence.PutRight, d.Text)
+		return green && slices.ContainsFunc(j.evidence.PutRight, d.same)
 	})
 	putRight := len(j.Doubts) < open
 	for _, doubt := range j.doubts {
 		if doubt.Items == nil && len(settled) > 0 {
 			doubt.Items, doubt.Text = settled, List(j.settled)+": "+doubt.Text
 		}
-		isNew := !slices.Contains(DoubtTexts(j.Doubts), doubt.Text)
+		isNew := !slices.ContainsFunc(j.Doubts, doubt.same)
 		if isNew && len(without(doubt.Items, settled)) == 0 && len(j.Doubts) < doubtsKept {
 			j.Doubts = append(j.Doubts, doubt)
 		}

@@ -76,7 +76,7 @@ func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
 	for _, entry := range claimed {
 		if objections[entry.Key] == nil {
 			record := w.recordOf(entry.Key)
-			record.Done, record.Overruled, record.Residual = true, false, ""
+			record.Done, record.Overruled, record.Residual, record.Question = true, false, "", ""
 			record.Attempts++
 			w.settled = append(w.settled, entry.ID)
 			w.record.Settled = append(w.record.Settled, entry.Key)
@@ -90,8 +90,9 @@ func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
 		if objection != nil {
 			record := w.recordOf(item.Key)
 			record.Done, record.Overruled = false, !w.queue.holdsMark(*item)
-			w.warnUser(item.ID + " was reopened: " + objection.why)
-			w.tellAgent(item.ID + " is reopened: " + objection.why + ".")
+			reopened := noticeOf(Reopened, *objection)
+			reopened.Item = item.ID
+			w.notify(reopened)
 		}
 		if (done || objection != nil) && w.queue.holdsMark(*item) && item.Done != done {
 			item.Done = done
@@ -100,21 +101,16 @@ func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
 	}
 }
 
-type objection struct {
-	why         string
-	unavailable bool
-}
-
 // objections says, by key, why a mark cannot stand.
 func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objection {
 	objections := map[string]*objection{}
 	object := func(key, why string) { objections[key] = &objection{why: why} }
-	general := cmp.Or(w.evidence.Rejected, w.facts.Worse)
+	general := cmp.Or(w.evidence.rejection(), objection{why: w.facts.Worse})
 	if broken := w.Progress.Regression(w.evidence.Checks); broken != nil {
-		general = broken.Problem() + ", and it passed before"
+		general = objection{why: broken.Problem() + ", and it passed before", check: broken.Command}
 	}
 	if len(w.evidence.Tampered) > 0 {
-		general = "protected files were changed"
+		general = objection{why: "protected files were changed"}
 	}
 	keyOf := map[string]string{}
 	for _, entry := range board {
@@ -125,19 +121,19 @@ func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objecti
 	for _, entry := range claimed {
 		keyOf[entry.ID] = entry.Key
 		// A merge that is taken back for one of these objections comes here as rejected, and still counts as refused.
-		if general == "" || w.evidence.Merged {
+		if general.why == "" || w.evidence.Merged {
 			if objection := cmp.Or(w.judgeStory(entry), w.objection); objection != nil {
 				objections[entry.Key], w.storyObjection = objection, objection.why
 			}
 		}
-		if general != "" && objections[entry.Key] == nil {
-			object(entry.Key, general)
+		if general.why != "" && objections[entry.Key] == nil {
+			objections[entry.Key] = &general
 		}
 	}
 	for _, key := range w.evidence.Dropped {
 		// Only once, or two items that undo each other by design would never end.
 		if record := w.recordOf(key); record.Redone {
-			w.warnAtEnd("a later pass undid all the work of " + List(w.Work.IDs([]string{key})) + " a second time")
+			w.notify(Notice{Kind: UndoneTwice, Item: List(w.Work.IDs([]string{key}))})
 		} else {
 			record.Redone = true
 			object(key, "its work is gone from the files. Do it again or, if that was meant, mark it again")
@@ -154,7 +150,7 @@ func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objecti
 			key = keyOf[check.Item]
 		}
 		if check.PerItem && key != "" && check.Result != Passed {
-			objections[key] = &objection{check.Problem(), check.Result == Unavailable}
+			objections[key] = new(failureOf(check))
 		}
 	}
 	return objections
@@ -188,7 +184,7 @@ func (w queuePass) fail(entry *Entry, objection *objection) {
 		} else if w.evidence.Rejected != "" {
 			cause += ": " + w.evidence.Rejected
 		}
-		w.giveUp(entry, cause)
+		w.giveUp(entry, cause, "")
 	}
 }
 
@@ -207,21 +203,21 @@ func (w queuePass) giveUpBlocked(board Board, inHand string) {
 			}
 			entry = &board[i]
 		}
-		w.giveUp(entry, "blocked: "+reason)
+		w.giveUp(entry, "blocked: "+reason, reason)
 		return true
 	})
 }
 
-func (w queuePass) giveUp(entry *Entry, cause string) {
+func (w queuePass) giveUp(entry *Entry, cause, question string) {
 	record := w.recordOf(entry.Key)
 	if record.Residual != "" {
 		return
 	}
-	record.Residual = cause
+	record.Residual, record.Question = cause, question
 	w.gaveUp = true
 	w.Work.FailedInARow++
 	w.marks = append(w.marks, Mark{Key: entry.Key, Note: "ralph-loop: " + cause})
-	w.warnUser(entry.ID + " is left undone: " + cause)
+	w.notify(Notice{Kind: GivenUp, Item: entry.ID, Detail: cause})
 }
 
 // finish gives up an item that makes no progress, takes the next item, and states the queue's facts.
@@ -229,7 +225,7 @@ func (w queuePass) finish() {
 	board := w.Work.Board(w.queue)
 	if patience := w.Patience(); patience > 0 && w.Progress.Stalled >= patience {
 		if entry := board.Find(cmp.Or(w.evidence.Item, w.Work.Current)); entry.workable() {
-			w.giveUp(entry, "no progress in "+Count(w.Progress.Stalled, "pass"))
+			w.giveUp(entry, "no progress in "+Count(w.Progress.Stalled, "pass"), "")
 			w.Progress.Stalled = 0
 			board = w.Work.Board(w.queue)
 		}
@@ -238,10 +234,10 @@ func (w queuePass) finish() {
 	pending, residuals := board.IDs(Pending), board.Residuals()
 	w.record.Residuals = board.IDs(Residual)
 	if len(pending) > 0 {
-		w.refuse("still pending: " + List(pending))
+		w.refuse(objection{why: "still pending: " + List(pending)})
 	}
 	if len(residuals) > 0 {
-		w.refuse("left undone: " + List(residuals))
+		w.refuse(objection{why: "left undone: " + List(residuals)})
 	}
 	switch {
 	case len(pending) == 0 && len(residuals) > 0:
@@ -250,28 +246,28 @@ func (w queuePass) finish() {
 		w.queueDone = true
 	case w.Work.FailedInARow >= failedItemsInARow:
 		w.facts.Stuck = Count(w.Work.FailedInARow, "item") + " failed in a row: " + List(residuals)
+		w.stuckOn = objection{}
 	}
 	if excused := board.IDs(Excused); len(excused) > 0 {
-		w.warnAtEnd("skipped before the start, and not done: " + List(excused))
+		w.notify(Notice{Kind: Skipped, Item: List(excused)})
 	}
 	if gone := board.vanished(); len(gone) > 0 {
-		w.warnUser("gone from the queue, and pending until " + w.Command("allow") + ": " + List(gone))
-		w.tellAgent("Put back what is gone from the queue: " + List(gone) + ".")
+		w.notify(Notice{Kind: Vanished, Item: List(gone)})
 	}
 	if len(w.queue.Warnings) > 0 {
-		w.warnUser(List(w.queue.Warnings))
+		w.notify(Notice{Kind: Problem, Detail: List(w.queue.Warnings)})
 	}
 	if len(pending) == 0 {
 		w.nameWhatIsLeft()
 	}
 	if before := w.Limit.Max; (w.discovered > 0 || w.tookStep) && before > 0 {
 		w.Limit.Request(max(before, w.Pass+len(pending)*2+3))
-		why := Count(w.discovered, "new item")
-		if w.discovered == 0 {
-			why = "an item is being done step by step"
+		raised := Notice{Kind: StepByStep, Detail: Count(w.Limit.Max, "pass")}
+		if w.discovered > 0 {
+			raised.Kind, raised.Item = ItemsAdded, Count(w.discovered, "new item")
 		}
 		if w.Limit.Max > before {
-			w.warnUser(why + ", so the limit is raised to " + Count(w.Limit.Max, "pass"))
+			w.notify(raised)
 		}
 	}
 }
@@ -280,11 +276,11 @@ func (w queuePass) finish() {
 func (w queuePass) nameWhatIsLeft() {
 	for _, left := range w.queue.LeftOut {
 		if left.Undone {
-			w.warnAtEnd(left.String())
+			w.notify(Notice{Kind: LeftToUser, Detail: left.String()})
 		}
 	}
 	if lost := lostCriteria(w.Work.Criteria, w.queue.Criteria); len(lost) > 0 {
-		w.warnAtEnd("criteria of the whole plan that were taken out of it: " + listOfTitles(lost))
+		w.notify(Notice{Kind: CriteriaLost, Detail: listOfTitles(lost)})
 	}
 	var unmarked []string
 	for _, item := range w.queue.Items {
@@ -293,10 +289,10 @@ func (w queuePass) nameWhatIsLeft() {
 		}
 	}
 	if len(unmarked) > 0 {
-		w.warnAtEnd("done, but not marked in " + w.queue.File + ", which is for you to update: " + List(unmarked))
+		w.notify(Notice{Kind: Unmarked, Files: []string{w.queue.File}, Item: List(unmarked)})
 	}
 	if w.queue.File != "" && w.queue.File != w.Terms.Queue.File {
-		w.warnAtEnd("the plan was moved to " + w.queue.File)
+		w.notify(Notice{Kind: PlanMoved, Files: []string{w.queue.File}})
 	}
 }
 

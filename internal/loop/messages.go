@@ -7,8 +7,8 @@ import (
 )
 
 // Ending tells the user that the loop has paused or ended: its status, the passes and time used, why,
-// and what to do next. resume is what the user types to go on.
-func (s State) Ending(resume string) string {
+// and what to do next. resume is what the user types to go on, and more are notices about this stop alone.
+func (s State) Ending(resume string, more ...Notice) string {
 	passes := Count(s.Pass, "pass")
 	if s.Limit.Max > 0 {
 		passes = strconv.Itoa(s.Pass) + " of " + Count(s.Limit.Max, "pass")
@@ -21,7 +21,7 @@ func (s State) Ending(resume string) string {
 	for _, doubt := range s.Doubts {
 		text += "\nDoubt: " + Sentence(doubt.Text)
 	}
-	for _, warning := range s.allWarnings() {
+	for _, warning := range s.ForUser(s.standingNotices().With(more...)...) {
 		text += "\nWarning: " + Sentence(warning)
 	}
 	if s.Status != Complete {
@@ -90,7 +90,7 @@ func (s State) NextStep(resume string) string {
 		return "check the work yourself; --verify CMD makes a loop check it for you."
 	case flag != "":
 		return "see " + report + "; to go on, " + resume + " " + flag + " with a higher value."
-	case s.Status == Paused && !s.Owner.Runner && strings.Contains(s.Reason, "rate limit"):
+	case s.Cause == RateLimited && !s.Owner.Runner:
 		return resume + " carries on with the same count; " +
 			"`ralph-loop run --resume` does too, and waits for the limit to lift."
 	case s.Status == Paused, s.Status == Cancelled:

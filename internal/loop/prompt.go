@@ -64,7 +64,7 @@ func criteriaSection(s State) string {
 }
 
 func evidenceSection(s State, outputSize int) string {
-	lines := slices.Clone(s.Feedback)
+	lines := s.forAgent(s.Feedback)
 	if terms := s.Terms.Score; terms != nil {
 		line := "Score (`" + terms.Command + "`, higher is better): "
 		if terms.Minimize {
@@ -81,7 +81,7 @@ func evidenceSection(s State, outputSize int) string {
 	}
 	for _, check := range s.Progress.Failures {
 		whose := "Its output"
-		if slices.ContainsFunc(s.Feedback, func(line string) bool { return strings.Contains(line, check.Problem()) }) {
+		if slices.ContainsFunc(s.Feedback, func(n Notice) bool { return slices.Contains(n.Failed, check.Command) }) {
 			whose = "The output of `" + check.Command + "`"
 		} else {
 			lines = append(lines, Sentence(check.Problem()))

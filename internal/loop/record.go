@@ -48,6 +48,8 @@ type Record struct {
 	Review *Review `json:"review,omitempty"`
 	Doubts []Doubt `json:"doubts,omitempty"`
 
+	// Notices are all that the pass gave rise to, and Warnings the words in which the user was told of them.
+	Notices   Notices  `json:"notices,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
 	Residuals []string `json:"residuals,omitempty"`
 	// RolledBack means that the pass was undone, which a pass that ends the loop can be too.

@@ -1,10 +1,6 @@
 package loop
 
-import (
-	"math"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Marks and verdicts are about files, so when the files go back, they do too.
 
@@ -76,14 +72,14 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 	}
 	s.Progress.keepResults(then.Checks)
 	s.Progress.Criteria, s.Progress.Scores.Current = then.Criteria, then.Score
-	s.Feedback = []string{"The user restored the files to an earlier checkpoint."}
+	s.Feedback = Notices{{Kind: UserRestored}}
 	s.Held, s.Doubts, s.Progress.Claims = nil, doubtsOf(then.Doubts, then.Done), nil
 	switch {
 	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active():
-		s.Status, s.Reason = Complete, then.Completion
+		s.Status, s.Cause, s.Reason = Complete, ClaimHolds, then.Completion
 		s.Verified, s.Reviewed, s.Doubts = then.Verified, then.Reviewed, then.Doubts
 	case s.Status == Complete:
-		s.Status, s.Reason = Paused, wasComplete
+		s.Status, s.Cause, s.Reason = Paused, Undone, "it was complete, and then its files were rolled back"
 		s.Verified, s.Reviewed = false, false
 	}
 	return s.Work.setDone(then.Done, then.Ticked, queue)
@@ -111,8 +107,8 @@ func (m Moment) WithoutItem(key string, passes []Record) Moment {
 
 // ItemUndone follows ReturnTo, for the rollback of a single item.
 func (s *State) ItemUndone(item Item) {
-	s.Feedback = []string{"The user undid the work on " + item.ID + ", which is open again. All other work stays."}
-	if s.Reason == wasComplete {
+	s.Feedback = Notices{{Kind: UserUndidItem, Item: item.ID}}
+	if s.Cause == Undone {
 		s.Reason = "it was complete, and then " + item.ID + " was rolled back"
 	}
 	// A limit that was worked out from the queue makes room, as it does for a new item.
@@ -137,46 +133,37 @@ func (item Item) RevertSubject() string {
 	return closingNothing("revert: " + clip(item.Subject(), subjectSize))
 }
 
-const wasComplete = "it was complete, and then its files were rolled back"
-
-const rolledBackBecause = "Your last pass was rolled back, because "
-
 // NotRolledBack corrects an outcome whose rollback could not be done, or found nothing to do.
 func (o *Outcome) NotRolledBack() {
+	saysSo := func(n Notice) bool { return n.Kind == RolledBack }
 	o.Restore = false
-	saysSo := func(text string) bool { return strings.HasPrefix(text, rolledBackBecause) }
-	o.State.Feedback = slices.DeleteFunc(slices.Clone(o.State.Feedback), saysSo)
+	o.State.Feedback, o.Record.Notices = o.State.Feedback.Without(saysSo), o.Record.Notices.Without(saysSo)
 }
 
 // FailsAnyway records that a check fails even on the files that it last passed on. The cause is elsewhere,
 // so no further pass is undone for it until it has passed again.
-func (s *State) FailsAnyway(check Check) (warning string) {
+func (s *State) FailsAnyway(record *Record, check Check) {
 	s.Progress.Green = without(s.Progress.Green, []string{check.Command})
-	text := "`" + check.Command + "` fails even on the files that it last passed on, " +
-		"so the cause is in something that no rollback restores"
-	s.Feedback = append(slices.Clip(s.Feedback), text+", such as a tool, a service, an ignored file or a submodule.")
-	s.Warn(text)
-	return text
+	s.NotifyIn(record, Notice{Kind: FailsAnyway, Command: check.Command})
 }
 
-// NoteDeleted has the ending name the files that a rollback deleted, since one may be the user's.
-func (s *State) NoteDeleted(by string, changes []Change, undo string) {
-	const mostNamed, mostNotes = 100, 50
+// DeletedBy names the files that a rollback deleted, since one may be the user's. It is empty if there are none.
+func DeletedBy(rollback string, changes []Change, undo string) Notices {
 	deleted := Paths(slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Kind != "deleted" }))
 	if len(deleted) == 0 {
-		return
+		return nil
 	}
-	text := by + " deleted " + listOf(deleted, mostNamed) + "; " + s.UndoCommand(undo) + " brings that back"
-	if len(s.Warnings) >= mostNotes {
-		text = "later rollbacks deleted files too, which " + s.Command("log") + " names"
-	}
-	addOnce(&s.Warnings, text, math.MaxInt)
+	return Notices{{Kind: Deleted, Detail: rollback, Files: deleted, Undo: undo}}
 }
 
-// ForgetDeleted drops that note once its undo has been used.
-func (s *State) ForgetDeleted(undo string) {
-	offersIt := func(text string) bool { return strings.Contains(text, s.UndoCommand(undo)) }
-	s.Warnings = slices.DeleteFunc(slices.Clone(s.Warnings), offersIt)
+// NoteDeleted has the ending say so of a rollback by the user.
+func (s *State) NoteDeleted(rollback string, changes []Change, undo string) {
+	s.Notices = s.Notices.With(DeletedBy(rollback, changes, undo)...)
+}
+
+// ForgetUndo drops the notices that offer an undo, once it has been used.
+func (s *State) ForgetUndo(undo string) {
+	s.Notices = s.Notices.Without(func(n Notice) bool { return n.Undo == undo })
 }
 
 // UndoCommand is what the user types to restore a checkpoint.

@@ -39,7 +39,7 @@ func TestLimitRequest(t *testing.T) {
 
 func TestClockCountsOnlyActiveTime(t *testing.T) {
 	s := New(Terms{}, Limit{}, epoch)
-	s.Stop(Paused, "", epoch.Add(time.Minute))
+	s.Stop(Paused, Requested, "", epoch.Add(time.Minute))
 	s.Restart(epoch.Add(time.Hour))
 	s.Tick(epoch.Add(-time.Hour))
 	s.Tick(epoch.Add(-time.Hour + time.Second))

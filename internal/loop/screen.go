@@ -21,7 +21,8 @@ func Screen(s State, evidence Evidence) Evidence {
 		evidence.Rejected = "tools were denied, no file changed, and no check confirms the claim"
 		evidence.Reply.Done = nil
 	case evidence.Merged:
-		evidence.Rejected = faultOfMerge(s, outcome, evidence)
+		fault := faultOfMerge(s, outcome, evidence)
+		evidence.Rejected, evidence.rejectedFor = fault.why, fault.check
 	}
 	return evidence
 }
@@ -33,31 +34,32 @@ func claimIsUnverified(outcome Outcome, evidence Evidence) bool {
 }
 
 // faultOfMerge says why a merged result cannot stay, or is empty.
-func faultOfMerge(s State, outcome Outcome, evidence Evidence) string {
+func faultOfMerge(s State, outcome Outcome, evidence Evidence) objection {
 	if evidence.Displaced != "" {
-		return evidence.Displaced
+		return objection{why: evidence.Displaced}
 	}
 	if len(evidence.Tampered) > 0 {
-		return "it changes the protected file " + evidence.Tampered[0].Path
+		return objection{why: "it changes the protected file " + evidence.Tampered[0].Path}
 	}
 	if commit := evidence.Branch.Commit; commit != nil && commit.Result != Passed {
-		return cmp.Or(outcome.Objection, commit.Problem())
+		return objection{why: cmp.Or(outcome.Objection, commit.Problem())}
 	}
-	problem := cmp.Or(outcome.Objection, "its item could not be settled")
+	problem := objection{why: cmp.Or(outcome.Objection, "its item could not be settled")}
 	for _, check := range evidence.Checks {
 		if check.Result == Passed {
 			continue
 		}
-		problem = "once it was merged, " + check.Problem()
+		problem = objection{why: "once it was merged, " + check.Problem(), check: check.Command}
 		if check.Role != RoleItem && slices.Contains(s.Progress.Green, check.Command) {
 			return problem
 		}
 	}
 	switch {
 	case outcome.Restore:
-		return "once it was merged, the score went from " + s.Progress.Scores.Current + " to " + outcome.Record.Score
+		return objection{why: "once it was merged, the score went from " + s.Progress.Scores.Current + " to " +
+			outcome.Record.Score}
 	case evidence.Item != "" && len(outcome.Settled) == 0:
 		return problem
 	}
-	return ""
+	return objection{}
 }

@@ -11,6 +11,7 @@ type State struct {
 	// ID sorts by start time.
 	ID       string `json:"id"`
 	Status   Status `json:"status"`
+	Cause    Cause  `json:"cause,omitempty"`
 	Reason   string `json:"reason,omitempty"`
 	Verified bool   `json:"verified,omitempty"`
 	// Reviewed means that a reviewer passed the completion, and Doubts are what keeps it from being verified.
@@ -49,9 +50,9 @@ type State struct {
 	Protected   map[string]string `json:"protected,omitempty"`
 	Credentials Credentials       `json:"credentials,omitempty"`
 	Denied      []string          `json:"denied,omitempty"`
-	// Warnings are repeated at the ending, and Feedback goes into the next prompt.
-	Warnings []string `json:"warnings,omitempty"`
-	Feedback []string `json:"feedback,omitempty"`
+	// Notices are repeated at the ending, and Feedback goes into the next prompt.
+	Notices  Notices `json:"notices,omitempty"`
+	Feedback Notices `json:"forAgent,omitempty"`
 
 	// Resumes counts the times that the loop was made to go on, which tells one of its endings from another.
 	Resumes int `json:"resumes,omitempty"`
@@ -211,15 +212,15 @@ func (s *State) Tick(now time.Time) {
 }
 
 // Stop pauses or ends the loop at the time given.
-func (s *State) Stop(status Status, reason string, at time.Time) {
+func (s *State) Stop(status Status, cause Cause, reason string, at time.Time) {
 	s.Tick(at)
-	s.Status, s.Reason, s.Spoken, s.Unannounced = status, reason, false, false
-	s.Workers = nil
+	s.Status, s.Cause, s.Reason = status, cause, reason
+	s.Spoken, s.Unannounced, s.Workers = false, false, nil
 }
 
 // Restart makes a stopped loop run again, with a clean slate for the rules that count failures.
 func (s *State) Restart(now time.Time) {
-	s.Stop(Running, "", now)
+	s.Stop(Running, "", "", now)
 	s.Resumes++
 	s.Held, s.Doubts = nil, doubtsOf(s.Doubts, s.Work.doneKeys())
 	s.Clock.PassBegan = s.Clock.Elapsed
@@ -260,21 +261,15 @@ func (t Terms) Timeout() time.Duration { return cmp.Or(t.CheckTimeout, DefaultCh
 // Tag is the exact text that declares the promise.
 func (t Terms) Tag() string { return "<promise>" + t.Promise + "</promise>" }
 
-// Warn adds a warning to those that the ending repeats, and reports whether it was new and had room.
-func (s *State) Warn(user string) bool { return addOnce(&s.Warnings, user, warningsKept) }
-
 // deniedKept bounds the list of refused calls that a report shows.
 const deniedKept = 50
 
 // NoteDenied adds a refused shell call to the list for the user, and reports whether it was new.
-func (s *State) NoteDenied(call string) bool { return addOnce(&s.Denied, clip(call, 1000), deniedKept) }
-
-// addOnce adds a text to a list that lacks it and has room. Copies of the state keep the list that they had.
-func addOnce(list *[]string, text string, room int) bool {
-	if slices.Contains(*list, text) || len(*list) >= room {
+func (s *State) NoteDenied(call string) bool {
+	if call = clip(call, 1000); slices.Contains(s.Denied, call) || len(s.Denied) >= deniedKept {
 		return false
 	}
-	*list = append(slices.Clip(*list), text)
+	s.Denied = append(slices.Clip(s.Denied), call)
 	return true
 }
 

@@ -29,6 +29,39 @@ const (
 	Continue Status = "continue"
 )
 
+// Cause is why a loop stopped, or why a pass was decided as it was. Rules go by it; a reason is for people.
+type Cause string
+
+// The rows of the decision table.
+const (
+	Unsafe     Cause = "unsafe"
+	Unverified Cause = "unverified"
+	ClaimHolds Cause = "claimHolds"
+	Exhausted  Cause = "exhausted"
+	Stalled    Cause = "stalled"
+	Spent      Cause = "spent"
+	Blocked    Cause = "blocked"
+	Stuck      Cause = "stuck"
+	Worse      Cause = "worse"
+	Unfinished Cause = "unfinished"
+)
+
+// Causes of a stop outside the table.
+const (
+	Requested   Cause = "requested"
+	Interrupted Cause = "interrupted"
+	RateLimited Cause = "rateLimited"
+	// Obstructed means that the host, the agent or the machine cannot take another pass.
+	Obstructed Cause = "obstructed"
+	// Untrusted means that the state file alone may not keep the loop running.
+	Untrusted   Cause = "untrusted"
+	FileDeleted Cause = "fileDeleted"
+	Replaced    Cause = "replaced"
+	// Displaced means that the work at hand was taken away, and Undone that the user rolled back a complete loop.
+	Displaced Cause = "displaced"
+	Undone    Cause = "undone"
+)
+
 // Active reports whether the loop will take another pass without the user's help.
 func (s Status) Active() bool { return s == Running || s == Waiting }
 

@@ -65,7 +65,7 @@ func (s *State) Tell(words string) bool {
 func (s State) Questions() []string {
 	questions := slices.Clone(s.Talk.Asked)
 	for _, item := range s.Work.Items {
-		if reason, blocked := strings.CutPrefix(item.Residual, "blocked: "); blocked && !item.Done {
+		if reason := item.Question; reason != "" && !item.Done {
 			if id := cmp.Or(item.ID, item.Key); !mentionsID(reason, id) {
 				reason = id + ": " + reason
 			}
@@ -88,39 +88,35 @@ func (j *judgement) judgeTalk() {
 	isShard := j.Terms.Queue != nil && len(j.Terms.Queue.Share) > 0
 	if j.facts.Spent != "" || j.evidence.NoAgent || isShard {
 		if j.facts.claimHolds() {
-			j.warnUser(j.undeliveredWarning(Complete))
+			j.notify(j.Talk.undelivered(NeverDelivered))
 		}
 		return
 	}
 	j.Progress.Stalled, j.facts.Stalled = 0, 0
 	if j.facts.claimHolds() {
-		j.refuse("a message from the user came after the pass began")
-		j.tellAgent("Act on the user's new message before you finish.")
+		j.refuse(objection{why: "a message from the user came after the pass began"})
+		j.notify(Notice{Kind: NewMessage})
 	}
 }
 
-// undeliveredWarning is for a loop that has stopped with this status. It is empty if the agent has had everything.
-func (s State) undeliveredWarning(status Status) string {
+func (t Talk) undelivered(kind Kind) Notice {
 	var texts []string
-	for _, message := range s.Talk.Undelivered() {
+	for _, message := range t.Undelivered() {
 		texts = append(texts, strings.Join(strings.Fields(message.Text), " "))
 	}
-	switch {
-	case len(texts) == 0 || status.Active():
-		return ""
-	case status == Complete:
-		return "what you told the loop was never delivered to the agent: " + listOfTitles(texts)
-	}
-	return "what you told the loop is not delivered yet, and is kept for a resume: " + listOfTitles(texts)
+	return Notice{Kind: kind, Detail: listOfTitles(texts)}
 }
 
-// allWarnings are those to show the user now.
-func (s State) allWarnings() []string {
-	warnings := slices.Concat(s.Warnings, s.credentialWarnings())
-	if warning := s.undeliveredWarning(s.Status); warning != "" && !slices.Contains(warnings, warning) {
-		return append(warnings, warning)
+// standingNotices are those to show the user now.
+func (s State) standingNotices() Notices {
+	notices := slices.Concat(s.Notices, s.Credentials.notices())
+	switch {
+	case len(s.Talk.Undelivered()) == 0 || s.Status.Active():
+		return notices
+	case s.Status == Complete:
+		return append(notices, s.Talk.undelivered(NeverDelivered))
 	}
-	return warnings
+	return append(notices, s.Talk.undelivered(NotDelivered))
 }
 
 func messagesSection(talk Talk) string {

@@ -45,6 +45,8 @@ type View struct {
 	// Approvals lists what waits for `ralph-loop allow`.
 	Approvals []string `json:"approvals,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
+	// Accepted has the doubts that the user accepted.
+	Accepted []string `json:"-"`
 	// Questions are the agent's open ones. Messages are the user's, and the last Undelivered wait for a pass.
 	Questions   []string      `json:"questions,omitempty"`
 	Messages    []UserMessage `json:"messages,omitempty"`
@@ -111,7 +113,10 @@ func (s State) View(resume string) View {
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
 	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
 	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria
-	view.Denied, view.Warnings = s.Denied, s.allWarnings()
+	view.Denied, view.Warnings = s.Denied, s.ForUser(s.standingNotices()...)
+	for _, accepted := range s.Notices.Of(DoubtAccepted) {
+		view.Accepted = append(view.Accepted, accepted.Detail)
+	}
 	view.Questions, view.Messages, view.Undelivered = s.Questions(), s.Talk.Messages, len(s.Talk.Undelivered())
 	if terms, scores := s.Terms.Score, s.Progress.Scores; terms != nil {
 		view.Score = &ScoreView{scores.Current, scores.Best, scores.Baseline, terms.Target, terms.Minimize}

@@ -166,7 +166,7 @@ func (s State) OverwrittenBy(next State) State {
 	case !s.Status.Active() && s.Spoken:
 		return next
 	case s.Status.Active() && !s.Pinned && bothOwned && next.Owner.Session != s.Owner.Session:
-		s = s.StoppedUnseen(Cancelled, "another session wrote its own loop over the state file")
+		s = s.StoppedUnseen(Cancelled, Replaced, "another session wrote its own loop over the state file")
 	}
 	s.Found.Successor = &next
 	return s
@@ -193,7 +193,7 @@ func (s State) Vetted(file FileFacts, sessionBegan, now time.Time) State {
 		reason = "no session took it up within an hour"
 	}
 	if reason != "" {
-		s.Stop(Paused, reason, s.Clock.Updated)
+		s.Stop(Paused, Untrusted, reason, s.Clock.Updated)
 	}
 	return s
 }

@@ -32,7 +32,7 @@ func isEngaged(n *Nearby) { n.State.Owner.Engaged = true }
 func hasAQueue(n *Nearby) { n.State.Terms.Queue = &QueueSource{} }
 func lostItsPin(n *Nearby) {
 	n.State.Pinned, n.State.Found.Unpinned = true, true
-	n.State = n.State.StoppedUnseen(Paused, "lost")
+	n.State = n.State.StoppedUnseen(Paused, Untrusted, "lost")
 }
 
 func under(owner string) func(*Nearby) {

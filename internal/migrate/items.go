@@ -49,11 +49,11 @@ func (c *conversion) convertItems() error {
 	case sameKeys && !inParts:
 		return c.markOwnFlag(whole, now)
 	case inParts && (!tickedInFile || len(c.Terms.Queue.Share) > 0 || c.hasAttempts()):
-		c.Warn("after an upgrade, this loop has its own copy of the items of " + whole.File +
+		c.say("after an upgrade, this loop has its own copy of the items of " + whole.File +
 			", and neither reads nor marks that file")
 		return c.copyItems(content)
 	case regrouped:
-		c.Warn("after an upgrade, the boxes of " + whole.File + " make " + loop.Count(len(items), "item") + ", not " +
+		c.say("after an upgrade, the boxes of " + whole.File + " make " + loop.Count(len(items), "item") + ", not " +
 			strconv.Itoa(len(present)) + "; their ticks still count")
 	}
 	c.regroup(now, places, present)
@@ -62,8 +62,7 @@ func (c *conversion) convertItems() error {
 
 // markOwnFlag writes the marks of a list whose only flag is now taken for its done mark. They were in the state alone.
 func (c *conversion) markOwnFlag(source loop.QueueSource, now loop.Queue) error {
-	adopted := func(warning string) bool { return strings.Contains(warning, "is taken as the done mark") }
-	if c.Status == loop.Complete || !slices.ContainsFunc(now.Warnings, adopted) {
+	if c.Status == loop.Complete || !now.GuessedMark {
 		return nil
 	}
 	var marks []loop.Mark
@@ -114,7 +113,7 @@ func sumUp(record loop.ItemState, boxes []loop.ItemState) loop.ItemState {
 			// A finished box's attempts are not held against the steps that are left.
 			record.Attempts += box.Attempts
 			record.Failures = max(record.Failures, box.Failures)
-			record.Residual = cmp.Or(record.Residual, box.Residual)
+			record.Residual, record.Question = cmp.Or(record.Residual, box.Residual), cmp.Or(record.Question, box.Question)
 		}
 	}
 	return record

@@ -63,6 +63,7 @@ func (p Project) convert(record []byte, steps []step) (loop.State, error) {
 	if err := json.Unmarshal(record, &c.State); err != nil {
 		return loop.State{}, err
 	}
+	Sentences(record, &c.State)
 	for _, step := range steps {
 		if err := step.run(&c); err != nil {
 			return loop.State{}, fmt.Errorf("cannot convert the %s of an earlier release: %w", step.what, err)

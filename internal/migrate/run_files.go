@@ -91,6 +91,13 @@ func (c *conversion) convertWorkLog() error {
 		if merge, ok := log["trial"].(object); ok && merge["into"] == nil {
 			merge["into"] = c.Progress.Good.Branch
 		}
+		old, _ := log["lessons"].(object)
+		for _, lesson := range old {
+			if lesson, ok := lesson.(object); ok {
+				lesson["forAgent"] = told(lesson["feedback"])
+				delete(lesson, "feedback")
+			}
+		}
 		if log["loop"] != c.ID || len(c.renamed) == 0 {
 			return
 		}
@@ -98,7 +105,6 @@ func (c *conversion) convertWorkLog() error {
 		for _, attempt := range append(objects(log["attempts"]), objects(log["shipped"])...) {
 			attempt["key"] = c.renamed.key(textOf(attempt["key"]))
 		}
-		old, _ := log["lessons"].(object)
 		lessons := object{}
 		for key, lesson := range old {
 			lessons[c.renamed.key(key)] = lesson

@@ -89,6 +89,7 @@ func (l *list) adoptOwnFlag(elements []element) {
 	if flag.name == "" {
 		return
 	}
+	l.guessedMark = true
 	l.warn(`%q is taken as the done mark, since it is the list's only flag; `+
 		`if that is wrong, give an item "done": false`, flag.value.Key())
 	for _, e := range elements {

@@ -30,6 +30,7 @@ type list struct {
 	reading, context, branchName, markWith string
 	criteria                               []string
 	leftOut                                []loop.LeftOut
+	guessedMark                            bool
 	// withoutBoxes has Markdown read as if it had no boxes.
 	withoutBoxes bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.

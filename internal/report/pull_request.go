@@ -42,7 +42,7 @@ func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths fun
 			"uncommitted: " + pr.said(loop.List(work.Uncommitted)) + ".")
 	}
 	pr.bullets("Doubts", view.Doubts)
-	pr.bullets("Doubts that the author accepted", loop.AcceptedDoubts(view.Warnings))
+	pr.bullets("Doubts that the author accepted", view.Accepted)
 	pr.bullets("Changed tests", work.changedTestLines())
 	pr.items(work.Items)
 	pr.bullets("Not done", notDone(view, work))

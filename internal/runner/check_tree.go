@@ -125,9 +125,7 @@ func (t *checkTree) noteNeed(a *attempt, m *pendingMerge, e *loop.Evidence) {
 		files = m.changed
 	}
 	if needed || len(files) > 0 {
-		who := cmp.Or(a.ID, a.Subject)
-		e.AtEnd = append(e.AtEnd, who+" may need something that is not installed here (see "+loop.List(files)+
-			"); the run's worktrees got it from `"+f.run.Setup+"`")
+		e.Notify(loop.Notice{Kind: loop.NotInstalled, Item: cmp.Or(a.ID, a.Subject), Files: files, Command: f.run.Setup})
 	}
 }
 

@@ -21,6 +21,7 @@ const (
 // haltError is the runner's own reason to stop a loop between two decisions.
 type haltError struct {
 	Status loop.Status
+	Cause  loop.Cause
 	Reason string
 	Exit   int
 }
@@ -29,7 +30,7 @@ func (h *haltError) Error() string { return h.Reason }
 
 // paused is a haltError that leaves the loop to be resumed.
 func paused(cause error, exit int) *haltError {
-	return &haltError{loop.Paused, loop.AsReason(cause), exit}
+	return &haltError{loop.Paused, loop.Obstructed, loop.AsReason(cause), exit}
 }
 
 func exitFor(status loop.Status) int {

@@ -19,11 +19,11 @@ const maxFailuresInARow = 3
 // gather collects the evidence of a turn, with what went wrong in it as warnings.
 func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn agentTurn) (loop.Evidence, error) {
 	if turn.Failure != nil {
-		input.Warnings = append(input.Warnings, "the agent was stopped by "+turn.Failure.String())
+		input.Notices = append(input.Notices, loop.Notice{Kind: loop.AgentStopped, Detail: turn.Failure.String()})
 	}
-	input.Warnings = append(input.Warnings, turn.Warnings...)
+	input.Notices = append(input.Notices, loop.Problems(turn.Warnings...)...)
 	if len(turn.Denied) > 0 {
-		input.Warnings = append(input.Warnings, r.denial(turn).Reason)
+		input.Notices = append(input.Notices, loop.Problems(r.denial(turn).Reason)...)
 	}
 	if s.Terms.HasEvidence() {
 		r.Display.doing("running the checks")
@@ -99,12 +99,12 @@ func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 	case r.echo.times >= maxFailuresInARow:
 		cause := turn.by.Traits().Title + " did nothing in " + loop.Count(r.echo.times, "pass") +
 			` in a row but reply "` + text.OneLine(turn.Message, 200) + `", which may be an error`
-		return &haltError{loop.Paused, cause, exitFailure}
+		return &haltError{loop.Paused, loop.Obstructed, cause, exitFailure}
 	case turn.deniedWithNoChanges():
 		return r.denial(turn)
 	case r.failures >= maxFailuresInARow:
 		failed := "the agent failed " + loop.Count(r.failures, "pass") + " in a row"
-		return &haltError{loop.Paused, failed + ", the last with " + turn.Failure.String(), exitFailure}
+		return &haltError{loop.Paused, loop.Obstructed, failed + ", the last with " + turn.Failure.String(), exitFailure}
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 // unpriced pauses a run whose cost cannot be counted. A turn that was cut short may not have reported it yet.
 func unpriced(budget loop.Budget, turn agentTurn) *haltError {
 	if reason := budget.Unpriced(turn.Usage); reason != "" && turn.Failure == nil && turn.Message != "" {
-		return &haltError{loop.Paused, reason, exitPaused}
+		return &haltError{loop.Paused, loop.Obstructed, reason, exitPaused}
 	}
 	return nil
 }
@@ -136,7 +136,7 @@ func (r *Run) recordPass(ctx context.Context, s loop.State, e loop.Evidence, tur
 		return result, nil
 	}
 	r.ending, r.exit = result.Notice, exitFor(result.State.Status)
-	if pause.Reason != "" && result.State.Reason == pause.Reason {
+	if result.PausedByCaller {
 		r.exit = pause.Exit
 	}
 	return result, errEnded

@@ -82,7 +82,7 @@ func OnSignal() (context.Context, func()) {
 		case got := <-signals:
 			number, _ := got.(syscall.Signal)
 			names := map[os.Signal]string{os.Interrupt: "Ctrl-C", syscall.SIGTERM: "SIGTERM", syscall.SIGHUP: "SIGHUP"}
-			cancel(&haltError{loop.Paused, "it was interrupted by " + names[got], 128 + int(number)})
+			cancel(&haltError{loop.Paused, loop.Interrupted, "it was interrupted by " + names[got], 128 + int(number)})
 		}
 	}()
 	return ctx, func() { cancel(nil) }
@@ -142,11 +142,11 @@ func (r *Run) prepare(s loop.State) error {
 func (r *Run) finish(cause error) int {
 	halt, deliberate := errors.AsType[*haltError](cause)
 	if !deliberate {
-		halt = &haltError{loop.Paused, loop.AsReason(cause), exitFailure}
+		halt = paused(cause, exitFailure)
 	}
 	halted := false
 	s, message, err := engine.End(r.Store, engine.Ending{
-		Status: halt.Status, Reason: halt.Reason,
+		Status: halt.Status, Cause: halt.Cause, Reason: halt.Reason,
 		Prepare: func(change *state.Change) error {
 			halted = r.drives(change.State) && !engine.Overtaken(cause)
 			ours := change.ID == r.loopID && change.Owner.Runner
@@ -164,16 +164,17 @@ func (r *Run) finish(cause error) int {
 	case r.ending != "":
 		message, exit = r.ending, r.exit
 	case err != nil:
-		s, message = engine.EndGone(r.Store, r.seen, loop.Paused, loop.AsReason(err))
+		unrecorded := engine.Ending{Status: loop.Paused, Cause: loop.Obstructed, Reason: loop.AsReason(err)}
+		s, message = engine.EndGone(r.Store, r.seen, unrecorded)
 		exit = exitFailure
 	case halted:
 		exit = halt.Exit
 	case s.ID != r.loopID:
-		s, message = engine.EndGone(r.Store, r.seen, loop.Cancelled, loop.Replaced)
+		s, message = engine.EndGone(r.Store, r.seen, engine.Replaced)
 		exit = exitCancelled
 	case s.Status.Active():
 		s = r.seen
-		s.Stop(loop.Paused, "it was resumed elsewhere, and goes on there", time.Now())
+		s.Stop(loop.Paused, loop.Requested, "it was resumed elsewhere, and goes on there", time.Now())
 		message, exit = engine.EndMessage(s), exitPaused
 	}
 	if r.faulty && exit == exitComplete {

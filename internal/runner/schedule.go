@@ -182,7 +182,7 @@ func mayStart(item loop.Item, last *attempt, beside []*attempt, groups [][]strin
 func (f *fanIn) outOfWork(s loop.State, board loop.Board) error {
 	s.Tick(time.Now())
 	if spent, _ := s.Spent(); spent != "" {
-		return &haltError{Status: loop.BudgetStop, Reason: spent, Exit: exitBudget}
+		return &haltError{Status: loop.BudgetStop, Cause: loop.Spent, Reason: spent, Exit: exitBudget}
 	}
 	reason := "no result was merged for " + loop.List(board.IDs(loop.Pending))
 	if len(board.IDs(loop.Pending)) == 0 {
@@ -191,5 +191,5 @@ func (f *fanIn) outOfWork(s loop.State, board loop.Board) error {
 			reason += ": " + last.Reason
 		}
 	}
-	return &haltError{Status: loop.HumanEscalation, Reason: reason, Exit: exitEscalation}
+	return &haltError{Status: loop.HumanEscalation, Cause: loop.Exhausted, Reason: reason, Exit: exitEscalation}
 }

@@ -142,7 +142,7 @@ func (r *Run) outOfBudget() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	reason, _ := r.upToDate().Spent()
-	return &haltError{loop.BudgetStop, reason, exitBudget}
+	return &haltError{loop.BudgetStop, loop.Spent, reason, exitBudget}
 }
 
 // affords reports whether the budgets leave anything for a new job, beside some that are not judged yet.

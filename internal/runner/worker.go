@@ -55,7 +55,7 @@ func (f *fanIn) startWorker(ctx context.Context, number int, item *loop.Item) er
 			return err
 		}
 		if len(ticks) > 0 {
-			s.Feedback = append(s.Feedback, "These steps are done there: "+strings.Join(ticks, "; ")+".")
+			s.Notify(loop.Notice{Kind: loop.StepsCarried, Detail: strings.Join(ticks, "; ")})
 		}
 	}
 	if w.job, err = f.run.nextJob(s, filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
@@ -82,13 +82,11 @@ func (f *fanIn) workersView(s loop.State, a, before *attempt, carried bool) loop
 		last := f.workLog.Feedback[a.Key]
 		s.Work.Current, s.Feedback, s.Progress.Failures = a.Key, last.Feedback, last.Failures
 	}
-	s.Feedback = append(slices.Clip(s.Feedback),
-		"You have a git worktree of your own. Stay in it, and on its branch: your work is merged for you.")
+	s.Notify(loop.Notice{Kind: loop.OwnWorktree})
 	if carried {
-		s.Feedback = append(s.Feedback, "It holds what the last attempt left unfinished.")
+		s.Notify(loop.Notice{Kind: loop.Carried})
 	} else if before != nil {
-		s.Feedback = append(s.Feedback,
-			"It starts afresh from the latest merged work. The last attempt is on the branch "+before.Branch+".")
+		s.Notify(loop.Notice{Kind: loop.Afresh, Detail: before.Branch})
 	}
 	s.Progress.Failures = slices.Clone(s.Progress.Failures)
 	for i, check := range s.Progress.Failures {

@@ -109,7 +109,7 @@ type pendingMerge struct {
 
 // itemFeedback is what an item's next attempt must know about its last.
 type itemFeedback struct {
-	Feedback []string     `json:"feedback,omitempty"`
+	Feedback loop.Notices `json:"forAgent,omitempty"`
 	Failures []loop.Check `json:"failures,omitempty"`
 }
 

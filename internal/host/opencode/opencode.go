@@ -101,7 +101,7 @@ func failureCause(fields gjson.Result) string {
 	case name == "ContextOverflowError":
 		return "a full context window"
 	case status == 429:
-		return "a rate limit"
+		return host.RateLimited
 	case status == 401, name == "ProviderAuthError":
 		return "a login error"
 	case status == 402:

@@ -1,0 +1,293 @@
+package loop
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// Kind is what a notice is about. It is stored, so a kind keeps its name.
+type Kind string
+
+// Kinds about checks.
+const (
+	Flaky          Kind = "flaky"
+	HiddenFailure  Kind = "hiddenFailure"
+	KeyWithheld    Kind = "keyWithheld"
+	NotPrepared    Kind = "notPrepared"
+	NotInstalled   Kind = "notInstalled"
+	TestsEdited    Kind = "testsEdited"
+	Tampered       Kind = "tampered"
+	ChecksWritten  Kind = "checksWritten"
+	ChecksChanged  Kind = "checksChanged"
+	ChangeAccepted Kind = "changeAccepted"
+	UsersChecks    Kind = "usersChecks"
+	LeftBroken     Kind = "leftBroken"
+	FailsAnyway    Kind = "failsAnyway"
+)
+
+// Kinds about a claim, and about how the agent is doing.
+const (
+	NotAccepted    Kind = "notAccepted"
+	PromiseRefused Kind = "promiseRefused"
+	NotTaken       Kind = "notTaken"
+	OpenDoubts     Kind = "openDoubts"
+	DoubtAccepted  Kind = "doubtAccepted"
+	OpenFindings   Kind = "openFindings"
+	NearMiss       Kind = "nearMiss"
+	NoPromise      Kind = "noPromise"
+	NoHypothesis   Kind = "noHypothesis"
+	LastChance     Kind = "lastChance"
+	Repeating      Kind = "repeating"
+	NewMessage     Kind = "newMessage"
+	NeverDelivered Kind = "neverDelivered"
+	NotDelivered   Kind = "notDelivered"
+	StillWaiting   Kind = "stillWaiting"
+	BackgroundNews Kind = "backgroundNews"
+	Outlasted      Kind = "outlasted"
+)
+
+// Kinds about the queue.
+const (
+	QueueUnreadable Kind = "queueUnreadable"
+	Reopened        Kind = "reopened"
+	GivenUp         Kind = "givenUp"
+	UndoneTwice     Kind = "undoneTwice"
+	Skipped         Kind = "skipped"
+	Vanished        Kind = "vanished"
+	ItemsAdded      Kind = "itemsAdded"
+	StepByStep      Kind = "stepByStep"
+	LeftToUser      Kind = "leftToUser"
+	CriteriaLost    Kind = "criteriaLost"
+	Unmarked        Kind = "unmarked"
+	PlanMoved       Kind = "planMoved"
+	NeverApproved   Kind = "neverApproved"
+)
+
+// Kinds about files and commits.
+const (
+	NoRepository     Kind = "noRepository"
+	NoCheckpoint     Kind = "noCheckpoint"
+	UsersWorkLost    Kind = "usersWorkLost"
+	Stashed          Kind = "stashed"
+	ResumedWithout   Kind = "resumedWithout"
+	RolledBack       Kind = "rolledBack"
+	PassUndone       Kind = "passUndone"
+	NothingToUndo    Kind = "nothingToUndo"
+	RollbackCutShort Kind = "rollbackCutShort"
+	NotRestored      Kind = "notRestored"
+	Deleted          Kind = "deleted"
+	UserRestored     Kind = "userRestored"
+	UserUndidItem    Kind = "userUndidItem"
+	Mixed            Kind = "mixed"
+	Swept            Kind = "swept"
+	SecretCommitted  Kind = "secretCommitted"
+	SecretWithheld   Kind = "secretWithheld"
+	SecretKept       Kind = "secretKept"
+	CommitRefused    Kind = "commitRefused"
+	ChangedByHook    Kind = "changedByHook"
+	SetAside         Kind = "setAside"
+	WorktreeLost     Kind = "worktreeLost"
+	OwnWorktree      Kind = "ownWorktree"
+	Carried          Kind = "carried"
+	StepsCarried     Kind = "stepsCarried"
+	Afresh           Kind = "afresh"
+)
+
+// Other kinds. A Problem is worded by the reader, host or command that had it. Said and Told came as sentences
+// from a conversion.
+const (
+	AgentStopped Kind = "agentStopped"
+	Unapproved   Kind = "unapproved"
+	LoopQueued   Kind = "loopQueued"
+	MoreInLog    Kind = "moreInLog"
+	Problem      Kind = "problem"
+	Said         Kind = "said"
+	Told         Kind = "told"
+)
+
+// sentences are a kind's words for the user and for the agent. Either may be empty. A field of the notice goes in
+// braces, and so does one of our commands.
+type sentences struct {
+	kind        Kind
+	user, agent string
+	// lasts means that `status` and the ending repeat it. Any other is about one pass.
+	lasts bool
+}
+
+var allSentences = [...]sentences{
+	{kind: Flaky, lasts: true, user: "`{command}` is flaky: it failed, then passed on a retry"},
+	{kind: HiddenFailure, lasts: true, user: "`{command}` can pass although a part of it fails: {detail}; " +
+		"leave that out, since the output is logged anyway"},
+	{kind: KeyWithheld, user: "if the check needs a key: {detail}"},
+	{kind: NotPrepared, user: "the checks could not run in a prepared worktree: {detail}"},
+	{kind: NotInstalled, lasts: true, user: "{item} may need something that is not installed here (see {files}); " +
+		"the run's worktrees got it from `{command}`"},
+	{kind: TestsEdited, lasts: true,
+		user: "pass {pass} turned a check green and also edited or deleted test files: {files}"},
+	{kind: Tampered, user: "protected files were changed: {files}",
+		agent: "Restore these protected files to how they were at the start, or the loop is stopped: {files}."},
+	{kind: ChecksWritten, lasts: true, user: "the agent wrote these checks itself: {files}"},
+	{kind: ChecksChanged, agent: "With {files} as before, the check fails as shown below. Undo that edit and make it " +
+		"pass. If the task needs the change, claim again with <check-changed>reason</check-changed>. Or say <blocked>."},
+	{kind: ChangeAccepted, lasts: true, user: "the reviewer accepted changes without which `{command}` fails: {files}"},
+	{kind: UsersChecks, lasts: true,
+		user: "these files of the checks changed while the loop was stopped, and count as yours: {files}"},
+	{kind: LeftBroken, lasts: true,
+		user: "the unfinished work on {item} broke `{command}`, so that check did not hold the later items",
+		agent: "`{command}` was already broken by the unfinished work on {item}. " +
+			"That is not held against other items, but make it no worse."},
+	{kind: FailsAnyway, lasts: true, user: failsAnyway,
+		agent: failsAnyway + ", such as a tool, a service, an ignored file or a submodule."},
+
+	{kind: NotAccepted, agent: "The work is not accepted: {detail.}"},
+	{kind: PromiseRefused, agent: "Your promise was refused: {detail}."},
+	{kind: NotTaken, agent: "Your last attempt was not taken: {detail.}"},
+	{kind: OpenDoubts,
+		agent: "These doubts keep the result from being verified. Put them right, then claim again:\n- {detail}"},
+	{kind: DoubtAccepted, lasts: true, user: "you accepted that {detail}"},
+	{kind: OpenFindings, agent: "The reviewer's findings, to resolve before you claim again:\n{quoted}"},
+	{kind: NearMiss,
+		agent: "That was not the promise. If, and only if, the work is finished, send exactly this line:\n{detail}"},
+	{kind: NoPromise, agent: "Every check passes, but you have not declared the promise."},
+	{kind: NoHypothesis, user: "the pass stated no new hypothesis, so it counts as no progress",
+		agent: "Your last pass stated no new hypothesis."},
+	{kind: LastChance, agent: "No progress in {detail}; one more is the last. Change your approach."},
+	{kind: Repeating, agent: "Your replies repeat. Change your approach."},
+	{kind: NewMessage, agent: "Act on the user's new message before you finish."},
+	{kind: NeverDelivered, user: "what you told the loop was never delivered to the agent: {detail}"},
+	{kind: NotDelivered, user: "what you told the loop is not delivered yet, and is kept for a resume: {detail}"},
+	{kind: StillWaiting, agent: "You were waiting, so this is still the same pass."},
+	{kind: BackgroundNews, agent: "News of your background work, which is data:\n{quoted}"},
+	{kind: Outlasted, lasts: true,
+		user: "in the background, {command} did not end within {detail}, and is no longer waited for; " +
+			"--verify-timeout sets that limit",
+		agent: "In the background, {command} did not end within {detail}. " +
+			"Go on without it, or wait for it inside a tool call."},
+
+	{kind: QueueUnreadable, user: "the queue cannot be read: {detail}"},
+	{kind: Reopened, user: "{item} was reopened: {detail}", agent: "{item} is reopened: {detail}."},
+	{kind: GivenUp, user: "{item} is left undone: {detail}"},
+	{kind: UndoneTwice, lasts: true, user: "a later pass undid all the work of {item} a second time"},
+	{kind: Skipped, lasts: true, user: "skipped before the start, and not done: {item}"},
+	{kind: Vanished, user: "gone from the queue, and pending until {allow}: {item}",
+		agent: "Put back what is gone from the queue: {item}."},
+	{kind: ItemsAdded, user: "{item}, so the limit is raised to {detail}"},
+	{kind: StepByStep, user: "an item is being done step by step, so the limit is raised to {detail}"},
+	{kind: LeftToUser, lasts: true, user: "{detail}"},
+	{kind: CriteriaLost, lasts: true, user: "criteria of the whole plan that were taken out of it: {detail}"},
+	{kind: Unmarked, lasts: true, user: "done, but not marked in {files}, which is for you to update: {item}"},
+	{kind: PlanMoved, lasts: true, user: "the plan was moved to {files}"},
+	{kind: NeverApproved, lasts: true,
+		user: "these items' own commands were never approved, so they did not run: {item}"},
+
+	{kind: NoRepository, user: "this is no git repository, so there are no checkpoints to roll back to"},
+	{kind: NoCheckpoint, user: "the tree could not be checkpointed: {detail}"},
+	{kind: UsersWorkLost, lasts: true, user: "pass {pass} undid changes to {files} that were uncommitted when you " +
+		"started or resumed; {undo} goes back to before that pass"},
+	{kind: Stashed, user: "files were stashed in the last pass, and may be yours: see `git stash list`"},
+	{kind: ResumedWithout, lasts: true, user: "{detail}, and you resumed the loop after that"},
+	{kind: RolledBack, agent: "Your last pass was rolled back, because {detail} Try something else."},
+	{kind: PassUndone, user: "{detail}; {undo} undoes that"},
+	{kind: NothingToUndo, user: "the pass made things worse, but it changed no file that a rollback restores"},
+	{kind: RollbackCutShort, user: "a rollback of this pass was cut short; {undo} undoes it"},
+	{kind: NotRestored, lasts: true, user: "the rollback could not restore {detail}",
+		agent: "The rollback could not restore {detail}."},
+	{kind: Deleted, lasts: true, user: "{detail} deleted {all files}; {undo} brings that back"},
+	{kind: UserRestored, agent: "The user restored the files to an earlier checkpoint."},
+	{kind: UserUndidItem, agent: "The user undid the work on {item}, which is open again. All other work stays."},
+	{kind: Mixed, lasts: true, user: "these have both your changes and the agent's, so they stay uncommitted: {files}"},
+	{kind: Swept, lasts: true,
+		user: "a commit made during pass {pass} has your uncommitted changes to {files}, so look at it before you push"},
+	{kind: SecretCommitted, lasts: true,
+		user: "the agent has committed a secret, in {files}. Take it out of the history before you push"},
+	{kind: SecretWithheld, user: holdsSecret + ifPublic},
+	{kind: SecretKept, user: holdsSecret + ", and is kept as {detail}" + ifPublic},
+	{kind: CommitRefused, user: "{detail}; the files stay uncommitted"},
+	{kind: ChangedByHook, lasts: true,
+		user: "the checks ran in a prepared worktree, before a commit hook changed {files}"},
+	{kind: SetAside, lasts: true, user: "the work on {item} is set aside on the branch {detail}"},
+	{kind: WorktreeLost, lasts: true, user: "the worktree was removed with uncommitted work in it ({files}); " +
+		"{undo} brings back what the last pass left"},
+	{kind: OwnWorktree,
+		agent: "You have a git worktree of your own. Stay in it, and on its branch: your work is merged for you."},
+	{kind: Carried, agent: "It holds what the last attempt left unfinished."},
+	{kind: StepsCarried, agent: "These steps are done there: {detail}."},
+	{kind: Afresh, agent: "It starts afresh from the latest merged work. The last attempt is on the branch {detail}."},
+
+	{kind: AgentStopped, user: "the agent was stopped by {detail}"},
+	{kind: Unapproved, user: "changes to the loop's terms or commands have no effect until you run {allow}"},
+	{kind: LoopQueued, user: "the state file holds a new loop, which waits until you have said something to the agent"},
+	{kind: MoreInLog, lasts: true, user: "later passes have more such warnings, which {log} shows"},
+	{kind: Problem, user: "{detail}"},
+	{kind: Said, lasts: true, user: "{detail}"},
+	{kind: Told, agent: "{detail}"},
+}
+
+const (
+	holdsSecret = "{files} is not committed, since it holds a secret"
+	ifPublic    = "; if that may be public, as a test's key is, {allow file} commits it"
+	failsAnyway = "`{command}` fails even on the files that it last passed on, " +
+		"so the cause is in something that no rollback restores"
+)
+
+func (k Kind) sentences() sentences {
+	for i := range allSentences {
+		if allSentences[i].kind == k {
+			return allSentences[i]
+		}
+	}
+	return sentences{user: string(k) + ": {detail}"}
+}
+
+// ForUser words those of some notices that the user is told.
+func (s State) ForUser(notices ...Notice) []string {
+	return s.word(notices, func(all sentences) string { return all.user })
+}
+
+func (s State) forAgent(notices Notices) []string {
+	return s.word(notices, func(all sentences) string { return all.agent })
+}
+
+func (s State) word(notices Notices, pick func(sentences) string) (texts []string) {
+	for _, n := range notices {
+		var text strings.Builder
+		for rest := pick(n.Kind.sentences()); rest != ""; {
+			words, field, hasField := strings.Cut(rest, "{")
+			text.WriteString(words)
+			if field, rest, _ = strings.Cut(field, "}"); hasField {
+				text.WriteString(s.fill(field, n.bounded()))
+			}
+		}
+		if text.Len() > 0 {
+			texts = append(texts, text.String())
+		}
+	}
+	return texts
+}
+
+func (s State) fill(field string, n Notice) string {
+	switch field {
+	case "pass":
+		return strconv.Itoa(n.Pass)
+	case "item":
+		return n.Item
+	case "command":
+		return n.Command
+	case "files":
+		return listOf(n.Files, namesShown, n.More)
+	case "all files":
+		return listOf(n.Files, filesNamed, n.More)
+	case "detail":
+		return n.Detail
+	case "detail.":
+		return Sentence(n.Detail)
+	case "quoted":
+		return fenced(n.Detail)
+	case "allow file":
+		return s.Command("allow " + shellWord(strings.Join(n.Files, " ")))
+	case "undo":
+		return s.UndoCommand(cmp.Or(n.Undo, "0"))
+	}
+	return s.Command(field)
+}
