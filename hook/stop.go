@@ -91,11 +91,13 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		defer done()
 	}
 	traits := h.host.Traits()
-	input := engine.Input{Message: ended.Message, Host: traits.Name, Routes: map[string]host.Route{traits.Name: ended.Route}}
+	input := engine.Input{Routes: map[string]host.Route{traits.Name: ended.Route}, Evidence: loop.Evidence{
+		Message: ended.Message, Reply: reply.Read(ended.Message, s.Terms), Host: traits.Name, Outlasted: outlasted,
+	}}
 	if traits.Withheld != "" {
 		input.Withheld = traits.Title + " keeps " + traits.Withheld + " from its hooks. Under `ralph-loop run` they are there"
 	}
-	evidence, err := engine.Gather(ctx, h.Store, s, input)
+	pass, err := engine.Judge(ctx, h.Store, s, input)
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
 		ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held
 		if holdsCancel(ended) {
@@ -112,11 +114,10 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		return h.end(s, loop.Interrupted, "it was interrupted while its checks ran", unheard)
 	}
 
-	evidence.Outlasted = outlasted
 	var unmeasured error
 	// prompted is the loop as the next prompt shows it. A tell may come while --on-pass runs.
 	var prompted loop.State
-	result, err := engine.Commit(ctx, h.Store, s, evidence, engine.CommitOptions{
+	result, err := pass.Record(ctx, engine.RecordOptions{
 		Room: h.host.Traits().Room,
 		Before: func(next *loop.State) {
 			h.recordStop(next, ended)

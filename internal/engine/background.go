@@ -18,7 +18,7 @@ func GatherWithoutChecks(store *state.Store, s loop.State, message string) (loop
 		return evidence, err
 	}
 	defer release()
-	readTree(store, s, &evidence)
+	newPass(store, s, Input{}).readTree(&evidence)
 	readNested(store.Root, s, &evidence)
 	// The judgement reports a queue that cannot be read.
 	evidence.Queue, _ = LoadQueue(store, s)

@@ -6,21 +6,19 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/state"
 )
 
 // setAside moves the work on an item that is given up to a branch of its own, so that the next item neither
 // starts from it nor commits it. before is the loop as the pass found it.
-func setAside(store *state.Store, before loop.State, result *Result) error {
-	next := &result.State
+func (p *Pass) setAside(before loop.State, result *Result) error {
+	store, next := p.store, &result.State
 	repo, err := git.Open(store.Root)
 	if err != nil {
 		return err
 	}
-	project, err := checkpoint.Open(store.Root)
+	project, err := p.project()
 	if err != nil {
 		return err
 	}

@@ -18,9 +18,10 @@ import (
 	"ralph-loop/state"
 )
 
-// CommitToBranch makes the commit that a pass earns, and adds how that went to the evidence. It comes before the
-// judgement is recorded, because a hook may refuse the work. It gives up as Gather does.
-func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *loop.Evidence) error {
+// CommitToBranch makes the commit that a pass earns, which is the last proof of its claim, because a hook may
+// refuse the work. It gives up as Judge does.
+func (p *Pass) CommitToBranch(ctx context.Context) error {
+	store, s, e := p.store, p.began, &p.Evidence
 	if s.Terms.Branch == "" || e.Displaced != "" {
 		return nil
 	}
@@ -29,12 +30,11 @@ func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *lo
 	if s.Branch.Making != nil {
 		finishCommit(ctx, store, &s, false)
 	}
-	project, err := checkpoint.Open(store.Root)
+	project, err := p.project()
 	if err == nil {
 		e.Branch, err = sortChanges(store, project, s, *e)
 	}
-	e.Now = time.Now()
-	commit, marks := loop.CommitDue(s, *e)
+	commit, marks := p.CommitDue()
 	if commit == nil {
 		return nil
 	}
@@ -64,6 +64,7 @@ func CommitToBranch(ctx context.Context, store *state.Store, s loop.State, e *lo
 		return context.Cause(ctx)
 	}
 	e.Branch.Commit = &result
+	p.Object(e.Branch)
 	if result.Result != loop.Passed {
 		for i, mark := range marks {
 			marks[i] = loop.Mark{Key: mark.Key}
@@ -222,7 +223,6 @@ func finishCommit(ctx context.Context, store *state.Store, s *loop.State, retry 
 	if head, _ := repo.Resolve("HEAD"); head != commit.Parent && strings.Contains(subject, commit.Subject) {
 		// If this fails, the next commit puts the index right.
 		_ = catchUpIndex(repo)
-		s.Branch.Committed = slices.Concat(s.Branch.Committed, commit.Items)
 	}
 }
 

@@ -23,7 +23,8 @@ func checkCommit(
 	}
 	var again []loop.Check
 	for _, check := range e.Checks {
-		if check.Result == loop.Passed {
+		// A score that a failing command gave would not pass again.
+		if check.Result == loop.Passed && check.Exit == 0 {
 			check.Result = ""
 			again = append(again, check)
 		}

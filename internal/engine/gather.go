@@ -4,29 +4,21 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"time"
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
-	"ralph-loop/internal/reply"
 	"ralph-loop/state"
 )
 
 // Input is what only the caller knows about a pass.
 type Input struct {
-	Message string
-	// Reply, if set, is the message already read.
-	Reply *loop.Reply
-	// These are as in loop.Evidence. No check runs for a rejected pass.
-	Item, Rejected string
-	Notices        loop.Notices
-	NoAgent        bool
-	Steps          []loop.Step
-	// Host is the one that the pass ran in, which --review means. With none, that means Reviewer.
-	Host, Reviewer string
+	// Evidence is the caller's part of it, such as the reply. No check runs for a pass that is Rejected.
+	loop.Evidence
+	// Reviewer is the host that --review means, for a pass that ran in none.
+	Reviewer string
 	// Routes are the ways that the work reaches its model, by host. A review there goes the same way.
 	Routes   map[string]host.Route
 	Patience Patience
@@ -38,31 +30,17 @@ type Input struct {
 	Prepare  func(context.Context) (string, error)
 }
 
-// Gather collects the evidence of the pass that has just ended. It holds no lock, and can take as
-// long as the checks do. It gives up with ErrOvertaken, or with the cause of ctx's end.
-func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) (loop.Evidence, error) {
-	evidence := loop.Evidence{
-		Reply: reply.Read(input.Message, s.Terms), Message: input.Message,
-		Item: input.Item, Rejected: input.Rejected, Notices: input.Notices, NoAgent: input.NoAgent,
-		Steps: input.Steps, Host: input.Host,
-	}
-	if input.Reply != nil {
-		evidence.Reply = *input.Reply
-	}
-	if !s.WatchesTree() {
-		return evidence, nil
-	}
-	ctx, stop := watchPass(ctx, store, s)
-	defer stop()
-
+// gather adds to the evidence what the project's files, its queue and its checks show.
+func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
+	store, s, input := p.store, p.began, p.input
 	if s.Branch.Worktree && !disk.Exists(store.Root) {
 		evidence.Displaced = "the loop's worktree was deleted"
-		return evidence, context.Cause(ctx)
+		return
 	}
-	readTree(store, s, &evidence)
-	readNested(store.Root, s, &evidence)
+	p.readTree(evidence)
+	readNested(store.Root, s, evidence)
 	if evidence.Displaced != "" {
-		return evidence, context.Cause(ctx)
+		return
 	}
 	evidence.Tampered = check.ChangedFiles(store.Root, s.Protected)
 	var err error
@@ -73,7 +51,7 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 		evidence.PerItem = perItemCommands(store.Root, s)
 	}
 	if evidence.Rejected == "" {
-		runChecks(ctx, store, s, input, &evidence)
+		runChecks(ctx, store, s, input, evidence)
 	}
 	if input.Withheld != "" && failing(evidence.Checks) > 0 {
 		evidence.Notify(loop.Notice{Kind: loop.KeyWithheld, Detail: input.Withheld})
@@ -83,16 +61,6 @@ func Gather(ctx context.Context, store *state.Store, s loop.State, input Input) 
 		// A check can rewrite what it compares with, as `jest -u` does.
 		evidence.Tampered = check.ChangedFiles(store.Root, s.Protected)
 	}
-	claimed := func() bool { return ctx.Err() == nil && loop.ClaimOf(s, evidence).Any() }
-	evidence.Now = time.Now()
-	if s.HoldsToOriginal() && claimed() {
-		recheck(ctx, store, s, &evidence)
-	}
-	if s.Terms.Review != nil && claimed() {
-		evidence.Review, err = secondOpinion(ctx, store, s, evidence, input)
-		return evidence, err
-	}
-	return evidence, context.Cause(ctx)
 }
 
 // runChecks adds the results of the checks that are due.

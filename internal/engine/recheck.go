@@ -26,31 +26,32 @@ func holdToStart(store *state.Store, s *loop.State) {
 }
 
 // recheck runs the checks that accepted a claim again, aside, with their own files as they were.
-func recheck(ctx context.Context, store *state.Store, s loop.State, evidence *loop.Evidence) {
+func (p *Pass) recheck(ctx context.Context, _ loop.Claim) (loop.Proof, error) {
+	store, s, evidence := p.store, p.began, p.Evidence
 	if s.Progress.Original.Name == "" {
 		if changed := loop.Paths(check.ChangedFiles(store.Root, s.Progress.OwnFiles)); len(changed) > 0 {
-			evidence.Recheck = loop.Recheck{Files: changed, Obstacle: "there is no checkpoint of them, which needs git"}
+			return loop.Recheck{Files: changed, Obstacle: "there is no checkpoint of them, which needs git"}, nil
 		}
-		return
+		return loop.Recheck{}, nil
 	}
-	repo, err := checkpoint.Open(store.Root)
+	repo, err := p.project()
 	if err != nil {
-		evidence.Recheck = cannotCompare(err)
-		return
+		return cannotCompare(err), nil
 	}
 	r := rechecker{store: store, repo: repo, s: s, now: evidence.Checkpoint}
 	r.root = cmp.Or(evidence.CheckedIn, store.Root)
 	for _, c := range evidence.Checks {
-		if c = s.Settle(c); s.Bears(c) {
+		if s.Bears(c) {
 			r.checks = append(r.checks, c)
 		}
 	}
-	evidence.Recheck = r.againstEveryBase(ctx)
+	found := r.againstEveryBase(ctx)
 	for _, doubt := range s.Doubts {
 		if r.putsRight(ctx, doubt) {
-			evidence.PutRight = append(evidence.PutRight, doubt)
+			found.PutRight = append(found.PutRight, doubt)
 		}
 	}
+	return found, nil
 }
 
 func cannotCompare(err error) loop.Recheck {

@@ -16,7 +16,6 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/review"
 	"ralph-loop/internal/text"
-	"ralph-loop/state"
 )
 
 // Patience lets a runner wait out a reviewer's rate limit. A hook cannot, and has the zero value.
@@ -73,20 +72,19 @@ func providersOf(root string, terms loop.Terms) map[string]string {
 }
 
 // secondOpinion has the reviewer judge a claim. An error stops the run, or is ctx's end.
-func secondOpinion(ctx context.Context, store *state.Store, s loop.State, evidence loop.Evidence, input Input) (
-	*loop.Review, error,
-) {
-	unavailable := func(cause string) *loop.Review { return &loop.Review{Result: loop.Unavailable, Cause: cause} }
+func (p *Pass) secondOpinion(ctx context.Context, claim loop.Claim) (loop.Proof, error) {
+	store, s, evidence, input := p.store, p.began, p.Evidence, p.input
+	unavailable := func(cause string) loop.Review { return loop.Review{Result: loop.Unavailable, Cause: cause} }
 	s.Owner.Host = cmp.Or(input.Host, input.Reviewer, s.Owner.Host)
 	reviewer := reviewerOf(s)
 	if reviewer.Command != "" && !slices.Contains(s.Allowed, reviewer.Command) {
 		return unavailable("its command waits for `ralph-loop allow`"), nil
 	}
-	repo, _ := checkpoint.Open(store.Root)
+	repo, _ := p.project()
 	if script := changedScript(store.Root, repo, s, evidence.Checkpoint); script != "" {
 		return unavailable("its script " + script + " was changed, and must be put back as it was"), nil
 	}
-	material, err := materialFor(store, repo, s, evidence)
+	material, err := p.materialFor(claim)
 	before, treeErr := saveTree(store, repo, s, "review")
 	if err = cmp.Or(err, treeErr); err != nil {
 		return unavailable(loop.AsReason(err)), nil
@@ -113,10 +111,10 @@ func secondOpinion(ctx context.Context, store *state.Store, s loop.State, eviden
 			continue
 		}
 		if after, err := saveTree(store, repo, s, "review"); err != nil || after.Tree != before.Tree {
-			result = *unavailable("the files changed while it ran, so its verdict is void")
+			result = unavailable("the files changed while it ran, so its verdict is void")
 		}
 		result.Used = used
-		return &result, context.Cause(ctx)
+		return result, context.Cause(ctx)
 	}
 }
 
@@ -147,13 +145,14 @@ func changedScript(root string, repo *checkpoint.Repo, s loop.State, now loop.Ch
 	return ""
 }
 
-// materialFor gathers what the reviewer is given. repo is nil without git.
-func materialFor(store *state.Store, repo *checkpoint.Repo, s loop.State, e loop.Evidence) (review.Material, error) {
-	claimed := loop.ClaimOf(s, e)
+// materialFor gathers what the reviewer is given.
+func (p *Pass) materialFor(claimed loop.Claim) (review.Material, error) {
+	store, s, e := p.store, p.began, p.Evidence
+	repo, _ := p.project()
 	m := review.Material{Checks: e.Checks, Reason: claimed.History.Reason, Earlier: claimed.History.Findings}
 	m.Messages = s.Talk.Messages
-	if e.Recheck.Failed != nil {
-		m.ChangedChecks = e.Recheck.Files
+	if claimed.Recheck.Failed != nil {
+		m.ChangedChecks = claimed.Recheck.Files
 	}
 	if s.Terms.Criteria != nil && claimed.Completes {
 		m.Criteria = s.Terms.Criteria.List
@@ -181,9 +180,9 @@ func materialFor(store *state.Store, repo *checkpoint.Repo, s loop.State, e loop
 	if start, err := repo.Read(s.ID, "0"); err == nil && (m.Item == nil || since.Tree == "") {
 		since = start.Checkpoint
 	}
-	if m.Item != nil && e.Recheck.Failed != nil && e.Recheck.Base.Tree != "" {
+	if m.Item != nil && claimed.Recheck.Failed != nil && claimed.Recheck.Base.Tree != "" {
 		// The change to judge may be an earlier item's.
-		since = e.Recheck.Base
+		since = claimed.Recheck.Base
 	}
 	before := cmp.Or(since.Tree, s.Progress.Tree)
 	if m.Diff, err = repo.Patch(before, e.Checkpoint.Tree, keptFiles(store.Root, s)); err != nil {

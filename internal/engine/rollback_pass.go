@@ -9,10 +9,10 @@ import (
 	"ralph-loop/state"
 )
 
-// rollBackPass restores the last good tree, and records what that did. before is the loop as the pass found it.
-func rollBackPass(store *state.Store, before loop.State, result *Result) error {
-	next, record := &result.State, &result.Record
-	repo, err := checkpoint.Open(store.Root)
+// rollBack restores the last good tree, and records what that did. before is the loop as the pass found it.
+func (p *Pass) rollBack(before loop.State, result *Result) error {
+	store, next, record := p.store, &result.State, &result.Record
+	repo, err := p.project()
 	if err != nil {
 		return err
 	}

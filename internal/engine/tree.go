@@ -25,8 +25,9 @@ func saveTree(store *state.Store, repo *checkpoint.Repo, s loop.State, name stri
 }
 
 // readTree adds to the evidence what the agent did to the project's files.
-func readTree(store *state.Store, s loop.State, evidence *loop.Evidence) {
-	repo, err := checkpoint.Open(store.Root)
+func (p *Pass) readTree(evidence *loop.Evidence) {
+	store, s := p.store, p.began
+	repo, err := p.project()
 	if err == nil {
 		for _, undo := range repo.CutShort(s) {
 			evidence.Notify(loop.Notice{Kind: loop.RollbackCutShort, Undo: undo})
@@ -131,8 +132,8 @@ func keptFiles(root string, s loop.State) []string {
 
 // skipOwnChanges moves the next pass's starting tree past what our checks, marks and rollbacks
 // wrote, or that would pass for the agent's progress. It looks only where it has cause to.
-func skipOwnChanges(store *state.Store, before loop.State, outcome Result) loop.State {
-	s := outcome.State
+func (p *Pass) skipOwnChanges(outcome Result) loop.State {
+	store, before, s := p.store, p.began, outcome.State
 	onlyChecks := !outcome.Restore && len(outcome.Marks) == 0 && s.Terms.OnPass == ""
 	mayWrite := s.Progress.ChecksWrite || outcome.NewResults || len(before.Progress.Checks) == 0 || s.Pass == 1
 	checksMayHaveWritten := mayWrite && len(outcome.Record.Checks) > 0
@@ -142,7 +143,7 @@ func skipOwnChanges(store *state.Store, before loop.State, outcome Result) loop.
 	if !mustKnow && (!s.Status.Active() || !s.WatchesTree() || onlyChecks && !checksMayHaveWritten) {
 		return s
 	}
-	repo, _ := checkpoint.Open(store.Root)
+	repo, _ := p.project()
 	name := "next"
 	if outcome.setAside {
 		// A rollback may return to it, so the next pass must not overwrite it.

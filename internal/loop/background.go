@@ -74,7 +74,7 @@ func (s State) OnlyWaited(evidence Evidence) bool {
 	case evidence.Queue != nil && len(s.Work.claims(s.Work.Board(*evidence.Queue), reply, s.Work.Current)) > 0:
 		return false
 	}
-	return !(&judgement{State: s, evidence: evidence}).treeChanged()
+	return !s.treeChanged(evidence)
 }
 
 // NameCommands lists background commands on one line.
@@ -102,13 +102,13 @@ func (s State) AfterHold(news []Background) State {
 	return s
 }
 
-// judgeWait gives up on the commands that outlasted a hold, so that a dev server costs only one.
-func (j *judgement) judgeWait() {
-	j.Progress.Waits.Holds = 0
-	commands := j.evidence.Outlasted
+// endWait gives up on the commands that outlasted a hold, so that a dev server costs only one.
+func (c *conclusion) endWait() {
+	c.Progress.Waits.Holds = 0
+	commands := c.Evidence.Outlasted
 	if len(commands) == 0 {
 		return
 	}
-	j.Progress.Waits.Close(commands)
-	j.notify(Notice{Kind: Outlasted, Command: NameCommands(commands), Detail: ShortDuration(j.Terms.Timeout())})
+	c.Progress.Waits.Close(commands)
+	c.notify(Notice{Kind: Outlasted, Command: NameCommands(commands), Detail: ShortDuration(c.Terms.Timeout())})
 }

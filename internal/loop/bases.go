@@ -1,10 +1,6 @@
 package loop
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Base is a checkpoint whose checks a claim is held to.
 type Base struct {
@@ -82,13 +78,4 @@ const reasonsKept = 5
 // keepReason saves an accepted item's reason for changing a check, since that check may run only with a later item.
 func (p *Progress) keepReason(item, reason string) {
 	p.Reasons = append(slices.Clip(p.Reasons[max(len(p.Reasons)-reasonsKept+1, 0):]), item+": "+reason)
-}
-
-func (s State) historyOf(evidence Evidence) ClaimHistory {
-	history := s.Progress.Claims[s.claimKey(evidence)]
-	history.Reason = cmp.Or(evidence.Reply.CheckChanged, history.Reason)
-	if history.Reason == "" && evidence.Recheck.Inherited {
-		history.Reason = strings.Join(s.Progress.Reasons, "; ")
-	}
-	return history
 }

@@ -28,8 +28,6 @@ type Branch struct {
 	Prepared []string `json:"prepared,omitempty"`
 	// Making is the commit under way, for whoever comes after a kill.
 	Making *Commit `json:"making,omitempty"`
-	// Committed has the keys of the items whose commit was made in a pass that was never counted.
-	Committed []string `json:"committed,omitempty"`
 }
 
 // Commit is one of ours.
@@ -44,7 +42,7 @@ type Commit struct {
 	Parent string `json:"parent,omitempty"`
 }
 
-// BranchWork is what a pass adds to a branch.
+// BranchWork is what a pass adds to a branch. Once its Commit has been tried, it is a proof.
 type BranchWork struct {
 	// Agents lists the files that the pass changed, but for the Mixed ones, which have the user's changes too.
 	Agents, Mixed []string
@@ -60,24 +58,19 @@ type BranchWork struct {
 
 // CommitDue returns the commit that a pass earns, with the marks that belong in it, or nil. An item's work waits
 // until the item is accepted. Any other pass is committed unless it broke something.
-func CommitDue(s State, evidence Evidence) (*Commit, []Mark) {
-	outcome := Advance(s, evidence)
-	settled := outcome.Record.Settled
-	switch {
-	case outcome.Record.Rejected:
-		return nil, nil
-	case len(settled) > 0, outcome.State.Status == Complete, outcome.State.Held != nil:
-	case !outcome.harmless || s.claimKey(evidence) != "":
+func (j *Judgement) CommitDue() (*Commit, []Mark) {
+	s, claim := j.state, j.Claim()
+	harmless := j.trustsResults() && j.worse == "" && j.regression() == nil
+	if j.Evidence.Rejected != "" || j.Evidence.Displaced != "" || !claim.Stands() && (!harmless || j.key != "") {
 		return nil, nil
 	}
-	commit := &Commit{Items: settled, Files: outcome.State.Branch.Changed}
-	commit.Subject = "feat: " + clip(s.Headline(), subjectSize) + " (pass " + strconv.Itoa(s.Pass+1) + ")"
-	if fresh := without(settled, s.Branch.Committed); len(fresh) > 0 {
-		item := s.Work.AsOneItem(*evidence.Queue, fresh)
-		commit.Subject = "feat: " + clip(item.Subject(), subjectSize)
+	s.Branch.Note(j.Evidence.Branch.Agents, j.Evidence.Branch.Mixed)
+	subject := clip(s.Headline(), subjectSize) + " (pass " + strconv.Itoa(s.Pass) + ")"
+	if len(claim.Items) > 0 {
+		subject = clip(s.Work.AsOneItem(j.items.queue, claim.Items).Subject(), subjectSize)
 	}
-	commit.Subject = closingNothing(commit.Subject)
-	return commit, outcome.Marks
+	commit := &Commit{Subject: closingNothing("feat: " + subject), Items: claim.Items, Files: s.Branch.Changed}
+	return commit, j.items.marks(j.objections())
 }
 
 // subjectSize keeps a commit's first line within the 100 characters that commit linters allow.
@@ -143,41 +136,50 @@ func BranchNameFor(words string) string {
 	return "ralph/" + cmp.Or(strings.TrimPrefix(name, "-"), "work")
 }
 
-// judgeCommit keeps track of what is uncommitted. Work that cannot be committed is not accepted.
-func (j *judgement) judgeCommit() {
-	work := j.evidence.Branch
-	if takenBack := j.evidence.Rejected != "" && j.evidence.Item != ""; !takenBack {
-		j.Branch.Note(work.Agents, work.Mixed)
+// weigh does not accept work that cannot be committed.
+func (work BranchWork) weigh(j *Judgement) {
+	switch commit := work.Commit; commit.Result {
+	case Passed:
+	case Failed:
+		j.objection = &objection{why: "a commit hook refused the work"}
+		if len(work.Rewritten) > 0 {
+			why := "a commit hook changed " + List(work.Rewritten) + ", and then " + commit.Problem()
+			j.objection = &objection{why: why, check: commit.Command}
+		}
+		j.failures = append(j.failures, *commit)
+		if !j.Evidence.Merged {
+			// A merge is taken back, and its work stays on the attempt's branch.
+			j.notices = append(j.notices, Notice{Kind: CommitRefused, Detail: j.objection.why})
+		}
+	default:
+		why := "the work cannot be committed, and stays in the files: " + commit.Cause
+		j.objection = &objection{why: why, unavailable: true}
+	}
+}
+
+// recordCommit keeps track of what is uncommitted.
+func (c *conclusion) recordCommit() {
+	work := c.Evidence.Branch
+	if takenBack := c.Evidence.Rejected != "" && c.Evidence.Item != ""; !takenBack {
+		c.Branch.Note(work.Agents, work.Mixed)
 	}
 	if mixed := without(work.Mixed, work.Swept); len(mixed) > 0 {
-		j.notify(Notice{Kind: Mixed, Files: mixed})
+		c.notify(Notice{Kind: Mixed, Files: mixed})
 	}
 	if len(work.Swept) > 0 {
-		j.notify(Notice{Kind: Swept, Pass: j.Pass, Files: work.Swept})
+		c.notify(Notice{Kind: Swept, Pass: c.Pass, Files: work.Swept})
 	}
 	if len(work.Leaked) > 0 {
-		j.notify(Notice{Kind: SecretCommitted, Files: work.Leaked})
+		c.notify(Notice{Kind: SecretCommitted, Files: work.Leaked})
 	}
-	j.Branch.Making, j.Credentials = nil, j.Credentials.With(j.evidence.Credentials...)
+	c.Branch.Making, c.Credentials = nil, c.Credentials.With(c.Evidence.Credentials...)
 	switch commit := work.Commit; {
 	case commit == nil:
 	case commit.Result == Passed:
-		j.Branch.Changed, j.Branch.Committed = nil, nil
-		j.Credentials = j.Credentials.afterCommit(work.Withheld)
-	case commit.Result == Failed:
-		j.objection = &objection{why: "a commit hook refused the work"}
-		if len(work.Rewritten) > 0 {
-			j.objection = new(failureOf(*commit))
-			j.objection.why = "a commit hook changed " + List(work.Rewritten) + ", and then " + commit.Problem()
-		}
-		j.Progress.Failures = append(j.Progress.Failures, *commit)
-		if !j.evidence.Merged {
-			// A merge is taken back, and its work stays on the attempt's branch.
-			j.notify(Notice{Kind: CommitRefused, Detail: j.objection.why})
-		}
-	default:
-		j.stuckOn = objection{why: "the work cannot be committed, and stays in the files: " + commit.Cause, unavailable: true}
-		j.facts.Stuck, j.objection = j.stuckOn.why, new(j.stuckOn)
+		c.Branch.Changed = nil
+		c.Credentials = c.Credentials.afterCommit(work.Withheld)
+	case commit.Result != Failed:
+		c.facts.Stuck, c.stuckOn = c.objection.why, *c.objection
 	}
 }
 

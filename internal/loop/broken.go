@@ -7,17 +7,17 @@ import (
 
 // noteBroken keeps the checks that an item leaves failing when it is given up from counting against the next ones,
 // and tells the agent of them. givenUp is that item's id, if this pass gave it up.
-func (j *judgement) noteBroken(givenUp string) {
-	inNested := j.Progress.InNested || j.evidence.NestedChanged
-	j.Progress.InNested = inNested && j.key != "" && givenUp == "" && len(j.settled) == 0
-	isSetAside := j.Terms.Branch != "" && !inNested
-	if len(j.Progress.Broken) == 0 && givenUp == "" {
+func (c *conclusion) noteBroken(givenUp string) {
+	inNested := c.Progress.InNested || c.Evidence.NestedChanged
+	c.Progress.InNested = inNested && c.key != "" && givenUp == "" && len(c.settled) == 0
+	isSetAside := c.Terms.Branch != "" && !inNested
+	if len(c.Progress.Broken) == 0 && givenUp == "" {
 		return
 	}
 	broken := map[string]string{}
-	for _, check := range j.evidence.Checks {
-		by := j.Progress.Broken[check.Command]
-		if j.Progress.passedBefore(check) && !isSetAside && len(j.evidence.Tampered) == 0 {
+	for _, check := range c.Evidence.Checks {
+		by := c.Progress.Broken[check.Command]
+		if c.Progress.passedBefore(check) && !isSetAside && len(c.Evidence.Tampered) == 0 {
 			by = givenUp
 		}
 		if check.Result != Passed && by != "" {
@@ -25,8 +25,8 @@ func (j *judgement) noteBroken(givenUp string) {
 		}
 	}
 	commands := slices.Sorted(maps.Keys(broken))
-	j.Progress.Broken, j.Progress.Green = broken, without(j.Progress.Green, commands)
+	c.Progress.Broken, c.Progress.Green = broken, without(c.Progress.Green, commands)
 	for _, command := range commands {
-		j.notify(Notice{Kind: LeftBroken, Item: broken[command], Command: command})
+		c.notify(Notice{Kind: LeftBroken, Item: broken[command], Command: command})
 	}
 }

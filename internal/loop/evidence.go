@@ -37,11 +37,6 @@ type Evidence struct {
 
 	// NoWork means that no file but the loop's notes and plan has changed since the item in hand was begun.
 	NoWork bool
-	// Recheck and Review are gathered only for a claim that the rest of the evidence accepts.
-	Recheck Recheck
-	Review  *Review
-	// PutRight has the doubts whose checks now pass as they were.
-	PutRight []Doubt
 	// NoAgent means that nobody could answer a refusal, as in a merge of bundles.
 	NoAgent bool
 
@@ -72,8 +67,6 @@ type Evidence struct {
 	// Notices arose while it was gathered.
 	Notices Notices
 
-	// missedMessage means that the user has said something that the pass's prompt did not have.
-	missedMessage bool
 	// rejectedFor is the check whose failure Rejected states.
 	rejectedFor string
 }

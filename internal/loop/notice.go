@@ -87,17 +87,19 @@ func (s *State) tellAgent(n Notice) {
 	}
 }
 
-// NotifyIn is Notify for a notice about a pass, whose record has it whether or not the ending has room.
-func (s *State) NotifyIn(record *Record, n Notice) {
-	known := s.Notices.has(n) || record.Notices.has(n)
-	if !known && len(s.Notices.Of(n.Kind)) >= keptOfAKind {
-		s.Notify(Notice{Kind: MoreInLog})
-		s.tellAgent(n)
-	} else {
-		s.Notify(n)
-	}
-	if !known {
-		record.Notices = record.Notices.With(n)
-		record.Warnings = slices.Concat(record.Warnings, s.ForUser(n))
+// NotifyIn is Notify for notices about a pass, whose record has them whether or not the ending has room.
+func (s *State) NotifyIn(record *Record, notices ...Notice) {
+	for _, n := range notices {
+		known := s.Notices.has(n) || record.Notices.has(n)
+		if !known && len(s.Notices.Of(n.Kind)) >= keptOfAKind {
+			s.Notify(Notice{Kind: MoreInLog})
+			s.tellAgent(n)
+		} else {
+			s.Notify(n)
+		}
+		if !known {
+			record.Notices = record.Notices.With(n)
+			record.Warnings = slices.Concat(record.Warnings, s.ForUser(n))
+		}
 	}
 }

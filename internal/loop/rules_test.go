@@ -161,8 +161,12 @@ func TestNoSequenceOfEventsBreaksAPromise(t *testing.T) {
 			}
 			evidence := drawEvidence(t, s, queue)
 			due := len(s.ChecksDue(evidence))
-			s = Advance(s, evidence).State
+			judgement := Assess(s, evidence)
+			claim, outcome := judgement.Claim(), judgement.Conclude(s)
+			s = outcome.State
 			switch tokens := s.Terms.Budget.Tokens; {
+			case claim.Completes != (s.Status == Complete), !slices.Equal(claim.Items, outcome.Record.Settled):
+				t.Fatalf("the proofs were asked about %+v, but it is %s and settled %v", claim, s.Status, outcome.Settled)
 			case s.Pass > hardCap, s.Status.Active() && tokens > 0 && s.Meter.Used.Tokens >= tokens:
 				t.Fatalf("passed a hard cap: %+v", s)
 			case s.Status != Complete:

@@ -78,24 +78,24 @@ func (s State) Questions() []string {
 // AwaitsAnswer reports whether the loop has stopped with a question of the agent's open.
 func (s State) AwaitsAnswer() bool { return s.Status == HumanEscalation && len(s.Questions()) > 0 }
 
-// judgeTalk keeps a loop from completing, or giving up, before the agent has seen what the user said.
-func (j *judgement) judgeTalk() {
-	j.Talk.Asked = j.blocked
-	if !j.evidence.missedMessage {
+// awaitTalk keeps a loop from completing, or giving up, before the agent has seen what the user said.
+func (c *conclusion) awaitTalk() {
+	c.Talk.Asked = c.blocked
+	if len(c.Talk.Undelivered()) == 0 {
 		return
 	}
 	// A shard has no pass to give once its items are done.
-	isShard := j.Terms.Queue != nil && len(j.Terms.Queue.Share) > 0
-	if j.facts.Spent != "" || j.evidence.NoAgent || isShard {
-		if j.facts.claimHolds() {
-			j.notify(j.Talk.undelivered(NeverDelivered))
+	isShard := c.Terms.Queue != nil && len(c.Terms.Queue.Share) > 0
+	if c.facts.Spent != "" || c.Evidence.NoAgent || isShard {
+		if c.facts.claimHolds() {
+			c.notify(c.Talk.undelivered(NeverDelivered))
 		}
 		return
 	}
-	j.Progress.Stalled, j.facts.Stalled = 0, 0
-	if j.facts.claimHolds() {
-		j.refuse(objection{why: "a message from the user came after the pass began"})
-		j.notify(Notice{Kind: NewMessage})
+	c.Progress.Stalled, c.facts.Stalled = 0, 0
+	if c.facts.claimHolds() {
+		c.refuse(objection{why: "a message from the user came after the pass began"})
+		c.notify(Notice{Kind: NewMessage})
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 // commitMerge replaces the commits that carried an accepted merge with the loop's own, which the user's hooks see.
 // The agent's own commits stay. If the commit is refused, the branch is as it was.
-func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, a *attempt, e *loop.Evidence) error {
+func (f *fanIn) commitMerge(ctx context.Context, m *pendingMerge, a *attempt, pass *engine.Pass) error {
 	kept, err := f.agentsCommits(m, a)
 	if err != nil {
 		return err
@@ -24,8 +24,9 @@ func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, 
 	if err := f.moveBranch(kept, m.After); err != nil {
 		return err
 	}
-	f.unlocked(func() { err = engine.CommitToBranch(ctx, f.run.Store, s, e) })
-	if head, _ := f.head(); head == kept && (e.Branch.Commit == nil || e.Branch.Commit.Result != loop.Passed) {
+	f.unlocked(func() { err = pass.CommitToBranch(ctx) })
+	commit := pass.Evidence.Branch.Commit
+	if head, _ := f.head(); head == kept && (commit == nil || commit.Result != loop.Passed) {
 		return cmp.Or(err, f.moveBranch(m.After, kept))
 	}
 	return err

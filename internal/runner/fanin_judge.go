@@ -22,7 +22,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 		return f.skip(a, board)
 	}
 	reply := allowedClaims(a, board)
-	input := engine.Input{Reply: &reply, Item: a.Key, NoAgent: a.Dir == "", Steps: a.Steps}
+	input := engine.Input{Evidence: loop.Evidence{Reply: reply, Item: a.Key, NoAgent: a.Dir == "", Steps: a.Steps}}
 	m := &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
 	if a.Key != "" && len(reply.Done) == 0 {
 		m.Verdict, input.Rejected = unfinished, "the item was not reported done"
@@ -48,8 +48,10 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 			return err
 		}
 	}
-	var evidence loop.Evidence
-	f.unlocked(func() { evidence, err = f.run.gather(ctx, s, input, a.turn) })
+	input.Merged = m.Verdict == merged
+	var pass *engine.Pass
+	f.unlocked(func() { pass, err = f.run.judge(ctx, s, input, a.turn) })
+	evidence := &pass.Evidence
 	evidence.Host, evidence.Credentials = text.OneLine(a.Host, 40), a.credentials
 	// The attempt after a conflict goes before all others, so timing is no excuse for a second.
 	evidence.Conflicted = a.Conflicted && !a.afterConflict
@@ -63,27 +65,22 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
 		return err
 	}
-	if m.Verdict == merged {
-		// The merge has to be out of the tree before its pass is recorded, so the rules are asked ahead.
-		evidence.Merged = true
-		evidence = loop.Screen(s, evidence)
-		if evidence.Rejected == "" && s.Terms.Branch != "" {
-			if err := f.commitMerge(ctx, s, m, a, &evidence); err != nil {
-				return err
-			}
-			evidence = loop.Screen(s, evidence)
+	if evidence.Merged && evidence.Rejected == "" && s.Terms.Branch != "" {
+		if err := f.commitMerge(ctx, m, a, pass); err != nil {
+			return err
 		}
-		if evidence.Rejected != "" {
-			if err := f.reject(m); err != nil {
-				return err
-			}
+	}
+	if evidence.Merged && evidence.Rejected != "" {
+		// The merge has to be out of the tree before its pass is recorded.
+		if err := f.reject(m); err != nil {
+			return err
 		}
 	}
 	if evidence.Rejected == "" {
-		prepared.noteNeed(a, m, &evidence)
+		prepared.noteNeed(a, m, evidence)
 	}
 	var result engine.Result
-	f.unlocked(func() { result, err = f.run.recordPass(ctx, s, evidence, a.turn) })
+	f.unlocked(func() { result, err = f.run.recordPass(ctx, s, pass, a.turn) })
 	if result.Record.Pass == 0 {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
@@ -16,8 +15,8 @@ import (
 // maxFailuresInARow is how many passes in a row the agent may crash or hang in.
 const maxFailuresInARow = 3
 
-// gather collects the evidence of a turn, with what went wrong in it as warnings.
-func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn agentTurn) (loop.Evidence, error) {
+// judge has a turn judged, with what went wrong in it as notices.
+func (r *Run) judge(ctx context.Context, s loop.State, input engine.Input, turn agentTurn) (*engine.Pass, error) {
 	if turn.Failure != nil {
 		input.Notices = append(input.Notices, loop.Notice{Kind: loop.AgentStopped, Detail: turn.Failure.String()})
 	}
@@ -31,13 +30,12 @@ func (r *Run) gather(ctx context.Context, s loop.State, input engine.Input, turn
 	}
 	input.Host, input.Reviewer, input.Patience = turn.by.Host, r.reviewer, r.patience(s)
 	input.Routes = r.routes(turn)
-	evidence, err := engine.Gather(ctx, r.Store, s, input)
-	evidence.DeniedWithNoChanges = turn.deniedWithNoChanges()
-	evidence.Prompt, evidence.Message = turn.prompt, turn.Message
+	input.DeniedWithNoChanges = turn.deniedWithNoChanges()
+	input.Prompt, input.Message = turn.prompt, turn.Message
 	if r.Parallel > 0 {
-		evidence.Own = &loop.Spend{Seconds: turn.took.Seconds(), Usage: turn.Usage}
+		input.Own = &loop.Spend{Seconds: turn.took.Seconds(), Usage: turn.Usage}
 	}
-	return evidence, err
+	return engine.Judge(ctx, r.Store, s, input)
 }
 
 func (r *Run) denial(turn agentTurn) *haltError {
@@ -118,12 +116,11 @@ func unpriced(budget loop.Budget, turn agentTurn) *haltError {
 }
 
 // recordPass records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
-func (r *Run) recordPass(ctx context.Context, s loop.State, e loop.Evidence, turn agentTurn) (engine.Result, error) {
+func (r *Run) recordPass(ctx context.Context, s loop.State, p *engine.Pass, turn agentTurn) (engine.Result, error) {
 	r.discountSuspension()
-	e.Now = time.Now()
-	finishedItem := turn.Failure != nil && len(loop.ClaimOf(s, e).Items) > 0
+	finishedItem := turn.Failure != nil && len(p.Claim().Items) > 0
 	pause := cmp.Or(r.pauseAfter(turn, finishedItem), unpriced(s.Terms.Budget, turn), &haltError{})
-	result, err := engine.Commit(ctx, r.Store, s, e, engine.CommitOptions{
+	result, err := p.Record(ctx, engine.RecordOptions{
 		Pause: func(*loop.State) string { return pause.Reason },
 	})
 	if err != nil {

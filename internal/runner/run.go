@@ -15,6 +15,7 @@ import (
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/reply"
 	"ralph-loop/state"
 )
 
@@ -218,11 +219,12 @@ func (r *Run) Serially(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		evidence, err := r.gather(ctx, s, engine.Input{Message: turn.Message}, turn)
+		input := engine.Input{Evidence: loop.Evidence{Reply: reply.Read(turn.Message, s.Terms)}}
+		pass, err := r.judge(ctx, s, input, turn)
 		if err != nil {
 			return err
 		}
-		if _, err := r.recordPass(ctx, s, evidence, turn); err != nil {
+		if _, err := r.recordPass(ctx, s, pass, turn); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestScreen(t *testing.T) {
+func TestWorkThatIsNotTaken(t *testing.T) {
 	ran := func(result Result) []Check {
 		return []Check{{Role: RoleVerify, Command: "test", Result: result, Exit: 1}}
 	}

@@ -8,11 +8,11 @@ import (
 	"ralph-loop/state"
 )
 
-// CommitOptions let a caller add what it knows to a commit. Both functions run under the lock, and may be nil.
-type CommitOptions struct {
+// RecordOptions let a caller add what it knows to a pass's record. Both functions run under the lock, and may be nil.
+type RecordOptions struct {
 	// Room is the size in bytes of the longest prompt that the host delivers, or 0 for any.
 	Room int
-	// Before may add to the state, ahead of the judgement.
+	// Before may add to the state, ahead of the conclusion.
 	Before func(*loop.State)
 	// Pause returns a reason to pause a loop that would go on, or "".
 	Pause func(*loop.State) string
@@ -25,17 +25,18 @@ type Result struct {
 	Prompt string
 	// Notice tells the user what comes next, or how the loop ended.
 	Notice string
-	// PausedByCaller means that CommitOptions.Pause stopped the loop.
+	// PausedByCaller means that RecordOptions.Pause stopped the loop.
 	PausedByCaller bool
 	// setAside means that the work on an item was taken out of the files.
 	setAside bool
 }
 
-// Commit judges a pass and records it, unless the loop has left the pass that s shows: then it
-// returns ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
-func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Evidence, o CommitOptions) (Result, error) {
+// Record concludes the pass and records it, unless the loop has left that pass: then it returns
+// ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
+func (p *Pass) Record(ctx context.Context, o RecordOptions) (Result, error) {
+	store, s, e := p.store, p.began, &p.Evidence
 	if !e.Merged {
-		if err := CommitToBranch(ctx, store, s, &e); err != nil {
+		if err := p.CommitToBranch(ctx); err != nil {
 			return Result{}, err
 		}
 	}
@@ -49,8 +50,8 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 		}
 		pinProvenShell(&change.State, e.Checks)
 		e.Now = time.Now()
-		result = Result{Outcome: loop.Advance(change.State, e)}
-		if reason := carryOut(store, change.State, &result, o); reason != "" {
+		result = Result{Outcome: p.Conclude(change.State)}
+		if reason := p.carryOut(change.State, &result, o); reason != "" {
 			result.State.Stop(loop.Paused, loop.Obstructed, reason, e.Now)
 		}
 		change.State, change.Record = result.State, &result.Record
@@ -75,7 +76,7 @@ func Commit(ctx context.Context, store *state.Store, s loop.State, e loop.Eviden
 			return AtPass(result.State)(change)
 		})
 	}
-	result.State = skipOwnChanges(store, s, result)
+	result.State = p.skipOwnChanges(result)
 	if result.State.Status.Active() && (confirming || result.State.Terms.OnPass != "") {
 		// A command may have taken a while, or stopped the loop itself.
 		if now, err := store.Peek(); err == nil && !now.Status.Active() {
@@ -101,8 +102,8 @@ func (r *Result) sent() state.Messages {
 
 // carryOut does what an outcome asks of the project's files, and writes the next prompt. It returns
 // a reason to pause, or "". Each step is safe to repeat, so a kill before the commit loses nothing.
-func carryOut(store *state.Store, before loop.State, result *Result, options CommitOptions) (pause string) {
-	next := &result.State
+func (p *Pass) carryOut(before loop.State, result *Result, options RecordOptions) (pause string) {
+	store, next := p.store, &result.State
 	trouble := func(what string, err error) {
 		text := what + ": " + loop.AsReason(err)
 		if next.Status.Active() && pause == "" {
@@ -116,7 +117,7 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 		trouble("the queue cannot be updated", err)
 	}
 	if result.Restore {
-		if err := rollBackPass(store, before, result); err != nil {
+		if err := p.rollBack(before, result); err != nil {
 			trouble("the pass made things worse, and cannot be rolled back", err)
 		}
 		if !result.Record.RolledBack {
@@ -124,7 +125,7 @@ func carryOut(store *state.Store, before loop.State, result *Result, options Com
 		}
 	}
 	if next.Terms.Branch != "" && result.GivenUp != "" && len(result.Settled) == 0 {
-		if err := setAside(store, before, result); err != nil {
+		if err := p.setAside(before, result); err != nil {
 			trouble("the work on "+result.GivenUp+" cannot be set aside", err)
 		}
 	}

@@ -10,59 +10,38 @@ const failedItemsInARow = 3
 
 // queuePass is one pass's effect on the queue while it is being worked out.
 type queuePass struct {
-	*judgement
+	*conclusion
 	queue   Queue
 	records map[string]int
 }
 
 func (w queuePass) recordOf(key string) *ItemState { return &w.Work.Items[w.records[key]] }
 
-// judgeClaims settles or reopens what the pass marked. It returns the queue as it will be once the marks are written.
-func (j *judgement) judgeClaims() queuePass {
-	queue := *j.evidence.Queue
+// settleItems settles or reopens what the pass marked. It returns the queue as it will be once the marks are written.
+func (c *conclusion) settleItems() queuePass {
+	queue := c.items.queue
 	queue.Items = slices.Clone(queue.Items)
-	if j.Work.Items == nil {
-		j.Work.Begin(queue, false)
-		j.Work.Current = ""
-		j.progressed = true
-	}
-	for i, item := range queue.Items {
-		if item.Key == j.evidence.Item && j.evidence.Steps != nil {
-			queue.Items[i].Steps = j.evidence.Steps
-		}
-	}
-	board := j.Work.Board(queue)
-	claimed := j.Work.claims(board, j.evidence.Reply, j.key)
-	j.Work.Items = slices.Clone(j.Work.Items)
-	w := queuePass{j, queue, j.Work.index()}
-	for _, item := range queue.Items {
-		if _, known := w.records[item.Key]; !known {
-			w.records[item.Key] = len(j.Work.Items)
-			j.Work.Items = append(j.Work.Items, newRecord(item))
-			j.discovered++
-		} else if queue.holdsMark(item) && !item.Done {
-			w.recordOf(item.Key).Done = false
-		}
-	}
+	c.progressed = c.progressed || c.Work.Items == nil
+	c.discovered = c.Work.meet(queue)
+	w, board, objections := queuePass{c, queue, c.Work.index()}, c.items.board, c.objections()
 
-	j.unapproved = !slices.Equal(queue.Gates, j.Work.Gates)
-	for _, item := range queue.Items {
+	c.unapproved = !slices.Equal(queue.Gates, c.Work.Gates) || slices.ContainsFunc(queue.Items, func(item Item) bool {
 		record := w.recordOf(item.Key)
-		j.unapproved = j.unapproved || !slices.Equal(item.Commands, record.Commands) ||
-			len(record.lost(item)) > 0
-		if len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
-			j.unchecked = append(j.unchecked, item.ID)
+		return !slices.Equal(item.Commands, record.Commands) || len(record.lost(item)) > 0
+	})
+	for _, key := range c.Evidence.Dropped {
+		if w.recordOf(key).Redone {
+			c.notify(Notice{Kind: UndoneTwice, Item: List(c.Work.IDs([]string{key}))})
 		}
+		w.recordOf(key).Redone = true
 	}
-
-	objections := w.objections(board, claimed)
-	w.settle(claimed, objections)
-	inHand := cmp.Or(j.evidence.Item, j.Work.Current)
+	w.settle(objections)
+	inHand := cmp.Or(c.Evidence.Item, c.Work.Current)
 	if entry := board.Find(inHand); entry != nil {
-		j.record.Item = entry.ID
+		c.record.Item = entry.ID
 		// Finishing another item first is no failure, and neither is a check that could not run.
 		objection := objections[inHand]
-		idle := objection == nil && len(j.settled) == 0 && !w.countSteps(entry)
+		idle := objection == nil && len(c.settled) == 0 && !w.countSteps(entry)
 		if objection != nil && !objection.unavailable || idle {
 			w.fail(entry, objection)
 		}
@@ -72,8 +51,8 @@ func (j *judgement) judgeClaims() queuePass {
 }
 
 // settle accepts the claims that nothing objects to, and reopens every item that something does.
-func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
-	for _, entry := range claimed {
+func (w queuePass) settle(objections map[string]*objection) {
+	for _, entry := range w.items.claimed {
 		if objections[entry.Key] == nil {
 			record := w.recordOf(entry.Key)
 			record.Done, record.Overruled, record.Residual, record.Question = true, false, "", ""
@@ -83,77 +62,23 @@ func (w queuePass) settle(claimed []*Entry, objections map[string]*objection) {
 			w.Work.FailedInARow, w.Work.Last = 0, entry.ID
 		}
 	}
-	accepted := setOf(w.record.Settled)
-	for i := range w.queue.Items {
-		item := &w.queue.Items[i]
-		done, objection := accepted[item.Key], objections[item.Key]
-		if objection != nil {
+	w.marks = w.items.marks(objections)
+	marked := map[string]bool{}
+	for _, mark := range w.marks {
+		marked[mark.Key] = true
+	}
+	for i, item := range w.queue.Items {
+		if objection := objections[item.Key]; objection != nil {
 			record := w.recordOf(item.Key)
-			record.Done, record.Overruled = false, !w.queue.holdsMark(*item)
+			record.Done, record.Overruled = false, !w.queue.holdsMark(item)
 			reopened := noticeOf(Reopened, *objection)
 			reopened.Item = item.ID
 			w.notify(reopened)
 		}
-		if (done || objection != nil) && w.queue.holdsMark(*item) && item.Done != done {
-			item.Done = done
-			w.marks = append(w.marks, Mark{Key: item.Key, Done: &done})
+		if marked[item.Key] {
+			w.queue.Items[i].Done = !item.Done
 		}
 	}
-}
-
-// objections says, by key, why a mark cannot stand.
-func (w queuePass) objections(board Board, claimed []*Entry) map[string]*objection {
-	objections := map[string]*objection{}
-	object := func(key, why string) { objections[key] = &objection{why: why} }
-	general := cmp.Or(w.evidence.rejection(), objection{why: w.facts.Worse})
-	if broken := w.Progress.Regression(w.evidence.Checks); broken != nil {
-		general = objection{why: broken.Problem() + ", and it passed before", check: broken.Command}
-	}
-	if len(w.evidence.Tampered) > 0 {
-		general = objection{why: "protected files were changed"}
-	}
-	keyOf := map[string]string{}
-	for _, entry := range board {
-		if entry.Standing == Done && w.recordOf(entry.Key).Attempts > 0 {
-			keyOf[entry.ID] = entry.Key
-		}
-	}
-	for _, entry := range claimed {
-		keyOf[entry.ID] = entry.Key
-		// A merge that is taken back for one of these objections comes here as rejected, and still counts as refused.
-		if general.why == "" || w.evidence.Merged {
-			if objection := cmp.Or(w.judgeStory(entry), w.objection); objection != nil {
-				objections[entry.Key], w.storyObjection = objection, objection.why
-			}
-		}
-		if general.why != "" && objections[entry.Key] == nil {
-			objections[entry.Key] = &general
-		}
-	}
-	for _, key := range w.evidence.Dropped {
-		// Only once, or two items that undo each other by design would never end.
-		if record := w.recordOf(key); record.Redone {
-			w.notify(Notice{Kind: UndoneTwice, Item: List(w.Work.IDs([]string{key}))})
-		} else {
-			record.Redone = true
-			object(key, "its work is gone from the files. Do it again or, if that was meant, mark it again")
-		}
-	}
-	if w.facts.Worse != "" && w.evidence.Rejected == "" {
-		for _, key := range w.Progress.SinceGood {
-			object(key, "the rollback takes its work too, since no pass after it had every check's result")
-		}
-	}
-	for _, check := range w.evidence.Checks {
-		key := check.Name
-		if check.Role != RoleItem {
-			key = keyOf[check.Item]
-		}
-		if check.PerItem && key != "" && check.Result != Passed {
-			objections[key] = new(failureOf(check))
-		}
-	}
-	return objections
 }
 
 // countSteps reports whether the pass ticked more of an item's steps than any before it. That is no failed attempt.
@@ -161,7 +86,7 @@ func (w queuePass) countSteps(entry *Entry) bool {
 	record, done := w.recordOf(entry.Key), entry.stepsDone()
 	// Boxes that the agent adds and ticks would buy passes without end.
 	if done <= record.StepsDone || record.Attempts-record.Failures >= len(record.Steps) ||
-		w.evidence.Rejected != "" && w.evidence.Steps == nil || w.facts.Worse != "" {
+		w.Evidence.Rejected != "" && w.Evidence.Steps == nil || w.facts.Worse != "" {
 		return false
 	}
 	record.StepsDone = done
@@ -173,7 +98,7 @@ func (w queuePass) countSteps(entry *Entry) bool {
 func (w queuePass) fail(entry *Entry, objection *objection) {
 	record := w.recordOf(entry.Key)
 	record.Attempts++
-	if w.evidence.Conflicted {
+	if w.Evidence.Conflicted {
 		return
 	}
 	record.Failures++
@@ -181,8 +106,8 @@ func (w queuePass) fail(entry *Entry, objection *objection) {
 		cause := "not done after " + Count(record.Failures, "attempt")
 		if objection != nil {
 			cause += ": " + objection.why
-		} else if w.evidence.Rejected != "" {
-			cause += ": " + w.evidence.Rejected
+		} else if w.Evidence.Rejected != "" {
+			cause += ": " + w.Evidence.Rejected
 		}
 		w.giveUp(entry, cause, "")
 	}
@@ -224,7 +149,7 @@ func (w queuePass) giveUp(entry *Entry, cause, question string) {
 func (w queuePass) finish() {
 	board := w.Work.Board(w.queue)
 	if patience := w.Patience(); patience > 0 && w.Progress.Stalled >= patience {
-		if entry := board.Find(cmp.Or(w.evidence.Item, w.Work.Current)); entry.workable() {
+		if entry := board.Find(cmp.Or(w.Evidence.Item, w.Work.Current)); entry.workable() {
 			w.giveUp(entry, "no progress in "+Count(w.Progress.Stalled, "pass"), "")
 			w.Progress.Stalled = 0
 			board = w.Work.Board(w.queue)

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"ralph-loop/internal/checkpoint"
+	"ralph-loop/internal/loop"
+	"ralph-loop/state"
+)
+
+// Pass is a finished pass, from its judgement to its record.
+type Pass struct {
+	*loop.Judgement
+	store *state.Store
+	// began is the loop as the pass found it.
+	began loop.State
+	input Input
+	// project opens the project's repository, once.
+	project func() (*checkpoint.Repo, error)
+}
+
+func newPass(store *state.Store, s loop.State, input Input) *Pass {
+	open := func() (*checkpoint.Repo, error) { return checkpoint.Open(store.Root) }
+	return &Pass{store: store, began: s, input: input, project: sync.OnceValues(open)}
+}
+
+// prover gathers one kind of proof, if the loop asks for it. An error stops the run.
+type prover struct {
+	wanted bool
+	prove  func(context.Context, loop.Claim) (loop.Proof, error)
+}
+
+// provers are in the order in which they are asked, the cheapest first.
+func (p *Pass) provers() []prover {
+	return []prover{
+		{p.began.HoldsToOriginal(), p.recheck},
+		{p.began.Terms.Review != nil, p.secondOpinion},
+	}
+}
+
+// Judge assesses the pass that has just ended, and holds its claim to each proof for as long as it stands. It holds
+// no lock, and can take as long as the checks do. It gives up with ErrOvertaken, or with the cause of ctx's end;
+// the pass then has the evidence so far.
+func Judge(ctx context.Context, store *state.Store, s loop.State, input Input) (*Pass, error) {
+	p, evidence := newPass(store, s, input), input.Evidence
+	if !s.WatchesTree() {
+		p.assess(evidence)
+		return p, nil
+	}
+	ctx, stop := watchPass(ctx, store, s)
+	defer stop()
+	p.gather(ctx, &evidence)
+	p.assess(evidence)
+	for _, prover := range p.provers() {
+		if !prover.wanted || ctx.Err() != nil {
+			continue
+		}
+		if claim := p.Claim(); claim.Stands() {
+			proof, err := prover.prove(ctx, claim)
+			if err != nil {
+				return p, err
+			}
+			p.Object(proof)
+		}
+	}
+	return p, context.Cause(ctx)
+}
+
+func (p *Pass) assess(evidence loop.Evidence) {
+	evidence.Now = time.Now()
+	p.Judgement = loop.Assess(p.began, evidence)
+}

@@ -1,0 +1,94 @@
+package loop
+
+import (
+	"maps"
+	"slices"
+)
+
+// ClaimHistory is what went before the next claim on one item, or on the whole task.
+type ClaimHistory struct {
+	// These say which of the refusals that come only once it has had.
+	RefusedForChecks bool `json:"refusedForChecks,omitempty"`
+	RefusedAsStory   bool `json:"refusedAsStory,omitempty"`
+	// Reason is the agent's latest for changing a check, and Findings are the reviewer's latest.
+	Reason   string    `json:"reason,omitempty"`
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// keepClaim records what follows from the pass's claim, whether or not it was accepted.
+func (c *conclusion) keepClaim() {
+	if len(c.items.unchecked) > 0 && c.facts.claimHolds() {
+		c.notify(Notice{Kind: NeverApproved, Item: List(c.items.unchecked)})
+	}
+	settled := c.record.Settled
+	// What was doubted of an item that is done again, or is open again, no longer holds.
+	c.Doubts = doubtsOf(c.Doubts, without(c.Work.doneKeys(), settled))
+	if len(settled) > 0 || c.facts.claimHolds() {
+		c.acceptClaim()
+	}
+
+	c.Progress.Claims = maps.Clone(c.Progress.Claims)
+	delete(c.Progress.Claims, c.key)
+	h := c.history
+	if len(settled) == 0 && (h.RefusedForChecks || h.RefusedAsStory || h.Reason != "" || len(h.Findings) > 0) {
+		if c.Progress.Claims == nil {
+			c.Progress.Claims = map[string]ClaimHistory{}
+		}
+		c.Progress.Claims[c.key] = h
+	}
+}
+
+// acceptClaim opens the claim's doubts, closes those that it has put right, and moves what the next is held to.
+func (c *conclusion) acceptClaim() {
+	settled, now, recheck := c.record.Settled, c.Evidence.Checkpoint, c.recheck
+	// A check that is still red was not run as it was, so an edit to it is yet to be answered for.
+	green, open := len(c.Progress.Failures) == 0 && now.Name != "", len(c.Doubts)
+	c.Doubts = slices.DeleteFunc(c.Doubts, func(d Doubt) bool {
+		return green && slices.ContainsFunc(recheck.PutRight, d.same)
+	})
+	putRight := len(c.Doubts) < open
+	for _, doubt := range c.doubts {
+		if doubt.Items == nil && len(settled) > 0 {
+			doubt.Items, doubt.Text = settled, List(c.settled)+": "+doubt.Text
+		}
+		isNew := !slices.ContainsFunc(c.Doubts, doubt.same)
+		if isNew && len(without(doubt.Items, settled)) == 0 && len(c.Doubts) < doubtsKept {
+			c.Doubts = append(c.Doubts, doubt)
+		}
+	}
+	if c.Progress.Original.Tree == "" || now.Tree == "" {
+		return
+	}
+	if len(settled) > 0 {
+		c.Progress.Accepted = now
+		if recheck.Failed == nil && c.history.Reason != "" {
+			c.Progress.keepReason(List(c.settled), c.history.Reason)
+		}
+	}
+	if review := c.review; recheck.Failed != nil && review != nil && review.ChecksAccepted {
+		c.Progress.except(recheck.Files)
+	}
+	// A doubt about the whole task is found anew with each claim, so its base must stay.
+	if green && (len(settled) > 0 || putRight && len(c.doubts) == 0) {
+		c.Progress.overtake(now)
+	}
+}
+
+// completion is how the loop would complete, if its claim holds.
+func (c *conclusion) completion() Completion {
+	review := c.review
+	return Completion{c.facts.Claim, c.confirmed(), review != nil && review.Result == Passed}
+}
+
+// whyUnverified is the fact Unverified.
+func (c *conclusion) whyUnverified() string {
+	switch {
+	case !c.Terms.RequireVerified || !c.facts.claimHolds():
+		return ""
+	case len(c.Doubts) > 0:
+		return "it is not verified, with " + Count(len(c.Doubts), "doubt")
+	case !c.confirmed():
+		return "no command confirmed all of it"
+	}
+	return ""
+}
