@@ -64,7 +64,7 @@ func (r *restoring) skip(name, why string) { r.Skipped[name] = why }
 // Each file is replaced in one step, and running it again finishes a restore that was interrupted.
 // moment is where the loop stands now, which is kept with the undo.
 func (r *Repo) Restore(loopID string, moment loop.Moment, target Checkpoint, keep []string) (Restored, error) {
-	release, err := r.open(false)
+	release, err := r.store.use()
 	if err != nil {
 		return Restored{}, err
 	}

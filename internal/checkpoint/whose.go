@@ -83,7 +83,7 @@ func (r *Repo) OnlyHere(s loop.State) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	release, err := r.open(false)
+	release, err := r.store.use()
 	if err != nil {
 		return nil, err
 	}
