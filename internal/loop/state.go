@@ -127,7 +127,7 @@ type Progress struct {
 	// BeforeItem is where git stood before the item in hand, once that has taken more than a pass.
 	BeforeItem Checkpoint `json:"beforeItem,omitzero"`
 	// Original has the checks' own files as claims are held to them, and Accepted is the tree of the last accepted
-	// item, or of the start. Both are empty in a loop that no command of this release started.
+	// item, or of the start. Both are empty in a loop that no command started.
 	Original Checkpoint `json:"original,omitzero"`
 	Accepted Checkpoint `json:"accepted,omitzero"`
 	// Earlier has the start, and each resume after edits by the user. Reasons are for checks that have yet to run.
