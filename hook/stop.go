@@ -91,9 +91,11 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		defer done()
 	}
 	traits := h.host.Traits()
-	input := engine.Input{Message: ended.Message, Host: traits.Name, Routes: map[string]host.Route{traits.Name: ended.Route}}
+	input := engine.Input{Message: ended.Message, Host: traits.Name}
+	input.Routes = map[string]host.Route{traits.Name: ended.Route}
 	if traits.Withheld != "" {
-		input.Withheld = traits.Title + " keeps " + traits.Withheld + " from its hooks. Under `ralph-loop run` they are there"
+		input.Withheld = traits.Title + " keeps " + traits.Withheld +
+			" from its hooks. Under `ralph-loop run` they are there"
 	}
 	evidence, err := engine.Gather(ctx, h.Store, s, input)
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
@@ -141,8 +143,8 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 	if status := result.State.Status; status == loop.BudgetStop || status == loop.SafetyStop {
 		answer.Final = true
 		if traits.Goal != "" {
-			answer.Notice += "\nIf " + traits.Title + "'s " + traits.Goal + " is on, it keeps the agent working, with no " +
-				"budget and no --deny. No hook can end that, so turn it off."
+			answer.Notice += "\nIf " + traits.Title + "'s " + traits.Goal + " is on, it keeps the agent working, " +
+				"with no budget and no --deny. No hook can end that, so turn it off."
 		}
 	}
 	return answer, err

@@ -137,8 +137,9 @@ func bringBack(root string, c loop.Credential) error {
 	path := filepath.Join(root, c.Path)
 	content, err := os.ReadFile(c.Kept)
 	present, _ := os.ReadFile(path)
-	changed, statusErr := git.In(root).Uncommitted("--ignored", "--", ":(literal)"+c.Path)
-	unchanged := len(changed) == 0 && git.In(root).Do("diff", "--quiet", c.Base, "HEAD", "--", ":(literal)"+c.Path) == nil
+	repo, spec := git.In(root), ":(literal)"+c.Path
+	changed, statusErr := repo.Uncommitted("--ignored", "--", spec)
+	unchanged := len(changed) == 0 && repo.Do("diff", "--quiet", c.Base, "HEAD", "--", spec) == nil
 	if err = errors.Join(err, statusErr); err == nil && !unchanged && string(present) != string(content) {
 		err = text.Error(c.Path+" has changed since the agent's version was made, which is kept as "+c.Kept,
 			"Merge the two, and commit that yourself")

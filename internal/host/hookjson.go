@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
-
-	"ralph-loop/internal/jsondoc"
 )
 
 // Format is one host's variant of the hook JSON that all of them share.
@@ -62,49 +60,45 @@ func (Usual) Inspect(stop Event, _ string) Pass {
 
 // Render writes the shared form of an answer.
 func (Usual) Render(event Event, answer Answer) []byte {
-	var out Object
+	out := Output{SystemMessage: answer.Notice}
 	switch {
 	case answer.Continue != "":
-		out = out.Text("decision", "block").Text("reason", answer.Continue)
+		out.Decision, out.Reason = "block", answer.Continue
 	case answer.Halt:
-		return out.Raw("continue", []byte("false")).Text("stopReason", answer.Notice).Line()
+		out = Output{Continue: new(false), StopReason: answer.Notice}
 	case answer.Deny != "":
-		out = out.Raw("hookSpecificOutput", Object{}.Text("hookEventName", event.Name).
-			Text("permissionDecision", "deny").Text("permissionDecisionReason", answer.Deny).Closed())
+		out.ForEvent = EventOutput{Event: event.Name, Permission: "deny", PermissionReason: answer.Deny}
 	case answer.Context != "":
-		out = out.Raw("hookSpecificOutput", Object{}.Text("hookEventName", event.Name).
-			Text("additionalContext", answer.Context).Closed())
+		out.ForEvent = EventOutput{Event: event.Name, Context: answer.Context}
 	}
-	return out.Text("systemMessage", answer.Notice).Line()
+	return out.Line()
 }
 
-// Object is a JSON object being written. It spares every stop the start-up cost of reflection.
-type Object []byte
-
-// Raw adds a field whose value is JSON already.
-func (o Object) Raw(key string, value []byte) Object {
-	separator := byte(',')
-	if len(o) == 0 {
-		separator = '{'
-	}
-	return append(append(append(o, separator), jsondoc.Quote(key)+":"...), value...)
+// Output is what a hook prints. Each host knows some of its fields.
+type Output struct {
+	Decision      string      `json:"decision,omitempty"`
+	Reason        string      `json:"reason,omitempty"`
+	Continue      *bool       `json:"continue,omitempty"`
+	StopReason    string      `json:"stopReason,omitempty"`
+	ForEvent      EventOutput `json:"hookSpecificOutput,omitzero"`
+	SystemMessage string      `json:"systemMessage,omitempty"`
+	Type          string      `json:"type,omitempty"`
+	Message       string      `json:"message,omitempty"`
+	Context       string      `json:"additionalContext,omitempty"`
 }
 
-// Text adds a string field, unless it is empty.
-func (o Object) Text(key, value string) Object {
-	if value == "" {
-		return o
-	}
-	return append(o.Raw(key, nil), jsondoc.Quote(value)...)
+// EventOutput is the part that only one kind of event takes.
+type EventOutput struct {
+	Event            string `json:"hookEventName"`
+	Permission       string `json:"permissionDecision,omitempty"`
+	PermissionReason string `json:"permissionDecisionReason,omitempty"`
+	Context          string `json:"additionalContext,omitempty"`
 }
 
-// Closed returns an object that has at least one field.
-func (o Object) Closed() []byte { return append(o, '}') }
-
-// Line returns the object as a hook's output, or nothing if it has no field.
-func (o Object) Line() []byte {
-	if len(o) == 0 {
+// Line returns the output as JSON, or nothing if it is empty.
+func (o Output) Line() []byte {
+	if o == (Output{}) {
 		return nil
 	}
-	return append(o.Closed(), '\n')
+	return []byte(ToJSON(o, "") + "\n")
 }

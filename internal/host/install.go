@@ -2,12 +2,13 @@ package host
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"ralph-loop/internal/jsondoc"
 )
 
 // Mark is in every file that we write whole. A file without it belongs to someone else.
@@ -121,12 +122,8 @@ func (f File) State() (FileState, error) {
 
 // ToJSON writes one of our own values, which always encode, with no HTML escapes.
 func ToJSON(value any, indent string) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	_ = encoder.Encode(value)
-	return strings.TrimSuffix(text.String(), "\n")
+	text, _ := jsondoc.Encode(value, indent)
+	return string(text)
 }
 
 // Setup is what stands on disk for one host at one level, compared with what Install would write.

@@ -28,7 +28,8 @@ var envName = text.Pattern(`^\.env($|[._-])|^\.envrc[._-]|\.env$|^\.dev\.vars($|
 
 // assignment is a line of an env file. Unlike the dotenv libraries it passes over any other, as .envrc has many.
 var assignment = text.Pattern(
-	`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)[ \t]*(?:[ \t]#.*)?\r?$)`)
+	`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*` +
+		`(?:"((?:\\.|[^"\\])*)"|'([^']*)'|(.*?)[ \t]*(?:[ \t]#.*)?\r?$)`)
 
 // ReadEnvFile returns the variables that a file sets. One that cannot be read sets none.
 func ReadEnvFile(path string) (variables []shell.Assignment) {
@@ -41,7 +42,8 @@ func ReadEnvFile(path string) (variables []shell.Assignment) {
 	return variables
 }
 
-var secretName = text.Pattern(`(?i)secret|token|passw|passphrase|credential|(^|[_.-])(pass|pat|dsn|auth)$|key(s|_id)?$|_pwd$`)
+var secretName = text.Pattern(
+	`(?i)secret|token|passw|passphrase|credential|(^|[_.-])(pass|pat|dsn|auth)$|key(s|_id)?$|_pwd$`)
 
 // IsVariable reports whether a variable's name says that it holds a secret.
 func IsVariable(name string) bool { return secretName().MatchString(name) }

@@ -18,7 +18,8 @@ var token = text.Pattern(`\b(?:` + strings.Join([]string{
 }, "|") + `)`)
 
 // privateKey is a PEM block, on lines of its own or in a string. Code that only names the header has no key.
-var privateKey = text.Pattern(`(?m)` + keyHeader + `(?:(?:\s|\\[rn])+(?:[\w-]+: .*\s+)*[\w+/=]{16,}(?:[\w+/=\s]|\\[rn])*` +
+var privateKey = text.Pattern(`(?m)` + keyHeader +
+	`(?:(?:\s|\\[rn])+(?:[\w-]+: .*\s+)*[\w+/=]{16,}(?:[\w+/=\s]|\\[rn])*` +
 	`(?:-----END [A-Z ]+-----)?)|^` + keyHeader + `\s*\z|^PuTTY-User-Key-File-\d.*|AGE-SECRET-KEY-1[A-Z0-9]{50,}`)
 
 const keyHeader = `-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----`
@@ -31,11 +32,11 @@ var placeholder = text.Pattern(`(?i)^[$<{%]|xxxx|abcdefgh|example|your[_-]|\*\*\
 
 // loginFile has the names of the files in which tools keep a login, and login finds one there.
 var (
-	loginFile = text.Pattern(`(^|/)(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|[._]netrc|\.git-credentials|\.dockercfg|\.s3cfg|\.envrc|` +
-		`\.my\.cnf|auth\.json|credentials|(credentials|secrets?)\.(json|ya?ml|toml)|` +
+	loginFile = text.Pattern(`(^|/)(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|[._]netrc|\.git-credentials|\.dockercfg|` +
+		`\.s3cfg|\.envrc|\.my\.cnf|auth\.json|credentials|(credentials|secrets?)\.(json|ya?ml|toml)|` +
 		`.*\.tfvars|\.docker/config\.json|\.kube/config|.*kubeconfig.*)$`)
-	login = text.Pattern(`(?im)^[^#;\n]*?(?:(?:token|password|secret|_auth|"auth|_key|key-data)"?[ \t]*[=:]|(?:^|\s)password[ \t])` +
-		`[ \t]*["']?([^\s"',]+)|://[^\s:/@]*:([^\s@/]+)@`)
+	login = text.Pattern(`(?im)^[^#;\n]*?(?:(?:token|password|secret|_auth|"auth|_key|key-data)"?[ \t]*[=:]|` +
+		`(?:^|\s)password[ \t])[ \t]*["']?([^\s"',]+)|://[^\s:/@]*:([^\s@/]+)@`)
 )
 
 // keyFile has the names of the files that hold nothing but a key or a password, in no form that shows it.

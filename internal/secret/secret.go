@@ -77,7 +77,8 @@ func untrackedEnvFiles(dir string) (files []envFile) {
 		}
 		return files
 	}
-	status, _ := repo.Status("--ignored=matching", "--ignore-submodules=all", "--", ":(top,icase)*env*", ":(top)*.vars*")
+	status, _ := repo.Status("--ignored=matching", "--ignore-submodules=all", "--",
+		":(top,icase)*env*", ":(top)*.vars*")
 	for _, file := range status.Files {
 		if (file.Kind == git.Ignored || file.Kind == git.Untracked) && isOne(file.Path) {
 			files = append(files, envFile{filepath.Join(repo.Dir, file.Path), file.Kind == git.Ignored})

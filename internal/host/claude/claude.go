@@ -68,8 +68,9 @@ func (a adapter) Render(event host.Event, answer host.Answer) []byte {
 	if !answer.Final {
 		return a.Usual.Render(event, answer)
 	}
-	return host.Object{}.Raw("continue", []byte("false")).Text("stopReason", "ralph-loop has ended the turn.").
-		Text("systemMessage", answer.Notice).Line()
+	return host.Output{
+		Continue: new(false), StopReason: "ralph-loop has ended the turn.", SystemMessage: answer.Notice,
+	}.Line()
 }
 
 func (adapter) Parse(payload []byte) host.Event {

@@ -110,7 +110,8 @@ func profileOf(worker host.Route) (args []string, err error) {
 	}
 	if len(fitting) > 0 {
 		return nil, text.Error("Codex does not tell its hooks the profile, and "+fitting[0]+" sends the provider "+
-			worker.Provider+" elsewhere", "Give that provider a name of its own, or use `ralph-loop run -- --profile NAME`")
+			worker.Provider+" elsewhere",
+			"Give that provider a name of its own, or use `ralph-loop run -- --profile NAME`")
 	}
 	// If only the session's arguments defined it, Codex refuses to start.
 	return append(args, "-c", "model_provider="+host.ToJSON(worker.Provider, "")), nil

@@ -68,8 +68,9 @@ func (adapter) Traits() host.Traits {
 	return host.Traits{
 		Name: "copilot", Title: "Copilot CLI", Sigil: "/",
 		Room: 100_000, FirstRoom: 100_000, Tokens: true, ToolCalls: true, Holds: true, Stamps: true,
-		Goal:     "autopilot",
-		Withheld: "GITHUB_TOKEN, COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_*, ANTHROPIC_API_KEY, OPENAI_API_KEY and Azure's keys",
+		Goal: "autopilot",
+		Withheld: "GITHUB_TOKEN, COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_*, " +
+			"ANTHROPIC_API_KEY, OPENAI_API_KEY and Azure's keys",
 	}
 }
 
@@ -124,14 +125,14 @@ func asTyped(prompt string) string {
 // Render puts a notice on a line of its own before the answer, as progress. The user is shown no systemMessage.
 func (a adapter) Render(event host.Event, answer host.Answer) []byte {
 	if answer.Halt {
-		return host.Object{}.Text("decision", "block").Text("reason", answer.Notice).Line()
+		return host.Output{Decision: "block", Reason: answer.Notice}.Line()
 	}
 	var notice []byte
 	if answer.Notice != "" {
-		notice = host.Object{}.Text("type", "progress").Text("message", answer.Notice).Line()
+		notice = host.Output{Type: "progress", Message: answer.Notice}.Line()
 	}
 	if answer.Context != "" {
-		return append(notice, host.Object{}.Text("additionalContext", answer.Context).Line()...)
+		return append(notice, host.Output{Context: answer.Context}.Line()...)
 	}
 	answer.Notice = ""
 	return append(notice, a.Usual.Render(event, answer)...)

@@ -56,7 +56,8 @@ func followWorker(c *host.Confinement) error {
 	if c.Worker.Provider == ownProvider {
 		if model = listedModel(c.Worker.Model); model == "" {
 			return text.Error("the work went to the provider in COPILOT_PROVIDER_*, which Copilot CLI keeps from its "+
-				"hooks, so the review would go to GitHub", "Name it in providers.json, or use `ralph-loop run --resume`")
+				"hooks, so the review would go to GitHub",
+				"Name it in providers.json, or use `ralph-loop run --resume`")
 		}
 	}
 	inProject, _ := c.Settings["model"].(string)

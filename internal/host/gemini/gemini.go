@@ -111,13 +111,12 @@ func isReplay(transcript string) bool {
 }
 
 func (a adapter) Render(event host.Event, answer host.Answer) []byte {
-	denial := host.Object{}.Text("decision", "deny")
 	switch {
 	case answer.Halt:
 		// Unlike "continue": false, a denial keeps the command out of the model's history.
-		return denial.Text("reason", answer.Notice).Line()
+		return host.Output{Decision: "deny", Reason: answer.Notice}.Line()
 	case answer.Deny != "":
-		return denial.Text("reason", answer.Deny).Text("systemMessage", answer.Notice).Line()
+		return host.Output{Decision: "deny", Reason: answer.Deny, SystemMessage: answer.Notice}.Line()
 	}
 	return a.Usual.Render(event, answer)
 }

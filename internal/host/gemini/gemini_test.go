@@ -37,7 +37,7 @@ func TestParse(t *testing.T) {
 
 func TestResumesAStartThatItReplays(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "chat.jsonl")
-	payload := host.Object{}.Text("hook_event_name", "BeforeAgent").Text("prompt", "/ralph-loop fix").Text("transcript_path", path).Closed()
+	payload := []byte(host.ToJSON(map[string]string{"hook_event_name": "BeforeAgent", "prompt": "/ralph-loop fix", "transcript_path": path}, ""))
 	for _, c := range [][2]string{
 		{`{"type":"info","content":"Loop detection has been disabled for this session. Retrying request..."}`, "--resume"},
 		{`{"$set":{}}`, "--resume"},
@@ -101,7 +101,7 @@ func TestJudgesOnlyThisPass(t *testing.T) {
 func TestWithoutATranscriptDropsEarlierPasses(t *testing.T) {
 	position := ""
 	for _, c := range [][2]string{{"one", "one"}, {"one\ntwo", "\ntwo"}, {"one\ntwo", ""}, {"a new turn", "a new turn"}} {
-		pass := adapter{}.Inspect(host.Event{Payload: host.Object{}.Text("prompt_response", c[0]).Closed()}, position)
+		pass := adapter{}.Inspect(host.Event{Payload: []byte(host.ToJSON(map[string]string{"prompt_response": c[0]}, ""))}, position)
 		if position = pass.Position; pass.Message != c[1] {
 			t.Errorf("%q: got %q, want %q", c[0], pass.Message, c[1])
 		}

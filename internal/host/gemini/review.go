@@ -79,8 +79,9 @@ func loginLines(path string) (lines string) {
 	return lines
 }
 
-var loginVariable = text.Pattern(`^(GEMINI_(API_KEY.*|MODEL|DEFAULT_AUTH_TYPE|CLI_USE_COMPUTE_ADC|CLI_CUSTOM_HEADERS)|` +
-	`GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_.*|GENAI_.*|.*_BASE_URL)|CODE_ASSIST_.*|HTTPS?_PROXY)$`)
+var loginVariable = text.Pattern(
+	`^(GEMINI_(API_KEY.*|MODEL|DEFAULT_AUTH_TYPE|CLI_USE_COMPUTE_ADC|CLI_CUSTOM_HEADERS)|` +
+		`GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_.*|GENAI_.*|.*_BASE_URL)|CODE_ASSIST_.*|HTTPS?_PROXY)$`)
 
 // writeSettings gives the scratch folder our settings, with the project's provider.
 func writeSettings(c *host.Confinement) (err error) {

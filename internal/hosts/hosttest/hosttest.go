@@ -30,7 +30,7 @@ func Sample(tb testing.TB, nameOrJSON string) []byte {
 
 // Prompt is the payload of something typed.
 func Prompt(event, prompt string) string {
-	return string(host.Object{}.Text("hook_event_name", event).Text("prompt", prompt).Closed())
+	return host.ToJSON(map[string]string{"hook_event_name": event, "prompt": prompt}, "")
 }
 
 // CheckParse compares what each sample means, leaving aside where it came from.
