@@ -3,6 +3,7 @@
 package opencode
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -137,5 +138,5 @@ func (f *Fork) Meter(event host.Event, cursor string, from time.Time) (loop.Usag
 	dollars := func(mark gjson.Result) float64 { return min(max(mark.Get("3").Num, 0), host.MostCounted) }
 	used := loop.Usage{Tokens: grown("1"), CacheReads: grown("2"), ToolCalls: grown("4")}
 	used.Cost = max(dollars(last)-dollars(first), 0)
-	return used, host.ToJSON(map[string]any{"epoch": epoch, "mark": last.Value()}, ""), nil
+	return used, host.ToJSON(map[string]any{"epoch": epoch, "mark": json.RawMessage(last.Raw)}, ""), nil
 }
