@@ -95,7 +95,8 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		Message: ended.Message, Reply: reply.Read(ended.Message, s.Terms), Host: traits.Name, Outlasted: outlasted,
 	}}
 	if traits.Withheld != "" {
-		input.Withheld = traits.Title + " keeps " + traits.Withheld + " from its hooks. Under `ralph-loop run` they are there"
+		input.Withheld = traits.Title + " keeps " + traits.Withheld +
+			" from its hooks. Under `ralph-loop run` they are there"
 	}
 	pass, err := engine.Judge(ctx, h.Store, s, input)
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
@@ -142,8 +143,8 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 	if status := result.State.Status; status == loop.BudgetStop || status == loop.SafetyStop {
 		answer.Final = true
 		if traits.Goal != "" {
-			answer.Notice += "\nIf " + traits.Title + "'s " + traits.Goal + " is on, it keeps the agent working, with no " +
-				"budget and no --deny. No hook can end that, so turn it off."
+			answer.Notice += "\nIf " + traits.Title + "'s " + traits.Goal + " is on, it keeps the agent working, " +
+				"with no budget and no --deny. No hook can end that, so turn it off."
 		}
 	}
 	return answer, err
