@@ -16,4 +16,4 @@ if [[ -z $other && BenchmarkAgainst =~ $pattern ]]; then
   other="node '$hook'"
 fi
 cd scripts/bench
-exec go test -tags bench -run '^$' -bench "$pattern" -benchtime 1x -timeout 30m -against "$other"
+exec go test -tags bench -run '^$' -bench "$pattern" -benchtime 1x -timeout 90m -against "$other"

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // The folders in a RunnerFolder that hold files of the project's.
@@ -12,16 +14,19 @@ const (
 	CopyFolder = "aside"
 	// WorkersFolder has the worktrees of a parallel run.
 	WorkersFolder = "worktrees"
+	// SparesFolder has the packages that workers keep between attempts.
+	SparesFolder = "spares"
 	// SetAsideFolder has work that no commit could take.
 	SetAsideFolder = "kept"
+	// DiscardedPrefix starts the name of a copy that is being removed.
+	DiscardedPrefix = "discarded-"
 )
 
 // Runs is what is in one project's RunnerFolder.
 type Runs struct {
 	Store *Store
-	// Copy is empty if there is none.
-	Copy              string
-	Workers, SetAside []string
+	// Copies hold nobody's work.
+	Copies, Workers, SetAside []string
 }
 
 // AllRuns covers every project that has such a folder, also one that is gone.
@@ -37,9 +42,10 @@ func AllRuns() (all []Runs) {
 			Workers:  foldersIn(filepath.Join(folder, WorkersFolder)),
 			SetAside: foldersIn(filepath.Join(folder, SetAsideFolder)),
 		}
-		if len(foldersIn(filepath.Join(folder, CopyFolder))) > 0 {
-			runs.Copy = filepath.Join(folder, CopyFolder)
-		}
+		runs.Copies = slices.DeleteFunc(foldersIn(folder), func(path string) bool {
+			name := filepath.Base(path)
+			return name != CopyFolder && name != SparesFolder && !strings.HasPrefix(name, DiscardedPrefix)
+		})
 		all = append(all, runs)
 	}
 	return all

@@ -45,8 +45,8 @@ func ListKept() (all []Kept) {
 		for _, folder := range runs.Workers {
 			all = append(all, Kept{"A worker's worktree, of " + project, removalIn(project, folder)})
 		}
-		if runs.Copy != "" {
-			all = append(all, Kept{"The copy for checks, of " + project, removal(runs.Copy)})
+		for _, folder := range runs.Copies {
+			all = append(all, Kept{"A copy of " + project, removal(folder)})
 		}
 	}
 	return all
@@ -88,8 +88,10 @@ func Tidy(c Caller) (notes []string) {
 		}
 	}
 	for _, runs := range state.AllRuns() {
-		if runs.Copy != "" && isOld(runs.Copy) {
-			_ = fork.RemoveCopy(runs.Copy)
+		for _, folder := range runs.Copies {
+			if isOld(folder) {
+				_ = fork.RemoveCopy(folder)
+			}
 		}
 	}
 	for _, store := range state.AllWorktrees() {

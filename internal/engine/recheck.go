@@ -168,8 +168,13 @@ func asideFolder(store *state.Store) (string, error) {
 }
 
 // removeAside frees the room that a loop's rechecks took. What stays is used by the next loop.
-func removeAside(store *state.Store) {
+func removeAside(store *state.Store, s loop.State) {
+	remove := fork.DiscardCopy
+	if s.Owner.Runner {
+		// No host waits for an answer, and a run leaves no process behind.
+		remove = fork.RemoveCopy
+	}
 	if folder, err := asideFolder(store); err == nil {
-		_ = fork.RemoveCopy(folder)
+		_ = remove(folder)
 	}
 }

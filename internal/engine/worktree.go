@@ -188,7 +188,7 @@ func fillWorktree(ctx context.Context, w *state.Worktree, setUp SetUp) error {
 	if !f.Unready {
 		return f.Save()
 	}
-	if err = f.Fill(ctx, setUp != nil); err == nil && setUp != nil {
+	if err = f.Fill(ctx, setUp != nil, ""); err == nil && setUp != nil {
 		err = setUp(w.Root)
 	}
 	if err != nil {

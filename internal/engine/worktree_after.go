@@ -98,7 +98,8 @@ func LeaveWorktree(store *state.Store) string {
 		said, _ := removeWorktree(store, s)
 		lines = append(lines, said...)
 	default:
-		lines = append(lines, "The worktree is kept for a resume. "+removeCommand(w)+" removes it, and frees its branch.")
+		lines = append(lines,
+			"The worktree is kept for a resume. "+removeCommand(w)+" removes it, and frees its branch.")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -98,7 +98,8 @@ func handBackPlan(w *state.Worktree) (lines []string) {
 	}
 	if len(updated) > 0 {
 		err = errors.Join(err, w.Save())
-		lines = append(lines, "Brought up to date in your checkout, and left out of the commits: "+loop.List(updated)+".")
+		lines = append(lines,
+			"Brought up to date in your checkout, and left out of the commits: "+loop.List(updated)+".")
 	}
 	if err != nil {
 		lines = append(lines, "Your plan may not be up to date ("+loop.AsReason(err)+"); see "+savedPlans(w))

@@ -14,7 +14,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // File is what stands at a path in place of the project's file. The zero File is none.
@@ -78,25 +80,44 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 func (c *Copy) Close() { _ = c.lock.Unlock() }
 
 // RemoveCopy deletes the copy in folder, with all that was built there, unless it is in use. It follows no link.
-func RemoveCopy(folder string) error {
-	if !disk.Exists(filepath.Join(folder, "lock")) {
+func RemoveCopy(folder string) error { return discard(folder, removeAll) }
+
+// DiscardCopy is RemoveCopy for a caller that must not wait. A process of its own does the deleting.
+func DiscardCopy(folder string) error { return discard(folder, proc.StartRemoving) }
+
+// discard first moves a copy out of the way, so that the next may be made at once.
+func discard(folder string, remove func(string) error) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
 		return nil
 	}
 	lock := flock.New(filepath.Join(folder, "lock"))
 	if locked, err := lock.TryLock(); !locked {
 		return err
 	}
-	err := removeAll(filepath.Join(folder, "tree"))
-	_ = lock.Unlock()
-	for _, name := range []string{"link", "lock", ""} {
-		_ = os.Remove(filepath.Join(folder, name))
+	discarded, err := os.MkdirTemp(filepath.Dir(folder), state.DiscardedPrefix)
+	for _, e := range entries {
+		if err == nil && e.Name() != "lock" {
+			err = os.Rename(filepath.Join(folder, e.Name()), filepath.Join(discarded, e.Name()))
+		}
 	}
-	return err
+	_ = lock.Unlock()
+	_ = os.Remove(lock.Path())
+	_ = os.Remove(folder)
+	if discarded == "" {
+		// The disk may be full.
+		return removeAll(folder)
+	}
+	return errors.Join(err, remove(discarded))
 }
 
 // Lay makes the copy equal to the project, but for the given files, whose paths start at its root.
 func (c *Copy) Lay(ctx context.Context, files map[string]File) error {
 	err := c.mirror(ctx)
+	if errors.Is(err, errTooLarge) && len(c.Carried) > 0 {
+		c.Carried = nil
+		err = c.mirror(ctx)
+	}
 	if errors.Is(err, errTooLarge) && c.prefix != "" && !c.rootOnly {
 		c.rootOnly = true
 		err = c.mirror(ctx)

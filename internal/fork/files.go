@@ -54,15 +54,16 @@ func link(target, path string) error {
 
 // create makes a new file, so that it cannot write through a link that was there.
 func create(path string, content io.Reader, mode fs.FileMode, modified time.Time) error {
-	if err := removeAll(path); err != nil {
-		return err
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	file, err := os.OpenFile(path, flags, 0o600)
+	if err != nil && removeAll(path) == nil {
+		file, err = os.OpenFile(path, flags, 0o600)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close(), os.Chtimes(path, modified, modified), os.Chmod(path, mode.Perm()))
+	return errors.Join(err, file.Chmod(mode.Perm()), file.Close(), os.Chtimes(path, modified, modified))
 }
 
 // update copies a file unless the target has its content already.

@@ -26,10 +26,10 @@ const localSettings = "AGENTS.md AGENTS.override.md CLAUDE.md CLAUDE.local.md GE
 	".agents .claude .codex .cursor .gemini .kilo .opencode .qwen .mcp.json .husky"
 
 // Fill gives a worktree what the checkout has beside its commits. With setUp, a command installs the packages, and
-// they are left out. Seal comes next.
-func (f *Fork) Fill(ctx context.Context, setUp bool) error {
+// they are left out. spares is a folder that Spare may have filled, or empty. Seal comes next.
+func (f *Fork) Fill(ctx context.Context, setUp bool, spares string) error {
 	w := f.newWalk(ctx)
-	w.packagesAre = copied
+	w.packagesAre, w.spares = copied, spares
 	if setUp {
 		w.packagesAre = leftOut
 	}
@@ -155,6 +155,7 @@ func (w *walk) carry(name string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
+	reused := w.spares != "" && os.Rename(filepath.Join(w.spares, name), target) == nil
 	wanted, err := w.entry(place{name: name, ignored: true}, fs.FileInfoToDirEntry(info), false)
 	switch {
 	case errors.Is(err, errTooLarge) && !w.packages.fits():
@@ -165,6 +166,8 @@ func (w *walk) carry(name string) error {
 		return removeAll(target)
 	case wanted:
 		w.Carried = append(w.Carried, name)
+	case reused:
+		return removeAll(target)
 	default:
 		// An empty folder is a package to Python.
 		removeEmptyFolders(filepath.Dir(target), w.Top)

@@ -100,5 +100,9 @@ func writeJSON(path string, value any) error {
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return err
 	}
-	return disk.Replace(path, data)
+	// Unlike disk.Replace it does not sync, which would wait for all that was just copied.
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
 }

@@ -1,14 +1,17 @@
 package fork
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ralph-loop/internal/disk"
@@ -42,6 +45,7 @@ type walk struct {
 	*Fork
 	ctx         context.Context
 	packagesAre packageRule
+	spares      string
 	rootOnly    bool
 	ignored     map[string]bool
 	tracked     []indexEntry
@@ -50,11 +54,16 @@ type walk struct {
 	now time.Time
 	// project and packages are what has been copied of each.
 	project, packages size
+	counting          sync.Mutex
+	// slots bound the goroutines.
+	slots chan struct{}
 	// environments are the checkout's Python environments.
 	environments []string
 }
 
-func (f *Fork) newWalk(ctx context.Context) *walk { return &walk{Fork: f, ctx: ctx} }
+func (f *Fork) newWalk(ctx context.Context) *walk {
+	return &walk{Fork: f, ctx: ctx, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+}
 
 type size struct{ bytes, files int64 }
 
@@ -89,14 +98,9 @@ func (w *walk) folder(p place) error {
 	}
 	// What we cannot read, the checks cannot either.
 	entries, _ := os.ReadDir(filepath.Join(w.From, p.name))
-	wanted := make(map[string]bool, len(entries))
-	for _, e := range entries {
-		child := place{name: path.Join(p.name, e.Name()), packages: p.packages, shared: p.shared}
-		child.inPackage = p.inPackage || p.packages && isPackage(p.name)
-		child.ignored = p.ignored || w.ignored[child.name]
-		if wanted[e.Name()], err = w.entry(child, e, p.ignored); err != nil {
-			return err
-		}
+	wanted, err := w.entries(p, entries)
+	if err != nil {
+		return err
 	}
 	for _, e := range there {
 		extra := filepath.Join(target, e.Name())
@@ -110,6 +114,41 @@ func (w *walk) folder(p place) error {
 		}
 	}
 	return nil
+}
+
+// entries brings a folder's over, and returns those that the fork should have. Installed packages are most of the
+// work, so their folders go side by side.
+func (w *walk) entries(p place, entries []fs.DirEntry) (map[string]bool, error) {
+	wanted, errs := make([]bool, len(entries)), make([]error, len(entries))
+	var others sync.WaitGroup
+	for i, e := range entries {
+		child := place{name: path.Join(p.name, e.Name()), packages: p.packages, shared: p.shared}
+		child.inPackage = p.inPackage || p.packages && isPackage(p.name)
+		child.ignored = p.ignored || w.ignored[child.name]
+		if p.packages && e.IsDir() && w.takeSlot() {
+			others.Go(func() {
+				wanted[i], errs[i] = w.entry(child, e, p.ignored)
+				<-w.slots
+			})
+		} else if wanted[i], errs[i] = w.entry(child, e, p.ignored); errs[i] != nil {
+			break
+		}
+	}
+	others.Wait()
+	byName := make(map[string]bool, len(entries))
+	for i, e := range entries {
+		byName[e.Name()] = wanted[i]
+	}
+	return byName, cmp.Or(errs...)
+}
+
+func (w *walk) takeSlot() bool {
+	select {
+	case w.slots <- struct{}{}:
+		return true
+	default:
+		return false
+	}
 }
 
 // wantedInOtherCase covers a file that was renamed on a file system that ignores case.
@@ -127,7 +166,9 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 	source, target := filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
 	isLink := e.Type()&fs.ModeSymlink != 0
 	switch {
-	case project.IsRecord(e.Name()), isHandWrittenLoop(p.name), w.outOfScope(p.name), disk.Within(source, w.Top):
+	case project.IsRecord(e.Name()), isHandWrittenLoop(p.name):
+		return false, nil
+	case !p.packages && (w.outOfScope(p.name) || disk.Within(source, w.Top)):
 		return false, nil
 	case !p.inPackage && (e.Name() == "__pycache__" || p.packages && project.IsPackageCache(e.Name())):
 		return false, nil
@@ -138,7 +179,12 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 			return false, nil
 		}
 		p.packages, p.ignored = true, true
-		p.shared = w.packagesAre == copiedOrLinked && !fits(source, w.packages)
+		// To measure them takes a third as long as to compare them, so those that fitted last time are tried.
+		if w.packagesAre == copiedOrLinked && !slices.Contains(w.Carried, p.name) {
+			if p.shared = !fits(source, w.packages); !p.shared {
+				w.Carried = append(w.Carried, p.name)
+			}
+		}
 		return true, w.folder(p)
 	case e.IsDir() && w.isStranger(p.name), e.IsDir() && e.Name() == "target" && project.IsTaggedBuild(source):
 		return false, nil
@@ -177,7 +223,10 @@ func (w *walk) file(p place, info fs.FileInfo) error {
 	if p.packages && !p.shared {
 		counted = &w.packages
 	}
-	if !counted.add(info) {
+	w.counting.Lock()
+	room := counted.add(info)
+	w.counting.Unlock()
+	if !room {
 		return errTooLarge
 	}
 	if isPackageMap(p.name) || p.ignored && info.Size() <= small && mayNameTheProject(p) {

@@ -53,3 +53,12 @@ func run(ctx context.Context, cmd *exec.Cmd, afterExit func(*tree)) error {
 	}
 	return err
 }
+
+// detach starts a process that nobody waits for.
+func detach(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }()
+	return nil
+}

@@ -96,7 +96,7 @@ func (t *checkTree) prepare(ctx context.Context) (string, error) {
 			return "", err
 		}
 		if there := fork.Of(dir); there.Unready {
-			if err := cmp.Or(there.Fill(ctx, true), there.Seal()); err != nil {
+			if err := cmp.Or(there.Fill(ctx, true, ""), there.Seal()); err != nil {
 				return "", err
 			}
 		}

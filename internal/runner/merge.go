@@ -10,9 +10,11 @@ import (
 	"strconv"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // merge puts an attempt into the main tree: its edits to the shared files and, unless it is unfinished, its work.
@@ -220,7 +222,8 @@ func (f *fanIn) cleanUpAll() error {
 			return err
 		}
 	}
-	return errors.Join(f.removeCheckTree(), f.workLog.save())
+	spares := filepath.Join(f.workLog.folder, state.SparesFolder)
+	return errors.Join(f.removeCheckTree(), fork.RemoveCopy(spares), f.workLog.save())
 }
 
 // takeBackUnjudged undoes a merge that was never judged. Its attempt stays finished, and is tried again.

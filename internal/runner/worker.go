@@ -13,17 +13,20 @@ import (
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/reply"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // worker runs one attempt, on a copy of its record.
 type worker struct {
 	fanIn *fanIn
 	attempt
+	fork  *fork.Fork
 	job   agentJob
 	terms loop.Terms
 	// board and copies are the queue and the shared files as the attempt found them.
@@ -113,20 +116,30 @@ func (w *worker) work(ctx context.Context) (err error) {
 		return err
 	}
 	w.Stage = finished
-	return writeJSON(w.resultFile(), w.attempt)
+	if err := writeJSON(w.resultFile(), w.attempt); err != nil {
+		return err
+	}
+	if len(w.Unmergeable) == 0 {
+		w.fork.Spare(w.spares())
+	}
+	return nil
+}
+
+// spares is the folder in which the worker's packages wait for its next attempt.
+func (w *worker) spares() string {
+	return filepath.Join(w.fanIn.workLog.folder, state.SparesFolder, strconv.Itoa(w.Worker))
 }
 
 // setUp fills the worktree, runs --setup, and notes what they leave, which is no part of the agent's work.
-func (w *worker) setUp(ctx context.Context) error {
+func (w *worker) setUp(ctx context.Context) (err error) {
 	run := w.fanIn.run
-	there, err := w.fanIn.forkAt(w.Dir)
-	if err != nil {
+	if w.fork, err = w.fanIn.forkAt(w.Dir); err != nil {
 		return err
 	}
-	if err := cmp.Or(os.MkdirAll(w.job.Dir, 0o755), there.Fill(ctx, run.Setup != "")); err != nil {
+	if err := cmp.Or(os.MkdirAll(w.job.Dir, 0o755), w.fork.Fill(ctx, run.Setup != "", w.spares())); err != nil {
 		return err
 	}
-	if lacking := there.Lacking(); lacking != "" && w.number() == 1 {
+	if lacking := w.fork.Lacking(); lacking != "" && w.number() == 1 {
 		w.fanIn.note("Warning: " + lacking)
 	}
 	if run.Setup != "" {
@@ -141,7 +154,7 @@ func (w *worker) setUp(ctx context.Context) error {
 		}
 	}
 	found, err := hashUncommitted(w.Dir)
-	if err := cmp.Or(err, there.Seal()); err != nil {
+	if err := cmp.Or(err, w.fork.Seal()); err != nil {
 		return err
 	}
 	return writeJSON(w.setupList(), found)

@@ -54,7 +54,8 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 		}
 	}
 	// Outside the project, where its checks cannot come across work in progress.
-	a.Stage, a.Dir = working, filepath.Join(f.workLog.folder, state.WorkersFolder, f.workLog.Loop+"-"+path.Base(a.Branch))
+	a.Dir = filepath.Join(f.workLog.folder, state.WorkersFolder, f.workLog.Loop+"-"+path.Base(a.Branch))
+	a.Stage = working
 	if err := f.workLog.save(); err != nil {
 		return false, err
 	}

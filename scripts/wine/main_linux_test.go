@@ -17,7 +17,7 @@ import (
 var (
 	only = flag.String("only", ".", "the tests to run under Wine, as a pattern for -run")
 	// By default, those with code or tests for Windows alone.
-	packages = flag.String("packages", "./scripts/wine ./state ./internal/aside ./internal/criteria ./internal/disk ./internal/proc",
+	packages = flag.String("packages", "./scripts/wine ./state ./internal/fork ./internal/criteria ./internal/disk ./internal/proc",
 		"the packages whose tests run under Wine, from the repository's root")
 )
 
