@@ -29,6 +29,8 @@ type Store struct {
 	last *reading
 	// updating means that this store holds the lock, and isRunner that it has taken the runner's.
 	updating, isRunner bool
+	// listedAs is what AllWorktrees found, which another process may have removed since.
+	listedAs *Worktree
 	// starting is held, for as long as the store lives, by the process that made its worktree.
 	starting *flock.Flock
 }

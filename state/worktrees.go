@@ -69,7 +69,7 @@ func (s *Store) Worktree() *Worktree {
 			return w
 		}
 	}
-	return nil
+	return s.listedAs
 }
 
 // OwnTree returns the top of the worktree or copy that holds dir, or "" if we did not make it.
@@ -144,8 +144,8 @@ func AllWorktrees() (stores []*Store) {
 	}
 	for _, project := range foldersIn(filepath.Join(disk.RealPath(UserFolder()), worktreesFolder)) {
 		for _, home := range foldersIn(project) {
-			if w := readWorktree(home); w != nil && At(w.Root).Worktree() != nil {
-				stores = append(stores, At(w.Root))
+			if w := readWorktree(home); w != nil && disk.Within(home, w.Root) {
+				stores = append(stores, &Store{Root: w.Root, listedAs: w})
 			}
 		}
 	}
