@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,6 +74,24 @@ func (r *Repo) NotOnBranch(s loop.State) []string {
 	tip, _ := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch)
 	since, _ := r.Committed(last.Head, tip)
 	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
+}
+
+// BesideCommits lists the files and folders that are not as HEAD has them, but for those that git ignored at the
+// loop's start, and the untracked ones that were prepared for it.
+func (r *Repo) BesideCommits(s loop.State) ([]string, error) {
+	start, readErr := r.store.read(s.ID, "0")
+	dirty, dirtyErr := r.Dirty()
+	root := git.In(r.onDisk(""))
+	ignored, ignoredErr := root.Ignored()
+	untracked, err := root.List("ls-files", "-z", "--others", "--exclude-standard")
+	dirty = slices.DeleteFunc(dirty, func(name string) bool {
+		return slices.Contains(s.Branch.Prepared, name) && slices.Contains(untracked, name)
+	})
+	names := slices.Concat(dirty, slices.DeleteFunc(ignored, newPathSet(start.excluded).covers))
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, "/")
+	}
+	return slices.DeleteFunc(names, inStateFolder), errors.Join(readErr, dirtyErr, ignoredErr, err)
 }
 
 // BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the

@@ -18,7 +18,7 @@ import (
 	"ralph-loop/state"
 )
 
-// CommitToBranch makes the commit that a pass earns, which is the last proof of its claim, because a hook may
+// CommitToBranch makes the commit that a pass earns, which is a proof of its claim, because a hook may
 // refuse the work. It gives up as Judge does.
 func (p *Pass) CommitToBranch(ctx context.Context) error {
 	store, s, e := p.store, p.began, &p.Evidence
@@ -76,7 +76,7 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 		_ = writeMarks(store, s, marks)
 		return context.Cause(ctx)
 	}
-	return nil
+	return p.proveHandover(ctx)
 }
 
 // sortChanges tells the agent's files from those that have the user's uncommitted work too.

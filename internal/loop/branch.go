@@ -153,7 +153,8 @@ func (work BranchWork) weigh(j *Judgement) {
 		}
 	default:
 		why := "the work cannot be committed, and stays in the files: " + commit.Cause
-		j.objection = &objection{why: why, unavailable: true}
+		j.stuck = objection{why: why, unavailable: true}
+		j.objection = new(j.stuck)
 	}
 }
 
@@ -173,13 +174,9 @@ func (c *conclusion) recordCommit() {
 		c.notify(Notice{Kind: SecretCommitted, Files: work.Leaked})
 	}
 	c.Branch.Making, c.Credentials = nil, c.Credentials.With(c.Evidence.Credentials...)
-	switch commit := work.Commit; {
-	case commit == nil:
-	case commit.Result == Passed:
+	if work.Commit != nil && work.Commit.Result == Passed {
 		c.Branch.Changed = nil
 		c.Credentials = c.Credentials.afterCommit(work.Withheld)
-	case commit.Result != Failed:
-		c.facts.Stuck, c.stuckOn = c.objection.why, *c.objection
 	}
 }
 

@@ -83,6 +83,9 @@ func (c *conclusion) conclude() Outcome {
 	}
 	c.notify(c.notices...)
 	c.recordCommit()
+	if c.stuck.why != "" {
+		c.facts.Stuck, c.stuckOn = c.stuck.why, c.stuck
+	}
 	if c.objection != nil {
 		c.refuse(*c.objection)
 	}

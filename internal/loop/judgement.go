@@ -21,6 +21,8 @@ type Judgement struct {
 
 	// failings are what the checks, the checklist, the protected files and the score have against a completion.
 	failings []objection
+	// stuck is an objection that only the user can clear, if there is one.
+	stuck objection
 	// worse says why the pass should be undone, and failures are the checks that the next prompt shows.
 	worse    string
 	failures []Check

@@ -85,6 +85,7 @@ const (
 	SecretWithheld   Kind = "secretWithheld"
 	SecretKept       Kind = "secretKept"
 	CommitRefused    Kind = "commitRefused"
+	CommitsFail      Kind = "commitsFail"
 	ChangedByHook    Kind = "changedByHook"
 	SetAside         Kind = "setAside"
 	WorktreeLost     Kind = "worktreeLost"
@@ -204,6 +205,9 @@ var allSentences = [...]sentences{
 	{kind: SecretWithheld, user: holdsSecret + ifPublic},
 	{kind: SecretKept, user: holdsSecret + ", and is kept as {detail}" + ifPublic},
 	{kind: CommitRefused, user: "{detail}; the files stay uncommitted"},
+	{kind: CommitsFail, user: "`{command}` fails on the branch's commits, which lack the changes to {files}",
+		agent: "`{command}` passes here, but fails on a clone of the branch, which lacks the changes to {files}. " +
+			"Have git stop ignoring what belongs in it, commit that yourself, or do without it. Commit no secret."},
 	{kind: ChangedByHook, lasts: true,
 		user: "the checks ran in a prepared worktree, before a commit hook changed {files}"},
 	{kind: SetAside, lasts: true, user: "the work on {item} is set aside on the branch {detail}"},

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/fork"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
+	"ralph-loop/internal/suite"
+)
+
+// proveHandover follows the commit of a pass that would complete the loop. The checks ran on the files, and the
+// user gets the commits, so where those differ the checks run again on them.
+func (p *Pass) proveHandover(ctx context.Context) error {
+	// A prepared worktree has the commits already.
+	if !p.began.HasCheck() || p.Evidence.CheckedIn != "" || !p.Claim().Completes {
+		return nil
+	}
+	proof, err := p.checkCommits(ctx)
+	if err != nil {
+		proof.Obstacle = loop.AsReason(err)
+	}
+	p.Object(proof)
+	return context.Cause(ctx)
+}
+
+func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error) {
+	store, s := p.store, p.began
+	repo, err := p.project()
+	if err != nil {
+		return proof, err
+	}
+	beside, err := repo.BesideCommits(s)
+	kept := keptFiles(store.Root, s)
+	proof.Files = slices.DeleteFunc(beside, func(name string) bool {
+		// A name may be a folder's.
+		return slices.Contains(kept, name) || project.IsInstalled(name+"/") ||
+			project.IsPythonEnvironment(filepath.Join(store.Root, name))
+	})
+	if err != nil || len(proof.Files) == 0 {
+		return proof, err
+	}
+	committed, readErr := asCommitted(store.Root, proof.Files)
+	isUsers, whoseErr := repo.UsersWork(s, p.Evidence.Checkpoint.Tree)
+	folder, folderErr := asideFolder(store)
+	if err := errors.Join(readErr, whoseErr, folderErr); err != nil || len(committed) == 0 {
+		return proof, err
+	}
+	proof.Files = slices.Sorted(maps.Keys(committed))
+	secrets, users := CredentialsAmong(Secrets(store, s), s, proof.Files), maps.Clone(committed)
+	maps.DeleteFunc(users, func(name string, _ fork.File) bool {
+		return !isUsers(name) && !slices.Contains(secrets, name)
+	})
+
+	claim := suite.Claim{Root: store.Root, Folder: folder, Holds: s.Bears}
+	claim.Checks = slices.DeleteFunc(slices.Clone(p.Evidence.Checks), func(c loop.Check) bool { return !s.Bears(c) })
+	runs := 0
+	claim.Run = func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
+		runs++
+		label := strconv.Itoa(s.Pass+1) + "-commits-" + strconv.Itoa(runs)
+		there := checker{store: store, label: label, dir: dir, env: env, retry: func(loop.Check) bool { return true }}
+		return s.Settle(there.run(ctx, s, []loop.Check{c})[0])
+	}
+	// If it holds with the agent's files back, the agent can put it right. If only with all back, the user must.
+	var mendedBy int
+	if proof.Failed, mendedBy, err = suite.FailsWith(ctx, claim, committed, users, nil); proof.Failed != nil {
+		proof.Users = mendedBy > 0
+		proof.Files = slices.DeleteFunc(proof.Files, func(name string) bool {
+			_, theirs := users[name]
+			return theirs != proof.Users
+		})
+	}
+	return proof, err
+}
+
+// asCommitted returns some files as a checkout of HEAD has them. A submodule is left out.
+func asCommitted(root string, names []string) (map[string]fork.File, error) {
+	repo, files := git.In(root), map[string]fork.File{}
+	for _, name := range names {
+		files[name] = fork.File{}
+	}
+	entries, err := repo.List("ls-tree", "-r", "-z", "HEAD")
+	for _, entry := range entries {
+		about, name, _ := strings.Cut(entry, "\t")
+		if _, wanted := files[name]; !wanted || err != nil {
+			continue
+		}
+		modes := map[string]fs.FileMode{"100644": 0o644, "100755": 0o755, "120000": fs.ModeSymlink}
+		mode, isFile := modes[strings.Fields(about)[0]]
+		if !isFile {
+			delete(files, name)
+			continue
+		}
+		var content strings.Builder
+		err = repo.Stream(&content, "cat-file", "--filters", "HEAD:./"+name)
+		files[name] = fork.File{Content: content.String(), Mode: mode}
+	}
+	return files, err
+}
