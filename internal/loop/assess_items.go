@@ -112,12 +112,14 @@ func (j *Judgement) objections() map[string]*objection {
 	for _, key := range j.Evidence.Dropped {
 		// Only once, or two items that undo each other by design would never end.
 		if !j.recordBefore(key).Redone {
-			objections[key] = &objection{why: "its work is gone from the files. Do it again or, if that was meant, mark it again"}
+			const why = "its work is gone from the files. Do it again or, if that was meant, mark it again"
+			objections[key] = &objection{why: why}
 		}
 	}
 	if j.worse != "" && j.Evidence.Rejected == "" {
 		for _, key := range j.state.Progress.SinceGood {
-			objections[key] = &objection{why: "the rollback takes its work too, since no pass after it had every check's result"}
+			const why = "the rollback takes its work too, since no pass after it had every check's result"
+			objections[key] = &objection{why: why}
 		}
 	}
 	for _, check := range j.Evidence.Checks {

@@ -79,7 +79,8 @@ func (c *conclusion) conclude() Outcome {
 	c.countChanges()
 	improved := c.countScore()
 	if len(evidence.Lost) > 0 && c.facts.Worse == "" {
-		c.notify(Notice{Kind: UsersWorkLost, Pass: c.Pass, Files: evidence.Lost, Undo: cmp.Or(c.Progress.Good.Name, "0")})
+		undo := cmp.Or(c.Progress.Good.Name, "0")
+		c.notify(Notice{Kind: UsersWorkLost, Pass: c.Pass, Files: evidence.Lost, Undo: undo})
 	}
 	c.notify(c.notices...)
 	c.recordCommit()

@@ -6,7 +6,7 @@ import (
 )
 
 // Judgement is one finished pass on its way through three stages. Assess finds what the pass claims, and what the
-// checks have against that. Object weighs a further proof, such as a review. Conclude decides, and gives the next state.
+// checks have against that. Object weighs a further proof, such as a review. Conclude gives the next state.
 type Judgement struct {
 	// Evidence is as it counts: Rejected says so as soon as the work cannot be taken. The caller may still add
 	// what bears on no claim, such as a notice.

@@ -62,7 +62,9 @@ func (all Notices) With(more ...Notice) Notices {
 
 func (all Notices) has(n Notice) bool {
 	n = n.bounded()
-	return slices.ContainsFunc(all, func(other Notice) bool { return other.Kind == n.Kind && reflect.DeepEqual(other, n) })
+	return slices.ContainsFunc(all, func(other Notice) bool {
+		return other.Kind == n.Kind && reflect.DeepEqual(other, n)
+	})
 }
 
 // bounded is the notice as it is stored.

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 )
@@ -130,7 +129,8 @@ var allSentences = [...]sentences{
 		agent: "Restore these protected files to how they were at the start, or the loop is stopped: {files}."},
 	{kind: ChecksWritten, lasts: true, user: "the agent wrote these checks itself: {files}"},
 	{kind: ChecksChanged, agent: "With {files} as before, the check fails as shown below. Undo that edit and make it " +
-		"pass. If the task needs the change, claim again with <check-changed>reason</check-changed>. Or say <blocked>."},
+		"pass. If the task needs the change, claim again with <check-changed>reason</check-changed>. " +
+		"Or say <blocked>."},
 	{kind: ChangeAccepted, lasts: true, user: "the reviewer accepted changes without which `{command}` fails: {files}"},
 	{kind: UsersChecks, lasts: true,
 		user: "these files of the checks changed while the loop was stopped, and count as yours: {files}"},
@@ -198,8 +198,8 @@ var allSentences = [...]sentences{
 	{kind: UserRestored, agent: "The user restored the files to an earlier checkpoint."},
 	{kind: UserUndidItem, agent: "The user undid the work on {item}, which is open again. All other work stays."},
 	{kind: Mixed, lasts: true, user: "these have both your changes and the agent's, so they stay uncommitted: {files}"},
-	{kind: Swept, lasts: true,
-		user: "a commit made during pass {pass} has your uncommitted changes to {files}, so look at it before you push"},
+	{kind: Swept, lasts: true, user: "a commit made during pass {pass} has your uncommitted changes to {files}, " +
+		"so look at it before you push"},
 	{kind: SecretCommitted, lasts: true,
 		user: "the agent has committed a secret, in {files}. Take it out of the history before you push"},
 	{kind: SecretWithheld, user: holdsSecret + ifPublic},
@@ -291,7 +291,7 @@ func (s State) fill(field string, n Notice) string {
 	case "allow file":
 		return s.Command("allow " + shellWord(strings.Join(n.Files, " ")))
 	case "undo":
-		return s.UndoCommand(cmp.Or(n.Undo, "0"))
+		return s.UndoCommand(n.Undo)
 	}
 	return s.Command(field)
 }

@@ -113,7 +113,8 @@ func sumUp(record loop.ItemState, boxes []loop.ItemState) loop.ItemState {
 			// A finished box's attempts are not held against the steps that are left.
 			record.Attempts += box.Attempts
 			record.Failures = max(record.Failures, box.Failures)
-			record.Residual, record.Question = cmp.Or(record.Residual, box.Residual), cmp.Or(record.Question, box.Question)
+			record.Residual = cmp.Or(record.Residual, box.Residual)
+			record.Question = cmp.Or(record.Question, box.Question)
 		}
 	}
 	return record

@@ -11,7 +11,7 @@ import (
 )
 
 // Sentences gives a loop, decoded from a record of format 1, the kinds and causes that the record has only as words.
-// It touches no file, so it also serves a loop that is only shown: an archived one, or one that cannot be converted yet.
+// It touches no file, so it also serves a loop that is only shown: an archived one, or one that is not converted yet.
 func Sentences(record []byte, s *loop.State) {
 	stored := gjson.ParseBytes(record)
 	for _, warning := range stored.Get("warnings").Array() {

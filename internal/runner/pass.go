@@ -101,8 +101,8 @@ func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 	case turn.deniedWithNoChanges():
 		return r.denial(turn)
 	case r.failures >= maxFailuresInARow:
-		failed := "the agent failed " + loop.Count(r.failures, "pass") + " in a row"
-		return &haltError{loop.Paused, loop.Obstructed, failed + ", the last with " + turn.Failure.String(), exitFailure}
+		failed := "the agent failed " + loop.Count(r.failures, "pass") + " in a row, the last with "
+		return &haltError{loop.Paused, loop.Obstructed, failed + turn.Failure.String(), exitFailure}
 	}
 	return nil
 }
