@@ -25,7 +25,7 @@ linters:
           allow: [ralph-loop/internal/text, ralph-loop/internal/disk, ralph-loop/internal/jsondoc, ralph-loop/internal/proc]
         layer-3-readers:
           files:
-            - "**/{state,internal/check,internal/checkpoint,internal/criteria,internal/queue,internal/reply}/*.go"
+            - "**/{state,internal/check,internal/work,internal/criteria,internal/queue,internal/reply}/*.go"
             - "**/internal/{migrate,deny,secret,report,suite,fork,project}/*.go"
             - "!$test"
           deny:

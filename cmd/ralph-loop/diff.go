@@ -7,10 +7,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 )
 
 const diffHelp = `Shows what one pass or one item changed, or else the whole loop. Your own changes from before
@@ -44,11 +44,11 @@ func showDiff(c engine.Caller, words []string, stat bool) error {
 	if err != nil {
 		return err
 	}
-	format := checkpoint.Applicable
+	format := work.Applicable
 	if stat {
-		format = checkpoint.Stat
+		format = work.Stat
 	} else if report.IsTerminal(os.Stdout) {
-		format = checkpoint.Readable
+		format = work.Readable
 	}
 	patch, err := diff.Show(format)
 	if err != nil {

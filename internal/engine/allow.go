@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -66,7 +66,7 @@ func approve(store *state.Store, s loop.State) (next loop.State, waiting []strin
 }
 
 func changedSinceLastPass(store *state.Store, s loop.State) bool {
-	repo, _ := checkpoint.Open(store.Root)
+	repo, _ := work.Open(store.Root)
 	now, err := saveTree(store, repo, s, "now")
 	if err != nil || repo == nil {
 		return now.Tree != s.Progress.Tree

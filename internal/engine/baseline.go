@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -33,9 +33,9 @@ func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Chec
 }
 
 // saveTree checkpoints the project. The Repo is nil if there is no checkpoint to compare with.
-func (b baseline) saveTree() (repo *checkpoint.Repo, notices loop.Notices, err error) {
+func (b baseline) saveTree() (repo *work.Repo, notices loop.Notices, err error) {
 	b.Progress.Start = b.name
-	repo, err = checkpoint.Open(b.store.Root)
+	repo, err = work.Open(b.store.Root)
 	distrusted := git.Distrusted(err)
 	tree, err := saveTree(b.store, repo, *b.State, b.name)
 	err = cmp.Or(distrusted, err)
@@ -52,7 +52,7 @@ func (b baseline) saveTree() (repo *checkpoint.Repo, notices loop.Notices, err e
 	}
 	b.Progress.StartFrom(tree)
 	if repo != nil {
-		b.Progress.Nested = checkpoint.FingerprintNested(b.store.Root, checkpoint.FindNested(b.store.Root))
+		b.Progress.Nested = work.FingerprintNested(b.store.Root, work.FindNested(b.store.Root))
 	}
 	return repo, notices, nil
 }
@@ -102,7 +102,7 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 
 // untouchedByAgent leaves out the files that the agent has yet to answer for.
 // Otherwise any touch would make its edit the user's.
-func untouchedByAgent(repo *checkpoint.Repo, s loop.State, files []string) []string {
+func untouchedByAgent(repo *work.Repo, s loop.State, files []string) []string {
 	agents := s.DoubtedFiles()
 	for _, base := range s.Bases() {
 		changes, err := changesSince(repo, base, loop.Checkpoint{Tree: s.Progress.Tree})

@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -137,7 +137,7 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	if terms.Branch == "" && (terms.Queue == nil || !terms.Queue.PRD) {
 		return
 	}
-	repo, err := checkpoint.Open(d.store.Root)
+	repo, err := work.Open(d.store.Root)
 	if err != nil {
 		return
 	}
@@ -172,7 +172,7 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 	}
 	if now := git.In(store.Root).Branch(); now != s.Terms.Branch {
 		return s.Branch, text.Error("the loop commits to the branch "+s.Terms.Branch+", and this is "+
-			checkpoint.BranchName(now), "Run `git switch "+text.ShellWord(s.Terms.Branch)+"` first")
+			work.BranchName(now), "Run `git switch "+text.ShellWord(s.Terms.Branch)+"` first")
 	}
 	if s.Branch.Making != nil && !c.running(s) {
 		finishCommit(ctx, store, &s, true)
@@ -181,7 +181,7 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 }
 
 // noteEditsInPause sorts what changed while a loop was stopped into the agent's and the user's.
-func noteEditsInPause(store *state.Store, repo *checkpoint.Repo, s *loop.State, found loop.Evidence) {
+func noteEditsInPause(store *state.Store, repo *work.Repo, s *loop.State, found loop.Evidence) {
 	if s.Progress.AtRest {
 		edited := loop.Paths(found.Changes)
 		s.Branch.Users = slices.Concat(s.Branch.Users, edited)
@@ -210,7 +210,7 @@ func branchSummary(store *state.Store, s loop.State) string {
 			cmp.Or(strings.TrimSpace(size), "no file changed") + ".",
 		"Spent: " + strings.Join(report.Spending(s.Spend()), ", ") + ".",
 	}
-	if project, err := checkpoint.Open(store.Root); err == nil {
+	if project, err := work.Open(store.Root); err == nil {
 		dirty, _ := project.Dirty()
 		brought := fork.Of(store.Root).Brought()
 		dirty = slices.DeleteFunc(dirty, func(name string) bool { return isLent(store, name) || brought(name) })

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -80,7 +80,7 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 }
 
 // sortChanges tells the agent's files from those that have the user's uncommitted work too.
-func sortChanges(store *state.Store, project *checkpoint.Repo, s loop.State, e loop.Evidence) (
+func sortChanges(store *state.Store, project *work.Repo, s loop.State, e loop.Evidence) (
 	work loop.BranchWork, err error,
 ) {
 	if e.Checkpoint.Tree == "" {
@@ -228,7 +228,7 @@ func finishCommit(ctx context.Context, store *state.Store, s *loop.State, retry 
 
 // isAsAccepted reports whether the files that a killed pass was about to commit are still as it left them.
 func isAsAccepted(store *state.Store, s loop.State, files []string) bool {
-	project, err := checkpoint.Open(store.Root)
+	project, err := work.Open(store.Root)
 	if err != nil {
 		return false
 	}

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strconv"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
 // checkCommit follows a commit that was made. The checks ran before the hooks did, so if a hook has changed the
 // work they run again. It returns the first that then fails, and takes the commit back, as if the hook had refused.
 func checkCommit(
-	ctx context.Context, store *state.Store, project *checkpoint.Repo, s loop.State, parent string, e *loop.Evidence,
+	ctx context.Context, store *state.Store, project *work.Repo, s loop.State, parent string, e *loop.Evidence,
 ) loop.Check {
 	made := loop.Check{Role: loop.RoleCommit, Command: loop.CommitCommand, Result: loop.Passed}
 	before := e.Checkpoint

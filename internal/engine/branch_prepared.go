@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/work"
 )
 
 // usersFiles lists what is uncommitted at a start, and may be the user's. What --setup changed in a tracked file
@@ -34,7 +34,7 @@ func (d *draft) notePrepared(users []string) {
 
 // dirtyIn lists a project's uncommitted files, in order.
 func dirtyIn(root string) ([]string, error) {
-	project, err := checkpoint.Open(root)
+	project, err := work.Open(root)
 	if err != nil {
 		return nil, err
 	}

@@ -5,14 +5,14 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 )
 
 // Diff is what a pass, an item or a loop changed. Notes say how to read it.
 type Diff struct {
-	checkpoint.Delta
+	work.Delta
 	Notes []string
 }
 

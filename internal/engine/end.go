@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -81,7 +81,7 @@ func runEndActions(store *state.Store, s loop.State, notices ...loop.Notice) str
 	}
 	notices = slices.Concat(notices, loop.Problems(runPauseAction(store, s)))
 	if s.Cause == loop.FileDeleted && s.Progress.Last.Name != "" {
-		if repo, err := checkpoint.Open(store.Root); err == nil && repo.Stashes() > s.Progress.Last.Stashes {
+		if repo, err := work.Open(store.Root); err == nil && repo.Stashes() > s.Progress.Last.Stashes {
 			notices = append(notices, loop.Notice{Kind: loop.Stashed})
 		}
 	}

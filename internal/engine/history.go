@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -26,7 +26,7 @@ type History struct {
 	board loop.Board
 	items map[string]loop.ItemHistory
 	// repo is nil where noRepo says why the loop has no checkpoints.
-	repo   *checkpoint.Repo
+	repo   *work.Repo
 	noRepo error
 }
 
@@ -114,18 +114,18 @@ func (h *History) item(name string) (loop.Entry, error) {
 
 // route is the way that the files took in some passes: by their checkpoints, and by their commits if they made any.
 type route struct {
-	trees, commits []checkpoint.Step
+	trees, commits []work.Step
 	// lacksTrees means that a pass has no checkpoint to compare.
 	lacksTrees bool
 }
 
 func routeOf(records []loop.Record) (r route) {
-	extend := func(steps []checkpoint.Step, from, to string) []checkpoint.Step {
+	extend := func(steps []work.Step, from, to string) []work.Step {
 		if last := len(steps) - 1; last >= 0 && steps[last].To == from {
 			steps[last].To = to
 			return steps
 		}
-		return append(steps, checkpoint.Step{From: from, To: to})
+		return append(steps, work.Step{From: from, To: to})
 	}
 	for _, record := range records {
 		if record.TreeBefore == "" || record.TreeAfter == "" {
@@ -143,7 +143,7 @@ func routeOf(records []loop.Record) (r route) {
 // wholeRoute leads from the files that the loop found, with the user's changes in them, to those that it left.
 func (h *History) wholeRoute() (r route) {
 	s, passes := h.State, routeOf(h.Journal)
-	var start checkpoint.Checkpoint
+	var start work.Checkpoint
 	if h.repo != nil {
 		start, _ = h.repo.Read(s.ID, "0")
 	}
@@ -154,17 +154,17 @@ func (h *History) wholeRoute() (r route) {
 	if !known && len(passes.commits) > 0 {
 		start.Head, known = passes.commits[0].From, true
 	}
-	r.trees = []checkpoint.Step{{From: start.Tree, To: s.Progress.Tree}}
+	r.trees = []work.Step{{From: start.Tree, To: s.Progress.Tree}}
 	r.lacksTrees = start.Tree == "" || s.Progress.Tree == ""
 	from, to := cmp.Or(s.Branch.Base, start.Head), s.Progress.Last.Head
 	if known && to != "" && from != to {
-		r.commits = []checkpoint.Step{{From: from, To: to}}
+		r.commits = []work.Step{{From: from, To: to}}
 	}
 	return r
 }
 
 // steps returns a route's checkpoints or, if they are gone, its commits. what names the route for an error.
-func (h *History) steps(r route, what string) (steps []checkpoint.Step, byCommits bool, err error) {
+func (h *History) steps(r route, what string) (steps []work.Step, byCommits bool, err error) {
 	if h.noRepo != nil {
 		return nil, false, h.noRepo
 	}

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 )
 
 // readNested adds whether the agent worked in a submodule or another repository inside the project, which no
@@ -13,9 +13,9 @@ import (
 func readNested(root string, s loop.State, evidence *loop.Evidence) {
 	folders := slices.Collect(maps.Keys(s.Progress.Nested))
 	if evidence.Checkpoint.Name != "" && !changesWork(root, s, evidence.Changes) {
-		folders = checkpoint.FindNested(root)
+		folders = work.FindNested(root)
 	}
-	evidence.Nested = checkpoint.FingerprintNested(root, folders)
+	evidence.Nested = work.FingerprintNested(root, folders)
 	evidence.NestedChanged = !maps.Equal(evidence.Nested, s.Progress.Nested)
 	evidence.NoWork = evidence.NoWork && !evidence.NestedChanged
 }
@@ -25,5 +25,5 @@ func nestedNow(root string, before map[string]string, checked bool) map[string]s
 	if !checked {
 		return before
 	}
-	return checkpoint.FingerprintNested(root, slices.Collect(maps.Keys(before)))
+	return work.FingerprintNested(root, slices.Collect(maps.Keys(before)))
 }

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -18,11 +18,11 @@ type Pass struct {
 	began loop.State
 	input Input
 	// project opens the project's repository, once.
-	project func() (*checkpoint.Repo, error)
+	project func() (*work.Repo, error)
 }
 
 func newPass(store *state.Store, s loop.State, input Input) *Pass {
-	open := func() (*checkpoint.Repo, error) { return checkpoint.Open(store.Root) }
+	open := func() (*work.Repo, error) { return work.Open(store.Root) }
 	return &Pass{store: store, began: s, input: input, project: sync.OnceValues(open)}
 }
 

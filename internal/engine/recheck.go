@@ -10,10 +10,10 @@ import (
 	"sync"
 
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/suite"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -61,7 +61,7 @@ func cannotCompare(err error) loop.Recheck {
 // rechecker has a claim's files, and the checks that bear it out.
 type rechecker struct {
 	store  *state.Store
-	repo   *checkpoint.Repo
+	repo   *work.Repo
 	s      loop.State
 	now    loop.Checkpoint
 	checks []loop.Check
@@ -157,7 +157,7 @@ func (r *rechecker) filesOf(name string) fileReader {
 }
 
 // changesSince lists what differs from a base, and has not been answered for.
-func changesSince(repo *checkpoint.Repo, base loop.Base, now loop.Checkpoint) ([]loop.Change, error) {
+func changesSince(repo *work.Repo, base loop.Base, now loop.Checkpoint) ([]loop.Change, error) {
 	changes, err := repo.Diff(base.Tree, now.Tree)
 	return slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(base.Except, c.Path) }), err
 }

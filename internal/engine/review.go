@@ -10,12 +10,12 @@ import (
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/review"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 )
 
 // Patience lets a runner wait out a reviewer's rate limit. A hook cannot, and has the zero value.
@@ -122,7 +122,7 @@ var scriptExtensions = []string{".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".
 
 // changedScript names a script that the reviewer's command runs and the agent has edited, or is empty.
 // Any other file that the command names may be the work.
-func changedScript(root string, repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) string {
+func changedScript(root string, repo *work.Repo, s loop.State, now loop.Checkpoint) string {
 	var scripts []string
 	for i, word := range wordsOf(s.Terms.Review.Command) {
 		name := path.Clean(word)

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -21,7 +21,7 @@ const whoKeepsCheckpoints = "Loops with checks, a score or a queue keep one for 
 // rollback is one call of Rollback or RollbackItem.
 type rollback struct {
 	store *state.Store
-	repo  *checkpoint.Repo
+	repo  *work.Repo
 	// before is the loop as the call found it.
 	before  loop.State
 	journal []loop.Record
@@ -105,7 +105,7 @@ func (r *rollback) toCheckpoint(name string) (string, error) {
 	}
 	restored, err := r.repo.Restore(s.ID, now, target, kept)
 	switch {
-	case errors.Is(err, checkpoint.ErrOthersCommits):
+	case errors.Is(err, work.ErrOthersCommits):
 		return "", text.Hint(fmt.Errorf("nothing is restored, because %w", err),
 			"Give a pass that came after them, or revert the loop's own commits with git")
 	case err != nil && restored.Undo == "":
@@ -117,10 +117,10 @@ func (r *rollback) toCheckpoint(name string) (string, error) {
 	return describeRollback(target.Name, restored, s.LoopFlag()), err
 }
 
-func (r *rollback) find(name string) (target checkpoint.Checkpoint, err error) {
+func (r *rollback) find(name string) (target work.Checkpoint, err error) {
 	s := r.before
 	noLoop := text.Error("there is no loop here, so there is no checkpoint", whoKeepsCheckpoints)
-	r.repo, err = checkpoint.Open(r.store.Root)
+	r.repo, err = work.Open(r.store.Root)
 	if s.Status == loop.None && (err != nil || name == "") {
 		return target, noLoop
 	}
@@ -136,7 +136,7 @@ func (r *rollback) find(name string) (target checkpoint.Checkpoint, err error) {
 	}
 	target, err = r.repo.Find(s.ID, name)
 	switch {
-	case !errors.Is(err, checkpoint.ErrNotFound):
+	case !errors.Is(err, work.ErrNotFound):
 		return target, err
 	case s.Status == loop.None:
 		return target, noLoop
@@ -176,7 +176,7 @@ func (r *rollback) latestDifferent() (string, error) {
 }
 
 // followFiles brings the loop's marks and verdict in line with the restored files.
-func (r *rollback) followFiles(target checkpoint.Checkpoint, restored *checkpoint.Restored) error {
+func (r *rollback) followFiles(target work.Checkpoint, restored *work.Restored) error {
 	s := r.before
 	idleUndo := len(restored.Changes) == 0 && (restored.Partial || target.IsUndo() && s.Status == loop.Complete)
 	if s.NeverRan() || idleUndo {
@@ -198,7 +198,7 @@ func (r *rollback) followFiles(target checkpoint.Checkpoint, restored *checkpoin
 
 // returnTo gives the loop and its plan another moment, and has the next pass start from the files as they are now.
 func (r *rollback) returnTo(
-	then loop.Moment, restored *checkpoint.Restored, finish func(change *state.Change, now loop.Checkpoint),
+	then loop.Moment, restored *work.Restored, finish func(change *state.Change, now loop.Checkpoint),
 ) error {
 	var uncommitted error
 	_, err := r.store.Update(func(change *state.Change) (err error) {
@@ -223,7 +223,7 @@ func (r *rollback) returnTo(
 }
 
 // momentOf is what the loop may say of the files after a restore.
-func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Restored) loop.Moment {
+func (r *rollback) momentOf(target work.Checkpoint, restored work.Restored) loop.Moment {
 	s, kept := r.before, keptFiles(r.store.Root, r.before)
 	changed := loop.Paths(restored.Changes)
 	number, err := strconv.Atoi(target.Name)
@@ -257,7 +257,7 @@ func (r *rollback) momentOf(target checkpoint.Checkpoint, restored checkpoint.Re
 	return then
 }
 
-func describeRollback(name string, restored checkpoint.Restored, loopFlag string) string {
+func describeRollback(name string, restored work.Restored, loopFlag string) string {
 	lines := []string{"Restored checkpoint " + name + "; " + loop.Count(len(restored.Changes), "file") + " changed."}
 	switch {
 	case len(restored.Changes) > 0:
@@ -279,7 +279,7 @@ func describeRollback(name string, restored checkpoint.Restored, loopFlag string
 	return strings.Join(lines, "\n")
 }
 
-func changedLines(restored checkpoint.Restored) (lines []string) {
+func changedLines(restored work.Restored) (lines []string) {
 	for _, change := range restored.Changes {
 		lines = append(lines, fmt.Sprintf("  %-8s %s", change.Kind, text.Visible(change.Path)))
 	}

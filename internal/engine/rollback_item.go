@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -76,33 +76,33 @@ func (r *rollback) checkBranch(now loop.Checkpoint) error {
 	if now.Branch == was || s.Terms.Branch == "" && r.repo.Contains(now.Head, last.Head) {
 		return nil
 	}
-	return text.Error("the loop's work is on "+checkpoint.BranchName(was)+", and this is "+
-		checkpoint.BranchName(now.Branch), "Go back to "+checkpoint.BranchName(was)+", and try again")
+	return text.Error("the loop's work is on "+work.BranchName(was)+", and this is "+
+		work.BranchName(now.Branch), "Go back to "+work.BranchName(was)+", and try again")
 }
 
-func (h *History) workToUndo(item loop.Entry) (work checkpoint.Work, err error) {
+func (h *History) workToUndo(item loop.Entry) (undone work.Work, err error) {
 	s, history := h.State, h.items[item.Key]
 	if len(history.Kept) == 0 {
-		return work, notInFiles(item, history)
+		return undone, notInFiles(item, history)
 	}
 	first := history.Kept[0]
 	if len(history.With) > 0 {
-		return work, text.Error("nothing is undone, because "+item.ID+" was finished in one pass with "+
+		return undone, text.Error("nothing is undone, because "+item.ID+" was finished in one pass with "+
 			loop.List(s.Work.IDs(history.With))+", and their work cannot be told apart",
 			s.UndoCommand(strconv.Itoa(first.Pass-1))+" goes back to before them all")
 	}
-	if work.Steps, _, err = h.steps(routeOf(history.Kept), item.ID); err != nil {
-		return work, err
+	if undone.Steps, _, err = h.steps(routeOf(history.Kept), item.ID); err != nil {
+		return undone, err
 	}
-	if work.Head = first.HeadBefore; first.HeadAfter == "" {
+	if undone.Head = first.HeadBefore; first.HeadAfter == "" {
 		then, err := h.repo.Find(s.ID, strconv.Itoa(first.Pass))
 		if err != nil {
 			then, _ = h.repo.Read(s.ID, "0")
 		}
-		work.Head = then.Head
+		undone.Head = then.Head
 	}
-	work.Keep, work.Message = keptFiles(h.store.Root, s), Secrets(h.store, s).Hide(item.RevertSubject())
-	return work, nil
+	undone.Keep, undone.Message = keptFiles(h.store.Root, s), Secrets(h.store, s).Hide(item.RevertSubject())
+	return undone, nil
 }
 
 // explainConflict names, for each file, the later items that changed it, and the user if they did.
@@ -133,7 +133,7 @@ func (h *History) explainConflict(item loop.Entry, files []string, now loop.Chec
 }
 
 // reopen has the loop go on from the files without an item. found is how they were before.
-func (r *rollback) reopen(item loop.Entry, then loop.Moment, found loop.Checkpoint, done *checkpoint.Restored) error {
+func (r *rollback) reopen(item loop.Entry, then loop.Moment, found loop.Checkpoint, done *work.Restored) error {
 	s, root := r.before, r.store.Root
 	// The new baseline hides what changed while the loop was stopped, so that is sorted now, as a resume would.
 	pause := loop.Evidence{Checkpoint: found}
@@ -164,7 +164,7 @@ func (r *rollback) reopen(item loop.Entry, then loop.Moment, found loop.Checkpoi
 	})
 }
 
-func (h *History) describeUndo(item loop.Entry, restored checkpoint.Restored) string {
+func (h *History) describeUndo(item loop.Entry, restored work.Restored) string {
 	id := text.OneLine(item.ID, 0)
 	lines := []string{id + " is undone and open again; " + loop.Count(len(restored.Changes), "file") + " changed."}
 	lines = append(lines, changedLines(restored)...)

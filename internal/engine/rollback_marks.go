@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/work"
 )
 
 // commitMarks keeps a loop's branch in step with its files. The marks that a rollback wrote join the revert
 // commit that it has just made, or get one of their own. A plan with uncommitted edits stays uncommitted.
-func (r *rollback) commitMarks(restored *checkpoint.Restored) error {
+func (r *rollback) commitMarks(restored *work.Restored) error {
 	if r.cleanPlan == "" {
 		return nil
 	}

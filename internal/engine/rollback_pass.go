@@ -4,8 +4,8 @@ import (
 	"context"
 	"strconv"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -32,7 +32,7 @@ func (p *Pass) rollBack(before loop.State, result *Result) error {
 	return err
 }
 
-func rollbackNotice(restored checkpoint.Restored) loop.Notice {
+func rollbackNotice(restored work.Restored) loop.Notice {
 	files := loop.Paths(restored.Changes)
 	text := "rolled back " + loop.Count(len(files), "file") + " (" + loop.List(files) + ")"
 	switch {

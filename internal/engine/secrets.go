@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -43,7 +43,7 @@ func CredentialsAmong(filter *secret.Filter, s loop.State, names []string) []str
 
 // keepSecretsOut takes the secrets out of a commit's subject and the credentials out of its files. An earlier
 // credential joins it if it is allowed by now, or has lost its secret.
-func keepSecretsOut(store *state.Store, project *checkpoint.Repo, s loop.State, commit *loop.Commit) {
+func keepSecretsOut(store *state.Store, project *work.Repo, s loop.State, commit *loop.Commit) {
 	filter := Secrets(store, s)
 	commit.Subject = filter.Hide(commit.Subject)
 	commit.Files = slices.Concat(commit.Files, s.Credentials.InFiles())
@@ -108,8 +108,8 @@ func commitCredentials(store *state.Store, s loop.State, allowed loop.Credential
 	}
 	repo := git.In(store.Root)
 	if branch := cmp.Or(s.Terms.Branch, s.Progress.Last.Branch); branch != repo.Branch() {
-		return text.Error("the loop's work is on "+checkpoint.BranchName(branch)+", and this is "+
-			checkpoint.BranchName(repo.Branch()), "Switch to that branch first")
+		return text.Error("the loop's work is on "+work.BranchName(branch)+", and this is "+
+			work.BranchName(repo.Branch()), "Switch to that branch first")
 	}
 	commit := loop.Commit{Withheld: planAndNotes(store.Root, s)}
 	for _, c := range allowed {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -16,11 +16,11 @@ import (
 const passesRecalled = 200
 
 // saveTree checkpoints the project. Without git, repo is nil and the tree is only a fingerprint.
-func saveTree(store *state.Store, repo *checkpoint.Repo, s loop.State, name string) (loop.Checkpoint, error) {
+func saveTree(store *state.Store, repo *work.Repo, s loop.State, name string) (loop.Checkpoint, error) {
 	if repo != nil {
 		return repo.Save(s, name)
 	}
-	fingerprint, err := checkpoint.Fingerprint(store.Root, []string{loop.ProgressFile})
+	fingerprint, err := work.Fingerprint(store.Root, []string{loop.ProgressFile})
 	return loop.Checkpoint{Tree: fingerprint}, err
 }
 
@@ -51,7 +51,7 @@ func (p *Pass) readTree(evidence *loop.Evidence) {
 }
 
 // lookForWork adds whether the item in hand has any work behind it.
-func lookForWork(root string, repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) {
+func lookForWork(root string, repo *work.Repo, s loop.State, evidence *loop.Evidence) {
 	start := s.Progress.ItemStart()
 	noWorkSince := func(then loop.Checkpoint) bool {
 		changes, err := repo.Diff(then.Tree, evidence.Checkpoint.Tree)
@@ -76,7 +76,7 @@ func lookForWork(root string, repo *checkpoint.Repo, s loop.State, evidence *loo
 }
 
 // leftElsewhere reports whether work on the item in hand went to the stash or to another branch.
-func leftElsewhere(repo *checkpoint.Repo, s loop.State, now loop.Checkpoint) bool {
+func leftElsewhere(repo *work.Repo, s loop.State, now loop.Checkpoint) bool {
 	start := s.Progress.ItemStart()
 	stashed := now.Stashes > start.Stashes && now.Moves > start.Moves
 	return stashed || repo.LeftUnmerged(start, now.Head) || repo.WorkedElsewhere(s.ID, s.Progress.Last)
@@ -89,7 +89,7 @@ func changesWork(root string, s loop.State, changes []loop.Change) bool {
 }
 
 // compareTrees adds how the evidence's checkpoint differs from the loop's last, and whose work that took away.
-func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evidence *loop.Evidence) (err error) {
+func compareTrees(store *state.Store, repo *work.Repo, s loop.State, evidence *loop.Evidence) (err error) {
 	now, kept := evidence.Checkpoint, keptFiles(store.Root, s)
 	if s.Progress.Tree != "" {
 		evidence.Changes, err = repo.Diff(s.Progress.Tree, now.Tree)
@@ -99,7 +99,7 @@ func compareTrees(store *state.Store, repo *checkpoint.Repo, s loop.State, evide
 	}
 	if s.Terms.Branch != "" && now.Branch != s.Terms.Branch {
 		evidence.Displaced = "the branch was changed from " + s.Terms.Branch + " to " +
-			checkpoint.BranchName(now.Branch)
+			work.BranchName(now.Branch)
 		return err
 	}
 	var vanishedErr error

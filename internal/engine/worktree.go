@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
@@ -16,16 +15,17 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
 // Checkpoints opens a loop's checkpoints for reading, also when its worktree is gone.
-func Checkpoints(store *state.Store) (*checkpoint.Repo, error) {
+func Checkpoints(store *state.Store) (*work.Repo, error) {
 	w := store.Worktree()
 	if w == nil || disk.Exists(w.Root) {
-		return checkpoint.Open(store.Root)
+		return work.Open(store.Root)
 	}
-	repo, err := checkpoint.Open(w.Project)
+	repo, err := work.Open(w.Project)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func lackedChanges(w *state.Worktree) (notes []string) {
 	if note := f.Lacking(); note != "" {
 		notes = append(notes, note)
 	}
-	checkout, err := checkpoint.Open(w.Project)
+	checkout, err := work.Open(w.Project)
 	if err != nil {
 		return notes
 	}

@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -63,7 +63,7 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 		dropWorktree(w)
 		return false, err
 	}
-	project, err := checkpoint.Open(w.Root)
+	project, err := work.Open(w.Root)
 	if err != nil {
 		return true, err
 	}

@@ -10,15 +10,15 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 )
 
 // convertCheckpoints gives release 0.1.0's checkpoints, and a loop that it began, what later ones have.
 func (c *conversion) convertCheckpoints() error {
-	project, err := checkpoint.Open(c.Root)
+	project, err := work.Open(c.Root)
 	if err != nil {
 		return nil
 	}
@@ -108,7 +108,7 @@ func (c *conversion) nameGood(old []loop.Checkpoint) {
 }
 
 // noteLast says where git stood before the pass under way. What it did before now must not be held against that.
-func (c *conversion) noteLast(repo git.Repo, project *checkpoint.Repo) {
+func (c *conversion) noteLast(repo git.Repo, project *work.Repo) {
 	if last := &c.Progress.Last; last.Tree == "" {
 		moves, _ := repo.Run("rev-list", "--walk-reflogs", "--count", "HEAD", "--")
 		*last = c.Progress.Good

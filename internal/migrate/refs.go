@@ -9,16 +9,16 @@ import (
 	"strings"
 	"time"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/work"
 )
 
 // refRoot is where release 0.1.0 kept its checkpoints, as commits, which `git push --mirror` would publish.
 const refRoot = "refs/ralph-loop/"
 
 // importRefs moves those of every project in the repository to its store. The refs go last, so it can be repeated.
-func importRefs(repo git.Repo, project *checkpoint.Repo) error {
+func importRefs(repo git.Repo, project *work.Repo) error {
 	// A commit's message has the lines of a record, but for these two.
 	const format = "--format=%(refname)%00tree %(tree)%0aparent %(parent)%0a%(contents)%00"
 	listing, err := repo.Run("for-each-ref", "--sort=committerdate", format, refRoot)
@@ -50,7 +50,7 @@ func importRefs(repo git.Repo, project *checkpoint.Repo) error {
 }
 
 // importRecord stores a record as LOOP/NAME, after its objects.
-func importRecord(repo git.Repo, owner *checkpoint.Repo, name, record string) error {
+func importRecord(repo git.Repo, owner *work.Repo, name, record string) error {
 	path := filepath.Join(owner.Records(), name)
 	if disk.Exists(path) {
 		return nil

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
@@ -19,6 +18,7 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 )
 
 // fanIn works on several queue items at once, each in a git worktree and branch of its own. It takes their
@@ -27,7 +27,7 @@ import (
 type fanIn struct {
 	run     *Run
 	repo    git.Repo
-	project *checkpoint.Repo
+	project *work.Repo
 	shared  sharedFiles
 	workLog *workLog
 	workers sync.WaitGroup
@@ -47,7 +47,7 @@ func newFanIn(run *Run) (f *fanIn, err error) {
 	if f.repo, err = openRepo(run.Store.Root); err != nil {
 		return nil, err
 	}
-	if f.project, err = checkpoint.Open(run.Store.Root); err != nil {
+	if f.project, err = work.Open(run.Store.Root); err != nil {
 		return nil, err
 	}
 	if f.workLog, err = readWorkLog(run.Store); err != nil {

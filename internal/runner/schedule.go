@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 )
 
 // work keeps the workers busy, and judges their attempts as they finish.
@@ -115,7 +115,7 @@ func (f *fanIn) checkBranch(s loop.State) error {
 	if then.Tree == "" || now == then.Branch {
 		return nil
 	}
-	cause := "the branch was changed from " + checkpoint.BranchName(then.Branch) + " to " + checkpoint.BranchName(now) +
+	cause := "the branch was changed from " + work.BranchName(then.Branch) + " to " + work.BranchName(now) +
 		", so nothing more is merged"
 	return paused(text.Error(cause, "Go back to it, or resume to go on here"), exitPaused)
 }

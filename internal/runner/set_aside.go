@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/checkpoint"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 )
 
 // largestKept bounds the ignored files of one attempt that are kept. More than that is a build's output.
@@ -52,7 +52,7 @@ func (f *fanIn) workOutsideCommit(a *attempt, ignoredWork, secrets []string) (pl
 	if stashes, _ := f.repo.Run("stash", "list", "--format=%gs"); strings.Contains(stashes, " "+a.Branch+":") {
 		places = append(places, "the stash")
 	}
-	if worktree, err := checkpoint.Open(a.Dir); err == nil && worktree.LeftUnmerged(loop.Checkpoint{}, a.Tip) {
+	if worktree, err := work.Open(a.Dir); err == nil && worktree.LeftUnmerged(loop.Checkpoint{}, a.Tip) {
 		places = append(places, "commits that are not on its branch")
 	}
 	return places

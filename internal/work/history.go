@@ -1,0 +1,162 @@
+package work
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+)
+
+// Whose a commit is shows in HEAD's reflog, which says how it came to be here. Its author does not show
+// that: the same person may have pushed it from another machine.
+
+// reflogLength counts a ref's reflog entries.
+func (r *Repo) reflogLength(ref string) int {
+	out, _ := r.git("rev-list", "--walk-reflogs", "--count", ref, "--")
+	count, _ := strconv.Atoi(out)
+	return count
+}
+
+// move is one entry of HEAD's reflog, such as "commit (amend): Mend the lid".
+type move struct{ commit, action, detail string }
+
+// movesSince returns the entries that HEAD's reflog has gained, oldest first.
+func (r *Repo) movesSince(then loop.Checkpoint) ([]move, error) {
+	return r.lastMoves("HEAD", r.reflogLength("HEAD")-then.Moves)
+}
+
+func (r *Repo) lastMoves(ref string, count int) ([]move, error) {
+	if count <= 0 {
+		return nil, nil
+	}
+	lines, err := git.In(r.top).Lines("log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(count),
+		"--format=%H %gs", ref, "--")
+	var moves []move
+	for _, line := range slices.Backward(lines) {
+		var m move
+		m.commit, line, _ = strings.Cut(line, " ")
+		m.action, m.detail, _ = strings.Cut(line, ": ")
+		moves = append(moves, m)
+	}
+	return moves, err
+}
+
+// madeCommit reports whether the move made its commit, and did not just go to one.
+func (m move) madeCommit() bool {
+	verb, _, _ := strings.Cut(m.action, " ")
+	step := strings.TrimSuffix(m.action[strings.LastIndexByte(m.action, '(')+1:], ")")
+	return m.detail != "fast-forward" && (strings.HasPrefix(m.detail, "Merge made by") ||
+		slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, verb) ||
+		slices.Contains([]string{"pick", "reword", "edit", "squash", "fixup", "continue", "merge"}, step))
+}
+
+// tookWorkersCommits reports whether the move is a merge of a parallel run, which names its commit in full.
+func (m move) tookWorkersCommits() bool { return m.action == "merge "+m.commit }
+
+// othersCommits lists, by hash and subject, the commits that head has gained since a checkpoint and that
+// were not made in this checkout, under the user's name, since then.
+func (r *Repo) othersCommits(then loop.Checkpoint, head string) ([]string, error) {
+	if head == "" || head == then.Head {
+		return nil, nil
+	}
+	args := []string{"log", "--no-show-signature", "--format=%H%x09%P%x09%ae%x09%h %s", head}
+	if then.Head != "" {
+		args = append(args, "^"+then.Head)
+	}
+	lines, err := git.In(r.top).Lines(append(args, "--")...)
+	if err != nil {
+		return nil, err
+	}
+	moves, err := r.movesSince(then)
+	if ref := "refs/heads/" + then.Branch; isLoopsOwn(r.worktree()) && then.Branch != "" {
+		// It may have been removed and made again, which only its branch's reflog outlives.
+		earlier, _ := r.lastMoves(ref, r.reflogLength(ref))
+		moves = append(earlier, moves...)
+	}
+	const parents, author, label = 1, 2, 3
+	gained := map[string][]string{}
+	for _, line := range lines {
+		fields := strings.SplitN(line, "\t", 4)
+		gained[fields[0]] = fields
+	}
+	ours, user := map[string]bool{}, r.userEmail()
+	for _, m := range moves {
+		// Each commit goes by the first move that brought it into reach.
+		for reached := []string{m.commit}; len(reached) > 0; reached = reached[1:] {
+			commit := gained[reached[0]]
+			if _, decided := ours[reached[0]]; commit == nil || decided {
+				continue
+			}
+			byUser := user == "" || strings.EqualFold(commit[author], user) || commit[author] == git.OwnEmail
+			ours[commit[0]] = m.tookWorkersCommits() || commit[0] == m.commit && m.madeCommit() && byUser
+			reached = append(reached, strings.Fields(commit[parents])...)
+		}
+	}
+	var others []string
+	if len(moves) == 0 && len(lines) > 0 {
+		others = []string{"so it seems, for git has no reflog to show whose these are"}
+	}
+	for _, line := range lines {
+		if commit, _, _ := strings.Cut(line, "\t"); !ours[commit] {
+			others = append(others, gained[commit][label])
+		}
+	}
+	return others, err
+}
+
+// userEmail is the address that the user gave git, or empty.
+func (r *Repo) userEmail() string {
+	identity, _ := r.git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+	_, email, _ := strings.Cut(identity, "<")
+	email, _, _ = strings.Cut(email, ">")
+	return email
+}
+
+// Contains reports whether a commit is in the history of another. Every history has the empty commit.
+func (r *Repo) Contains(head, commit string) bool {
+	if commit == "" || commit == head {
+		return true
+	}
+	_, err := r.git("merge-base", "--is-ancestor", commit, head)
+	return err == nil
+}
+
+// LeftUnmerged reports whether commits were made here since a checkpoint that head does not have.
+func (r *Repo) LeftUnmerged(then loop.Checkpoint, head string) bool {
+	moves, _ := r.movesSince(then)
+	return slices.ContainsFunc(moves, func(m move) bool { return m.madeCommit() && !r.Contains(head, m.commit) })
+}
+
+// MovedSince reports whether git has done more than commit since a checkpoint: a reset, stash, checkout or rebase.
+func (r *Repo) MovedSince(then loop.Checkpoint) bool {
+	moves, _ := r.movesSince(then)
+	at := then.Head
+	for _, m := range moves {
+		verb, _, _ := strings.Cut(m.action, " ")
+		// A checkout that stays on its commit only makes a branch.
+		if verb == "reset" || m.commit != at && slices.Contains([]string{"checkout", "branch", "rebase"}, verb) {
+			return true
+		}
+		at = m.commit
+	}
+	return false
+}
+
+// Stashes counts the entries of the stash.
+func (r *Repo) Stashes() int { return r.reflogLength("refs/stash") }
+
+// WorkedElsewhere reports whether a branch that was made during the loop has gained, since a checkpoint,
+// a commit that HEAD lacks. Work in another work tree leaves no other trace here.
+func (r *Repo) WorkedElsewhere(loopID string, then loop.Checkpoint) bool {
+	start, errStart := r.store.read(loopID, "0")
+	before, errBefore := r.store.read(loopID, then.Name)
+	const format = "--format=%(committerdate:unix) %(refname:lstrip=2)"
+	lines, _ := git.In(r.top).Lines("for-each-ref", "--no-merged=HEAD", format, "refs/heads")
+	return errStart == nil && errBefore == nil && slices.ContainsFunc(lines, func(line string) bool {
+		date, branch, _ := strings.Cut(line, " ")
+		seconds, _ := strconv.ParseInt(date, 10, 64)
+		return seconds >= before.saved.Unix() && !slices.Contains(start.branches, branch)
+	})
+}

@@ -1,0 +1,90 @@
+package work
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/git"
+)
+
+// Files are merged one by one, with `git merge-file`. Unlike a merge of trees, that needs no commit and no recent git.
+
+// errConflict means that two changes to a file cannot both be made.
+var errConflict = errors.New("a conflict")
+
+func (e entry) mode() string  { return string(e[:len("100644")]) }
+func (e entry) regular() bool { return strings.HasPrefix(string(e), "100") }
+
+// none is the entry of an absent file, in the repository that e is from.
+func (e entry) none() entry { return entry("000000 " + strings.Repeat("0", len(e.id()))) }
+
+func (d difference) reversed() difference { return difference{d.path, d.to, d.from} }
+
+// merge makes a change to a file that may have changed in other ways too. dir is a scratch folder.
+func (r *Repo) merge(dir string, present entry, change difference) (entry, error) {
+	switch {
+	case present == change.from || present == change.to:
+		return change.to, nil
+	case !present.regular() || !change.from.regular() || !change.to.regular():
+		return "", errConflict
+	}
+	mode := present.mode()
+	if mode == change.from.mode() {
+		mode = change.to.mode()
+	}
+	switch {
+	case change.from.id() == change.to.id():
+		return entry(mode + " " + present.id()), nil
+	case present.id() == change.from.id():
+		return entry(mode + " " + change.to.id()), nil
+	}
+	args := []string{"merge-file", "-p", "-q"}
+	for i, version := range []entry{present, change.from, change.to} {
+		content, err := r.blob(version.id())
+		args = append(args, filepath.Join(dir, "version-"+strconv.Itoa(i)))
+		if err := errors.Join(err, os.WriteFile(args[len(args)-1], content, 0o600)); err != nil {
+			return "", err
+		}
+	}
+	var merged bytes.Buffer
+	if git.In(r.top).Stream(&merged, args...) != nil {
+		// Binary files fail too.
+		return "", errConflict
+	}
+	id, err := r.store.add(present.id(), "blob", int64(merged.Len()), &merged, false)
+	return entry(mode + " " + id), err
+}
+
+// treeOf stores a tree that has only some root-relative files. dir is a scratch folder.
+func (r *Repo) treeOf(dir string, files map[string]entry) (string, error) {
+	private := r.withStore()
+	private.Index = filepath.Join(dir, "some")
+	_ = os.Remove(private.Index)
+	var lines []string
+	for name, e := range files {
+		if !e.absent() {
+			lines = append(lines, string(e)+"\t"+name)
+		}
+	}
+	if err := updateIndex(private, lines, "--index-info"); err != nil {
+		return "", err
+	}
+	return private.WriteTree()
+}
+
+// workspace readies the store and a scratch folder, until release.
+func (r *Repo) workspace() (dir string, release func(), err error) {
+	unlock, err := r.store.use()
+	if err != nil {
+		return "", nil, err
+	}
+	if dir, err = r.scratch(); err != nil {
+		unlock()
+		return "", nil, err
+	}
+	return dir, func() { _ = os.RemoveAll(dir); unlock() }, nil
+}

@@ -1,0 +1,113 @@
+package work
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ralph-loop/internal/loop"
+)
+
+// Checkpoint is a saved tree, with all that git's tree leaves out.
+type Checkpoint struct {
+	loop.Checkpoint
+	Loop string
+	// Moment is where the loop stood.
+	Moment loop.Moment
+
+	saved time.Time
+	// dirty lists the files with uncommitted changes, and excluded those that exist but are not saved.
+	dirty, excluded []string
+	// staged holds the index's entries that differed from HEAD, as "MODE ID\tPATH".
+	staged []string
+	// branches lists the repository's, at a loop's start or resume.
+	branches []string
+
+	// usualMode is a new folder's, from which the modes of most files follow. Without it, only the tree is known.
+	usualMode fs.FileMode
+	// exact has the files that are not what the tree and usualMode say, and the folders with another mode.
+	exact map[string]file
+
+	// replaced has what a rollback was about to overwrite, delete or create, in an undo.
+	replaced map[string]file
+	// alias is a second name, by which an undo stands for its whole tree.
+	alias string
+}
+
+// IsUndo reports whether the checkpoint holds what something was about to replace.
+func (c Checkpoint) IsUndo() bool { return strings.HasPrefix(c.Name, undoPrefix) }
+
+// encode writes a line for each fact, with Go's quoting, which unlike JSON keeps any bytes of a file name.
+func (c Checkpoint) encode() []byte {
+	var text bytes.Buffer
+	line := func(key string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				text.WriteString(key + " " + strconv.Quote(value) + "\n")
+			}
+		}
+	}
+	files := func(key string, files map[string]file) {
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			f := files[name]
+			line(key, fmt.Sprintf("%o,%s,%s,%s", uint32(f.mode), f.form, f.id, name))
+		}
+	}
+	fmt.Fprintf(&text, "tree %s\nparent %s\n", c.Tree, c.Head)
+	fmt.Fprintf(&text, "saved %d\nmoves %d\nstashes %d\nmode %d\n", c.saved.UnixNano(), c.Moves, c.Stashes, c.usualMode)
+	line("branch", c.Branch)
+	line("alias", c.alias)
+	moment, _ := json.Marshal(c.Moment)
+	line("moment", string(moment))
+	line("dirty", c.dirty...)
+	line("excluded", c.excluded...)
+	line("staged", c.staged...)
+	line("known-branch", c.branches...)
+	files("exact", c.exact)
+	files("replaced", c.replaced)
+	return text.Bytes()
+}
+
+func decode(encoded string) Checkpoint {
+	c := Checkpoint{exact: map[string]file{}, replaced: map[string]file{}}
+	texts := map[string]*string{"branch": &c.Branch, "alias": &c.alias}
+	lists := map[string]*[]string{
+		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
+	}
+	files := map[string]map[string]file{"exact": c.exact, "replaced": c.replaced}
+	for line := range strings.SplitSeq(encoded, "\n") {
+		key, value, _ := strings.Cut(line, " ")
+		text, _ := strconv.Unquote(value)
+		number, _ := strconv.ParseInt(value, 10, 64)
+		switch fields := strings.SplitN(text, ",", 4); {
+		case key == "tree":
+			c.Tree = value
+		case key == "parent":
+			c.Head = value
+		case key == "saved":
+			c.saved = time.Unix(0, number)
+		case key == "moves":
+			c.Moves = int(number)
+		case key == "stashes":
+			c.Stashes = int(number)
+		case key == "mode":
+			c.usualMode = fs.FileMode(number)
+		case key == "moment":
+			_ = json.Unmarshal([]byte(text), &c.Moment)
+		case texts[key] != nil:
+			*texts[key] = text
+		case lists[key] != nil:
+			*lists[key] = append(*lists[key], text)
+		case files[key] != nil && len(fields) == 4:
+			mode, _ := strconv.ParseUint(fields[0], 8, 32)
+			files[key][fields[3]] = file{mode: fs.FileMode(mode), form: form(fields[1]), id: fields[2]}
+		}
+	}
+	return c
+}

@@ -1,0 +1,117 @@
+package work
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+)
+
+// Save stores the project's files under a name, which replaces an earlier checkpoint of that name in the loop.
+// It leaves out .loophaus, ignored files, untracked .env* files and untracked files over 10 MB.
+func (r *Repo) Save(s loop.State, name string) (loop.Checkpoint, error) {
+	release, err := r.store.use()
+	if err != nil {
+		return loop.Checkpoint{}, err
+	}
+	now, err := r.snapshot(s.ID, s.Moment())
+	if err == nil && name == s.Progress.Start {
+		now.branches, err = git.In(r.top).Lines("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+	}
+	if err == nil {
+		now.Name = name
+		err = r.store.write(now.Checkpoint)
+	}
+	release()
+	if err != nil {
+		return loop.Checkpoint{}, err
+	}
+	first := s.Progress.Last.Name == "" || name == s.Progress.Start
+	if first || now.newBytes >= trimAfterBytes || s.Pass%trimAfterPasses == trimAfterPasses-1 {
+		// What stays a little longer does no harm.
+		_ = r.trim(s, name)
+	}
+	return now.Checkpoint.Checkpoint, nil
+}
+
+// snapshot is the project as it is now. Its objects are stored, and its record is not yet.
+type snapshot struct {
+	Checkpoint
+	status status
+	// newBytes is the size of the files that may have been added to the store.
+	newBytes int64
+}
+
+func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err error) {
+	// In a large project these take as long as `git status`, and need nothing from it.
+	var seen seenFiles
+	var head commitFiles
+	var reading sync.WaitGroup
+	reading.Go(func() { seen = r.store.readSeen() })
+	reading.Go(func() { now.Moves, now.Stashes = r.reflogLength("HEAD"), r.Stashes() })
+	reading.Go(func() {
+		commit, _ := git.In(r.top).Resolve("HEAD")
+		head = r.listCommit(commit)
+	})
+	now.status, err = r.fullStatus()
+	reading.Wait()
+	if err != nil {
+		return now, err
+	}
+	files, err := r.writeAndStatTree(&now, head)
+	if err != nil {
+		return now, err
+	}
+	s := now.status
+	now.Loop, now.Moment, now.saved = loopID, moment, time.Now()
+	now.Head, now.Branch, now.dirty, now.excluded = s.head, s.branch, s.dirty, s.excluded
+	for _, d := range s.staged {
+		now.staged = append(now.staged, string(d.to)+"\t"+d.path)
+	}
+	return now, r.saveExact(&now, files, seen)
+}
+
+// Find returns a checkpoint by its name in a loop, or by LOOP/NAME. An undo is found in any loop.
+func (r *Repo) Find(loopID, name string) (Checkpoint, error) {
+	if inLoop, rest, qualified := strings.Cut(name, "/"); qualified {
+		return r.store.read(inLoop, rest)
+	}
+	c, notFound := r.store.read(loopID, name)
+	if !errors.Is(notFound, ErrNotFound) {
+		return c, notFound
+	}
+	undos, err := r.store.all("*", undoPrefix+"*")
+	for _, undo := range slices.Backward(undos) {
+		switch {
+		case undo.Name == name:
+			return undo, nil
+		case undo.Loop == loopID && undo.alias == name && name != "":
+			undo.replaced = nil
+			return undo, nil
+		}
+	}
+	return c, cmp.Or(err, fmt.Errorf("%w: %s", ErrNotFound, name))
+}
+
+// Read returns a checkpoint by its exact name in a loop.
+func (r *Repo) Read(loopID, name string) (Checkpoint, error) { return r.store.read(loopID, name) }
+
+// FindGood returns the checkpoint that a loop rolls back to. Its HEAD may have moved on, past an earlier revert.
+func (r *Repo) FindGood(s loop.State) (Checkpoint, error) {
+	good := s.Progress.Good
+	c, err := r.Find(s.ID, good.Name)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return c, err
+	}
+	if c.Tree != good.Tree {
+		return c, fmt.Errorf("%w: it is gone from %s", ErrNotFound, r.store)
+	}
+	c.Head, c.replaced = good.Head, nil
+	return c, nil
+}

@@ -1,0 +1,125 @@
+package work
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/secret"
+)
+
+const maxUntrackedSize = 10 << 20
+
+// status is what `git status` says of the project. Paths are relative to the root.
+type status struct {
+	head, branch string
+	// staged holds the differences from HEAD to the index.
+	staged []difference
+	// edited and removed are how the files on disk differ from the index.
+	edited, removed []string
+	// excluded are the files and folders that exist, but that no checkpoint holds.
+	excluded []string
+	dirty    []string
+	// hidden are the files that were looked at although git was told not to.
+	hidden []string
+}
+
+// Dirty lists the files with uncommitted changes, untracked ones included.
+func (r *Repo) Dirty() ([]string, error) {
+	s, err := r.status()
+	return s.dirty, err
+}
+
+// Branch is the name of the present branch, and empty for a detached HEAD.
+func (r *Repo) Branch() string {
+	if branch := git.In(r.top).Branch(); branch != "" {
+		return branch
+	}
+	return git.In(r.top).BranchBeingRebased()
+}
+
+func (r *Repo) status() (status, error) { return r.statusBy(git.In(r.top)) }
+
+func (r *Repo) statusBy(c git.Command) (status, error) {
+	args := []string{"--ignored=matching", "--ignore-submodules=dirty"}
+	if r.prefix != "" {
+		args = append(args, "--", ":(literal)"+r.prefix)
+	}
+	found, err := c.Status(args...)
+	s := status{head: found.Head, branch: found.Branch}
+	if s.branch == "" {
+		s.branch = git.In(r.top).BranchBeingRebased()
+	}
+	for _, file := range found.Files {
+		name, inRoot := strings.CutPrefix(file.Path, r.prefix)
+		if !inRoot || inStateFolder(name) {
+			continue
+		}
+		if file.Kind != git.Ignored {
+			s.dirty = append(s.dirty, name)
+		}
+		if file.Staged {
+			s.staged = append(s.staged, difference{name, entry(file.InHead), entry(file.InIndex)})
+		}
+		switch {
+		case file.Kind == git.Ignored, file.Kind == git.Untracked && !r.worthSaving(name):
+			s.excluded = append(s.excluded, strings.TrimSuffix(name, "/"))
+		case file.Edited && entry(file.OnDisk).absent():
+			s.removed = append(s.removed, name)
+		case file.Edited, file.Kind == git.Untracked:
+			s.edited = append(s.edited, name)
+		}
+	}
+	slices.Sort(s.dirty)
+	s.dirty = slices.Compact(s.dirty)
+	return s, err
+}
+
+// worthSaving turns down an untracked path that is secret, large, or a repository of its own.
+func (r *Repo) worthSaving(name string) bool {
+	isSecret := git.IsEnvFile(name) && secret.IsEnvFile(name) || path.Base(name) == ".envrc"
+	if strings.HasSuffix(name, "/") || isSecret || strings.Contains("/"+name, "/.env/") {
+		return false
+	}
+	info, err := os.Lstat(r.onDisk(name))
+	return err == nil && info.Size() <= maxUntrackedSize
+}
+
+// excludeUnreadable gives up the files that git could not save.
+func (r *Repo) excludeUnreadable(s *status) {
+	s.edited = slices.DeleteFunc(s.edited, func(name string) bool {
+		if info, err := os.Lstat(r.onDisk(name)); err == nil && (info.IsDir() || info.Mode()&os.ModeSymlink != 0) {
+			return false
+		} else if err == nil && info.Mode().IsRegular() {
+			if file, err := os.Open(r.onDisk(name)); err == nil {
+				_ = file.Close()
+				return false
+			}
+		}
+		s.removed, s.excluded = append(s.removed, name), append(s.excluded, name)
+		return true
+	})
+}
+
+// pathSet holds files, and folders that stand for everything below them.
+type pathSet map[string]bool
+
+func newPathSet(names []string) pathSet {
+	set := pathSet{}
+	for _, name := range names {
+		set[filepath.ToSlash(filepath.Clean(name))] = true
+	}
+	return set
+}
+
+func (set pathSet) covers(name string) bool {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		if set[name] {
+			return true
+		}
+	}
+	return false
+}

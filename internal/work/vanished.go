@@ -1,0 +1,91 @@
+package work
+
+import (
+	"errors"
+	"slices"
+
+	"ralph-loop/internal/loop"
+)
+
+// Vanished compares the present checkpoint with the loop's last. displaced says how git was used to take
+// away the work at hand, if it was. lost names the files that no longer have the user's changes.
+func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displaced string, lost []string, err error) {
+	last := s.Progress.Last
+	if last.Tree == "" || last.Tree == now.Tree && last.Branch == now.Branch {
+		return "", nil, nil
+	}
+	// A loop from a hand-written file has no such checkpoint, and so no changes that are known to be the user's.
+	start, _ := r.store.read(s.ID, s.Progress.Start)
+	nothingAtRisk := start.Tree == "" || len(start.dirty) == 0 && now.Moves == last.Moves
+	if nothingAtRisk && now.Branch == last.Branch {
+		return "", nil, nil
+	}
+	changed, err := r.changedPaths(last.Tree, now.Tree)
+	changed = slices.DeleteFunc(changed, newPathSet(keep).covers)
+	// A squash merge brings the work back to the loop's own branch, without its commits.
+	backWithWork := now.Branch == start.Branch && len(changed) == 0 && err == nil
+	if now.Branch != last.Branch && !backWithWork && !r.grewFrom(start, last, now) {
+		return "the branch was changed from " + BranchName(last.Branch) + " to " + BranchName(now.Branch), nil, nil
+	}
+	if nothingAtRisk {
+		return "", nil, nil
+	}
+	uncommitted := intersect(changed, start.dirty)
+	if now.Stashes > last.Stashes && r.wentToStash(s.ID, last, now, uncommitted) {
+		return "your changes to " + loop.List(uncommitted) + " were stashed", nil, err
+	}
+	moved := r.MovedSince(last)
+	if err != nil || !moved && len(uncommitted) == 0 {
+		return "", nil, err
+	}
+	lost, err = r.lostSince(start, now, changed)
+	if moved && len(lost) > 0 {
+		const how = " went in a pass that used git reset, stash, checkout or rebase"
+		return "your changes to " + loop.List(lost) + how, nil, err
+	}
+	return "", lost, err
+}
+
+// wentToStash reports whether what was uncommitted in some files before a pass is no longer in them.
+func (r *Repo) wentToStash(loopID string, last, now loop.Checkpoint, names []string) bool {
+	before, _ := r.store.read(loopID, last.Name)
+	committed, err := r.committedTree(last.Head)
+	work := loop.ItemWork{Before: committed, After: last.Tree, Files: intersect(names, before.dirty)}
+	return err == nil && len(work.Files) > 0 && !r.survives(work, now.Tree)
+}
+
+// grewFrom reports whether the present branch was made from the work at hand, or is the loop's own with that work.
+func (r *Repo) grewFrom(start Checkpoint, last, now loop.Checkpoint) bool {
+	existed := now.Branch != start.Branch && slices.Contains(start.branches, now.Branch)
+	if now.Branch == "" || existed || !r.Contains(now.Head, last.Head) {
+		return false
+	}
+	others, err := r.othersCommits(last, now.Head)
+	return err == nil && len(others) == 0
+}
+
+// lostSince picks the files in which the start had work, committed or not, that is now as if it had never been done.
+func (r *Repo) lostSince(start Checkpoint, now loop.Checkpoint, changed []string) ([]string, error) {
+	common, _ := r.git("merge-base", start.Head, now.Head)
+	floor, err := r.committedTree(common)
+	if err != nil {
+		return nil, err
+	}
+	theirs, errThen := r.changedPaths(floor, start.Tree)
+	left, errNow := r.changedPaths(floor, now.Tree)
+	return slices.DeleteFunc(intersect(changed, theirs), newPathSet(left).covers), errors.Join(errThen, errNow)
+}
+
+func (r *Repo) changedPaths(from, to string) ([]string, error) {
+	changes, err := r.Diff(from, to)
+	return loop.Paths(changes), err
+}
+
+// intersect returns the names of the first list that are in the second too.
+func intersect(first, second []string) []string {
+	in := map[string]bool{}
+	for _, name := range second {
+		in[name] = true
+	}
+	return slices.DeleteFunc(slices.Clone(first), func(name string) bool { return !in[name] })
+}

@@ -1,0 +1,127 @@
+package work
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+)
+
+// UsersWork returns a test for the files that held the user's uncommitted work when the pass under way began.
+// tree is the project's now, in which a file of theirs may have another name.
+func (r *Repo) UsersWork(s loop.State, tree string) (func(name string) bool, error) {
+	start, err := r.store.read(s.ID, "0")
+	if err != nil {
+		return nil, err
+	}
+	before, err := r.store.read(s.ID, s.Progress.Last.Name)
+	if err != nil {
+		before = start
+	}
+	theirs := uncommittedIn(start)
+	for _, name := range s.Branch.Prepared {
+		delete(theirs, name)
+	}
+	for _, name := range s.Branch.Users {
+		theirs[name] = true
+	}
+	still := uncommittedIn(before)
+	isUsers := func(name string) bool { return theirs.covers(name) && still.covers(name) }
+
+	changed, err := r.differences(s.Progress.Tree, tree)
+	gone, moved := map[string]bool{}, map[string]bool{}
+	for _, d := range changed {
+		if d.to.absent() && isUsers(d.path) {
+			gone[d.from.id()] = true
+		}
+	}
+	for _, d := range changed {
+		moved[d.path] = d.from.absent() && gone[d.to.id()]
+	}
+	return func(name string) bool { return isUsers(name) || moved[name] }, err
+}
+
+func uncommittedIn(c Checkpoint) pathSet { return newPathSet(slices.Concat(c.dirty, c.excluded)) }
+
+// Committed lists the project's files that differ between two commits. from is empty before the first.
+func (r *Repo) Committed(from, to string) (names []string, err error) {
+	if from == to || to == "" {
+		return nil, nil
+	}
+	repo := git.In(r.top)
+	if from == "" {
+		from, _ = repo.Run("mktree")
+	}
+	paths, err := repo.Changed(from, to)
+	for _, path := range paths {
+		if name, inProject := strings.CutPrefix(path, r.prefix); inProject {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// NotOnBranch lists the files that a loop's last pass left uncommitted, and that its branch has not changed since.
+func (r *Repo) NotOnBranch(s loop.State) []string {
+	last, err := r.store.read(s.ID, s.Progress.Last.Name)
+	if err != nil {
+		return nil
+	}
+	tip, _ := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch)
+	since, _ := r.Committed(last.Head, tip)
+	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
+}
+
+// BesideCommits lists the files and folders that are not as HEAD has them, but for those that git ignored at the
+// loop's start, and the untracked ones that were prepared for it.
+func (r *Repo) BesideCommits(s loop.State) ([]string, error) {
+	start, readErr := r.store.read(s.ID, "0")
+	dirty, dirtyErr := r.Dirty()
+	root := git.In(r.onDisk(""))
+	ignored, ignoredErr := root.Ignored()
+	untracked, err := root.List("ls-files", "-z", "--others", "--exclude-standard")
+	dirty = slices.DeleteFunc(dirty, func(name string) bool {
+		return slices.Contains(s.Branch.Prepared, name) && slices.Contains(untracked, name)
+	})
+	names := slices.Concat(dirty, slices.DeleteFunc(ignored, newPathSet(start.excluded).covers))
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, "/")
+	}
+	return slices.DeleteFunc(names, inStateFolder), errors.Join(readErr, dirtyErr, ignoredErr, err)
+}
+
+// BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the
+// submodules that have changes, or commits since base. Paths are relative to the project.
+func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
+	repo := git.In(r.top)
+	found, err := repo.Status("--ignore-submodules=none")
+	var paths []string
+	for _, file := range found.Files {
+		if !strings.HasPrefix(file.Path, r.prefix) || entry(file.OnDisk).submodule() {
+			paths = append(paths, file.Path)
+		}
+	}
+	if base != "" {
+		// A worktree's submodules have their repositories in it.
+		moved, _ := repo.Changed(base, "HEAD")
+		paths = append(paths, slices.DeleteFunc(moved, func(path string) bool {
+			return !disk.Exists(filepath.Join(r.top, path, ".git"))
+		})...)
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		name, _ := filepath.Rel(filepath.Clean(r.prefix), path)
+		names = append(names, filepath.ToSlash(name))
+	}
+	return names, err
+}
+
+// HasOthersCommits reports whether head has gained commits since a checkpoint that were made elsewhere.
+func (r *Repo) HasOthersCommits(then loop.Checkpoint, head string) bool {
+	others, err := r.othersCommits(then, head)
+	return err != nil || len(others) > 0
+}
