@@ -4,6 +4,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -39,7 +40,7 @@ func (n *Nearest) Announce(s loop.State, atStop bool) (string, error) {
 		return n.explainRewrite(s), nil
 	}
 	due := false
-	_, message, err := End(n.Store, Ending{Prepare: func(change *state.Change) error {
+	s, message, err := End(n.Store, Ending{Prepare: func(change *state.Change) error {
 		due = change.Unannounced
 		if !due {
 			return state.Unchanged
@@ -52,6 +53,9 @@ func (n *Nearest) Announce(s loop.State, atStop bool) (string, error) {
 	}})
 	if !due {
 		return "", err
+	}
+	if atStop && err == nil {
+		HandOver(n.Store, s, work.Agent)
 	}
 	return message, err
 }

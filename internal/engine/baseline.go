@@ -32,12 +32,13 @@ func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Chec
 	return b.TakeBaseline(results), nil
 }
 
-// saveTree checkpoints the project. The Repo is nil if there is no checkpoint to compare with.
-func (b baseline) saveTree() (repo *work.Repo, notices loop.Notices, err error) {
+// saveTree checkpoints the project, in which only we have been at work since another checkpoint.
+// The Repo is nil if there is no checkpoint to compare with.
+func (b baseline) saveTree(since string) (repo *work.Repo, notices loop.Notices, err error) {
 	b.Progress.Start = b.name
 	repo, err = work.Open(b.store.Root)
 	distrusted := git.Distrusted(err)
-	tree, err := saveTree(b.store, repo, *b.State, b.name)
+	tree, err := markOurs(b.store, repo, *b.State, b.name, since, work.Setup)
 	err = cmp.Or(distrusted, err)
 	switch {
 	case repo == nil && distrusted == nil && b.Terms.Rollback:
@@ -62,81 +63,80 @@ type afterPause struct {
 	// Evidence compares them with the loop's last checkpoint, and progress is measured from them.
 	loop.Evidence
 	progress loop.Progress
-	branch   loop.Branch
-	// usersEdits are the files that only the user has changed, and doubted the keys of the items to do again.
-	usersEdits, doubted []string
+	// doubted has the keys of the items to do again.
+	doubted []string
 }
 
 // measureAfterPause takes a new baseline for a resume. Otherwise the next pass would answer for what the user did
 // meanwhile, and a rollback would undo it.
 func measureAfterPause(ctx context.Context, store *state.Store, before loop.State) (*afterPause, error) {
 	b := baseline{new(before), store, fmt.Sprintf("resume-%d-%d", before.Pass, before.Resumes+1)}
+	var found loop.Evidence
+	if repo, err := work.Open(store.Root); err == nil {
+		found = readPause(store, repo, before, "before-"+b.name)
+	}
 	if b.Terms.Rollback {
 		if _, err := b.runChecks(ctx, nil); err != nil {
 			return nil, err
 		}
 	}
-	repo, notices, err := b.saveTree()
+	_, notices, err := b.saveTree(found.Checkpoint.Name)
 	if err != nil {
 		return nil, err
 	}
-	found := loop.Evidence{Checkpoint: b.Progress.Good, Notices: notices}
-	if repo != nil {
-		// An earlier tree that is gone leaves nothing to compare.
-		_ = compareTrees(store, repo, before, &found)
-	}
-	if !b.Terms.Rollback && found.Displaced == "" && !before.Progress.AtRest {
+	found.Notices = found.Notices.With(notices...)
+	if !b.Terms.Rollback && found.Displaced == "" {
 		// What an interrupted pass did is still that pass's work.
-		b.Progress.Tree = before.Progress.Tree
+		b.Progress.Tree = cmp.Or(found.TreeBefore, before.Progress.Tree)
 	}
-	pause := &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories()}
-	if before.Terms.Branch != "" && repo != nil {
-		noteEditsInPause(store, repo, &before, found)
-	}
-	pause.branch = before.Branch
-	if before.Progress.AtRest && repo != nil {
-		pause.usersEdits = untouchedByAgent(repo, before, loop.Paths(found.Changes))
-	}
-	return pause, nil
+	return &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories()}, nil
 }
 
-// untouchedByAgent leaves out the files that the agent has yet to answer for.
-// Otherwise any touch would make its edit the user's.
-func untouchedByAgent(repo *work.Repo, s loop.State, files []string) []string {
-	agents := s.DoubtedFiles()
-	for _, base := range s.Bases() {
-		changes, err := changesSince(repo, base, loop.Checkpoint{Tree: s.Progress.Tree})
-		if err != nil {
-			return nil
+// readPause marks the timeline of a stopped loop, and says whose the changes since its last pass are.
+func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (found loop.Evidence) {
+	latest, holder := repo.Latest(s)
+	now, err := repo.Mark(s, name, latest, holder)
+	if err != nil {
+		return found
+	}
+	found.Checkpoint = now.Checkpoint
+	// An earlier tree that is gone leaves nothing to compare.
+	_ = compareTrees(store, repo, s, &found)
+	tell := func(kind loop.Kind, files []string) {
+		kept := keptFiles(store.Root, s)
+		files = slices.DeleteFunc(files, func(name string) bool { return slices.Contains(kept, name) })
+		if len(files) > 0 && found.Displaced == "" {
+			found.Notify(loop.Notice{Kind: kind, Files: files})
 		}
-		agents = append(agents, loop.Paths(changes)...)
 	}
-	return slices.DeleteFunc(files, func(file string) bool { return slices.Contains(agents, file) })
+	tell(loop.Unjudged, loop.Paths(found.Changes))
+	if holder == work.User {
+		edits, _ := repo.Diff(latest.Tree, now.Tree)
+		tell(loop.Mixed, changedAmong(edits, now.Uncommitted(work.Both)))
+		tell(loop.UsersChecks, usersChecks(store.Root, repo, s, edits, now.Checkpoint))
+	}
+	return found
 }
 
-// takeUsersEdits holds later claims to the user's version of some files. It names those that checks are made of,
-// since an agent in a conversation can go on editing after its loop has ended.
-func takeUsersEdits(root string, s *loop.State, files []string) (notes []string) {
-	s.Progress.TakeUserEdits(files, s.Progress.Good)
-	own := suite.Pin(root, s.Commands(), s.Terms.MayEdit)
-	named := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return own[file] == "" && !project.LooksLikeTest(file)
-	})
-	if len(named) == 0 || !s.HoldsToOriginal() {
+// usersChecks picks the edits that later claims are held to. They are named, since an agent in a conversation
+// can go on editing after its loop has ended.
+func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change, now loop.Checkpoint) []string {
+	if len(edits) == 0 || !s.HoldsToOriginal() {
 		return nil
 	}
-	notice := loop.Notice{Kind: loop.UsersChecks, Files: named}
-	s.Notify(notice)
-	return s.ForUser(notice)
+	_, agents, _ := agentsChanges(repo, s, s.Progress.Original, now)
+	own, answerable := suite.Pin(root, s.Commands(), s.Terms.MayEdit), changedAmong(agents, loop.Paths(edits))
+	return slices.DeleteFunc(loop.Paths(edits), func(file string) bool {
+		return own[file] == "" && !project.LooksLikeTest(file) || slices.Contains(answerable, file)
+	})
 }
 
 // acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
 	notes := s.ForUser(pause.Notices...)
 	s.Progress.Rebase(pause.progress)
-	s.Branch = pause.branch
-	if len(pause.usersEdits) > 0 {
-		notes = append(notes, takeUsersEdits(store.Root, s, pause.usersEdits)...)
+	for _, notice := range pause.Notices {
+		s.Notify(notice)
 	}
 	if pause.Displaced != "" {
 		notes = append(notes, pause.Displaced+", and the loop goes on from the files as they are now")

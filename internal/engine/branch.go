@@ -80,8 +80,6 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	if w := d.store.Worktree(); w != nil {
 		s.Branch.From, s.Branch.Worktree = git.In(w.Project).Branch(), true
 	}
-	// What our checks write must never pass for the agent's work, and be committed.
-	s.Progress.ChecksWrite = true
 	return func() {
 		switch {
 		case from == name:
@@ -178,17 +176,6 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 		finishCommit(ctx, store, &s, true)
 	}
 	return s.Branch, nil
-}
-
-// noteEditsInPause sorts what changed while a loop was stopped into the agent's and the user's.
-func noteEditsInPause(store *state.Store, repo *work.Repo, s *loop.State, found loop.Evidence) {
-	if s.Progress.AtRest {
-		edited := loop.Paths(found.Changes)
-		s.Branch.Users = slices.Concat(s.Branch.Users, edited)
-		s.Branch.Note(nil, edited)
-	} else if work, err := sortChanges(store, repo, *s, found); err == nil {
-		s.Branch.Note(work.Agents, work.Mixed)
-	}
 }
 
 // branchSummary is the part of an ending that is about the loop's branch.

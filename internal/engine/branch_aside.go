@@ -8,6 +8,7 @@ import (
 
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 )
 
 // setAside moves the work on an item that is given up to a branch of its own, so that the next item neither
@@ -23,7 +24,7 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 		return err
 	}
 	head, err := repo.Resolve("HEAD")
-	if err != nil || len(next.Branch.Changed) == 0 {
+	if err != nil {
 		// With no commit there is nothing to go back to.
 		return nil
 	}
@@ -32,11 +33,17 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 	if start.Head == "" || !project.Contains(head, start.Head) || project.HasOthersCommits(start, head) {
 		start.Head = head
 	}
-	withheld := CredentialsAmong(Secrets(store, *next), *next, next.Branch.Changed)
+	last, _ := project.Read(next.ID, next.Progress.Last.Name)
+	first, _ := project.Read(next.ID, start.Name)
+	committed, _ := project.Committed(start.Head, head)
+	others := slices.Concat(planAndNotes(store.Root, *next), first.UsersAmong(committed), last.UsersAmong(committed))
+	agents := slices.DeleteFunc(slices.Concat(last.Uncommitted(work.Agent, work.Generated), committed),
+		func(name string) bool { return slices.Contains(others, name) })
+	withheld := CredentialsAmong(Secrets(store, *next), *next, agents)
 	for _, name := range withheld {
 		next.Credentials = next.Credentials.With(loop.Credential{Path: name})
 	}
-	paths := fromTop(repo, slices.DeleteFunc(slices.Clone(next.Branch.Changed), func(name string) bool {
+	paths := fromTop(repo, slices.DeleteFunc(slices.Clone(agents), func(name string) bool {
 		return slices.Contains(withheld, name)
 	}))
 	draft, _, err := repo.NewDraft(paths)
@@ -58,7 +65,7 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 	}
 	if err == nil {
 		// The branch has what git keeps of them, and the undo their exact bytes.
-		_, _, err = project.SaveUnusual(*next, next.Branch.Changed)
+		_, _, err = project.SaveUnusual(*next, agents)
 	}
 	if err == nil {
 		err = takeOut(repo, changed, commit, start.Head, head)
@@ -66,7 +73,7 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 	if err != nil {
 		return err
 	}
-	next.Branch.Changed, next.Progress.Failures, result.setAside = nil, nil, true
+	next.Progress.Failures, result.setAside = nil, true
 	result.Notify(loop.Notice{Kind: loop.SetAside, Item: result.GivenUp, Detail: name})
 	return nil
 }

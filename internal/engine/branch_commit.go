@@ -32,11 +32,14 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 	}
 	project, err := p.project()
 	if err == nil {
-		e.Branch, err = sortChanges(store, project, s, *e)
+		err = noteWhose(store, project, s, e)
 	}
 	commit, marks := p.CommitDue()
 	if commit == nil {
 		return nil
+	}
+	if err == nil {
+		commit.Files, err = filesToCommit(project, s, *e)
 	}
 	if err == nil {
 		keepSecretsOut(store, project, s, commit)
@@ -79,34 +82,47 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 	return p.proveHandover(ctx)
 }
 
-// sortChanges tells the agent's files from those that have the user's uncommitted work too.
-func sortChanges(store *state.Store, project *work.Repo, s loop.State, e loop.Evidence) (
-	work loop.BranchWork, err error,
-) {
-	if e.Checkpoint.Tree == "" {
-		return work, errors.New("the tree could not be checkpointed")
-	}
-	isUsers, err := project.UsersWork(s, e.Checkpoint.Tree)
+// noteWhose tells of the files that a pass shares with the user, and of those that its own commits should not have.
+func noteWhose(store *state.Store, project *work.Repo, s loop.State, e *loop.Evidence) error {
+	now, err := project.Read(s.ID, e.Checkpoint.Name)
 	if err != nil {
-		return work, err
+		return errors.New("the tree could not be checkpointed")
 	}
-	own, waiting := planAndNotes(store.Root, s), slices.Sorted(slices.Values(s.Branch.Changed))
-	for _, name := range loop.Paths(e.Changes) {
-		_, isAgents := slices.BinarySearch(waiting, name)
-		switch {
-		case slices.Contains(own, name):
-		case isAgents || e.Merged || !isUsers(name):
-			work.Agents = append(work.Agents, name)
-		default:
-			work.Mixed = append(work.Mixed, name)
+	before, _ := project.Read(s.ID, s.Progress.Last.Name)
+	committed, _ := project.Committed(s.Progress.Last.Head, now.Head)
+	own := planAndNotes(store.Root, s)
+	tell := func(n loop.Notice) {
+		n.Files = slices.DeleteFunc(n.Files, func(name string) bool {
+			return n.Kind != loop.SecretCommitted && slices.Contains(own, name)
+		})
+		if len(n.Files) > 0 {
+			e.Notify(n)
 		}
 	}
-	committed, _ := project.Committed(s.Progress.Last.Head, e.Checkpoint.Head)
-	work.Leaked = CredentialsAmong(Secrets(store, s), s, committed)
-	work.Swept = slices.DeleteFunc(committed, func(name string) bool {
-		return e.Merged || slices.Contains(own, name) || !isUsers(name)
-	})
-	return work, nil
+	tell(loop.Notice{Kind: loop.Mixed, Files: changedAmong(e.Changes, now.Uncommitted(work.Both))})
+	if !e.Merged {
+		tell(loop.Notice{Kind: loop.Swept, Pass: s.Pass + 1, Files: before.UsersAmong(committed)})
+	}
+	tell(loop.Notice{Kind: loop.SecretCommitted, Files: CredentialsAmong(Secrets(store, s), s, committed)})
+	return nil
+}
+
+// filesToCommit lists the agent's uncommitted files, and the tracked ones that the checks generated from them.
+func filesToCommit(project *work.Repo, s loop.State, e loop.Evidence) ([]string, error) {
+	now, err := project.Read(s.ID, e.Checkpoint.Name)
+	if err == nil && len(e.Checks) > 0 && !e.Merged {
+		now, err = project.Mark(s, work.Tip, now, work.Checks)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Merged:
+		merged, err := project.Committed(s.Progress.Last.Head, now.Head)
+		return changedAmong(e.Changes, merged), err
+	case len(now.Uncommitted(work.Agent)) == 0 && now.Head == s.Progress.ItemStart().Head:
+		return nil, nil
+	}
+	return now.Uncommitted(work.Agent, work.Generated), nil
 }
 
 // cannotCommit is a commit that failed for a cause which the agent cannot put right.

@@ -18,9 +18,16 @@ func checkCommit(
 ) loop.Check {
 	made := loop.Check{Role: loop.RoleCommit, Command: loop.CommitCommand, Result: loop.Passed}
 	before := e.Checkpoint
-	if after, err := project.Save(s, before.Name); err == nil {
-		e.Checkpoint = after
+	checked, _ := project.Read(s.ID, before.Name)
+	if len(e.Checks) > 0 && !e.Merged {
+		checked, _ = project.Latest(s)
 	}
+	markHook := func() {
+		if after, err := project.Mark(s, before.Name, checked, work.Hook); err == nil {
+			e.Checkpoint = after.Checkpoint
+		}
+	}
+	markHook()
 	var again []loop.Check
 	for _, check := range e.Checks {
 		// A score that a failing command gave would not pass again.
@@ -33,7 +40,7 @@ func checkCommit(
 	if err != nil || len(again) == 0 || !repo.HasCommitHook() {
 		return made
 	}
-	changes, _ := project.Diff(before.Tree, e.Checkpoint.Tree)
+	changes, _ := project.Diff(checked.Tree, e.Checkpoint.Tree)
 	committed, _ := project.Committed(parent, e.Checkpoint.Head)
 	own := planAndNotes(store.Root, s)
 	e.Branch.Rewritten = slices.DeleteFunc(loop.Paths(changes), func(name string) bool {
@@ -56,9 +63,7 @@ func checkCommit(
 	if err := repo.Uncommit(parent); err != nil {
 		return cannotCommit(err)
 	}
-	if after, err := project.Save(s, before.Name); err == nil {
-		e.Checkpoint = after
-	}
+	markHook()
 	// Even a check that the change keeps from running is the agent's to put right.
 	again[failed].Result = loop.Failed
 	return again[failed]

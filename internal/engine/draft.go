@@ -113,9 +113,7 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 		return nil
 	}
 	if b.Terms.Branch != "" {
-		if users, err := d.usersFiles(); err == nil {
-			defer d.notePrepared(users)
-		}
+		beginTimeline(d.store, d.loop)
 	}
 	var results []loop.Check
 	if b.Terms.ComparesPasses() {
@@ -123,7 +121,7 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 			return err
 		}
 	}
-	_, notices, err := b.saveTree()
+	_, notices, err := b.saveTree(foundAtStart)
 	d.note(b.ForUser(notices...)...)
 	holdToStart(d.store, &d.loop)
 	for _, check := range results {

@@ -135,6 +135,10 @@ func (c Caller) requestStop(status loop.Status) (string, error) {
 			change.Unannounced = wasActive && !change.Owner.Runner && !heardThere
 		},
 	})
+	if err == nil && wasActive && !s.Unannounced && !s.Owner.Runner {
+		// It was typed in the loop's own conversation, so the agent is not at work.
+		HandOver(c.Store(), s, work.Agent)
+	}
 	command := "cancel"
 	if status == loop.Paused {
 		command = "pause"

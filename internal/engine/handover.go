@@ -49,16 +49,15 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 		return proof, err
 	}
 	committed, readErr := asCommitted(store.Root, proof.Files)
-	isUsers, whoseErr := repo.UsersWork(s, p.Evidence.Checkpoint.Tree)
+	now, whoseErr := repo.Read(s.ID, p.Evidence.Checkpoint.Name)
 	folder, folderErr := asideFolder(store)
 	if err := errors.Join(readErr, whoseErr, folderErr); err != nil || len(committed) == 0 {
 		return proof, err
 	}
 	proof.Files = slices.Sorted(maps.Keys(committed))
-	secrets, users := CredentialsAmong(Secrets(store, s), s, proof.Files), maps.Clone(committed)
-	maps.DeleteFunc(users, func(name string, _ fork.File) bool {
-		return !isUsers(name) && !slices.Contains(secrets, name)
-	})
+	theirs := slices.Concat(now.UsersAmong(proof.Files), CredentialsAmong(Secrets(store, s), s, proof.Files))
+	users := maps.Clone(committed)
+	maps.DeleteFunc(users, func(name string, _ fork.File) bool { return !slices.Contains(theirs, name) })
 
 	claim := suite.Claim{Root: store.Root, Folder: folder, Holds: s.Bears}
 	claim.Checks = slices.DeleteFunc(slices.Clone(p.Evidence.Checks), func(c loop.Check) bool { return !s.Bears(c) })

@@ -74,7 +74,7 @@ type rechecker struct {
 func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 	var written []string
 	for _, base := range r.s.Bases() {
-		result := r.against(ctx, base)
+		result := r.against(ctx, base, r.s.Answered(base))
 		written = append(written, result.Written...)
 		if result.Failed != nil || result.Obstacle != "" && found.Obstacle == "" {
 			found, found.Base = result, base.Checkpoint
@@ -98,29 +98,31 @@ func (r *rechecker) putsRight(ctx context.Context, doubt loop.Doubt) bool {
 		return false
 	}
 	others := slices.DeleteFunc(r.s.DoubtedFiles(), func(f string) bool { return slices.Contains(doubt.Files, f) })
-	result := r.against(ctx, loop.Base{Checkpoint: doubt.Base, Except: others})
+	result := r.against(ctx, loop.Base{Checkpoint: doubt.Base}, others)
 	return result.Failed == nil && result.Obstacle == ""
 }
 
 // unchanged reports whether some files are known to be as they are in a checkpoint.
 func (r *rechecker) unchanged(files []string, then loop.Checkpoint) bool {
-	changes, err := r.repo.Diff(then.Tree, r.now.Tree)
+	_, changes, err := agentsChanges(r.repo, r.s, then, r.now)
 	isOne := func(c loop.Change) bool { return slices.Contains(files, c.Path) }
 	return err == nil && !slices.ContainsFunc(changes, isOne)
 }
 
 // against runs the checks that a base covers with their own files as it has them.
-func (r *rechecker) against(ctx context.Context, base loop.Base) loop.Recheck {
+func (r *rechecker) against(ctx context.Context, base loop.Base, answered []string) loop.Recheck {
 	claim := suite.Claim{
 		Root: r.root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
 		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(c) }),
-		Old:    r.filesOf(base.Name), Run: r.run, Holds: r.s.Bears,
+		Run:    r.run, Holds: r.s.Bears,
 	}
 	if len(claim.Checks) == 0 {
 		return loop.Recheck{}
 	}
-	var err error
-	if claim.Changes, err = changesSince(r.repo, base, r.now); err == nil && len(claim.Changes) > 0 {
+	held, changes, err := agentsChanges(r.repo, r.s, base.Checkpoint, r.now)
+	claim.Old = r.filesOf(held.Name)
+	claim.Changes = slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(answered, c.Path) })
+	if err == nil && len(claim.Changes) > 0 {
 		claim.Folder, err = asideFolder(r.store)
 	}
 	if err != nil {
@@ -154,12 +156,6 @@ func (r *rechecker) filesOf(name string) fileReader {
 		}
 		return read(path)
 	}
-}
-
-// changesSince lists what differs from a base, and has not been answered for.
-func changesSince(repo *work.Repo, base loop.Base, now loop.Checkpoint) ([]loop.Change, error) {
-	changes, err := repo.Diff(base.Tree, now.Tree)
-	return slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(base.Except, c.Path) }), err
 }
 
 func asideFolder(store *state.Store) (string, error) {

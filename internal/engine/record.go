@@ -76,7 +76,7 @@ func (p *Pass) Record(ctx context.Context, o RecordOptions) (Result, error) {
 			return AtPass(result.State)(change)
 		})
 	}
-	result.State = p.skipOwnChanges(result)
+	result.State = p.handBack(result)
 	if result.State.Status.Active() && (confirming || result.State.Terms.OnPass != "") {
 		// A command may have taken a while, or stopped the loop itself.
 		if now, err := store.Peek(); err == nil && !now.Status.Active() {

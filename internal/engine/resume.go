@@ -65,6 +65,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 			return err
 		}
 		change.Oust(seen)
+		change.Branch = s.Branch
 		if pause != nil {
 			if notes, err = acceptFiles(store, &change.State, *pause); err != nil {
 				return err

@@ -135,9 +135,9 @@ func changedScript(root string, repo *work.Repo, s loop.State, now loop.Checkpoi
 		return ""
 	}
 	for _, base := range s.Bases() {
-		changes, _ := changesSince(repo, base, now)
+		_, changes, _ := agentsChanges(repo, s, base.Checkpoint, now)
 		for _, change := range changes {
-			if slices.Contains(scripts, change.Path) {
+			if slices.Contains(scripts, change.Path) && !slices.Contains(s.Answered(base), change.Path) {
 				return change.Path
 			}
 		}
@@ -184,8 +184,10 @@ func (p *Pass) materialFor(claimed loop.Claim) (review.Material, error) {
 		// The change to judge may be an earlier item's.
 		since = claimed.Recheck.Base
 	}
-	before := cmp.Or(since.Tree, s.Progress.Tree)
-	if m.Diff, err = repo.Patch(before, e.Checkpoint.Tree, keptFiles(store.Root, s)); err != nil {
+	if since, err = repo.Carried(s.ID, cmp.Or(since, s.Progress.PassStart()), e.Checkpoint); err != nil {
+		return m, err
+	}
+	if m.Diff, err = repo.Patch(since.Tree, e.Checkpoint.Tree, keptFiles(store.Root, s)); err != nil {
 		return m, err
 	}
 	if len(m.Diff) > review.MostDiff {

@@ -27,6 +27,8 @@ type rollback struct {
 	journal []loop.Record
 	// cleanPlan is the plan of a loop on a branch, if all of it is committed.
 	cleanPlan string
+	// found is the timeline as the call found it.
+	found work.Checkpoint
 }
 
 // Rollback restores the tree as it was after a pass. With no name it undoes what has changed since the
@@ -83,6 +85,16 @@ func (r *rollback) hold() (release func(), err error) {
 			r.cleanPlan = queue.File
 		}
 	}
+	s := r.before
+	if s.Progress.Last.Name != "" {
+		latest, holder := r.repo.Latest(s)
+		// If the files cannot be saved, the restore says so.
+		r.found, _ = r.repo.Mark(s, "now", latest, holder)
+	}
+	r.found.Loop, r.found.Moment = s.ID, s.Moment()
+	if queue, _ := LoadQueue(r.store, s); queue != nil {
+		r.found.Moment.Ticked = s.Work.Ticked(*queue)
+	}
 	return release, nil
 }
 
@@ -96,14 +108,11 @@ func (r *rollback) toCheckpoint(name string) (string, error) {
 		return "", err
 	}
 	defer release()
-	s, now, kept := r.before, r.before.Moment(), []string{loop.ProgressFile}
+	s, kept := r.before, []string{loop.ProgressFile}
 	if s.Terms.Queue != nil {
 		kept = keptFiles(r.store.Root, s)
 	}
-	if queue, _ := LoadQueue(r.store, s); queue != nil {
-		now.Ticked = s.Work.Ticked(*queue)
-	}
-	restored, err := r.repo.Restore(s.ID, now, target, kept)
+	restored, err := r.repo.Restore(r.found, target, kept)
 	switch {
 	case errors.Is(err, work.ErrOthersCommits):
 		return "", text.Hint(fmt.Errorf("nothing is restored, because %w", err),
@@ -182,7 +191,10 @@ func (r *rollback) followFiles(target work.Checkpoint, restored *work.Restored) 
 	if s.NeverRan() || idleUndo {
 		return nil
 	}
-	return r.returnTo(r.momentOf(target, *restored), restored, func(change *state.Change, now loop.Checkpoint) {
+	mark := func(s loop.State, name string) (work.Checkpoint, error) {
+		return r.repo.MarkRestored(s, name, r.found, target, *restored)
+	}
+	return r.returnTo(r.momentOf(target, *restored), restored, mark, func(change *state.Change, now loop.Checkpoint) {
 		change.ForgetUndo(target.Name)
 		change.NoteDeleted("your rollback to "+target.Name, restored.Changes, restored.Undo)
 		if change.Progress.Original.Name != "" && target.Name == "0" && target.Loop == s.ID {
@@ -198,7 +210,8 @@ func (r *rollback) followFiles(target work.Checkpoint, restored *work.Restored) 
 
 // returnTo gives the loop and its plan another moment, and has the next pass start from the files as they are now.
 func (r *rollback) returnTo(
-	then loop.Moment, restored *work.Restored, finish func(change *state.Change, now loop.Checkpoint),
+	then loop.Moment, restored *work.Restored,
+	mark func(s loop.State, name string) (work.Checkpoint, error), finish func(change *state.Change, now loop.Checkpoint),
 ) error {
 	var uncommitted error
 	_, err := r.store.Update(func(change *state.Change) (err error) {
@@ -210,13 +223,13 @@ func (r *rollback) returnTo(
 			return err
 		}
 		uncommitted = r.commitMarks(restored)
-		var now loop.Checkpoint
+		var now work.Checkpoint
 		if change.WatchesTree() {
 			// A base may still refer to an earlier rollback's.
-			now, err = r.repo.Save(change.State, "restored-"+strconv.Itoa(change.Pass)+"-"+restored.Undo)
-			change.Progress.StartFrom(now)
+			now, err = mark(change.State, "restored-"+strconv.Itoa(change.Pass)+"-"+restored.Undo)
+			change.Progress.StartFrom(now.Checkpoint)
 		}
-		finish(change, now)
+		finish(change, now.Checkpoint)
 		return err
 	})
 	return errors.Join(uncommitted, err)

@@ -49,23 +49,18 @@ func (r *rollback) item(name string) (string, error) {
 		return "", err
 	}
 	defer release()
-	found, err := r.repo.Save(s, "now")
-	if err == nil {
-		err = r.checkBranch(found)
-	}
-	if err != nil {
+	found := r.found.Checkpoint
+	if err := r.checkBranch(found); err != nil {
 		return "", err
 	}
-	now := s.Moment()
-	now.Ticked = s.Work.Ticked(*queue)
-	restored, err := r.repo.TakeOut(s.ID, now, work)
+	restored, err := r.repo.TakeOut(r.found, work)
 	if conflict, is := errors.AsType[git.Conflict](err); is {
 		return "", h.explainConflict(item, conflict, found)
 	} else if err != nil && len(restored.Changes) == 0 && restored.Revert == "" {
 		return "", text.Hint(fmt.Errorf("%s is not undone: %w", item.ID, err), "Put that right, and try again")
 	}
-	then := now.WithoutItem(item.Key, h.items[item.Key].Kept)
-	err = errors.Join(err, r.reopen(item, then, found, &restored))
+	then := r.found.Moment.WithoutItem(item.Key, h.items[item.Key].Kept)
+	err = errors.Join(err, r.reopen(item, then, &restored))
 	return h.describeUndo(item, restored), err
 }
 
@@ -132,34 +127,19 @@ func (h *History) explainConflict(item loop.Entry, files []string, now loop.Chec
 	return text.Error("nothing is undone, because the work of "+item.ID+" was changed again in "+loop.List(files), hint)
 }
 
-// reopen has the loop go on from the files without an item. found is how they were before.
-func (r *rollback) reopen(item loop.Entry, then loop.Moment, found loop.Checkpoint, done *work.Restored) error {
-	s, root := r.before, r.store.Root
-	// The new baseline hides what changed while the loop was stopped, so that is sorted now, as a resume would.
-	pause := loop.Evidence{Checkpoint: found}
-	pause.Changes, _ = r.repo.Diff(s.Progress.Tree, found.Tree)
-	var usersEdits []string
-	if s.Progress.AtRest {
-		usersEdits = untouchedByAgent(r.repo, s, loop.Paths(pause.Changes))
+// reopen has the loop go on from the files without an item.
+func (r *rollback) reopen(item loop.Entry, then loop.Moment, done *work.Restored) error {
+	s := r.before
+	_, unjudged, err := agentsChanges(r.repo, s, s.Progress.PassStart(), r.found.Checkpoint)
+	hasUnreviewedWork := s.Progress.BeforeItem.Tree != "" || err != nil || changesWork(r.store.Root, s, unjudged)
+	mark := func(s loop.State, name string) (work.Checkpoint, error) {
+		return r.repo.MarkTakenOut(s, name, r.found)
 	}
-	if s.Terms.Branch != "" {
-		noteEditsInPause(r.store, r.repo, &s, pause)
-	}
-	return r.returnTo(then, done, func(change *state.Change, now loop.Checkpoint) {
-		change.Branch = s.Branch
+	return r.returnTo(then, done, mark, func(change *state.Change, now loop.Checkpoint) {
 		change.NoteDeleted("your rollback of "+item.ID, done.Changes, done.Undo)
 		change.ItemUndone(item.Item)
-		if change.Progress.Original.Name == "" {
-			return
-		}
-		if len(usersEdits) > 0 {
-			takeUsersEdits(root, &change.State, usersEdits)
-		}
-		change.Progress.TakeUndo(loop.Paths(done.Changes), now)
-		change.Progress.Accepted = now
-		mayHaveUnreviewedWork := s.Progress.BeforeItem.Tree != "" || !s.Progress.AtRest
-		if start, err := r.repo.Read(s.ID, "0"); err == nil && mayHaveUnreviewedWork {
-			change.Progress.Accepted = start.Checkpoint
+		if change.Progress.Original.Name != "" && !hasUnreviewedWork {
+			change.Progress.Accepted = now
 		}
 	})
 }

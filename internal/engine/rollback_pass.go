@@ -20,7 +20,9 @@ func (p *Pass) rollBack(before loop.State, result *Result) error {
 	if err != nil {
 		return err
 	}
-	restored, err := repo.Restore(next.ID, before.Moment().After(*record), good, keptFiles(store.Root, *next))
+	found, _ := repo.Read(next.ID, strconv.Itoa(record.Pass))
+	found.Loop, found.Moment = next.ID, before.Moment().After(*record)
+	restored, err := repo.Restore(found, good, keptFiles(store.Root, *next))
 	result.Notify(loop.DeletedBy("the rollback of pass "+strconv.Itoa(record.Pass), restored.Changes, restored.Undo)...)
 	record.RolledBack = len(restored.Changes) > 0 || restored.Revert != ""
 	if record.RolledBack || err == nil {

@@ -27,10 +27,7 @@ func Secrets(store *state.Store, s loop.State) *secret.Filter {
 	} else if w != nil {
 		filter.Dirs = []string{w.Project}
 	}
-	if len(s.Progress.Earlier) > 0 {
-		filter.Public = cmp.Or(filter.Public, s.Progress.Earlier[0].Head)
-	}
-	filter.Public = cmp.Or(filter.Public, s.Progress.Original.Head)
+	filter.Public = cmp.Or(filter.Public, s.Progress.First.Head, s.Progress.Original.Head)
 	return filter
 }
 

@@ -33,7 +33,7 @@ func (p *Pass) readTree(evidence *loop.Evidence) {
 			evidence.Notify(loop.Notice{Kind: loop.RollbackCutShort, Undo: undo})
 		}
 	}
-	evidence.Checkpoint, err = saveTree(store, repo, s, strconv.Itoa(s.Pass+1))
+	evidence.Checkpoint, err = markTree(store, repo, s, strconv.Itoa(s.Pass+1))
 	if err == nil && repo != nil {
 		err = compareTrees(store, repo, s, evidence)
 	}
@@ -54,7 +54,7 @@ func (p *Pass) readTree(evidence *loop.Evidence) {
 func lookForWork(root string, repo *work.Repo, s loop.State, evidence *loop.Evidence) {
 	start := s.Progress.ItemStart()
 	noWorkSince := func(then loop.Checkpoint) bool {
-		changes, err := repo.Diff(then.Tree, evidence.Checkpoint.Tree)
+		_, changes, err := agentsChanges(repo, s, then, evidence.Checkpoint)
 		return err == nil && !changesWork(root, s, changes)
 	}
 	evidence.NoWork = start.Name != "" && !changesWork(root, s, evidence.Changes)
@@ -92,7 +92,9 @@ func changesWork(root string, s loop.State, changes []loop.Change) bool {
 func compareTrees(store *state.Store, repo *work.Repo, s loop.State, evidence *loop.Evidence) (err error) {
 	now, kept := evidence.Checkpoint, keptFiles(store.Root, s)
 	if s.Progress.Tree != "" {
-		evidence.Changes, err = repo.Diff(s.Progress.Tree, now.Tree)
+		var from loop.Checkpoint
+		from, evidence.Changes, err = agentsChanges(repo, s, s.Progress.PassStart(), now)
+		evidence.TreeBefore = from.Tree
 	}
 	if !s.Terms.HasEvidence() {
 		return err
@@ -104,8 +106,10 @@ func compareTrees(store *state.Store, repo *work.Repo, s loop.State, evidence *l
 	}
 	var vanishedErr error
 	evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
-	if done := s.Moment().Done; len(done) > 0 && len(evidence.Changes) > 0 {
-		work := loop.WorkOf(done, store.Recent(s, passesRecalled), loop.Paths(evidence.Changes), kept)
+	if done := s.Moment().Done; len(done) > 0 && s.Progress.Tree != now.Tree {
+		// An item's work is gone whoever took it.
+		changes, _ := repo.Diff(s.Progress.Tree, now.Tree)
+		work := loop.WorkOf(done, store.Recent(s, passesRecalled), loop.Paths(changes), kept)
 		evidence.Dropped = loop.KeysOf(work)
 		if evidence.Displaced == "" && len(work) > 0 {
 			last := s.Progress.Last
@@ -130,51 +134,11 @@ func keptFiles(root string, s loop.State) []string {
 	return kept
 }
 
-// skipOwnChanges moves the next pass's starting tree past what our checks, marks and rollbacks
-// wrote, or that would pass for the agent's progress. It looks only where it has cause to.
-func (p *Pass) skipOwnChanges(outcome Result) loop.State {
-	store, before, s := p.store, p.began, outcome.State
-	onlyChecks := !outcome.Restore && len(outcome.Marks) == 0 && s.Terms.OnPass == ""
-	mayWrite := s.Progress.ChecksWrite || outcome.NewResults || len(before.Progress.Checks) == 0 || s.Pass == 1
-	checksMayHaveWritten := mayWrite && len(outcome.Record.Checks) > 0
-	// `allow` completes a held loop only while its files are as we left them.
-	// A resume on a branch tells the user's edits by them too.
-	mustKnow := s.Held != nil || s.Terms.Branch != ""
-	if !mustKnow && (!s.Status.Active() || !s.WatchesTree() || onlyChecks && !checksMayHaveWritten) {
-		return s
+// changedAmong picks the names that some changes touch.
+func changedAmong(changes []loop.Change, names []string) []string {
+	changed := map[string]bool{}
+	for _, change := range changes {
+		changed[change.Path] = true
 	}
-	repo, _ := p.project()
-	name := "next"
-	if outcome.setAside {
-		// A rollback may return to it, so the next pass must not overwrite it.
-		name = "aside-" + strconv.Itoa(s.Pass)
-	}
-	now, err := saveTree(store, repo, s, name)
-	if err != nil || now.Tree == s.Progress.Tree && !outcome.Restore {
-		return s
-	}
-	checksWrote := onlyChecks
-	if repo != nil && len(outcome.Marks) > 0 && !outcome.Restore && s.Terms.OnPass == "" && !s.Progress.ChecksWrite {
-		changes, _ := repo.Diff(s.Progress.Tree, now.Tree)
-		checksWrote = changesWork(store.Root, s, changes)
-	}
-	updated, err := store.Update(func(change *state.Change) error {
-		hasStopped := change.ID == s.ID && change.Pass == s.Pass && (change.Held != nil || change.Progress.AtRest)
-		if !samePass(change.State, s) && !hasStopped {
-			return state.Unchanged
-		}
-		change.Progress.Last, change.Progress.Tree = now, now.Tree
-		change.Progress.ChecksWrite = change.Progress.ChecksWrite || checksWrote
-		if outcome.setAside {
-			change.Progress.StartFrom(now)
-		} else if outcome.Restore {
-			// The revert commit is history now, and the next rollback must not undo it.
-			change.Progress.Good.Head = now.Head
-		}
-		return nil
-	})
-	if err != nil {
-		return s
-	}
-	return updated
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !changed[name] })
 }

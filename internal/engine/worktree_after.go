@@ -67,17 +67,18 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	if err != nil {
 		return true, err
 	}
-	now, err := project.Save(s, "remade-"+strconv.Itoa(s.Pass))
+	last, _ := project.Latest(s)
+	now, err := project.Mark(s, "remade-"+strconv.Itoa(s.Pass), last, work.Setup)
 	if err != nil {
 		return true, err
 	}
 	_, err = store.Update(func(change *state.Change) error {
-		if len(change.Branch.Changed) > 0 {
-			change.Notify(loop.Notice{Kind: loop.WorktreeLost, Files: change.Branch.Changed, Undo: strconv.Itoa(s.Pass)})
+		if lost := last.Uncommitted(work.Agent); len(lost) > 0 {
+			change.Notify(loop.Notice{Kind: loop.WorktreeLost, Files: lost, Undo: strconv.Itoa(s.Pass)})
 		}
 		// The new worktree has a reflog of its own, and nothing uncommitted.
-		change.Progress.StartFrom(now)
-		change.Branch.Changed, change.Branch.Users, change.Branch.Making = nil, nil, nil
+		change.Progress.StartFrom(now.Checkpoint)
+		change.Branch.Making = nil
 		return nil
 	})
 	return true, err

@@ -5,8 +5,6 @@ import "slices"
 // Base is a checkpoint whose checks a claim is held to.
 type Base struct {
 	Checkpoint
-	// Except lists the files whose changes since are the user's, or were accepted by a reviewer.
-	Except []string `json:"except,omitempty"`
 	// Overtaken means that an item was accepted since, which answered for the checks that judge every item.
 	Overtaken bool `json:"overtaken,omitempty"`
 }
@@ -18,14 +16,18 @@ func (b Base) Covers(c Check) bool { return !b.Overtaken || c.PerItem || c.Role 
 // Bases lists what a claim is held to, the latest first.
 func (s State) Bases() []Base {
 	bases := []Base{{Checkpoint: s.Progress.Original}}
-	for _, base := range slices.Backward(s.Progress.Earlier) {
-		if base.Tree == s.Progress.Original.Tree {
-			continue
-		}
-		base.Except = slices.Concat(base.Except, s.DoubtedFiles())
-		bases = append(bases, base)
+	if first := s.Progress.First; first.Tree != "" && first.Tree != s.Progress.Original.Tree {
+		bases = append(bases, Base{Checkpoint: first, Overtaken: true})
 	}
 	return bases
+}
+
+// Answered lists the files whose changes since a base the agent has answered for already.
+func (s State) Answered(base Base) []string {
+	if base.Overtaken {
+		return slices.Concat(s.DoubtedFiles(), s.Progress.Reviewed)
+	}
+	return nil
 }
 
 // DoubtedFiles lists the files that an item's doubt has answered for.
@@ -45,31 +47,7 @@ func (s State) HoldsToOriginal() bool {
 
 // HoldTo makes a checkpoint the one that later claims are compared with.
 func (p *Progress) HoldTo(c Checkpoint) {
-	p.Original, p.Accepted, p.Earlier = c, c, []Base{{Checkpoint: c}}
-}
-
-// TakeUserEdits holds later claims to the user's version of some files, and to the rest as before.
-func (p *Progress) TakeUserEdits(files []string, now Checkpoint) {
-	if last := len(p.Earlier) - 1; last < 0 || p.Earlier[last].Tree != p.Original.Tree {
-		p.Earlier = append(slices.Clip(p.Earlier), Base{Checkpoint: p.Original})
-	}
-	p.except(files)
-	p.Original, p.Earlier = now, append(p.Earlier, Base{Checkpoint: now})
-}
-
-func (p *Progress) except(files []string) {
-	p.Earlier = slices.Clone(p.Earlier)
-	for i := range p.Earlier {
-		p.Earlier[i].Except = append(without(p.Earlier[i].Except, files), files...)
-	}
-}
-
-// overtake moves the base to the files of an accepted claim.
-func (p *Progress) overtake(now Checkpoint) {
-	p.Original, p.Earlier = now, slices.Clone(p.Earlier)
-	for i := range p.Earlier {
-		p.Earlier[i].Overtaken = true
-	}
+	p.Original, p.Accepted, p.First, p.Reviewed = c, c, c, nil
 }
 
 // reasonsKept bounds the reasons that wait for a check to need them.

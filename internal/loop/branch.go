@@ -2,7 +2,6 @@ package loop
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,11 +20,6 @@ type Branch struct {
 	Base string `json:"base,omitempty"`
 	// Worktree means that the loop has one of its own, so the project may have other loops too.
 	Worktree bool `json:"worktree,omitempty"`
-	// Changed lists the agent's files since our last commit, and Users those that the user edited during a stop.
-	Changed []string `json:"changed,omitempty"`
-	Users   []string `json:"users,omitempty"`
-	// Prepared lists the files that were uncommitted at the start only because --setup or the checks wrote them.
-	Prepared []string `json:"prepared,omitempty"`
 	// Making is the commit under way, for whoever comes after a kill.
 	Making *Commit `json:"making,omitempty"`
 }
@@ -44,12 +38,8 @@ type Commit struct {
 
 // BranchWork is what a pass adds to a branch. Once its Commit has been tried, it is a proof.
 type BranchWork struct {
-	// Agents lists the files that the pass changed, but for the Mixed ones, which have the user's changes too.
-	Agents, Mixed []string
-	// Swept lists the user's uncommitted files that a commit during the pass took in.
-	Swept []string
-	// Withheld lists the credentials that our commit left out, and Leaked those that the agent's own commits took in.
-	Withheld, Leaked []string
+	// Withheld lists the credentials that our commit left out.
+	Withheld []string
 	// Commit is how `git commit` came out, or nil if it was not tried. If a hook has Rewritten some files, it may
 	// be a check that fails with them.
 	Commit    *Check
@@ -64,12 +54,11 @@ func (j *Judgement) CommitDue() (*Commit, []Mark) {
 	if j.Evidence.Rejected != "" || j.Evidence.Displaced != "" || !claim.Stands() && (!harmless || j.key != "") {
 		return nil, nil
 	}
-	s.Branch.Note(j.Evidence.Branch.Agents, j.Evidence.Branch.Mixed)
 	subject := clip(s.Headline(), subjectSize) + " (pass " + strconv.Itoa(s.Pass) + ")"
 	if len(claim.Items) > 0 {
 		subject = clip(s.Work.AsOneItem(j.items.queue, claim.Items).Subject(), subjectSize)
 	}
-	commit := &Commit{Subject: closingNothing("feat: " + subject), Items: claim.Items, Files: s.Branch.Changed}
+	commit := &Commit{Subject: closingNothing("feat: " + subject), Items: claim.Items}
 	return commit, j.items.marks(j.objections())
 }
 
@@ -158,34 +147,11 @@ func (work BranchWork) weigh(j *Judgement) {
 	}
 }
 
-// recordCommit keeps track of what is uncommitted.
+// recordCommit notes how the commit came out.
 func (c *conclusion) recordCommit() {
 	work := c.Evidence.Branch
-	if takenBack := c.Evidence.Rejected != "" && c.Evidence.Item != ""; !takenBack {
-		c.Branch.Note(work.Agents, work.Mixed)
-	}
-	if mixed := without(work.Mixed, work.Swept); len(mixed) > 0 {
-		c.notify(Notice{Kind: Mixed, Files: mixed})
-	}
-	if len(work.Swept) > 0 {
-		c.notify(Notice{Kind: Swept, Pass: c.Pass, Files: work.Swept})
-	}
-	if len(work.Leaked) > 0 {
-		c.notify(Notice{Kind: SecretCommitted, Files: work.Leaked})
-	}
 	c.Branch.Making, c.Credentials = nil, c.Credentials.With(c.Evidence.Credentials...)
 	if work.Commit != nil && work.Commit.Result == Passed {
-		c.Branch.Changed = nil
 		c.Credentials = c.Credentials.afterCommit(work.Withheld)
 	}
-}
-
-// Note adds the agent's files to those that wait for a commit, and takes out those that are the user's too.
-func (b *Branch) Note(agents, users []string) {
-	if len(agents)+len(users) == 0 {
-		return
-	}
-	all := without(slices.Concat(b.Changed, agents), users)
-	slices.Sort(all)
-	b.Changed = slices.Compact(all)
 }

@@ -31,8 +31,6 @@ type Outcome struct {
 	Refused bool
 	// Rejected says why the pass's work was not taken, if it was not.
 	Rejected string
-	// NewResults means that a check came out otherwise than before.
-	NewResults bool
 	// Unapproved means that the state file or the queue's source has changes that wait for the user's approval.
 	Unapproved bool
 	// GivenUp is the id of the item in hand, if the pass left it undone for good.
@@ -152,7 +150,6 @@ func (c *conclusion) outcome(decision Status, cause Cause, reason string) Outcom
 	evidence, reply := c.Evidence, c.Evidence.Reply
 	outcome := Outcome{
 		Marks: c.marks, Settled: c.settled, Rejected: evidence.Rejected,
-		NewResults: c.Progress.changed(evidence.Checks),
 		Unapproved: c.unapproved || c.Found.Edited != nil,
 		Restore:    c.facts.Worse != "" && decision != Complete && evidence.Rejected == "",
 		Refused:    reply.Promised && len(c.facts.Refusals) > 0,
@@ -163,7 +160,6 @@ func (c *conclusion) outcome(decision Status, cause Cause, reason string) Outcom
 	if decision != Continue && decision != Rollback {
 		reason = c.withObstacles(cause, reason)
 		c.Stop(decision, cause, reason, evidence.Now)
-		c.Progress.AtRest = c.Progress.Original.Name != ""
 	}
 	if c.facts.Unverified != "" {
 		c.Held = new(c.completion())
@@ -214,7 +210,7 @@ func (c *conclusion) recordPass(decision Status, reason string) {
 	record, evidence, reply := &c.record, c.Evidence, c.Evidence.Reply
 	record.Loop, record.Pass, record.At = c.ID, c.Pass, evidence.Now.UTC()
 	record.Host = evidence.Host
-	record.TreeBefore, record.TreeAfter = c.Progress.Tree, evidence.Checkpoint.Tree
+	record.TreeBefore, record.TreeAfter = cmp.Or(evidence.TreeBefore, c.Progress.Tree), evidence.Checkpoint.Tree
 	if before, after := c.Progress.Last.Head, evidence.Checkpoint.Head; after != before && evidence.Rejected == "" {
 		record.HeadBefore, record.HeadAfter = before, after
 	}

@@ -66,11 +66,11 @@ func (c *conclusion) acceptClaim() {
 		}
 	}
 	if review := c.review; recheck.Failed != nil && review != nil && review.ChecksAccepted {
-		c.Progress.except(recheck.Files)
+		c.Progress.Reviewed = append(without(c.Progress.Reviewed, recheck.Files), recheck.Files...)
 	}
 	// A doubt about the whole task is found anew with each claim, so its base must stay.
 	if green && (len(settled) > 0 || putRight && len(c.doubts) == 0) {
-		c.Progress.overtake(now)
+		c.Progress.Original = now
 	}
 }
 

@@ -37,6 +37,8 @@ type Evidence struct {
 
 	// NoWork means that no file but the loop's notes and plan has changed since the item in hand was begun.
 	NoWork bool
+	// TreeBefore is what Changes start from: the loop's last tree, with what the user changed or pulled since.
+	TreeBefore string
 	// NoAgent means that nobody could answer a refusal, as in a merge of bundles.
 	NoAgent bool
 

@@ -49,7 +49,7 @@ func TestEveryNoticeIsRecordedAndTheStateStaysSmall(t *testing.T) {
 		}
 		s = outcome.State
 	}
-	s = Advance(s, Evidence{Now: noon, Branch: BranchWork{Leaked: []string{".env"}}}).State
+	s = Advance(s, Evidence{Now: noon, Notices: Notices{{Kind: SecretCommitted, Files: []string{".env"}}}}).State
 	if len(s.Notices) != keptOfAKind+2 || len(s.Notices.Of(MoreInLog)) != 1 || len(s.Notices.Of(SecretCommitted)) != 1 {
 		t.Errorf("the ending has %+v", s.Notices)
 	}

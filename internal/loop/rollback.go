@@ -117,17 +117,6 @@ func (s *State) ItemUndone(item Item) {
 	}
 }
 
-// TakeUndo holds later claims to some files as an item's rollback left them. What the agent has yet to answer for
-// in the bases before the last accepted item still counts.
-func (p *Progress) TakeUndo(files []string, now Checkpoint) {
-	p.TakeUserEdits(nil, now)
-	for i, base := range p.Earlier[:len(p.Earlier)-1] {
-		if !base.Overtaken {
-			p.Earlier[i].Except = slices.Concat(base.Except, files)
-		}
-	}
-}
-
 // RevertSubject is the subject of the commit that undoes an item.
 func (item Item) RevertSubject() string {
 	return closingNothing("revert: " + clip(item.Subject(), subjectSize))

@@ -20,6 +20,7 @@ const (
 	ChecksWritten  Kind = "checksWritten"
 	ChecksChanged  Kind = "checksChanged"
 	ChangeAccepted Kind = "changeAccepted"
+	Unjudged       Kind = "unjudged"
 	UsersChecks    Kind = "usersChecks"
 	LeftBroken     Kind = "leftBroken"
 	FailsAnyway    Kind = "failsAnyway"
@@ -132,6 +133,7 @@ var allSentences = [...]sentences{
 		"pass. If the task needs the change, claim again with <check-changed>reason</check-changed>. " +
 		"Or say <blocked>."},
 	{kind: ChangeAccepted, lasts: true, user: "the reviewer accepted changes without which `{command}` fails: {files}"},
+	{kind: Unjudged, user: "these changed in the pass that was cut short, and count as the agent's: {files}"},
 	{kind: UsersChecks, lasts: true,
 		user: "these files of the checks changed while the loop was stopped, and count as yours: {files}"},
 	{kind: LeftBroken, lasts: true,

@@ -131,13 +131,14 @@ type Progress struct {
 	// item, or of the start. Both are empty in a loop that no command started.
 	Original Checkpoint `json:"original,omitzero"`
 	Accepted Checkpoint `json:"accepted,omitzero"`
-	// Earlier has the start, and each resume after edits by the user. Reasons are for checks that have yet to run.
-	Earlier []Base   `json:"earlier,omitempty"`
+	// First is the start, to which the checks that had no say in the accepted items are still held.
+	First Checkpoint `json:"first,omitzero"`
+	// Reviewed lists the checks' files whose changes since then a reviewer has accepted.
+	Reviewed []string `json:"reviewed,omitempty"`
+	// Reasons are for checks that have yet to run.
 	Reasons []string `json:"reasons,omitempty"`
 	// NoWork means that no pass on the item in hand has changed a file yet.
 	NoWork bool `json:"noWork,omitempty"`
-	// AtRest means that the loop stopped at the end of a pass, so what changes until a resume is the user's.
-	AtRest bool `json:"atRest,omitempty"`
 	// OwnFiles stands in for Original where there is no git: it has the hashes of those files.
 	OwnFiles map[string]string `json:"ownFiles,omitempty"`
 	// Claims has what went before the next claim, by the key of its item, or by "" for the whole task.
@@ -149,8 +150,6 @@ type Progress struct {
 	// InNested means that the item in hand has work in one of the Nested, which no branch can set aside.
 	InNested bool  `json:"inNested,omitempty"`
 	Waits    Waits `json:"waits,omitzero"`
-	// ChecksWrite means that our own commands change the tree, which must not pass for progress.
-	ChecksWrite bool `json:"checksWrite,omitempty"`
 
 	// Stalled and Unavailable count passes in a row. Tampered counts all that changed a protected file.
 	Stalled     int `json:"stalled,omitempty"`
@@ -158,12 +157,15 @@ type Progress struct {
 	Tampered    int `json:"tampered,omitempty"`
 }
 
-// ItemStart is the checkpoint from which the work on the item in hand began.
-func (p Progress) ItemStart() Checkpoint {
+// PassStart is the checkpoint from which the pass under way began.
+func (p Progress) PassStart() Checkpoint {
 	last := p.Last
 	last.Tree = p.Tree
-	return cmp.Or(p.BeforeItem, last)
+	return last
 }
+
+// ItemStart is the checkpoint from which the work on the item in hand began.
+func (p Progress) ItemStart() Checkpoint { return cmp.Or(p.BeforeItem, p.PassStart()) }
 
 // Worker is what one parallel worker is doing.
 type Worker struct {
@@ -225,7 +227,7 @@ func (s *State) Restart(now time.Time) {
 	s.Held, s.Doubts = nil, doubtsOf(s.Doubts, s.Work.doneKeys())
 	s.Clock.PassBegan = s.Clock.Elapsed
 	s.Progress.Stalled, s.Progress.Unavailable, s.Progress.Tampered = 0, 0, 0
-	s.Progress.AtRest, s.Progress.Waits.Holds = false, 0
+	s.Progress.Waits.Holds = 0
 	s.Work.retry()
 }
 

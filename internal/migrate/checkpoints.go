@@ -125,7 +125,7 @@ func (c *conversion) holdToChecks(old []loop.Checkpoint) {
 		return
 	}
 	c.Progress.HoldTo(c.Progress.Good)
-	c.Progress.Accepted, c.Progress.AtRest = old[start], !c.Status.Active()
+	c.Progress.Accepted, c.atRest = old[start], !c.Status.Active()
 	inHand := func(item loop.ItemState) bool { return item.Key == c.Work.Current && item.Attempts > 0 }
 	if c.Progress.BeforeItem.Name == "" && slices.ContainsFunc(c.Work.Items, inHand) {
 		c.Progress.BeforeItem = c.Progress.Last

@@ -33,6 +33,8 @@ type conversion struct {
 	renamed renaming
 	// rejected has the passes whose merge was taken back.
 	rejected map[int]bool
+	// atRest means that the loop stopped at the end of a pass.
+	atRest bool
 }
 
 // step is one part of a conversion. It can be repeated, whether or not later steps have run.
@@ -48,6 +50,7 @@ func steps() []step {
 		{"score", (*conversion).convertScore},
 		{"items", (*conversion).convertItems},
 		{"checkpoints", (*conversion).convertCheckpoints},
+		{"timeline", (*conversion).convertTimeline},
 		{"journal", (*conversion).convertJournal},
 		{"run options", (*conversion).convertRunOptions},
 		{"parallel work", (*conversion).convertWorkLog},
@@ -60,6 +63,7 @@ func (p Project) Convert(record []byte) (loop.State, error) { return p.convert(r
 
 func (p Project) convert(record []byte, steps []step) (loop.State, error) {
 	c := conversion{Project: p, stored: gjson.ParseBytes(record)}
+	c.atRest = c.stored.Get("progress.atRest").Bool()
 	if err := json.Unmarshal(record, &c.State); err != nil {
 		return loop.State{}, err
 	}

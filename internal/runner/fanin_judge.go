@@ -27,6 +27,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	if a.Key != "" && len(reply.Done) == 0 {
 		m.Verdict, input.Rejected = unfinished, "the item was not reported done"
 	}
+	engine.HandOver(f.run.Store, s, f.run.handInCheckout())
 	refusal, err := f.merge(m, a)
 	if refusal != "" {
 		input.Rejected, err = refusal, f.reject(m)

@@ -16,6 +16,7 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/reply"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -160,6 +161,9 @@ func (r *Run) finish(cause error) int {
 			return nil
 		},
 	})
+	if err == nil && s.ID == r.loopID && !s.Status.Active() && r.ending == "" {
+		engine.HandOver(r.Store, s, r.handInCheckout())
+	}
 	exit := exitFor(s.Status)
 	switch {
 	case r.ending != "":
@@ -186,6 +190,14 @@ func (r *Run) finish(cause error) int {
 	}
 	r.Display.ended(engine.View(r.Store, s), message, exit)
 	return exit
+}
+
+// handInCheckout is who may change the project's own files while passes run. Workers have copies.
+func (r *Run) handInCheckout() work.Hand {
+	if r.Parallel > 0 {
+		return work.User
+	}
+	return work.Agent
 }
 
 // Current is the loop as it stands, or an error if this run may not go on with it.

@@ -55,11 +55,19 @@ func (m move) madeCommit() bool {
 // tookWorkersCommits reports whether the move is a merge of a parallel run, which names its commit in full.
 func (m move) tookWorkersCommits() bool { return m.action == "merge "+m.commit }
 
-// othersCommits lists, by hash and subject, the commits that head has gained since a checkpoint and that
-// were not made in this checkout, under the user's name, since then.
-func (r *Repo) othersCommits(then loop.Checkpoint, head string) ([]string, error) {
+// arrival is a commit that HEAD has gained, with the move that first brought it into reach, if the reflog has that.
+type arrival struct {
+	id, author, label string
+	parents           []string
+	by                move
+}
+
+func (a arrival) madeHere() bool { return a.id == a.by.commit && a.by.madeCommit() }
+
+// arrivals lists the commits that head has gained since a checkpoint, newest first.
+func (r *Repo) arrivals(then loop.Checkpoint, head string) (gained []*arrival, hasReflog bool, err error) {
 	if head == "" || head == then.Head {
-		return nil, nil
+		return nil, true, nil
 	}
 	args := []string{"log", "--no-show-signature", "--format=%H%x09%P%x09%ae%x09%h %s", head}
 	if then.Head != "" {
@@ -67,7 +75,7 @@ func (r *Repo) othersCommits(then loop.Checkpoint, head string) ([]string, error
 	}
 	lines, err := git.In(r.top).Lines(append(args, "--")...)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	moves, err := r.movesSince(then)
 	if ref := "refs/heads/" + then.Branch; isLoopsOwn(r.worktree()) && then.Branch != "" {
@@ -75,35 +83,90 @@ func (r *Repo) othersCommits(then loop.Checkpoint, head string) ([]string, error
 		earlier, _ := r.lastMoves(ref, r.reflogLength(ref))
 		moves = append(earlier, moves...)
 	}
-	const parents, author, label = 1, 2, 3
-	gained := map[string][]string{}
+	unplaced := map[string]*arrival{}
 	for _, line := range lines {
-		fields := strings.SplitN(line, "\t", 4)
-		gained[fields[0]] = fields
+		f := strings.SplitN(line, "\t", 4)
+		unplaced[f[0]] = &arrival{id: f[0], parents: strings.Fields(f[1]), author: f[2], label: f[3]}
+		gained = append(gained, unplaced[f[0]])
 	}
-	ours, user := map[string]bool{}, r.userEmail()
 	for _, m := range moves {
-		// Each commit goes by the first move that brought it into reach.
 		for reached := []string{m.commit}; len(reached) > 0; reached = reached[1:] {
-			commit := gained[reached[0]]
-			if _, decided := ours[reached[0]]; commit == nil || decided {
-				continue
+			if commit := unplaced[reached[0]]; commit != nil {
+				delete(unplaced, commit.id)
+				commit.by, reached = m, append(reached, commit.parents...)
 			}
-			byUser := user == "" || strings.EqualFold(commit[author], user) || commit[author] == git.OwnEmail
-			ours[commit[0]] = m.tookWorkersCommits() || commit[0] == m.commit && m.madeCommit() && byUser
-			reached = append(reached, strings.Fields(commit[parents])...)
 		}
 	}
-	var others []string
-	if len(moves) == 0 && len(lines) > 0 {
+	return gained, len(moves) > 0, err
+}
+
+// othersCommits lists, by hash and subject, the commits that head has gained since a checkpoint and that
+// were not made in this checkout, under the user's name, since then.
+func (r *Repo) othersCommits(then loop.Checkpoint, head string) (others []string, err error) {
+	gained, hasReflog, err := r.arrivals(then, head)
+	if len(gained) == 0 {
+		return nil, err
+	}
+	if !hasReflog {
 		others = []string{"so it seems, for git has no reflog to show whose these are"}
 	}
-	for _, line := range lines {
-		if commit, _, _ := strings.Cut(line, "\t"); !ours[commit] {
-			others = append(others, gained[commit][label])
+	user := r.userEmail()
+	for _, commit := range gained {
+		byUser := user == "" || strings.EqualFold(commit.author, user) || commit.author == git.OwnEmail
+		if ours := commit.by.tookWorkersCommits() || commit.madeHere() && byUser; !ours {
+			others = append(others, commit.label)
 		}
 	}
 	return others, err
+}
+
+// pulled returns what came from another repository since a checkpoint: by a pull, or from a remote's branch.
+// A merge of a local branch is not that, since an agent may have worked on it in another work tree.
+func (r *Repo) pulled(then loop.Checkpoint, head string) (steps []Step) {
+	gained, _, _ := r.arrivals(then, head)
+	gained = slices.DeleteFunc(gained, func(commit *arrival) bool {
+		return commit.by.commit == "" || commit.madeHere() || commit.by.tookWorkersCommits()
+	})
+	if len(gained) == 0 || then.Head == "" {
+		return nil
+	}
+	local, err := git.In(r.top).Lines("rev-list", head, "--not", then.Head, "--remotes", "--")
+	gained = slices.DeleteFunc(gained, func(commit *arrival) bool {
+		words := strings.Fields(commit.by.action)
+		byPull := slices.Index(words, "pull") == 0 && !slices.Contains(words, ".")
+		return !byPull && (err != nil || slices.Contains(local, commit.id))
+	})
+	built := map[string]bool{}
+	for _, commit := range gained {
+		for _, parent := range commit.parents {
+			built[parent] = true
+		}
+	}
+	for _, commit := range slices.Backward(gained) {
+		if built[commit.id] {
+			continue
+		}
+		if from, found := r.startOfPull(commit, gained); found {
+			if step, err := r.StepBetween(from, commit.id); err == nil {
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps
+}
+
+// startOfPull is the latest commit below a pulled one that was not pulled with it.
+func (r *Repo) startOfPull(tip *arrival, pulled []*arrival) (string, bool) {
+	args := []string{"merge-base", tip.id}
+	isPulled := map[string]bool{}
+	for _, commit := range pulled {
+		isPulled[commit.id] = true
+	}
+	for _, commit := range pulled {
+		args = append(args, slices.DeleteFunc(slices.Clone(commit.parents), func(id string) bool { return isPulled[id] })...)
+	}
+	from, err := r.git(args...)
+	return from, err == nil
 }
 
 // userEmail is the address that the user gave git, or empty.

@@ -20,6 +20,7 @@ type Checkpoint struct {
 	Loop string
 	// Moment is where the loop stood.
 	Moment loop.Moment
+	timeline
 
 	saved time.Time
 	// dirty lists the files with uncommitted changes, and excluded those that exist but are not saved.
@@ -69,6 +70,16 @@ func (c Checkpoint) encode() []byte {
 	line("excluded", c.excluded...)
 	line("staged", c.staged...)
 	line("known-branch", c.branches...)
+	line("at", c.at)
+	if c.stopped {
+		line("stopped", "true")
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.owners)) {
+		line("owner", string(c.owners[name])+" "+name)
+	}
+	for _, step := range c.others {
+		line("others", step.From+" "+step.To)
+	}
 	files("exact", c.exact)
 	files("replaced", c.replaced)
 	return text.Bytes()
@@ -76,7 +87,8 @@ func (c Checkpoint) encode() []byte {
 
 func decode(encoded string) Checkpoint {
 	c := Checkpoint{exact: map[string]file{}, replaced: map[string]file{}}
-	texts := map[string]*string{"branch": &c.Branch, "alias": &c.alias}
+	c.owners = map[string]Hand{}
+	texts := map[string]*string{"branch": &c.Branch, "alias": &c.alias, "at": &c.at}
 	lists := map[string]*[]string{
 		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
 	}
@@ -85,6 +97,7 @@ func decode(encoded string) Checkpoint {
 		key, value, _ := strings.Cut(line, " ")
 		text, _ := strconv.Unquote(value)
 		number, _ := strconv.ParseInt(value, 10, 64)
+		first, rest, _ := strings.Cut(text, " ")
 		switch fields := strings.SplitN(text, ",", 4); {
 		case key == "tree":
 			c.Tree = value
@@ -100,6 +113,12 @@ func decode(encoded string) Checkpoint {
 			c.usualMode = fs.FileMode(number)
 		case key == "moment":
 			_ = json.Unmarshal([]byte(text), &c.Moment)
+		case key == "stopped":
+			c.stopped = true
+		case key == "owner":
+			c.owners[rest] = Hand(first)
+		case key == "others":
+			c.others = append(c.others, Step{first, rest})
 		case texts[key] != nil:
 			*texts[key] = text
 		case lists[key] != nil:

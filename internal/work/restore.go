@@ -62,20 +62,21 @@ func (r *restoring) skip(name, why string) { r.Skipped[name] = why }
 // It touches no file that was excluded then or is now. Commits since then are undone by a new commit.
 // An undo brings back what its rollback changed, and leaves later work in other files alone.
 // Each file is replaced in one step, and running it again finishes a restore that was interrupted.
-// moment is where the loop stands now, which is kept with the undo.
-func (r *Repo) Restore(loopID string, moment loop.Moment, target Checkpoint, keep []string) (Restored, error) {
+// The undo is given what found, the timeline's latest checkpoint, says of the loop.
+func (r *Repo) Restore(found, target Checkpoint, keep []string) (Restored, error) {
 	release, err := r.store.use()
 	if err != nil {
 		return Restored{}, err
 	}
 	defer release()
 	job := &restoring{Repo: r, Restored: Restored{Skipped: map[string]string{}}, target: target, kept: newPathSet(keep)}
-	if job.now, err = r.snapshot(cmp.Or(loopID, target.Loop), moment); err != nil {
+	if job.now, err = r.snapshot(cmp.Or(found.Loop, target.Loop), found.Moment); err != nil {
 		return Restored{}, fmt.Errorf("save the present files first: %w", err)
 	}
+	job.now.timeline = found.timeline
 	committed, err := job.planWholeTree()
 	if len(target.replaced) > 0 {
-		err = job.planUndo(err == nil && target.Loop == loopID)
+		err = job.planUndo(err == nil && target.Loop == found.Loop)
 	}
 	switch {
 	case err != nil:

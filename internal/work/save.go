@@ -16,11 +16,19 @@ import (
 // Save stores the project's files under a name, which replaces an earlier checkpoint of that name in the loop.
 // It leaves out .loophaus, ignored files, untracked .env* files and untracked files over 10 MB.
 func (r *Repo) Save(s loop.State, name string) (loop.Checkpoint, error) {
+	saved, err := r.save(s, name, func(*snapshot) error { return nil })
+	return saved.Checkpoint, err
+}
+
+func (r *Repo) save(s loop.State, name string, complete func(*snapshot) error) (Checkpoint, error) {
 	release, err := r.store.use()
 	if err != nil {
-		return loop.Checkpoint{}, err
+		return Checkpoint{}, err
 	}
 	now, err := r.snapshot(s.ID, s.Moment())
+	if err == nil {
+		err = complete(&now)
+	}
 	if err == nil && name == s.Progress.Start {
 		now.branches, err = git.In(r.top).Lines("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	}
@@ -30,14 +38,14 @@ func (r *Repo) Save(s loop.State, name string) (loop.Checkpoint, error) {
 	}
 	release()
 	if err != nil {
-		return loop.Checkpoint{}, err
+		return Checkpoint{}, err
 	}
 	first := s.Progress.Last.Name == "" || name == s.Progress.Start
 	if first || now.newBytes >= trimAfterBytes || s.Pass%trimAfterPasses == trimAfterPasses-1 {
 		// What stays a little longer does no harm.
 		_ = r.trim(s, name)
 	}
-	return now.Checkpoint.Checkpoint, nil
+	return now.Checkpoint, nil
 }
 
 // snapshot is the project as it is now. Its objects are stored, and its record is not yet.

@@ -22,7 +22,8 @@ type status struct {
 	edited, removed []string
 	// excluded are the files and folders that exist, but that no checkpoint holds.
 	excluded []string
-	dirty    []string
+	// dirty are all the files with uncommitted changes, and untracked those of them that git does not know.
+	dirty, untracked []string
 	// hidden are the files that were looked at although git was told not to.
 	hidden []string
 }
@@ -60,6 +61,9 @@ func (r *Repo) statusBy(c git.Command) (status, error) {
 		}
 		if file.Kind != git.Ignored {
 			s.dirty = append(s.dirty, name)
+		}
+		if file.Kind == git.Untracked {
+			s.untracked = append(s.untracked, name)
 		}
 		if file.Staged {
 			s.staged = append(s.staged, difference{name, entry(file.InHead), entry(file.InIndex)})

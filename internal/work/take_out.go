@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/loop"
 )
 
 // Work is some earlier steps that are to be taken out of the project, while all that came later stays.
@@ -38,7 +37,7 @@ type takingOut struct {
 
 // TakeOut undoes some work by a three-way merge: in the files, in the index, and by a new commit as far as it was
 // committed. If any of the three has a conflict, nothing changes, and the error is a git.Conflict.
-func (r *Repo) TakeOut(loopID string, moment loop.Moment, work Work) (Restored, error) {
+func (r *Repo) TakeOut(found Checkpoint, work Work) (Restored, error) {
 	dir, release, err := r.workspace()
 	if err != nil {
 		return Restored{}, err
@@ -51,9 +50,10 @@ func (r *Repo) TakeOut(loopID string, moment loop.Moment, work Work) (Restored, 
 	if err := r.checkNothingUnderWay(); err != nil {
 		return Restored{}, err
 	}
-	if job.now, err = r.snapshot(loopID, moment); err != nil {
+	if job.now, err = r.snapshot(found.Loop, found.Moment); err != nil {
 		return Restored{}, err
 	}
+	job.now.timeline = found.timeline
 	if err := job.read(work.Steps); err != nil {
 		return Restored{}, err
 	}

@@ -42,11 +42,8 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	// needed are kept whole. Of undos the replaced files are kept, and spare checkpoints go when room is short.
 	var needed, undos, spare []Checkpoint
 	recent, progress := recentLoops(all, s.ID), s.Progress
-	inUse := []string{"0", "next", latest, progress.Start, progress.Good.Name, progress.Last.Name,
-		progress.Original.Name, progress.Accepted.Name}
-	for _, base := range progress.Earlier {
-		inUse = append(inUse, base.Name)
-	}
+	inUse := []string{"0", "next", Tip, latest, progress.Start, progress.Good.Name, progress.Last.Name,
+		progress.Original.Name, progress.Accepted.Name, progress.First.Name}
 	for _, doubt := range s.Doubts {
 		inUse = append(inUse, doubt.Base.Name)
 	}
@@ -104,6 +101,9 @@ func (r *Repo) objectsOf(checkpoints []Checkpoint) (map[string]bool, error) {
 	var trees strings.Builder
 	for _, c := range checkpoints {
 		trees.WriteString(c.Tree + "\n")
+		for _, step := range c.others {
+			trees.WriteString(step.From + "\n" + step.To + "\n")
+		}
 		addStored(ids, c.exact)
 		addStored(ids, c.replaced)
 	}

@@ -38,7 +38,9 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 	if err != nil || !moved && len(uncommitted) == 0 {
 		return "", nil, err
 	}
-	lost, err = r.lostSince(start, now, changed)
+	// A file that git has begun to ignore is still there.
+	present, _ := r.store.read(s.ID, now.Name)
+	lost, err = r.lostSince(start, now, slices.DeleteFunc(changed, newPathSet(present.excluded).covers))
 	if moved && len(lost) > 0 {
 		const how = " went in a pass that used git reset, stash, checkout or rebase"
 		return "your changes to " + loop.List(lost) + how, nil, err

@@ -11,42 +11,6 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// UsersWork returns a test for the files that held the user's uncommitted work when the pass under way began.
-// tree is the project's now, in which a file of theirs may have another name.
-func (r *Repo) UsersWork(s loop.State, tree string) (func(name string) bool, error) {
-	start, err := r.store.read(s.ID, "0")
-	if err != nil {
-		return nil, err
-	}
-	before, err := r.store.read(s.ID, s.Progress.Last.Name)
-	if err != nil {
-		before = start
-	}
-	theirs := uncommittedIn(start)
-	for _, name := range s.Branch.Prepared {
-		delete(theirs, name)
-	}
-	for _, name := range s.Branch.Users {
-		theirs[name] = true
-	}
-	still := uncommittedIn(before)
-	isUsers := func(name string) bool { return theirs.covers(name) && still.covers(name) }
-
-	changed, err := r.differences(s.Progress.Tree, tree)
-	gone, moved := map[string]bool{}, map[string]bool{}
-	for _, d := range changed {
-		if d.to.absent() && isUsers(d.path) {
-			gone[d.from.id()] = true
-		}
-	}
-	for _, d := range changed {
-		moved[d.path] = d.from.absent() && gone[d.to.id()]
-	}
-	return func(name string) bool { return isUsers(name) || moved[name] }, err
-}
-
-func uncommittedIn(c Checkpoint) pathSet { return newPathSet(slices.Concat(c.dirty, c.excluded)) }
-
 // Committed lists the project's files that differ between two commits. from is empty before the first.
 func (r *Repo) Committed(from, to string) (names []string, err error) {
 	if from == to || to == "" {
@@ -85,7 +49,7 @@ func (r *Repo) BesideCommits(s loop.State) ([]string, error) {
 	ignored, ignoredErr := root.Ignored()
 	untracked, err := root.List("ls-files", "-z", "--others", "--exclude-standard")
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		return slices.Contains(s.Branch.Prepared, name) && slices.Contains(untracked, name)
+		return start.owners[name] == Setup && slices.Contains(untracked, name)
 	})
 	names := slices.Concat(dirty, slices.DeleteFunc(ignored, newPathSet(start.excluded).covers))
 	for i, name := range names {

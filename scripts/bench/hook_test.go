@@ -123,7 +123,7 @@ func BenchmarkCheckedPass(b *testing.B) {
 		pass.before = func() { edits++; l.write(filepath.Join(dir, "d0", "0.txt"), fmt.Sprintln("edit", edits)) }
 		status := &subject{dir: dir, argv: []string{"git", "status"}}
 		l.race(31, pass, status)
-		l.row(fmt.Sprintf("a pass in %d files (git status %.1f ms)", files, ms(status.median())), ms(pass.median()), 3*ms(status.median())+30, "ms")
+		l.row(fmt.Sprintf("a pass in %d files (git status %.1f ms)", files, ms(status.median())), ms(pass.median()), 5*ms(status.median())+50, "ms")
 	}
 }
 

@@ -1,0 +1,124 @@
+package work
+
+import (
+	"fmt"
+	"slices"
+
+	"ralph-loop/internal/loop"
+)
+
+// The timeline is a chain of checkpoints, one at each change of hands. Each sums up the chain before it, so a
+// question needs only the checkpoint that it is about, and going back to one takes the answers back too.
+
+// Hand is who had the files between two checkpoints.
+type Hand string
+
+// The hands. Setup is all else that we run: --setup, the first checks, --on-pass and a rollback.
+const (
+	User   Hand = ""
+	Agent  Hand = "agent"
+	Checks Hand = "checks"
+	Setup  Hand = "setup"
+	Hook   Hand = "hook"
+)
+
+// Tip names the checkpoint of a change of hands that the loop's state does not record. It counts until the next
+// pass or resume.
+const Tip = "tip"
+
+// timeline is what a checkpoint knows of those before it.
+type timeline struct {
+	// owners says whose the uncommitted files are, in a loop that commits. Any other is the user's.
+	owners map[string]Hand
+	// others has what the user changed and what was pulled, oldest first.
+	others []Step
+	// at is where the loop stood, and stopped means that the files were left to the user there.
+	at      string
+	stopped bool
+}
+
+func positionOf(s loop.State) string { return fmt.Sprint(s.Pass, " ", s.Resumes) }
+
+// Latest returns the timeline's last checkpoint, and who has had the files since. After a kill that is the agent,
+// since nothing shows when it let go of them.
+func (r *Repo) Latest(s loop.State) (Checkpoint, Hand) {
+	latest, _ := r.store.read(s.ID, s.Progress.Last.Name)
+	leftToUser := func() bool { return latest.stopped && latest.at == positionOf(s) && !s.Status.Active() }
+	if tip, _ := r.store.read(s.ID, Tip); tip.at == positionOf(s) && !leftToUser() {
+		latest = tip
+	}
+	if leftToUser() {
+		return latest, User
+	}
+	return latest, Agent
+}
+
+// Mark is Save at a change of hands: all that has changed since an earlier checkpoint was done by one hand, or pulled.
+func (r *Repo) Mark(s loop.State, name string, since Checkpoint, by Hand) (Checkpoint, error) {
+	return r.save(s, name, func(now *snapshot) error { return r.follow(s, now, since, by) })
+}
+
+// Begin starts the timeline. What is uncommitted is the user's, but for the files that --setup changed.
+func (r *Repo) Begin(s loop.State, name string, prepared []string) error {
+	_, err := r.save(s, name, func(now *snapshot) error {
+		now.owners = map[string]Hand{}
+		for _, name := range prepared {
+			now.owners[name] = Setup
+		}
+		return nil
+	})
+	return err
+}
+
+// MarkRestored is Mark after a restore. The files that came back are whose they were in the target.
+func (r *Repo) MarkRestored(s loop.State, name string, since, target Checkpoint, done Restored) (Checkpoint, error) {
+	return r.save(s, name, func(now *snapshot) error {
+		err := r.follow(s, now, since, Setup)
+		if target.Loop != s.ID {
+			target = Checkpoint{}
+		} else if !done.Partial {
+			now.others = target.others
+		}
+		for _, name := range loop.Paths(done.Changes) {
+			now.own(name, target.owners[name])
+		}
+		return err
+	})
+}
+
+// MarkTakenOut is Mark after TakeOut. That is the user's change, but it makes no file theirs.
+func (r *Repo) MarkTakenOut(s loop.State, name string, since Checkpoint) (Checkpoint, error) {
+	return r.save(s, name, func(now *snapshot) error {
+		err := r.follow(s, now, since, Setup)
+		now.others = withStep(since.others, Step{since.Tree, now.Tree})
+		return err
+	})
+}
+
+// follow makes a snapshot the next on the timeline.
+func (r *Repo) follow(s loop.State, now *snapshot, since Checkpoint, by Hand) error {
+	now.at, now.stopped, now.others = positionOf(s), !s.Status.Active(), since.others
+	if since.Tree == "" {
+		return nil
+	}
+	if by == User {
+		now.others = withStep(now.others, Step{since.Tree, now.Tree})
+	} else {
+		for _, step := range r.pulled(since.Checkpoint, now.Head) {
+			now.others = withStep(now.others, step)
+		}
+	}
+	if s.Terms.Branch == "" {
+		return nil
+	}
+	changes, err := r.differences(since.Tree, now.Tree)
+	now.findOwners(since, changes, by)
+	return err
+}
+
+func withStep(steps []Step, step Step) []Step {
+	if step.From == step.To {
+		return steps
+	}
+	return append(slices.Clip(steps), step)
+}
