@@ -91,7 +91,7 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		defer done()
 	}
 	traits := h.host.Traits()
-	input := engine.Input{Routes: map[string]host.Route{traits.Name: ended.Route}, Evidence: loop.Evidence{
+	input := engine.Input{Dir: h.event.Cwd, Routes: map[string]host.Route{traits.Name: ended.Route}, Evidence: loop.Evidence{
 		Message: ended.Message, Reply: reply.Read(ended.Message, s.Terms), Host: traits.Name, Outlasted: outlasted,
 	}}
 	if traits.Withheld != "" {

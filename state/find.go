@@ -17,6 +17,8 @@ const (
 	stateName  = "state.json"
 	// ownFolder, inside .loophaus, has one folder for each loop.
 	ownFolder = "ralph"
+	// SettingsName is the name of a project's settings file, in its root.
+	SettingsName = ".ralph-loop.toml"
 )
 
 // Store is one project's loop.
@@ -76,17 +78,36 @@ func Around(dir, project string) []*Store {
 }
 
 // RootOf is where a new loop belongs: the host's project folder if dir is in it and in no work tree
-// of its own, or else the root of dir's work tree, or else dir.
+// of its own, or else the root of dir's work tree, or else dir. Settings make a monorepo one project, but for
+// the folders that have their own.
 func RootOf(dir, project string) string {
 	inProject := false
 	top := walkUp(dir, func(folder string) { inProject = inProject || disk.SameName(folder, filepath.Clean(project)) })
 	switch {
-	case inProject && project != "":
+	case inProject && project != "" && (top == "" || !hasSettings(top) || hasSettings(project)):
 		return filepath.Clean(project)
 	case top != "":
 		return top
 	}
 	return dir
+}
+
+// hasSettings also counts a file that was approved and is gone, or deleting it would be a way around it.
+func hasSettings(root string) bool {
+	path := filepath.Join(root, SettingsName)
+	return disk.Exists(path) || ApprovalOf(path).Exists()
+}
+
+// Below lists the stores of the projects in this one's folders, within its work tree.
+func (s *Store) Below() []*Store {
+	top := RootOf(s.Root, "")
+	if !disk.Exists(filepath.Join(top, ".git")) {
+		return nil
+	}
+	return slices.DeleteFunc(All(), func(other *Store) bool {
+		name, inside := disk.Below(s.Root, other.Root)
+		return !inside || name == "." || RootOf(other.Root, "") != top
+	})
 }
 
 // walkUp visits dir and its parents as far as a work tree's root, and returns that root or "".

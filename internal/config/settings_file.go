@@ -11,10 +11,11 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // SettingsName is the name of a project's file, in its root.
-const SettingsName = ".ralph-loop.toml"
+const SettingsName = state.SettingsName
 
 // maxSize keeps a file short enough to be read before it is approved.
 const maxSize = 64 << 10

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,13 +63,15 @@ func (h *History) passDiff(record loop.Record, notes ...string) (Diff, error) {
 		notes = append(notes, what+" was rolled back")
 	}
 	diff, err := h.diffOf(routeOf([]loop.Record{record}), what, func(string) bool { return true })
-	diff.Notes = append(notes, diff.Notes...)
+	diff.Notes = slices.Concat(notes, diff.Notes, changedAround(record))
 	return diff, err
 }
 
 func (h *History) workDiff(work loop.ItemHistory, what string) (Diff, error) {
 	own := planAndNotes(h.store.Root, h.State)
-	return h.diffOf(routeOf(work.Kept), what, func(name string) bool { return !slices.Contains(own, name) })
+	diff, err := h.diffOf(routeOf(work.Kept), what, func(name string) bool { return !slices.Contains(own, name) })
+	diff.Notes = append(diff.Notes, changedAround(work.Kept...)...)
+	return diff, err
 }
 
 // loopDiff has only the files that a pass changed, and so none that only the user or a check wrote. As in an item's,
@@ -87,9 +90,24 @@ func (h *History) loopDiff() (Diff, error) {
 		}
 	}
 	own := planAndNotes(h.store.Root, h.State)
-	return h.diffOf(h.wholeRoute(), "this loop", func(name string) bool {
+	diff, err := h.diffOf(h.wholeRoute(), "this loop", func(name string) bool {
 		return (touched[name] || !allKnown) && !slices.Contains(own, name)
 	})
+	diff.Notes = append(diff.Notes, changedAround(h.Journal...)...)
+	return diff, err
+}
+
+// changedAround names what some passes changed outside a monorepo's folder, which no diff of the project has.
+func changedAround(passes ...loop.Record) []string {
+	var names []string
+	for _, record := range passes {
+		names = append(names, slices.DeleteFunc(loop.Paths(record.Files), filepath.IsLocal)...)
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	slices.Sort(names)
+	return []string{"this shows only the project's folder; outside it these changed: " + loop.List(slices.Compact(names))}
 }
 
 func (h *History) diffOf(r route, what string, wanted func(path string) bool) (diff Diff, err error) {

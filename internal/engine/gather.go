@@ -24,6 +24,8 @@ type Input struct {
 	Patience Patience
 	// Withheld, if set, says which variables the host keeps from us.
 	Withheld string
+	// Dir is where the agent ended its turn, if its host says.
+	Dir string
 	// CheckDir, if set, is a copy of the project to run the checks in. Prepare, if set, makes one that has what
 	// the project needs installed, for a second run of checks that fail.
 	CheckDir string
@@ -39,6 +41,7 @@ func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
 	}
 	p.readTree(evidence)
 	readNested(store.Root, s, evidence)
+	p.lookElsewhere(evidence)
 	if evidence.Displaced != "" {
 		return
 	}

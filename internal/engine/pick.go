@@ -12,13 +12,20 @@ import (
 )
 
 // Pick returns the caller with their commands bound to one loop. With an id, that is any of the user's. Without,
-// it is one of this project's: the one that is running, or else the latest.
+// it is one of this project's: the one that is running, even in one of its folders, or else the latest.
 func (c Caller) Pick(id string) (Caller, error) {
 	own := c.Store()
 	followMove(own)
 	stores := append([]*state.Store{own}, own.Worktrees()...)
 	if id != "" {
 		return c.pickByID(id, stores)
+	}
+	if s, err := own.Peek(); err == nil && !s.Status.Active() && !c.Agent {
+		for _, below := range own.Below() {
+			if s, _ := below.Peek(); s.Status.Active() {
+				stores = append(stores, below)
+			}
+		}
 	}
 	if len(stores) == 1 || c.Agent {
 		return c, nil

@@ -120,7 +120,7 @@ func (r *rechecker) against(ctx context.Context, base loop.Base, answered []stri
 		return loop.Recheck{}
 	}
 	held, changes, err := agentsChanges(r.repo, r.s, base.Checkpoint, r.now)
-	claim.Old = r.filesOf(held.Name)
+	claim.Prefix, claim.Old = r.repo.Prefix(), r.filesOf(held.Name, base.Checkpoint)
 	claim.Changes = slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(answered, c.Path) })
 	if err == nil && len(claim.Changes) > 0 {
 		claim.Folder, err = asideFolder(r.store)
@@ -141,7 +141,8 @@ func (r *rechecker) run(ctx context.Context, dir string, env []string, c loop.Ch
 type fileReader = func(path string) ([]byte, os.FileMode, error)
 
 // filesOf reads a checkpoint's files. Most claims touch no check, so it is opened only once a file is asked for.
-func (r *rechecker) filesOf(name string) fileReader {
+func (r *rechecker) filesOf(name string, base loop.Checkpoint) fileReader {
+	around := sync.OnceValues(func() (work.Around, error) { return r.repo.Around(r.s.ID, base, r.now) })
 	open := sync.OnceValues(func() (fileReader, error) {
 		saved, err := r.repo.Read(r.s.ID, name)
 		if err != nil {
@@ -151,6 +152,11 @@ func (r *rechecker) filesOf(name string) fileReader {
 	})
 	return func(path string) ([]byte, os.FileMode, error) {
 		read, err := open()
+		if err == nil && !filepath.IsLocal(path) {
+			var found work.Around
+			found, err = around()
+			read = found.Old
+		}
 		if err != nil {
 			return nil, 0, err
 		}

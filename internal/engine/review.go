@@ -184,11 +184,17 @@ func (p *Pass) materialFor(claimed loop.Claim) (review.Material, error) {
 		// The change to judge may be an earlier item's.
 		since = claimed.Recheck.Base
 	}
-	if since, err = repo.Carried(s.ID, cmp.Or(since, s.Progress.PassStart()), e.Checkpoint); err != nil {
-		return m, err
+	since = cmp.Or(since, s.Progress.PassStart())
+	around, aroundErr := repo.Around(s.ID, since, e.Checkpoint)
+	beyond, patchErr := around.Patch()
+	if since, err = repo.Carried(s.ID, since, e.Checkpoint); cmp.Or(err, aroundErr, patchErr) != nil {
+		return m, cmp.Or(err, aroundErr, patchErr)
 	}
 	if m.Diff, err = repo.Patch(since.Tree, e.Checkpoint.Tree, keptFiles(store.Root, s)); err != nil {
 		return m, err
+	}
+	if beyond != "" {
+		m.Diff += "\n\nOutside " + repo.Prefix() + ", with paths from the top of the repository:\n" + beyond
 	}
 	if len(m.Diff) > review.MostDiff {
 		m.DiffFile, err = writeForAgent(store, s, "review.diff", m.Diff)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -74,14 +75,15 @@ func markOurs(store *state.Store, repo *work.Repo, s loop.State, name, since str
 }
 
 // agentsChanges lists what differs between two checkpoints, but for what the user changed and what was pulled.
-// from is the earlier one with those.
+// from is the earlier one with those. In a monorepo, it has the changes around the project too.
 func agentsChanges(repo *work.Repo, s loop.State, earlier, later loop.Checkpoint) (
 	from loop.Checkpoint, changes []loop.Change, err error,
 ) {
 	if from, err = repo.Carried(s.ID, earlier, later); err == nil {
 		changes, err = repo.Diff(from.Tree, later.Tree)
 	}
-	return from, changes, err
+	around, aroundErr := repo.Around(s.ID, earlier, later)
+	return from, append(changes, around.Changes...), cmp.Or(err, aroundErr)
 }
 
 // handBack ends our turn after a pass, so that what the checks, the marks and a rollback wrote is neither the

@@ -142,3 +142,18 @@ func changedAmong(changes []loop.Change, names []string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !changed[name] })
 }
+
+// lookElsewhere adds whether the agent has moved into another worktree, where the checks would not see its work.
+func (p *Pass) lookElsewhere(evidence *loop.Evidence) {
+	repo, err := p.project()
+	if err != nil || !p.began.Terms.HasEvidence() || evidence.Item != "" || evidence.Displaced != "" {
+		return
+	}
+	other := repo.OtherWorktree(p.input.Dir)
+	if other == "" && p.input.Dir == "" && !changesWork(p.store.Root, p.began, evidence.Changes) {
+		other = repo.WorktreeWithWork(p.began, evidence.Checkpoint.Head)
+	}
+	if other != "" {
+		evidence.Displaced = "the agent is working in the worktree " + other
+	}
+}

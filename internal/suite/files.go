@@ -90,7 +90,7 @@ func (p *claimFiles) text(name string) string {
 
 // exempt reports a file that --may-edit names, or that is someone else's.
 func (p *claimFiles) exempt(name string) bool {
-	return project.IsInstalled(name) || check.Matches(p.Root, p.MayEdit, name)
+	return project.IsInstalled(name) || check.Matches(filepath.Join(p.Root, p.start), p.MayEdit, p.fromStart(name))
 }
 
 // fromRoot gives a word as a path from the root, if it is an absolute path or one from the home folder.

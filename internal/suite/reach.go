@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (p *claimFiles) follow(command string) *reach {
 		scripts: map[string]bool{}, expected: map[string]bool{}, named: map[string]bool{}, read: map[string]bool{},
 		makefiles: map[string][]*makeRun{}, packages: map[string][]string{}, outside: map[string]string{},
 	}
-	r.shellText(command, site{folders: []string{"."}})
+	r.shellText(command, site{folders: []string{cmp.Or(p.start, ".")}})
 	return r
 }
 

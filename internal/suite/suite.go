@@ -16,7 +16,9 @@ import (
 type Claim struct {
 	// Root is the project. Folder is a private one outside it, which lasts between claims; fork.RemoveCopy clears it.
 	Root, Folder string
-	Checks       []loop.Check
+	// Prefix leads from the top of the work tree to Root. start is set instead once Root is that top.
+	Prefix, start string
+	Checks        []loop.Check
 	// Changes has every file that differs from the base: the start, or the last accepted item.
 	Changes []loop.Change
 	// Old gives a file as it is in the base.
@@ -34,6 +36,12 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 	if len(claim.Changes) == 0 || slices.Contains(claim.MayEdit, "**") {
 		return result
 	}
+	if claim.reachesAround() {
+		claim = claim.fromTop()
+	}
+	defer func() {
+		result.Files, result.Written = claim.allFromStart(result.Files), claim.allFromStart(result.Written)
+	}()
 	p := newClaimFiles(claim)
 	var trials []trial
 	installs := false

@@ -33,6 +33,8 @@ type Repo struct {
 	// gitDir is this work tree's own, and commonDir the one that all work trees share.
 	gitDir, commonDir string
 	store             store
+	// isWhole means that this is the view of all around a project.
+	isWhole bool
 }
 
 // git runs git as the user would see it, and withStore with the checkpoints' objects in reach too.

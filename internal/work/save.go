@@ -26,14 +26,13 @@ func (r *Repo) save(s loop.State, name string, complete func(*snapshot) error) (
 		return Checkpoint{}, err
 	}
 	now, err := r.snapshot(s.ID, s.Moment())
-	if err == nil {
+	if now.Name = name; err == nil {
 		err = complete(&now)
 	}
 	if err == nil && name == s.Progress.Start {
 		now.branches, err = git.In(r.top).Lines("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	}
 	if err == nil {
-		now.Name = name
 		err = r.store.write(now.Checkpoint)
 	}
 	release()

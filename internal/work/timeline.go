@@ -98,8 +98,8 @@ func (r *Repo) MarkTakenOut(s loop.State, name string, since Checkpoint) (Checkp
 // follow makes a snapshot the next on the timeline.
 func (r *Repo) follow(s loop.State, now *snapshot, since Checkpoint, by Hand) error {
 	now.at, now.stopped, now.others = positionOf(s), !s.Status.Active(), since.others
-	if since.Tree == "" {
-		return nil
+	if err := r.markWhole(s, now.Name, since, by); err != nil || since.Tree == "" {
+		return err
 	}
 	if by == User {
 		now.others = withStep(now.others, Step{since.Tree, now.Tree})

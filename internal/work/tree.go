@@ -20,7 +20,12 @@ import (
 // The index is kept, so that an unchanged file is not read again. It stays valid while the user's index is the
 // same and the overlay only grows. A process takes it by renaming it, so there is no lock to go stale.
 
-func (r *Repo) privateDir() string { return filepath.Join(r.gitDir, "ralph-loop") }
+func (r *Repo) privateDir() string {
+	if r.isWhole {
+		return filepath.Join(r.gitDir, "ralph-loop", "whole")
+	}
+	return filepath.Join(r.gitDir, "ralph-loop")
+}
 
 // scratch makes a folder for this call's files, and removes those of processes that died.
 func (r *Repo) scratch() (string, error) {

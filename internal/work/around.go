@@ -1,0 +1,94 @@
+package work
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/loop"
+)
+
+// A project in a monorepo's folder has a second timeline, of the whole work tree, under the same names.
+// It is only read: a commit or a rollback stays in the project, since others may be at work around it.
+
+// Prefix leads from the top of the work tree to the project. It is empty, or ends with a slash.
+func (r *Repo) Prefix() string { return r.prefix }
+
+func (r *Repo) whole() *Repo {
+	whole := *r
+	whole.prefix, whole.isWhole, whole.store = "", true, storeOf(r.commonDir, r.worktree(), r.prefix+"..")
+	return &whole
+}
+
+// markWhole repeats a mark on the second timeline.
+func (r *Repo) markWhole(s loop.State, name string, since Checkpoint, by Hand) error {
+	if r.prefix == "" {
+		return nil
+	}
+	// A home folder that is kept in git is no monorepo.
+	if home, _ := os.UserHomeDir(); disk.Same(home, r.top) {
+		return nil
+	}
+	whole := r.whole()
+	before, _ := whole.store.read(s.ID, since.Name)
+	_, err := whole.Mark(s, name, before, by)
+	return err
+}
+
+// Around is what the agent has changed in the rest of the work tree. Its paths are from the project, as in ../lib/a.
+type Around struct {
+	Changes []loop.Change
+
+	project, whole *Repo
+	loopID         string
+	from, to       loop.Checkpoint
+}
+
+// Around compares two checkpoints. It finds nothing for a project that is the whole work tree.
+func (r *Repo) Around(loopID string, earlier, later loop.Checkpoint) (around Around, err error) {
+	if r.prefix == "" {
+		return around, nil
+	}
+	whole := r.whole()
+	then, _ := whole.store.read(loopID, earlier.Name)
+	now, _ := whole.store.read(loopID, later.Name)
+	if then.Tree == "" || now.Tree == "" {
+		return around, nil
+	}
+	around = Around{project: r, whole: whole, loopID: loopID, to: now.Checkpoint}
+	if around.from, err = whole.Carried(loopID, then.Checkpoint, around.to); err != nil {
+		return around, err
+	}
+	changes, err := whole.Diff(around.from.Tree, now.Tree)
+	for _, change := range changes {
+		if !strings.HasPrefix(change.Path, r.prefix) {
+			name, _ := filepath.Rel(r.prefix, change.Path)
+			around.Changes = append(around.Changes, loop.Change{Path: filepath.ToSlash(name), Kind: change.Kind})
+		}
+	}
+	return around, err
+}
+
+// Old gives one of the changed files as it was.
+func (a Around) Old(name string) ([]byte, fs.FileMode, error) {
+	saved, err := a.whole.store.read(a.loopID, a.from.Name)
+	if err != nil {
+		return nil, 0, err
+	}
+	read, err := a.whole.Reader(saved)
+	if err != nil {
+		return nil, 0, err
+	}
+	return read(path.Join(a.project.prefix, name))
+}
+
+// Patch is the changes as a unified diff, with paths from the top of the work tree.
+func (a Around) Patch() (string, error) {
+	if len(a.Changes) == 0 {
+		return "", nil
+	}
+	return a.whole.Patch(a.from.Tree, a.to.Tree, []string{a.project.prefix})
+}
