@@ -108,8 +108,12 @@ func (p *Pass) handBack(result Result) loop.State {
 		name = "aside-" + strconv.Itoa(s.Pass)
 	}
 	repo, _ := p.project()
+	kept := !result.Restore && s.Progress.Last.Tree == s.Progress.Tree
+	if kept && !leftToUser && repo != nil && repo.IsAt(s.ID, since) {
+		return s
+	}
 	now, err := markOurs(store, repo, s, name, since, by)
-	if err != nil || now.Tree == s.Progress.Tree && !result.Restore && !leftToUser {
+	if err != nil || repo == nil && now.Tree == s.Progress.Tree {
 		return s
 	}
 	updated, err := store.Update(func(change *state.Change) error {

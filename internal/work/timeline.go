@@ -58,6 +58,28 @@ func (r *Repo) Mark(s loop.State, name string, since Checkpoint, by Hand) (Check
 	return r.save(s, name, func(now *snapshot) error { return r.follow(s, now, since, by) })
 }
 
+// IsAt reports whether the files are still those of a checkpoint. That costs less than half of a Mark.
+func (r *Repo) IsAt(loopID, name string) bool {
+	then, err := r.store.read(loopID, name)
+	if err != nil {
+		return false
+	}
+	if r.prefix != "" && r.whole().store.exists() {
+		return r.whole().IsAt(loopID, name)
+	}
+	release, err := r.store.use()
+	if err != nil {
+		return false
+	}
+	defer release()
+	now, err := r.fullStatus()
+	if err != nil {
+		return false
+	}
+	tree, err := r.writeTree(&now)
+	return err == nil && tree == then.Tree
+}
+
 // Begin starts the timeline. What is uncommitted is the user's, but for the files that --setup changed.
 func (r *Repo) Begin(s loop.State, name string, prepared []string) error {
 	_, err := r.save(s, name, func(now *snapshot) error {
