@@ -91,9 +91,10 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		defer done()
 	}
 	traits := h.host.Traits()
-	input := engine.Input{Dir: h.event.Cwd, Routes: map[string]host.Route{traits.Name: ended.Route}, Evidence: loop.Evidence{
+	input := engine.Input{Routes: map[string]host.Route{traits.Name: ended.Route}, Evidence: loop.Evidence{
 		Message: ended.Message, Reply: reply.Read(ended.Message, s.Terms), Host: traits.Name, Outlasted: outlasted,
 	}}
+	input.Dir = h.event.Cwd
 	if traits.Withheld != "" {
 		input.Withheld = traits.Title + " keeps " + traits.Withheld +
 			" from its hooks. Under `ralph-loop run` they are there"

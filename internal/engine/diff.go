@@ -107,7 +107,7 @@ func changedAround(passes ...loop.Record) []string {
 		return nil
 	}
 	slices.Sort(names)
-	return []string{"this shows only the project's folder; outside it these changed: " + loop.List(slices.Compact(names))}
+	return []string{"outside the project's folder, and not shown, these changed: " + loop.List(slices.Compact(names))}
 }
 
 func (h *History) diffOf(r route, what string, wanted func(path string) bool) (diff Diff, err error) {

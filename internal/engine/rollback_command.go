@@ -211,7 +211,8 @@ func (r *rollback) followFiles(target work.Checkpoint, restored *work.Restored) 
 // returnTo gives the loop and its plan another moment, and has the next pass start from the files as they are now.
 func (r *rollback) returnTo(
 	then loop.Moment, restored *work.Restored,
-	mark func(s loop.State, name string) (work.Checkpoint, error), finish func(change *state.Change, now loop.Checkpoint),
+	mark func(s loop.State, name string) (work.Checkpoint, error),
+	finish func(change *state.Change, now loop.Checkpoint),
 ) error {
 	var uncommitted error
 	_, err := r.store.Update(func(change *state.Change) (err error) {

@@ -23,8 +23,8 @@ func beginTimeline(store *state.Store, s loop.State) {
 			names, _ := git.In(root).List("diff", "-z", "--name-only", "--relative", "--diff-filter=M", "HEAD", "--")
 			return names
 		}
-		inCheckout := modified(w.Project)
-		prepared = slices.DeleteFunc(modified(w.Root), func(name string) bool { return slices.Contains(inCheckout, name) })
+		theirs := modified(w.Project)
+		prepared = slices.DeleteFunc(modified(w.Root), func(name string) bool { return slices.Contains(theirs, name) })
 	}
 	if repo, err := work.Open(store.Root); err == nil {
 		// Without it, all that is uncommitted is the user's.
@@ -90,7 +90,8 @@ func agentsChanges(repo *work.Repo, s loop.State, earlier, later loop.Checkpoint
 // agent's progress nor the user's edit.
 func (p *Pass) handBack(result Result) loop.State {
 	store, s := p.store, result.State
-	ranAny := len(result.Record.Checks)+len(result.Marks) > 0 || result.Restore || result.setAside || s.Terms.OnPass != ""
+	ranAny := len(result.Record.Checks)+len(result.Marks) > 0 || result.Restore || result.setAside ||
+		s.Terms.OnPass != ""
 	leftToUser := !s.Status.Active() && s.Terms.HasEvidence()
 	// Files that are not the work at hand have no place on the timeline.
 	if !s.WatchesTree() || p.Evidence.Displaced != "" || !ranAny && !leftToUser {

@@ -86,7 +86,8 @@ func (c Command) Lines(args ...string) ([]string, error) {
 func (c Command) Stream(out io.Writer, args ...string) error {
 	settings := []string{"--no-optional-locks", "-c", "core.safecrlf=false"}
 	if !c.hooks {
-		settings = slices.Concat(settings, []string{"-c", "core.hooksPath=" + os.DevNull}, c.configuredHooksOff(args[0]))
+		settings = append(settings, "-c", "core.hooksPath="+os.DevNull)
+		settings = append(settings, c.configuredHooksOff(args[0])...)
 	}
 	env := slices.DeleteFunc(os.Environ(), redirectsGit)
 	if c.Index != "" {

@@ -163,7 +163,8 @@ func (r *Repo) startOfPull(tip *arrival, pulled []*arrival) (string, bool) {
 		isPulled[commit.id] = true
 	}
 	for _, commit := range pulled {
-		args = append(args, slices.DeleteFunc(slices.Clone(commit.parents), func(id string) bool { return isPulled[id] })...)
+		below := slices.DeleteFunc(slices.Clone(commit.parents), func(id string) bool { return isPulled[id] })
+		args = append(args, below...)
 	}
 	from, err := r.git(args...)
 	return from, err == nil
