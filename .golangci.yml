@@ -26,7 +26,7 @@ linters:
         layer-3-readers:
           files:
             - "**/{state,internal/check,internal/checkpoint,internal/criteria,internal/queue,internal/reply}/*.go"
-            - "**/internal/{migrate,deny,report,suite,aside,isolate,project}/*.go"
+            - "**/internal/{migrate,deny,secret,report,suite,aside,isolate,project}/*.go"
             - "!$test"
           deny:
             - { pkg: ralph-loop/internal/host, desc: &layers see docs/architecture.md }
