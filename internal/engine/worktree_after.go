@@ -155,11 +155,13 @@ func dropUnlessNeeded(w *state.Worktree) {
 
 // followCredentials lets `allow` find those that were set aside. root stands for the project's there.
 func followCredentials(store *state.Store, root string) error {
+	head, _ := git.In(store.Root).Resolve("HEAD")
 	_, err := store.Update(func(change *state.Change) error {
 		moved := state.Unchanged
 		for _, c := range change.Credentials.Waiting() {
 			if kept := filepath.Join(root, c.Path); c.Kept == "" && disk.Exists(kept) {
-				change.Credentials, moved = change.Credentials.With(loop.Credential{Path: c.Path, Kept: kept}), nil
+				c.Kept, c.Base = kept, head
+				change.Credentials, moved = change.Credentials.With(c), nil
 			}
 		}
 		return moved

@@ -46,6 +46,11 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes, there *fork.Fork) (secrets [
 	isCredential := f.credentialTest(a.Dir)
 	leftOut, asSetUp := f.shared.paths(), map[string]bool{}
 	a.credentials = nil
+	brought := there.Brought()
+	isPrivate := func(name string) bool { return brought(f.inProject(name)) || isCredential(name) }
+	if err := uncommitIfAny(a, isPrivate); err != nil {
+		return nil, err
+	}
 	kinds, err := worktree.Stage(func(name string) bool {
 		_, bySetup := setUp[name]
 		if f.shared.has(name) || !isCredential(name) {
@@ -87,7 +92,6 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes, there *fork.Fork) (secrets [
 	}
 	// The agent may have added by force what was brought, or have changed what git ignores.
 	added, err := worktree.List("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", a.Base)
-	brought := there.Brought()
 	added = slices.DeleteFunc(added, func(name string) bool { return !brought(f.inProject(name)) })
 	if err := cmp.Or(err, worktree.ResetPaths(a.Base, append(leftOut, added...))); err != nil {
 		return nil, err
@@ -100,6 +104,17 @@ func (f *fanIn) stage(a *attempt, setUp fileHashes, there *fork.Fork) (secrets [
 	slices.Sort(a.Unmergeable)
 	slices.Sort(secrets)
 	return secrets, nil
+}
+
+// uncommitIfAny takes the agent's own commits back, and leaves their work staged, if they have a file that no
+// commit may have. A later commit that removed it would leave it in the history.
+func uncommitIfAny(a *attempt, isPrivate func(name string) bool) error {
+	worktree := git.In(a.Dir)
+	names, err := worktree.List("log", "-z", "--format=", "--name-only", "--no-renames", a.Base+"..HEAD", "--")
+	if err != nil || !slices.ContainsFunc(names, isPrivate) || worktree.Branch() != a.Branch {
+		return err
+	}
+	return worktree.Do("reset", "-q", "--soft", a.Base)
 }
 
 // credentialTest tells whether a file, named from the top of a work tree, must stay out of commits.
