@@ -13,6 +13,7 @@ import (
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
 )
 
 // A script that is not among the project's files is not rewritten for the copy. If it names the project, it would
@@ -82,6 +83,9 @@ func scriptText(file string) string {
 	return ""
 }
 
+// commentLine leaves a #! line alone, which may name a program in the project.
+var commentLine = text.Pattern(`(?m)^[ \t]*# .*`)
+
 // wayBack returns an error if a check would leave a fork for the user's project. rewrite fits its scripts to the fork.
 func (r *reach) wayBack(f *fork.Fork, command string, rewrite func(string) string) error {
 	scripts := maps.Clone(r.outside)
@@ -91,9 +95,9 @@ func (r *reach) wayBack(f *fork.Fork, command string, rewrite func(string) strin
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(scripts)) {
-		text := scripts[name]
-		isShell := filepath.IsAbs(name) || r.scripts[name] && isShellScript(name, text)
-		if f.Relocate(text) != text || isShell && f.LeadsBack(text) {
+		script := commentLine().ReplaceAllString(scripts[name], "")
+		isShell := filepath.IsAbs(name) || r.scripts[name] && isShellScript(name, script)
+		if f.Relocate(script) != script || isShell && f.LeadsBack(script) {
 			return fmt.Errorf("%s names the project's folder, so it cannot run in a copy", name)
 		}
 	}
