@@ -66,18 +66,23 @@ func TestAnEarlierFormatIsConvertedWhenItIsOpened(t *testing.T) {
 			}
 		}, loop.Running, [2]int{0, 1}},
 	} {
-		store := storedAs(t, 1)
-		must(t, os.MkdirAll(filepath.Join(store.folder(), ownFolder), 0o755))
-		test.prepare(store)
-		before, err := os.Stat(store.Path())
-		must(t, err)
-		s, err := store.Peek()
-		if got := formats(t, store); err != nil || s.Status != test.status || s.Pass != 4 || got != test.formats {
-			t.Errorf("%s: it is %s after %d passes, in the formats %v (%v)", name, s.Status, s.Pass, got, err)
-		}
-		if !s.Found.Written.Equal(before.ModTime()) {
-			t.Errorf("%s: the file's time is now %v", name, s.Found.Written)
-		}
+		t.Run(name, func(t *testing.T) {
+			if _, err := exec.LookPath("git"); err != nil && name == "in a commit" {
+				t.Skip("it needs git")
+			}
+			store := storedAs(t, 1)
+			must(t, os.MkdirAll(filepath.Join(store.folder(), ownFolder), 0o755))
+			test.prepare(store)
+			before, err := os.Stat(store.Path())
+			must(t, err)
+			s, err := store.Peek()
+			if got := formats(t, store); err != nil || s.Status != test.status || s.Pass != 4 || got != test.formats {
+				t.Errorf("it is %s after %d passes, in the formats %v (%v)", s.Status, s.Pass, got, err)
+			}
+			if !s.Found.Written.Equal(before.ModTime()) {
+				t.Errorf("the file's time is now %v", s.Found.Written)
+			}
+		})
 	}
 }
 

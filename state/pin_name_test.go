@@ -36,8 +36,9 @@ func TestWhatIsKeptForAProjectIsFoundInAnyLetterCase(t *testing.T) {
 	must(t, err)
 	first.Once("a notice")
 	must(t, ApprovalOf(filepath.Join(first.Root, "settings")).Grant("content"))
-	_, err = first.NewWorktree("branch", "")
+	inWorktree, err := first.NewWorktree("branch", "")
 	must(t, err)
+	must(t, inWorktree.starting.Unlock())
 
 	// Windows finds the spelling on disk by itself, so that has to change too.
 	must(t, os.Rename(as("My App"), as("moved")))
