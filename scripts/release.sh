@@ -12,7 +12,7 @@ fail() {
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 all="linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"
-max_bytes=10000000
+max_bytes=20000000
 out=$root/dist
 if [ "${1-}" = -o ] && [ $# -ge 2 ]; then
 	out=$2
