@@ -131,7 +131,8 @@ func hiddenFailures(s loop.State) (notices loop.Notices) {
 		role := roleOf(s, command)
 		isCheck := !slices.Contains([]string{"Score", "Review", "On pass", "On pause", "On end"}, role)
 		if cause := shell.HiddenStatus(command); cause != "" && isCheck {
-			notices = append(notices, loop.Notice{Kind: loop.HiddenFailure, Command: text.Visible(command), Detail: cause})
+			notices = append(notices,
+				loop.Notice{Kind: loop.HiddenFailure, Command: text.Visible(command), Detail: cause})
 		}
 	}
 	return notices

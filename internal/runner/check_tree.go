@@ -125,7 +125,9 @@ func (t *checkTree) noteNeed(a *attempt, m *pendingMerge, e *loop.Evidence) {
 		files = m.changed
 	}
 	if needed || len(files) > 0 {
-		e.Notify(loop.Notice{Kind: loop.NotInstalled, Item: cmp.Or(a.ID, a.Subject), Files: files, Command: f.run.Setup})
+		e.Notify(loop.Notice{
+			Kind: loop.NotInstalled, Item: cmp.Or(a.ID, a.Subject), Files: files, Command: f.run.Setup,
+		})
 	}
 }
 

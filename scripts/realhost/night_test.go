@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"ralph-loop/internal/loop"
 )
 
@@ -42,8 +44,9 @@ func TestFromNightToMorning(t *testing.T) {
 			r.wantPass(5, 3, "US-003", "Use Postgres")
 			view := r.wantStatus(loop.Complete, 3)
 			r.wantIn(night.output(), "Verified", "with 3 commits", "gh pr create")
-			if r.exists("part1.txt") || r.read("prd.json") != plan("---") {
-				t.Error("the checkout was changed")
+			// The plan was never committed, so the checkout's copy gets the marks, and nothing else changes there.
+			if open := gjson.Get(r.read("prd.json"), "userStories.#(passes==false)#").Array(); r.exists("part1.txt") || len(open) > 0 {
+				t.Errorf("the checkout has the work, or its plan is behind:\n%s", r.read("prd.json"))
 			}
 			diff := r.run("ralph-loop", "diff", "US-003")
 			if !strings.Contains(diff, "part3.txt") || strings.Contains(diff, "part2.txt") {
