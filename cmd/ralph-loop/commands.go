@@ -28,10 +28,6 @@ func commands() []*cli.Command {
 }
 
 func lookup(name string) (*cli.Command, error) {
-	if name == "status" {
-		// A status line asks many times a minute, and need not build the others.
-		return statusCommand(), nil
-	}
 	var names []string
 	for _, cmd := range commands() {
 		if cmd.HasName(name) {
@@ -48,6 +44,10 @@ func lookup(name string) (*cli.Command, error) {
 
 // execute runs the command with a name.
 func execute(name string, argv ...string) error {
+	if name == "status" && len(argv) == 1 && argv[0] == "--line" {
+		// A status line asks many times a minute, so it does not wait for the commands to be built.
+		return statusView{line: true}.pickAndShow("")
+	}
 	cmd, err := lookup(name)
 	if err == nil {
 		argv, err = flagsFirst(cmd, argv)
