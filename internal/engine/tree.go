@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/project"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
@@ -42,11 +41,6 @@ func (p *Pass) readTree(evidence *loop.Evidence) {
 	}
 	if repo != nil && s.Terms.Queue != nil && err == nil {
 		lookForWork(store.Root, repo, s, evidence)
-	}
-	for _, change := range evidence.Changes {
-		if change.Kind != "added" && project.LooksLikeTest(change.Path) {
-			evidence.Tests = append(evidence.Tests, change.Path)
-		}
 	}
 }
 

@@ -180,15 +180,6 @@ func (p Progress) changed(results []Check) bool {
 	})
 }
 
-// turnedGreen reports whether a check passes that did not pass last time.
-func (p Progress) turnedGreen(results []Check) bool {
-	return slices.ContainsFunc(results, func(now Check) bool {
-		i := slices.IndexFunc(p.Checks, now.same)
-		wasNotGreen := i < 0 && now.Role != RoleItem || i >= 0 && p.Checks[i].Result != Passed
-		return wasNotGreen && now.Result == Passed && now.Role != RoleScore
-	})
-}
-
 // keepResults makes results the ones that the next pass is compared with.
 func (p *Progress) keepResults(results []Check) {
 	p.Checks, p.Green = nil, slices.Clip(p.Green)

@@ -38,9 +38,6 @@ func (c *conclusion) countChanges() {
 	if c.Terms.Criteria == nil && c.treeChanged(evidence) {
 		c.progressed = true
 	}
-	if len(evidence.Tests) > 0 && c.Progress.turnedGreen(evidence.Checks) {
-		c.notify(Notice{Kind: TestsEdited, Pass: c.Pass, Files: evidence.Tests})
-	}
 	if len(evidence.Tampered) == 0 {
 		return
 	}

@@ -25,9 +25,7 @@ type Evidence struct {
 	// Nested is as in Progress, after the checks. NestedChanged means that the agent worked in one of them.
 	Nested        map[string]string
 	NestedChanged bool
-	// Tests lists the test files that the pass edited or deleted, and Tampered the protected files
-	// that differ from their start.
-	Tests    []string
+	// Tampered lists the protected files that differ from their start.
 	Tampered []Change
 	// Displaced says how the work at hand was taken away, as by a change of branch. Nothing else is judged then.
 	Displaced string

@@ -15,7 +15,6 @@ const (
 	KeyWithheld    Kind = "keyWithheld"
 	NotPrepared    Kind = "notPrepared"
 	NotInstalled   Kind = "notInstalled"
-	TestsEdited    Kind = "testsEdited"
 	Tampered       Kind = "tampered"
 	ChecksWritten  Kind = "checksWritten"
 	ChecksChanged  Kind = "checksChanged"
@@ -124,8 +123,6 @@ var allSentences = [...]sentences{
 	{kind: NotPrepared, user: "the checks could not run in a prepared worktree: {detail}"},
 	{kind: NotInstalled, lasts: true, user: "{item} may need something that is not installed here (see {files}); " +
 		"the run's worktrees got it from `{command}`"},
-	{kind: TestsEdited, lasts: true,
-		user: "pass {pass} turned a check green and also edited or deleted test files: {files}"},
 	{kind: Tampered, user: "protected files were changed: {files}",
 		agent: "Restore these protected files to how they were at the start, or the loop is stopped: {files}."},
 	{kind: ChecksWritten, lasts: true, user: "the agent wrote these checks itself: {files}"},
