@@ -26,7 +26,7 @@ func holdToStart(store *state.Store, s *loop.State) {
 }
 
 // recheck runs the checks that accepted a claim again, aside, with their own files as they were.
-func (p *Pass) recheck(ctx context.Context, _ loop.Claim) (loop.Proof, error) {
+func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error) {
 	store, s, evidence := p.store, p.began, p.Evidence
 	if s.Progress.Original.Name == "" {
 		if changed := loop.Paths(check.ChangedFiles(store.Root, s.Progress.OwnFiles)); len(changed) > 0 {
@@ -38,7 +38,7 @@ func (p *Pass) recheck(ctx context.Context, _ loop.Claim) (loop.Proof, error) {
 	if err != nil {
 		return cannotCompare(err), nil
 	}
-	r := rechecker{store: store, repo: repo, s: s, now: evidence.Checkpoint}
+	r := rechecker{store: store, repo: repo, s: s, claim: claim, now: evidence.Checkpoint}
 	r.root = cmp.Or(evidence.CheckedIn, store.Root)
 	for _, c := range evidence.Checks {
 		if s.Bears(c) {
@@ -63,6 +63,7 @@ type rechecker struct {
 	store  *state.Store
 	repo   *work.Repo
 	s      loop.State
+	claim  loop.Claim
 	now    loop.Checkpoint
 	checks []loop.Check
 	// root is where they ran, which has what they need installed.
@@ -113,7 +114,7 @@ func (r *rechecker) unchanged(files []string, then loop.Checkpoint) bool {
 func (r *rechecker) against(ctx context.Context, base loop.Base, answered []string) loop.Recheck {
 	claim := suite.Claim{
 		Root: r.root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
-		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(c) }),
+		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(r.claim, c) }),
 		Run:    r.run, Holds: r.s.Bears,
 	}
 	if len(claim.Checks) == 0 {

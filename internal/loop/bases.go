@@ -9,9 +9,12 @@ type Base struct {
 	Overtaken bool `json:"overtaken,omitempty"`
 }
 
-// Covers reports whether a check is held to the base. An item's own check and a target have no say in the items
-// before their turn, so an edit from then is still to be answered for.
-func (b Base) Covers(c Check) bool { return !b.Overtaken || c.PerItem || c.Role == RoleScore }
+// Covers reports whether a claim's check is held to the base. An item's own check and a target have no say in the
+// items before their turn, so an edit from then is still to be answered for. The last claim answers for every check,
+// since one item may have weakened a test that still passed, and another broken what it tested.
+func (b Base) Covers(claim Claim, c Check) bool {
+	return !b.Overtaken || claim.Completes || c.PerItem || c.Role == RoleScore
+}
 
 // Bases lists what a claim is held to, the latest first.
 func (s State) Bases() []Base {
