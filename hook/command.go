@@ -19,7 +19,7 @@ func (h *handler) command() (host.Answer, error) {
 	caller := engine.Caller{Dir: h.event.Cwd, Project: h.event.Project, Owner: h.owner(), Traits: &traits}
 	switch h.event.Command {
 	case host.PlanCommand:
-		return host.Answer{Context: plugin.PlanPrompt() + "\n\nThe goal: " + h.event.Args}, nil
+		return host.Answer{Context: plugin.PlanPrompt() + "\n\nThe goal or file: " + h.event.Args}, nil
 	case host.CancelCommand:
 		notice, err := runner.Cancel(caller)
 		return host.Answer{Notice: notice, Halt: true}, err

@@ -8,7 +8,7 @@ import { Bridge } from "./bridge.js";
 const COMMANDS = {
   "ralph-loop": "Repeat a task until it is done (--help lists the flags)",
   "cancel-ralph": "Cancel the running loop",
-  "loop-plan": "Turn a goal into a prd.json for a loop",
+  "loop-plan": "Turn a goal or a document into a prd.json for a loop",
 };
 // OpenCode runs any !`command` in the text that it pastes into a template. It pastes nothing when the
 // template asks only for a word that no text is long enough to have.
