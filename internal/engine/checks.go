@@ -102,7 +102,7 @@ const largestScript = 1 << 20
 // a task runner's file, that reads the item's variable.
 func perItemCommands(root string, s loop.State) []string {
 	namesScript := func(word string) bool { return readsItem(disk.Resolve(root, scriptOf(word))) }
-	return slices.DeleteFunc(slices.Concat(s.Terms.Verify, s.Work.Gates), func(command string) bool {
+	return slices.DeleteFunc(slices.Concat(s.Terms.Verify, s.Terms.Until, s.Work.Gates), func(command string) bool {
 		return !slices.ContainsFunc(wordsOf(command), namesScript)
 	})
 }

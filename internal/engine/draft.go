@@ -117,6 +117,9 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	}
 	var results []loop.Check
 	if b.Terms.ComparesPasses() {
+		if err := d.settlePassingFiles(ctx, queue); err != nil {
+			return err
+		}
 		if results, err = b.runChecks(ctx, queue); err != nil {
 			return err
 		}

@@ -87,8 +87,8 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 			}
 		}
 		for _, check := range standing {
-			// What was done before the loop began was never held to its checks.
-			if check.PerItem && entry.ID != covered && (!again || record.Attempts > 0) {
+			// What a plan had done before the loop began was never held to its checks.
+			if check.PerItem && entry.ID != covered && (!again || record.Attempts > 0 || s.Terms.Queue.Each != "") {
 				own.Command = check.Command
 				checks = append(checks, own)
 			}

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
+)
+
+// settlePassingFiles counts as done the files of --each that pass their own checks already. Only an --until says
+// that passing is all that is asked: a --verify may well pass before the work.
+func (d *draft) settlePassingFiles(ctx context.Context, queue *loop.Queue) error {
+	s := &d.loop
+	if queue == nil || s.Terms.Queue.Each == "" {
+		return nil
+	}
+	own := s.ChecksDue(loop.Evidence{Queue: queue, PerItem: perItemCommands(d.store.Root, *s)})
+	own = slices.DeleteFunc(own, func(c loop.Check) bool { return !c.PerItem })
+	if !slices.ContainsFunc(own, func(c loop.Check) bool { return c.Role == loop.RoleUntil }) {
+		return nil
+	}
+	passing := 0
+	for i, item := range queue.Items {
+		for j := range own {
+			own[j].Item = item.ID
+		}
+		c := checker{store: d.store, label: "0-file-" + strconv.Itoa(i+1)}
+		if failing(c.run(ctx, *s, slices.Clone(own))) == 0 {
+			s.Work.Items[i].Done = true
+			passing++
+		}
+	}
+	if passing == len(queue.Items) {
+		return text.Error("nothing is pending: every file that "+s.Terms.Queue.Each+" matches passes already",
+			"To have each one worked on all the same, give the check to --verify")
+	}
+	s.Work.Last = ""
+	s.Work.TakeNext(*queue)
+	return nil
+}
