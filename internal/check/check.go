@@ -113,6 +113,9 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 	}
 	excerpt, sum := output.finish()
 	c.Output, c.Fingerprint = excerpt, fmt.Sprintf("%016x", sum+uint64(c.Exit))
+	if c.Result == loop.Failed || c.Role == loop.RoleScore && c.Exit != 0 {
+		c.FailedTests, c.MoreFailed, c.Fault = output.tests.names(), output.tests.more, output.tests.fault
+	}
 	return c
 }
 

@@ -37,11 +37,12 @@ type digest struct {
 	sum      uint64
 	lossy    bool
 	failures failures
+	tests    failedTests
 }
 
 func newDigest(root string, log io.Writer) *digest {
 	noise := newNoise(root)
-	return &digest{log: log, noise: noise, failures: newFailures(noise.root)}
+	return &digest{log: log, noise: noise, failures: newFailures(noise.root), tests: newFailedTests(noise.root)}
 }
 
 func (d *digest) Write(p []byte) (int, error) {
@@ -54,7 +55,7 @@ func (d *digest) Write(p []byte) (int, error) {
 
 	rest := p
 	if d.skimming() && !d.failures.wants(p) {
-		d.lossy = true
+		d.lossy, d.tests.more = true, true
 		if end := bytes.LastIndexByte(p, '\n'); end >= 0 {
 			d.lines += bytes.Count(p, []byte{'\n'})
 			d.partial, rest = d.partial[:0], p[end+1:]
@@ -86,6 +87,7 @@ func (d *digest) endLine() {
 	if !d.failures.full() {
 		d.failures.add(d.lines, line)
 	}
+	d.tests.add(line)
 	d.lines++
 	d.partial = d.partial[:0]
 }
@@ -128,6 +130,7 @@ func (d *digest) finish() (excerpt string, sum uint64) {
 		// Some of the end may not have been read.
 		for i, line := range tail {
 			d.failures.add(number+i, line)
+			d.tests.add(line)
 		}
 	}
 	return d.failures.excerpt(number, tail), d.sum

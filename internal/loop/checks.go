@@ -15,7 +15,7 @@ func (s State) standingChecks() []Check {
 	var checks []Check
 	for _, command := range slices.Concat(s.Terms.Verify, s.Work.Gates) {
 		check := Check{Role: RoleVerify, Command: command}
-		if !slices.Contains(checks, check) {
+		if !slices.ContainsFunc(checks, func(c Check) bool { return c.Command == command }) {
 			checks = append(checks, check)
 		}
 	}

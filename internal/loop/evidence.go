@@ -116,6 +116,16 @@ const (
 	Unavailable Result = "unavailable"
 )
 
+// Fault is a cause of failure that says nothing about how the code behaves.
+type Fault string
+
+const (
+	// Unbuilt code could not be compiled, type-checked, parsed or loaded.
+	Unbuilt Fault = "unbuilt"
+	// MissingName means that nothing was unbuilt, but a test stopped at a name that does not exist.
+	MissingName Fault = "missing_name"
+)
+
 // Role is why a command is run.
 type Role string
 
@@ -149,6 +159,11 @@ type Check struct {
 	// Output is the useful part of what it printed, and Log the file that has all of it.
 	Output string `json:"output,omitempty"`
 	Log    string `json:"log,omitempty"`
+	// FailedTests are the sorted names of the tests that a failed check shows to fail, and the paths of what it
+	// could not build or load. MoreFailed means that the list may not be whole.
+	FailedTests []string `json:"failedTests,omitempty"`
+	MoreFailed  bool     `json:"moreFailed,omitempty"`
+	Fault       Fault    `json:"fault,omitempty"`
 	// Fingerprint is equal for runs that differ only in timings.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Number is the last number that a score command printed, as decimal text.
