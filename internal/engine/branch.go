@@ -21,7 +21,7 @@ import (
 
 // branchFor returns the name of the branch that some terms ask for.
 func branchFor(root string, terms loop.Terms) (string, error) {
-	repo, err := git.Open(root)
+	repo, err := work.Open(root)
 	if err != nil {
 		return "", cmp.Or(git.Distrusted(err),
 			text.Error("a branch needs git and a repository", "Run `git init` here, or give --branch \"\""))
@@ -36,13 +36,10 @@ func branchFor(root string, terms loop.Terms) (string, error) {
 	}
 	if name == "" {
 		s := loop.State{Terms: terms}
-		name = loop.BranchNameFor(Secrets(state.At(root), s).Hide(s.Headline()))
 		// The same task goes on with its branch only for someone who is on it.
-		for base, n := name, 2; repo.HasBranch(name) && repo.Branch() != name; n++ {
-			name = base + "-" + strconv.Itoa(n)
-		}
+		name = repo.FreeBranch(loop.BranchNameFor(Secrets(state.At(root), s).Hide(s.Headline())))
 	}
-	if strings.HasPrefix(name, "-") || name == "HEAD" || repo.Do("check-ref-format", "refs/heads/"+name) != nil {
+	if !repo.CanNameBranch(name) {
 		return "", text.Error(strconv.Quote(name)+" cannot name a branch", "Give --branch a name such as ralph/lid")
 	}
 	return name, nil
@@ -58,43 +55,22 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	repo := git.In(root)
-	from, existed := repo.Branch(), repo.HasBranch(name)
-	head, _ := repo.Resolve("HEAD")
-	users := d.planIn(d.SettingsRoot())
-	switch {
-	case from == name:
-	case existed:
-		err = repo.Do("switch", "-q", "--no-guess", "--no-overwrite-ignore", name)
-	default:
-		err = repo.Do("switch", "-q", "-c", name)
-	}
+	repo, err := work.Open(root)
 	if err != nil {
+		return nil, err
+	}
+	from, users := repo.Branch(), d.planIn(d.SettingsRoot())
+	if leave, err = repo.Switch(name); err != nil {
 		err = text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
 			"Clear what is in the way, or add --worktree under `ralph-loop run`")
 		return nil, cmp.Or(heldByLoop(root, name), err)
 	}
 	d.lacking = lackedByBranch(name, users, d.planIn(root))
-	s.Terms.Branch, s.Branch.From = name, from
-	s.Branch.Base, _ = repo.Resolve("HEAD")
+	s.Terms.Branch, s.Branch.From, s.Branch.Base = name, from, repo.Head()
 	if w := d.store.Worktree(); w != nil {
 		s.Branch.From, s.Branch.Worktree = git.In(w.Project).Branch(), true
 	}
-	return func() {
-		switch {
-		case from == name:
-			return
-		case head == "":
-			_ = repo.Do("symbolic-ref", "HEAD", "refs/heads/"+from)
-		case from == "":
-			_ = repo.Do("switch", "-q", "--detach", head)
-		default:
-			_ = repo.Do("switch", "-q", from)
-		}
-		if !existed {
-			_ = repo.Do("branch", "-q", "-D", name)
-		}
-	}, nil
+	return leave, nil
 }
 
 // planIn reads the new loop's plan in some copy of the project. It is empty if there is none.
@@ -140,8 +116,7 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 		return
 	}
 	dirty, _ := repo.Dirty()
-	own := planAndNotes(d.store.Root, d.loop)
-	others := slices.DeleteFunc(slices.Clone(dirty), func(name string) bool { return slices.Contains(own, name) })
+	others := without(dirty, planAndNotes(d.store.Root, d.loop))
 	switch {
 	case d.store.Worktree() != nil:
 		// What is uncommitted there is a copy, or from --setup.
@@ -163,6 +138,12 @@ func planAndNotes(root string, s loop.State) []string {
 	})
 }
 
+// without returns the names that are in none of some lists.
+func without(names []string, lists ...[]string) []string {
+	unwanted := slices.Concat(lists...)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(unwanted, name) })
+}
+
 // returnToBranch readies a resume: it refuses another branch, and finishes a commit that a kill cut short.
 func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.State) (loop.Branch, error) {
 	if s.Terms.Branch == "" || s.Cloned() {
@@ -173,7 +154,8 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 			work.BranchName(now), "Run `git switch "+text.ShellWord(s.Terms.Branch)+"` first")
 	}
 	if s.Branch.Making != nil && !c.running(s) {
-		finishCommit(ctx, store, &s, true)
+		finishCommit(ctx, store, s)
+		s.Branch.Making = nil
 	}
 	return s.Branch, nil
 }
@@ -183,18 +165,13 @@ func branchSummary(store *state.Store, s loop.State) string {
 	if s.Terms.Branch == "" {
 		return ""
 	}
-	repo, branch, ref := Repository(store), text.ShellWord(s.Terms.Branch), "refs/heads/"+s.Terms.Branch
-	base, commits := s.Branch.Base, []string{"rev-list", "--count", ref, "^" + s.Branch.Base, "--"}
-	if base == "" {
-		base, _ = repo.Run("mktree")
-		commits = slices.Delete(commits, 3, 4)
+	repo, err := Checkpoints(store)
+	if err != nil {
+		return ""
 	}
-	counted, _ := repo.Run(commits...)
-	count, _ := strconv.Atoi(counted)
-	size, _ := repo.Run("diff", "--shortstat", "--no-ext-diff", base, ref, "--")
+	count, size := repo.BranchSize(s.Branch.Base, s.Terms.Branch)
 	lines := []string{
-		"Branch: " + s.Terms.Branch + ", with " + loop.Count(count, "commit") + ": " +
-			cmp.Or(strings.TrimSpace(size), "no file changed") + ".",
+		"Branch: " + s.Terms.Branch + ", with " + loop.Count(count, "commit") + ": " + size + ".",
 		"Spent: " + strings.Join(report.Spending(s.Spend()), ", ") + ".",
 	}
 	if project, err := work.Open(store.Root); err == nil {
@@ -207,16 +184,12 @@ func branchSummary(store *state.Store, s loop.State) string {
 		}
 	}
 	if count > 0 {
-		remotes, _ := repo.Lines("remote")
-		remote := "origin"
-		if len(remotes) > 0 && !slices.Contains(remotes, remote) {
-			remote = remotes[0]
-		}
+		branch := text.ShellWord(s.Terms.Branch)
 		create := "gh pr create --head " + branch
 		if from := s.Branch.From; from != "" && from != s.Terms.Branch {
 			create += " --base " + text.ShellWord(from)
 		}
-		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(remote)+" "+branch,
+		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(repo.Remote())+" "+branch,
 			"  ralph-loop report --pr"+s.LoopFlag()+" | "+create+" --title "+
 				text.ShellWord(text.OneLine(Secrets(store, s).Hide(titleOf(s)), 70))+" --body-file -")
 	}

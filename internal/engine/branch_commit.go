@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
+	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/internal/work"
@@ -27,25 +24,22 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 	}
 	ctx, stop := watchPass(ctx, store, s)
 	defer stop()
-	if s.Branch.Making != nil {
-		finishCommit(ctx, store, &s, false)
-	}
 	project, err := p.project()
+	if err == nil && s.Branch.Making != nil {
+		project.AfterKill(s.Branch.Making.Parent, s.Branch.Making.Subject)
+	}
 	if err == nil {
-		err = noteWhose(store, project, s, e)
+		err = p.noteWhose(project)
 	}
 	commit, marks := p.CommitDue()
 	if commit == nil {
 		return nil
 	}
 	if err == nil {
-		commit.Files, err = filesToCommit(project, s, *e)
+		commit.Subject, commit.Parent = p.private().Secrets.Hide(commit.Subject), project.Head()
+		err = p.chooseFiles(project, commit)
 	}
-	if err == nil {
-		keepSecretsOut(store, project, s, commit)
-		e.Branch.Withheld = commit.Withheld
-	}
-	if commit.Parent, _ = git.In(store.Root).Resolve("HEAD"); err == nil && !e.Merged {
+	if err == nil && !e.Merged {
 		// Fan-in takes back what a kill leaves of its own commits.
 		_, err = store.Update(func(change *state.Change) error {
 			change.Branch.Making = commit
@@ -57,7 +51,7 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 	}
 	result := cannotCommit(err)
 	if err == nil {
-		result = makeCommit(ctx, store, s, *commit)
+		result = p.makeCommit(ctx, project, *commit)
 	}
 	if result.Result == loop.Passed {
 		result = checkCommit(ctx, store, project, s, commit.Parent, e)
@@ -83,14 +77,15 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 }
 
 // noteWhose tells of the files that a pass shares with the user, and of those that its own commits should not have.
-func noteWhose(store *state.Store, project *work.Repo, s loop.State, e *loop.Evidence) error {
+func (p *Pass) noteWhose(project *work.Repo) error {
+	s, e := p.began, &p.Evidence
 	now, err := project.Read(s.ID, e.Checkpoint.Name)
 	if err != nil {
 		return errors.New("the tree could not be checkpointed")
 	}
 	before, _ := project.Read(s.ID, s.Progress.Last.Name)
 	committed, _ := project.Committed(s.Progress.Last.Head, now.Head)
-	own := planAndNotes(store.Root, s)
+	own := planAndNotes(p.store.Root, s)
 	tell := func(n loop.Notice) {
 		n.Files = slices.DeleteFunc(n.Files, func(name string) bool {
 			return n.Kind != loop.SecretCommitted && slices.Contains(own, name)
@@ -103,26 +98,76 @@ func noteWhose(store *state.Store, project *work.Repo, s loop.State, e *loop.Evi
 	if !e.Merged {
 		tell(loop.Notice{Kind: loop.Swept, Pass: s.Pass + 1, Files: before.UsersAmong(committed)})
 	}
-	tell(loop.Notice{Kind: loop.SecretCommitted, Files: CredentialsAmong(Secrets(store, s), s, committed)})
+	tell(loop.Notice{Kind: loop.SecretCommitted, Files: p.private().Credentials(committed)})
 	return nil
 }
 
-// filesToCommit lists the agent's uncommitted files, and the tracked ones that the checks generated from them.
-func filesToCommit(project *work.Repo, s loop.State, e loop.Evidence) ([]string, error) {
-	now, err := project.Read(s.ID, e.Checkpoint.Name)
+// chooseFiles gives a commit the agent's uncommitted files, and the tracked ones that the checks generated from them.
+func (p *Pass) chooseFiles(project *work.Repo, commit *loop.Commit) error {
+	s, e := p.began, p.Evidence
+	checked, err := project.Read(s.ID, e.Checkpoint.Name)
+	now := checked
 	if err == nil && len(e.Checks) > 0 && !e.Merged {
-		now, err = project.Mark(s, work.Tip, now, work.Checks)
+		now, err = project.Mark(s, work.Tip, checked, work.Checks)
 	}
 	switch {
 	case err != nil:
-		return nil, err
 	case e.Merged:
-		merged, err := project.Committed(s.Progress.Last.Head, now.Head)
-		return changedAmong(e.Changes, merged), err
-	case len(now.Uncommitted(work.Agent)) == 0 && now.Head == s.Progress.ItemStart().Head:
-		return nil, nil
+		var merged []string
+		merged, err = project.Committed(s.Progress.Last.Head, now.Head)
+		commit.Files = changedAmong(e.Changes, merged)
+	case len(now.Uncommitted(work.Agent)) > 0 || now.Head != s.Progress.ItemStart().Head:
+		var written []loop.Change
+		written, err = project.Diff(checked.Tree, now.Tree)
+		commit.Files = now.Uncommitted(work.Agent, work.Generated)
+		commit.Generated = changedAmong(written, commit.Files)
 	}
-	return now.Uncommitted(work.Agent, work.Generated), nil
+	return err
+}
+
+// makeCommit commits a pass's files, the plan and the notes. An earlier credential joins them if it is allowed
+// by now, or has lost its secret.
+func (p *Pass) makeCommit(ctx context.Context, project *work.Repo, commit loop.Commit) loop.Check {
+	store, s := p.store, p.began
+	if !slices.Contains(s.Allowed, loop.CommitCommand) {
+		return cannotCommit(errors.New("`" + loop.CommitCommand + "` waits for `ralph-loop allow`"))
+	}
+	checked, err := project.Read(s.ID, strconv.Itoa(s.Pass+1))
+	if err != nil {
+		return cannotCommit(err)
+	}
+	result, made := commitAsUser(ctx, store, project, s, work.Commit{
+		Private: p.private(), Message: commit.Subject, Checked: commit.Files, At: checked,
+		Files: slices.Concat(commit.Generated, planAndNotes(store.Root, s), s.Credentials.InFiles()),
+	})
+	p.Evidence.Branch.Withheld = append(made.Withheld, p.private().Credentials(newEnvFiles(store, project, s))...)
+	return result
+}
+
+// commitAsUser makes a commit that the user's hooks see. With nothing to commit it passes too.
+func commitAsUser(ctx context.Context, store *state.Store, project *work.Repo, s loop.State, c work.Commit) (
+	result loop.Check, made work.Made,
+) {
+	// A hook's refusal gives 1. This is a git that failed by itself, as when it cannot sign.
+	const gitFatal = 128
+	result = cannotCommit(nil)
+	c.Hooks = func(process *exec.Cmd) {
+		runner := check.Runner{
+			Root: store.Root, Timeout: s.Terms.Timeout(), Env: []string{pathFor(s)}, Process: process,
+			CreateLog: func(name string) (*os.File, error) { return store.Create(s.ID, name) },
+		}
+		result = runner.Run(ctx, result, "pass-"+strconv.Itoa(s.Pass+1)+"-commit.log")
+	}
+	made, err := project.Commit(s, c)
+	switch {
+	case err == nil:
+		result.Result, result.Cause = loop.Passed, ""
+	case !errors.Is(err, work.ErrNotCommitted):
+		result = cannotCommit(err)
+	case result.Result == loop.Failed && (!project.HasCommitHook() || result.Exit == gitFatal):
+		result.Result, result.Cause = loop.Unavailable, text.OneLine(result.Output, 300)
+	}
+	return result, made
 }
 
 // cannotCommit is a commit that failed for a cause which the agent cannot put right.
@@ -134,124 +179,17 @@ func cannotCommit(cause error) loop.Check {
 	return result
 }
 
-func fromTop(repo git.Repo, names []string) (paths []string) {
-	for _, name := range names {
-		if path := filepath.ToSlash(filepath.Join(repo.Prefix, name)); filepath.IsLocal(path) && !filepath.IsAbs(name) {
-			paths = append(paths, path)
-		}
+// finishCommit makes a commit that a kill cut short, of the files as they were accepted. If that fails, they go
+// into the next.
+func finishCommit(ctx context.Context, store *state.Store, s loop.State) {
+	p, commit := newPass(store, s, Input{}), *s.Branch.Making
+	p.Judgement = &loop.Judgement{}
+	var marks []loop.Mark
+	for _, key := range commit.Items {
+		marks = append(marks, loop.Mark{Key: key, Done: new(true)})
 	}
-	return paths
-}
-
-// makeCommit commits the agent's files, the plan and the notes. With nothing to commit it passes too.
-func makeCommit(ctx context.Context, store *state.Store, s loop.State, commit loop.Commit) loop.Check {
-	if !slices.Contains(s.Allowed, loop.CommitCommand) {
-		return cannotCommit(errors.New("`" + loop.CommitCommand + "` waits for `ralph-loop allow`"))
+	project, err := p.project()
+	if err == nil && project.AfterKill(commit.Parent, commit.Subject) && writeMarks(store, s, marks) == nil {
+		p.makeCommit(ctx, project, commit)
 	}
-	repo, err := git.Open(store.Root)
-	if err != nil {
-		return cannotCommit(err)
-	}
-	if what := repo.Unfinished(); what != "" {
-		return cannotCommit(errors.New("a " + what + " is under way"))
-	}
-	wanted := slices.DeleteFunc(slices.Concat(commit.Files, planAndNotes(store.Root, s)), func(name string) bool {
-		return slices.Contains(commit.Withheld, name) || isLent(store, name)
-	})
-	draft, files, err := repo.NewDraft(fromTop(repo, wanted))
-	defer draft.Discard()
-	result := cannotCommit(err)
-	if err != nil {
-		return result
-	}
-	if len(files) == 0 {
-		result.Result = loop.Passed
-		return result
-	}
-	runner := check.Runner{
-		Root: store.Root, Timeout: s.Terms.Timeout(), Env: []string{pathFor(s)}, Process: draft.Process(commit.Subject),
-		CreateLog: func(name string) (*os.File, error) { return store.Create(s.ID, name) },
-	}
-	result = runner.Run(ctx, result, "pass-"+strconv.Itoa(s.Pass+1)+"-commit.log")
-	if head, _ := repo.Resolve("HEAD"); head != commit.Parent {
-		// It is made, even if a post-commit hook then failed or hung.
-		if err := afterCommit(draft, files); err != nil {
-			return cannotCommit(err)
-		}
-		result.Result, result.Cause = loop.Passed, ""
-	} else if result.Result == loop.Failed && (!repo.HasCommitHook() || result.Exit == gitFatal) {
-		result.Result, result.Cause = loop.Unavailable, text.OneLine(result.Output, 300)
-	}
-	return result
-}
-
-// gitFatal is the exit status of a git that failed by itself, as when it cannot sign. A hook's refusal gives 1.
-const gitFatal = 128
-
-// afterCommit brings the user's index up to the commit. A hook may have added files that were there before,
-// which may be the user's, so they are taken out again.
-func afterCommit(draft git.Draft, files []string) error {
-	committed, err := draft.InCommit("HEAD")
-	if err != nil {
-		return err
-	}
-	slices.Sort(files)
-	added := slices.DeleteFunc(committed, func(name string) bool {
-		_, meant := slices.BinarySearch(files, name)
-		return meant || !draft.WasUncommitted(name)
-	})
-	if err := draft.TakeOut(added); err != nil {
-		return err
-	}
-	return catchUpIndex(draft.Repo)
-}
-
-func catchUpIndex(repo git.Repo) error {
-	committed, err := repo.InCommit("HEAD")
-	if err != nil {
-		return err
-	}
-	// An editor's `git status` holds the lock for a moment.
-	git.AwaitUnlock(filepath.Join(repo.GitDir, "index.lock"), time.Now().Add(time.Second))
-	return repo.ResetPaths("HEAD", committed)
-}
-
-// finishCommit deals with a commit that a kill cut short. With retry, it makes one that was not made, as long as
-// the files are the ones that were accepted. Otherwise they go into the next.
-func finishCommit(ctx context.Context, store *state.Store, s *loop.State, retry bool) {
-	commit := *s.Branch.Making
-	s.Branch.Making = nil
-	repo, err := git.Open(store.Root)
-	if err != nil {
-		return
-	}
-	repo.ClearTreeLocks()
-	if head, _ := repo.Resolve("HEAD"); head == commit.Parent && retry && isAsAccepted(store, *s, commit.Files) {
-		var marks []loop.Mark
-		for _, key := range commit.Items {
-			marks = append(marks, loop.Mark{Key: key, Done: new(true)})
-		}
-		if writeMarks(store, *s, marks) == nil {
-			makeCommit(ctx, store, *s, commit)
-		}
-	}
-	subject, _ := repo.Run("log", "-1", "--no-show-signature", "--format=%s")
-	if head, _ := repo.Resolve("HEAD"); head != commit.Parent && strings.Contains(subject, commit.Subject) {
-		// If this fails, the next commit puts the index right.
-		_ = catchUpIndex(repo)
-	}
-}
-
-// isAsAccepted reports whether the files that a killed pass was about to commit are still as it left them.
-func isAsAccepted(store *state.Store, s loop.State, files []string) bool {
-	project, err := work.Open(store.Root)
-	if err != nil {
-		return false
-	}
-	accepted, readErr := project.Read(s.ID, strconv.Itoa(s.Pass+1))
-	now, saveErr := project.Save(s, "now")
-	changes, err := project.Diff(accepted.Tree, now.Tree)
-	return errors.Join(readErr, saveErr, err) == nil && !slices.ContainsFunc(changes, func(c loop.Change) bool {
-		return slices.Contains(files, c.Path)
-	})
 }

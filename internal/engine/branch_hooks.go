@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
@@ -36,8 +35,7 @@ func checkCommit(
 			again = append(again, check)
 		}
 	}
-	repo, err := git.Open(store.Root)
-	if err != nil || len(again) == 0 || !repo.HasCommitHook() {
+	if len(again) == 0 || !project.HasCommitHook() {
 		return made
 	}
 	changes, _ := project.Diff(checked.Tree, e.Checkpoint.Tree)
@@ -60,7 +58,7 @@ func checkCommit(
 	if failed < 0 || ctx.Err() != nil {
 		return made
 	}
-	if err := repo.Uncommit(parent); err != nil {
+	if err := project.Uncommit(parent); err != nil {
 		return cannotCommit(err)
 	}
 	markHook()

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -125,10 +124,9 @@ func (h *History) diffOf(r route, what string, wanted func(path string) bool) (d
 // commits lists those along a route, oldest first, as "ID SUBJECT". Any that git no longer has are left out.
 func (h *History) commits(r route) (all []string) {
 	for _, step := range r.commits {
-		span := strings.TrimPrefix(step.From+".."+step.To, "..")
-		lines, _ := Repository(h.store).Lines("log", "--reverse", "--topo-order", "--no-merges", "--no-show-signature",
-			"--format=%h %s", "--end-of-options", span, "--")
-		all = append(all, lines...)
+		if h.repo != nil {
+			all = append(all, h.repo.Log(step.From, step.To)...)
+		}
 	}
 	return all
 }

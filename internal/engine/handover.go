@@ -8,10 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/suite"
@@ -48,14 +46,17 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 	if err != nil || len(proof.Files) == 0 {
 		return proof, err
 	}
-	committed, readErr := asCommitted(store.Root, proof.Files)
+	committed := map[string]fork.File{}
+	readErr := repo.AsCommitted(proof.Files, func(name, content string, mode fs.FileMode) {
+		committed[name] = fork.File{Content: content, Mode: mode}
+	})
 	now, whoseErr := repo.Read(s.ID, p.Evidence.Checkpoint.Name)
 	folder, folderErr := asideFolder(store)
 	if err := errors.Join(readErr, whoseErr, folderErr); err != nil || len(committed) == 0 {
 		return proof, err
 	}
 	proof.Files = slices.Sorted(maps.Keys(committed))
-	theirs := slices.Concat(now.UsersAmong(proof.Files), CredentialsAmong(Secrets(store, s), s, proof.Files))
+	theirs := slices.Concat(now.UsersAmong(proof.Files), p.private().Credentials(proof.Files))
 	users := maps.Clone(committed)
 	maps.DeleteFunc(users, func(name string, _ fork.File) bool { return !slices.Contains(theirs, name) })
 
@@ -78,29 +79,4 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 		})
 	}
 	return proof, err
-}
-
-// asCommitted returns some files as a checkout of HEAD has them. A submodule is left out.
-func asCommitted(root string, names []string) (map[string]fork.File, error) {
-	repo, files := git.In(root), map[string]fork.File{}
-	for _, name := range names {
-		files[name] = fork.File{}
-	}
-	entries, err := repo.List("ls-tree", "-r", "-z", "HEAD")
-	for _, entry := range entries {
-		about, name, _ := strings.Cut(entry, "\t")
-		if _, wanted := files[name]; !wanted || err != nil {
-			continue
-		}
-		modes := map[string]fs.FileMode{"100644": 0o644, "100755": 0o755, "120000": fs.ModeSymlink}
-		mode, isFile := modes[strings.Fields(about)[0]]
-		if !isFile {
-			delete(files, name)
-			continue
-		}
-		var content strings.Builder
-		err = repo.Stream(&content, "cat-file", "--filters", "HEAD:./"+name)
-		files[name] = fork.File{Content: content.String(), Mode: mode}
-	}
-	return files, err
 }

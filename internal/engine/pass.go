@@ -19,11 +19,14 @@ type Pass struct {
 	input Input
 	// project opens the project's repository, once.
 	project func() (*work.Repo, error)
+	// private reads the project's secrets, once.
+	private func() work.Private
 }
 
 func newPass(store *state.Store, s loop.State, input Input) *Pass {
 	open := func() (*work.Repo, error) { return work.Open(store.Root) }
-	return &Pass{store: store, began: s, input: input, project: sync.OnceValues(open)}
+	private := sync.OnceValue(func() work.Private { return Private(store, s) })
+	return &Pass{store: store, began: s, input: input, project: sync.OnceValues(open), private: private}
 }
 
 // prover gathers one kind of proof, if the loop asks for it. An error stops the run.

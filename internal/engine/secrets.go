@@ -3,13 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
@@ -31,26 +29,19 @@ func Secrets(store *state.Store, s loop.State) *secret.Filter {
 	return filter
 }
 
-// CredentialsAmong picks the files that must stay out of a commit. They are named from the filter's first folder.
-func CredentialsAmong(filter *secret.Filter, s loop.State, names []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
-		return s.Credentials.Allows(name) || !filter.IsCredential(name)
-	})
+// Private says what a loop's commits may not have.
+func Private(store *state.Store, s loop.State) work.Private {
+	isPrivate := func(name string) bool { return isLent(store, name) }
+	return work.Private{Secrets: Secrets(store, s), Allowed: s.Credentials, Has: isPrivate}
 }
 
-// keepSecretsOut takes the secrets out of a commit's subject and the credentials out of its files. An earlier
-// credential joins it if it is allowed by now, or has lost its secret.
-func keepSecretsOut(store *state.Store, project *work.Repo, s loop.State, commit *loop.Commit) {
-	filter := Secrets(store, s)
-	commit.Subject = filter.Hide(commit.Subject)
-	commit.Files = slices.Concat(commit.Files, s.Credentials.InFiles())
-	// No checkpoint has an env file, so only its time says that the agent wrote it.
-	unsaved, _ := project.Dirty()
-	unsaved = slices.DeleteFunc(unsaved, func(name string) bool {
+// newEnvFiles lists those that the agent wrote. No checkpoint has one, so only its time shows that.
+func newEnvFiles(store *state.Store, project *work.Repo, s loop.State) []string {
+	dirty, _ := project.Dirty()
+	return slices.DeleteFunc(dirty, func(name string) bool {
 		info, err := os.Lstat(filepath.Join(store.Root, name))
 		return err != nil || !secret.IsEnvFile(name) || info.ModTime().Before(s.Clock.Started)
 	})
-	commit.Withheld = CredentialsAmong(filter, s, slices.Concat(commit.Files, planAndNotes(store.Root, s), unsaved))
 }
 
 // AllowCredentials asks about those that wait, or only about some of them. A running loop commits them with its next
@@ -103,23 +94,24 @@ func commitCredentials(store *state.Store, s loop.State, allowed loop.Credential
 	if _, err := RestoreWorktree(store); err != nil {
 		return err
 	}
-	repo := git.In(store.Root)
-	if branch := cmp.Or(s.Terms.Branch, s.Progress.Last.Branch); branch != repo.Branch() {
-		return text.Error("the loop's work is on "+work.BranchName(branch)+", and this is "+
-			work.BranchName(repo.Branch()), "Switch to that branch first")
+	project, err := work.Open(store.Root)
+	if err != nil {
+		return err
 	}
-	commit := loop.Commit{Withheld: planAndNotes(store.Root, s)}
+	if branch := cmp.Or(s.Terms.Branch, s.Progress.Last.Branch); branch != project.Branch() {
+		return text.Error("the loop's work is on "+work.BranchName(branch)+", and this is "+
+			work.BranchName(project.Branch()), "Switch to that branch first")
+	}
+	commit := work.Commit{Private: Private(store, s)}
 	for _, c := range allowed {
-		if err := bringBack(store.Root, c); err != nil {
+		if err := bringBack(store.Root, project, c); err != nil {
 			return err
 		}
 		commit.Files = append(commit.Files, c.Path)
-		commit.Withheld = slices.DeleteFunc(commit.Withheld, func(name string) bool { return name == c.Path })
+		commit.Allowed = commit.Allowed.With(loop.Credential{Path: c.Path, Allowed: true})
 	}
-	commit.Subject = text.OneLine("chore: add "+loop.List(commit.Files), 72)
-	commit.Parent, _ = repo.Resolve("HEAD")
-	s.Allowed = []string{loop.CommitCommand}
-	if result := makeCommit(context.Background(), store, s, commit); result.Result != loop.Passed {
+	commit.Message = text.OneLine("chore: add "+loop.List(commit.Files), 72)
+	if result, _ := commitAsUser(context.Background(), store, project, s, commit); result.Result != loop.Passed {
 		return text.Error("nothing is approved, since git could not commit: "+
 			text.OneLine(cmp.Or(result.Cause, result.Output), 400), "Put that right, and try again")
 	}
@@ -127,17 +119,14 @@ func commitCredentials(store *state.Store, s loop.State, allowed loop.Credential
 }
 
 // bringBack copies a worker's credential into the project, but never over anything that the worker had not seen.
-func bringBack(root string, c loop.Credential) error {
+func bringBack(root string, project *work.Repo, c loop.Credential) error {
 	if c.Kept == "" {
 		return nil
 	}
 	path := filepath.Join(root, c.Path)
 	content, err := os.ReadFile(c.Kept)
 	present, _ := os.ReadFile(path)
-	repo, spec := git.In(root), ":(literal)"+c.Path
-	changed, statusErr := repo.Uncommitted("--ignored", "--", spec)
-	unchanged := len(changed) == 0 && repo.Do("diff", "--quiet", c.Base, "HEAD", "--", spec) == nil
-	if err = errors.Join(err, statusErr); err == nil && !unchanged && string(present) != string(content) {
+	if err == nil && string(present) != string(content) && !project.IsAsIn(c.Base, c.Path) {
 		err = text.Error(c.Path+" has changed since the agent's version was made, which is kept as "+c.Kept,
 			"Merge the two, and commit that yourself")
 	}

@@ -2,10 +2,8 @@ package engine
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
@@ -17,19 +15,18 @@ const foundAtStart = "found"
 // beginTimeline tells the user's uncommitted files from what the first checks will write. What --setup changed in a
 // tracked file is not theirs either, unless it could have copied their changes in.
 func beginTimeline(store *state.Store, s loop.State) {
+	repo, err := work.Open(store.Root)
+	if err != nil {
+		return
+	}
 	var prepared []string
 	if w := store.Worktree(); w != nil {
-		modified := func(root string) []string {
-			names, _ := git.In(root).List("diff", "-z", "--name-only", "--relative", "--diff-filter=M", "HEAD", "--")
-			return names
+		if checkout, err := work.Open(w.Project); err == nil {
+			prepared = without(repo.Modified(), checkout.Modified())
 		}
-		theirs := modified(w.Project)
-		prepared = slices.DeleteFunc(modified(w.Root), func(name string) bool { return slices.Contains(theirs, name) })
 	}
-	if repo, err := work.Open(store.Root); err == nil {
-		// Without it, all that is uncommitted is the user's.
-		_ = repo.Begin(s, foundAtStart, prepared)
-	}
+	// Without it, all that is uncommitted is the user's.
+	_ = repo.Begin(s, foundAtStart, prepared)
 }
 
 // HandOver marks the timeline between two judgements: what has changed since its latest checkpoint was done by

@@ -32,14 +32,6 @@ func Checkpoints(store *state.Store) (*work.Repo, error) {
 	return repo.OfRemoved(w.Name()), nil
 }
 
-// Repository runs git where a loop's commits can be read, also when its worktree is gone.
-func Repository(store *state.Store) git.Command {
-	if w := store.Worktree(); w != nil && !disk.Exists(w.Root) {
-		return git.In(w.Project)
-	}
-	return git.In(store.Root)
-}
-
 // SetUp is --setup, for a worktree's folder. It is nil if there is none.
 type SetUp func(dir string) error
 

@@ -44,6 +44,11 @@ func (c Command) CommitPaths(message string, paths []string) error {
 	return c.onPathspecs(literally(paths), "commit", "-q", "--no-gpg-sign", "-m", message)
 }
 
+// OnPaths runs a command on any number of files and folders. Given none it does nothing.
+func (c Command) OnPaths(paths []string, args ...string) error {
+	return c.onPathspecs(literally(paths), args...)
+}
+
 // onPathspecs takes any number of pathspecs. Given none it does nothing, where git would act on every file.
 func (c Command) onPathspecs(specs []string, args ...string) error {
 	if len(specs) == 0 {

@@ -29,9 +29,9 @@ type Commit struct {
 	Subject string `json:"subject"`
 	// Items are the keys of those that it finishes.
 	Items []string `json:"items,omitempty"`
-	Files []string `json:"files,omitempty"`
-	// Withheld are the credentials that stay out, even if they are the plan or the notes.
-	Withheld []string `json:"withheld,omitempty"`
+	// Files go in as they were checked, but for those among them that the checks have Generated.
+	Files     []string `json:"files,omitempty"`
+	Generated []string `json:"-"`
 	// Parent is the commit that it goes on.
 	Parent string `json:"parent,omitempty"`
 }

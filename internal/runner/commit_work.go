@@ -122,12 +122,12 @@ func (f *fanIn) credentialTest(top string) func(name string) bool {
 	// Workers call this too, so it has a store of its own.
 	store := state.At(f.run.Store.Root)
 	s, _ := store.Peek()
-	filter := engine.Secrets(store, s)
+	private := engine.Private(store, s)
 	if root := filepath.Join(top, f.repo.Prefix); top != f.repo.Dir {
-		filter.Dirs = slices.Insert(filter.Dirs, 0, root)
+		private.Secrets.Dirs = slices.Insert(private.Secrets.Dirs, 0, root)
 	}
 	return func(name string) bool {
-		return len(engine.CredentialsAmong(filter, s, []string{f.inProject(name)})) > 0
+		return len(private.Credentials([]string{f.inProject(name)})) > 0
 	}
 }
 

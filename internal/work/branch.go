@@ -1,0 +1,137 @@
+package work
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ralph-loop/internal/git"
+)
+
+// Head is the present commit, and empty before the first.
+func (r *Repo) Head() string {
+	head, _ := git.In(r.top).Resolve("HEAD")
+	return head
+}
+
+// orNothing stands the empty tree in for a commit that there is none of.
+func (r *Repo) orNothing(commit string) string {
+	if commit == "" {
+		commit, _ = git.In(r.top).Run("mktree")
+	}
+	return commit
+}
+
+// CanNameBranch reports whether git takes a name for one.
+func (r *Repo) CanNameBranch(name string) bool {
+	return !strings.HasPrefix(name, "-") && name != "HEAD" &&
+		git.In(r.top).Do("check-ref-format", "refs/heads/"+name) == nil
+}
+
+// FreeBranch numbers a name until no branch has it, but perhaps the present one.
+func (r *Repo) FreeBranch(name string) string {
+	for base, n := name, 2; git.In(r.top).HasBranch(name) && r.Branch() != name; n++ {
+		name = base + "-" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// Switch goes to a branch, which it makes if need be. back undoes that.
+func (r *Repo) Switch(name string) (back func(), err error) {
+	repo := git.In(r.top)
+	from, head, existed := repo.Branch(), r.Head(), repo.HasBranch(name)
+	switch {
+	case from == name:
+		return func() {}, nil
+	case existed:
+		err = repo.Do("switch", "-q", "--no-guess", "--no-overwrite-ignore", name)
+	default:
+		err = repo.Do("switch", "-q", "-c", name)
+	}
+	return func() {
+		switch {
+		case head == "":
+			_ = repo.Do("symbolic-ref", "HEAD", "refs/heads/"+from)
+		case from == "":
+			_ = repo.Do("switch", "-q", "--detach", head)
+		default:
+			_ = repo.Do("switch", "-q", from)
+		}
+		if !existed {
+			r.DeleteBranch(name)
+		}
+	}, err
+}
+
+// DeleteBranch removes one that was made in vain. If it stays, that does no harm.
+func (r *Repo) DeleteBranch(name string) { _ = git.In(r.top).Do("branch", "-q", "-D", name) }
+
+// Log lists the commits that lead from one, or from none, to another, oldest first, as "ID SUBJECT".
+func (r *Repo) Log(from, to string) []string {
+	lines, _ := git.In(r.top).Lines("log", "--reverse", "--topo-order", "--no-merges", "--no-show-signature",
+		"--format=%h %s", "--end-of-options", strings.TrimPrefix(from+".."+to, ".."), "--")
+	return lines
+}
+
+// BranchSize counts a branch's commits since base, and gives the size of their diff in git's words.
+func (r *Repo) BranchSize(base, branch string) (commits int, size string) {
+	repo, ref := git.In(r.top), "refs/heads/"+branch
+	counted, _ := repo.Run("rev-list", "--count", strings.TrimPrefix(base+".."+ref, ".."), "--")
+	commits, _ = strconv.Atoi(counted)
+	size, _ = repo.Run("diff", "--shortstat", "--no-ext-diff", r.orNothing(base), ref, "--")
+	return commits, cmp.Or(strings.TrimSpace(size), "no file changed")
+}
+
+// Remote is the one that a branch would be pushed to.
+func (r *Repo) Remote() string {
+	if remotes, _ := git.In(r.top).Lines("remote"); len(remotes) > 0 && !slices.Contains(remotes, "origin") {
+		return remotes[0]
+	}
+	return "origin"
+}
+
+// Modified lists the project's files that HEAD has otherwise.
+func (r *Repo) Modified() []string {
+	names, _ := git.In(r.onDisk("")).List("diff", "-z", "--name-only", "--relative", "--diff-filter=M", "HEAD", "--")
+	return names
+}
+
+// IsAsIn reports whether a file is as a commit has it, or lacks it, both in HEAD and on disk.
+func (r *Repo) IsAsIn(commit, name string) bool {
+	repo, spec := git.In(r.onDisk("")), ":(literal)"+name
+	changed, err := repo.Uncommitted("--ignored", "--", spec)
+	return err == nil && len(changed) == 0 && repo.Do("diff", "--quiet", commit, "HEAD", "--", spec) == nil
+}
+
+// Discard gives some files, which are as in the commit work, their content in an earlier one.
+func (r *Repo) Discard(names []string, work, earlier string) error {
+	repo, paths := git.In(r.top), r.inWorkTree(names)
+	// With the work in the index, the restore also removes the files that it added.
+	return cmp.Or(repo.ResetPaths(work, paths), repo.RestorePaths(earlier, paths))
+}
+
+// AsCommitted hands over some files as a checkout of HEAD has them, with no mode for one that it lacks.
+// A submodule is left out.
+func (r *Repo) AsCommitted(names []string, take func(name, content string, mode fs.FileMode)) error {
+	repo, kinds := git.In(r.top), map[string]string{}
+	entries, err := repo.List("ls-tree", "-r", "-z", "HEAD")
+	for _, entry := range entries {
+		about, name, _ := strings.Cut(entry, "\t")
+		kinds[name] = strings.Fields(about)[0]
+	}
+	modes := map[string]fs.FileMode{"": 0, "100644": 0o644, "100755": 0o755, "120000": fs.ModeSymlink}
+	for _, name := range names {
+		path := strings.Join(r.inWorkTree([]string{name}), "")
+		var content strings.Builder
+		mode, isFile := modes[kinds[path]]
+		if mode != 0 {
+			err = cmp.Or(err, repo.Stream(&content, "cat-file", "--filters", "HEAD:"+path))
+		}
+		if isFile {
+			take(name, content.String(), mode)
+		}
+	}
+	return err
+}
