@@ -34,8 +34,9 @@ func withSettings(c engine.Caller, request config.Request) (config.Request, erro
 	return request, nil
 }
 
-const initHelp = `Writes .ralph-loop.toml, with the checks that it detects and a branch for each run, and
-approves it. It asks nothing, overwrites nothing and widens no permission.
+const initHelp = `Writes .ralph-loop.toml, with the project's own checks, and a branch and a review for each run,
+and approves it. In a monorepo's folder it takes that folder's checks. It asks nothing, overwrites
+nothing and widens no permission.
 
 Keys are the flags' names. [run] holds what applies only to ralph-loop run, and [hosts.NAME] a
 host's args. A flag beats a plan, which beats this file, which beats ralph-loop/config.toml in
@@ -56,7 +57,11 @@ func initSettings() error {
 	c := caller()
 	root := c.SettingsRoot()
 	path := filepath.Join(root, config.SettingsName)
-	checks, notes := project.Checks(root)
+	folder, inside := disk.Below(root, c.Dir)
+	if !inside {
+		folder = "."
+	}
+	checks, notes := project.Checks(root, filepath.ToSlash(folder))
 	installed := slices.DeleteFunc(hosts.All(), func(spec host.Spec) bool {
 		return agent.Program{Host: spec.Traits().Name}.Check() != nil
 	})
@@ -77,33 +82,38 @@ func initSettings() error {
 	for _, check := range checks {
 		lines = append(lines, "Check:    "+text.Visible(check))
 	}
-	if len(checks) == 0 {
-		lines = append(lines, "Check:    none was detected; add yours as verify, or a loop ends on the agent's word")
+	lines = append(lines, "Branch:   `ralph-loop run` works on a branch, and commits what is accepted")
+	if len(installed) > 0 {
+		lines = append(lines, "Review:   in a run, a second agent judges each claim of done, at the cost of one more "+
+			"model session; review = false turns it off")
 	}
-	lines = append(lines, "Branch:   `ralph-loop run` works on a branch, and commits what is accepted", "")
-	printWarnings(notes)
-	return say(strings.Join(append(lines, permissionAdvice(installed)...), "\n"))
+	if len(checks) == 0 {
+		notes = append(notes, "A loop needs a check, and none was detected. Add yours as verify, "+
+			"or it ends on the agent's word.")
+	}
+	for _, note := range append(permissionAdvice(installed), notes...) {
+		lines = append(lines, "Warning:  "+text.OneLine(note, 0))
+	}
+	return say(strings.Join(lines, "\n"))
 }
 
-// permissionAdvice says how to let each host work when nobody is there to ask.
-func permissionAdvice(installed []host.Spec) (lines []string) {
+// permissionAdvice names the hosts that will do nothing while nobody is there to ask.
+func permissionAdvice(installed []host.Spec) []string {
 	if len(installed) == 0 {
 		return []string{"No host is on PATH. Install " + hosts.Choices() +
 			", or give `ralph-loop run` --acp or --agent-cmd."}
 	}
+	var asking []string
 	for _, spec := range installed {
-		traits, headless := spec.Traits(), spec.Headless
-		if headless.EditArgs == "" {
-			lines = append(lines, traits.Title+" edits files unless its own settings forbid that.")
-			continue
-		}
-		lines = append(lines, "To let "+traits.Title+" edit files in a run, put this in the file:",
-			"  [hosts."+traits.Name+"]", "  "+config.ArgsLine(headless.EditArgs))
-		if headless.CommandArgs != "" {
-			lines = append(lines, "or, to let it run commands too:", "  "+config.ArgsLine(headless.CommandArgs))
+		if spec.Headless.EditArgs != "" {
+			asking = append(asking, spec.Traits().Title)
 		}
 	}
-	return append(lines, "", "No permission was widened. After an edit, run `ralph-loop allow`.")
+	if asking == nil {
+		return nil
+	}
+	return []string{"No permission was widened. To let " + strings.Join(asking, " or ") +
+		" edit files in a run, uncomment its args in the file, and run `ralph-loop allow`."}
 }
 
 // createFile writes a file, unless something has its name.

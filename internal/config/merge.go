@@ -155,6 +155,9 @@ func (c Call) fitting(saved Source, all Request) (fit Source, notes []string) {
 			fits = all.Terms.Score != nil && all.Terms.Score.Command != ""
 		case "acp-allow":
 			fits = all.Run.ACP != ""
+		case "review":
+			// It means the loop's own host, and a command is none. An agent cannot shed its reviewer that way.
+			fits = all.Run.Command == "" || c.ByAgent && !saved.on("agent-cmd")
 		case "parallel", "worktree", "branch":
 			fits = name == "parallel" && all.Terms.Queue != nil || name != "parallel" && all.Run.Shards == 0
 			if fits && saved.on(name) && !c.inGit() {

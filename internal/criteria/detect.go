@@ -18,7 +18,7 @@ const detectable = "test, build, lint, " + probeComments + ", " + probeCI + ", "
 // resolve fills in the commands that are to be detected. Its notes say what no command stands behind.
 func resolve(items []*item, root string) (list []loop.Criterion, notes []string) {
 	p := project.Open(root)
-	var detected []project.Detection
+	var untested []string
 	for _, item := range items {
 		criterion, reason := item.Criterion, "it has no command"
 		switch kind := item.detect; {
@@ -32,8 +32,8 @@ func resolve(items []*item, root string) (list []loop.Criterion, notes []string)
 			if criterion.Command != "" && len(d.Problems) > 0 {
 				notes = append(notes, fmt.Sprintf("%q is checked only in part: %s.", criterion.Name, reason))
 			}
-			if !slices.ContainsFunc(detected, func(other project.Detection) bool { return other.Kind == kind }) {
-				detected = append(detected, d)
+			if kind == "test" {
+				untested = p.Untested()
 			}
 		}
 		if criterion.Command == "" {
@@ -41,7 +41,7 @@ func resolve(items []*item, root string) (list []loop.Criterion, notes []string)
 		}
 		list = append(list, criterion)
 	}
-	return list, append(notes, p.Uncovered(detected)...)
+	return list, append(notes, untested...)
 }
 
 // probeCommand is empty without gh.

@@ -25,6 +25,9 @@ const (
 
 	vendored   = "vendor site-packages"
 	notOwnCode = "third_party venv testdata fixtures __fixtures__"
+	// besideTheCode are folders of which nobody expects tests.
+	besideTheCode = "example examples sample samples demo demos doc docs website playground templates " +
+		"bench benches benchmark benchmarks fuzz script scripts tools hack ci bin public static assets contrib extra"
 )
 
 // hasPart reports whether any part of a path is in a list of names.

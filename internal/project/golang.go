@@ -2,7 +2,6 @@ package project
 
 import (
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -21,13 +20,14 @@ func (p *Project) golang(kind string) Detection {
 	for _, module := range modules {
 		packages += " " + shellPath("./"+path.Join(module, "..."))
 	}
-	lint := "go vet" + packages
-	_, err := exec.LookPath("golangci-lint")
-	if p.has(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json") && err == nil {
-		lint = strings.TrimSuffix("golangci-lint run"+packages, " ./...")
+	if kind == "lint" && len(p.matching(".golangci.{yml,yaml,toml,json}")) > 0 && installed("golangci-lint") {
+		// Its settings may turn fixing on.
+		return found(strings.TrimSuffix("golangci-lint run --fix=false"+packages, " ./..."), "golangci-lint")
 	}
+	tool := commandOfKind(kind, "go test", "go build", "go vet")
 	// Without -o, a module with one main package would get a binary in its work tree.
-	return found(commandOfKind(kind, "go test"+packages, "go build -o "+os.DevNull+packages, lint), modules...)
+	command := commandOfKind(kind, tool+packages, tool+" -o "+os.DevNull+packages, tool+packages)
+	return found(command, tool, modules...)
 }
 
 // goWorkUse finds the folders of a `use` line or block.

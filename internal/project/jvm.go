@@ -25,13 +25,14 @@ func (p *Project) jvm(kind string) Detection {
 // wrapperOr returns how to run a project's wrapper script, or else the installed tool.
 func (p *Project) wrapperOr(wrapper, windowsExtension, tool string) string {
 	if shellIsCmd() {
-		if p.has(wrapper + windowsExtension) {
-			return `.\` + wrapper + windowsExtension
+		if script := p.nearest(wrapper + windowsExtension); script != "" {
+			return filepath.FromSlash("./" + script)
 		}
 		return tool
 	}
+	wrapper = p.nearest(wrapper)
 	switch info, err := os.Stat(filepath.Join(p.root, wrapper)); {
-	case err != nil:
+	case wrapper == "" || err != nil:
 		return tool
 	case info.Mode()&0o100 == 0:
 		// A script that was committed on Windows has no run bit.
@@ -74,24 +75,16 @@ func (p *Project) maven(kind string) Detection {
 	if goals == "" {
 		return Detection{}
 	}
-	return found(p.wrapperOr("mvnw", ".cmd", "mvn")+" -B "+goals, modules...)
+	return found(p.wrapperOr("mvnw", ".cmd", "mvn")+" -B "+goals, "", modules...)
 }
 
 func (p *Project) gradle(kind string) Detection {
-	read := func(name string) string { return withoutComments(p.text(name, name+".kts"), "//") }
-	var included []string
-	for line := range strings.Lines(read("settings.gradle")) {
-		// The tasks of an included build do not run with ours.
-		if !strings.Contains(line, "includeBuild") {
-			for _, word := range strings.FieldsFunc(line, func(r rune) bool { return r == '"' || r == '\'' }) {
-				included = append(included, path.Clean("./"+strings.ReplaceAll(word, ":", "/")))
-			}
-		}
-	}
-	projects, scripts := []string{".", "buildSrc"}, read("build.gradle")
+	projects, scripts := []string{"."}, ""
 	for _, folder := range append(p.foldersWith("build.gradle"), p.foldersWith("build.gradle.kts")...) {
-		if folder != "." && slices.Contains(included, folder) {
-			projects, scripts = append(projects, folder), scripts+read(folder+"/build.gradle")
+		// A folder with settings of its own is another build, whose tasks do not run with ours.
+		if folder == "." || !p.has(folder+"/settings.gradle", folder+"/settings.gradle.kts") {
+			projects = append(projects, folder)
+			scripts += withoutComments(p.text(folder+"/build.gradle", folder+"/build.gradle.kts"), "//")
 		}
 	}
 	lint := ""
@@ -103,5 +96,5 @@ func (p *Project) gradle(kind string) Detection {
 		return Detection{}
 	}
 	// A daemon would outlive the loop.
-	return found(p.wrapperOr("gradlew", ".bat", "gradle")+" --no-daemon "+tasks, projects...)
+	return found(p.wrapperOr("gradlew", ".bat", "gradle")+" --no-daemon "+tasks, "", projects...)
 }

@@ -1,122 +1,137 @@
 package project
 
 import (
-	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/shell"
 )
 
 // nodePackage is a folder with a package.json.
 type nodePackage struct {
+	project  *Project
 	folder   string
 	manifest gjson.Result
 	scripts  map[string]string
-	// karmaRunsOnce says that Karma's settings turn its watching off.
-	karmaRunsOnce bool
+	// members are those of the workspace whose root this is.
+	members []nodePackage
 }
 
 func (p *Project) nodePackage(folder string) nodePackage {
-	pkg := nodePackage{folder: folder}
-	if doc, err := jsondoc.Parse([]byte(p.text(path.Join(folder, "package.json")))); err == nil {
-		pkg.manifest = gjson.Parse(doc.Root().Raw())
-	}
-	pkg.scripts = Scripts(pkg.manifest.Raw)
-	karma := withoutComments(p.text(folder+"/karma.conf.js", folder+"/karma.conf.ts", folder+"/karma.conf.cjs"), "//")
-	pkg.karmaRunsOnce = strings.Contains(strings.ReplaceAll(karma, " ", ""), "singleRun:true")
-	return pkg
+	manifest := p.json(path.Join(folder, "package.json"))
+	return nodePackage{project: p, folder: folder, manifest: manifest, scripts: Scripts(manifest.Raw)}
 }
 
-func (pkg nodePackage) has(script string) bool { return strings.TrimSpace(pkg.scripts[script]) != "" }
+func (pkg nodePackage) declares(tool string) bool {
+	return pkg.manifest.Get("devDependencies."+tool).Exists() || pkg.manifest.Get("dependencies."+tool).Exists()
+}
 
+// node takes the root's script, which speaks for a workspace's members too. Without one it takes theirs.
 func (p *Project) node(kind string) Detection {
-	root := p.nodePackage(".")
-	manager, members := p.nodeManager(root), p.nodeMembers(root)
-	calls := root.workspaceCalls(kind)
-	if len(calls) > 0 {
-		isLeftOut := func(member nodePackage) bool { return !slices.ContainsFunc(calls, member.selectedBy) }
-		members = slices.DeleteFunc(members, isLeftOut)
-	}
-	var each Detection
-	// asWritten says that every member's script is fit to run as it is.
-	asWritten := true
-	var scriptless []string
-	for _, member := range members {
-		d, unchanged := member.run(manager, kind)
-		each.add(d)
-		asWritten = asWritten && unchanged
-		if !member.has(kind) {
-			scriptless = append(scriptless, member.folder)
-		}
-	}
+	root, manager := p.nodeRoot(), p.nodeManager()
 	d, _ := root.run(manager, kind)
-	switch {
-	case root.has(kind) && len(calls) == 0:
-		// One jest or eslint at the root takes in the members, unless they have a way of their own.
-		if len(d.Commands) > 0 {
-			d.folders = append(d.folders, scriptless...)
+	if len(d.checks) > 0 {
+		for _, folder := range p.foldersWith("package.json") {
+			if slices.ContainsFunc(root.members, func(m nodePackage) bool { return isWithin(folder, m.folder) }) {
+				d.folders = append(d.folders, folder)
+			}
 		}
 		return d
-	case root.has(kind) && len(d.Commands) > 0 && (len(each.Commands) == 0 || asWritten):
-		d.folders = append(d.folders, each.folders...)
+	} else if d.Problems != nil && kind != "test" {
 		return d
-	case !asWritten || len(each.Commands) == 0:
-		each.Problems = append(each.Problems, d.Problems...)
-	case manager == "npm":
-		each.Commands = []string{"npm run " + kind + " --workspaces --if-present"}
-	case manager == "pnpm":
-		each.Commands = []string{"pnpm -r run " + kind}
 	}
-	return each
+	// asWritten says that every member's script has the kind's name, and is fit to run as it is.
+	asWritten := true
+	for _, member := range root.members {
+		more, unchanged := member.run(manager, kind)
+		if hasPart(member.folder, besideTheCode) && len(more.checks) > 0 {
+			more, unchanged = Detection{}, false
+		}
+		d.add(more)
+		asWritten = asWritten && unchanged
+	}
+	if len(d.checks) == 0 {
+		d.add(root.declaredTool(manager, kind))
+		return d
+	}
+	all := check{line: d.Command(), runs: []string{"each member's " + kind}}
+	if asWritten && manager == "npm" {
+		all.line = "npm run " + kind + " --workspaces --if-present"
+	} else if asWritten && manager == "pnpm" {
+		all.line = "pnpm -r run " + kind
+	}
+	d.checks = []check{all}
+	return d
 }
 
-// run finds the command for one package's script. unchanged says that nothing stands against the script as it is.
+// run finds the command for one package's script. unchanged says that a run of every member's script would do the same.
 func (pkg nodePackage) run(manager, kind string) (d Detection, unchanged bool) {
-	if !pkg.has(kind) {
+	wanted := entryNames(kind)
+	if kind == "types" && mentions(pkg.scripts["check"], "tsc", "svelte", "astro") {
+		wanted = append(wanted, "check")
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(pkg.scripts)), func(name string) bool {
+		return !slices.ContainsFunc(shell.Commands(pkg.scripts[name]), func(words []string) bool {
+			return !shell.Among(words[0], "echo exit true")
+		})
+	})
+	examine := func(name string) conduct { return pkg.conductOfScript(manager, name, nil) }
+	script, c := chooseEntry(wanted, names, examine)
+	switch {
+	case script == "":
 		// What `npm init` writes would fail a run of every member's script.
-		return Detection{}, strings.TrimSpace(pkg.manifest.Get("scripts."+kind).Str) == ""
+		return Detection{}, !pkg.manifest.Get("scripts." + kind).Exists()
+	case c.fault != "":
+		manifest := path.Join(pkg.project.folder, pkg.folder, "package.json")
+		return Detection{Problems: []string{"the " + script + " script in " + manifest + " " + c.fault}}, false
 	}
-	script, once := kind, pkg.runOnce(manager, kind, nil)
-	unchanged = once.isPlain()
-	for _, suffix := range []string{":ci", ":run", ":once"} {
-		other := pkg.runOnce(manager, kind+suffix, nil)
-		if !once.isPlain() && pkg.has(kind+suffix) && other.isPlain() {
-			script, once = kind+suffix, other
-		}
-	}
-	if once.endless != "" {
-		problem := fmt.Sprintf("the %s script in %s never ends (%s); add a %s:ci script that does",
-			kind, path.Join(pkg.folder, "package.json"), once.endless, kind)
-		return Detection{Problems: []string{problem}}, false
-	}
-	command := manager + " run " + script
+	command := manager + " run " + shellPath(script)
 	// `bun test` is bun's own runner, not the script, and `pnpm test` refuses the script's flags.
-	if script == "test" && manager != "bun" && (manager != "pnpm" || len(once.args) == 0) {
+	if script == "test" && manager != "bun" && (manager != "pnpm" || len(c.args) == 0) {
 		command = manager + " test"
 	}
-	if len(once.args) > 0 && manager == "npm" {
+	if len(c.args) > 0 && manager == "npm" {
 		command += " --"
 	}
-	command = strings.Join(append([]string{command}, once.args...), " ")
-	if once.needsCI {
+	command = strings.Join(append([]string{command}, c.args...), " ")
+	if c.needsCI {
 		command = asInCI(command)
 	}
-	if pkg.folder != "." && shellIsCmd() {
-		// Brackets make no subshell there.
-		command = "pushd " + shellPath(pkg.folder) + " && " + command + " && popd"
-	} else if pkg.folder != "." {
-		command = "(cd " + shellPath("./"+pkg.folder) + " && " + command + ")"
-	}
-	return found(command, pkg.folder), unchanged
+	d = Detection{checks: []check{{line: inFolder(pkg.folder, command), runs: c.runs}}, folders: []string{pkg.folder}}
+	return d, script == kind && c.isPlain()
 }
 
-func (p *Project) nodeManager(root nodePackage) string {
-	manager, _, _ := strings.Cut(root.manifest.Get("packageManager").Str, "@")
+// declaredTool starts a test runner or a type checker that the package depends on and has no script for.
+func (pkg nodePackage) declaredTool(manager, kind string) Detection {
+	if manager == "npm" {
+		manager = "npx --no-install"
+	}
+	hasTests := func() bool { return slices.ContainsFunc(pkg.project.files(), isNodeTest) }
+	// In a workspace, or with references, the root's settings may be only a base for others.
+	settings := pkg.project.text("tsconfig.json")
+	isTyped := kind == "types" && settings != "" && len(pkg.members) == 0 && !strings.Contains(settings, `"references"`)
+	switch {
+	case kind == "test" && pkg.declares("vitest") && hasTests():
+		return found(manager+" vitest run", "vitest", ".")
+	case kind == "test" && pkg.declares("jest") && hasTests():
+		return found(manager+" jest", "jest", ".")
+	case isTyped && pkg.declares("vue-tsc"):
+		return found(manager+" vue-tsc --noEmit", "vue-tsc")
+	case isTyped && pkg.declares("typescript") && !pkg.declares("vue") && !pkg.declares("svelte"):
+		return found(manager+" tsc --noEmit", "tsc")
+	}
+	return Detection{}
+}
+
+func isNodeTest(file string) bool { return Language(file) == "js" && IsTest(file) }
+
+// nodeManager goes by the nearest folder that says, since a workspace's member has no lock file.
+func (p *Project) nodeManager() string {
+	manager, _, _ := strings.Cut(p.json("package.json").Get("packageManager").Str, "@")
 	switch {
 	case shell.Among(manager, packageManagers):
 		return manager
@@ -126,6 +141,8 @@ func (p *Project) nodeManager(root nodePackage) string {
 		return "yarn"
 	case p.has("bun.lock", "bun.lockb"):
 		return "bun"
+	case p.folder == "." || p.has("package-lock.json"):
+		return "npm"
 	}
-	return "npm"
+	return open(p.top, path.Dir(p.folder)).nodeManager()
 }

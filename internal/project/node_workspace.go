@@ -10,6 +10,12 @@ import (
 	"ralph-loop/internal/yamldoc"
 )
 
+func (p *Project) findNodeRoot() nodePackage {
+	root := p.nodePackage(".")
+	root.members = p.nodeMembers(root)
+	return root
+}
+
 // nodeMembers lists the packages of a workspace, each after those that it depends on.
 func (p *Project) nodeMembers(root nodePackage) []nodePackage {
 	pnpm, _ := yamldoc.Parse(p.text("pnpm-workspace.yaml"))
@@ -43,33 +49,4 @@ func (p *Project) nodeMembers(root nodePackage) []nodePackage {
 		take(0)
 	}
 	return ordered
-}
-
-// selectedBy reports whether a command that reaches members takes in this one.
-func (pkg nodePackage) selectedBy(call ScriptCall) bool {
-	filters := call.filters
-	selected := !slices.ContainsFunc(filters, func(filter string) bool { return !strings.HasPrefix(filter, "!") })
-	for _, filter := range filters {
-		pattern, negated := strings.CutPrefix(strings.TrimSuffix(filter, "..."), "!")
-		name := pkg.manifest.Get("name").Str
-		if pattern == "*" || matchesFolder(pattern, pkg.folder) || matchesFolder(pattern, name) {
-			selected = !negated
-		}
-	}
-	return selected
-}
-
-// workspaceCalls lists the commands that reach members, in a script and in those that it calls.
-func (pkg nodePackage) workspaceCalls(script string) (calls []ScriptCall) {
-	for scripts, i := []string{script}, 0; i < len(scripts); i++ {
-		for _, words := range scriptCommands(pkg.scripts[scripts[i]]) {
-			call := scriptCallIn(words)
-			if call.InMembers {
-				calls = append(calls, call)
-			}
-			isKnown := func(name string) bool { return slices.Contains(scripts, name) }
-			scripts = append(scripts, slices.DeleteFunc(pkg.calledBy(call), isKnown)...)
-		}
-	}
-	return calls
 }

@@ -40,9 +40,8 @@ type ScriptCall struct {
 	// Folders are those that it goes to first, and AtRoot means that it goes to the workspace's root.
 	Folders []string
 	AtRoot  bool
-	// InMembers means that it runs them in a workspace's members, which filters may choose. A leading ! leaves one out.
+	// InMembers means that it runs them in a workspace's members.
 	InMembers bool
-	filters   []string
 }
 
 // ScriptCallOf reads a command's words, and reports false if its program runs no package scripts.
@@ -64,9 +63,8 @@ func ScriptCallOf(words []string) (call ScriptCall, is bool) {
 		switch {
 		case isFolder:
 			call.Folders = append(call.Folders, value)
-		case isFilter:
-			call.InMembers, call.filters = true, append(call.filters, value)
-		case shell.Among(flag, "--workspaces -ws workspaces"), shell.Among(flag, "-r --recursive") && program == "pnpm":
+		case isFilter, shell.Among(flag, "--workspaces -ws workspaces"),
+			shell.Among(flag, "-r --recursive") && program == "pnpm":
 			call.InMembers = true
 		case shell.Among(flag, "-w --workspace-root") && program == "pnpm":
 			call.AtRoot = true

@@ -17,10 +17,10 @@ func TestScriptCalls(t *testing.T) {
 		"node test":                           "",
 		"yarn --cwd web test":                 "test in [web]",
 		"pnpm -w test":                        "test at the root",
-		"npm -w web test":                     "test in members [web]",
-		"pnpm -r --filter=!web run lint":      "lint in members [!web]",
-		"yarn workspaces foreach -A run test": "test in members []",
-		"turbo run lint test":                 "lint test in members []",
+		"npm -w web test":                     "test in members",
+		"pnpm -r --filter=!web run lint":      "lint in members",
+		"yarn workspaces foreach -A run test": "test in members",
+		"turbo run lint test":                 "lint test in members",
 		"run-s -r test:* 'lint -- --fix'":     "lint test:a",
 		"run-p 'test:**'":                     "test test:a test:a:b",
 		"concurrently npm:test:* 'lint src'":  "test:a test:a:b",
@@ -30,7 +30,7 @@ func TestScriptCalls(t *testing.T) {
 		got := strings.Join(slices.DeleteFunc([]string{"lint", "test", "test:a", "test:a:b"}, isLeft), " ")
 		switch {
 		case call.InMembers:
-			got += fmt.Sprint(" in members ", call.filters)
+			got += " in members"
 		case call.AtRoot:
 			got += " at the root"
 		case call.Folders != nil:

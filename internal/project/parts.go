@@ -19,6 +19,7 @@ func (p part) String() string {
 	return p.folder + " (" + p.language + ")"
 }
 
+// findParts places the parts from the top. Examples, docs and tests are none.
 func (p *Project) findParts() []part {
 	byExtension, byManifest := map[string]string{}, map[string]string{}
 	declared := map[part]bool{}
@@ -32,14 +33,16 @@ func (p *Project) findParts() []part {
 		declared[part{".", t.language}] = p.has(strings.Fields(t.rootFiles)...)
 	}
 	for _, file := range p.files() {
-		if name := byManifest[path.Base(file)]; name != "" {
+		if name := cmp.Or(byManifest[path.Base(file)], byManifest["*"+path.Ext(file)]); name != "" {
 			declared[part{path.Dir(file), name}] = true
 		}
 	}
 	parts := map[part]bool{}
 	for _, file := range p.files() {
-		if name := byExtension[path.Ext(file)]; name != "" {
-			parts[partOf(file, name, declared)] = true
+		if name := byExtension[path.Ext(file)]; name != "" && !InTestFolder(file) {
+			if folder := partOf(file, name, declared).folder; !hasPart(strings.ToLower(folder), besideTheCode) {
+				parts[part{path.Join(p.folder, folder), name}] = true
+			}
 		}
 	}
 	return slices.SortedFunc(maps.Keys(parts), func(a, b part) int {
@@ -60,61 +63,25 @@ func partOf(file, language string, declared map[part]bool) part {
 	}
 }
 
-// Uncovered names the parts that the commands leave out. It takes one detection of each kind.
-func (p *Project) Uncovered(detected []Detection) []string {
-	if len(detected) == 0 {
-		return nil
-	}
-	left := map[string][]part{}
-	for _, part := range p.parts() {
-		var lacking []string
-		covered := false
-		for _, d := range detected {
-			if slices.Contains(d.covered, part) {
-				covered = true
-			} else if len(d.Commands) > 0 { // a kind with no command at all has a note of its own
-				lacking = append(lacking, d.Kind)
-			}
-		}
-		heading := "No command covers"
-		if covered {
-			heading = "No " + strings.Join(lacking, " or ") + " command covers"
-		}
-		if !covered || len(lacking) > 0 {
-			left[heading] = append(left[heading], part)
-		}
-	}
-	var notes []string
-	for _, heading := range slices.Sorted(maps.Keys(left)) {
-		notes = append(notes, heading+" "+nameParts(left[heading])+".")
-	}
-	if len(notes) > 0 {
-		notes[len(notes)-1] += " To check such a part, give its command with --verify, or write a criteria file."
-	}
-	return notes
-}
-
-// nameParts lists parts. Many of one language in one top folder are counted, under the folder that they share.
-func nameParts(parts []part) string {
-	const many = 4
-	groups := map[part][]part{}
-	topOf := func(p part) part { return part{strings.Split(p.folder, "/")[0], p.language} }
-	for _, p := range parts {
-		groups[topOf(p)] = append(groups[topOf(p)], p)
-	}
+// Untested names the parts that no test command covers, in one note or none.
+func (p *Project) Untested() []string {
+	covered := p.Detect("test").covered
 	var names []string
-	for _, p := range parts {
-		switch group := groups[topOf(p)]; {
-		case len(group) < many:
-			names = append(names, p.String())
-		case p == group[0]:
-			for slices.ContainsFunc(group, func(other part) bool { return !isWithin(other.folder, p.folder) }) {
-				p.folder = path.Dir(p.folder)
-			}
-			names = append(names, fmt.Sprintf("%d parts in %s", len(group), p))
+	for _, part := range p.parts() {
+		// Beside a tested project, loose files such as a page's scripts have no tests to name.
+		t := toolchainOf(part)
+		isLoose := len(covered) > 0 && t.manifests != "" && !t.isAt(open(p.top, part.folder))
+		if !slices.Contains(covered, part) && !isLoose {
+			names = append(names, part.String())
 		}
 	}
-	return strings.Join(names, ", ")
+	const most = 4
+	if len(names) == 0 {
+		return nil
+	} else if len(names) > most {
+		names = append(names[:most-1], fmt.Sprintf("and %d more", len(names)-most+1))
+	}
+	return []string{"No test command covers " + strings.Join(names, ", ") + ". Add its command to verify."}
 }
 
 func isWithin(name, folder string) bool { return strings.HasPrefix(name+"/", folder+"/") }

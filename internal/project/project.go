@@ -3,6 +3,7 @@ package project
 
 import (
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,23 +11,35 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/tidwall/gjson"
+
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
 )
 
 // Project finds the commands that check a project. Its files' names are relative to the root, with forward slashes.
 type Project struct {
-	root string
-	// files lists the project's own files, and parts what they make up. Each is worked out on first use.
-	files func() []string
-	parts func() []part
+	// root is its folder on disk. It may be one folder of a larger project, whose root is top.
+	root, top, folder string
+	// files lists its own files, parts what they make up, and inner the projects in its folders.
+	// These and nodeRoot are worked out on first use.
+	files    func() []string
+	parts    func() []part
+	inner    func() []*Project
+	nodeRoot func() nodePackage
 }
 
 // Open reads nothing yet.
-func Open(root string) *Project {
-	p := &Project{root: root, files: sync.OnceValue(func() []string { return ownFiles(root) })}
-	p.parts = sync.OnceValue(p.findParts)
+func Open(root string) *Project { return open(root, ".") }
+
+func open(top, folder string) *Project {
+	p := &Project{root: filepath.Join(top, folder), top: top, folder: folder}
+	p.files = sync.OnceValue(func() []string { return ownFiles(p.root) })
+	p.parts, p.inner = sync.OnceValue(p.findParts), sync.OnceValue(p.findInner)
+	p.nodeRoot = sync.OnceValue(p.findNodeRoot)
 	return p
 }
 
@@ -47,6 +60,45 @@ func (p *Project) has(names ...string) bool {
 		_, err := os.Stat(filepath.Join(p.root, name))
 		return err == nil
 	})
+}
+
+// matching lists the names that fit a pattern, the shortest first.
+func (p *Project) matching(pattern string) []string {
+	names, _ := doublestar.Glob(os.DirFS(p.root), pattern)
+	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
+	return names
+}
+
+func matchesFolder(pattern, folder string) bool {
+	matches, _ := doublestar.Match(path.Clean(pattern), folder)
+	return matches
+}
+
+// nearest returns the path to a file here or in a folder above, up to the top. It is empty if there is none.
+func (p *Project) nearest(name string) string {
+	for folder := p.folder; !p.has(name); folder, name = path.Dir(folder), "../"+name {
+		if folder == "." {
+			return ""
+		}
+	}
+	return name
+}
+
+// json reads a manifest, and takes one that is not JSON for empty.
+func (p *Project) json(name string) gjson.Result {
+	doc, err := jsondoc.Parse([]byte(p.text(name)))
+	if err != nil {
+		return gjson.Result{}
+	}
+	return gjson.Parse(doc.Root().Raw())
+}
+
+// firstText is the content of the first of the files that exists.
+func (p *Project) firstText(names ...string) string {
+	if i := slices.IndexFunc(names, func(name string) bool { return p.has(name) }); i >= 0 {
+		return p.text(names[i])
+	}
+	return ""
 }
 
 // text joins the content of those files that exist.
@@ -104,4 +156,18 @@ func asInCI(command string) string {
 	return "CI=true " + command
 }
 
-func isOneOf(word string, choices ...string) bool { return slices.Contains(choices, word) }
+// inFolder makes a command run in a folder, and leaves the shell where it was.
+func inFolder(folder, command string) string {
+	if folder == "." {
+		return command
+	} else if shellIsCmd() {
+		// Brackets make no subshell there.
+		return "pushd " + shellPath(folder) + " && " + command + " && popd"
+	}
+	return "(cd " + shellPath("./"+folder) + " && " + command + ")"
+}
+
+func installed(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}

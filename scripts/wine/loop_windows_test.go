@@ -43,7 +43,7 @@ func TestRunStartsAHostThatIsABatchFile(t *testing.T) {
 func TestCriteriaUseTheProjectsPython(t *testing.T) {
 	p := newProject(t)
 	p.program(`.venv\Scripts\python.exe`)
-	p.write("pytest.ini", "")
+	p.write("requirements.txt", "pytest")
 	p.write("app.py", "")
 	p.typeLoop("Fix --criteria programming")
 	p.reply("Working.")
