@@ -32,6 +32,8 @@ type Command struct {
 	Timeout time.Duration
 	// hooks leaves the settings for hooks as the user has them.
 	hooks bool
+	// knownHooks stands in for configuredHooks.
+	knownHooks func() map[string][]string
 }
 
 // In returns the command that runs git in a folder.

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"ralph-loop/internal/disk"
 )
@@ -19,6 +20,9 @@ func mayRunHooks(command string) bool {
 
 // configuredHooks maps each event to the names of the hooks that the configuration has for it.
 func (c Command) configuredHooks() map[string][]string {
+	if c.knownHooks != nil {
+		return c.knownHooks()
+	}
 	hooks := map[string][]string{}
 	entries, _ := In(c.Dir).List("config", "-z", "--get-regexp", `^hook\..+\.event$`)
 	for _, entry := range entries {
@@ -26,6 +30,12 @@ func (c Command) configuredHooks() map[string][]string {
 		hooks[event] = append(hooks[event], strings.TrimSuffix(strings.TrimPrefix(key, "hook."), ".event"))
 	}
 	return hooks
+}
+
+// ForManyCalls returns the command so that it reads those from the configuration only once.
+func (c Command) ForManyCalls() Command {
+	c.knownHooks = sync.OnceValue(c.configuredHooks)
+	return c
 }
 
 // configuredHooksOff returns the settings that keep those hooks from a command. core.hooksPath does not.

@@ -29,6 +29,8 @@ func (c *conversion) convertCheckpoints() error {
 	if err != nil {
 		return err
 	}
+	// Both releases kept a copy of the index there.
+	_ = os.RemoveAll(filepath.Join(repo.GitDir, "ralph-loop"))
 	// old has the loop's own checkpoints of that release, which kept no file modes.
 	var old []loop.Checkpoint
 	folder := filepath.Join(project.Records(), c.ID)

@@ -19,7 +19,7 @@ func (r *Repo) Prefix() string { return r.prefix }
 
 func (r *Repo) whole() *Repo {
 	whole := *r
-	whole.prefix, whole.isWhole, whole.store = "", true, storeOf(r.commonDir, r.worktree(), r.prefix+"..")
+	whole.prefix, whole.store = "", storeOf(r.commonDir, r.worktree(), r.prefix+"..")
 	return &whole
 }
 

@@ -60,13 +60,9 @@ func (r *Repo) withChanges(c Checkpoint, changes []difference) (loop.Checkpoint,
 		return unchanged, err
 	}
 	defer release()
-	listed, err := r.entries(c.Tree)
+	entries, err := r.entries(c.Tree)
 	if err != nil {
 		return unchanged, err
-	}
-	entries := map[string]entry{}
-	for _, d := range listed {
-		entries[d.path] = d.to
 	}
 	c.exact = maps.Clone(c.exact)
 	for _, d := range changes {

@@ -22,7 +22,7 @@ func (r *Repo) StepBetween(from, to string) (step Step, err error) {
 // Has reports whether all that some steps changed is still kept.
 func (r *Repo) Has(steps []Step) bool {
 	// Steps between commits need no checkpoint, but git reads them through the store.
-	return r.store.create() == nil && !slices.ContainsFunc(steps, func(step Step) bool {
+	return r.create() == nil && !slices.ContainsFunc(steps, func(step Step) bool {
 		return r.withStore().Do("diff-tree", "-r", "--shortstat", "--end-of-options", step.From, step.To, "--") != nil
 	})
 }

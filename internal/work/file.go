@@ -1,13 +1,10 @@
 package work
 
 import (
+	"cmp"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"strings"
-
-	"ralph-loop/internal/disk"
 )
 
 // form says where a file's exact bytes are.
@@ -33,7 +30,7 @@ const keptBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky | f
 type file struct {
 	form form
 	mode fs.FileMode
-	// id is that of the exact bytes as a blob.
+	// id is that of the exact bytes as a blob. A record leaves out one that its trees have.
 	id string
 	// entry is the tree's, if the file is in one.
 	entry entry
@@ -46,6 +43,17 @@ func (f file) same(other file) bool {
 		return sameMode && f.entry == other.entry && f.form != absent && other.form != absent
 	}
 	return f.id == other.id && f.mode == other.mode
+}
+
+// source is the entry that git unpacks the file from.
+func (f file) source() entry {
+	switch {
+	case f.form != asStored:
+		return f.entry
+	case f.mode == fs.ModeSymlink:
+		return entry("120000 " + f.id)
+	}
+	return entry("100644 " + f.id)
 }
 
 // usualFile is what a tree's entry stands for, unless the record says otherwise.
@@ -67,16 +75,23 @@ func (c Checkpoint) usualFile(e entry) file {
 // files returns all that a checkpoint holds.
 func (r *Repo) files(c Checkpoint) (map[string]file, error) {
 	entries, err := r.entries(c.Tree)
-	files := make(map[string]file, len(entries))
-	for _, d := range entries {
-		f, unusual := c.exact[d.path]
-		if !unusual {
-			f = c.usualFile(d.to)
-		}
-		f.entry = d.to
-		files[d.path] = f
+	unfiltered, errBytes := r.differences(c.Tree, cmp.Or(c.bytes, c.Tree))
+	ids := map[string]string{}
+	for _, d := range unfiltered {
+		ids[d.path] = d.to.id()
 	}
-	return files, err
+	files := make(map[string]file, len(entries))
+	for name, e := range entries {
+		f, unusual := c.exact[name]
+		if !unusual {
+			f = c.usualFile(e)
+		}
+		if f.entry = e; f.form == asStored && (!unusual || f.id == "") {
+			f.id = cmp.Or(ids[name], e.id())
+		}
+		files[name] = f
+	}
+	return files, errors.Join(err, errBytes)
 }
 
 func modeOf(info fs.FileInfo) fs.FileMode {
@@ -88,28 +103,4 @@ func modeOf(info fs.FileInfo) fs.FileMode {
 
 func holdsBytes(info fs.FileInfo) bool {
 	return info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0
-}
-
-// readFile hands a file's bytes, or a link's target, to read.
-func readFile(path string, read func(size int64, content io.Reader) (string, error)) (string, error) {
-	if target, err := os.Readlink(path); err == nil {
-		return read(int64(len(target)), strings.NewReader(target))
-	}
-	content, err := disk.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = content.Close() }()
-	info, err := content.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return "", errors.Join(err, errors.New(path+" is no longer a file"))
-	}
-	return read(info.Size(), content)
-}
-
-// copyToStore returns the id of a file's exact bytes.
-func (r *Repo) copyToStore(anyID, name string, durable bool) (string, error) {
-	return readFile(r.onDisk(name), func(size int64, content io.Reader) (string, error) {
-		return r.store.add(anyID, "blob", size, content, durable)
-	})
 }

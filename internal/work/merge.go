@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"ralph-loop/internal/git"
 )
 
 // Files are merged one by one, with `git merge-file`. Unlike a merge of trees, that needs no commit and no recent git.
@@ -51,40 +49,10 @@ func (r *Repo) merge(dir string, present entry, change difference) (entry, error
 		}
 	}
 	var merged bytes.Buffer
-	if git.In(r.top).Stream(&merged, args...) != nil {
+	if r.user.Stream(&merged, args...) != nil {
 		// Binary files fail too.
 		return "", errConflict
 	}
-	id, err := r.store.add(present.id(), "blob", int64(merged.Len()), &merged, false)
+	id, err := r.storeAlone().WithInput(merged.String()).Run("hash-object", "-w", "--stdin")
 	return entry(mode + " " + id), err
-}
-
-// treeOf stores a tree that has only some root-relative files. dir is a scratch folder.
-func (r *Repo) treeOf(dir string, files map[string]entry) (string, error) {
-	private := r.withStore()
-	private.Index = filepath.Join(dir, "some")
-	_ = os.Remove(private.Index)
-	var lines []string
-	for name, e := range files {
-		if !e.absent() {
-			lines = append(lines, string(e)+"\t"+name)
-		}
-	}
-	if err := updateIndex(private, lines, "--index-info"); err != nil {
-		return "", err
-	}
-	return private.WriteTree()
-}
-
-// workspace readies the store and a scratch folder, until release.
-func (r *Repo) workspace() (dir string, release func(), err error) {
-	unlock, err := r.store.use()
-	if err != nil {
-		return "", nil, err
-	}
-	if dir, err = r.scratch(); err != nil {
-		unlock()
-		return "", nil, err
-	}
-	return dir, func() { _ = os.RemoveAll(dir); unlock() }, nil
 }

@@ -2,13 +2,14 @@ package work
 
 import (
 	"bytes"
-	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 )
+
+const noLongerKept = "this version of it is no longer kept"
 
 // Reader returns a function that gives a file's exact bytes and mode in a checkpoint. A link's bytes are its
 // target, and a submodule is an empty folder. For a file that the checkpoint lacks, the error is fs.ErrNotExist.
@@ -33,7 +34,7 @@ func (r *Repo) read(path string, f file) ([]byte, fs.FileMode, error) {
 		return content, f.mode, err
 	case withCRLF:
 		content, err := r.blob(f.entry.id())
-		return bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n")), f.mode, err
+		return toCRLF(content), f.mode, err
 	case asCheckedOut:
 		return r.filtered(path, f)
 	case submodule:
@@ -42,14 +43,15 @@ func (r *Repo) read(path string, f file) ([]byte, fs.FileMode, error) {
 	return nil, 0, fs.ErrNotExist
 }
 
-func (r *Repo) blob(id string) (content []byte, err error) {
-	missing := errors.New("this version of it is no longer kept")
-	err = readObjects(r.withStore(), []string{id}, func(_ int, _ string, _ int64, from io.Reader) error {
-		content, missing = io.ReadAll(from)
-		return nil
-	})
-	return content, errors.Join(err, missing)
+func (r *Repo) blob(id string) ([]byte, error) {
+	var content bytes.Buffer
+	if err := r.withStore().Stream(&content, "cat-file", "blob", id); err != nil {
+		return nil, fmt.Errorf("%s (%w)", noLongerKept, err)
+	}
+	return content.Bytes(), nil
 }
+
+func toCRLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 
 // filtered gives a file as git would check it out.
 func (r *Repo) filtered(path string, f file) ([]byte, fs.FileMode, error) {
@@ -73,4 +75,14 @@ func (r *Repo) Patch(from, to string, without []string) (string, error) {
 	args := []string{"diff-tree", "-r", "-p", "-M", "--end-of-options", from, to, "--"}
 	local := slices.DeleteFunc(slices.Clone(without), func(name string) bool { return !filepath.IsLocal(name) })
 	return r.withStore().Run(append(args, prefixed(":(exclude,literal)", local)...)...)
+}
+
+// hasCRLF reports whether a file is its entry's blob with CRLF for each LF.
+func (r *Repo) hasCRLF(f file) bool {
+	if f.form != asStored || f.id == f.entry.id() {
+		return false
+	}
+	exact, errExact := r.blob(f.id)
+	filtered, err := r.blob(f.entry.id())
+	return err == nil && errExact == nil && bytes.Equal(exact, toCRLF(filtered))
 }

@@ -30,9 +30,11 @@ type Checkpoint struct {
 	// branches lists the repository's, at a loop's start or resume.
 	branches []string
 
+	// bytes is the tree of the files' exact bytes. Without it, those are Tree's.
+	bytes string
 	// usualMode is a new folder's, from which the modes of most files follow. Without it, only the tree is known.
 	usualMode fs.FileMode
-	// exact has the files that are not what the tree and usualMode say, and the folders with another mode.
+	// exact has the files that may not be what the trees and usualMode say, and the folders with another mode.
 	exact map[string]file
 
 	// replaced has what a rollback was about to overwrite, delete or create, in an undo.
@@ -62,6 +64,7 @@ func (c Checkpoint) encode() []byte {
 	}
 	fmt.Fprintf(&text, "tree %s\nparent %s\n", c.Tree, c.Head)
 	fmt.Fprintf(&text, "saved %d\nmoves %d\nstashes %d\nmode %d\n", c.saved.UnixNano(), c.Moves, c.Stashes, c.usualMode)
+	line("bytes", c.bytes)
 	line("branch", c.Branch)
 	line("alias", c.alias)
 	moment, _ := json.Marshal(c.Moment)
@@ -88,7 +91,7 @@ func (c Checkpoint) encode() []byte {
 func decode(encoded string) Checkpoint {
 	c := Checkpoint{exact: map[string]file{}, replaced: map[string]file{}}
 	c.owners = map[string]Hand{}
-	texts := map[string]*string{"branch": &c.Branch, "alias": &c.alias, "at": &c.at}
+	texts := map[string]*string{"bytes": &c.bytes, "branch": &c.Branch, "alias": &c.alias, "at": &c.at}
 	lists := map[string]*[]string{
 		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
 	}

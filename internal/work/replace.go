@@ -1,16 +1,14 @@
 package work
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ralph-loop/internal/disk"
@@ -19,79 +17,38 @@ import (
 
 // unpack writes the wanted files under dir, and returns where each is. It gives up those whose bytes are gone.
 func (r *restoring) unpack(dir string) (map[string]string, error) {
-	var names, ids, viaGit []string
+	entries, ids := map[string]entry{}, []string{}
 	for name, want := range r.wanted {
-		switch want.form {
-		case asStored:
-			names, ids = append(names, name), append(ids, want.id)
-		case withCRLF:
-			names, ids = append(names, name), append(ids, want.entry.id())
-		case asCheckedOut:
-			viaGit = append(viaGit, name)
+		if want.form != absent {
+			entries[name], ids = want.source(), append(ids, want.source().id())
 		}
 	}
-	unpacked, err := r.checkOut(dir, viaGit)
-	if err != nil {
-		return nil, err
-	}
-	err = readObjects(r.withStore(), ids, func(i int, _ string, _ int64, content io.Reader) error {
-		unpacked[names[i]] = filepath.Join(dir, strconv.Itoa(i))
-		return writeFile(unpacked[names[i]], r.wanted[names[i]], content)
-	})
-	for _, name := range names {
-		if unpacked[name] == "" {
+	gone, err := r.gone(ids)
+	unpacked, files := map[string]string{}, filepath.Join(dir, "files")
+	var asTheyAre, filtered []string
+	for name, e := range entries {
+		if gone[e.id()] {
 			delete(r.wanted, name)
-			r.skip(name, "this version of it is no longer kept")
+			r.skip(name, noLongerKept)
+			continue
 		}
+		if unpacked[name] = filepath.Join(files, r.prefix, name); r.wanted[name].form == asCheckedOut {
+			filtered = append(filtered, name)
+		} else {
+			asTheyAre = append(asTheyAre, name)
+		}
+	}
+	x := r.newIndex(dir, "unpack")
+	err = cmp.Or(err, x.set(r.storeAlone(), entries),
+		x.checkOut(r.unfiltered(), asTheyAre, files), x.checkOut(r.withStore(), filtered, files))
+	for name, path := range unpacked {
+		if err == nil && r.wanted[name].form == withCRLF {
+			text, errRead := os.ReadFile(path)
+			err = errors.Join(errRead, os.WriteFile(path, toCRLF(text), 0o600))
+		}
+		err = cmp.Or(err, r.giveMode(path, name))
 	}
 	return unpacked, err
-}
-
-func writeFile(path string, f file, content io.Reader) error {
-	if f.mode == fs.ModeSymlink || f.form == withCRLF {
-		whole, err := io.ReadAll(content)
-		if err != nil {
-			return err
-		} else if f.mode == fs.ModeSymlink {
-			return os.Symlink(string(whole), path)
-		}
-		content = bytes.NewReader(bytes.ReplaceAll(whole, []byte("\n"), []byte("\r\n")))
-	}
-	target, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, content)
-	return errors.Join(err, target.Close(), os.Chmod(path, f.mode))
-}
-
-// checkOut unpacks files through git's filters.
-func (r *restoring) checkOut(dir string, names []string) (map[string]string, error) {
-	unpacked := map[string]string{}
-	if len(names) == 0 {
-		return unpacked, nil
-	}
-	private := r.withStore()
-	private.Index = filepath.Join(dir, "unpack")
-	read := []string{"read-tree", r.target.Tree}
-	if r.prefix != "" {
-		read = append(read, "--prefix="+r.prefix)
-	}
-	if _, err := private.Run(read...); err != nil {
-		return nil, err
-	}
-	files := filepath.Join(dir, "files")
-	prefix := "--prefix=" + filepath.ToSlash(files) + "/"
-	if _, err := private.WithList(r.fromTop(names)).Run("checkout-index", prefix, "-z", "--stdin"); err != nil {
-		return nil, err
-	}
-	for _, name := range names {
-		unpacked[name] = filepath.Join(files, r.prefix, name)
-		if err := r.giveMode(unpacked[name], name); err != nil {
-			return nil, err
-		}
-	}
-	return unpacked, nil
 }
 
 // giveMode sets the mode of a file that git unpacked. Where none was saved, a private file stays private.
@@ -204,9 +161,12 @@ func (r *restoring) moveIn(from, name string) error {
 	if err != nil {
 		return err
 	}
-	_, err = readFile(from, func(_ int64, content io.Reader) (string, error) {
-		return "", writeFile(beside, file{mode: modeOf(info)}, content)
-	})
+	if target, isLink := os.Readlink(from); isLink == nil {
+		err = os.Symlink(target, beside)
+	} else {
+		content, errRead := os.ReadFile(from)
+		err = errors.Join(errRead, os.WriteFile(beside, content, 0o600), os.Chmod(beside, modeOf(info)))
+	}
 	if err != nil {
 		return err
 	}

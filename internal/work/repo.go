@@ -1,5 +1,5 @@
-// Package work saves a project's files, compares and restores them. A checkpoint is a git tree of the project
-// root, which may lie below the top of the work tree, and a record of what that tree leaves out.
+// Package work saves a project's files, compares and restores them. A checkpoint is a snapshot of the project
+// root, which may lie below the top of the work tree, and a record of where git and the loop stood.
 // Both are in a folder of our own, which no ref leads to, so no push can publish them.
 package work
 
@@ -33,13 +33,11 @@ type Repo struct {
 	// gitDir is this work tree's own, and commonDir the one that all work trees share.
 	gitDir, commonDir string
 	store             store
-	// isWhole means that this is the view of all around a project.
-	isWhole bool
+	// user runs git as the user would.
+	user git.Command
 }
 
-// git runs git as the user would see it, and withStore with the checkpoints' objects in reach too.
-func (r *Repo) git(args ...string) (string, error) { return git.In(r.top).Run(args...) }
-func (r *Repo) withStore() git.Command             { return git.Command{Dir: r.top, Objects: r.store.objects()} }
+func (r *Repo) git(args ...string) (string, error) { return r.user.Run(args...) }
 
 // worktree is the name of a linked work tree, and empty for the main one.
 func (r *Repo) worktree() string {
@@ -59,6 +57,7 @@ func Open(root string) (*Repo, error) {
 		return nil, cmp.Or(git.Distrusted(err), fmt.Errorf("%w (%w)", ErrNoRepo, err))
 	}
 	r := &Repo{top: found.Dir, prefix: found.Prefix, gitDir: found.GitDir, commonDir: found.CommonDir}
+	r.user = git.In(r.top).ForManyCalls()
 	if r.prefix != "" {
 		if _, err := r.git("check-ignore", "-q", "./"+strings.TrimSuffix(r.prefix, "/")); err == nil {
 			return nil, fmt.Errorf("%w (the repository at %s ignores this folder)", ErrNoRepo, r.top)
@@ -80,14 +79,6 @@ func (r Repo) Of(worktree, prefix string) *Repo {
 // Records is the folder that has each checkpoint's record, as LOOP/NAME.
 func (r *Repo) Records() string { return r.store.path("loops") }
 
-// KeepObjects copies some of the repository's objects to the store.
-func (r *Repo) KeepObjects(ids []string) error {
-	if err := r.store.create(); err != nil {
-		return err
-	}
-	return r.store.copyObjects(git.In(r.top), ids, true)
-}
-
 // onDisk returns where a root-relative path is.
 func (r *Repo) onDisk(path string) string { return filepath.Join(r.top, r.prefix, path) }
 
@@ -96,7 +87,6 @@ type entry string
 
 func (e entry) absent() bool    { return strings.HasPrefix(string(e), "000000") }
 func (e entry) submodule() bool { return strings.HasPrefix(string(e), "160000") }
-func (e entry) folder() bool    { return strings.HasPrefix(string(e), "040000") }
 func (e entry) id() string      { return string(e[len("100644 "):]) }
 
 // difference is one path whose entry differs between two trees.
@@ -115,12 +105,12 @@ func (d difference) change() loop.Change {
 	return loop.Change{Path: d.path, Kind: "modified"}
 }
 
-func (r *Repo) differences(from, to string, flags ...string) ([]difference, error) {
+func (r *Repo) differences(from, to string) ([]difference, error) {
 	if from == to {
 		return nil, nil
 	}
-	args := append([]string{"diff-tree", "-r", "-z", "--no-renames", "--no-abbrev"}, flags...)
-	fields, err := r.withStore().List(append(args, "--end-of-options", from, to, "--")...)
+	fields, err := r.withStore().List("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--end-of-options",
+		from, to, "--")
 	var list []difference
 	for ; len(fields) >= 2; fields = fields[2:] {
 		if f := strings.Fields(strings.TrimPrefix(fields[0], ":")); len(f) >= 4 {
@@ -142,4 +132,45 @@ func (r *Repo) Diff(fromTree, toTree string) ([]loop.Change, error) {
 
 func (r *Repo) emptyTree() (string, error) { return r.withStore().Run("mktree") }
 
+// committedTree names the project's part of a commit, which is empty in a new repository.
+func (r *Repo) committedTree(commit string) (string, error) {
+	if commit == "" {
+		return r.emptyTree()
+	}
+	return r.rootOf(commit)
+}
+
+// rootOf returns the project root's part of a whole work tree.
+func (r *Repo) rootOf(tree string) (string, error) {
+	if r.prefix == "" {
+		return tree, nil
+	}
+	out, err := r.withStore().Run("ls-tree", "-d", "-z", tree, "--", ":(literal)"+strings.TrimSuffix(r.prefix, "/"))
+	if fields := strings.Fields(out); len(fields) > 2 {
+		return fields[2], nil
+	} else if err != nil {
+		return "", err
+	}
+	return r.emptyTree()
+}
+
+// entries returns every file of a tree.
+func (r *Repo) entries(tree string) (map[string]entry, error) {
+	lines, err := r.withStore().List("ls-tree", "-r", "-z", "--full-tree", tree)
+	entries := make(map[string]entry, len(lines))
+	for _, line := range lines {
+		about, name, _ := strings.Cut(line, "\t")
+		entries[name] = entry(about[:len("100644 ")] + about[strings.LastIndexByte(about, ' ')+1:])
+	}
+	return entries, err
+}
+
 func inStateFolder(path string) bool { return strings.Contains("/"+path, "/"+stateFolder+"/") }
+
+func prefixed(prefix string, items []string) []string {
+	out := make([]string, len(items))
+	for i, item := range items {
+		out[i] = prefix + item
+	}
+	return out
+}

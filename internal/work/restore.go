@@ -47,6 +47,7 @@ func (r Restored) NotRestored() string {
 type restoring struct {
 	*Repo
 	Restored
+	dir    string
 	now    snapshot
 	target Checkpoint
 	kept   pathSet
@@ -64,13 +65,14 @@ func (r *restoring) skip(name, why string) { r.Skipped[name] = why }
 // Each file is replaced in one step, and running it again finishes a restore that was interrupted.
 // The undo is given what found, the timeline's latest checkpoint, says of the loop.
 func (r *Repo) Restore(found, target Checkpoint, keep []string) (Restored, error) {
-	release, err := r.store.use()
+	dir, release, err := r.workspace()
 	if err != nil {
 		return Restored{}, err
 	}
 	defer release()
-	job := &restoring{Repo: r, Restored: Restored{Skipped: map[string]string{}}, target: target, kept: newPathSet(keep)}
-	if job.now, err = r.snapshot(cmp.Or(found.Loop, target.Loop), found.Moment); err != nil {
+	job := &restoring{Repo: r, dir: dir, Restored: Restored{Skipped: map[string]string{}}, target: target}
+	job.kept = newPathSet(keep)
+	if job.now, err = r.snapshot(dir, cmp.Or(found.Loop, target.Loop), found.Moment); err != nil {
 		return Restored{}, fmt.Errorf("save the present files first: %w", err)
 	}
 	job.now.timeline = found.timeline
@@ -164,30 +166,23 @@ func (r *restoring) planUndo(wholeIsPossible bool) error {
 		}
 	}
 	r.wanted, r.Skipped = map[string]file{}, map[string]string{}
+	present, err := r.keepFiles(r.dir, slices.Collect(maps.Keys(r.target.replaced)))
 	for name, want := range r.target.replaced {
-		have, err := r.keepFile(r.now.Tree, name)
-		if err != nil {
-			return err
-		}
-		if !have.same(want) {
+		if !present[name].same(want) {
 			r.wanted[name] = want
 		}
 	}
-	return nil
+	return err
 }
 
 func (r *restoring) carryOut(committed []difference, staged map[string]entry) error {
-	dir, err := r.scratch()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	dir := r.dir
 	// Unpacking comes first, so that a full disk stops us before anything has changed.
 	unpacked, err := r.unpack(dir)
 	if err != nil || len(r.wanted)+len(committed)+len(staged) == 0 {
 		return err
 	}
-	undo, err := r.saveUndo(r.now.Checkpoint, slices.Collect(maps.Keys(r.wanted)))
+	undo, err := r.saveUndo(dir, r.now.Checkpoint, slices.Collect(maps.Keys(r.wanted)))
 	if err != nil {
 		return fmt.Errorf("save the present files first: %w", err)
 	}

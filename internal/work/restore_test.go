@@ -19,6 +19,11 @@ import (
 	"ralph-loop/internal/loop"
 )
 
+// lfs stands in for Git LFS, with a filter that loses nothing.
+const lfs = `mkdir .git/lfs; git config filter.lfs.clean 'tr A-Z a-z'; git config filter.lfs.smudge 'tr a-z A-Z'
+	echo '*.bin filter=lfs' >.gitattributes; echo OLD >d/old.bin; commit
+`
+
 func TestRestoreAndUndoAreExact(t *testing.T) {
 	const strip = "git config filter.strip.clean 'sed /^OUTPUT/d'; echo '*.nb filter=strip' >.gitattributes\n"
 	const ownWork = smallRepo + "echo mine >>a; echo staged >>b; git add b; echo more >>b; echo u >untracked\n"
@@ -51,6 +56,10 @@ func TestRestoreAndUndoAreExact(t *testing.T) {
 		{"skip-worktree", smallRepo + "echo mine >a; git update-index --skip-worktree a", "", "echo x >a", false},
 		{"a name that is not UTF-8", smallRepo, "", `f=$(printf 'caf\351'); echo x >$f 2>/dev/null && chmod 600 $f || echo x >a`, false},
 		{"work that git has collected", ownWork + "git add -A; git write-tree; git reset -q", "", "echo x >a; rm untracked; git gc -q --prune=now", false},
+		{"ident", emptyRepo + `echo '* ident' >.gitattributes; echo '$Id: mine $' >a; commit`, "", "echo x >a", false},
+		{"another encoding", emptyRepo + `echo 'a working-tree-encoding=UTF-16LE' >.gitattributes; printf 'a\0' >a; commit`, "", `printf 'x\0' >a`, false},
+		{"LFS", smallRepo + lfs + "chmod 600 d/old.bin; echo NEW >new.bin", "", "rm .gitattributes d/old.bin new.bin", false},
+		{"a colon in the repository's path", emptyRepo + "mkdir a:b; cd a:b;" + smallRepo, "a:b", "rm a", false},
 		{"line ends", emptyRepo + `echo '* text eol=crlf' >.gitattributes; printf 'a\r\n' >a; commit`, "", `printf 'x\r\n' >a`, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -75,6 +84,17 @@ func TestRestoreAndUndoAreExact(t *testing.T) {
 			equal(t, "names", done.Undo+" "+undone.Undo, "undo-1 undo-2")
 		})
 	}
+}
+
+func TestAFileOutlastsTheCommitThatHadIt(t *testing.T) {
+	root := newRepo(t, smallRepo+"echo mine >a; touch -t 200001010000 a; commit")
+	save(t, root, "L", "0")
+	sh(t, root, "git reset -q HEAD~")
+	r, _ := save(t, root, "L", "1")
+	sh(t, root, "echo x >a; rm .git/ORIG_HEAD; git reflog expire --expire=now --all; git gc -q --prune=now")
+	_, err := restore(r, "1")
+	must(t, err)
+	equal(t, "the file", sh(t, root, "cat a"), "mine")
 }
 
 func TestRestoreLeavesAlone(t *testing.T) {
@@ -186,7 +206,7 @@ func TestKillsLeaveNothingToCleanUp(t *testing.T) {
 		equal(t, "files", onDisk(t, root), before)
 		equal(t, "git status", sh(t, root, "git add -A; git status -s"), "")
 	}
-	equal(t, "scratch folders", sh(t, root, "find .git/ralph-loop -mindepth 1 -type d"), "")
+	equal(t, "scratch folders", sh(t, r.store.path("scratch"), "ls"), "")
 }
 
 func TestRestoreSaysWhatItCannot(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,7 +60,7 @@ func (r *restoring) commitRevert(dir, head, earlier string, committed []differen
 	for _, d := range committed {
 		entries[d.path] = d.to
 	}
-	if err := updateIndex(private, r.indexInfo(entries), "--index-info"); err != nil {
+	if err := (&index{file: private.Index, prefix: r.prefix}).set(r.user, entries); err != nil {
 		return "", err
 	}
 	tree, err := private.WriteTree()
@@ -119,23 +118,13 @@ func (r *Repo) stillStored(staged []string) map[string]entry {
 	return entries
 }
 
-// indexInfo is input for update-index --index-info. Sorting puts the removals, whose mode is zero, first.
-func (r *Repo) indexInfo(entries map[string]entry) []string {
-	var lines []string
-	for name, e := range entries {
-		lines = append(lines, string(e)+"\t"+r.prefix+name)
-	}
-	slices.Sort(lines)
-	return lines
-}
-
 func (r *Repo) writeUserIndex(dir string, entries map[string]entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
 	// From a file, because a pipe would end in mid-line if we were killed.
 	name := filepath.Join(dir, "entries")
-	if err := os.WriteFile(name, []byte(strings.Join(r.indexInfo(entries), "\x00")+"\x00"), 0o600); err != nil {
+	if err := os.WriteFile(name, []byte(strings.Join(indexInfo(r.prefix, entries), "\x00")+"\x00"), 0o600); err != nil {
 		return err
 	}
 	input, err := os.Open(name)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
@@ -21,11 +19,11 @@ func (r *Repo) Save(s loop.State, name string) (loop.Checkpoint, error) {
 }
 
 func (r *Repo) save(s loop.State, name string, complete func(*snapshot) error) (Checkpoint, error) {
-	release, err := r.store.use()
+	dir, release, err := r.workspace()
 	if err != nil {
 		return Checkpoint{}, err
 	}
-	now, err := r.snapshot(s.ID, s.Moment())
+	now, err := r.snapshot(dir, s.ID, s.Moment())
 	if now.Name = name; err == nil {
 		err = complete(&now)
 	}
@@ -45,43 +43,6 @@ func (r *Repo) save(s loop.State, name string, complete func(*snapshot) error) (
 		_ = r.trim(s, name)
 	}
 	return now.Checkpoint, nil
-}
-
-// snapshot is the project as it is now. Its objects are stored, and its record is not yet.
-type snapshot struct {
-	Checkpoint
-	status status
-	// newBytes is the size of the files that may have been added to the store.
-	newBytes int64
-}
-
-func (r *Repo) snapshot(loopID string, moment loop.Moment) (now snapshot, err error) {
-	// In a large project these take as long as `git status`, and need nothing from it.
-	var seen seenFiles
-	var head commitFiles
-	var reading sync.WaitGroup
-	reading.Go(func() { seen = r.store.readSeen() })
-	reading.Go(func() { now.Moves, now.Stashes = r.reflogLength("HEAD"), r.Stashes() })
-	reading.Go(func() {
-		commit, _ := git.In(r.top).Resolve("HEAD")
-		head = r.listCommit(commit)
-	})
-	now.status, err = r.fullStatus()
-	reading.Wait()
-	if err != nil {
-		return now, err
-	}
-	files, err := r.writeAndStatTree(&now, head)
-	if err != nil {
-		return now, err
-	}
-	s := now.status
-	now.Loop, now.Moment, now.saved = loopID, moment, time.Now()
-	now.Head, now.Branch, now.dirty, now.excluded = s.head, s.branch, s.dirty, s.excluded
-	for _, d := range s.staged {
-		now.staged = append(now.staged, string(d.to)+"\t"+d.path)
-	}
-	return now, r.saveExact(&now, files, seen)
 }
 
 // Find returns a checkpoint by its name in a loop, or by LOOP/NAME. An undo is found in any loop.

@@ -75,7 +75,7 @@ func TestSaveFollowsEachPass(t *testing.T) {
 		{"rm big; commit", "[]"},
 		{"rm b", "[{b deleted}]"},
 		{"echo b >b; touch x", "[{b added} {x added}]"},
-		{"for f in .git/ralph-loop/index-*; do echo junk >$f; done; touch y", "[{y added}]"},
+		{"for f in .git/ralph-loop-checkpoints/*/*-index; do test -s $f; echo junk >$f; done; touch y", "[{y added}]"},
 		{"git prune", "[]"},
 	} {
 		sh(t, root, pass[0])
@@ -84,6 +84,27 @@ func TestSaveFollowsEachPass(t *testing.T) {
 		must(t, err)
 		equal(t, pass[0], changes, pass[1])
 		last = now
+	}
+}
+
+func TestSaveCopiesOnlyWhatNoCommitHas(t *testing.T) {
+	root := newRepo(t, smallRepo+lfs+"echo new >n")
+	r, _ := save(t, root, "L", "0")
+	for name, want := range map[string]bool{"a": false, "d/old.bin": false, "n": true} {
+		equal(t, name, r.store.has(sh(t, root, "git hash-object --no-filters "+name)), want)
+	}
+}
+
+func TestIsAt(t *testing.T) {
+	for pass, want := range map[string]bool{
+		"": true, "touch o": true, "echo x >a": false, "echo 2 >new": false, "rm b": false, "touch other": false,
+		"touch other; commit":                              false,
+		"git update-index --assume-unchanged a; echo x >a": false,
+	} {
+		root := newRepo(t, smallRepo+"echo o >.gitignore; echo 1 | tee new >o")
+		r, _ := save(t, root, "L", "0")
+		sh(t, root, pass)
+		equal(t, pass, r.IsAt("L", "0"), want)
 	}
 }
 

@@ -7,10 +7,8 @@ import (
 	"path/filepath"
 )
 
-func statIn(root *os.File, name string) (fileInfo, bool) {
-	info, err := os.Lstat(filepath.Join(root.Name(), name))
-	if err != nil || !holdsBytes(info) {
-		return fileInfo{}, false
+func (m *member) look(root *os.File, name string) {
+	if info, err := os.Lstat(filepath.Join(root.Name(), name)); err == nil && holdsBytes(info) {
+		m.found, m.mode, m.size, m.changed = true, modeOf(info), info.Size(), info.ModTime()
 	}
-	return fileInfo{modeOf(info), info.Size(), info.ModTime(), info.ModTime(), 0}, true
 }

@@ -24,8 +24,6 @@ type status struct {
 	excluded []string
 	// dirty are all the files with uncommitted changes, and untracked those of them that git does not know.
 	dirty, untracked []string
-	// hidden are the files that were looked at although git was told not to.
-	hidden []string
 }
 
 // Dirty lists the files with uncommitted changes, untracked ones included.
@@ -42,14 +40,12 @@ func (r *Repo) Branch() string {
 	return git.In(r.top).BranchBeingRebased()
 }
 
-func (r *Repo) status() (status, error) { return r.statusBy(git.In(r.top)) }
-
-func (r *Repo) statusBy(c git.Command) (status, error) {
+func (r *Repo) status() (status, error) {
 	args := []string{"--ignored=matching", "--ignore-submodules=dirty"}
 	if r.prefix != "" {
 		args = append(args, "--", ":(literal)"+r.prefix)
 	}
-	found, err := c.Status(args...)
+	found, err := r.user.Status(args...)
 	s := status{head: found.Head, branch: found.Branch}
 	if s.branch == "" {
 		s.branch = git.In(r.top).BranchBeingRebased()
@@ -90,22 +86,6 @@ func (r *Repo) worthSaving(name string) bool {
 	}
 	info, err := os.Lstat(r.onDisk(name))
 	return err == nil && info.Size() <= maxUntrackedSize
-}
-
-// excludeUnreadable gives up the files that git could not save.
-func (r *Repo) excludeUnreadable(s *status) {
-	s.edited = slices.DeleteFunc(s.edited, func(name string) bool {
-		if info, err := os.Lstat(r.onDisk(name)); err == nil && (info.IsDir() || info.Mode()&os.ModeSymlink != 0) {
-			return false
-		} else if err == nil && info.Mode().IsRegular() {
-			if file, err := os.Open(r.onDisk(name)); err == nil {
-				_ = file.Close()
-				return false
-			}
-		}
-		s.removed, s.excluded = append(s.removed, name), append(s.excluded, name)
-		return true
-	})
 }
 
 // pathSet holds files, and folders that stand for everything below them.

@@ -16,20 +16,24 @@ import (
 	"github.com/gofrs/flock"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/proc"
 )
 
 const (
 	storesFolder = "ralph-loop-checkpoints"
 	undoPrefix   = "undo-"
+
+	filteredIndex, rawIndex = "filtered-index", "raw-index"
 )
 
 // store is the folder with one project's checkpoints. It is inside git's, where `git clean` does not reach.
 //
+//	git/              a git directory with no filters, and no refs
 //	objects/          git's loose objects. What is committed is borrowed from the repository
 //	loops/LOOP/NAME   a record
 //	last-undo         the number of the latest undo, which no later loop uses again
-//	seen              the files that need not be read again
-//	listing           the files of the latest commit
+//	*-index           the files of the latest snapshot
+//	scratch/PID-*     the files of one call
 type store string
 
 func storeOf(commonDir, worktree, prefix string) store {
@@ -42,31 +46,59 @@ func (s store) path(parts ...string) string {
 	return filepath.Join(append([]string{string(s)}, parts...)...)
 }
 func (s store) objects() string { return s.path("objects") }
-func (s store) exists() bool    { return disk.Exists(s.path("objects", "info", "alternates")) }
+func (s store) exists() bool    { return disk.Exists(s.path("git")) }
 
-// create makes the folder, for its owner's eyes alone: it holds files that git was never given.
-func (s store) create() error {
-	if s.exists() {
-		return nil
+func (s store) objectPath(id string) string { return s.path("objects", id[:2], id[2:]) }
+func (s store) has(id string) bool          { return disk.Exists(s.objectPath(id)) }
+
+// sync waits until some objects are on the disk, which git does not for a loose one.
+func (s store) sync(ids []string) error {
+	for _, id := range ids {
+		// Git leaves it read-only, and Windows syncs only what is open for writing.
+		_ = os.Chmod(s.objectPath(id), 0o600)
+		object, err := os.OpenFile(s.objectPath(id), os.O_RDWR, 0)
+		if err == nil {
+			err = errors.Join(object.Sync(), object.Close())
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if err := os.MkdirAll(s.path("objects", "info"), 0o700); err != nil {
-		return err
-	}
-	return disk.Replace(s.path("objects", "info", "alternates"), []byte("../../../objects\n"))
+	return nil
 }
 
-// use keeps the store from being trimmed until release.
-func (s store) use() (release func(), err error) {
-	if err := s.create(); err != nil {
-		return nil, err
+// scratch makes a folder for one call's files, and removes those of processes that died.
+func (s store) scratch() (string, error) {
+	if err := os.MkdirAll(s.path("scratch"), 0o700); err != nil {
+		return "", err
 	}
-	lock := flock.New(s.path("lock"))
+	entries, _ := os.ReadDir(s.path("scratch"))
+	for _, e := range entries {
+		owner, _, _ := strings.Cut(e.Name(), "-")
+		if pid, err := strconv.Atoi(owner); err == nil && !proc.Alive(pid) {
+			_ = os.RemoveAll(s.path("scratch", e.Name()))
+		}
+	}
+	return os.MkdirTemp(s.path("scratch"), scratchName())
+}
+
+func scratchName() string { return strconv.Itoa(os.Getpid()) + "-" }
+
+// workspace makes the store and a scratch folder, and keeps the store from being trimmed until release.
+func (r *Repo) workspace() (dir string, release func(), err error) {
+	if err := r.create(); err != nil {
+		return "", nil, err
+	}
+	lock := flock.New(r.store.path("lock"))
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	if _, err := lock.TryRLockContext(ctx, 10*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+		return "", nil, fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
 	}
-	return func() { _ = lock.Unlock() }, nil
+	if dir, err = r.store.scratch(); err != nil {
+		return "", nil, errors.Join(err, lock.Unlock())
+	}
+	return dir, func() { _ = os.RemoveAll(dir); _ = lock.Unlock() }, nil
 }
 
 func (s store) recordPath(loopID, name string) (string, error) {
@@ -94,7 +126,7 @@ func (s store) write(c Checkpoint) error {
 }
 
 func (s store) put(path string, content []byte) error {
-	draft, err := s.draft()
+	draft, err := os.CreateTemp(s.path("scratch"), scratchName())
 	if err != nil {
 		return err
 	}
@@ -108,16 +140,6 @@ func (s store) put(path string, content []byte) error {
 	}
 	return err
 }
-
-// cache stores what only saves time, so a failure is of no account.
-func (s store) cache(name string, content []byte) {
-	// Removed first, because replacing a file makes some file systems flush it.
-	_ = os.Remove(s.path(name))
-	_ = s.put(s.path(name), content)
-}
-
-// draft makes a file that the next trim removes, if a kill leaves it behind.
-func (s store) draft() (*os.File, error) { return os.CreateTemp(string(s), "draft-") }
 
 func (s store) read(loopID, name string) (Checkpoint, error) {
 	path, err := s.recordPath(loopID, name)

@@ -25,7 +25,6 @@ type Work struct {
 // takingOut is one TakeOut being worked out.
 type takingOut struct {
 	*restoring
-	dir string
 	// undo has each file's changes, reversed and with the latest first.
 	undo      map[string][]difference
 	conflicts git.Conflict
@@ -43,14 +42,14 @@ func (r *Repo) TakeOut(found Checkpoint, work Work) (Restored, error) {
 		return Restored{}, err
 	}
 	defer release()
-	job := &takingOut{dir: dir, undo: map[string][]difference{}, staged: map[string]entry{}, restoring: &restoring{
-		Repo: r, Restored: Restored{Skipped: map[string]string{}}, wanted: map[string]file{},
+	job := &takingOut{undo: map[string][]difference{}, staged: map[string]entry{}, restoring: &restoring{
+		Repo: r, dir: dir, Restored: Restored{Skipped: map[string]string{}}, wanted: map[string]file{},
 		kept: newPathSet(work.Keep), message: work.Message,
 	}}
 	if err := r.checkNothingUnderWay(); err != nil {
 		return Restored{}, err
 	}
-	if job.now, err = r.snapshot(found.Loop, found.Moment); err != nil {
+	if job.now, err = r.snapshot(dir, found.Loop, found.Moment); err != nil {
 		return Restored{}, err
 	}
 	job.now.timeline = found.timeline
@@ -130,8 +129,7 @@ func (t *takingOut) planFiles() (err error) {
 			t.conflicts = append(t.conflicts, name)
 		}
 	}
-	t.target.Tree, err = t.treeOf(t.dir, entries)
-	return err
+	return nil
 }
 
 // fileFor gives an entry the mode and the line ends that its file has now, or had at the start.
@@ -146,7 +144,7 @@ func (t *takingOut) fileFor(name string, want entry, atStart file) file {
 		return f
 	case have.id == have.entry.id():
 		f.form, f.id = asStored, want.id()
-	case isBlobWithCRLF(t.onDisk(name), have.entry.id()):
+	case t.hasCRLF(have):
 		f.form = withCRLF
 	}
 	if have.form != absent && have.entry.mode() == want.mode() {

@@ -1,7 +1,9 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	"ralph-loop/internal/loop"
@@ -58,26 +60,26 @@ func (r *Repo) Mark(s loop.State, name string, since Checkpoint, by Hand) (Check
 	return r.save(s, name, func(now *snapshot) error { return r.follow(s, now, since, by) })
 }
 
-// IsAt reports whether the files are still those of a checkpoint. That costs less than half of a Mark.
+// IsAt reports whether the files are surely still those of a checkpoint. That costs less than half of a Mark.
 func (r *Repo) IsAt(loopID, name string) bool {
 	then, err := r.store.read(loopID, name)
 	if err != nil {
 		return false
 	}
-	if r.prefix != "" && r.whole().store.exists() {
+	if r.prefix != "" {
 		return r.whole().IsAt(loopID, name)
 	}
-	release, err := r.store.use()
-	if err != nil {
-		return false
-	}
-	defer release()
-	now, err := r.fullStatus()
-	if err != nil {
-		return false
-	}
-	tree, err := r.writeTree(&now)
-	return err == nil && tree == then.Tree
+	raw := index{file: r.store.path(rawIndex)}
+	var others []string
+	err = together(func() (err error) {
+		others, err = raw.in(r.withStore()).List("ls-files", "-z", "--others", "--exclude-standard")
+		return err
+	}, func() error {
+		return raw.in(r.unfiltered()).Do("diff-index", "--quiet", cmp.Or(then.bytes, then.Tree))
+	})
+	excluded := newPathSet(then.excluded)
+	isNew := func(name string) bool { return !excluded[path.Clean(name)] && !inStateFolder(name) }
+	return err == nil && !slices.ContainsFunc(others, isNew)
 }
 
 // Begin starts the timeline. What is uncommitted is the user's, but for the files that --setup changed.

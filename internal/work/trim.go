@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"os"
@@ -59,7 +60,6 @@ func (r *Repo) trim(s loop.State, latest string) error {
 			r.store.remove(c)
 		}
 	}
-	r.store.removeLeftovers()
 	r.removeOrphanedStores()
 	pinned, err := r.objectsOf(needed)
 	for _, undo := range undos {
@@ -100,7 +100,7 @@ func (r *Repo) objectsOf(checkpoints []Checkpoint) (map[string]bool, error) {
 	ids := map[string]bool{}
 	var trees strings.Builder
 	for _, c := range checkpoints {
-		trees.WriteString(c.Tree + "\n")
+		trees.WriteString(c.Tree + "\n" + cmp.Or(c.bytes, c.Tree) + "\n")
 		for _, step := range c.others {
 			trees.WriteString(step.From + "\n" + step.To + "\n")
 		}
@@ -165,13 +165,6 @@ func (s store) remove(c Checkpoint) {
 		_ = os.Remove(path)
 		// This fails while the loop has others.
 		_ = os.Remove(filepath.Dir(path))
-	}
-}
-
-func (s store) removeLeftovers() {
-	drafts, _ := fs.Glob(os.DirFS(string(s)), "draft-*")
-	for _, name := range drafts {
-		_ = os.Remove(s.path(name))
 	}
 }
 

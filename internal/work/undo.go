@@ -1,7 +1,7 @@
 package work
 
 import (
-	"fmt"
+	"cmp"
 	"os"
 	"slices"
 	"strconv"
@@ -11,33 +11,34 @@ import (
 )
 
 // saveUndo stores a snapshot under a new name, with a copy of its own of each file that is about to change.
-func (r *Repo) saveUndo(now Checkpoint, names []string) (Checkpoint, error) {
-	now.replaced = map[string]file{}
-	for _, name := range names {
-		f, err := r.keepFile(now.Tree, name)
-		if err != nil {
-			return now, err
-		}
-		now.replaced[name] = f
+func (r *Repo) saveUndo(dir string, now Checkpoint, names []string) (_ Checkpoint, err error) {
+	if now.replaced, err = r.keepFiles(dir, names); err != nil {
+		return now, err
 	}
-	var err error
 	if now.Name, err = r.store.nextUndo(); err != nil {
 		return now, err
 	}
 	return now, r.store.write(now)
 }
 
-// keepFile copies what stands at a path into the store, whatever git makes of it.
-func (r *Repo) keepFile(anyID, name string) (file, error) {
-	info, err := os.Lstat(r.onDisk(name))
-	if err != nil || !holdsBytes(info) || !r.parentsAreFolders(name) {
-		return file{}, nil
+// keepFiles copies what stands at some paths into the store, whatever git makes of it.
+func (r *Repo) keepFiles(dir string, names []string) (map[string]file, error) {
+	files := map[string]file{}
+	var found, ids []string
+	for _, name := range names {
+		files[name] = file{}
+		if info, err := os.Lstat(r.onDisk(name)); err == nil && holdsBytes(info) && r.parentsAreFolders(name) {
+			files[name], found = file{mode: modeOf(info)}, append(found, name)
+		}
 	}
-	id, err := r.copyToStore(anyID, name, true)
-	if err != nil {
-		return file{}, fmt.Errorf("cannot keep a copy of %s: %w", name, err)
+	x := r.newIndex(dir, "undo")
+	if err := cmp.Or(x.add(r.storeAlone(), found), x.list(r.storeAlone())); err != nil {
+		return nil, err
 	}
-	return file{form: asStored, mode: modeOf(info), id: id}, nil
+	for name, e := range x.entries {
+		files[name], ids = file{form: asStored, mode: files[name].mode, id: e.id()}, append(ids, e.id())
+	}
+	return files, r.store.sync(ids)
 }
 
 // SaveUndo keeps files that something other than a rollback is about to change, and returns the undo's name.
@@ -50,20 +51,23 @@ func (r *Repo) SaveUndo(s loop.State, alias string, names []string) (string, err
 // their bytes or forget their mode. With none, there is no undo. unusual are those that differ beyond line ends.
 func (r *Repo) SaveUnusual(s loop.State, names []string) (undo string, unusual []string, err error) {
 	undo, err = r.saveChosen(s, "", func(now Checkpoint) []string {
-		usual := func(name string) bool { return now.exact[name].form != asStored }
-		unusual = slices.DeleteFunc(slices.Clone(names), usual)
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return now.exact[name].id == "" })
+		files, _ := r.files(now)
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return files[name].form != asStored || files[name] == now.usualFile(files[name].entry)
+		})
+		unusual = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.hasCRLF(files[name]) })
+		return names
 	})
 	return undo, unusual, err
 }
 
 func (r *Repo) saveChosen(s loop.State, alias string, choose func(Checkpoint) []string) (string, error) {
-	release, err := r.store.use()
+	dir, release, err := r.workspace()
 	if err != nil {
 		return "", err
 	}
 	defer release()
-	now, err := r.snapshot(s.ID, s.Moment())
+	now, err := r.snapshot(dir, s.ID, s.Moment())
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +76,7 @@ func (r *Repo) saveChosen(s loop.State, alias string, choose func(Checkpoint) []
 		return "", nil
 	}
 	now.alias = alias
-	undo, err := r.saveUndo(now.Checkpoint, names)
+	undo, err := r.saveUndo(dir, now.Checkpoint, names)
 	return undo.Name, err
 }
 
