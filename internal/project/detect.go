@@ -113,7 +113,7 @@ func (p *Project) findInner() (inner []*Project) {
 			continue
 		}
 		project := open(p.top, candidate.folder)
-		if d := project.detectHere("test"); len(d.checks) > 0 {
+		if d := project.detectHere("test"); slices.Contains(d.covered, candidate) {
 			inner, covered = append(inner, project), append(covered, d.covered...)
 		}
 		if len(inner) > most {

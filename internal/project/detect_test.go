@@ -112,7 +112,10 @@ func TestDetectTests(t *testing.T) {
 		{files{"composer.json": "{}", "phpunit.xml": ""}, ""},
 		{files{"A.sln": "", "A.Samples.sln": ""}, "dotnet test A.sln"},
 		{files{"src/A.slnx": "", "src/A/A.cs": ""}, "(cd ./src && dotnet test A.slnx)"},
+		{files{"A.sln": "", "A.Web.slnf": "", ".github/workflows/a.yml": "dotnet test A.Web.slnf"}, "dotnet test A.Web.slnf"},
 		{files{"mix.exs": ""}, "mix test"},
+		{files{"setup.py": "", "tox.ini": "[testenv]\ndeps = nose"}, "tox -e py"},
+		{files{"Cargo.toml": "[workspace]", "a/Cargo.toml": "", "a/page.js": ""}, "cargo test --workspace"},
 
 		{files{"go.mod": "", "a.go": "", "web/package.json": scripts("test", "x"), "web/a.js": "", "web/yarn.lock": "",
 			"docs/package.json": scripts("test", "x"), "docs/a.js": ""}, "go test ./... && (cd ./web && yarn test)"},
@@ -271,6 +274,7 @@ func TestDetectTypes(t *testing.T) {
 		{files{"package.json": typescript, "tsconfig.json": "{}", "pnpm-lock.yaml": ""}, "pnpm tsc --noEmit"},
 		{files{"package.json": typescript, "tsconfig.json": `{"references": []}`}, ""},
 		{files{"package.json": "{}", "tsconfig.json": "{}"}, ""},
+		{files{"package.json": `{"dependencies": {"typescript": "5", "next": "15"}}`, "tsconfig.json": "{}"}, ""},
 		{files{"requirements.txt": "mypy", "mypy.ini": "[mypy]", "a/__init__.py": "", "tests/__init__.py": ""}, "mypy a"},
 		{files{"requirements.txt": "mypy", "mypy.ini": "[mypy]\nstrict = 1\nfiles = a", "a/__init__.py": ""}, "mypy"},
 		{files{"composer.json": "phpstan/phpstan", "phpstan.neon": ""}, "php vendor/bin/phpstan analyse"},

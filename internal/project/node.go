@@ -121,7 +121,8 @@ func (pkg nodePackage) declaredTool(manager, kind string) Detection {
 		return found(manager+" jest", "jest", ".")
 	case isTyped && pkg.declares("vue-tsc"):
 		return found(manager+" vue-tsc --noEmit", "vue-tsc")
-	case isTyped && pkg.declares("typescript") && !pkg.declares("vue") && !pkg.declares("svelte"):
+	case isTyped && pkg.declares("typescript") && !slices.ContainsFunc([]string{"vue", "svelte", "next"}, pkg.declares):
+		// Those check types in a way of their own.
 		return found(manager+" tsc --noEmit", "tsc")
 	}
 	return Detection{}

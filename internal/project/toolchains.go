@@ -24,13 +24,14 @@ type toolchain struct {
 	members string
 }
 
-// usualCommand applies where a file matches the pattern with, whose name stands for {} in the command.
-// If it has a tool, one of the files that match declaredIn must name it.
+// usualCommand applies where a file matches the pattern with, whose name stands for {} in the command:
+// of several, the one that CI names. If it has a tool, a file that matches declaredIn must name it.
 type usualCommand struct{ kind, command, with, tool, declaredIn string }
 
 const (
-	ciFiles  = "{.github/workflows/*,.gitlab-ci.yml,.circleci/config.yml}"
-	gemFiles = "{Gemfile,Gemfile.lock,*.gemspec}"
+	ciFiles   = "{.github/workflows/*,.gitlab-ci.yml,.circleci/config.yml}"
+	solutions = "*.{sln,slnx,slnf}"
+	gemFiles  = "{Gemfile,Gemfile.lock,*.gemspec}"
 )
 
 func toolchains() []toolchain {
@@ -42,7 +43,13 @@ func toolchains() []toolchain {
 			dependencies: "package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock", detect: (*Project).node},
 		{language: "Python", extensions: ".py", manifests: "pyproject.toml setup.py manage.py requirements.txt",
 			rootFiles: pythonFiles, tools: "python python3 pytest tox nox uv poetry ruff flake8",
-			dependencies: "requirements.txt pyproject.toml uv.lock poetry.lock Pipfile", detect: (*Project).python},
+			dependencies: "requirements.txt pyproject.toml uv.lock poetry.lock Pipfile", detect: (*Project).python,
+			usual: []usualCommand{
+				{"test", "tox -e py", "tox.ini", "[testenv]", "tox.ini"},
+				{"test", "tox -e py", "pyproject.toml", "[tool.tox", "pyproject.toml"},
+				{"test", "nox -s tests", "noxfile.py", "def tests(", "noxfile.py"},
+				{"test", "hatch test", "pyproject.toml", "envs.hatch-test", "{pyproject,hatch}.toml"},
+			}},
 		{language: "Rust", extensions: ".rs", manifests: "Cargo.toml", tools: "cargo", detect: (*Project).rust},
 		{language: "JVM", extensions: ".java .kt .scala .clj",
 			manifests: "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts " +
@@ -75,9 +82,9 @@ func toolchains() []toolchain {
 			}},
 		{language: ".NET", extensions: ".cs .fs", manifests: "*.sln *.slnx", tools: "dotnet",
 			members: "**", usual: []usualCommand{
-				{"test", "dotnet test --solution {}", "*.{sln,slnx}", "Microsoft.Testing.Platform", "global.json"},
-				{"test", "dotnet test {}", "*.{sln,slnx}", "", ""},
-				{"build", "dotnet build {}", "*.{sln,slnx}", "", ""},
+				{"test", "dotnet test --solution {}", solutions, "Microsoft.Testing.Platform", "global.json"},
+				{"test", "dotnet test {}", solutions, "", ""},
+				{"build", "dotnet build {}", solutions, "", ""},
 			}},
 		{language: "Elixir", extensions: ".ex .exs", manifests: "mix.exs", tools: "mix", dependencies: "mix.exs",
 			members: "apps/*", usual: []usualCommand{
@@ -121,7 +128,9 @@ func (t toolchain) commands(p *Project, kind string) (d Detection) {
 		}
 		with := p.matching(u.with)
 		if with != nil && (u.tool == "" || strings.Contains(p.text(p.matching(u.declaredIn)...), u.tool)) {
-			d.add(found(strings.Replace(u.command, "{}", shellPath(with[0]), 1), path.Base(u.tool), "."))
+			ci := p.text(p.matching(ciFiles)...)
+			file := with[max(0, slices.IndexFunc(with, func(name string) bool { return strings.Contains(ci, name) }))]
+			d = found(strings.Replace(u.command, "{}", shellPath(file), 1), path.Base(u.tool), ".")
 			for _, member := range p.parts() {
 				if matchesFolder(path.Join(p.folder, t.members), member.folder) {
 					d.covered = append(d.covered, part{member.folder, t.language})
