@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -21,13 +20,16 @@ func (d *draft) settlePassingFiles(ctx context.Context, queue *loop.Queue) error
 	if !slices.ContainsFunc(own, func(c loop.Check) bool { return c.Role == loop.RoleUntil }) {
 		return nil
 	}
-	passing := 0
-	for i, item := range queue.Items {
-		for j := range own {
-			own[j].Item = item.ID
+	var due []loop.Check
+	for _, item := range queue.Items {
+		for _, check := range own {
+			check.Item = item.ID
+			due = append(due, check)
 		}
-		c := checker{store: d.store, label: "0-file-" + strconv.Itoa(i+1)}
-		if failing(c.run(ctx, *s, slices.Clone(own))) == 0 {
+	}
+	results, passing := checker{store: d.store, label: "0-each"}.run(ctx, *s, due), 0
+	for i := range queue.Items {
+		if failing(results[i*len(own):][:len(own)]) == 0 {
 			s.Work.Items[i].Done = true
 			passing++
 		}

@@ -7,9 +7,7 @@ type Queue struct {
 	Gates []string
 	// Markable means that the source has a place for a done mark.
 	Markable bool
-	// GuessedMark means that this is a flag which was taken for one, since the list has no other.
-	GuessedMark bool
-	Warnings    []string
+	Warnings []string
 
 	// File is where the source was found, and Reading says how it was understood.
 	File, Reading string

@@ -49,7 +49,7 @@ func Manifests(root string, manifests []string) error {
 // is not merged, and is kept on a branch.
 func regroupResults(root string, shards []object) {
 	source := sourceOf(root, shards[0])
-	now, err := queue.Load(root, source)
+	now, err := queue.Source{QueueSource: source, Root: root, Underway: true}.Load()
 	if err != nil {
 		// The merge reports it.
 		return

@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,11 +13,11 @@ import (
 	"ralph-loop/internal/queue"
 )
 
-// convertItems fits a loop that release 0.1.0 began to its list as that is read now. The ticks in a plan say what is
-// done under either reading, so the loop's records follow the new one. Where that would lose progress, the loop gets
-// a copy of the items that it had.
+// convertItems fits a loop to its list as that is read now. The ticks in a plan say what is done under either
+// reading, so the records of release 0.1.0 follow the new one. Where that would lose progress, or where release 0.2.0
+// found other items, the loop gets a copy of those that it had.
 func (c *conversion) convertItems() error {
-	if c.Terms.Queue == nil || c.Terms.Queue.File == "" || c.stored.Get("terms.queue.structured").Bool() {
+	if c.Terms.Queue == nil || c.Terms.Queue.File == "" {
 		return nil
 	}
 	whole := loop.QueueSource{File: queue.Of(c.Root, c.State).Locate()}
@@ -25,8 +26,11 @@ func (c *conversion) convertItems() error {
 		// If the list comes back, its items are recognised as reworded ones are.
 		return nil
 	}
-	now, err := queue.Load(c.Root, whole)
-	if err != nil && !isBoxless(whole.File, content) {
+	if c.stored.Get("terms.queue.structured").Bool() {
+		return c.keepItems(content)
+	}
+	now, err := queue.Source{QueueSource: whole, Root: c.Root, Underway: true}.Load()
+	if err != nil && !errors.Is(err, queue.ErrUnclear) && !isBoxless(whole.File, content) {
 		return nil
 	}
 	places := placesOf(c.Work.Items, now)
@@ -47,10 +51,8 @@ func (c *conversion) convertItems() error {
 	tickedInFile := now.Markable && !isBoxless(whole.File, content)
 	switch {
 	case sameKeys && !inParts:
-		return c.markOwnFlag(whole, now)
+		return nil
 	case inParts && (!tickedInFile || len(c.Terms.Queue.Share) > 0 || c.hasAttempts()):
-		c.say("after an upgrade, this loop has its own copy of the items of " + whole.File +
-			", and neither reads nor marks that file")
 		return c.copyItems(content)
 	case regrouped:
 		c.say("after an upgrade, the boxes of " + whole.File + " make " + loop.Count(len(items), "item") + ", not " +
@@ -60,16 +62,19 @@ func (c *conversion) convertItems() error {
 	return nil
 }
 
-// markOwnFlag writes the marks of a list whose only flag is now taken for its done mark. They were in the state alone.
-func (c *conversion) markOwnFlag(source loop.QueueSource, now loop.Queue) error {
-	if c.Status == loop.Complete || !now.GuessedMark {
+// keepItems copies the items of release 0.2.0, if one that is still in the file is no longer read from it.
+func (c *conversion) keepItems(content string) error {
+	now, err := queue.Of(c.Root, c.State).Load()
+	if c.Status == loop.Complete || err != nil && !errors.Is(err, queue.ErrUnclear) {
 		return nil
 	}
-	var marks []loop.Mark
-	for _, key := range c.Moment().Done {
-		marks = append(marks, loop.Mark{Key: key, Done: new(true)})
+	inFile := wordingOf(content)
+	for _, entry := range c.Work.Board(now) {
+		if entry.Vanished && strings.Contains(inFile, strings.TrimSuffix(wordingOf(entry.Title), clipMark)) {
+			return c.copyItems(content)
+		}
 	}
-	return queue.Source{QueueSource: source, Root: c.Root}.Write(marks)
+	return nil
 }
 
 // regroup makes a record for each of today's items from those of its boxes. present are the records to replace.
@@ -122,6 +127,9 @@ func sumUp(record loop.ItemState, boxes []loop.ItemState) loop.ItemState {
 
 // copyItems makes the loop's records its list. content is the file's, which has their titles in full.
 func (c *conversion) copyItems(content string) error {
+	file := c.Terms.Queue.File
+	c.say("after an upgrade, this loop has its own copy of the items of " + file +
+		", and neither reads nor marks that file")
 	var list []object
 	c.renamed = renaming{}
 	for i, old := range c.Work.Items {
@@ -136,7 +144,12 @@ func (c *conversion) copyItems(content string) error {
 			rest, _, _ = strings.Cut(rest, "\n")
 			old.Title = start + rest
 		}
-		list = append(list, object{"id": record.Key, "title": old.Title})
+		record.Acceptance = slices.Concat(old.Acceptance, old.Steps)
+		record.Steps, record.StepsDone = nil, 0
+		list = append(list, object{
+			"id": record.Key, "title": old.Title, "description": "See " + file + ".",
+			"acceptance": record.Acceptance,
+		})
 	}
 	inline, err := json.Marshal(list)
 	c.Terms.Queue.File, c.Terms.Queue.Inline = "", string(inline)

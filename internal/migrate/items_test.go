@@ -1,9 +1,13 @@
 package migrate
 
 import (
+	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/sjson"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
@@ -65,6 +69,31 @@ func TestItemsKeepTheirProgress(t *testing.T) {
 		}
 		if got := strings.Join(got, "; "); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestItemsThatRelease020GuessedAreKept(t *testing.T) {
+	for content, wantsCopy := range map[string]bool{
+		"# P\n## Completed\n### A-1: cast\n## Ideas\nSome text.\n- A-2: fit":        true,
+		"- [x] A-1: cast\n- [ ] A-2: fit\n## Phase 9\nA new loop would be refused.": false,
+	} {
+		old := loop.State{ID: "1", Status: loop.Paused, Work: loop.Work{Items: oldItems("x A-1: cast", "A-2: fit")}}
+		old.Terms.Queue = &loop.QueueSource{File: "p.md"}
+		record, err := json.Marshal(old)
+		must(t, err)
+		record, err = sjson.SetBytes(record, "terms.queue.structured", true)
+		must(t, err)
+		dir := t.TempDir()
+		put(t, filepath.Join(dir, "project/p.md"), content)
+		s, err := projectIn(dir).Convert(record)
+		must(t, err)
+		now, err := queue.Of(projectIn(dir).Root, s).Load()
+		must(t, err)
+		board := s.Work.Board(now)
+		got := fmt.Sprint(board.IDs(loop.Done), board.IDs(loop.Pending), len(now.Items))
+		if got != "[A-1] [A-2] 2" || (s.Terms.Queue.File == "") != wantsCopy {
+			t.Errorf("%q: got %s from %+v", content, got, s.Terms.Queue)
 		}
 	}
 }

@@ -25,6 +25,8 @@ type box struct {
 	label    string
 	parent   *box
 	children []*box
+	// row is nil for a real checkbox.
+	row *row
 }
 
 func checkboxIn(line text.Line) *box {
@@ -51,7 +53,7 @@ func checkboxIn(line text.Line) *box {
 }
 
 func boxState(mark string) state {
-	switch strings.TrimSpace(mark) {
+	switch mark = strings.TrimSuffix(mark, "\uFE0F"); strings.TrimSpace(mark) {
 	case "":
 		return open
 	case "x", "X", "✓", "✔", "✅":
@@ -71,11 +73,7 @@ func boxState(mark string) state {
 // ticker returns the function that writes marks. boxesOf has the boxes of each item.
 func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte, error) {
 	return func(marks []placedMark) ([]byte, error) {
-		doneMark := "x"
-		if slices.ContainsFunc(doc.boxes, func(b *box) bool { return b.mark == "X" }) {
-			doneMark = "X"
-		}
-		updated := map[int]string{}
+		updated := map[*box]state{}
 		for _, mark := range marks {
 			boxes := boxesOf[mark.index]
 			if mark.Done != nil && !*mark.Done {
@@ -84,35 +82,54 @@ func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte
 			for _, b := range boxes {
 				switch {
 				case slices.Contains(mark.Ticks, b.title):
-					updated[b.line] = doneMark
+					updated[b] = done
 				case mark.Done != nil && *mark.Done && b.state == done:
-					delete(updated, b.line)
+					delete(updated, b)
 				case mark.Done != nil && *mark.Done && (b.state != skipped || l.entries[mark.index].Skipped):
-					updated[b.line] = doneMark
-				case mark.Done != nil && !*mark.Done && (b.state == done || updated[b.line] != ""),
+					updated[b] = done
+				case mark.Done != nil && !*mark.Done && (b.state == done || updated[b] != unknown),
 					mark.Unblock && b.state == blocked:
-					updated[b.line] = " "
+					updated[b] = open
 				}
 			}
 		}
-		return doc.encoding.Encode(withMarks(doc.content, updated)), nil
+		return doc.encoding.Encode(doc.withMarks(updated)), nil
 	}
 }
 
 // firstMark captures what is in the first brackets of a line. The bracket of a colour code is none of them.
 var firstMark = text.Pattern(`^(?:\x1b\[|[^[])*\[([^]]*)`)
 
-// withMarks returns content with new marks in the boxes of some lines, by index, and no other byte changed.
-func withMarks(content string, marks map[int]string) []byte {
-	out, copied := make([]byte, 0, len(content)+len(marks)), 0
-	for line := range text.Lines(content) {
-		if mark, ok := marks[line.Number-1]; ok {
-			old := firstMark().FindStringSubmatchIndex(line.Whole)
-			out = append(append(out, content[copied:line.Start+old[2]]...), mark...)
-			copied = line.Start + old[3]
-		}
+// withMarks returns the document with new marks in some boxes, and no other byte changed.
+func (doc *outline) withMarks(states map[*box]state) []byte {
+	ticks, words := map[state]string{done: "x", open: " "}, map[state]string{}
+	if slices.ContainsFunc(doc.boxes, func(b *box) bool { return b.mark == "X" }) {
+		ticks[done] = "X"
 	}
-	return append(out, content[copied:]...)
+	boxAt := map[int]*box{}
+	for b := range states {
+		boxAt[b.line+1] = b
+	}
+	out, copied := make([]byte, 0, len(doc.content)+len(states)), 0
+	for line := range text.Lines(doc.content) {
+		b := boxAt[line.Number]
+		if b == nil {
+			continue
+		}
+		var old []int
+		mark := ticks[states[b]]
+		if b.row == nil {
+			old = firstMark().FindStringSubmatchIndex(line.Whole)[2:]
+		} else if old = b.markInRow(line.Whole); old == nil {
+			continue
+		} else if mark = words[states[b]]; mark == "" {
+			mark = doc.rowMark(b, states[b])
+			words[states[b]] = mark
+		}
+		out = append(append(out, doc.content[copied:line.Start+old[0]]...), mark...)
+		copied = line.Start + old[1]
+	}
+	return append(out, doc.content[copied:]...)
 }
 
 // tickedSince returns the boxes that are some steps, with their parents, or all of them if it finds none.

@@ -46,13 +46,17 @@ func (l *list) addAll(elements []element) error {
 	if len(elements) > maxItems {
 		return errTooMany(elements[maxItems].value.Line())
 	}
-	l.adoptOwnFlag(elements)
+	flag := strangeFlag(elements)
+	if flag != "" {
+		l.doubt(`%q may be the done mark, but it is none that we know, such as "done"`, flag)
+	}
 	l.entries = make([]entry, 0, len(elements))
 	dependencies := 0
 	for i, e := range elements {
 		if err := l.add(e); err != nil {
 			return err
 		}
+		l.entries[i].MarkInState = flag != ""
 		dependencies += len(l.entries[i].DependsOn)
 		if dependencies > maxDependencies {
 			return text.ErrorAt(e.value.Line(), tooManyDependencies+"; split the list")
@@ -103,13 +107,17 @@ func (l *list) add(e element) error {
 
 // id falls back on the object's key, for a list that is keyed by id.
 func (o object) id() string {
-	return cmp.Or(o.text("id", "storyid", "taskid", "featureid", "itemid", "key"), o.value.Key())
+	if o.text("number") != "" && o.get("body", "url", "state").Exists() {
+		// An issue from gh, whose "id" is one that nobody uses.
+		return o.text("number")
+	}
+	return cmp.Or(o.text("id", "storyid", "taskid", "featureid", "itemid", "key", "number"), o.value.Key())
 }
 
 func (o object) describe(item *loop.Item) {
 	item.Title = o.text("title", "name", "summary", "task", "story", "feature", "subject", "text", "content")
 	var details []string
-	for _, name := range [...]string{"description", "userstory", "details", "prompt", "goal", "objective", "design"} {
+	for name := range strings.FieldsSeq("description body userstory details prompt goal objective design") {
 		details = sentences(details, o.get(name))
 	}
 	if item.Title == "" && len(details) > 0 {

@@ -34,24 +34,21 @@ func holdsJSON(content string) bool {
 	return false
 }
 
-// readLines reads one item from each line. In Markdown that has a list, only the list counts.
-func (l *list) readLines(content string, markdown bool) error {
+// readLines reads one item from each line.
+func (l *list) readLines(content string) error {
 	l.reading = "one item on each line" + marksInState
-	listed := false
 	for line := range text.Lines(text.AsShown(content)) {
-		title, isBullet := cutListMarker(line.Text)
-		level, _ := text.Heading(line.Text)
-		switch {
-		case level > 0 || strings.Trim(title, "-=*_ ") == "":
+		title, _ := cutListMarker(line.Text)
+		if level, _ := text.Heading(line.Text); level > 0 || strings.Trim(title, "-=*_ ") == "" {
 			continue
-		case markdown && isBullet && !listed:
-			listed, l.entries = true, nil
-		case listed && !isBullet:
-			continue
-		case len(l.entries) == maxItems:
+		}
+		if len(l.entries) == maxItems {
 			return errTooMany(line.Number)
 		}
-		l.entries = append(l.entries, entryFor(title, line.Number))
+		if l.entries = append(l.entries, entryFor(title, line.Number)); strings.HasSuffix(title, ":") {
+			l.doubt("line %d: %q reads as a heading, and not as an item", line.Number, text.OneLine(title, 80))
+		}
+		l.doubtUnreadMark(text.MarkdownLine{Line: line})
 	}
 	if len(l.entries) == 0 {
 		return text.ErrorAt(1, "it has no items; write one on each line")

@@ -46,14 +46,13 @@ func fingerprint(texts ...string) string {
 
 // assignKeys fills in each Key and ID. The first holder of an id keeps it as its key, so that a story added with
 // a used id does not make the older one vanish.
-func (l *list) assignKeys(known loop.Work) {
+func (l *list) assignKeys() {
 	indexOf := make(map[string]int, len(l.entries))
 	twins, holders := map[string]int{}, map[string]int{}
 	taken := func(key string) bool { _, ok := indexOf[key]; return ok }
 	for _, e := range l.entries {
 		holders[e.ID]++
 	}
-	items := make([]*loop.Item, len(l.entries))
 	for i := range l.entries {
 		item := &l.entries[i].Item
 		key := item.ID
@@ -83,9 +82,8 @@ func (l *list) assignKeys(known loop.Work) {
 		case item.Line > 0:
 			item.Alias = position(i)
 		}
-		item.Key, indexOf[key], items[i] = key, i, item
+		item.Key, indexOf[key] = key, i
 	}
-	known.Recognise(items)
 }
 
 // link turns the names that the items depend on into keys.
@@ -121,7 +119,7 @@ func (l *list) link() (loop.Queue, error) {
 	}
 	l.warnOfCycles(edges)
 	return loop.Queue{
-		Items: items, Gates: l.gates, Markable: l.markable, GuessedMark: l.guessedMark, Warnings: l.warnings,
+		Items: items, Gates: l.gates, Markable: l.markable, Warnings: l.warnings,
 		Reading: l.reading, Context: l.context, Criteria: l.criteria, LeftOut: l.leftOut,
 		BranchName: l.branchName, MarkWith: l.markWith,
 	}, nil

@@ -102,7 +102,6 @@ func TestLoad(t *testing.T) {
 		{"a date is no mark", "q.json", `[{"id": "A", "status": "Completed", "completed": "2026-01-02"}]`, "A done", ""},
 		{"contradiction", "q.json", `[{"id": "A", "passes": true, "status": "todo"}]`, "A", "contradictory marks"},
 		{"passed by skipping", "q.json", `[{"id": "A", "passes": true, "status": "skipped"}]`, "A skipped", "contradictory marks"},
-		{"unknown status", "q.json", `[{"id": "A", "status": "doen"}]`, "A", `unknown status: "doen"`},
 		{"unknown priority", "q.json", `[{"id": "A", "priority": "soon"}]`, "A", "unknown priority"},
 		{"causes", "q.json", `[{"id": "A", "blocked": "no key"}, {"id": "B", "skip": true, "skipReason": "later"}]`, "A blocked(no key), B skipped(later)", ""},
 		{"cycle", "q.json", `[{"id": "A", "dependsOn": ["B"]}, {"id": "B", "blockedBy": [{"id": "A"}]}]`, "A after B, B after A", "cycle: A -> B -> A"},
@@ -150,11 +149,53 @@ func TestLoadNamesTheFault(t *testing.T) {
 		{"q.yaml", "tasks:\n\t- a: [", "line 2: not valid YAML"},
 		{"q.yaml", "name: kettle", `no story list was found; put the items under "tasks:"`},
 		{"q.jsonl", "{\"id\": \"A\"}\n{\"id\":", "line 2: in JSON Lines each line"},
-		{"q.md", "# Plan\n| Part | Status |\n|-|-|\n| Lid | ✅ |\n## Notes\n- brass", "line 2: the plan has a table"},
-		{"q.md", "# Plan\n| Lid | done |\n## Phase 1\n## Phase 2", "line 2: the plan keeps what is done in a table"},
-		{"q.md", "# Kettle\n## Design\nIt is round.\n- brass\n## Risks\n- rust", "line 3: this is a document with 3 sections"},
 	} {
 		if _, err := Load(save(t, test.file, test.content)); err == nil || !strings.HasPrefix(err.Error(), test.file+": "+test.want) {
+			t.Errorf("%q gives %v; want %s", test.content, err, test.want)
+		}
+	}
+}
+
+func TestWhatIsUnclearIsRefused(t *testing.T) {
+	const table = "| Task | Status |\n|-|-|\n"
+	for _, test := range []struct{ file, content, want string }{
+		{"q.json", `[{"id": "A", "status": "doen"}]`, `A has the status "doen"`},
+		{"q.json", `[{"name": "A", "shipped": true, "optional": true}]`, `"shipped" may be the done mark`},
+		{"q.yaml", "development_status:\n  1-a: baked", `1-a has the status "baked"`},
+		{"q.md", "---\ntodos:\n- {id: a, content: A, status: baked}\n---", `a has the status "baked"`},
+		{"q.md", "---\ntodos:\n- content: a: b\n---", "line 3: not valid YAML"},
+		{"q.md", table + "| Lid | ✅ In scope |", "line 3: the row has no status that we know"},
+		{"q.md", table + "| `a|b` | Done |", "line 3: the row has no status that we know"},
+		{"q.md", table + "| Lid | Done |\n\n| Feature | Status |\n|-|-|\n| Tea | Todo |", "line 7: this table lists another kind"},
+		{"q.md", table + "| Lid | Todo |\n## Work\n- [ ] Tap", "line 3: there are open tasks in this table"},
+		{"q.md", "# Plan\n| Part | Status |\n|-|-|\n| Lid | ✅ |\n## Notes\n- brass", "this is a document"},
+		{"q.md", "# Kettle\n## Design\nIt is round.\n- brass\n## Risks\n- rust", "this is a document"},
+		{"q.md", "# Kettle\n## 1. Goals\n- tea\n## 2. Risks\n- rust", "this is a document"},
+		{"q.md", "# Plan\n| Lid | done |\n## Phase 1\n## Phase 2", `line 2: "| Lid | done |" may mark`},
+		{"q.md", "## Task 1: A (done, but for the docs)\n## Task 2: B", "line 1: \"## Task 1: A (done"},
+		{"q.md", "## Task 1: A\nStatus: Half baked", "line 2: the status is none that we know"},
+		{"q.md", "# P\nStatus: Implemented\n## Task 1: A", "line 1: this is said to be done"},
+		{"q.md", "### Task 1: Lid ✅\n- [ ] a", "line 1: this is said to be done"},
+		{"q.md", "# P\n## How it boils\n### Step 1: Heat\n### Step 2: Steam", `line 3: "### Step 1: Heat" may be a task`},
+		{"q.md", "# P\n## Why\n## Flow\n## Step 1: Pay\n## Step 2: Match\n## Risks\n## Keys", `line 4: "## Step 1: Pay" may be a task`},
+		{"q.md", "## Phase 1: A ✓ check this first\n## Phase 2: B", "line 1: the sign in"},
+		{"q.md", "# P\nStatus: Implemented\n## Phase 1: A ✅\n## Phase 2: B", "line 1: this is said to be done"},
+		{"q.md", "## Plan\n### Gate 1: A\n- [ ] a\n## Status\n### Gate 1: A\n- [ ] begun", "line 5: Gate 1 has boxes here"},
+		{"q.md", "## Story 1: A\n## Issue 1: B", "line 2: either"},
+		{"q.md", "## Task 1: A\n## To test\n- [ ] a", `line 1: "## Task 1: A" has no box`},
+		{"q.md", "## Phase 1\n- [x] a\n## Phase 2\n1. c", `line 3: "## Phase 2" reads as work`},
+		{"q.md", "## Tried\n- [x] a\n## Work\n1. b ✅\n2. c 🔲", `line 5: "2. c 🔲" reads as open work`},
+		{"q.md", "# P\n## Why\n## What\n## How\n## Testing\n- [ ] a", "line 6: the marks here may not be"},
+		{"q.md", "- [x] Phase 1: A\n## Phase 1: A\n- [ ] a", "line 1: Phase 1 is marked done, but has open work"},
+		{"q.md", "## Task 1: A\n- [ ] a\n```\n## Task 2: B\n- [ ] b\n```", "line 4: Task 2 is inside the code block"},
+		{"q.md", "<task>\n<name>A</name>\n<task>\n</task>", "line 1: the task has no <name>, or is never closed"},
+		{"q.txt", "x 2026-01-02 lid\ntap", `line 1: "x 2026-01-02 lid" may mark`},
+		{"q.txt", "Soon:\nlid", `line 1: "Soon:" reads as a heading`},
+		{"q.csv", "task,status\nlid,todo", "we have no reader for .csv files"},
+	} {
+		_, err := Load(save(t, test.file, test.content))
+		if !errors.Is(err, ErrUnclear) || !strings.HasPrefix(err.Error(), test.file+": "+test.want) ||
+			!strings.Contains(err.Error(), "/loop-plan "+test.file) {
 			t.Errorf("%q gives %v; want %s", test.content, err, test.want)
 		}
 	}

@@ -63,42 +63,32 @@ func (f field) tracksDone() bool {
 
 func (o object) hasMarker() bool { return slices.ContainsFunc(o.fields, field.tracksDone) }
 
-// adoptOwnFlag takes a list's only true-or-false field as its done mark, if it has none that we know.
-func (l *list) adoptOwnFlag(elements []element) {
-	const notMarks = " optional required mandatory enabled disabled active open pending todo parallel parallelizable " +
+// strangeFlag returns the key of a true-or-false field that may be the done mark of a list which has no other.
+func strangeFlag(elements []element) (key string) {
+	const notMarks = " optional required mandatory enabled disabled parallel parallelizable " +
 		"critical urgent important manual automated draft breaking hidden ephemeral pinned template "
-	var flag field
 	for _, e := range elements {
 		if e.hasMarker() {
-			return
+			return ""
 		}
 		for _, f := range e.fields {
-			asks := startsWithAny(f.name, "needs", "requires", "has", "can", "should", "not")
-			switch {
-			case !f.value.IsBool() || kindOfMarker(f.name) != noMarker:
-			case asks || among(notMarks, strings.TrimPrefix(f.name, "is")):
-			case flag.name != "" && flag.name != f.name:
-				l.warn(`neither %q nor %q is a done mark that we know, so every item is open; `+
-					`a finished one has "done": true`, flag.value.Key(), f.value.Key())
-				return
-			default:
-				flag = f
+			asks := startsWithAny(f.name, "needs", "requires", "has", "can", "should")
+			if f.value.IsBool() && kindOfMarker(f.name) == noMarker && !asks &&
+				!among(notMarks, strings.TrimPrefix(f.name, "is")) {
+				key = cmp.Or(key, f.value.Key())
 			}
 		}
 	}
-	if flag.name == "" {
-		return
+	return key
+}
+
+// stateOfStatus reads the status of an item, and doubts one that we do not know.
+func (l *list) stateOfStatus(name, status string) state {
+	said := stateOf(status)
+	if said == unknown && !meansNothing(status) {
+		l.doubt(`%s has the status %q, which is none that we know, such as "done" or "todo"`, name, status)
 	}
-	l.guessedMark = true
-	l.warn(`%q is taken as the done mark, since it is the list's only flag; `+
-		`if that is wrong, give an item "done": false`, flag.value.Key())
-	for _, e := range elements {
-		for i, f := range e.fields {
-			if f.name == flag.name {
-				e.fields[i].name = "done"
-			}
-		}
-	}
+	return said
 }
 
 // readMarkers counts an item as done only if every mark that it has says so.
@@ -112,7 +102,7 @@ func (l *list) readMarkers(o object, name string, item *loop.Item) error {
 			if f.name == "passes" && !f.value.IsNull() && f.value.Raw() != `""` {
 				return f.value.MustBe("true or false")
 			}
-			if f.name == "status" && !meansNothing(scalarText(f.value)) {
+			if kindOfMarker(f.name) == statusWord && !meansNothing(scalarText(f.value)) {
 				strange = f
 			}
 		default:
@@ -126,7 +116,7 @@ func (l *list) readMarkers(o object, name string, item *loop.Item) error {
 	case yes.name != "" && no.name != "":
 		l.warn("%s has contradictory marks, %s and %s, so it is not done; make them agree", name, yes.show(), no.show())
 	case strange.name != "" && yes.name == "" && no.name == "":
-		l.warn(`%s has the unknown %s, so it is not done; a finished item says "done"`, name, strange.show())
+		l.stateOfStatus(name, scalarText(strange.value))
 	}
 	if item.Skipped || item.Blocked {
 		item.Cause = cmp.Or(item.Cause, o.text("blockerreason", "blockedreason", "blockreason", "blocker",

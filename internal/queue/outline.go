@@ -17,22 +17,6 @@ type outline struct {
 	boxes    []*box
 }
 
-// section is a heading and all that is below it.
-type section struct {
-	level int
-	// title is the heading without its status, and name is that without its id.
-	title, id, name string
-	role            role
-	status          state
-	// It takes the document's lines from index line up to end. boxes are all that it holds, its children's too.
-	line, end int
-	parent    *section
-	children  []*section
-	boxes     []*box
-	// withID is how many of its children have an id.
-	withID int
-}
-
 const (
 	// boldLevel is that of a task which is headed by a bold line.
 	boldLevel = 7
@@ -87,7 +71,9 @@ func readOutline(content string, encoding text.Encoding) (*outline, error) {
 				label, labelIndent, labelUsed = title, indent, false
 			}
 			if status, found := statusLine(line.Text); found && in.status == unknown && len(in.boxes) == 0 {
-				in.status = status
+				if in.status = status; status == unknown {
+					in.strangeStatus = i
+				}
 			}
 		}
 	}
@@ -156,8 +142,10 @@ func (doc *outline) addSection(level int, heading string, line int, in *section)
 		in.end = line
 	}
 	s := &section{level: level, line: line, parent: in}
-	s.title, s.status = cutStatus(heading)
-	s.role, s.id, s.name = roleOf(s.title)
+	if s.setTitle(heading); s.role == numbered && in.level > 1 && in.id == "" && namesWork(in.title) {
+		// "1. Lid" is a step under "Tasks", and a chapter elsewhere.
+		s.role = step
+	}
 	if s.id != "" {
 		in.withID++
 		doc.takeBoxAbove(s)
@@ -213,6 +201,24 @@ func isIndented(line text.Line, above int) bool {
 	return line.Indent > above+1 || line.Indent > above && strings.HasPrefix(line.Whole, "\t")
 }
 
+// setBoxes gives the document other boxes. Each knows its section.
+func (doc *outline) setBoxes(boxes []*box) {
+	slices.SortFunc(boxes, func(a, b *box) int { return a.line - b.line })
+	for _, s := range doc.sections {
+		s.boxes = nil
+	}
+	for _, b := range boxes {
+		for in := b.section; in != nil; in = in.parent {
+			in.boxes = append(in.boxes, b)
+		}
+	}
+	doc.boxes = boxes
+}
+
+func (doc *outline) hasTasks() bool {
+	return slices.ContainsFunc(doc.sections, func(s *section) bool { return s.role == task && s.level > 1 })
+}
+
 // family is a box and all that are nested in it.
 func (b *box) family() []*box {
 	all := []*box{b}
@@ -222,37 +228,17 @@ func (b *box) family() []*box {
 	return all
 }
 
-// textEnd returns the index of the line that ends a section's own text.
-func (s *section) textEnd() int {
-	if len(s.children) > 0 {
-		return s.children[0].line
-	}
-	return s.end
-}
-
-// headings lists those of a section and the ones above it.
-func (s *section) headings() string {
-	var titles []string
-	for ; s.parent != nil; s = s.parent {
-		titles = slices.Insert(titles, 0, s.title)
-	}
-	return strings.Join(titles, " > ")
-}
-
-// isInNotes reports whether a section is a record of the work, such as "Task 1 notes" or one under "Progress log".
-func (s *section) isInNotes() bool {
-	const notes = " notes note log progresslog worklog sessionlog changelog learnings implementationnotes "
-	return s.parent != nil && (among(notes, fold(s.name)) || s.parent.isInNotes())
-}
-
 // preamble is what a plan says before its first section or box, and in its sections on constraints.
 func (doc *outline) preamble() string {
 	var parts []string
 	for i, s := range doc.sections {
-		isTitle := i == 1 && s.level == 1 && s.id == "" && len(s.parent.children) == 1
+		isTitle := s.isTitle() && s.id == ""
 		end := s.textEnd()
 		if len(s.boxes) > 0 {
 			end = min(end, s.boxes[0].line)
+			for s.boxes[0].row != nil && end > 0 && strings.HasPrefix(doc.lines[end-1].Text, "|") {
+				end--
+			}
 		}
 		if i == 0 || isTitle || s.level == 2 && strings.HasSuffix(fold(s.title), "constraints") {
 			parts = append(parts, doc.textOf(s.line+1, end, nil))

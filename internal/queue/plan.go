@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // The kinds of boxes that are no items.
@@ -25,43 +26,98 @@ type plan struct {
 	// boxesOf has the boxes of each entry, and hidden the lines of the optional ones.
 	boxesOf [][]*box
 	hidden  map[int]bool
-	// storyCount is how many of the entries are sections.
-	storyCount int
+	// unmarked are the stories that have no box.
+	unmarked []*section
+	// rows are those of its tables of work, and byRows means that they serve as its boxes.
+	rows   []*box
+	byRows bool
 }
 
-// readPlan reads a Markdown document that has boxes. path is the file's.
-func (l *list) readPlan(doc *outline, path string) {
-	p := &plan{list: l, outline: doc, stories: map[*section]bool{}, hidden: map[int]bool{}}
+// readPlan reads a Markdown document by its boxes, or else its rows, its headings or its bullets. path is the file's.
+func (l *list) readPlan(doc *outline, path string) error {
+	p := &plan{list: l, outline: doc, hidden: map[int]bool{}}
+	if l.withoutBoxes {
+		doc.setBoxes(nil)
+	}
+	if !l.withoutRows {
+		p.rows = doc.rows()
+	}
+	if len(p.rows) > maxItems {
+		return errTooMany(p.rows[maxItems].line + 1)
+	}
+	p.byRows = len(p.rows) > 0 && !slices.ContainsFunc(doc.boxes, func(b *box) bool {
+		return b.roleIn(nil) == other || isStory(b.section)
+	})
+	if p.byRows {
+		doc.setBoxes(slices.Concat(doc.boxes, p.rows))
+		l.markWith = doc.rowMark(p.rows[0], done)
+	}
 	kiro := p.readMarks(path)
-	p.findStories(doc.sections[0])
-	p.addItems(false)
+	p.addItems(doc.sections[0].outermost(isStory), false)
 	if len(l.entries) == 0 {
-		for _, s := range doc.taskSections() {
-			p.stories[s] = true
-		}
-		l.criteria, l.leftOut = nil, nil
-		if p.addItems(len(p.stories) == 0); len(p.stories) == 0 {
-			l.warn("no task was found but criteria, optional or manual ones, so those are the items")
-		} else {
-			l.warn("no task has a box, so headings such as %q are taken as the tasks", l.entries[0].Title)
+		if p.addItems(doc.series(), false); len(l.entries) > 0 {
+			l.warn("no task has a box, so headings such as %q are taken as its tasks", l.entries[0].Title)
 		}
 	}
-	p.warnOfOpenBullets()
-	p.noteBarePhases()
-	l.context = doc.preamble()
-	p.warnOfHiddenTasks()
-	switch p.storyCount {
-	case 0:
-		l.reading = "a Markdown checklist, with an item for each box and those nested in it"
-	case len(l.entries):
-		l.reading = "a Markdown plan, with an item for each story or task section"
-	default:
-		l.reading = "a Markdown plan, with an item for each story or task section, and for each box outside them"
+	if len(l.entries) == 0 && len(doc.boxes) > 0 {
+		p.addItems(nil, true)
+		l.warn("no task was found but criteria, optional or manual ones, so those are the items")
 	}
+	if len(l.entries) == 0 {
+		l.leftOut = nil
+		return l.readBullets(doc)
+	}
+	p.findDoubts(kiro)
+	l.reading, l.context = p.howRead(), doc.preamble()
 	if kiro {
 		l.reading += "; as in Kiro, [-] means in progress"
 	}
-	l.markable, l.hasBoxes, l.rewrite = true, true, l.ticker(doc, p.boxesOf)
+	l.markable, l.hasBoxes, l.rewrite = true, len(doc.boxes) > 0, l.ticker(doc, p.boxesOf)
+	return nil
+}
+
+func (p *plan) howRead() string {
+	switch {
+	case p.byRows:
+		return "a Markdown plan, with an item for each row that has a status"
+	case len(p.unmarked) == len(p.entries):
+		return "a Markdown plan with no boxes, by its task headings and status words" + marksInState
+	case len(p.stories) == 0:
+		return "a Markdown checklist, with an item for each box and those nested in it"
+	case len(p.stories) == len(p.entries):
+		return "a Markdown plan, with an item for each story or task section"
+	}
+	return "a Markdown plan, with an item for each story or task section, and for each box outside them"
+}
+
+// requirements is Kiro's "_Requirements: 1.1_", in any language.
+var requirements = text.Pattern(`^([-*+] +)?_(Requirements.*[:：]|[^_][^:：]*[:：][\d., _]*$)`)
+
+// readMarks settles what each box says, and reports whether the file is Kiro's.
+func (p *plan) readMarks(path string) (kiro bool) {
+	kiro = strings.Contains(path, "/.kiro/") || slices.ContainsFunc(p.boxes, func(b *box) bool { return b.optional }) ||
+		slices.ContainsFunc(p.lines, func(line text.MarkdownLine) bool {
+			return line.Kind == text.Prose && requirements().MatchString(line.Text)
+		})
+	for i, b := range p.boxes {
+		if kiro && b.state == skipped && b.row == nil {
+			b.state = started
+		}
+		if b.state == open && isStruck(b.title) {
+			b.state = skipped
+		}
+		if b.optional {
+			b.title = strings.TrimSpace(strings.TrimPrefix(b.title, `\`)[1:])
+		}
+		b.optional = b.optional || b.parent != nil && b.parent.optional
+		b.group = b.isGroup()
+		if b.optional {
+			for line, end := b.line, p.endOf(i, 1); line < end; line++ {
+				p.hidden[line] = true
+			}
+		}
+	}
+	return kiro
 }
 
 // endOf returns the index of the line after the text of count boxes, the first of which is the document's ith.
@@ -79,57 +135,87 @@ func (p *plan) endOf(i, count int) int {
 	return end
 }
 
-// addItems adds the stories and the boxes outside them, in file order. With all, no box is left out.
-func (p *plan) addItems(all bool) {
-	storyByID, listed := map[string]*section{}, map[*section]*box{}
-	for s := range p.stories {
-		if other := storyByID[fold(s.id)]; other == nil || s.line < other.line {
-			storyByID[fold(s.id)] = s
-		}
+// addItems adds some stories and the boxes outside them, in file order. With all, no box is left out.
+func (p *plan) addItems(stories []*section, all bool) {
+	p.stories, p.criteria, p.leftOut = map[*section]bool{}, nil, nil
+	for _, s := range stories {
+		p.stories[s] = true
 	}
+	listed, summaries := p.listings()
 	var added []item
 	for i, b := range p.boxes {
-		r, id, _ := roleOf(b.title)
-		story, kind := storyByID[fold(id)], b.roleIn(nil)
-		switch {
-		case p.storyAround(b.section) != nil || b.parent != nil && !b.parent.group || b.group:
+		switch kind := b.roleIn(nil); {
+		case p.storyAround(b.section) != nil || b.parent != nil && !b.parent.group || b.group || summaries[b]:
 		case isPlaceholder(b.title) && len(p.boxes) > 1:
-		case !all && kind == other && len(p.stories) > 0 && isFinalCheck(b.section.title):
+		case !all && kind == other && len(stories) > 0 && isFinalCheck(b.section.title):
 			p.setAside(b, criteria)
 		case !all && (b.optional || kind != other):
 			p.setAside(b, kind)
-		case r == task && story != nil && listed[story] == nil:
-			// A line in a list of the plan's tasks.
-			listed[story] = b
 		default:
 			added = append(added, p.boxItem(i))
 		}
 	}
 	// A section with no boxes is work if those of its kind have some, or if there is no other work.
-	kindOf := func(s *section) string { return strings.TrimRight(fold(s.id), digits) }
 	withBoxes := map[string]bool{}
 	for s := range p.stories {
-		if len(s.boxes) > 0 {
-			withBoxes[kindOf(s)] = true
+		if len(s.boxes) > 0 || listed[s] != nil {
+			withBoxes[s.word()] = true
 		}
 	}
 	alone := len(added)+len(withBoxes) == 0
-	isWork := func(s *section) bool { return alone || withBoxes[kindOf(s)] || strings.HasPrefix(kindOf(s), "task") }
 	for _, s := range p.sections {
 		switch {
 		case !p.stories[s]:
-		case len(s.boxes) == 0 && listed[s] == nil && s.isInNotes():
-		case len(s.boxes) == 0 && listed[s] == nil && !isWork(s):
-			p.leaveOut(loop.LeftOut{Why: "sections with no boxes, beside the tasks"}, s.title)
-		default:
+		case len(s.boxes) > 0 || listed[s] != nil:
 			added = append(added, p.storyItem(s, listed[s]))
-			p.storyCount++
+		case s.isAside():
+			delete(p.stories, s)
+		case alone || withBoxes[s.word()] || s.word() == "task":
+			added, p.unmarked = append(added, p.storyItem(s, nil)), append(p.unmarked, s)
+		default:
+			delete(p.stories, s)
+			p.leaveOut(loop.LeftOut{Why: "sections with no boxes, beside the tasks"}, s.title)
 		}
 	}
 	slices.SortFunc(added, func(a, b item) int { return a.Line - b.Line })
+	ids := map[string]bool{}
 	for _, it := range added {
+		// A column of dependencies has prose too, and only an earlier row is sure to be meant.
+		it.DependsOn = slices.DeleteFunc(it.DependsOn, func(name string) bool { return !ids[name] })
+		ids[it.ID] = true
 		p.entries, p.boxesOf = append(p.entries, it.entry), append(p.boxesOf, it.boxes)
 	}
+}
+
+// listings finds the boxes that only name a section, in a list of a plan's tasks or a roadmap's phases. Such a box
+// is the mark of its section, unless that is a phase with boxes of its own.
+func (p *plan) listings() (listed map[*section]*box, summaries map[*box]bool) {
+	listed, summaries = map[*section]*box{}, map[*box]bool{}
+	named := map[string]*section{}
+	for _, s := range slices.Backward(p.sections) {
+		if p.stories[s] || (s.role == group || s.role == step) && p.storyAround(s) == nil {
+			named[s.key()] = s
+		}
+	}
+	for _, b := range p.boxes {
+		r, id, _ := roleOf(b.title)
+		s := named[strings.ToLower(id)]
+		if id == "" || s == nil || listed[s] != nil || b.group || b.parent != nil && !b.parent.group || b.optional ||
+			b.roleIn(nil) != other || p.storyAround(b.section) != nil || r != task && b.row == nil && b.line > s.line {
+			continue
+		}
+		summaries[b] = true
+		isOpen := func(b *box) bool { return b.state == open && b.roleIn(nil) == other }
+		// A phase that the loop took for an item stays one when the agent gives it boxes.
+		wasItem := p.known[fingerprint(cmp.Or(s.name, s.title))]
+		switch {
+		case p.stories[s] || (len(s.boxes) == 0 || wasItem) && len(s.outermost(isStory)) == 0:
+			p.stories[s], listed[s] = true, b
+		case b.state == done && slices.ContainsFunc(s.boxes, isOpen):
+			p.doubt("line %d: %s is marked done, but has open work below line %d", b.line+1, id, s.line+1)
+		}
+	}
+	return listed, summaries
 }
 
 // isPlaceholder is true for the "None" that keeps an empty list's place.
@@ -189,6 +275,9 @@ func (p *plan) boxItem(i int) item {
 		it.Headings = strings.Trim(it.Headings+" > "+above, " >")
 	}
 	it.Description = p.textOf(b.line+1, p.endOf(i, len(family)), p.hidden)
+	if b.row != nil {
+		it.Description, it.DependsOn = strings.Join(b.row.details, "\n"), b.row.after
+	}
 	it.boxes = []*box{b}
 	for _, child := range family[1:] {
 		if !child.optional || b.optional {
@@ -203,7 +292,7 @@ func (p *plan) boxItem(i int) item {
 
 // storyItem makes an item of a section. listed is its line in a list of the plan's tasks, or nil.
 func (p *plan) storyItem(s *section, listed *box) item {
-	it := item{entry: p.sectionEntry(s, p.outline, p.hidden)}
+	it := item{entry: sectionEntry(s, p.outline, p.hidden)}
 	hasWork := slices.ContainsFunc(s.boxes, func(b *box) bool { return b.roleIn(s) <= criteria && !b.optional })
 	for _, b := range s.boxes {
 		switch kind := b.roleIn(s); {
@@ -226,9 +315,6 @@ func (p *plan) storyItem(s *section, listed *box) item {
 	it.sumUp(listed)
 	if s.status == skipped || s.status == blocked {
 		it.Skipped, it.Blocked = !it.Done && s.status == skipped, !it.Done && s.status == blocked
-	}
-	if s.status == done && !it.Done {
-		p.warn("%s says that it is done, but has open boxes, so it is not done; tick them", cmp.Or(s.id, s.name))
 	}
 	return it
 }

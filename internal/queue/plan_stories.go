@@ -6,31 +6,22 @@ import (
 	"strings"
 )
 
-// findStories picks the outermost sections that are a story or a task.
-func (p *plan) findStories(within *section) {
-	for _, s := range within.children {
-		if p.isStory(s) {
-			p.stories[s] = true
-		} else {
-			p.findStories(s)
-		}
-	}
-}
-
-func (p *plan) isStory(s *section) bool {
+// isStory is true for a section that is one item, with its boxes as steps.
+func isStory(s *section) bool {
 	holdsTasks := slices.ContainsFunc(s.children, func(child *section) bool { return child.role == task })
-	isTitle := s.level == 1 && len(s.parent.children) == 1 && len(s.children) > 0
 	onlyCriteria := len(s.boxes) > 0 && !slices.ContainsFunc(s.boxes, func(b *box) bool { return b.roleIn(s) == other })
 	switch {
-	case isTitle, s.role >= criteria, holdsTasks && (s.role != task || s.parent.withID == 1):
+	case s.role >= criteria, holdsTasks && (s.role != task || s.parent.withID == 1):
 		return false
 	case s.role == task || s.role == step && len(s.boxes) > 0:
 		// Boxes with ids of their own are tasks, and the heading only groups them.
 		return !slices.ContainsFunc(s.boxes, func(b *box) bool {
 			id := entryFor(b.title, 0).ID
-			return b.roleIn(s) == other && b.parent == nil && strings.HasPrefix(id, "T") && !strings.Contains(id, ".")
+			isTask := strings.HasPrefix(id, "T") && !strings.Contains(id, ".") ||
+				s.word() == "" && id != "" || b.row != nil && s.role != task
+			return b.roleIn(s) == other && b.parent == nil && isTask
 		})
-	case !onlyCriteria || s.level == 1 && len(s.parent.children) == 1:
+	case !onlyCriteria || s.isTitle():
 		return false
 	}
 	// Whatever has acceptance criteria and nothing else is a story, unless they are those of stories within it.

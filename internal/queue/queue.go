@@ -3,6 +3,7 @@ package queue
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -20,19 +21,27 @@ const maxItems = 200_000
 
 const marksInState = "; marks are kept in the loop's state"
 
+// ErrUnclear is why a list is refused that could be understood in more ways than one.
+var ErrUnclear = errors.New("so the list is unclear")
+
 // list is a source as it was read, before its items have keys.
 type list struct {
-	entries            []entry
-	gates              []string
-	markable, hasBoxes bool
-	warnings           []string
+	entries  []entry
+	gates    []string
+	markable bool
+	warnings []string
+	// unclear is the first reason to doubt this reading.
+	// Once a loop is underway its items are settled, and few reasons are looked for.
+	unclear  error
+	underway bool
+	// known has the keys of the items that the loop has seen.
+	known map[string]bool
 	// These are as in loop.Queue.
 	reading, context, branchName, markWith string
 	criteria                               []string
 	leftOut                                []loop.LeftOut
-	guessedMark                            bool
-	// withoutBoxes has Markdown read as if it had no boxes.
-	withoutBoxes bool
+	// withoutBoxes and withoutRows have Markdown read as if it had no such marks. hasBoxes means that it has either.
+	withoutBoxes, withoutRows, hasBoxes bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.
 	rewrite func(marks []placedMark) ([]byte, error)
 }
@@ -58,6 +67,8 @@ type Source struct {
 	loop.QueueSource
 	// Root is the folder that a relative file is looked for under.
 	Root string
+	// Underway means that a loop has begun on the list. A doubt about it is then a warning, and no refusal.
+	Underway bool
 	// known and since let items be recognised when they are reworded, and the file when it is moved.
 	known loop.Work
 	since time.Time
@@ -65,7 +76,7 @@ type Source struct {
 
 // Of returns the source of a loop that has a queue.
 func Of(root string, s loop.State) Source {
-	return Source{*s.Terms.Queue, root, s.Work, s.Clock.Started}
+	return Source{*s.Terms.Queue, root, s.Work.Items != nil, s.Work, s.Clock.Started}
 }
 
 // Load reads a queue that no loop has worked on.
@@ -79,6 +90,12 @@ func (s Source) Load() (loop.Queue, error) {
 	found, _, err := s.read()
 	if err != nil {
 		return loop.Queue{}, s.describe(err)
+	}
+	if found.unclear != nil {
+		if !s.Underway || len(found.entries) == 0 {
+			return loop.Queue{}, s.refuse(found.unclear)
+		}
+		found.warn("%v", found.unclear)
 	}
 	queue, err := found.link()
 	queue.File = s.File
@@ -122,6 +139,14 @@ func (s Source) Write(marks []loop.Mark) error {
 	return disk.Replace(disk.Resolve(s.Root, s.File), updated)
 }
 
+func (s Source) refuse(cause error) error {
+	err := s.describe(fmt.Errorf("%w, %w", cause, ErrUnclear))
+	if s.Underway || s.File == "" {
+		return err
+	}
+	return text.Hint(err, "Type `/loop-plan "+s.File+"` in your agent: it writes a prd.json, and keeps what is done")
+}
+
 func (s Source) describe(err error) error {
 	if err == nil || s.File == "" {
 		return err
@@ -131,7 +156,10 @@ func (s Source) describe(err error) error {
 
 // read returns the list with its keys and, for a file, its bytes.
 func (s Source) read() (found *list, raw []byte, err error) {
-	found = &list{}
+	found = &list{underway: s.Underway, known: map[string]bool{}}
+	for _, record := range s.known.Items {
+		found.known[record.Key] = true
+	}
 	switch {
 	case s.File != "":
 		path, _ := filepath.Abs(disk.Resolve(s.Root, s.File))
@@ -155,27 +183,27 @@ func (s Source) read() (found *list, raw []byte, err error) {
 	for _, path := range s.Files {
 		found.entries = append(found.entries, entry{Item: loop.Item{ID: path, Title: path}})
 	}
-	found.assignKeys(s.known)
-	if known := s.countKnown(found); found.hasBoxes && known < len(s.known.Items) {
-		// A box that the agent adds to a plan which had none does not change what its items are.
-		other := &list{withoutBoxes: true}
-		if other.readFile(s.File, raw) == nil {
-			if other.assignKeys(s.known); s.countKnown(other) > known {
-				return other, raw, nil
+	found.assignKeys()
+	// A box or a table that the agent adds to a plan which had none does not change what its items are.
+	for _, withoutRows := range []bool{false, true} {
+		other := &list{underway: true, known: found.known, withoutBoxes: true, withoutRows: withoutRows}
+		if found.hasBoxes && found.countKnown() < len(found.known) && other.readFile(s.File, raw) == nil {
+			if other.assignKeys(); other.countKnown() > found.countKnown() {
+				found = other
 			}
 		}
 	}
+	items := make([]*loop.Item, len(found.entries))
+	for i := range items {
+		items[i] = &found.entries[i].Item
+	}
+	s.known.Recognise(items)
 	return found, raw, nil
 }
 
-// countKnown counts the items of a list that the loop has seen.
-func (s Source) countKnown(l *list) (count int) {
-	keys := map[string]bool{}
+func (l *list) countKnown() (count int) {
 	for _, e := range l.entries {
-		keys[e.Key] = true
-	}
-	for _, record := range s.known.Items {
-		if keys[record.Key] {
+		if l.known[e.Key] {
 			count++
 		}
 	}
@@ -203,18 +231,24 @@ func (l *list) readFile(name string, raw []byte) error {
 	}
 	markdown := extension == ".md" || extension == ".markdown"
 	switch {
-	case l.withoutBoxes:
-		return l.readPlanWithoutBoxes(doc)
-	case len(doc.boxes) > 0:
-		l.readPlan(doc, name)
-	case (markdown || doc.hasTaskHeadings()) && !doc.isOnlyJSON():
-		return l.readPlanWithoutBoxes(doc)
-	case holdsJSON(content):
+	case l.readFrontMatter(doc), l.readTaskTags(doc):
+		return nil
+	case len(doc.boxes) == 0 && holdsJSON(content) && (!markdown && !doc.hasTasks() || len(doc.sections) == 1):
+		// JSON that was pasted into another file is an error, and no list.
 		return l.readJSON(raw)
-	default:
-		return l.readLines(content, markdown)
+	case markdown || len(doc.boxes) > 0 || doc.hasTasks():
+		return l.readPlan(doc, name)
+	case among(" .csv .tsv .toml .xml .html .org .rst .adoc ", extension):
+		l.doubt("we have no reader for %s files", extension)
 	}
-	return nil
+	return l.readLines(content)
+}
+
+// doubt notes a reason to refuse the list.
+func (l *list) doubt(format string, args ...any) {
+	if l.unclear == nil {
+		l.unclear = fmt.Errorf(format, args...)
+	}
 }
 
 // leaveOut notes something that looks like work, and is no item.

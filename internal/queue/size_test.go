@@ -24,8 +24,9 @@ func TestNoReaderIsQuadratic(t *testing.T) {
 	links := repeat(count, `{"depends_on_id":"k%[1]d"},`)
 	epic := `{"id":"e","issue_type":"epic","dependencies":[` + strings.TrimSuffix(links, ",") + "]}\n"
 	for _, test := range []struct{ name, file, content, refusal string }{
-		{"numbered sections", "q.md", repeat(3*count, "## %[1]d. Lid\n- fit it\n"), ""},
-		{"sections in sections", "q.md", repeat(count, "## Lid\n### Hinge\n- fit %[1]d\n"), ""},
+		{"numbered sections", "q.md", "# TODO\n" + repeat(3*count, "## %[1]d. Lid\n- fit it\n"), ""},
+		{"sections in sections", "q.md", "# TODO\n" + repeat(count, "## Lid\n### Hinge\n- fit %[1]d\n"), ""},
+		{"a table", "q.md", "|Task|Status|\n|-|-|\n" + repeat(count, "|Lid %[1]d|todo|\n"), ""},
 		{"a heading of numbers", "q.md", "## " + strings.Repeat("1. ", 10*count) + "Lid\n- [ ] fit it", ""},
 		{"an epic that waits for its children", "q.jsonl", epic + repeat(count, child+`"e"}]}`+"\n"), ""},
 		{"a chain of parents", "q.jsonl", repeat(count, child+`"k%[2]d"}]}`+"\n"), "nested in more than 100 issues"},

@@ -3,12 +3,13 @@ package queue
 import (
 	"cmp"
 	"strings"
+
+	"ralph-loop/internal/text"
 )
 
-// cutStatus takes a status off a title: a sign such as ✅, or a word that is set apart, as in "Lid (done)".
-func cutStatus(title string) (string, state) {
-	found := unknown
-	rest := strings.TrimSpace(strings.Map(func(r rune) rune {
+// cutSigns takes the signs of a status, such as ✅, out of a title.
+func cutSigns(title string) (rest string, found state) {
+	rest = strings.TrimSpace(strings.Map(func(r rune) rune {
 		switch {
 		case strings.ContainsRune("✅✔✓☑", r):
 			found = done
@@ -19,9 +20,16 @@ func cutStatus(title string) (string, state) {
 		}
 		return -1
 	}, title))
+	return rest, found
+}
+
+// cutStatus takes a status off a title: a sign, or a word that is set apart, as in "Lid (done)".
+func cutStatus(title string) (string, state) {
+	rest, found := cutSigns(title)
 	bare := strings.NewReplacer("**", "", "`", "").Replace(rest)
 	if mark, after, closed := strings.Cut(strings.TrimPrefix(bare, "["), "]"); closed && bare[0] == '[' {
-		if s := cmp.Or(stateOfPhrase(mark), boxState(mark)); s != unknown && !strings.HasPrefix(after, "(") {
+		if s := cmp.Or(stateOfPhrase(mark), boxState(mark)); s != unknown && mark != "P" &&
+			!strings.HasPrefix(after, "(") {
 			return strings.TrimSpace(after), s
 		}
 	}
@@ -61,15 +69,36 @@ func stateOfPhrase(phrase string) state {
 // statusLine reads a line such as "**Status:** ✅ Complete (2 May)", and reports whether it is one.
 func statusLine(line string) (state, bool) {
 	label, value, found := strings.Cut(strings.Replace(line, "：", ":", 1), ":")
-	if !found || !among(" status state 状态 estado ", fold(label)) {
+	if !found || !among(statusColumns, fold(label)) {
 		return unknown, false
 	}
-	rest, s := cutStatus(value)
-	words := strings.Fields(strings.NewReplacer("(", " ", ",", " ").Replace(plain(rest)))
-	for _, length := range []int{2, 1} {
-		if said := stateOf(strings.Join(words[:min(length, len(words))], " ")); said != unknown {
-			return said, true
-		}
+	value = strings.TrimSpace(strings.NewReplacer("*", "", "`", "").Replace(value))
+	if _, s := readStatus(value); value != "" {
+		return s, true
 	}
-	return s, true
+	return unknown, true
+}
+
+// remark is where a status gives way to a note or a date.
+var remark = text.Pattern(`.(\s*[(\[,;—–<（]|\s+[-\d]|[.:]\s| on )`)
+
+// readStatus reads a value such as "✅ Done (2 May)", and returns the part of it that is the mark.
+func readStatus(value string) (mark string, said state) {
+	if mark = value; meansNothing(value) {
+		return mark, open
+	}
+	if at := remark().FindStringSubmatchIndex(value); at != nil {
+		mark = value[:at[2]]
+	}
+	words, sign := cutSigns(mark)
+	if inner, _, isBox := text.CutBox(words); isBox && boxState(inner) != unknown {
+		return mark, boxState(inner)
+	}
+	switch said = stateOf(strings.Replace(words, "cc:", "", 1)); {
+	case fold(words) == "":
+		return mark, sign
+	case sign != unknown && (sign == done) != (said == done), strings.Count(mark, "**")%2 == 1:
+		return mark, unknown
+	}
+	return mark, said
 }

@@ -66,7 +66,7 @@ func plain(title string) string {
 	for _, emphasis := range []string{"**", "__", "~~"} {
 		title = strings.ReplaceAll(title, emphasis, "")
 	}
-	return withoutSigns(title)
+	return withoutSigns(strings.ReplaceAll(title, "\u00a0", " "))
 }
 
 func withoutSigns(title string) string {
@@ -113,6 +113,7 @@ func roleOf(heading string) (r role, id, rest string) {
 	}
 	if word, id, rest := cutNumberedWord(heading); id != "" {
 		switch {
+		case id == "E2E" || id == "P2P":
 		case among(groupWords, word) && (len(word) > 1 || !strings.Contains(id, "-") || word == "v" || word == "q"):
 			return group, id, rest
 		case among(taskWords, word):
@@ -139,6 +140,17 @@ func cutNumberedWord(heading string) (word, id, rest string) {
 		word = first
 	}
 	return fold(word), strings.TrimRight(id, ".-"), strings.TrimLeft(heading[len(id):], " \t:：.)]-–—")
+}
+
+var (
+	workHeading = text.Pattern(`(?i)\b(tasks?|to.?dos?|backlog|steps|implementation|phases|stages|milestones|roadmap|` +
+		`priority|plan|work|changes|fixes|progress)\b|任务|タスク|tarea|tarefa`)
+	otherHeading = text.Pattern(`(?i)test|verif|valid|review|rollback|note|detail|future|decision|consider`)
+)
+
+// namesWork is true for a heading such as "Tasks" or "Implementation order".
+func namesWork(heading string) bool {
+	return workHeading().MatchString(heading) && !otherHeading().MatchString(heading)
 }
 
 func startsWithAny(s string, prefixes ...string) bool {

@@ -45,13 +45,15 @@ func stateOf(word string) state {
 	}
 	switch fold(word) {
 	case "done", "complete", "completed", "passed", "passes", "pass", "passing", "finished", "closed", "resolved",
-		"verified", "implemented", "merged", "shipped", "fixed", "success", "succeeded", "true", "yes", "1":
+		"verified", "implemented", "merged", "shipped", "fixed", "success", "succeeded", "true", "yes", "1",
+		"完了", "完成", "已完成":
 		return done
 	case "pending", "todo", "open", "notstarted", "new", "ready", "planned", "backlog", "queued",
-		"drafted", "readyfordev", "incomplete", "notdone", "false", "no", "0":
+		"drafted", "readyfordev", "incomplete", "notdone", "false", "no", "0", "draft", "proposed",
+		"未着手", "未开始", "待办":
 		return open
 	case "inprogress", "started", "doing", "active", "wip", "running", "review", "inreview", "needsreview", "testing",
-		"hooked", "partial", "failed", "failing", "fail", "error", "reopened":
+		"hooked", "partial", "failed", "failing", "fail", "error", "reopened", "进行中", "進行中":
 		return started
 	case "skip", "skipped", "deferred", "cancelled", "canceled", "wontfix", "wontdo",
 		"obsolete", "removed", "dropped", "postponed":

@@ -51,7 +51,12 @@ func TestWrite(t *testing.T) {
 		{"q.md", finish, "- [-] 1. A\n  - [ ] 1.1 a\n  - [ ]* 1.2 b\n", "- [x] 1. A\n  - [x] 1.1 a\n  - [ ]* 1.2 b\n"},
 		{"q.md", reopen, "- [x] A\n  - [x] a\n- [x] B", "- [ ] A\n  - [ ] a\n- [x] B"},
 		{"q.md", finish, "## Task 1: A\n## Task 2: B\n", "## Task 1: A\n## Task 2: B\n"},
-		{"q.json", finish, `[{"name": "A", "shipped": false}]`, `[{"name": "A", "shipped": true}]`},
+		{"q.md", finish, "- [ ] Phase 1: A\n## Phase 1: A\n- [ ] a\n", "- [ ] Phase 1: A\n## Phase 1: A\n- [x] a\n"},
+		{"q.md", finish, "|Task|Status|\r\n|-|-|\r\n| a\\|b Todo |  ⏳ Todo (soon)  |\r\n|c|✅ Done, 2 May|", "|Task|Status|\r\n|-|-|\r\n| a\\|b Todo |  ✅ Done (soon)  |\r\n|c|✅ Done, 2 May|"},
+		{"q.md", finish, "|Task|Status|\n|-|-|\n|a|  |", "|Task|Status|\n|-|-|\n|a| Done |"},
+		{"q.md", reopen, "|Task|Status|\n|-|-|\n|a|cc:完了 [ab1]", "|Task|Status|\n|-|-|\n|a|cc:TODO [ab1]"},
+		{"q.md", finish, "\uFEFF---\r\ntodos:\r\n  - content: A\r\n    status: pending # c\r\n---\r\nstatus: pending", "\uFEFF---\r\ntodos:\r\n  - content: A\r\n    status: completed # c\r\n---\r\nstatus: pending"},
+		{"q.md", reopen, "---\ntitle: Done\nstatus: 'Done'\ncreated_date: x\n---\n- [x] a", "---\ntitle: Done\nstatus: 'To Do'\ncreated_date: x\n---\n- [x] a"},
 		{"q.jsonl", finish, `{"id": "A", "status": "open"}`, `{"id": "A", "status": "open"}`},
 		{"q.yaml", finish, "# c\r\ntasks:\r\n  - title: é\r\n    completed: false # no\r\n", "# c\r\ntasks:\r\n  - title: é\r\n    completed: true # no\r\n"},
 		{"q.yaml", finish, "tasks:\n- title: A\n- title: B\n", "tasks:\n- title: A\n  completed: true\n- title: B\n"},
@@ -130,7 +135,7 @@ func FuzzMarks(f *testing.F) {
 		read := func(content []byte) (*list, error) {
 			found := &list{}
 			err := found.readFile(names[kind%4], content)
-			found.assignKeys(loop.Work{})
+			found.assignKeys()
 			return found, err
 		}
 		found, err := read(raw)

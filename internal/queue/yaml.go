@@ -13,6 +13,8 @@ import (
 	"ralph-loop/internal/yamldoc"
 )
 
+const plainYAML = `Write each item as plain "key: value" lines, with no alias`
+
 var errNotInPlace = errors.New("its marks cannot be changed in place")
 
 // readYAML reads a task list by the rules for JSON, or a sprint's status file.
@@ -59,7 +61,7 @@ func (l *list) readYAMLRoot(root *yamldoc.Node, content string, encoding text.En
 		}
 		after, err := parseYAML(updated)
 		if err != nil || !yamldoc.Made(settings, root, after) || !l.holds(marks, after) {
-			return nil, text.Hint(errNotInPlace, "Write each item as plain \"key: value\" lines, with no alias")
+			return nil, text.Hint(errNotInPlace, plainYAML)
 		}
 		return encoding.Encode([]byte(updated)), nil
 	}
@@ -163,7 +165,6 @@ func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setti
 		} else if row.IsMapping() {
 			place = yamldoc.Setting{Mapping: row, Key: "status"}
 		}
-		said := stateOf(status.Text)
 		switch {
 		case strings.Contains(row.Key, "retrospective"):
 			l.leaveOut(loop.LeftOut{Why: "retrospectives"}, row.Key)
@@ -171,10 +172,8 @@ func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setti
 		case strings.HasPrefix(row.Key, "epic-"):
 			epic, previous = row.Key, ""
 			continue
-		case said == unknown:
-			l.warn(`%s has the unknown status %q, so it is not done; a finished story says "done"`,
-				row.Key, status.Text)
 		}
+		said := l.stateOfStatus(row.Key, status.Text)
 		item := loop.Item{ID: row.Key, Title: row.Key, Headings: epic}
 		item.Description = "Its status is " + cmp.Or(status.Text, "not given") + ". The story is " + row.Key +
 			".md in " + folder + " or, until that is written, in the epics file."
@@ -187,20 +186,27 @@ func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setti
 		}
 		l.entries, places = append(l.entries, entry{Item: item}), append(places, place)
 	}
-	return func(marks []placedMark) (settings []yamldoc.Setting) {
-		made := map[yamldoc.Setting]bool{}
-		for _, mark := range marks {
-			place, e := places[mark.index], l.entries[mark.index]
-			switch {
-			case mark.Done != nil && *mark.Done && !e.Done:
-				place.Word = "done"
-			case mark.Done != nil && !*mark.Done && e.Done, mark.Unblock && e.Blocked:
-				place.Word = "in-progress"
-			}
-			if place.Word != "" && !made[place] {
-				settings, made[place] = append(settings, place), true
-			}
-		}
-		return settings
+	return func(marks []placedMark) []yamldoc.Setting {
+		return l.statusSettings(marks, places, "done", "in-progress")
 	}
+}
+
+// statusSettings returns the settings that make marks, in a list that has a place for each entry's status.
+func (l *list) statusSettings(
+	marks []placedMark, places []yamldoc.Setting, doneWord, openWord string,
+) (settings []yamldoc.Setting) {
+	made := map[yamldoc.Setting]bool{}
+	for _, mark := range marks {
+		place, e := places[mark.index], l.entries[mark.index]
+		switch {
+		case mark.Done != nil && *mark.Done && !e.Done:
+			place.Word = doneWord
+		case mark.Done != nil && !*mark.Done && e.Done, mark.Unblock && e.Blocked:
+			place.Word = openWord
+		}
+		if place.Word != "" && !made[place] {
+			settings, made[place] = append(settings, place), true
+		}
+	}
+	return settings
 }
