@@ -181,6 +181,8 @@ func TestWhatIsUnclearIsRefused(t *testing.T) {
 		{"q.md", "## Phase 1: A ✓ check this first\n## Phase 2: B", "line 1: the sign in"},
 		{"q.md", "# P\nStatus: Implemented\n## Phase 1: A ✅\n## Phase 2: B", "line 1: this is said to be done"},
 		{"q.md", "## Plan\n### Gate 1: A\n- [ ] a\n## Status\n### Gate 1: A\n- [ ] begun", "line 5: Gate 1 has boxes here"},
+		{"q.md", "## Phase 1: A\n## Phase 2: B\n## Completion notes", `line 3: "## Completion notes" may mark`},
+		{"q.md", "## Task 1: <title>", `line 1: "## Task 1: <title>" is a template`},
 		{"q.md", "## Story 1: A\n## Issue 1: B", "line 2: either"},
 		{"q.md", "## Task 1: A\n## To test\n- [ ] a", `line 1: "## Task 1: A" has no box`},
 		{"q.md", "## Phase 1\n- [x] a\n## Phase 2\n1. c", `line 3: "## Phase 2" reads as work`},

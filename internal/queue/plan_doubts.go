@@ -104,7 +104,9 @@ func (p *plan) doubtUnmarkedWork() {
 		line := p.lines[b.line]
 		// ❌ is as often a drawback as a task.
 		isOpen := (b.status == open || b.status == started) && !strings.Contains(line.Text, "❌")
-		if isOpen && checkboxIn(line.Line) == nil && p.storyAround(b.section) == nil && !b.section.isAside() {
+		isLegend := stateOf(b.title) != unknown
+		if isOpen && !isLegend && checkboxIn(line.Line) == nil && p.storyAround(b.section) == nil &&
+			!b.section.isAside() {
 			p.doubt("line %d: %s reads as open work, but has no box", b.line+1, p.quote(b.line))
 		}
 	}
@@ -124,6 +126,8 @@ func (p *plan) doubtSections() {
 		case s.strangeStatus > 0:
 			p.doubt("line %d: the status is none that we know, such as Done or Todo: %s",
 				s.strangeStatus+1, p.quote(s.strangeStatus))
+		case strings.HasPrefix(s.name, "<") && strings.HasSuffix(s.name, ">"):
+			p.doubt("line %d: %s is a template that was not filled in", s.line+1, p.quote(s.line))
 		case signAmongWords().MatchString(p.lines[s.line].Text):
 			p.doubt("line %d: the sign in %s may not be its status", s.line+1, p.quote(s.line))
 		case s.role == task && s.word() != first.word(), s.role != task && around != first.aroundPhases():
@@ -133,6 +137,9 @@ func (p *plan) doubtSections() {
 		case len(p.stories) == len(p.unmarked) && len(p.entries) > len(p.stories):
 			p.doubt("line %d: %s has no box, and the boxes elsewhere may not be the tasks", s.line+1, p.quote(s.line))
 		}
+	}
+	if !slices.ContainsFunc(p.entries, func(e entry) bool { return !e.Done }) {
+		return
 	}
 	for _, s := range p.sections {
 		story := p.storyAround(s)
@@ -149,7 +156,8 @@ func (p *plan) doubtSections() {
 }
 
 var doneMark = text.Pattern(`[✅✔✓☑🟢]|~~|\b(DONE|COMPLETED?)\b|已完成|完了|^[xX] |` +
-	`(?i)[(\[—–|] ?(done|completed?|x) ?([^\pL ]|in |on |$)|^\W*(completed|progress)\W*:.*\d`)
+	`(?i)[(\[—–|] ?(done|completed?|x) ?([^\pL ]|in |on |$)|^\W*(completed|progress)\W*:.*\d|` +
+	`^#+\W*(completion (notes|summary|report)|implementation summary|outcome$|retrospective)`)
 
 // doubtUnreadMark finds a line that may say that some work is done, where we have not read it so.
 func (l *list) doubtUnreadMark(line text.MarkdownLine) {
