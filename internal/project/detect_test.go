@@ -96,6 +96,7 @@ func TestDetectTests(t *testing.T) {
 		{files{"go.mod": "", "Makefile": "GO = go\ntest: fmt\n\tgo test\nfmt:\n\t$(GO) fmt ./..."}, "go test ./..."},
 		{files{"go.mod": "", "Makefile": "test:\n\tCGO=1 gotestsum"}, "go test ./..."},
 		{files{"Makefile": "test:\n\tbats t"}, "make test"},
+		{files{"mix.exs": "", "Makefile": "test:\n\tdocker compose run app mix test"}, "make test"},
 		{files{"go.mod": "", "justfile": "a := 'b'\n[group('x')]\n@test *args: a\n  go test {{ args }}"}, "just test"},
 		{files{"go.mod": "", "justfile": "test name:\n  go test -run {{name}}"}, "go test ./..."},
 		{files{"Cargo.toml": "", "justfile": "test: (w 'test')\n\nw +a='b':\n  cargo watch -x {{a}}"}, "cargo test"},

@@ -74,8 +74,9 @@ func (p *Project) entryPointOr(usual Detection, kind string) Detection {
 			if missing != "" {
 				d.Problems = []string{"`" + d.checks[0].line + "` needs " + missing + ", which is not on PATH"}
 			}
-			// Tests that cannot run yet are better than none.
-			if missing == "" || kind == "test" && len(usual.checks) == 0 {
+			// Tests give way only to others that can run.
+			canRun := len(usual.checks) > 0 && missingFrom(linesOf(usual.checks)...) == ""
+			if missing == "" || kind == "test" && !canRun {
 				d.isWhole, d.covered = true, p.coveredBy(file)
 				return d
 			}
