@@ -126,8 +126,11 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	case len(others) > 0:
 		d.note("these uncommitted changes are yours, and stay out of the loop's commits: " + loop.List(others))
 	}
-	if terms.Branch != "" && plan != nil && slices.Contains(dirty, plan.File) && !isLent(d.store, plan.File) {
-		d.note(plan.File + " is uncommitted, and goes into the first commit, since it takes the marks")
+	if terms.Branch == "" || plan == nil || !slices.Contains(dirty, plan.File) || isLent(d.store, plan.File) {
+		return
+	}
+	if repo.Tracks("HEAD", plan.File) {
+		d.note(plan.File + " has uncommitted changes, which go into the first commit, since it takes the marks")
 	}
 }
 
@@ -157,6 +160,10 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 		finishCommit(ctx, store, s)
 		s.Branch.Making = nil
 	}
+	if project, err := work.Open(store.Root); err == nil && s.Branch.Worktree && !c.running(s) {
+		// After a kill. In the checkout, the commits since then may be the user's.
+		withdraw(store, project, s, Private(store, s))
+	}
 	return s.Branch, nil
 }
 
@@ -176,8 +183,8 @@ func branchSummary(store *state.Store, s loop.State) string {
 	}
 	if project, err := work.Open(store.Root); err == nil {
 		dirty, _ := project.Dirty()
-		brought := fork.Of(store.Root).Brought()
-		dirty = slices.DeleteFunc(dirty, func(name string) bool { return isLent(store, name) || brought(name) })
+		brought, isPrivate := fork.Of(store.Root).Brought(), Private(store, s).Has
+		dirty = slices.DeleteFunc(dirty, func(name string) bool { return brought(name) || isPrivate(name) })
 		beyond, _ := project.BeyondCheckpoints("")
 		if dirty = slices.Compact(slices.Sorted(slices.Values(append(dirty, beyond...)))); len(dirty) > 0 {
 			lines = append(lines, "Uncommitted: "+loop.List(dirty)+".")

@@ -21,8 +21,8 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 	if start.Head == "" || !project.Contains(head, start.Head) || project.HasOthersCommits(start, head) {
 		start.Head = head
 	}
-	last, _ := project.Read(next.ID, next.Progress.Last.Name)
-	first, _ := project.Read(next.ID, start.Name)
+	last, _ := project.Whose(next.ID, next.Progress.Last.Name)
+	first, _ := project.Whose(next.ID, start.Name)
 	committed, _ := project.Committed(start.Head, head)
 	agents := without(slices.Concat(last.Uncommitted(work.Agent, work.Generated), committed),
 		planAndNotes(p.store.Root, *next), first.UsersAmong(committed), last.UsersAmong(committed))

@@ -31,13 +31,26 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 	if err == nil {
 		err = p.noteWhose(project)
 	}
+	var generated []string
+	by := work.Checks
+	if err == nil {
+		generated, by, err = p.markChecks(ctx, project)
+	}
+	if by == work.User {
+		// The next checkpoint must follow from the user's turn, whether or not there is a commit.
+		defer func() {
+			if e.Branch.Commit == nil || e.Branch.Commit.Result != loop.Passed {
+				p.markHooks(project, p.afterChecks(project))
+			}
+		}()
+	}
 	commit, marks := p.CommitDue()
 	if commit == nil {
 		return nil
 	}
 	if err == nil {
 		commit.Subject, commit.Parent = p.private().Secrets.Hide(commit.Subject), project.Head()
-		err = p.chooseFiles(project, commit)
+		err = p.chooseFiles(project, commit, generated)
 	}
 	if err == nil && !e.Merged {
 		// Fan-in takes back what a kill leaves of its own commits.
@@ -54,7 +67,7 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 		result = p.makeCommit(ctx, project, *commit)
 	}
 	if result.Result == loop.Passed {
-		result = checkCommit(ctx, store, project, s, commit.Parent, e)
+		result = p.checkCommit(ctx, project, commit.Parent)
 	}
 	if result.Result == loop.Passed && len(e.Branch.Rewritten) > 0 && ctx.Err() != nil {
 		// The checks were cut short. A resume finds the commit, and its next pass runs them.
@@ -79,11 +92,11 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 // noteWhose tells of the files that a pass shares with the user, and of those that its own commits should not have.
 func (p *Pass) noteWhose(project *work.Repo) error {
 	s, e := p.began, &p.Evidence
-	now, err := project.Read(s.ID, e.Checkpoint.Name)
+	now, err := project.Whose(s.ID, e.Checkpoint.Name)
 	if err != nil {
 		return errors.New("the tree could not be checkpointed")
 	}
-	before, _ := project.Read(s.ID, s.Progress.Last.Name)
+	before, _ := project.Whose(s.ID, s.Progress.Last.Name)
 	committed, _ := project.Committed(s.Progress.Last.Head, now.Head)
 	own := planAndNotes(p.store.Root, s)
 	tell := func(n loop.Notice) {
@@ -96,31 +109,27 @@ func (p *Pass) noteWhose(project *work.Repo) error {
 	}
 	tell(loop.Notice{Kind: loop.Mixed, Files: changedAmong(e.Changes, now.Uncommitted(work.Both))})
 	if !e.Merged {
-		tell(loop.Notice{Kind: loop.Swept, Pass: s.Pass + 1, Files: before.UsersAmong(committed)})
+		first, _ := project.Whose(s.ID, work.Listing)
+		swept := before.UsersAmong(committed)
+		// A file that is new in an ignored folder is not the user's for that.
+		swept = without(swept, without(before.UnsavedAmong(swept), first.UsersAmong(swept)))
+		tell(loop.Notice{Kind: loop.Swept, Pass: s.Pass + 1, Files: swept})
 	}
 	tell(loop.Notice{Kind: loop.SecretCommitted, Files: p.private().Credentials(committed)})
 	return nil
 }
 
 // chooseFiles gives a commit the agent's uncommitted files, and the tracked ones that the checks generated from them.
-func (p *Pass) chooseFiles(project *work.Repo, commit *loop.Commit) error {
+func (p *Pass) chooseFiles(project *work.Repo, commit *loop.Commit, generated []string) error {
 	s, e := p.began, p.Evidence
-	checked, err := project.Read(s.ID, e.Checkpoint.Name)
-	now := checked
-	if err == nil && len(e.Checks) > 0 && !e.Merged {
-		now, err = project.Mark(s, work.Tip, checked, work.Checks)
-	}
-	switch {
-	case err != nil:
-	case e.Merged:
-		var merged []string
-		merged, err = project.Committed(s.Progress.Last.Head, now.Head)
+	if e.Merged {
+		merged, err := project.Committed(s.Progress.Last.Head, e.Checkpoint.Head)
 		commit.Files = changedAmong(e.Changes, merged)
-	case len(now.Uncommitted(work.Agent)) > 0 || now.Head != s.Progress.ItemStart().Head:
-		var written []loop.Change
-		written, err = project.Diff(checked.Tree, now.Tree)
-		commit.Files = now.Uncommitted(work.Agent, work.Generated)
-		commit.Generated = changedAmong(written, commit.Files)
+		return err
+	}
+	checked, err := project.Whose(s.ID, e.Checkpoint.Name)
+	if len(checked.Uncommitted(work.Agent)) > 0 || checked.Head != s.Progress.ItemStart().Head {
+		commit.Files, commit.Generated = checked.Uncommitted(work.Agent, work.Generated), generated
 	}
 	return err
 }
@@ -132,12 +141,8 @@ func (p *Pass) makeCommit(ctx context.Context, project *work.Repo, commit loop.C
 	if !slices.Contains(s.Allowed, loop.CommitCommand) {
 		return cannotCommit(errors.New("`" + loop.CommitCommand + "` waits for `ralph-loop allow`"))
 	}
-	checked, err := project.Read(s.ID, strconv.Itoa(s.Pass+1))
-	if err != nil {
-		return cannotCommit(err)
-	}
 	result, made := commitAsUser(ctx, store, project, s, work.Commit{
-		Private: p.private(), Message: commit.Subject, Checked: commit.Files, At: checked,
+		Private: p.private(), Message: commit.Subject, Checked: commit.Files, At: strconv.Itoa(s.Pass + 1),
 		Files: slices.Concat(commit.Generated, planAndNotes(store.Root, s), s.Credentials.InFiles()),
 	})
 	p.Evidence.Branch.Withheld = append(made.Withheld, p.private().Credentials(newEnvFiles(store, project, s))...)
@@ -191,5 +196,14 @@ func finishCommit(ctx context.Context, store *state.Store, s loop.State) {
 	project, err := p.project()
 	if err == nil && project.AfterKill(commit.Parent, commit.Subject) && writeMarks(store, s, marks) == nil {
 		p.makeCommit(ctx, project, commit)
+	}
+}
+
+// withdraw comes before the pass's checkpoint, which is to have the commits as they stay.
+func (p *Pass) withdraw(e *loop.Evidence) {
+	if project, err := p.project(); err == nil && p.began.Terms.Branch != "" && !e.Merged {
+		if files := withdraw(p.store, project, p.began, p.private()); len(files) > 0 {
+			e.Notify(loop.Notice{Kind: loop.Withdrawn, Files: files})
+		}
 	}
 }

@@ -7,26 +7,15 @@ import (
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
-	"ralph-loop/state"
 )
 
 // checkCommit follows a commit that was made. The checks ran before the hooks did, so if a hook has changed the
 // work they run again. It returns the first that then fails, and takes the commit back, as if the hook had refused.
-func checkCommit(
-	ctx context.Context, store *state.Store, project *work.Repo, s loop.State, parent string, e *loop.Evidence,
-) loop.Check {
+func (p *Pass) checkCommit(ctx context.Context, project *work.Repo, parent string) loop.Check {
+	store, s, e := p.store, p.began, &p.Evidence
 	made := loop.Check{Role: loop.RoleCommit, Command: loop.CommitCommand, Result: loop.Passed}
-	before := e.Checkpoint
-	checked, _ := project.Read(s.ID, before.Name)
-	if len(e.Checks) > 0 && !e.Merged {
-		checked, _ = project.Latest(s)
-	}
-	markHook := func() {
-		if after, err := project.Mark(s, before.Name, checked, work.Hook); err == nil {
-			e.Checkpoint = after.Checkpoint
-		}
-	}
-	markHook()
+	checked := p.afterChecks(project)
+	p.markHooks(project, checked)
 	var again []loop.Check
 	for _, check := range e.Checks {
 		// A score that a failing command gave would not pass again.
@@ -40,10 +29,7 @@ func checkCommit(
 	}
 	changes, _ := project.Diff(checked.Tree, e.Checkpoint.Tree)
 	committed, _ := project.Committed(parent, e.Checkpoint.Head)
-	own := planAndNotes(store.Root, s)
-	e.Branch.Rewritten = slices.DeleteFunc(loop.Paths(changes), func(name string) bool {
-		return slices.Contains(own, name) || !slices.Contains(committed, name)
-	})
+	e.Branch.Rewritten = without(changedAmong(changes, committed), planAndNotes(store.Root, s))
 	if len(e.Branch.Rewritten) == 0 {
 		return made
 	}
@@ -61,8 +47,25 @@ func checkCommit(
 	if err := project.Uncommit(parent); err != nil {
 		return cannotCommit(err)
 	}
-	markHook()
+	p.markHooks(project, checked)
 	// Even a check that the change keeps from running is the agent's to put right.
 	again[failed].Result = loop.Failed
 	return again[failed]
+}
+
+// afterChecks is the pass's last checkpoint before its commit.
+func (p *Pass) afterChecks(project *work.Repo) (checked work.Checkpoint) {
+	if len(p.Evidence.Checks) > 0 && !p.Evidence.Merged {
+		checked, _ = project.Latest(p.began)
+	} else {
+		checked, _ = project.Read(p.began.ID, p.Evidence.Checkpoint.Name)
+	}
+	return checked
+}
+
+// markHooks makes the pass's checkpoint anew, once all that a commit ran has had its turn.
+func (p *Pass) markHooks(project *work.Repo, checked work.Checkpoint) {
+	if after, err := project.Mark(p.began, p.Evidence.Checkpoint.Name, checked, work.Hook); err == nil {
+		p.Evidence.Checkpoint = after.Checkpoint
+	}
 }

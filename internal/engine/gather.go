@@ -39,6 +39,7 @@ func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
 		evidence.Displaced = "the loop's worktree was deleted"
 		return
 	}
+	p.withdraw(evidence)
 	p.readTree(evidence)
 	readNested(store.Root, s, evidence)
 	p.lookElsewhere(evidence)

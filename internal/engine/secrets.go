@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
@@ -29,10 +30,41 @@ func Secrets(store *state.Store, s loop.State) *secret.Filter {
 	return filter
 }
 
-// Private says what a loop's commits may not have.
+// Private says what a loop's commits may not have. Beside credentials, that is a plan which the user has not
+// committed, with its notes. On the branch they would be in the way of `git merge` and `git switch`.
 func Private(store *state.Store, s loop.State) work.Private {
-	isPrivate := func(name string) bool { return isLent(store, name) }
-	return work.Private{Secrets: Secrets(store, s), Allowed: s.Credentials, Has: isPrivate}
+	untracked := sync.OnceValue(func() []string {
+		own := planAndNotes(store.Root, s)
+		project, err := work.Open(store.Root)
+		isTracked := func(name string) bool { return err != nil || project.Tracks(s.Progress.Last.Head, name) }
+		plans := without(own, []string{loop.ProgressFile})
+		if len(plans) == 0 || slices.ContainsFunc(plans, isTracked) {
+			return nil
+		}
+		return slices.DeleteFunc(own, isTracked)
+	})
+	has := func(name string) bool { return isLent(store, name) || slices.Contains(untracked(), name) }
+	return work.Private{Secrets: Secrets(store, s), Allowed: s.Credentials, Has: has}
+}
+
+// withdraw takes what is private out of the commits that the agent has made in its turn. In a run, that includes what
+// the user has had uncommitted since the start. In a host, a commit of that may well be their own.
+func withdraw(store *state.Store, project *work.Repo, s loop.State, private work.Private) (files []string) {
+	latest, holder := project.Latest(s)
+	if s.Terms.Branch == "" || holder != work.Agent || latest.Tree == "" || project.Branch() != s.Terms.Branch {
+		return nil
+	}
+	if s.Owner.Runner {
+		first, _ := project.Whose(s.ID, work.Listing)
+		last, _ := project.Whose(s.ID, latest.Name)
+		isPrivate, wasUsers, isUsers, own := private.Has, first.IsUsers(), last.IsUsers(), planAndNotes(store.Root, s)
+		private.Has = func(name string) bool {
+			return isPrivate(name) || wasUsers(name) && isUsers(name) && !slices.Contains(own, name)
+		}
+	}
+	// What stays in them is named with the pass.
+	files, _ = project.Withdraw(latest.Head, private)
+	return files
 }
 
 // newEnvFiles lists those that the agent wrote. No checkpoint has one, so only its time shows that.

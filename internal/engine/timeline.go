@@ -26,7 +26,7 @@ func beginTimeline(store *state.Store, s loop.State) {
 		}
 	}
 	// Without it, all that is uncommitted is the user's.
-	_ = repo.Begin(s, foundAtStart, prepared)
+	_ = cmp.Or(repo.Begin(s, foundAtStart, prepared), repo.ListIgnored(s, foundAtStart))
 }
 
 // HandOver marks the timeline between two judgements: what has changed since its latest checkpoint was done by
@@ -40,6 +40,9 @@ func HandOver(store *state.Store, s loop.State, by work.Hand) {
 		return
 	}
 	if latest, holder := repo.Latest(s); holder != work.User && isInPlace(repo, latest) {
+		if by == work.Agent {
+			withdraw(store, repo, s, Private(store, s))
+		}
 		_, _ = repo.Mark(s, work.Tip, latest, by)
 	}
 }

@@ -29,7 +29,7 @@ type Commit struct {
 	Subject string `json:"subject"`
 	// Items are the keys of those that it finishes.
 	Items []string `json:"items,omitempty"`
-	// Files go in as they were checked, but for those among them that the checks have Generated.
+	// Files go in as they were checked, and those that the checks have Generated as they are.
 	Files     []string `json:"files,omitempty"`
 	Generated []string `json:"-"`
 	// Parent is the commit that it goes on.

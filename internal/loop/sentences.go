@@ -80,6 +80,7 @@ const (
 	UserUndidItem    Kind = "userUndidItem"
 	Mixed            Kind = "mixed"
 	Swept            Kind = "swept"
+	Withdrawn        Kind = "withdrawn"
 	SecretCommitted  Kind = "secretCommitted"
 	SecretWithheld   Kind = "secretWithheld"
 	SecretKept       Kind = "secretKept"
@@ -199,6 +200,8 @@ var allSentences = [...]sentences{
 	{kind: Mixed, lasts: true, user: "these have both your changes and the agent's, so they stay uncommitted: {files}"},
 	{kind: Swept, lasts: true, user: "a commit made during pass {pass} has your uncommitted changes to {files}, " +
 		"so look at it before you push"},
+	{kind: Withdrawn, user: "the commits of this pass are made again without {files}",
+		agent: "Your commits were made again without {files}. Leave those uncommitted."},
 	{kind: SecretCommitted, lasts: true,
 		user: "the agent has committed a secret, in {files}. Take it out of the history before you push"},
 	{kind: SecretWithheld, user: holdsSecret + ifPublic},

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"errors"
+	"path"
 
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
@@ -13,6 +14,21 @@ import (
 func FailsWith(ctx context.Context, claim Claim, files map[string]fork.File, others ...map[string]fork.File) (
 	failed *loop.Check, mendedBy int, err error,
 ) {
+	for name := range files {
+		claim.Changes = append(claim.Changes, loop.Change{Path: name})
+	}
+	prefix := ""
+	if claim.reachesAround() {
+		prefix, claim = claim.Prefix, claim.fromTop()
+	}
+	inClaim := func(files map[string]fork.File) version {
+		named := version{}
+		for name, file := range files {
+			named[path.Join(prefix, name)] = file
+		}
+		return named
+	}
+	claim.Changes = nil
 	b := bench{claimFiles: newClaimFiles(claim)}
 	defer b.close()
 	var trials []trial
@@ -24,12 +40,12 @@ func FailsWith(ctx context.Context, claim Claim, files map[string]fork.File, oth
 		if err := b.admit(ctx, t); err != nil {
 			return nil, 0, err
 		}
-		result, holds := b.run(ctx, t, files)
+		result, holds := b.run(ctx, t, inClaim(files))
 		if holds {
 			continue
 		}
 		for i, other := range others {
-			if _, holds := b.run(ctx, t, other); holds {
+			if _, holds := b.run(ctx, t, inClaim(other)); holds {
 				return &result, i, nil
 			}
 		}

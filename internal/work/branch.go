@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,10 +113,15 @@ func (r *Repo) Discard(names []string, work, earlier string) error {
 	return cmp.Or(repo.ResetPaths(work, paths), repo.RestorePaths(earlier, paths))
 }
 
-// AsCommitted hands over some files as a checkout of HEAD has them, with no mode for one that it lacks.
-// A submodule is left out.
-func (r *Repo) AsCommitted(names []string, take func(name, content string, mode fs.FileMode)) error {
-	repo, kinds := git.In(r.top), map[string]string{}
+// Tracks reports whether a commit has a file.
+func (r *Repo) Tracks(commit, name string) bool {
+	_, err := git.In(r.top).Resolve(commit + ":" + path.Join(r.prefix, name))
+	return commit != "" && err == nil
+}
+
+// AsCommitted returns some files as a checkout of HEAD has them. A submodule is left out.
+func (r *Repo) AsCommitted(names []string) (map[string]File, error) {
+	repo, kinds, files := git.In(r.top), map[string]string{}, map[string]File{}
 	entries, err := repo.List("ls-tree", "-r", "-z", "HEAD")
 	for _, entry := range entries {
 		about, name, _ := strings.Cut(entry, "\t")
@@ -123,15 +129,14 @@ func (r *Repo) AsCommitted(names []string, take func(name, content string, mode 
 	}
 	modes := map[string]fs.FileMode{"": 0, "100644": 0o644, "100755": 0o755, "120000": fs.ModeSymlink}
 	for _, name := range names {
-		path := strings.Join(r.inWorkTree([]string{name}), "")
 		var content strings.Builder
-		mode, isFile := modes[kinds[path]]
+		mode, isFile := modes[kinds[path.Join(r.prefix, name)]]
 		if mode != 0 {
-			err = cmp.Or(err, repo.Stream(&content, "cat-file", "--filters", "HEAD:"+path))
+			err = cmp.Or(err, repo.Stream(&content, "cat-file", "--filters", "HEAD:"+path.Join(r.prefix, name)))
 		}
 		if isFile {
-			take(name, content.String(), mode)
+			files[name] = File{content.String(), mode}
 		}
 	}
-	return err
+	return files, err
 }

@@ -3,8 +3,6 @@ package work
 import (
 	"cmp"
 	"errors"
-	"io/fs"
-	"maps"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -42,9 +40,9 @@ type Commit struct {
 	Message string
 	// Files go in as they are on disk, but for those that git ignores, and repositories of their own.
 	Files []string
-	// Checked, unless they are among those, go in as the checkpoint At has them, whatever has been done to them since.
+	// Checked, unless they are among those, go in as the checkpoint named At has them, even if they have changed since.
 	Checked []string
-	At      Checkpoint
+	At      string
 	// Branch, if set, is moved to the result in place of the present one, even if that is HEAD.
 	Branch string
 	// Amend joins it to HEAD's commit, and keeps that message.
@@ -101,7 +99,11 @@ func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
 	case len(files) == 0:
 		return made, nil
 	case c.Hooks == nil:
-		made.ID, err = r.commitTree(c, tree, head)
+		parents := strings.Fields(head)
+		if c.Amend {
+			c.Message, parents = r.lastMessage(), []string{head + "^"}
+		}
+		made.ID, err = r.commitTree(c, tree, head, parents)
 	default:
 		if c.Hooks(draft.CommitProcess(c.Message)); r.Head() == head {
 			return made, ErrNotCommitted
@@ -116,12 +118,9 @@ func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
 	return made, r.resetIndex("HEAD", files)
 }
 
-func (r *Repo) commitTree(c Commit, tree, head string) (string, error) {
-	repo, parents := git.In(r.top).AsTheUser(), strings.Fields(head)
+func (r *Repo) commitTree(c Commit, tree, head string, parents []string) (string, error) {
+	repo := git.In(r.top).AsTheUser()
 	repo.Sign = repo.Sign && !c.Unsigned
-	if c.Amend {
-		c.Message, parents = r.lastMessage(), []string{head + "^"}
-	}
 	commit, err := repo.CommitTree(tree, c.Message, parents...)
 	if err != nil {
 		return "", err
@@ -158,40 +157,16 @@ func (r *Repo) inWorkTree(names []string) (paths []string) {
 
 // holdToCheckpoint follows add. A file that differs from the checkpoint by now may have been added so.
 func (d draft) holdToCheckpoint(s loop.State, c Commit, names []string) error {
-	if len(c.Checked) == 0 {
-		return nil
-	}
-	r, wanted, checked := d.repo, newPathSet(names), newPathSet(c.Checked)
-	maps.DeleteFunc(checked, func(name string, _ bool) bool { return !wanted[name] || slices.Contains(c.Files, name) })
-	now, err := r.Save(s, "now")
-	if err != nil {
-		return err
-	}
-	changes, err := r.Diff(c.At.Tree, now.Tree)
-	edited := slices.DeleteFunc(loop.Paths(changes), func(name string) bool { return !checked[name] })
-	if err != nil || len(edited) == 0 {
-		return err
-	}
-	read, err := r.Reader(c.At)
-	if err != nil {
-		return err
-	}
-	for _, name := range edited {
-		content, mode, err := read(name)
-		switch text := string(content); {
-		case errors.Is(err, fs.ErrNotExist):
-			err = d.WithList([]string{r.prefix + name}).Do("update-index", "-z", "--force-remove", "--stdin")
-		case err != nil || mode.IsDir():
-		case !c.Allowed.Allows(name) && c.Secrets.Hide(text) != text:
-			err = errors.New(name + " held a secret when it was checked, and has changed since")
-		default:
-			err = d.put(r.prefix+name, text, mode)
+	wanted, onDisk := newPathSet(names), newPathSet(c.Files)
+	unheld := func(name string) bool { return !wanted[name] || onDisk[name] }
+	edited, err := d.repo.EditedSince(s, c.At, slices.DeleteFunc(slices.Clone(c.Checked), unheld))
+	for name, file := range edited {
+		if !c.Allowed.Allows(name) && c.Secrets.Hide(file.Content) != file.Content {
+			return errors.New(name + " held a secret when it was checked, and has changed since")
 		}
-		if err != nil {
-			return err
-		}
+		err = cmp.Or(err, d.put(path.Join(d.repo.prefix, name), file))
 	}
-	return nil
+	return err
 }
 
 // Uncommit moves the branch back to the parent of its last commit, which is empty for the first. The files stay.

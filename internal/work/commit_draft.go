@@ -51,15 +51,18 @@ func (d draft) add(paths []string) (listed pathSet, err error) {
 	return listed, d.OnPaths(changed, "add", "-A", "--force")
 }
 
-// put adds a file with some content, which goes through git's filters as that on disk would.
-func (d draft) put(path, content string, mode fs.FileMode) error {
+// put sets one file, which goes through git's filters as that on disk would.
+func (d draft) put(path string, file File) error {
 	kind, filters := "100644", "--path="+path
-	if mode&fs.ModeSymlink != 0 {
+	switch {
+	case file == File{}:
+		return d.Do("update-index", "--force-remove", "--", path)
+	case file.Mode&fs.ModeSymlink != 0:
 		kind, filters = "120000", "--no-filters"
-	} else if mode&0o100 != 0 {
+	case file.Mode&0o100 != 0:
 		kind = "100755"
 	}
-	id, err := d.WithInput(content).Run("hash-object", "-w", "--stdin", filters)
+	id, err := d.WithInput(file.Content).Run("hash-object", "-w", "--stdin", filters)
 	if err != nil {
 		return err
 	}

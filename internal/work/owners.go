@@ -23,11 +23,23 @@ func (c Checkpoint) Uncommitted(owners ...Hand) []string {
 
 // UsersAmong picks the files that had uncommitted work of the user's, saved or not.
 func (c Checkpoint) UsersAmong(names []string) []string {
+	isUsers := c.IsUsers()
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isUsers(name) })
+}
+
+// UnsavedAmong picks the files that the checkpoint leaves out, such as those that git ignored.
+func (c Checkpoint) UnsavedAmong(names []string) []string {
+	unsaved := newPathSet(c.excluded)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !unsaved.covers(name) })
+}
+
+// IsUsers returns the test by which UsersAmong picks.
+func (c Checkpoint) IsUsers() func(name string) bool {
 	ownerOf := c.ownerOf()
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	return func(name string) bool {
 		owner, uncommitted := ownerOf(name)
-		return !uncommitted || !owner.includesUser()
-	})
+		return uncommitted && owner.includesUser()
+	}
 }
 
 func (h Hand) includesUser() bool { return h == User || h == Both }

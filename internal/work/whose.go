@@ -1,7 +1,6 @@
 package work
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,51 +10,27 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// Committed lists the project's files that differ between two commits. from is empty before the first.
+// Committed lists the files that differ between two commits. from is empty before the first.
 func (r *Repo) Committed(from, to string) (names []string, err error) {
 	if from == to || to == "" {
 		return nil, nil
 	}
-	repo := git.In(r.top)
-	if from == "" {
-		from, _ = repo.Run("mktree")
-	}
-	paths, err := repo.Changed(from, to)
+	paths, err := git.In(r.top).Changed(r.orNothing(from), to)
 	for _, path := range paths {
-		if name, inProject := strings.CutPrefix(path, r.prefix); inProject {
-			names = append(names, name)
-		}
+		names = append(names, r.fromRoot(r.whole(), path))
 	}
 	return names, err
 }
 
 // NotOnBranch lists the files that a loop's last pass left uncommitted, and that its branch has not changed since.
 func (r *Repo) NotOnBranch(s loop.State) []string {
-	last, err := r.store.read(s.ID, s.Progress.Last.Name)
+	last, err := r.Whose(s.ID, s.Progress.Last.Name)
 	if err != nil {
 		return nil
 	}
 	tip, _ := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch)
 	since, _ := r.Committed(last.Head, tip)
 	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
-}
-
-// BesideCommits lists the files and folders that are not as HEAD has them, but for those that git ignored at the
-// loop's start, and the untracked ones that were prepared for it.
-func (r *Repo) BesideCommits(s loop.State) ([]string, error) {
-	start, readErr := r.store.read(s.ID, "0")
-	dirty, dirtyErr := r.Dirty()
-	root := git.In(r.onDisk(""))
-	ignored, ignoredErr := root.Ignored()
-	untracked, err := root.List("ls-files", "-z", "--others", "--exclude-standard")
-	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		return start.owners[name] == Setup && slices.Contains(untracked, name)
-	})
-	names := slices.Concat(dirty, slices.DeleteFunc(ignored, newPathSet(start.excluded).covers))
-	for i, name := range names {
-		names[i] = strings.TrimSuffix(name, "/")
-	}
-	return slices.DeleteFunc(names, inStateFolder), errors.Join(readErr, dirtyErr, ignoredErr, err)
 }
 
 // BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the
@@ -78,8 +53,7 @@ func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
 	}
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
-		name, _ := filepath.Rel(filepath.Clean(r.prefix), path)
-		names = append(names, filepath.ToSlash(name))
+		names = append(names, r.fromRoot(r.whole(), path))
 	}
 	return names, err
 }

@@ -1,0 +1,80 @@
+package work
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"ralph-loop/internal/loop"
+)
+
+// A branch is the whole repository's, so what concerns its commits looks beyond a project in a monorepo's folder.
+// Files are still named from the project's root, as in ../lib/a.
+
+// widest reads a checkpoint on the timeline that sees the most, and returns the view that it is of.
+func (r *Repo) widest(loopID, name string) (*Repo, Checkpoint, error) {
+	if r.prefix != "" {
+		if c, err := r.whole().store.read(loopID, name); err == nil {
+			return r.whole(), c, nil
+		}
+	}
+	c, err := r.store.read(loopID, name)
+	return r, c, err
+}
+
+// fromRoot names a file of some view from the project's root.
+func (r *Repo) fromRoot(view *Repo, name string) string {
+	name, _ = filepath.Rel(filepath.Clean(r.prefix), view.prefix+name)
+	return filepath.ToSlash(name)
+}
+
+// Whose reads a checkpoint for asking whose the uncommitted files are, in the whole work tree.
+func (r *Repo) Whose(loopID, name string) (Checkpoint, error) {
+	view, c, err := r.widest(loopID, name)
+	owners := map[string]Hand{}
+	for _, names := range [][]string{c.dirty, c.excluded} {
+		for i, name := range names {
+			names[i] = r.fromRoot(view, name)
+			owners[names[i]] = c.owners[filepath.ToSlash(filepath.Clean(name))]
+		}
+	}
+	c.owners = owners
+	return c, err
+}
+
+// File is a file's bytes and mode. The zero File is none.
+type File struct {
+	Content string
+	Mode    fs.FileMode
+}
+
+// EditedSince returns those of some files that differ from a checkpoint by now, as they were in it.
+func (r *Repo) EditedSince(s loop.State, checkpoint string, names []string) (map[string]File, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	view, then, readErr := r.widest(s.ID, checkpoint)
+	now, err := view.Save(s, "now")
+	if err = errors.Join(readErr, err); err != nil || now.Tree == then.Tree {
+		return nil, err
+	}
+	changes, diffErr := view.Diff(then.Tree, now.Tree)
+	read, err := view.Reader(then)
+	if err = errors.Join(diffErr, err); err != nil {
+		return nil, err
+	}
+	edited, wanted := map[string]File{}, newPathSet(names)
+	for _, change := range changes {
+		if name := r.fromRoot(view, change.Path); wanted[name] {
+			content, mode, err := read(change.Path)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+			// A folder is a submodule.
+			if !mode.IsDir() {
+				edited[name] = File{string(content), mode}
+			}
+		}
+	}
+	return edited, nil
+}
