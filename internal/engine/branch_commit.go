@@ -26,7 +26,7 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 	defer stop()
 	project, err := p.project()
 	if err == nil && s.Branch.Making != nil {
-		project.AfterKill(s.Branch.Making.Parent, s.Branch.Making.Subject)
+		project.AfterKill(s.Branch.Making.Parent, s.Branch.Making.Message)
 	}
 	if err == nil {
 		err = p.noteWhose(project)
@@ -49,7 +49,8 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 		return nil
 	}
 	if err == nil {
-		commit.Subject, commit.Parent = p.private().Secrets.Hide(commit.Subject), project.Head()
+		hide := p.private().Secrets.Hide
+		commit.Message, commit.Fallback, commit.Parent = hide(commit.Message), hide(commit.Fallback), project.Head()
 		err = p.chooseFiles(project, commit, generated)
 	}
 	if err == nil && !e.Merged {
@@ -142,9 +143,11 @@ func (p *Pass) makeCommit(ctx context.Context, project *work.Repo, commit loop.C
 		return cannotCommit(errors.New("`" + loop.CommitCommand + "` waits for `ralph-loop allow`"))
 	}
 	result, made := commitAsUser(ctx, store, project, s, work.Commit{
-		Private: p.private(), Message: commit.Subject, Checked: commit.Files, At: strconv.Itoa(s.Pass + 1),
+		Private: p.private(), Message: commit.Message, Fallback: commit.Fallback,
+		Checked: commit.Files, At: strconv.Itoa(s.Pass + 1),
 		Files: slices.Concat(commit.Generated, planAndNotes(store.Root, s), s.Credentials.InFiles()),
 	})
+	p.Evidence.Branch.ForMessage = made.MessageRefused && result.Result == loop.Failed
 	p.Evidence.Branch.Withheld = append(made.Withheld, p.private().Credentials(newEnvFiles(store, project, s))...)
 	return result
 }
@@ -155,13 +158,19 @@ func commitAsUser(ctx context.Context, store *state.Store, project *work.Repo, s
 ) {
 	// A hook's refusal gives 1. This is a git that failed by itself, as when it cannot sign.
 	const gitFatal = 128
-	result = cannotCommit(nil)
+	result, tries := cannotCommit(nil), 0
 	c.Hooks = func(process *exec.Cmd) {
 		runner := check.Runner{
 			Root: store.Root, Timeout: s.Terms.Timeout(), Env: []string{pathFor(s)}, Process: process,
 			CreateLog: func(name string) (*os.File, error) { return store.Create(s.ID, name) },
 		}
-		result = runner.Run(ctx, result, "pass-"+strconv.Itoa(s.Pass+1)+"-commit.log")
+		log := "pass-" + strconv.Itoa(s.Pass+1) + "-commit"
+		if tries++; tries == 1 {
+			result = runner.Run(ctx, result, log+".log")
+		} else if result.Result == loop.Failed && result.Exit != gitFatal {
+			// If the fallback fails too, the agent hears what was wrong with its own message.
+			runner.Run(ctx, cannotCommit(nil), log+"-again.log")
+		}
 	}
 	made, err := project.Commit(s, c)
 	switch {
@@ -194,7 +203,7 @@ func finishCommit(ctx context.Context, store *state.Store, s loop.State) {
 		marks = append(marks, loop.Mark{Key: key, Done: new(true)})
 	}
 	project, err := p.project()
-	if err == nil && project.AfterKill(commit.Parent, commit.Subject) && writeMarks(store, s, marks) == nil {
+	if err == nil && project.AfterKill(commit.Parent, commit.Message) && writeMarks(store, s, marks) == nil {
 		p.makeCommit(ctx, project, commit)
 	}
 }

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -26,7 +27,9 @@ type Branch struct {
 
 // Commit is one of ours.
 type Commit struct {
-	Subject string `json:"subject"`
+	Message string `json:"subject"`
+	// Fallback has the agent's Message under a subject of ours, for a hook that refuses that.
+	Fallback string `json:"fallback,omitempty"`
 	// Items are the keys of those that it finishes.
 	Items []string `json:"items,omitempty"`
 	// Files go in as they were checked, and those that the checks have Generated as they are.
@@ -44,6 +47,8 @@ type BranchWork struct {
 	// be a check that fails with them.
 	Commit    *Check
 	Rewritten []string
+	// ForMessage means that the hooks took the work, and refused its message.
+	ForMessage bool
 }
 
 // CommitDue returns the commit that a pass earns, with the marks that belong in it, or nil. An item's work waits
@@ -54,16 +59,17 @@ func (j *Judgement) CommitDue() (*Commit, []Mark) {
 	if j.Evidence.Rejected != "" || j.Evidence.Displaced != "" || !claim.Stands() && (!harmless || j.key != "") {
 		return nil, nil
 	}
-	subject := clip(s.Headline(), subjectSize) + " (pass " + strconv.Itoa(s.Pass) + ")"
+	item := &Item{ID: "pass " + strconv.Itoa(s.Pass), Title: s.Headline()}
 	if len(claim.Items) > 0 {
-		subject = clip(s.Work.AsOneItem(j.items.queue, claim.Items).Subject(), subjectSize)
+		item = s.Work.AsOneItem(j.items.queue, claim.Items)
 	}
-	commit := &Commit{Subject: closingNothing("feat: " + subject), Items: claim.Items}
+	agents := j.Evidence.Reply.Commit
+	commit := &Commit{Message: item.CommitMessage(agents), Items: claim.Items}
+	if agents != "" {
+		commit.Fallback = item.CommitMessage(item.CommitMessage("") + "\n\n" + agents)
+	}
 	return commit, j.items.marks(j.objections())
 }
-
-// subjectSize keeps a commit's first line within the 100 characters that commit linters allow.
-const subjectSize = 72
 
 // Subject names an item in one line. A mere place in the list would read as the number of an issue.
 func (item Item) Subject() string {
@@ -78,36 +84,6 @@ func (item Item) Subject() string {
 func (s State) Headline() string {
 	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(s.Terms.Task, s.Terms.TaskFile)), "\n")
 	return strings.TrimSuffix(strings.Join(strings.Fields(line), " "), ".")
-}
-
-// closingNothing keeps a subject from closing an issue or calling a person, once it is pushed.
-func closingNothing(subject string) string {
-	words := strings.Fields(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, subject))
-	closes := func(word string) bool {
-		return isAmong(" close closes closed fix fixes fixed resolve resolves resolved ",
-			strings.ToLower(strings.Trim(word, `([:"'`)))
-	}
-	isIssue := func(word string) bool {
-		return strings.Contains(word, "#") || strings.Contains(word, "/issues/") ||
-			strings.HasPrefix(strings.ToLower(word), "gh-")
-	}
-	for i := 1; i < len(words); i++ {
-		verb, rest, _ := strings.Cut(words[i], ":")
-		switch {
-		case closes(verb) && isIssue(rest):
-			words[i] = verb + ": issue " + rest
-		case closes(words[i-1]) && isIssue(words[i]):
-			words[i] = "issue " + words[i]
-		case strings.HasPrefix(strings.TrimLeft(words[i], `(["'`), "@"):
-			words[i] = "`" + words[i] + "`"
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // BranchNameFor makes a branch's name from some words.
@@ -129,8 +105,17 @@ func BranchNameFor(words string) string {
 func (work BranchWork) weigh(j *Judgement) {
 	switch commit := work.Commit; commit.Result {
 	case Passed:
+		j.history.RefusedMessage = false
 	case Failed:
-		j.objection = &objection{why: "a commit hook refused the work"}
+		j.objection = &objection{why: "a commit hook refused the work" + lastWords(commit.Output)}
+		if work.ForMessage {
+			j.objection.why = "a commit hook refused the message" + lastWords(commit.Output)
+		}
+		j.inCircles = j.inCircles || work.ForMessage && j.history.RefusedMessage ||
+			slices.ContainsFunc(j.state.Progress.Failures, func(before Check) bool {
+				return before.same(*commit) && before.Fingerprint == commit.Fingerprint
+			})
+		j.history.RefusedMessage = work.ForMessage
 		if len(work.Rewritten) > 0 {
 			why := "a commit hook changed " + List(work.Rewritten) + ", and then " + commit.Problem()
 			j.objection = &objection{why: why, check: commit.Command}
@@ -145,6 +130,19 @@ func (work BranchWork) weigh(j *Judgement) {
 		j.stuck = objection{why: why, unavailable: true}
 		j.objection = new(j.stuck)
 	}
+}
+
+// lastWords quotes the end of a hook's output, where it sums up.
+func lastWords(output string) string {
+	const longest = 400
+	words := []rune(strings.Join(strings.Fields(output), " "))
+	if len(words) > longest {
+		words = append([]rune("…"), words[len(words)-longest:]...)
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return `, saying "` + string(words) + `"`
 }
 
 // recordCommit notes how the commit came out.

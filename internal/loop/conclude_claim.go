@@ -10,6 +10,8 @@ type ClaimHistory struct {
 	// These say which of the refusals that come only once it has had.
 	RefusedForChecks bool `json:"refusedForChecks,omitempty"`
 	RefusedAsStory   bool `json:"refusedAsStory,omitempty"`
+	// RefusedMessage means that the work was finished, and a hook refused only its commit's message.
+	RefusedMessage bool `json:"refusedMessage,omitempty"`
 	// Reason is the agent's latest for changing a check, and Findings are the reviewer's latest.
 	Reason   string    `json:"reason,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
@@ -30,7 +32,8 @@ func (c *conclusion) keepClaim() {
 	c.Progress.Claims = maps.Clone(c.Progress.Claims)
 	delete(c.Progress.Claims, c.key)
 	h := c.history
-	if len(settled) == 0 && (h.RefusedForChecks || h.RefusedAsStory || h.Reason != "" || len(h.Findings) > 0) {
+	refused := h.RefusedForChecks || h.RefusedAsStory || h.RefusedMessage
+	if len(settled) == 0 && (refused || h.Reason != "" || len(h.Findings) > 0) {
 		if c.Progress.Claims == nil {
 			c.Progress.Claims = map[string]ClaimHistory{}
 		}

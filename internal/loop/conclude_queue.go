@@ -138,6 +138,12 @@ func (w queuePass) giveUp(entry *Entry, cause, question string) {
 	if record.Residual != "" {
 		return
 	}
+	if w.history.RefusedMessage && entry.Key == w.key {
+		// The work is finished, and the next item's message would fare no better.
+		w.stuckOn = objection{why: "the work on " + entry.ID + " is done, but no message for its commit was accepted"}
+		w.facts.Stuck = w.stuckOn.why
+		return
+	}
 	record.Residual, record.Question = cause, question
 	w.gaveUp = true
 	w.Work.FailedInARow++

@@ -85,6 +85,8 @@ type Reply struct {
 	Done []string `json:"Done"`
 	// CheckChanged is the reason in a <check-changed> tag.
 	CheckChanged string `json:"CheckChanged,omitempty"`
+	// Commit is the message in the last <commit> tag.
+	Commit string `json:"Commit,omitempty"`
 	// Ticks are the message's checklist lines.
 	Ticks []Tick `json:"Ticks"`
 	// Labels counts the claims under each of the criteria's Levels, in the same order.

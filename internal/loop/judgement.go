@@ -38,7 +38,8 @@ type Judgement struct {
 	// refusedOnce and refusedAsStory are refusals that the agent can overrule, and room is what they were weighed by.
 	refusedOnce, refusedAsStory bool
 	room                        *room
-	// answeredReview means that the reviewer had findings before, and inCircles that none of them is resolved.
+	// answeredReview means that the reviewer had findings before, and inCircles that none of them is resolved,
+	// or that a commit hook has repeated its refusal.
 	answeredReview, inCircles bool
 }
 

@@ -120,6 +120,11 @@ func rulesSection(s State) string {
 		rules += "If the task needs an existing test or check changed, say why in " +
 			"<check-changed>reason</check-changed>.\n"
 	}
+	if s.Terms.Branch != "" {
+		rules += "Your work is committed for you. Give the message, in the project's style, as " +
+			"<commit>subject, blank line, body</commit>: " +
+			"what changed, why, and any decision that a reviewer should know of.\n"
+	}
 	if s.Terms.Promise != "" {
 		rules += "Only when the whole task is done, end with " + s.Terms.Tag() + ". It must be true. "
 	}

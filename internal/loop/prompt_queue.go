@@ -16,7 +16,7 @@ const prdRoutine = "Read " + ProgressFile + ", Codebase Patterns first. Implemen
 	"Look for hidden complexity, missing cases, new dependencies and broken assumptions; " +
 	"add real discoveries as stories with the next id, and log why. Append learnings to " + ProgressFile + "."
 
-const commitRoutine = " Then commit only its files as `feat: %s - %s`."
+const commitRoutine = " Then commit only its files as `%s`."
 
 // planSection is what holds for every item.
 func planSection(s State, queue Queue) string {
@@ -51,7 +51,7 @@ func queueSection(s State, m Material) string {
 	case source.PRD && s.Pinned: // a hand-written prompt brings its own routine
 		how = fmt.Sprintf(prdRoutine, file)
 		if s.Terms.Branch == "" {
-			how += fmt.Sprintf(commitRoutine, item.ID, clip(item.Title, 100))
+			how += fmt.Sprintf(commitRoutine, item.CommitMessage(""))
 		}
 	case m.Queue.holdsMark(*item) && len(item.Steps) > 0:
 		how = "When it is done, mark it in " + file + ": tick each of its boxes."

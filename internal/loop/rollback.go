@@ -117,11 +117,6 @@ func (s *State) ItemUndone(item Item) {
 	}
 }
 
-// RevertSubject is the subject of the commit that undoes an item.
-func (item Item) RevertSubject() string {
-	return closingNothing("revert: " + clip(item.Subject(), subjectSize))
-}
-
 // NotRolledBack corrects an outcome whose rollback could not be done, or found nothing to do.
 func (o *Outcome) NotRolledBack() {
 	saysSo := func(n Notice) bool { return n.Kind == RolledBack }

@@ -15,6 +15,9 @@ import (
 
 const noReason = "no reason given"
 
+// longestCommit keeps a message within what every system takes as an argument.
+const longestCommit = 6000
+
 // Read returns what message declares, in time linear in its length.
 func Read(message string, terms loop.Terms) loop.Reply {
 	spoken := withoutAsides(unescapeTags(strings.TrimPrefix(message, "\ufeff")))
@@ -30,6 +33,8 @@ func Read(message string, terms loop.Terms) loop.Reply {
 			reply.Blocked = appendNew(reply.Blocked, cmp.Or(clip(t.content, longestNote), noReason))
 		case t.name == changedTag && t.closed && !t.isPlaceholder() && t.content != "":
 			reply.CheckChanged = clip(t.content, longestNote)
+		case t.name == commitTag && !t.isPlaceholder() && t.content != "":
+			reply.Commit = strings.ToValidUTF8(t.content[:min(len(t.content), longestCommit)], "")
 		case t.name == doneTag && t.closed && t.content != "" && t.in(prose).declaresDone():
 			reply.Done = appendNew(reply.Done, clip(t.content, longestID))
 		}

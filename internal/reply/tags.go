@@ -12,6 +12,7 @@ const (
 	blockedTag = "blocked"
 	doneTag    = "done"
 	changedTag = "check-changed"
+	commitTag  = "commit"
 
 	// hole stands in prose where a tag was, so that one tag's content is never another's context.
 	hole = "\x00"
@@ -37,7 +38,8 @@ type fence struct{ open, body, close, end int }
 
 func (t tag) isPlaceholder() bool {
 	switch strings.ToLower(strings.Trim(clip(t.content, 40), "[]{}<>")) {
-	case "reason", "the reason", "your reason", "reason here", "why", "...", "…":
+	case "reason", "the reason", "your reason", "reason here", "why", "...", "…",
+		"subject, blank line, body":
 		return true
 	}
 	return false
@@ -78,7 +80,7 @@ func HasTag(message string) bool {
 func extractTags(message string) (prose string, tags []tag) {
 	message = strings.ReplaceAll(message, hole, "")
 	ours := func(name string) bool {
-		return name == promiseTag || name == blockedTag || name == doneTag || name == changedTag
+		return name == promiseTag || name == blockedTag || name == doneTag || name == changedTag || name == commitTag
 	}
 	var out strings.Builder
 	kept := 0
@@ -96,6 +98,9 @@ func extractTags(message string) (prose string, tags []tag) {
 		if closed {
 			t.closed, t.content, from = true, message[end:closeAt], closeEnd
 			t.exact = message[at:end] == "<"+name+">" && message[closeAt:closeEnd] == "</"+name+">"
+		} else if name == commitTag {
+			// As in `git revert <commit>`.
+			continue
 		} else {
 			t.content = unclosedContent(message[end:])
 			if name == promiseTag || startsLine(message[:at]) {
@@ -202,7 +207,7 @@ func unescapeTags(message string) string {
 		return message
 	}
 	var pairs []string
-	for _, name := range []string{promiseTag, blockedTag, doneTag, changedTag, "think", "thinking"} {
+	for _, name := range []string{promiseTag, blockedTag, doneTag, changedTag, commitTag, "think", "thinking"} {
 		for _, mark := range []string{name, "/" + name} {
 			pairs = append(pairs, "&lt;"+mark+"&gt;", "<"+mark+">", "&lt;"+mark+">", "<"+mark+">")
 		}

@@ -51,6 +51,8 @@ type Commit struct {
 	Unsigned bool
 	// Hooks, if set, runs `git commit` for us, as the user would. Otherwise no hook sees the commit.
 	Hooks func(*exec.Cmd)
+	// Fallback, if set, is tried if the hooks take the work and refuse its Message.
+	Fallback string
 }
 
 // Made is what came of a Commit.
@@ -59,6 +61,8 @@ type Made struct {
 	ID string
 	// Withheld are the credentials that were left out.
 	Withheld []string
+	// MessageRefused means that a commit failed once its pre-commit hook had passed.
+	MessageRefused bool
 }
 
 // ErrNotCommitted means that Commit.Hooks ran `git commit`, and that made none.
@@ -105,7 +109,7 @@ func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
 		}
 		made.ID, err = r.commitTree(c, tree, head, parents)
 	default:
-		if c.Hooks(draft.CommitProcess(c.Message)); r.Head() == head {
+		if made.MessageRefused = draft.runHooks(c, head); r.Head() == head {
 			return made, ErrNotCommitted
 		}
 		// It is made, even if a post-commit hook then failed or hung.
@@ -187,7 +191,8 @@ func (r *Repo) Uncommit(parent string) error {
 }
 
 // AfterKill clears up after a commit on parent that was cut short. It reports whether that is still to be made.
-func (r *Repo) AfterKill(parent, subject string) (unmade bool) {
+func (r *Repo) AfterKill(parent, message string) (unmade bool) {
+	subject, _, _ := strings.Cut(message, "\n")
 	repo := git.In(r.top)
 	repo.ClearTreeLocks()
 	head := r.Head()

@@ -69,6 +69,20 @@ func (d draft) put(path string, file File) error {
 	return d.Do("update-index", "--add", "--replace", "--cacheinfo", kind, id, path)
 }
 
+// runHooks has `git commit` run on top of head. It reports whether that failed at the message.
+func (d draft) runHooks(c Commit, head string) (messageRefused bool) {
+	// Git writes this file once the pre-commit hook has passed.
+	messageFile := filepath.Join(d.repo.gitDir, "COMMIT_EDITMSG")
+	before, _ := os.Stat(messageFile)
+	c.Hooks(d.CommitProcess(c.Message))
+	now, err := os.Stat(messageFile)
+	messageRefused = err == nil && (before == nil || !now.ModTime().Equal(before.ModTime())) && d.repo.Head() == head
+	if messageRefused && c.Fallback != "" {
+		c.Hooks(d.CommitProcess(c.Secrets.Hide(c.Fallback)))
+	}
+	return messageRefused
+}
+
 // dropAdditions amends the commit that was just made on parent. A hook may have added files that were there
 // before, which may be the user's. It returns the files that the commit has.
 func (d draft) dropAdditions(parent string, meant []string, before pathSet) ([]string, error) {
