@@ -10,8 +10,8 @@ import (
 
 const rollbackHelp = `Restores the files as they were after PASS. 0 is the start, and the default is the last pass
 whose files differ from yours. It saves the present files first, and prints the command that
-brings them back.
-With --item, later items and your own edits stay; if they conflict with it, nothing changes.
+brings them back. Your own edits stay, and with --item so do later items. If they conflict
+with what is undone, nothing changes.
 Commits are undone by a new commit, never by rewriting history.
 
 Examples:

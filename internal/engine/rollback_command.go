@@ -112,8 +112,12 @@ func (r *rollback) toCheckpoint(name string) (string, error) {
 	if s.Terms.Queue != nil {
 		kept = keptFiles(r.store.Root, s)
 	}
-	restored, err := r.repo.Restore(r.found, target, kept)
-	switch {
+	span := work.Span{Since: target, Keep: kept}
+	restored, err := r.repo.Revert(r.found, span)
+	switch conflict, isConflict := errors.AsType[git.Conflict](err); {
+	case isConflict:
+		return "", text.Error("nothing is restored, because you have edited the loop's work in "+
+			text.Visible(loop.List(conflict)), "Move those files away, and try again: they come back as they were")
 	case errors.Is(err, work.ErrOthersCommits):
 		return "", text.Hint(fmt.Errorf("nothing is restored, because %w", err),
 			"Give a pass that came after them, or revert the loop's own commits with git")
@@ -122,7 +126,7 @@ func (r *rollback) toCheckpoint(name string) (string, error) {
 	case err != nil:
 		restored.Partial = true
 	}
-	err = errors.Join(err, r.followFiles(target, &restored))
+	err = errors.Join(err, r.followFiles(span, &restored))
 	return describeRollback(target.Name, restored, s.LoopFlag()), err
 }
 
@@ -159,13 +163,13 @@ func (r *rollback) askForPass(cause string) error {
 	return text.Error(cause, "Give a pass from 0, the start, to "+strconv.Itoa(r.before.Pass))
 }
 
-// latestDifferent names the last pass that was kept and whose files are not the present ones.
+// latestDifferent names the last pass that was kept and whose files are not the present ones, but for the user's edits.
 func (r *rollback) latestDifferent() (string, error) {
 	s := r.before
 	if !s.WatchesTree() {
 		return "0", nil
 	}
-	now, err := r.repo.Save(s, "now")
+	now, err := markTree(r.store, r.repo, s, "now")
 	if err != nil {
 		return "", err
 	}
@@ -176,29 +180,26 @@ func (r *rollback) latestDifferent() (string, error) {
 		if record.TreeAfter == "" || record.RolledBack || record.Rejected {
 			continue
 		}
-		changes, err := r.repo.Diff(record.TreeAfter, now.Tree)
+		name := strconv.Itoa(record.Pass)
+		changes, err := r.repo.Unedited(s.ID, loop.Checkpoint{Name: name, Tree: record.TreeAfter}, now)
 		if err != nil || changesWork(r.store.Root, s, changes) {
-			return strconv.Itoa(record.Pass), nil
+			return name, nil
 		}
 	}
 	return "0", nil
 }
 
 // followFiles brings the loop's marks and verdict in line with the restored files.
-func (r *rollback) followFiles(target work.Checkpoint, restored *work.Restored) error {
-	s := r.before
+func (r *rollback) followFiles(span work.Span, restored *work.Restored) error {
+	s, target := r.before, span.Since
 	idleUndo := len(restored.Changes) == 0 && (restored.Partial || target.IsUndo() && s.Status == loop.Complete)
 	if s.NeverRan() || idleUndo {
 		return nil
 	}
-	mark := func(s loop.State, name string) (work.Checkpoint, error) {
-		return r.repo.MarkRestored(s, name, r.found, target, *restored)
-	}
-	return r.returnTo(r.momentOf(target, *restored), restored, mark, func(change *state.Change, now loop.Checkpoint) {
+	return r.returnTo(r.momentOf(target, *restored), span, restored, func(change *state.Change, now loop.Checkpoint) {
 		change.ForgetUndo(target.Name)
 		change.NoteDeleted("your rollback to "+target.Name, restored.Changes, restored.Undo)
 		if change.Progress.Original.Name != "" && target.Name == "0" && target.Loop == s.ID {
-			// The user's own edits since the start are gone too.
 			change.Progress.HoldTo(target.Checkpoint)
 		} else if change.Progress.Original.Name != "" && !slices.Equal(s.Moment().Done, change.Moment().Done) {
 			// The last accepted item is another one now. Its own files are not known, so the start's must do.
@@ -210,9 +211,7 @@ func (r *rollback) followFiles(target work.Checkpoint, restored *work.Restored) 
 
 // returnTo gives the loop and its plan another moment, and has the next pass start from the files as they are now.
 func (r *rollback) returnTo(
-	then loop.Moment, restored *work.Restored,
-	mark func(s loop.State, name string) (work.Checkpoint, error),
-	finish func(change *state.Change, now loop.Checkpoint),
+	then loop.Moment, span work.Span, restored *work.Restored, finish func(change *state.Change, now loop.Checkpoint),
 ) error {
 	var uncommitted error
 	_, err := r.store.Update(func(change *state.Change) (err error) {
@@ -227,7 +226,8 @@ func (r *rollback) returnTo(
 		var now work.Checkpoint
 		if change.WatchesTree() {
 			// A base may still refer to an earlier rollback's.
-			now, err = mark(change.State, "restored-"+strconv.Itoa(change.Pass)+"-"+restored.Undo)
+			name := "restored-" + strconv.Itoa(change.Pass) + "-" + restored.Undo
+			now, err = r.repo.MarkReverted(change.State, name, r.found, span, *restored)
 			change.Progress.StartFrom(now.Checkpoint)
 		}
 		finish(change, now.Checkpoint)
@@ -281,6 +281,9 @@ func describeRollback(name string, restored work.Restored, loopFlag string) stri
 		lines[0] = "The files are already as checkpoint " + name + " has them."
 	}
 	lines = append(lines, changedLines(restored)...)
+	if len(restored.Edited) > 0 {
+		lines = append(lines, "Your later edits stay: "+text.Visible(loop.List(restored.Edited))+".")
+	}
 	if restored.Partial && len(restored.Changes) > 0 {
 		lines = append(lines, "Other files, and all commits, stay as they are.")
 	}

@@ -39,7 +39,7 @@ func (r *rollback) item(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	work, err := h.workToUndo(item)
+	span, err := h.workToUndo(item)
 	if err != nil {
 		return "", err
 	}
@@ -53,14 +53,14 @@ func (r *rollback) item(name string) (string, error) {
 	if err := r.checkBranch(found); err != nil {
 		return "", err
 	}
-	restored, err := r.repo.TakeOut(r.found, work)
+	restored, err := r.repo.Revert(r.found, span)
 	if conflict, is := errors.AsType[git.Conflict](err); is {
 		return "", h.explainConflict(item, conflict, found)
 	} else if err != nil && len(restored.Changes) == 0 && restored.Revert == "" {
 		return "", text.Hint(fmt.Errorf("%s is not undone: %w", item.ID, err), "Put that right, and try again")
 	}
 	then := r.found.Moment.WithoutItem(item.Key, h.items[item.Key].Kept)
-	err = errors.Join(err, r.reopen(item, then, &restored))
+	err = errors.Join(err, r.reopen(item, then, span, &restored))
 	return h.describeUndo(item, restored), err
 }
 
@@ -75,7 +75,7 @@ func (r *rollback) checkBranch(now loop.Checkpoint) error {
 		work.BranchName(now.Branch), "Go back to "+work.BranchName(was)+", and try again")
 }
 
-func (h *History) workToUndo(item loop.Entry) (undone work.Work, err error) {
+func (h *History) workToUndo(item loop.Entry) (undone work.Span, err error) {
 	s, history := h.State, h.items[item.Key]
 	if len(history.Kept) == 0 {
 		return undone, notInFiles(item, history)
@@ -89,12 +89,12 @@ func (h *History) workToUndo(item loop.Entry) (undone work.Work, err error) {
 	if undone.Steps, _, err = h.steps(routeOf(history.Kept), item.ID); err != nil {
 		return undone, err
 	}
-	if undone.Head = first.HeadBefore; first.HeadAfter == "" {
+	if undone.Base = first.HeadBefore; first.HeadBefore+first.HeadAfter == "" {
 		then, err := h.repo.Find(s.ID, strconv.Itoa(first.Pass))
 		if err != nil {
 			then, _ = h.repo.Read(s.ID, "0")
 		}
-		undone.Head = then.Head
+		undone.Base = then.Head
 	}
 	undone.Keep, undone.Message = keptFiles(h.store.Root, s), Secrets(h.store, s).Hide(item.RevertSubject())
 	return undone, nil
@@ -128,14 +128,11 @@ func (h *History) explainConflict(item loop.Entry, files []string, now loop.Chec
 }
 
 // reopen has the loop go on from the files without an item.
-func (r *rollback) reopen(item loop.Entry, then loop.Moment, done *work.Restored) error {
+func (r *rollback) reopen(item loop.Entry, then loop.Moment, span work.Span, done *work.Restored) error {
 	s := r.before
 	_, unjudged, err := agentsChanges(r.repo, s, s.Progress.PassStart(), r.found.Checkpoint)
 	hasUnreviewedWork := s.Progress.BeforeItem.Tree != "" || err != nil || changesWork(r.store.Root, s, unjudged)
-	mark := func(s loop.State, name string) (work.Checkpoint, error) {
-		return r.repo.MarkTakenOut(s, name, r.found)
-	}
-	return r.returnTo(then, done, mark, func(change *state.Change, now loop.Checkpoint) {
+	return r.returnTo(then, span, done, func(change *state.Change, now loop.Checkpoint) {
 		change.NoteDeleted("your rollback of "+item.ID, done.Changes, done.Undo)
 		change.ItemUndone(item.Item)
 		if change.Progress.Original.Name != "" && !hasUnreviewedWork {

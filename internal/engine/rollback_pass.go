@@ -22,7 +22,7 @@ func (p *Pass) rollBack(before loop.State, result *Result) error {
 	}
 	found, _ := repo.Read(next.ID, strconv.Itoa(record.Pass))
 	found.Loop, found.Moment = next.ID, before.Moment().After(*record)
-	restored, err := repo.Restore(found, good, keptFiles(store.Root, *next))
+	restored, err := repo.Revert(found, work.Span{Since: good, Keep: keptFiles(store.Root, *next)})
 	result.Notify(loop.DeletedBy("the rollback of pass "+strconv.Itoa(record.Pass), restored.Changes, restored.Undo)...)
 	record.RolledBack = len(restored.Changes) > 0 || restored.Revert != ""
 	if record.RolledBack || err == nil {

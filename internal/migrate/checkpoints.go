@@ -48,6 +48,7 @@ func (c *conversion) convertCheckpoints() error {
 	if len(old) > 0 {
 		c.Progress.Start = cmp.Or(c.Progress.Start, "0")
 		c.findRejected(repo, old)
+		c.findHeads(old)
 		c.nameGood(old)
 		c.noteLast(repo, project)
 		c.holdToChecks(old)
@@ -91,6 +92,19 @@ func (c *conversion) findRejected(repo git.Repo, old []loop.Checkpoint) {
 	for _, saved := range old {
 		if pass, err := strconv.Atoi(saved.Name); err == nil && !repo.Contains(tip, saved.Head) {
 			c.rejected[pass] = true
+		}
+	}
+}
+
+// findHeads notes where git stood before each pass. What was committed after that is what an undo has to revert.
+func (c *conversion) findHeads(old []loop.Checkpoint) {
+	c.heads = map[int]string{}
+	for pass := range c.Pass {
+		c.heads[pass+1] = c.heads[pass]
+		for _, saved := range old {
+			if saved.Name == strconv.Itoa(pass) && !c.rejected[pass] {
+				c.heads[pass+1] = saved.Head
+			}
 		}
 	}
 }

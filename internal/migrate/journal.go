@@ -11,10 +11,10 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// convertJournal gives the loop's passes their items' new names, and marks those whose merge was taken back.
+// convertJournal gives the loop's passes their items' new names and their commits, and marks those that were taken back.
 // Earlier loops are only ever shown, with the items that they had.
 func (c *conversion) convertJournal() error {
-	if len(c.renamed)+len(c.rejected) == 0 {
+	if len(c.renamed)+len(c.heads) == 0 {
 		return nil
 	}
 	path := filepath.Join(c.Folder, loopsFolder, c.ID, "journal.jsonl")
@@ -37,6 +37,9 @@ func (c *conversion) convertJournal() error {
 		if json.Unmarshal(line, &record) == nil && record.Format < newFormat {
 			record.Format = newFormat
 			record.Rejected = record.Rejected || c.rejected[record.Pass]
+			if record.HeadAfter == "" {
+				record.HeadBefore = c.heads[record.Pass]
+			}
 			c.renamed.inRecord(&record.Record)
 			if line, err = jsondoc.Encode(record, ""); err != nil {
 				return err

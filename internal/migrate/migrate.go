@@ -33,6 +33,8 @@ type conversion struct {
 	renamed renaming
 	// rejected has the passes whose merge was taken back.
 	rejected map[int]bool
+	// heads has the commit that each of the first release's passes began at, or one before it.
+	heads map[int]string
 	// atRest means that the loop stopped at the end of a pass.
 	atRest bool
 }

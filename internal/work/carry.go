@@ -12,6 +12,19 @@ import (
 // So all that it differs in from the later one is the agent's, or our own. A change of theirs that cannot be
 // made without the agent's is left out, or any touch would make the agent's edit theirs.
 func (r *Repo) Carried(loopID string, earlier, later loop.Checkpoint) (loop.Checkpoint, error) {
+	return r.carried(loopID, earlier, later, func(turn) bool { return true })
+}
+
+// Unedited lists what differs between two checkpoints, but for the edits of the user's that a Revert keeps.
+func (r *Repo) Unedited(loopID string, earlier, later loop.Checkpoint) ([]loop.Change, error) {
+	edited, errCarry := r.carried(loopID, earlier, later, turn.edits)
+	rest, errRest := r.Diff(edited.Tree, later.Tree)
+	all, err := r.Diff(earlier.Tree, later.Tree)
+	deleted := slices.DeleteFunc(all, func(c loop.Change) bool { return c.Kind != "deleted" })
+	return append(rest, deleted...), errors.Join(errCarry, errRest, err)
+}
+
+func (r *Repo) carried(loopID string, earlier, later loop.Checkpoint, wanted func(turn) bool) (loop.Checkpoint, error) {
 	now, _ := r.store.read(loopID, later.Name)
 	if len(now.others) == 0 {
 		return earlier, nil
@@ -21,20 +34,31 @@ func (r *Repo) Carried(loopID string, earlier, later loop.Checkpoint) (loop.Chec
 		// Which of them came after it is not known.
 		return earlier, nil
 	}
+	changes, err := r.changesBetween(then, now, wanted)
+	if err != nil {
+		return earlier, err
+	}
+	then.Checkpoint, then.others = earlier, now.others
+	return r.withChanges(then, changes)
+}
+
+// changesBetween lists what was changed, oldest first, in some of the others' turns between two checkpoints.
+func (r *Repo) changesBetween(then, now Checkpoint, wanted func(turn) bool) (changes []difference, err error) {
 	shared := 0
 	for shared < min(len(then.others), len(now.others)) && then.others[shared] == now.others[shared] {
 		shared++
 	}
-	var changes []difference
-	for _, step := range now.others[shared:] {
-		found, err := r.differences(step.From, step.To)
+	for _, t := range now.others[shared:] {
+		if !wanted(t) {
+			continue
+		}
+		found, err := r.differences(t.From, t.To)
 		if err != nil {
-			return earlier, err
+			return nil, err
 		}
 		changes = append(changes, found...)
 	}
-	then.Checkpoint, then.others = earlier, now.others
-	return r.withChanges(then, changes)
+	return changes, nil
 }
 
 // WithFilesOf returns a checkpoint in which some files are as another has them.

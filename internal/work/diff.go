@@ -48,10 +48,9 @@ func (r *Repo) Delta(steps []Step, wanted func(path string) bool) (Delta, error)
 	delta := Delta{repo: r}
 	before, after := map[string]entry{}, map[string]entry{}
 	finish := func() error {
-		from, errFrom := r.treeOf(dir, before)
-		to, errTo := r.treeOf(dir, after)
-		delta.steps, before, after = append(delta.steps, Step{from, to}), map[string]entry{}, map[string]entry{}
-		return errors.Join(errFrom, errTo)
+		step, err := r.stepOf(dir, before, after)
+		delta.steps, before, after = append(delta.steps, step), map[string]entry{}, map[string]entry{}
+		return err
 	}
 	for _, step := range steps {
 		all, err := r.differences(step.From, step.To)

@@ -72,7 +72,7 @@ func restore(r *Repo, name string, keep ...string) (Restored, error) {
 	if err != nil {
 		return Restored{}, err
 	}
-	return r.Restore(Checkpoint{Loop: "L"}, c, keep)
+	return r.Revert(Checkpoint{Loop: "L"}, Span{Since: c, Keep: keep})
 }
 
 func equal(t testing.TB, what string, got, want any) {

@@ -20,7 +20,15 @@ func (e entry) regular() bool { return strings.HasPrefix(string(e), "100") }
 // none is the entry of an absent file, in the repository that e is from.
 func (e entry) none() entry { return entry("000000 " + strings.Repeat("0", len(e.id()))) }
 
-func (d difference) reversed() difference { return difference{d.path, d.to, d.from} }
+// mergeAll is merge for one change after another.
+func (r *Repo) mergeAll(dir string, present entry, changes []difference) (_ entry, err error) {
+	for _, change := range changes {
+		if present, err = r.merge(dir, present, change); err != nil {
+			break
+		}
+	}
+	return present, err
+}
 
 // merge makes a change to a file that may have changed in other ways too. dir is a scratch folder.
 func (r *Repo) merge(dir string, present entry, change difference) (entry, error) {

@@ -92,16 +92,16 @@ func copyObjects(from, to git.Command, ids []string) error {
 	return to.Do("unpack-objects", "-q")
 }
 
-// gone picks the objects that git has collected, or that the store no longer has room for.
-func (r *Repo) gone(ids []string) (map[string]bool, error) {
-	if len(ids) == 0 {
-		return nil, nil
+// gone picks the files whose blob git has collected, or the store no longer has room for.
+func (r *Repo) gone(files map[string]entry) (pathSet, error) {
+	var questions strings.Builder
+	for _, e := range files {
+		questions.WriteString(e.id() + "\n")
 	}
-	answers, err := r.withStore().WithInput(strings.Join(ids, "\n")+"\n").Lines("cat-file", "--batch-check=")
-	gone := map[string]bool{}
-	for _, answer := range answers {
-		id, missing := strings.CutSuffix(answer, " missing")
-		gone[id] = missing
+	found, err := r.withStore().WithInput(questions.String()).Lines("cat-file", "--batch-check=%(objectname)")
+	kept, gone := newPathSet(found), pathSet{}
+	for name, e := range files {
+		gone[name] = !kept[e.id()] && !e.absent() && !e.submodule()
 	}
 	return gone, err
 }
@@ -184,7 +184,13 @@ func (r *Repo) writeTree(x *index) (string, error) {
 	return r.rootOf(tree)
 }
 
-// treeOf stores a tree that has only some files. dir is a scratch folder.
+// stepOf stores a change to some files alone. dir is a scratch folder.
+func (r *Repo) stepOf(dir string, before, after map[string]entry) (Step, error) {
+	from, errFrom := r.treeOf(dir, before)
+	to, err := r.treeOf(dir, after)
+	return Step{from, to}, errors.Join(errFrom, err)
+}
+
 func (r *Repo) treeOf(dir string, files map[string]entry) (string, error) {
 	x := r.newIndex(dir, "some")
 	x.prefix = ""

@@ -80,8 +80,8 @@ func (c Checkpoint) encode() []byte {
 	for _, name := range slices.Sorted(maps.Keys(c.owners)) {
 		line("owner", string(c.owners[name])+" "+name)
 	}
-	for _, step := range c.others {
-		line("others", step.From+" "+step.To)
+	for _, t := range c.others {
+		line(map[bool]string{true: "edit", false: "others"}[t.isEdit], t.From+" "+t.To)
 	}
 	files("exact", c.exact)
 	files("replaced", c.replaced)
@@ -120,8 +120,8 @@ func decode(encoded string) Checkpoint {
 			c.stopped = true
 		case key == "owner":
 			c.owners[rest] = Hand(first)
-		case key == "others":
-			c.others = append(c.others, Step{first, rest})
+		case key == "others" || key == "edit":
+			c.others = append(c.others, turn{Step{first, rest}, key == "edit"})
 		case texts[key] != nil:
 			*texts[key] = text
 		case lists[key] != nil:

@@ -15,19 +15,20 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// unpack writes the wanted files under dir, and returns where each is. It gives up those whose bytes are gone.
-func (r *restoring) unpack(dir string) (map[string]string, error) {
-	entries, ids := map[string]entry{}, []string{}
+// unpack writes the wanted files to the scratch folder, and returns where each is. It gives up those whose bytes
+// are gone.
+func (r *reverting) unpack() (map[string]string, error) {
+	entries := map[string]entry{}
 	for name, want := range r.wanted {
 		if want.form != absent {
-			entries[name], ids = want.source(), append(ids, want.source().id())
+			entries[name] = want.source()
 		}
 	}
-	gone, err := r.gone(ids)
-	unpacked, files := map[string]string{}, filepath.Join(dir, "files")
+	gone, err := r.gone(entries)
+	unpacked, files := map[string]string{}, filepath.Join(r.dir, "files")
 	var asTheyAre, filtered []string
-	for name, e := range entries {
-		if gone[e.id()] {
+	for name := range entries {
+		if gone[name] {
 			delete(r.wanted, name)
 			r.skip(name, noLongerKept)
 			continue
@@ -38,7 +39,7 @@ func (r *restoring) unpack(dir string) (map[string]string, error) {
 			asTheyAre = append(asTheyAre, name)
 		}
 	}
-	x := r.newIndex(dir, "unpack")
+	x := r.newIndex(r.dir, "unpack")
 	err = cmp.Or(err, x.set(r.storeAlone(), entries),
 		x.checkOut(r.unfiltered(), asTheyAre, files), x.checkOut(r.withStore(), filtered, files))
 	for name, path := range unpacked {
@@ -52,7 +53,7 @@ func (r *restoring) unpack(dir string) (map[string]string, error) {
 }
 
 // giveMode sets the mode of a file that git unpacked. Where none was saved, a private file stays private.
-func (r *restoring) giveMode(unpacked, name string) error {
+func (r *reverting) giveMode(unpacked, name string) error {
 	info, err := os.Lstat(unpacked)
 	if err != nil || !info.Mode().IsRegular() {
 		return err
@@ -70,7 +71,7 @@ func (r *restoring) giveMode(unpacked, name string) error {
 
 // replaceFiles deletes first, since a folder may have to make way for a file. before is what the undo holds.
 // Whatever else stands in a file's place is in no checkpoint, and stays.
-func (r *restoring) replaceFiles(unpacked map[string]string, before map[string]file) error {
+func (r *reverting) replaceFiles(unpacked map[string]string, before map[string]file) error {
 	var failures []error
 	note := func(name, kind string, err error) {
 		failures = append(failures, err)
@@ -134,21 +135,21 @@ func isVacant(name string) bool {
 }
 
 // makeFolder makes a missing folder and its parents, with the modes that they had.
-func (r *restoring) makeFolder(dir string) error {
+func (r *reverting) makeFolder(dir string) error {
 	if dir == "." || disk.Exists(r.onDisk(dir)) {
 		return nil
 	}
 	if err := errors.Join(r.makeFolder(path.Dir(dir)), os.Mkdir(r.onDisk(dir), 0o777)); err != nil {
 		return err
 	}
-	if then := r.target.exact[dir]; then.form == folder {
+	if then := r.Since.exact[dir]; then.form == folder {
 		// Its files are still to come, so it must be writable.
 		return os.Chmod(r.onDisk(dir), then.mode|0o700)
 	}
 	return nil
 }
 
-func (r *restoring) moveIn(from, name string) error {
+func (r *reverting) moveIn(from, name string) error {
 	to := r.onDisk(name)
 	if err := r.makeFolder(path.Dir(name)); err != nil || os.Rename(from, to) == nil {
 		return err

@@ -1,138 +1,177 @@
 package work
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
-	"strings"
-	"time"
+	"slices"
 
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
-const revertSubject = "Revert to a ralph-loop checkpoint"
+// errUnderWay means that git is in the middle of a merge, a rebase or the like.
+var errUnderWay = errors.New("is under way")
 
-// revert writes staged to the index, and committed to a new commit. It returns that commit, if any.
-func (r *restoring) revert(dir string, committed []difference, staged map[string]entry) (string, error) {
-	head := r.now.Head
-	var commit string
-	var err error
-	if len(committed) > 0 {
-		if commit, err = r.commitRevert(dir, head, r.target.Head, committed); err != nil {
-			return "", err
-		}
-	}
-	if err := r.writeUserIndex(dir, staged); err != nil || commit == "" {
-		return "", err
-	}
-	if _, err := r.git("update-ref", "-m", "commit: "+revertSubject, "HEAD", commit, head); err != nil {
-		return "", err
-	}
-	return commit, nil
+// Span is work to take back: all that was done since a checkpoint, or some steps.
+type Span struct {
+	// Since gives back its files, and what was staged then. An undo gives back what its rollback changed.
+	Since Checkpoint
+	// Steps began at the commit Base. All that came after them stays.
+	Steps []Step
+	Base  string
+	// Keep lists the root-relative paths that stay as they are.
+	Keep []string
+	// Message is the revert commit's, which is then signed as the user's are.
+	Message string
 }
 
-// committedSince returns the root-relative differences that lead from head back to an earlier commit, or to none.
-func (r *Repo) committedSince(head, earlier string, kept pathSet) (under []difference, err error) {
-	if head == "" || head == earlier {
-		return nil, nil
-	}
-	if earlier == "" {
-		if earlier, err = r.emptyTree(); err != nil {
-			return nil, err
-		}
-	}
-	all, err := r.differences(head, earlier)
-	for _, d := range all {
-		if name, inRoot := strings.CutPrefix(d.path, r.prefix); inRoot && !kept.covers(name) && !inStateFolder(name) {
-			under = append(under, difference{name, d.from, d.to})
-		}
-	}
-	return under, err
+// Restored tells what a Revert did.
+type Restored struct {
+	Changes []loop.Change
+	// Skipped maps what differs from the checkpoint, and could not be restored, to the reason.
+	Skipped map[string]string
+	// Edited are the files that keep what the user has changed since the checkpoint, and theirs is that change.
+	Edited []string
+	theirs Step
+	// Undo names the checkpoint of what was replaced, which is saved first. It is set even if a later step
+	// fails, and is empty if there was nothing to do.
+	Undo string
+	// Revert is the commit that undoes what was committed of the work, if one was needed.
+	Revert string
+	// Partial means that only an undo's own files came back, and that later work stays around them.
+	Partial bool
 }
 
-func (r *restoring) commitRevert(dir, head, earlier string, committed []difference) (string, error) {
-	private := git.Command{Dir: r.top, Index: filepath.Join(dir, "revert")}
-	if err := private.Do("read-tree", head); err != nil {
-		return "", err
+// NotRestored lists Skipped for a message.
+func (r Restored) NotRestored() string {
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(r.Skipped)) {
+		list = append(list, name+" ("+r.Skipped[name]+")")
 	}
-	entries := map[string]entry{}
-	for _, d := range committed {
-		entries[d.path] = d.to
-	}
-	if err := (&index{file: private.Index, prefix: r.prefix}).set(r.user, entries); err != nil {
-		return "", err
-	}
-	tree, err := private.WriteTree()
+	return loop.List(list)
+}
+
+// reverting is one Revert being worked out.
+type reverting struct {
+	*Repo
+	Span
+	Restored
+	dir  string
+	kept pathSet
+	now  snapshot
+	// present has the files as they are now, and then as the checkpoint has them.
+	present, then map[string]file
+	// merged has the files that hold later work too, each with the changes that take the span out of it.
+	merged    map[string][]difference
+	conflicts git.Conflict
+	// These have to change: on disk, in HEAD and in the index.
+	wanted            map[string]file
+	committed, staged map[string]entry
+}
+
+func (r *reverting) skip(name, why string) { r.Skipped[name] = why }
+
+// Revert takes work back: in the files, in the index, and by a new commit as far as it was committed. What is
+// to stay in the same file stays by a three-way merge. If that has a conflict, nothing changes, and the error is a
+// git.Conflict. No file is touched that a checkpoint excludes. Each is replaced in one step, and running it again
+// finishes a Revert that was interrupted. found is the timeline's latest checkpoint, which the undo follows.
+func (r *Repo) Revert(found Checkpoint, span Span) (Restored, error) {
+	dir, release, err := r.workspace()
 	if err != nil {
-		return "", err
+		return Restored{}, err
 	}
-	if r.message != "" {
-		return git.In(r.top).AsTheUser().CommitTree(tree, r.message, head)
+	defer release()
+	job := &reverting{Repo: r, Span: span, dir: dir, kept: newPathSet(span.Keep)}
+	job.Skipped, job.merged, job.wanted = map[string]string{}, map[string][]difference{}, map[string]file{}
+	job.committed, job.staged = map[string]entry{}, map[string]entry{}
+	if job.now, err = r.snapshot(dir, cmp.Or(found.Loop, span.Since.Loop), found.Moment); err != nil {
+		return Restored{}, fmt.Errorf("save the present files first: %w", err)
 	}
-	body := "This undoes every commit so far."
-	if earlier != "" {
-		body = fmt.Sprintf("This undoes what was committed after %s.", earlier)
+	job.now.timeline = found.timeline
+	err = job.plan()
+	if job.isUndo() {
+		err = job.planUndo(err == nil && span.Since.Loop == found.Loop)
 	}
-	return git.In(r.top).WithIdentity().CommitTree(tree, revertSubject+"\n\n"+body, head)
+	if err == nil {
+		err = job.carryOut()
+	}
+	return job.Restored, err
 }
 
-// indexChanges returns the entries that make the index what it was at the checkpoint.
-func (r *Repo) indexChanges(now status, target Checkpoint, committed []difference, kept pathSet) map[string]entry {
-	entries := map[string]entry{}
-	for _, d := range now.staged {
-		entries[d.path] = d.from
-	}
-	for _, d := range committed {
-		entries[d.path] = d.to
-	}
-	maps.Copy(entries, r.stillStored(target.staged))
-	for _, d := range now.staged {
-		if entries[d.path] == d.to {
-			delete(entries, d.path)
-		}
-	}
-	maps.DeleteFunc(entries, func(name string, _ entry) bool { return kept.covers(name) })
-	return entries
+func (r *reverting) isUndo() bool { return len(r.Since.replaced) > 0 }
+
+// returns reports whether a file simply becomes what the checkpoint has.
+func (r *reverting) returns(name string) bool {
+	_, isMerged := r.merged[name]
+	return r.Since.Tree != "" && !isMerged && !r.kept.covers(name)
 }
 
-// stillStored reads a record's staged entries. No ref holds their content, so git may have collected it since.
-func (r *Repo) stillStored(staged []string) map[string]entry {
-	if len(staged) == 0 {
+func (r *reverting) plan() (err error) {
+	if what := r.user.Unfinished(); what != "" {
+		return text.Hint(fmt.Errorf("a %s %w", what, errUnderWay), "Finish or abort it first")
+	}
+	committed, errCommitted := r.committedSince(cmp.Or(r.Base, r.Since.Head))
+	r.present, err = r.files(r.now.Checkpoint)
+	if err = cmp.Or(errCommitted, err, r.readSteps()); err == nil && r.Since.Tree != "" {
+		err = cmp.Or(r.checkHistory(len(committed) > 0), r.planReturn())
+	}
+	if err = cmp.Or(err, r.planMerges(), r.planGit(committed)); err == nil && len(r.conflicts) > 0 {
+		return git.Conflict(slices.Compact(slices.Sorted(slices.Values(r.conflicts))))
+	}
+	return err
+}
+
+// checkHistory refuses another branch, unless the loop made it from the checkpoint's work, and others' commits.
+func (r *reverting) checkHistory(hasCommits bool) error {
+	now, then := r.now.Checkpoint.Checkpoint, r.Since.Checkpoint
+	start, _ := r.store.read(r.Since.Loop, "0")
+	if now.Branch != then.Branch && (len(start.branches) == 0 || !r.grewFrom(start, then, now)) {
+		was, is := BranchName(then.Branch), BranchName(now.Branch)
+		cause := fmt.Errorf("%w: it was %s and is now %s", ErrBranchChanged, was, is)
+		return text.Hint(cause, "Go back to "+was+", and try again")
+	}
+	if !hasCommits {
 		return nil
 	}
-	var ids strings.Builder
-	for _, line := range staged {
-		e, _, _ := strings.Cut(line, "\t")
-		_, id, _ := strings.Cut(e, " ")
-		ids.WriteString(id + "\n")
+	others, err := r.othersCommits(then, now.Head)
+	if len(others) > 0 {
+		return fmt.Errorf("%w: %s", ErrOthersCommits, loop.List(others))
 	}
-	out, _ := git.In(r.top).WithInput(ids.String()).Run("cat-file", "--batch-check=stored")
-	answers := strings.Split(out, "\n")
-	entries := map[string]entry{}
-	for i, line := range staged[:min(len(staged), len(answers))] {
-		if e, name, _ := strings.Cut(line, "\t"); answers[i] == "stored" || entry(e).absent() || entry(e).submodule() {
-			entries[name] = entry(e)
-		}
-	}
-	return entries
+	return err
 }
 
-func (r *Repo) writeUserIndex(dir string, entries map[string]entry) error {
-	if len(entries) == 0 {
-		return nil
+// planUndo narrows the plan to an undo's own files. If nothing else differs, git's state may come back too.
+func (r *reverting) planUndo(wholeIsPossible bool) error {
+	own := slices.Collect(maps.Keys(r.Since.replaced))
+	planned := slices.Collect(maps.Keys(r.wanted))
+	if r.Partial = !wholeIsPossible || len(intersect(planned, own)) < len(planned); r.Partial {
+		r.committed, r.staged = nil, nil
 	}
-	// From a file, because a pipe would end in mid-line if we were killed.
-	name := filepath.Join(dir, "entries")
-	if err := os.WriteFile(name, []byte(strings.Join(indexInfo(r.prefix, entries), "\x00")+"\x00"), 0o600); err != nil {
-		return err
-	}
-	input, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = input.Close() }()
-	// An editor's `git status` holds the lock for a moment.
-	git.AwaitUnlock(filepath.Join(r.gitDir, "index.lock"), time.Now().Add(time.Second))
-	return git.Command{Dir: r.top, Input: input}.Do("update-index", "-z", "--index-info")
+	present, err := r.keepFiles(r.dir, own)
+	r.wanted, r.Skipped = maps.Clone(r.Since.replaced), map[string]string{}
+	maps.DeleteFunc(r.wanted, func(name string, want file) bool { return present[name].same(want) })
+	return err
 }
+
+func (r *reverting) carryOut() error {
+	// Unpacking comes first, so that a full disk stops us before anything has changed.
+	unpacked, err := r.unpack()
+	if err != nil || len(r.wanted)+len(r.committed)+len(r.staged) == 0 {
+		return err
+	}
+	undo, err := r.saveUndo(r.dir, r.now.Checkpoint, slices.Collect(maps.Keys(r.wanted)))
+	if err != nil {
+		return fmt.Errorf("save the present files first: %w", err)
+	}
+	r.Undo = undo.Name
+	if err := r.changeGit(); err != nil {
+		return err
+	}
+	return r.replaceFiles(unpacked, undo.replaced)
+}
+
+// BranchName words a checkpoint's branch for a message.
+func BranchName(branch string) string { return cmp.Or(branch, "a detached HEAD") }

@@ -33,11 +33,19 @@ type timeline struct {
 	// owners says whose the uncommitted files are, in a loop that commits. Any other is the user's.
 	owners map[string]Hand
 	// others has what the user changed and what was pulled, oldest first.
-	others []Step
+	others []turn
 	// at is where the loop stood, and stopped means that the files were left to the user there.
 	at      string
 	stopped bool
 }
+
+// turn is a change that is not the agent's. An edit is one that the user made in the files, which no rollback undoes.
+type turn struct {
+	Step
+	isEdit bool
+}
+
+func (t turn) edits() bool { return t.isEdit }
 
 func positionOf(s loop.State) string { return fmt.Sprint(s.Pass, " ", s.Resumes) }
 
@@ -94,27 +102,25 @@ func (r *Repo) Begin(s loop.State, name string, prepared []string) error {
 	return err
 }
 
-// MarkRestored is Mark after a restore. The files that came back are whose they were in the target.
-func (r *Repo) MarkRestored(s loop.State, name string, since, target Checkpoint, done Restored) (Checkpoint, error) {
+// MarkReverted is Mark after a Revert. The files that came back are whose they were in its checkpoint. To take
+// steps out is the user's change, but it makes no file theirs.
+func (r *Repo) MarkReverted(s loop.State, name string, since Checkpoint, span Span, done Restored) (Checkpoint, error) {
 	return r.save(s, name, func(now *snapshot) error {
-		err := r.follow(s, now, since, Setup)
-		if target.Loop != s.ID {
+		err, target := r.follow(s, now, since, Setup), span.Since
+		switch {
+		case target.Tree == "":
+			now.others = withTurn(since.others, turn{Step: Step{since.Tree, now.Tree}})
+			return err
+		case target.Loop != s.ID:
 			target = Checkpoint{}
-		} else if !done.Partial {
-			now.others = target.others
+		case !done.Partial:
+			now.others = withTurn(target.others, turn{done.theirs, true})
 		}
 		for _, name := range loop.Paths(done.Changes) {
-			now.own(name, target.owners[name])
+			if now.own(name, target.owners[name]); slices.Contains(done.Edited, name) {
+				now.own(name, target.owners[name].then(User))
+			}
 		}
-		return err
-	})
-}
-
-// MarkTakenOut is Mark after TakeOut. That is the user's change, but it makes no file theirs.
-func (r *Repo) MarkTakenOut(s loop.State, name string, since Checkpoint) (Checkpoint, error) {
-	return r.save(s, name, func(now *snapshot) error {
-		err := r.follow(s, now, since, Setup)
-		now.others = withStep(since.others, Step{since.Tree, now.Tree})
 		return err
 	})
 }
@@ -126,10 +132,10 @@ func (r *Repo) follow(s loop.State, now *snapshot, since Checkpoint, by Hand) er
 		return err
 	}
 	if by == User {
-		now.others = withStep(now.others, Step{since.Tree, now.Tree})
+		now.others = withTurn(now.others, turn{Step{since.Tree, now.Tree}, true})
 	} else {
 		for _, step := range r.pulled(since.Checkpoint, now.Head) {
-			now.others = withStep(now.others, step)
+			now.others = withTurn(now.others, turn{Step: step})
 		}
 	}
 	if s.Terms.Branch == "" {
@@ -140,9 +146,9 @@ func (r *Repo) follow(s loop.State, now *snapshot, since Checkpoint, by Hand) er
 	return err
 }
 
-func withStep(steps []Step, step Step) []Step {
-	if step.From == step.To {
-		return steps
+func withTurn(turns []turn, t turn) []turn {
+	if t.From == t.To {
+		return turns
 	}
-	return append(slices.Clip(steps), step)
+	return append(slices.Clip(turns), t)
 }

@@ -85,7 +85,7 @@ func (r *Repo) PutBack(s loop.State, name string) error {
 	undo, err := r.store.read(s.ID, name)
 	if err == nil {
 		// As another loop's, it can bring back no commit.
-		_, err = r.Restore(Checkpoint{Moment: s.Moment()}, undo, nil)
+		_, err = r.Revert(Checkpoint{Moment: s.Moment()}, Span{Since: undo})
 	}
 	return err
 }

@@ -146,7 +146,7 @@ func TestRestoreToHeadPastARevert(t *testing.T) {
 		sh(t, root, "echo bad >a; echo tried >>progress.txt; commit")
 		target, err := r.FindGood(loop.State{ID: "L", Progress: loop.Progress{Good: good}})
 		must(t, err)
-		done, err := r.Restore(Checkpoint{Loop: "L"}, target, []string{"progress.txt"})
+		done, err := r.Revert(Checkpoint{Loop: "L"}, Span{Since: target, Keep: []string{"progress.txt"}})
 		must(t, err)
 		good.Head = done.Revert
 	}
@@ -261,7 +261,7 @@ func TestUndoLeavesLaterWork(t *testing.T) {
 	sh(t, root, "git checkout -qb later; echo later >b; commit; git reflog expire --expire=now --all; git gc -q --prune=now; git clean -qfdx")
 	undo, err := r.Find("M", first.Undo)
 	must(t, err)
-	done, err := r.Restore(Checkpoint{Loop: "M"}, undo, nil)
+	done, err := r.Revert(Checkpoint{Loop: "M"}, Span{Since: undo})
 	must(t, err)
 	equal(t, "files", sh(t, root, "cat a b book"), "x\nlater\nchapter")
 	equal(t, "result", []any{done.Undo, done.Partial, done.Revert}, []any{"undo-2", true, ""})
