@@ -148,6 +148,37 @@ func TestAFullDisk(t *testing.T) {
 	})
 }
 
+func TestAFullDiskLeavesNothingInTheWay(t *testing.T) {
+	if !inNamespace(t) {
+		return
+	}
+	for _, c := range []struct{ full, flag string }{
+		{"project", "--branch=kettle"}, {"project", "--worktree"}, {"home", "--worktree"},
+	} {
+		// Each amount of room makes another write the first to fail.
+		for pagesLeft := 0; pagesLeft < 48; pagesLeft += sized(16, 2) {
+			t.Run(c.flag+", "+c.full+" with "+strconv.Itoa(pagesLeft)+" pages", func(t *testing.T) {
+				p := newProject(t)
+				folder := map[string]string{"project": p.dir, "home": p.home}[c.full]
+				mountSmallDisk(t, folder)
+				p.commit("README", "A kettle.")
+				run := []string{"run", "Task", c.flag, "--verify", "grep lid README",
+					"--agent-cmd", "echo lid >>README; echo '" + promise + "'"}
+				free := fill(t, folder, pagesLeft)
+				first := p.try(run...)
+				if pagesLeft == 0 && first.exit == 0 {
+					t.Fatal("it ran on a full disk:", first)
+				}
+				if free(); first.exit != 0 && p.try("run", "--resume").exit != 0 {
+					t.Log(first)
+					p.run(run...)
+				}
+				p.git("fsck", "--no-dangling")
+			})
+		}
+	}
+}
+
 func TestAReadOnlyDisk(t *testing.T) {
 	if !inNamespace(t) {
 		return
