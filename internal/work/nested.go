@@ -57,17 +57,22 @@ func FindNested(root string) (folders []string) {
 
 // isRepository is false for a linked worktree, in which somebody else may be at work.
 func isRepository(folder string) bool {
-	link, _ := os.ReadFile(filepath.Join(folder, ".git"))
-	return disk.Exists(filepath.Join(folder, ".git")) && !strings.Contains(path.Dir(string(link))+"/", "/worktrees/") ||
-		strings.Contains(string(link), "/modules/")
+	if !hasDotGit(folder) {
+		return false
+	}
+	found, err := git.Open(folder)
+	return err == nil && found.Prefix == "" && disk.Same(found.GitDir, found.CommonDir)
 }
+
+// hasDotGit spares asking git about every folder.
+func hasDotGit(folder string) bool { return disk.Exists(filepath.Join(folder, ".git")) }
 
 // FingerprintNested returns, for each repository, a text that changes with its commit and its uncommitted files.
 func FingerprintNested(root string, folders []string) map[string]string {
 	var all map[string]string
 	for _, folder := range folders {
 		dir := filepath.Join(root, folder)
-		if !isRepository(dir) {
+		if !hasDotGit(dir) {
 			continue
 		}
 		status, err := git.In(dir).Status()
