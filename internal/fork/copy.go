@@ -153,13 +153,13 @@ func (c *Copy) mirror(ctx context.Context) error {
 		w.packagesAre = copiedOrLinked
 	}
 	if disk.Exists(c.Top) {
-		w.now = time.Now()
+		w.now, w.filled = time.Now(), modified(c.Top+recordExtension)
 	}
 	if err := os.MkdirAll(filepath.Dir(c.Top), 0o700); err != nil {
 		return err
 	}
 	c.Lacks = nil
-	if err := w.folder(place{name: "."}); err != nil {
+	if err := w.folder(place{name: ".", there: lstat(c.Top)}); err != nil {
 		return err
 	}
 	if c.hasPython = len(w.environments) > 0; c.Sites == nil {
@@ -177,7 +177,7 @@ func (c *Copy) put(name string, file File) error {
 	folders := strings.Split(name, "/")
 	for _, folder := range folders[:len(folders)-1] {
 		place = filepath.Join(place, folder)
-		if _, err := makeFolder(place); err != nil {
+		if err := makeFolder(place, lstat(place)); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@
 package fork
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -187,4 +188,32 @@ func TestRelocateTakesPathsFromHome(t *testing.T) {
 			t.Errorf("%+v: %s", c, got)
 		}
 	}
+}
+
+func TestAPackageThatKeepsItsSizeAndTimeIsNotTakenForTheSame(t *testing.T) {
+	const install = "sleep 0.02; put node_modules/a/version $V; touch -t 198510260815 node_modules/a/version"
+	root, folder := t.TempDir(), t.TempDir()
+	sh(t, root, "git init -q; put .gitignore node_modules; git add .; git commit -qm one")
+	var aside *Copy
+	worktree, err := At(root, filepath.Join(folder, "worktree"))
+	must(t, err)
+	use := func(want string) {
+		t.Helper()
+		aside, err = Open(t.Context(), root, folder, false)
+		must(t, err)
+		defer aside.Close()
+		spares := filepath.Join(folder, "spares")
+		worktree.Spare(spares)
+		must(t, errors.Join(aside.Lay(t.Context(), nil), worktree.Remove(), worktree.Add("--detach"),
+			worktree.Fill(t.Context(), false, spares), worktree.Seal()))
+		sh(t, aside.Dir, "grep "+want+" node_modules/a/version")
+		sh(t, worktree.Dir, "grep "+want+" node_modules/a/version")
+	}
+	for _, version := range []string{"1", "2"} {
+		sh(t, root, install, "V="+version)
+		use(version)
+	}
+	sh(t, aside.Dir, install, "V=3")
+	sh(t, worktree.Dir, install, "V=3")
+	use("2")
 }

@@ -13,16 +13,44 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// makeFolder puts a real folder at a path, whatever was there, and returns its entries.
-func makeFolder(path string) ([]fs.DirEntry, error) {
-	if info, err := os.Lstat(path); err == nil && info.IsDir() {
-		if info.Mode().Perm()&0o700 != 0o700 {
-			_ = os.Chmod(path, 0o755)
-		}
-		return os.ReadDir(path)
+// list returns what is in a folder, by name. Unlike a listing and a look at each path, it finds the folder only once.
+func list(path string) (map[string]fs.FileInfo, error) {
+	folder, err := disk.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	_ = os.Remove(path)
-	return nil, os.Mkdir(path, 0o777)
+	infos, err := folder.Readdir(0)
+	byName := make(map[string]fs.FileInfo, len(infos))
+	for _, info := range infos {
+		byName[info.Name()] = info
+	}
+	return byName, errors.Join(err, folder.Close())
+}
+
+// lstat is nil if nothing is at a path.
+func lstat(path string) fs.FileInfo {
+	info, _ := os.Lstat(path)
+	return info
+}
+
+// modified is zero if nothing is at a path.
+func modified(path string) time.Time {
+	if info := lstat(path); info != nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// makeFolder puts a real folder at a path, whatever is there.
+func makeFolder(path string, there fs.FileInfo) error {
+	if there == nil || !there.IsDir() {
+		_ = os.Remove(path)
+		return os.Mkdir(path, 0o777)
+	}
+	if there.Mode().Perm()&0o700 != 0o700 {
+		return os.Chmod(path, 0o755)
+	}
+	return nil
 }
 
 // removeAll also removes the read-only folders that some tests leave behind.
@@ -53,7 +81,7 @@ func link(target, path string) error {
 }
 
 // create makes a new file, so that it cannot write through a link that was there.
-func create(path string, content io.Reader, mode fs.FileMode, modified time.Time) error {
+func create(path string, content io.Reader, mode fs.FileMode, at time.Time) error {
 	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
 	file, err := os.OpenFile(path, flags, 0o600)
 	if err != nil && removeAll(path) == nil {
@@ -63,27 +91,16 @@ func create(path string, content io.Reader, mode fs.FileMode, modified time.Time
 		return err
 	}
 	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Chmod(mode.Perm()), file.Close(), os.Chtimes(path, modified, modified))
+	return errors.Join(err, file.Chmod(mode.Perm()), file.Close(), os.Chtimes(path, at, at))
 }
 
-// update copies a file unless the target has its content already.
-func update(source, target string, info fs.FileInfo, modified time.Time) error {
-	there, err := os.Lstat(target)
-	if err == nil && there.Mode() == info.Mode().Perm() && there.Size() == info.Size() {
-		if there.ModTime().Equal(info.ModTime()) {
-			return nil
-		}
-		// A file that must keep its source's time is copied again.
-		if !modified.Equal(info.ModTime()) && sameContent(source, target) {
-			return nil
-		}
-	}
+func copyFile(source, target string, mode fs.FileMode, at time.Time) error {
 	file, err := disk.Open(source)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	return create(target, file, info.Mode(), modified)
+	return create(target, file, mode, at)
 }
 
 func sameContent(a, b string) bool {

@@ -3,7 +3,6 @@ package fork
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -29,7 +28,7 @@ const localSettings = "AGENTS.md AGENTS.override.md CLAUDE.md CLAUDE.local.md GE
 // they are left out. spares is a folder that Spare may have filled, or empty. Seal comes next.
 func (f *Fork) Fill(ctx context.Context, setUp bool, spares string) error {
 	w := f.newWalk(ctx)
-	w.packagesAre, w.spares = copied, spares
+	w.spares, w.filled = spares, modified(spares)
 	if setUp {
 		w.packagesAre = leftOut
 	}
@@ -156,7 +155,7 @@ func (w *walk) carry(name string) error {
 		return err
 	}
 	reused := w.spares != "" && os.Rename(filepath.Join(w.spares, name), target) == nil
-	wanted, err := w.entry(place{name: name, ignored: true}, fs.FileInfoToDirEntry(info), false)
+	wanted, err := w.entry(place{name: name, here: info, there: lstat(target), ignored: true}, false)
 	switch {
 	case errors.Is(err, errTooLarge) && !w.packages.fits():
 		return text.Error("the installed packages are too large to copy: they have over 2 GB or 300,000 files",

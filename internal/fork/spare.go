@@ -21,4 +21,7 @@ func (f *Fork) Spare(spares string) {
 			_ = move(folder, filepath.Join(spares, name))
 		}
 	}
+	// The folder's time tells Fill what has been changed here.
+	filled := modified(f.Top + recordExtension)
+	_ = os.Chtimes(spares, filled, filled)
 }

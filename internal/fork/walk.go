@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,6 +53,8 @@ type walk struct {
 	// now is the time that a changed source gets, so that it is newer than all that was built from its last version.
 	// It is zero for a new fork, whose files keep their times, and with them what make knows.
 	now time.Time
+	// filled is when the files that are there already were last made equal to the checkout's.
+	filled time.Time
 	// project and packages are what has been copied of each.
 	project, packages size
 	counting          sync.Mutex
@@ -77,8 +80,10 @@ func (s *size) add(info fs.FileInfo) bool {
 
 // place is a folder or file, by its path from the top of the work tree.
 type place struct {
-	name    string
-	ignored bool
+	name string
+	// here is what the checkout has at that path, and there what the fork has, if anything.
+	here, there fs.FileInfo
+	ignored     bool
 	// packages means that it is in node_modules or a Python environment.
 	packages bool
 	// inPackage means that it is a part of one of those packages, whatever its name.
@@ -92,54 +97,88 @@ func (w *walk) folder(p place) error {
 		return err
 	}
 	target := filepath.Join(w.Top, p.name)
-	there, err := makeFolder(target)
+	if err := makeFolder(target, p.there); err != nil {
+		return err
+	}
+	there, err := list(target)
 	if err != nil {
 		return err
 	}
 	// What we cannot read, the checks cannot either.
-	entries, _ := os.ReadDir(filepath.Join(w.From, p.name))
-	wanted, err := w.entries(p, entries)
-	if err != nil {
-		return err
+	here, _ := list(filepath.Join(w.From, p.name))
+	if p.packages && !p.shared && !hasLaunchers(p.name) && !w.dropCurrent(here, there) {
+		return errTooLarge
 	}
-	for _, e := range there {
-		extra := filepath.Join(target, e.Name())
-		// A build cache of the copy's own stays, to make the next run quick.
-		if wanted[e.Name()] || e.IsDir() && project.IsTaggedBuild(extra) ||
-			wantedInOtherCase(wanted, target, e.Name()) {
-			continue
-		}
-		if err := removeAll(extra); err != nil {
-			return err
+	for name := range there {
+		// This comes first, since the file system may take a file that was renamed in case for the same.
+		if here[name] == nil {
+			err = errors.Join(err, w.clear(path.Join(p.name, name)))
 		}
 	}
-	return nil
+	return cmp.Or(err, w.entries(p, here, there))
 }
 
-// entries brings a folder's over, and returns those that the fork should have. Installed packages are most of the
-// work, so their folders go side by side.
-func (w *walk) entries(p place, entries []fs.DirEntry) (map[string]bool, error) {
-	wanted, errs := make([]bool, len(entries)), make([]error, len(entries))
+// dropCurrent takes out of two listings the files that need nothing done, and reports whether the bounds still hold.
+// In packages that are used again, those are nearly all.
+func (w *walk) dropCurrent(here, there map[string]fs.FileInfo) bool {
+	w.counting.Lock()
+	defer w.counting.Unlock()
+	for name, info := range here {
+		if name[0] != '.' && w.isCurrent(info, there[name]) {
+			w.packages.add(info)
+			delete(here, name)
+			delete(there, name)
+		}
+	}
+	return w.packages.fits()
+}
+
+// isCurrent reports a copy of a file, where neither has changed since. Size and time alone would not show that, since
+// some installers give every version of a file the same time.
+func (w *walk) isCurrent(here, there fs.FileInfo) bool {
+	return looksAlike(here, there) && there.ModTime().Equal(here.ModTime()) &&
+		!disk.Changed(here).After(disk.Changed(there)) && !disk.Changed(there).After(w.filled)
+}
+
+func looksAlike(here, there fs.FileInfo) bool {
+	return there != nil && here.Mode().IsRegular() && there.Mode() == here.Mode().Perm() && there.Size() == here.Size()
+}
+
+// clear removes what the fork should not have. A build cache of its own stays, to make the next run quick.
+func (w *walk) clear(name string) error {
+	extra := filepath.Join(w.Top, name)
+	if info := lstat(extra); info == nil || info.IsDir() && project.IsTaggedBuild(extra) {
+		return nil
+	}
+	return removeAll(extra)
+}
+
+// entries brings a folder's over. Installed packages are most of the work, so their folders go side by side.
+func (w *walk) entries(p place, here, there map[string]fs.FileInfo) error {
+	errs := make([]error, len(here))
 	var others sync.WaitGroup
-	for i, e := range entries {
-		child := place{name: path.Join(p.name, e.Name()), packages: p.packages, shared: p.shared}
+	for i, name := range slices.Sorted(maps.Keys(here)) {
+		child := p
+		child.name, child.here, child.there = path.Join(p.name, name), here[name], there[name]
 		child.inPackage = p.inPackage || p.packages && isPackage(p.name)
 		child.ignored = p.ignored || w.ignored[child.name]
-		if p.packages && e.IsDir() && w.takeSlot() {
+		bring := func() {
+			var wanted bool
+			if wanted, errs[i] = w.entry(child, p.ignored); !wanted && child.there != nil {
+				errs[i] = w.clear(child.name)
+			}
+		}
+		if p.packages && child.here.IsDir() && w.takeSlot() {
 			others.Go(func() {
-				wanted[i], errs[i] = w.entry(child, e, p.ignored)
+				bring()
 				<-w.slots
 			})
-		} else if wanted[i], errs[i] = w.entry(child, e, p.ignored); errs[i] != nil {
+		} else if bring(); errs[i] != nil {
 			break
 		}
 	}
 	others.Wait()
-	byName := make(map[string]bool, len(entries))
-	for i, e := range entries {
-		byName[e.Name()] = wanted[i]
-	}
-	return byName, cmp.Or(errs...)
+	return cmp.Or(errs...)
 }
 
 func (w *walk) takeSlot() bool {
@@ -151,20 +190,10 @@ func (w *walk) takeSlot() bool {
 	}
 }
 
-// wantedInOtherCase covers a file that was renamed on a file system that ignores case.
-func wantedInOtherCase(wanted map[string]bool, dir, name string) bool {
-	for other, is := range wanted {
-		if is && strings.EqualFold(other, name) && disk.Same(filepath.Join(dir, other), filepath.Join(dir, name)) {
-			return true
-		}
-	}
-	return false
-}
-
 // entry brings one entry over, and reports whether the copy should have it.
-func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
-	source, target := filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
-	isLink := e.Type()&fs.ModeSymlink != 0
+func (w *walk) entry(p place, inIgnored bool) (bool, error) {
+	e, source, target := p.here, filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
+	isLink := e.Mode()&fs.ModeSymlink != 0
 	switch {
 	case project.IsRecord(e.Name()), isHandWrittenLoop(p.name):
 		return false, nil
@@ -201,21 +230,19 @@ func (w *walk) entry(p place, e fs.DirEntry, inIgnored bool) (bool, error) {
 		return false, nil
 	case e.IsDir():
 		return true, w.folder(p)
-	}
-	info, err := e.Info()
-	if err != nil || !info.Mode().IsRegular() {
+	case !e.Mode().IsRegular():
 		return false, nil
 	}
-	err = w.file(p, info)
+	err := w.file(p)
 	if problem := (*fs.PathError)(nil); errors.As(err, &problem) && problem.Path == source {
 		return false, nil
 	}
 	return true, err
 }
 
-func (w *walk) file(p place, info fs.FileInfo) error {
+func (w *walk) file(p place) error {
 	const small = 256 << 10
-	source, target := filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
+	info, source, target := p.here, filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
 	if p.shared && info.Size() > small {
 		return link(source, target)
 	}
@@ -242,11 +269,16 @@ func (w *walk) file(p place, info fs.FileInfo) error {
 			return create(target, strings.NewReader(moved), info.Mode(), info.ModTime())
 		}
 	}
-	// What git ignores was built, and must not look newer than its sources.
-	if p.ignored || w.now.IsZero() {
-		return update(source, target, info, info.ModTime())
+	switch {
+	case w.isCurrent(info, p.there):
+		return nil
+	case p.ignored || w.now.IsZero():
+		// What git ignores was built, and must not look newer than its sources.
+		return copyFile(source, target, info.Mode(), info.ModTime())
+	case looksAlike(info, p.there) && sameContent(source, target):
+		return nil
 	}
-	return update(source, target, info, w.now)
+	return copyFile(source, target, info.Mode(), w.now)
 }
 
 // fits reports whether a folder of packages can be copied on top of what has been.
@@ -300,8 +332,11 @@ func isPackage(name string) bool {
 
 // mayNameTheProject reports launchers, editable installs and settings, which hold absolute paths.
 func mayNameTheProject(p place) bool {
-	folder, base := path.Base(path.Dir(p.name)), path.Base(p.name)
-	return strings.HasPrefix(base, ".env") || p.packages && shell.Among(folder, "bin .bin Scripts site-packages")
+	return strings.HasPrefix(path.Base(p.name), ".env") || p.packages && hasLaunchers(path.Dir(p.name))
+}
+
+func hasLaunchers(folder string) bool {
+	return shell.Among(path.Base(folder), "bin .bin Scripts site-packages")
 }
 
 func isOversized(name string) bool {
