@@ -32,6 +32,8 @@ type Worktree struct {
 	Branch  string `json:"branch"`
 	// MadeAt is the commit that the branch was made at, if it was made for this loop.
 	MadeAt string `json:"madeAt,omitempty"`
+	// LeftAt is the commit at which a stopped loop's worktree let go of the branch.
+	LeftAt string `json:"leftAt,omitempty"`
 	// Lent has the plan and notes that are uncommitted in the checkout, each with the hash that it last had there.
 	Lent map[string]string `json:"lent,omitempty"`
 	// Home holds the record and the worktree.

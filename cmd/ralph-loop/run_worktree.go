@@ -28,7 +28,10 @@ func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err err
 	case u.request.Resume:
 		s, _ := r.Store.Peek()
 		r.Shell = s.Shell
-		err = engine.ResumeWorktree(ctx, r.Store, setUp)
+		discard = func() { engine.LeaveWorktree(r.Store) }
+		if err = engine.ResumeWorktree(ctx, r.Store, setUp); err != nil {
+			discard()
+		}
 	case u.request.Worktree:
 		u.caller, u.request, discard, err = engine.NewWorktree(ctx, u.caller, u.request, setUp)
 		r.Store = u.caller.Store()

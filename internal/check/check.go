@@ -89,7 +89,10 @@ func (r Runner) attempt(ctx context.Context, c loop.Check, log io.Writer) loop.C
 		cmd = proc.InShell(r.Shell, c.Command)
 		cmd.Dir = r.Root
 	}
-	cmd.Env = fork.Of(r.Root).Environ(cmd.Environ(), r.Env...)
+	place := fork.Of(r.Root)
+	// If this fails, it is tried again when the loop stops.
+	defer func() { _ = place.ReturnInstalls(c.Command) }()
+	cmd.Env = place.Environ(cmd.Environ(), r.Env...)
 	cmd.Stdout, cmd.Stderr = output, output
 	if c.Role == loop.RoleScore {
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(output, &stdout), io.MultiWriter(output, &stderr)

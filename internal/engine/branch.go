@@ -60,10 +60,12 @@ func (d *draft) enterBranch() (leave func(), err error) {
 		return nil, err
 	}
 	from, users := repo.Branch(), d.planIn(d.SettingsRoot())
+	if err := heldByLoop(root, name); err != nil && from != name {
+		return nil, err
+	}
 	if leave, err = repo.Switch(name); err != nil {
-		err = text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
+		return nil, text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
 			"Clear what is in the way, or add --worktree under `ralph-loop run`")
-		return nil, cmp.Or(heldByLoop(root, name), err)
 	}
 	d.lacking = lackedByBranch(name, users, d.planIn(root))
 	s.Terms.Branch, s.Branch.From, s.Branch.Base = name, from, repo.Head()

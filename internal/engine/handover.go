@@ -34,17 +34,19 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 	}
 	beside, err := project.BesideCommits(s)
 	proof.Files = without(beside.Files, keptFiles(p.store.Root, s))
-	if err != nil || len(proof.Files) == 0 {
+	committed, patchedErr := fork.Of(p.store.Root).Unpatched()
+	if err = errors.Join(err, patchedErr); err != nil || len(proof.Files)+len(committed) == 0 {
 		return proof, err
 	}
 	files, readErr := project.AsCommitted(proof.Files)
+	maps.Copy(committed, forCopy(files))
 	now, err := project.Whose(s.ID, p.Evidence.Checkpoint.Name)
-	if err := errors.Join(readErr, err); err != nil || len(files) == 0 {
+	if err := errors.Join(readErr, err); err != nil || len(committed) == 0 {
 		return proof, err
 	}
-	proof.Files = slices.Sorted(maps.Keys(files))
+	proof.Files = slices.Sorted(maps.Keys(committed))
 	theirs := slices.Concat(without(now.UsersAmong(proof.Files), beside.Added), p.private().Credentials(proof.Files))
-	committed, users := forCopy(files), forCopy(files)
+	users := maps.Clone(committed)
 	maps.DeleteFunc(users, func(name string, _ fork.File) bool { return !slices.Contains(theirs, name) })
 
 	bearing := slices.DeleteFunc(slices.Clone(p.Evidence.Checks), func(c loop.Check) bool { return !s.Bears(c) })

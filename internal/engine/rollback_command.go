@@ -50,9 +50,8 @@ func (c Caller) rollBack(do func(*rollback) (string, error)) (message string, er
 		return "", text.Error("`ralph-loop run` has an agent at work on these files", "Run `ralph-loop pause` first")
 	}
 	w := r.store.Worktree()
-	if w != nil && git.In(w.Project).Branch() == w.Branch {
-		return "", text.Error("the loop needs a worktree for this, and your checkout has its branch "+w.Branch,
-			"Switch to another branch, and try again")
+	if w != nil {
+		defer func() { _ = freeBranch(w) }()
 	}
 	remade, err := RestoreWorktree(r.store)
 	if remade {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
@@ -49,6 +50,9 @@ func NewWorktree(
 	resolved.Terms.Branch = cmp.Or(resolved.Terms.Branch, loop.AutoBranch)
 	branch, err := branchFor(project.Root, resolved.Terms)
 	if err != nil {
+		return c, request, nil, err
+	}
+	if err := heldByLoop(project.Root, branch); err != nil {
 		return c, request, nil, err
 	}
 	repo, _ := git.Open(project.Root)
@@ -131,7 +135,7 @@ func discardWorktree(w *state.Worktree) {
 	_ = os.RemoveAll(w.Home)
 }
 
-// heldByLoop is the error for a branch that another loop's worktree has, or nil.
+// heldByLoop is the error for a branch that another loop's worktree is kept for, or nil.
 func heldByLoop(project, branch string) error {
 	for _, store := range state.At(project).Worktrees() {
 		w := store.Worktree()
@@ -139,13 +143,23 @@ func heldByLoop(project, branch string) error {
 		if err != nil || w == nil || w.Branch != branch || s.Status == loop.None || !disk.Exists(w.Root) {
 			continue
 		}
-		hint := "Give another --branch, or free it with " + removeCommand(w)
+		hint := "Give another --branch, or remove that with " + removeCommand(w)
 		if s.Status.Active() {
 			hint = "Give another --branch, or end that loop with " + s.Command("cancel")
 		} else if s.Status != loop.Complete {
 			hint = "Carry that on with `" + ResumeCommand(s) + "`. " + hint
 		}
 		return text.Error("the branch "+branch+" is in the worktree of the "+string(s.Status)+" loop "+s.ID, hint)
+	}
+	return nil
+}
+
+// branchIsFree is the error for a loop's branch that is checked out elsewhere, or nil.
+func branchIsFree(w *state.Worktree) error {
+	trees, _ := git.In(w.Project).Lines("worktree", "list", "--porcelain")
+	if i := slices.Index(trees, "branch refs/heads/"+w.Branch); i >= 2 {
+		return text.Error("the branch "+w.Branch+" is checked out in "+strings.TrimPrefix(trees[i-2], "worktree "),
+			"Switch to another branch there, since a branch can be in one place only")
 	}
 	return nil
 }
@@ -160,13 +174,8 @@ func addWorktree(w *state.Worktree) error {
 		return err
 	}
 	if err := f.Add(w.Branch); err != nil {
-		hint := "Work in your checkout, with --branch in place of --worktree"
-		trees, _ := git.In(w.Project).Lines("worktree", "list", "--porcelain")
-		if slices.Contains(trees, "branch refs/heads/"+w.Branch) {
-			hint = "A branch can be in one place only, so switch away from it where it is checked out"
-		}
-		return cmp.Or(heldByLoop(w.Project, w.Branch),
-			text.Hint(fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err), hint))
+		err = fmt.Errorf("cannot make a worktree for the branch %s: %w", w.Branch, err)
+		return cmp.Or(branchIsFree(w), text.Hint(err, "Work in your checkout, with --branch in place of --worktree"))
 	}
 	return os.MkdirAll(w.Root, 0o755)
 }

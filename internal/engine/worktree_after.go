@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -31,7 +33,7 @@ func ResumeWorktree(ctx context.Context, store *state.Store, setUp SetUp) error 
 	return fill()
 }
 
-// RestoreWorktree makes a loop's worktree again from its branch, if it is gone. It reports whether it did.
+// RestoreWorktree puts a loop's worktree on its branch again, and reports whether it had to make it anew.
 // Filling it is left to a resume.
 func RestoreWorktree(store *state.Store) (bool, error) {
 	return remakeWorktree(store, func() error { return nil })
@@ -39,8 +41,10 @@ func RestoreWorktree(store *state.Store) (bool, error) {
 
 func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	w := store.Worktree()
-	if w == nil || disk.Exists(w.Root) {
+	if w == nil {
 		return false, nil
+	} else if disk.Exists(w.Root) {
+		return false, takeBranch(w)
 	}
 	// Git still lists a worktree whose folder was deleted.
 	dropWorktree(w)
@@ -84,8 +88,8 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	return true, err
 }
 
-// LeaveWorktree follows a stop. It hands the plan back, and removes the worktree of a loop that is complete. It returns
-// what the user should know.
+// LeaveWorktree follows a stop. It hands back the plan and the branch, and removes the worktree of a loop that is
+// complete. It returns what the user should know.
 func LeaveWorktree(store *state.Store) string {
 	w := store.Worktree()
 	s, err := store.Peek()
@@ -93,24 +97,65 @@ func LeaveWorktree(store *state.Store) string {
 		return ""
 	}
 	lines := handBackPlan(w)
-	switch {
-	case !disk.Exists(w.Root):
-	case s.Status == loop.Complete:
-		said, _ := removeWorktree(store, s)
-		lines = append(lines, said...)
-	default:
-		lines = append(lines,
-			"The worktree is kept for a resume. "+removeCommand(w)+" removes it, and frees its branch.")
+	if !disk.Exists(w.Root) {
+		return strings.Join(lines, "\n")
 	}
-	return strings.Join(lines, "\n")
+	said := []string{"The worktree is kept for a resume. " + removeCommand(w) + " removes it."}
+	if err := cmp.Or(freeBranch(w), fork.Of(w.Root).ReturnInstalls("")); err != nil {
+		lines = append(lines, "Warning: "+loop.AsReason(err))
+	}
+	if s.Status == loop.Complete {
+		said, _ = removeWorktree(store, s)
+	}
+	return strings.Join(append(lines, said...), "\n")
+}
+
+// freeBranch lets the user switch to a stopped loop's branch, which git allows in one place only.
+func freeBranch(w *state.Worktree) (err error) {
+	there := git.In(w.Root)
+	if there.Branch() != w.Branch {
+		return nil
+	}
+	if w.LeftAt, err = there.Resolve("HEAD"); err != nil {
+		return err
+	}
+	return cmp.Or(w.Save(), there.Do("update-ref", "--no-deref", "HEAD", w.LeftAt))
+}
+
+// takeBranch undoes freeBranch, with what has been committed meanwhile in either place.
+func takeBranch(w *state.Worktree) error {
+	there, ref := git.In(w.Root), "refs/heads/"+w.Branch
+	if w.LeftAt == "" || there.Branch() != "" {
+		return nil
+	}
+	err := branchIsFree(w)
+	if err != nil {
+		return err
+	}
+	head, _ := there.Resolve("HEAD")
+	if tip, _ := there.Resolve(ref); tip == "" || head != w.LeftAt && there.Contains(head, tip) {
+		err = there.Do("update-ref", ref, head, tip)
+	} else if head != w.LeftAt && !there.Contains(tip, head) {
+		err = errors.New("each has commits that the other lacks")
+	} else if head != tip {
+		err = there.Do("checkout", "-q", "--detach", tip)
+	}
+	if err != nil {
+		return text.Hint(fmt.Errorf("the worktree cannot return to the branch %s: %w", w.Branch, err),
+			"In "+w.Root+", commit your work and run `git merge "+text.ShellWord(w.Branch)+"`")
+	}
+	if err := there.Do("symbolic-ref", "HEAD", ref); err != nil {
+		return err
+	}
+	w.LeftAt = ""
+	return w.Save()
 }
 
 // removeWorktree first moves what only the worktree has to a folder of its own.
 func removeWorktree(store *state.Store, s loop.State) (lines []string, removed bool) {
 	w := store.Worktree()
 	keep := func(why string) ([]string, bool) {
-		return append(lines, "The worktree is kept, since "+why+". "+removeCommand(w)+
-			" removes it, and frees its branch."), false
+		return append(lines, "The worktree is kept, since "+why+". "+removeCommand(w)+" removes it."), false
 	}
 	f, err := fork.At(w.Project, w.Top())
 	if err != nil {
@@ -119,6 +164,9 @@ func removeWorktree(store *state.Store, s loop.State) (lines []string, removed b
 	if busy := f.SubmodulesWithWork(s.Branch.Base); len(busy) > 0 {
 		// The branch may need their commits, which the user has yet to push.
 		return keep("only it has the work in " + loop.List(busy))
+	}
+	if there := git.In(w.Root); w.LeftAt != "" && !there.Contains(w.LeftAt, "HEAD") && there.Branch() == "" {
+		return keep("it has commits that are on no branch")
 	}
 	only, err := onlyInWorktree(w, f)
 	if err == nil && len(only) > 0 {

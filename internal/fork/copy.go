@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -29,7 +31,7 @@ type File struct {
 // One process uses it at a time. A kill cannot leave it wrong: each use compares it with the project afresh.
 type Copy struct {
 	*Fork
-	repo repository
+	repo git.Repo
 	// installs means that commands install packages, which therefore cannot be shared by links however large they are.
 	installs bool
 	canLink  bool
@@ -44,24 +46,26 @@ type Copy struct {
 
 // Open takes the copy of root that is kept in folder. Lay fills it.
 func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error) {
-	repo, err := findRepository(root)
-	if err != nil {
-		return nil, err
-	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, text.Hint(err, "Make sure that "+folder+" can be written")
 	}
-	c := &Copy{repo: repo, installs: installs}
 	folder = disk.RealPath(folder)
-	if disk.Within(folder, repo.top) {
+	repo, err := git.Open(root)
+	if err != nil {
+		return nil, errNoRepository()
+	}
+	if disk.Within(folder, repo.Dir) {
 		return nil, text.Error("the project lies in "+folder+", where its copy would go", "Move the project")
 	}
 	// Some tools take a project's name from its folder.
-	if c.Fork, err = At(root, filepath.Join(folder, "tree", filepath.Base(repo.top))); err != nil {
+	top := filepath.Join(folder, "tree", filepath.Base(repo.Dir))
+	c := &Copy{Fork: at(repo, root, top), repo: repo, installs: installs, ignored: map[string]bool{}}
+	ignored, err := repo.Ignored()
+	if err != nil {
 		return nil, err
 	}
-	if c.ignored, err = repo.ignored(); err != nil {
-		return nil, err
+	for _, name := range ignored {
+		c.ignored[strings.TrimSuffix(name, "/")] = true
 	}
 	c.tracked, _ = index(c.From)
 	c.Sites = nil
@@ -143,7 +147,7 @@ func (c *Copy) Lay(ctx context.Context, files map[string]File) error {
 			}
 		}
 	}
-	return c.repo.imitate(c.Top, files)
+	return c.imitate(files)
 }
 
 func (c *Copy) mirror(ctx context.Context) error {
@@ -170,10 +174,10 @@ func (c *Copy) mirror(ctx context.Context) error {
 
 // put replaces one file. It never writes through a link, which may lead to the user's files.
 func (c *Copy) put(name string, file File) error {
-	if !filepath.IsLocal(name) {
-		return errors.New(name + " is outside the project")
+	if name = path.Join(c.prefix, name); !filepath.IsLocal(name) {
+		return errors.New(name + " is outside the repository")
 	}
-	place := c.Dir
+	place := c.Top
 	folders := strings.Split(name, "/")
 	for _, folder := range folders[:len(folders)-1] {
 		place = filepath.Join(place, folder)
@@ -181,7 +185,7 @@ func (c *Copy) put(name string, file File) error {
 			return err
 		}
 	}
-	place = filepath.Join(c.Dir, name)
+	place = filepath.Join(c.Top, name)
 	if err := removeAll(place); err != nil {
 		return err
 	}
@@ -191,7 +195,7 @@ func (c *Copy) put(name string, file File) error {
 		removeEmptyFolders(filepath.Dir(place), c.Dir)
 		return nil
 	case file.Mode&fs.ModeSymlink != 0:
-		return link(c.linkTarget(filepath.Join(c.From, c.prefix, name), file.Content), place)
+		return link(c.linkTarget(filepath.Join(c.From, name), file.Content), place)
 	}
 	return create(place, strings.NewReader(file.Content), file.Mode, time.Now())
 }

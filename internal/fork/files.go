@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"time"
 
@@ -25,6 +27,28 @@ func list(path string) (map[string]fs.FileInfo, error) {
 		byName[info.Name()] = info
 	}
 	return byName, errors.Join(err, folder.Close())
+}
+
+// filesIn yields a file below top, or all in a folder, with their paths from top. It enters no folder that skip names.
+func filesIn(top, name string, skip func(folder string) bool) iter.Seq2[string, fs.FileInfo] {
+	return func(yield func(string, fs.FileInfo) bool) {
+		var visit func(name string, info fs.FileInfo) bool
+		visit = func(name string, info fs.FileInfo) bool {
+			if info == nil || info.IsDir() && skip(name) {
+				return true
+			} else if !info.IsDir() {
+				return yield(name, info)
+			}
+			entries, _ := list(filepath.Join(top, name))
+			for base, info := range entries {
+				if !visit(path.Join(name, base), info) {
+					return false
+				}
+			}
+			return true
+		}
+		visit(path.Clean(name), lstat(filepath.Join(top, name)))
+	}
 }
 
 // lstat is nil if nothing is at a path.

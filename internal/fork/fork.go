@@ -49,8 +49,16 @@ const recordExtension = ".fork"
 func At(root, top string) (*Fork, error) {
 	repo, err := git.Open(root)
 	if err != nil {
-		return nil, text.Error("the project is not in a git repository", "Run `git init` in it")
+		return nil, errNoRepository()
 	}
+	return at(repo, root, top), nil
+}
+
+func errNoRepository() error {
+	return text.Error("the project is not in a git repository", "Run `git init` in it")
+}
+
+func at(repo git.Repo, root, top string) *Fork {
 	f := &Fork{Dir: filepath.Join(top, repo.Prefix), Top: top, prefix: repo.Prefix, record: readRecord(top)}
 	f.From = filepath.Clean(repo.Dir)
 	f.findSources()
@@ -58,7 +66,7 @@ func At(root, top string) (*Fork, error) {
 	if (found || f.prefix == "") && given != f.From && disk.Same(given, f.From) {
 		f.addAliases(given)
 	}
-	return f, nil
+	return f
 }
 
 // Of returns the fork whose project is at root, or nil if that is the user's own checkout.

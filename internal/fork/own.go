@@ -1,8 +1,9 @@
 package fork
 
 import (
+	"cmp"
 	"encoding/json"
-	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -23,12 +24,9 @@ func (f *Fork) Seal() error {
 	all := stamps{}
 	names, err := f.uncommitted(false)
 	for _, name := range names {
-		f.stamp(name, all)
+		maps.Copy(all, f.stampsOf(name))
 	}
-	if err == nil {
-		err = writeJSON(f.Top+stampsExtension, all)
-	}
-	if err != nil {
+	if err := cmp.Or(err, writeJSON(f.Top+stampsExtension, all)); err != nil {
 		return err
 	}
 	f.Unready = false
@@ -36,7 +34,7 @@ func (f *Fork) Seal() error {
 }
 
 // Written lists what is new or changed since Seal among the files that were carried in or that git ignores. A folder
-// that is all new has a slash at its end. Caches and installed packages are left out.
+// that is all new has a slash at its end. Caches are left out, and what an installer wrote.
 func (f *Fork) Written() ([]string, error) { return f.changedSinceSeal(true) }
 
 // OnlyHere is Written for all that is uncommitted, outside submodules.
@@ -46,10 +44,9 @@ func (f *Fork) changedSinceSeal(onlyIgnored bool) (written []string, err error) 
 	sealed := f.sealed()
 	names, err := f.uncommitted(onlyIgnored)
 	for _, name := range names {
-		now, had := stamps{}, false
-		f.stamp(name, now)
+		var had bool
 		var changed []string
-		for file, stamp := range now {
+		for file, stamp := range f.stampsOf(name) {
 			before, known := sealed[file]
 			if had = had || known; !known || before != stamp {
 				changed = append(changed, file)
@@ -60,6 +57,7 @@ func (f *Fork) changedSinceSeal(onlyIgnored bool) (written []string, err error) 
 		}
 		written = append(written, changed...)
 	}
+	written = append(written, f.patched(names)...)
 	slices.Sort(written)
 	return slices.Compact(written), err
 }
@@ -106,20 +104,13 @@ func (f *Fork) isNobodys(name string) bool {
 	return project.IsCache(name) || project.HasCacheTag(folder) || project.IsPythonEnvironment(folder)
 }
 
-// stamp adds a file, or those in a folder.
-func (f *Fork) stamp(name string, all stamps) {
-	_ = filepath.WalkDir(filepath.Join(f.Top, name), func(file string, e fs.DirEntry, err error) error {
-		name, _ := disk.Below(f.Top, file)
-		name = filepath.ToSlash(name)
-		if err != nil || project.IsCache(name) && !e.IsDir() {
-			return nil
-		}
-		if e.IsDir() && f.isNobodys(name) {
-			return fs.SkipDir
-		}
-		if info, err := e.Info(); err == nil && !e.IsDir() {
+// stampsOf has those of a file, or of all in a folder.
+func (f *Fork) stampsOf(name string) stamps {
+	all := stamps{}
+	for name, info := range filesIn(f.Top, name, f.isNobodys) {
+		if !project.IsCache(name) {
 			all[name] = [2]int64{info.Size(), info.ModTime().UnixNano()}
 		}
-		return nil
-	})
+	}
+	return all
 }

@@ -112,7 +112,8 @@ func (f *Fork) Relocate(text string) string {
 	var moved strings.Builder
 	for at := 0; at < len(text); {
 		i := slices.IndexFunc(f.aliases, func(a alias) bool { return namesAt(text, at, a.from) })
-		if i < 0 || namesAt(text, at, f.aliases[i].to) {
+		// A fork may lie in the checkout.
+		if i < 0 || len(f.aliases[i].to) > len(f.aliases[i].from) && namesAt(text, at, f.aliases[i].to) {
 			moved.WriteByte(text[at])
 			at++
 			continue

@@ -2,6 +2,7 @@ package fork
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
@@ -29,16 +32,43 @@ func (f *Fork) pythonEnv(command string) (env []string) {
 		}
 		env = append(env, "UV_PROJECT_ENVIRONMENT="+own)
 	}
+	if paths := pythonPath(f.sitesFor(command), f.fromAnyCheckout()); paths != "" {
+		env = append(env, "PYTHONPATH="+paths)
+	}
+	return env
+}
+
+// sitesFor lists the folders in which a command may find or make an editable install.
+func (f *Fork) sitesFor(command string) []string {
 	environments := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}
 	for _, word := range slices.Concat(shell.Invocations(command)...) {
 		if word = ExpandHome(word); filepath.IsAbs(word) && project.IsPythonEnvironment(filepath.Join(word, "../..")) {
 			environments = append(environments, filepath.Join(word, "../.."))
 		}
 	}
-	if paths := pythonPath(append(sitesOf(environments), f.Sites...), f.fromAnyCheckout()); paths != "" {
-		env = append(env, "PYTHONPATH="+paths)
+	return append(sitesOf(environments), f.Sites...)
+}
+
+// ReturnInstalls follows a command that may have pointed an environment of the user's at the fork, as
+// `pip install -e .` does, and points that at the checkout. Commands in the fork still import its own code.
+func (f *Fork) ReturnInstalls(command string) (err error) {
+	if f == nil || len(f.sources) == 0 {
+		return nil
 	}
-	return env
+	checkout := f.sources[len(f.sources)-1]
+	// Python's source doubles the backslashes of a Windows path.
+	doubled := func(path string) string { return strings.ReplaceAll(path, `\`, `\\`) }
+	back := Fork{aliases: []alias{{f.Top, checkout}, {doubled(f.Top), doubled(checkout)}}}
+	for _, site := range slices.DeleteFunc(f.sitesFor(command), func(s string) bool { return disk.Within(f.Top, s) }) {
+		names, _ := doublestar.Glob(os.DirFS(site), "{*.pth,*.egg-link,*editable*.py,*.dist-info/direct_url.json}")
+		for _, name := range names {
+			content, _ := disk.Read(filepath.Join(site, name))
+			if moved := back.Relocate(string(content)); moved != string(content) {
+				err = errors.Join(err, disk.Replace(filepath.Join(site, name), []byte(moved)))
+			}
+		}
+	}
+	return err
 }
 
 // sitesOf lists the folders in which environments keep their packages.

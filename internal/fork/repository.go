@@ -4,75 +4,46 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
-	"ralph-loop/internal/text"
 )
-
-// repository is the user's.
-type repository struct {
-	top string
-	// prefix leads from top to the project's root. It is empty, or ends with a slash.
-	prefix                    string
-	gitDir, commonDir, format string
-}
-
-func findRepository(root string) (repository, error) {
-	lines, err := git.In(root).Lines("rev-parse",
-		"--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir", "--show-object-format")
-	if err != nil || len(lines) != 5 {
-		return repository{}, text.Error("the project is not in a git repository", "Run `git init` in it")
-	}
-	r := repository{filepath.Clean(lines[0]), lines[1], lines[2], lines[3], lines[4]}
-	r.commonDir = disk.Resolve(filepath.Join(r.top, r.prefix), r.commonDir)
-	return r, nil
-}
-
-// ignored returns the topmost files and folders that git ignores.
-func (r repository) ignored() (map[string]bool, error) {
-	names, err := git.In(r.top).Ignored()
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[strings.TrimSuffix(name, "/")] = true
-	}
-	return set, err
-}
 
 // imitate gives the copy a repository for checks that call git. It has the user's history, branches and index.
 // It borrows their objects, which git only reads, and has no remote and no hook.
-func (r repository) imitate(top string, replaced map[string]File) error {
-	dir := filepath.Join(top, ".git")
+func (c *Copy) imitate(replaced map[string]File) error {
+	r, top, dir := c.repo, c.Top, filepath.Join(c.Top, ".git")
 	config := "[core]\nrepositoryformatversion = 0\n"
-	if r.format == "sha256" {
+	if format, _ := r.Run("rev-parse", "--show-object-format"); format == "sha256" {
 		config = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
-	refs, err := git.In(r.top).Run("for-each-ref", "--format=%(objectname) %(refname)")
+	refs, err := r.Run("for-each-ref", "--format=%(objectname) %(refname)")
 	if err != nil {
 		return err
 	}
-	head, err := git.In(r.top).Run("symbolic-ref", "-q", "HEAD")
+	head, err := r.Run("symbolic-ref", "-q", "HEAD")
 	if head = "ref: " + head; err != nil {
-		head, _ = git.In(r.top).Run("rev-parse", "HEAD")
+		head, _ = r.Run("rev-parse", "HEAD")
 	}
 	files := map[string]string{
 		"HEAD": head + "\n", "config": config + "[gc]\nauto = 0\n", "packed-refs": strings.TrimLeft(refs+"\n", "\n"),
-		"objects/info/alternates": filepath.ToSlash(filepath.Join(r.commonDir, "objects")) + "\n",
+		"objects/info/alternates": filepath.ToSlash(filepath.Join(r.CommonDir, "objects")) + "\n",
 	}
-	shared, _ := filepath.Glob(filepath.Join(r.gitDir, "sharedindex.*"))
-	for _, name := range append(shared, filepath.Join(r.gitDir, "index"), filepath.Join(r.commonDir, "shallow")) {
+	shared, _ := filepath.Glob(filepath.Join(r.GitDir, "sharedindex.*"))
+	for _, name := range append(shared, filepath.Join(r.GitDir, "index"), filepath.Join(r.CommonDir, "shallow")) {
 		if content, err := disk.Read(name); err == nil {
 			files[filepath.Base(name)] = string(content)
 		}
 	}
-	exclude, _ := disk.Read(filepath.Join(r.commonDir, "info", "exclude"))
+	exclude, _ := disk.Read(filepath.Join(r.CommonDir, "info", "exclude"))
 	files["info/exclude"] = string(exclude) + "\nnode_modules\n"
 	var names []string
 	for name := range replaced {
-		names = append(names, r.prefix+name)
+		names = append(names, path.Join(r.Prefix, name))
 	}
 	if len(names) > 0 {
 		// To exclude a file that we brought back would hide it from linters too.

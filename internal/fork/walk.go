@@ -283,19 +283,12 @@ func (w *walk) file(p place) error {
 
 // fits reports whether a folder of packages can be copied on top of what has been.
 func fits(folder string, counted size) bool {
-	folder = disk.RealPath(folder)
-	return filepath.WalkDir(folder, func(name string, e fs.DirEntry, err error) error {
-		if err != nil {
-			return nil
+	for _, info := range filesIn(disk.RealPath(folder), ".", project.IsPackageCache) {
+		if info.Mode().IsRegular() && !counted.add(info) {
+			return false
 		}
-		if e.IsDir() && filepath.Dir(name) == folder && project.IsPackageCache(e.Name()) {
-			return fs.SkipDir
-		}
-		if info, err := e.Info(); err == nil && info.Mode().IsRegular() && !counted.add(info) {
-			return errTooLarge
-		}
-		return nil
-	}) == nil
+	}
+	return true
 }
 
 func (w *walk) outOfScope(name string) bool {
@@ -341,17 +334,10 @@ func hasLaunchers(folder string) bool {
 
 func isOversized(name string) bool {
 	var size int64
-	_ = filepath.WalkDir(name, func(_ string, e fs.DirEntry, err error) error {
-		if err != nil {
-			return nil
+	for _, info := range filesIn(name, ".", project.IsRecord) {
+		if size += max(info.Size(), 4096); size > maxIgnored {
+			return true
 		}
-		if info, err := e.Info(); err == nil {
-			size += max(info.Size(), 4096)
-		}
-		if size > maxIgnored {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return size > maxIgnored
+	}
+	return false
 }

@@ -21,6 +21,8 @@ func (f *Fork) Add(args ...string) error {
 // Remove deletes the worktree, whatever it holds, with its caches.
 func (f *Fork) Remove() error {
 	f.removeCaches()
+	// The agent may have installed the project, or a --setup that was killed.
+	_ = f.ReturnInstalls("")
 	unregister := func() error { return git.In(f.From).Do("worktree", "remove", "--force", "--force", f.Top) }
 	if unregister() != nil {
 		// Git refuses a worktree that it had not finished making, and one that is gone already.
