@@ -23,7 +23,7 @@ jobs:
           node-version: 22
       - name: Let the real-host tests make their namespaces
         run: |
-          sudo apt-get update && sudo apt-get install -y tmux iproute2
+          sudo apt-get update && sudo apt-get install -y tmux iproute2 bubblewrap socat
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 

@@ -37,8 +37,8 @@ type unattended struct {
 
 const runHelp = `Drives a loop with nobody watching. Each pass is a new headless process, with the task, the
 evidence and notes on the passes before. Nothing needs to be installed. The host keeps its own
-permissions: grant what the task needs after "--", or in the settings (see ralph-loop help init).
---deny defaults to external.
+permissions, unless --sandbox lets it edit files and run commands in its sandbox, or you grant
+more after "--". --deny defaults to external.
 
 --branch NAME works on that branch and commits what is accepted; auto names it for you. --worktree
 does that in a worktree of its own, so you can keep working. Nothing is pushed.
@@ -50,8 +50,8 @@ takes the passes. What follows "--" is for the first; the others have their args
 refused, unless you give --acp-allow.
 
 Examples:
-  ralph-loop run "Fix the tests" --verify "make test" -- --permission-mode acceptEdits
-  ralph-loop run --prd --parallel 4 --host codex -- --sandbox workspace-write
+  ralph-loop run "Fix the tests" --verify "make test" --sandbox
+  ralph-loop run --prd --parallel 4 --host codex --sandbox
   ralph-loop run --prd --worktree --setup "npm ci" --verbose
   ralph-loop run "Add a lid" --branch auto
   ralph-loop run --prd --acp "qwen --acp" --acp-allow
@@ -235,6 +235,9 @@ func (u *unattended) choose(before loop.State) (err error) {
 		u.request.Origins = append(u.request.Origins, entry.Origin+": "+entry.Name)
 	}
 	installed, err := r.Installed()
+	if err == nil && r.Sandbox {
+		err = r.TrySandboxes(u.caller.SettingsRoot())
+	}
 	if err != nil {
 		return u.request.Entries.Explain(err)
 	}

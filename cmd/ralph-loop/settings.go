@@ -113,7 +113,7 @@ func permissionAdvice(installed []host.Spec) []string {
 		return nil
 	}
 	return []string{"No permission was widened. To let " + strings.Join(asking, " or ") +
-		" edit files in a run, uncomment its args in the file, and run `ralph-loop allow`."}
+		" edit files and run commands, give `ralph-loop run` --sandbox."}
 }
 
 // createFile writes a file, unless something has its name.

@@ -106,7 +106,7 @@ func (t *Turn) decide(request gjson.Result) (outcome object) {
 	case denied:
 		t.Refused = host.Including(t.Refused, c.shellLine())
 	case !t.Allow:
-		t.Report.Deny(c.String(), "--acp-allow")
+		t.Report.Deny(c.String(), "")
 	case choose("allow_once") == nil:
 		t.warn("permission for " + c.String() + " was refused, since it could not be granted only once")
 	default:

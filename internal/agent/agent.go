@@ -25,6 +25,8 @@ type Program struct {
 	ACP     string   `json:"ACP,omitempty"`
 	// ACPAllow grants what that agent asks permission for.
 	ACPAllow bool `json:"ACPAllow,omitempty"`
+	// Sandbox lets a host edit files and run commands, in its own sandbox.
+	Sandbox bool `json:"Sandbox,omitempty"`
 }
 
 // Line is the shell command that starts the program, and is empty for a host.
@@ -81,6 +83,9 @@ func (p Program) Traits() host.Traits {
 // String is the program as the user would type it.
 func (p Program) String() string {
 	words := []string{p.Host + p.Line()}
+	if spec, _ := hosts.Named(p.Host); p.Sandbox {
+		p.Args = spec.Headless.WithoutModes(p.Args)
+	}
 	for _, arg := range p.Args {
 		words = append(words, text.ShellWord(arg))
 	}
@@ -104,7 +109,8 @@ func Open(program Program, root string, deny []string) (*Agent, error) {
 	if err := program.Check(); err != nil {
 		return nil, err
 	}
-	a := &Agent{program: program, guard: host.Guard{Root: root, Given: program.Args, Deny: deny}}
+	a := &Agent{program: program}
+	a.guard = host.Guard{Root: root, Given: program.Args, Deny: deny, Sandbox: program.Sandbox}
 	if spec, known := hosts.Named(program.Host); known {
 		self, err := os.Executable()
 		a.headless, a.guard.Self = &spec.Headless, self
@@ -122,6 +128,9 @@ func Open(program Program, root string, deny []string) (*Agent, error) {
 	a.Notes = a.guard.Notes
 	if a.guard.Gap != "" && len(deny) > 0 {
 		a.Notes = append(a.Notes, "--deny is not enforced: "+a.guard.Gap+".")
+	}
+	if program.Sandbox && a.headless.Sandbox.Gap != "" {
+		a.Notes = append(a.Notes, a.headless.Sandbox.Gap)
 	}
 	return a, nil
 }

@@ -70,9 +70,14 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 		cmd.Stdout = &listener{r, io.MultiWriter(&r.reply, words)}
 	}
 	if a.headless != nil {
+		args, err := a.hostArgs(pass)
+		if err != nil {
+			return host.Result{Failure: host.NewFailure(host.NoStart, loop.AsReason(err))}
+		}
+		defer a.placeholders(pass.Dir)()
 		r.reader, pass.Prompt = a.headless.Reader(&r.Report), a.headless.Prompt(pass)
 		pass.Conversation = r.Report.Conversation
-		cmd = exec.Command(a.program.Host, a.headless.Arguments(pass, slices.Concat(a.guard.Args, a.program.Args))...)
+		cmd = exec.Command(a.program.Host, a.headless.Arguments(pass, slices.Concat(a.guard.Args, args))...)
 		cmd.Stdout, cmd.Stderr = &listener{r, events}, &listener{r, io.MultiWriter(diagnostics, &r.stderr)}
 	}
 	hookEnv, failure := a.guardPass(r)
@@ -107,22 +112,7 @@ func (a *Agent) Run(ctx context.Context, pass host.Request) host.Result {
 		r.Message, r.Failure = "", host.NewFailure(host.NoStart, err.Error())
 	}
 	r.endGuard()
-	r.Grant = a.grantBeyond(r.Grant)
 	return r.Result
-}
-
-// grantBeyond keeps a denial from naming a flag that was given. The host does not say so, but a path is then the cause.
-func (a *Agent) grantBeyond(grant string) string {
-	if grant == "" || a.headless.PathArgs == "" {
-		return grant
-	}
-	given := strings.ReplaceAll(strings.Join(a.program.Args, " "), "=", " ")
-	for _, args := range []string{a.headless.CommandArgs, grant} {
-		if strings.Contains(given, args) {
-			return args + " " + a.headless.PathArgs
-		}
-	}
-	return grant
 }
 
 // place gives a command the folder and the environment of a pass.

@@ -45,47 +45,49 @@ func replay(name, output string, status int, before host.Conversation) *running 
 
 func TestFinishedPasses(t *testing.T) {
 	for _, c := range []struct {
-		name, message, grant string
-		usage                loop.Usage
+		name, message, denied string
+		usage                 loop.Usage
 	}{
 		{"claude-ok", "all done", "", loop.Usage{Tokens: 2100, Cost: 0.01, ToolCalls: 1}},
 		{"claude-retry", "ok", "", loop.Usage{Tokens: 1050, Cost: 0.005}},
 		{"claude-resume", "all done", "", loop.Usage{Tokens: 1050, Cost: 0.005}},
-		{"claude-denied", "all done", `--allowedTools "Bash"`, loop.Usage{Tokens: 3150, Cost: 0.015, ToolCalls: 2}},
+		{"claude-denied", "all done", "Bash", loop.Usage{Tokens: 3150, Cost: 0.015, ToolCalls: 2}},
 		{"codex-ok", "all done", "", loop.Usage{Tokens: 3150, ToolCalls: 1}},
 		{"opencode-ok", "all done", "", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 1}},
-		{"opencode-denied", "", "--auto", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 2}},
+		{"opencode-denied", "", "bash", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 2}},
 		{"gemini-ok", "all done", "", loop.Usage{Tokens: 2100, ToolCalls: 1}},
-		{"gemini-denied", "done", "--approval-mode yolo", loop.Usage{Tokens: 2100, ToolCalls: 1}},
+		{"gemini-denied", "done", "run_shell_command", loop.Usage{Tokens: 2100, ToolCalls: 1}},
 		{"copilot-ok", "all done", "", loop.Usage{ToolCalls: 1}},
-		{"copilot-denied", "done", "--allow-all-tools", loop.Usage{ToolCalls: 2}},
+		{"copilot-denied", "done", "bash create", loop.Usage{ToolCalls: 2}},
 		{"kilo-ok", "all done", "", loop.Usage{Tokens: 2100, Cost: 0.0075, ToolCalls: 1}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Setenv("CODEX_HOME", t.TempDir())
 			name, _, _ := strings.Cut(c.name, "-")
 			got := replay(name, recording(t, c.name), 0, host.Conversation{}).Result
-			if got.Failure != nil || got.Message != c.message || got.Usage != c.usage || got.Grant != c.grant || got.Conversation.ID == "" {
+			if got.Failure != nil || got.Message != c.message || got.Usage != c.usage || strings.Join(got.Denied, " ") != c.denied || got.Conversation.ID == "" {
 				t.Errorf("got %+v", got)
 			}
 		})
 	}
 }
 
-func TestADenialNamesMoreThanWasGiven(t *testing.T) {
-	folder := t.TempDir()
-	script := "#!/bin/sh\ncat <<'END'\n" + recording(t, "copilot-denied") + "END\n"
-	if err := os.WriteFile(filepath.Join(folder, "copilot"), []byte(script), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
-	t.Setenv("COPILOT_HOME", folder)
-	for given, want := range map[string]string{
-		"--allow-tool=write":          "--allow-all-tools",
-		"--model a --allow-all-tools": "--allow-all-tools --allow-all-paths",
+func TestADenialLeadsToMoreThanWasGiven(t *testing.T) {
+	commands, broken := host.Result{}, host.Result{SandboxFault: "bwrap: no"}
+	for _, c := range []struct {
+		given  string
+		denied host.Result
+		want   string
+	}{
+		{"copilot --allow-tool=write", commands, "copilot '--allow-tool=write' --allow-all-tools"},
+		{"copilot --model a --allow-all-tools", commands, "copilot --model a --allow-all-tools --allow-all-paths"},
+		{"gemini --approval-mode=auto_edit -m a", commands, "gemini -m a --approval-mode yolo"},
+		{"opencode -m a", host.Result{Grants: []string{"--auto"}}, "opencode -m a --auto"},
+		{"codex -s workspace-write -m a", broken, "codex -m a --sandbox danger-full-access"},
 	} {
-		if got := runOnce(t, Program{Host: "copilot", Args: strings.Fields(given)}, host.Request{}); got.Grant != want {
-			t.Errorf("given %s, it names %q", given, got.Grant)
+		words := strings.Fields(c.given)
+		if got := (Program{Host: words[0], Args: words[1:]}).Allowing(c.denied, false).String(); got != c.want {
+			t.Errorf("given %s, it names %s", c.given, got)
 		}
 	}
 }
@@ -120,7 +122,7 @@ func TestFailures(t *testing.T) {
 func TestAResultLineAloneIsEnoughFromClaude(t *testing.T) {
 	got := replay("claude", `{"type":"result","result":"hi","session_id":"s","total_cost_usd":0.6,"permission_denials":[{"tool_name":"Edit"}],`+
 		`"usage":{"input_tokens":10,"cache_creation_input_tokens":20,"output_tokens":5,"cache_read_input_tokens":7}}`, 0, host.Conversation{}).Result
-	if got.Message != "hi" || got.Conversation.ID != "s" || got.Grant != `--allowedTools "Edit"` || got.Usage != (loop.Usage{Tokens: 35, CacheReads: 7, Cost: 0.6}) {
+	if got.Message != "hi" || got.Conversation.ID != "s" || strings.Join(got.Denied, " ") != "Edit" || got.Usage != (loop.Usage{Tokens: 35, CacheReads: 7, Cost: 0.6}) {
 		t.Errorf("got %+v", got)
 	}
 	for fields, want := range map[string]host.FailureKind{

@@ -56,7 +56,11 @@ func (u Unattended) Contradiction() error {
 
 // Programs returns a new list of the agents, in the order of preference.
 func (u Unattended) Programs() []agent.Program {
-	return append([]agent.Program{u.Program}, u.Fallbacks...)
+	programs := append([]agent.Program{u.Program}, u.Fallbacks...)
+	for i := range programs {
+		programs[i].Sandbox = u.Sandbox
+	}
+	return programs
 }
 
 // Hosts names those of them that are hosts.
@@ -78,8 +82,8 @@ func (u *Unattended) choose(programs ...agent.Program) {
 			}
 		}
 	}
-	// This is an option of its own, which may have been set first.
-	programs[0].ACPAllow = u.ACPAllow
+	// These are options of their own, which may have been set first.
+	programs[0].ACPAllow, programs[0].Sandbox = u.ACPAllow, u.Sandbox
 	u.Program, u.Fallbacks = programs[0], append([]agent.Program(nil), programs[1:]...)
 }
 

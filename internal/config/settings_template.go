@@ -21,22 +21,11 @@ func SettingsTemplate(checks []string, installed []host.Spec) string {
 		"# Work on a branch, and commit what is accepted.\nbranch = \"auto\"\n"
 	if len(installed) > 0 {
 		file += "# A second agent looks for what no check can see, such as half-done work.\n" +
-			"# That costs one more model session for each claim of done.\nreview = true\n"
-	}
-	for _, spec := range installed {
-		if edit := spec.Headless.EditArgs; edit != "" {
-			file += "\n# To let " + spec.Traits().Title + " edit files in a run:\n" +
-				"# [hosts." + spec.Traits().Name + "]\n# " + argsLine(edit) + "\n"
-		}
-		if commands := spec.Headless.CommandArgs; commands != "" {
-			file += "# Or, to let it run commands too:\n# " + argsLine(commands) + "\n"
-		}
+			"# That costs one more model session for each claim of done.\nreview = true\n" +
+			"# Let the agent edit files and run commands, in its host's own sandbox.\n# sandbox = true\n"
 	}
 	return file
 }
-
-// argsLine is the key that gives a host some arguments, none of which has a space in it.
-func argsLine(args string) string { return "args = " + tomlList(strings.Fields(args)) }
 
 func tomlList(values []string) string {
 	var quoted []string

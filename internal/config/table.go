@@ -230,6 +230,8 @@ func runFlags() []option {
 	return []option{
 		{group: "Unattended", name: "host", value: "H[,H]",
 			help: hosts.Choices() + " (default: the first on PATH)", set: setHost},
+		{name: "sandbox", guards: true, help: "let the agent edit files and run commands, in its host's own sandbox",
+			set: store(onOff, func(r *Request) *bool { return &r.Run.Sandbox })},
 		{name: "agent-cmd", value: command, help: "any command that reads the prompt on stdin and prints the reply",
 			set: setAgentCommand},
 		{name: "acp", value: command, help: "any agent that speaks the Agent Client Protocol", set: setACP},

@@ -19,6 +19,10 @@ type Headless struct {
 	EditArgs, CommandArgs string
 	// PathArgs let it use files outside the project, where those two do not.
 	PathArgs string
+	// Modes are the flags that choose how much it may do, of which it takes one. Those with a value end in "=".
+	Modes string
+	// Sandbox is nil for a host that has none.
+	Sandbox *Sandbox
 	// Guard has --deny enforced for this run alone. It touches no setting of the user's.
 	Guard func(*Guard) error
 	// HooksOff is set for a host where that is our hook's job. It names a setting that turns hooks off for a start in
@@ -81,9 +85,10 @@ const SelfVariable = "RALPH_LOOP_BIN"
 
 // Guard is what each start of a run is given, so that denied shell calls are refused.
 type Guard struct {
-	// A host is told the project's Root, our binary, the user's arguments and the patterns of --deny.
+	// A host is told the project's Root, our binary, the user's arguments, --deny and --sandbox.
 	Root, Self  string
 	Given, Deny []string
+	Sandbox     bool
 
 	// It adds Args and Env. Gap says why --deny is not enforced, and Notes what else the user should know.
 	Args, Env, Notes []string

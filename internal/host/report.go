@@ -36,9 +36,11 @@ type Result struct {
 	Failure      *Failure
 	// Waited is how long the host had been retrying when the pass ended.
 	Waited time.Duration
-	// Denied names the tools that the host's permissions refused, and Grant the host's flags that allow them.
-	Denied []string
-	Grant  string
+	// Denied names the tools that the host's permissions refused, and Grants the flags that those need beside
+	// CommandArgs.
+	Denied, Grants []string
+	// SandboxFault is what the host's sandbox said, if no command could start in it.
+	SandboxFault string
 	// Refused lists the shell calls that --deny stopped.
 	Refused []string
 	// Reads counts the calls that read or searched files, and Unread has those that failed to.
@@ -67,6 +69,7 @@ type Report struct {
 	// ShellCalls counts those that really ran, and LastShell is the latest.
 	ShellCalls int
 	LastShell  string
+	shellWorks bool
 	// Unguarded says how it shows that --deny is not enforced, which stops the pass.
 	Unguarded string
 	// Words, if set, is given the agent's text as it comes.
@@ -117,11 +120,6 @@ func (r *Report) Returned(call ToolCall, failure string) {
 	case len(r.Unread) < MostListed:
 		r.Unread = append(r.Unread, Unread{call.Path, failure})
 	}
-}
-
-// Deny records a tool that the host's permissions refused, and the flags that would allow it.
-func (r *Report) Deny(tool, grant string) {
-	r.Denied, r.Grant = Including(r.Denied, text.OneLine(tool, 60)), grant
 }
 
 // ToolCall is one that has started.

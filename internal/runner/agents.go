@@ -73,10 +73,15 @@ func (r *Run) openAgents(terms loop.Terms) error {
 		for _, note := range opened.Notes {
 			r.Display.Note("Warning:  " + note)
 		}
-		if spec, _ := hosts.Named(program.Host); i > 0 && len(program.Args) == 0 && spec.Headless.EditArgs != "" {
+		if spec, _ := hosts.Named(program.Host); i > 0 && len(program.Args) == 0 && !r.Sandbox &&
+			spec.Headless.EditArgs != "" {
 			r.Display.Note("Warning:  " + program.Host + " has no args under [hosts." + program.Host +
 				"] in the settings, and may need " + spec.Headless.EditArgs + " to edit files")
 		}
+	}
+	if r.Sandbox {
+		r.Display.Note("Sandbox:  the agent writes to the project, caches and temporary files; " +
+			"the checks, --setup and git's hooks run outside it")
 	}
 	return nil
 }

@@ -20,6 +20,8 @@ type Options struct {
 	// Conversation is the one that KeepContext continues, in ConversationHost alone.
 	Conversation     host.Conversation `json:"Conversation"`
 	ConversationHost string            `json:"ConversationHost,omitempty"`
+	// Withheld are the tools that a host has denied, and that the user has been told of.
+	Withheld []string `json:"Withheld,omitempty"`
 	// approved are the options that come from settings which the user has approved, and approvedArgs each host's.
 	approved     config.Unattended
 	approvedArgs map[string][]string

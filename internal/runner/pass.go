@@ -21,8 +21,8 @@ func (r *Run) judge(ctx context.Context, s loop.State, input engine.Input, turn 
 		input.Notices = append(input.Notices, loop.Notice{Kind: loop.AgentStopped, Detail: turn.Failure.String()})
 	}
 	input.Notices = append(input.Notices, loop.Problems(turn.Warnings...)...)
-	if len(turn.Denied) > 0 {
-		input.Notices = append(input.Notices, loop.Problems(r.denial(turn).Reason)...)
+	if hindrance := turn.hindrance(); hindrance != "" {
+		input.Notices = append(input.Notices, loop.Problems(hindrance)...)
 	}
 	if s.Terms.HasEvidence() {
 		r.Display.doing("running the checks")
@@ -36,20 +36,6 @@ func (r *Run) judge(ctx context.Context, s loop.State, input engine.Input, turn 
 		input.Own = &loop.Spend{Seconds: turn.took.Seconds(), Usage: turn.Usage}
 	}
 	return engine.Judge(ctx, r.Store, s, input)
-}
-
-func (r *Run) denial(turn agentTurn) *haltError {
-	if turn.by.ACP != "" {
-		cause := turn.by.Traits().Title + " was refused permission for " + loop.List(turn.Denied)
-		return paused(text.Error(cause, "To allow that, add "+turn.Grant), exitDenied)
-	}
-	cause := turn.by.Traits().Title + " denied " + loop.List(turn.Denied)
-	if name := turn.by.Host; name != r.Host {
-		hint := "To allow that, add " + turn.Grant + " to args under [hosts." + name + "] in the settings, " +
-			"approve them, and give --host again when you resume"
-		return paused(text.Error(cause, hint), exitDenied)
-	}
-	return paused(text.Error(cause, "To allow that, end the command with: -- "+turn.Grant), exitDenied)
 }
 
 // echo counts the passes in a row that left nothing but the same reply.
@@ -98,8 +84,6 @@ func (r *Run) pauseAfter(turn agentTurn, finishedItem bool) *haltError {
 		cause := turn.by.Traits().Title + " did nothing in " + loop.Count(r.echo.times, "pass") +
 			` in a row but reply "` + text.OneLine(turn.Message, 200) + `", which may be an error`
 		return &haltError{loop.Paused, loop.Obstructed, cause, exitFailure}
-	case turn.deniedWithNoChanges():
-		return r.denial(turn)
 	case r.failures >= maxFailuresInARow:
 		failed := "the agent failed " + loop.Count(r.failures, "pass") + " in a row, the last with "
 		return &haltError{loop.Paused, loop.Obstructed, failed + turn.Failure.String(), exitFailure}
@@ -120,6 +104,14 @@ func (r *Run) recordPass(ctx context.Context, s loop.State, p *engine.Pass, turn
 	r.discountSuspension()
 	finishedItem := turn.Failure != nil && len(p.Claim().Items) > 0
 	pause := cmp.Or(r.pauseAfter(turn, finishedItem), unpriced(s.Terms.Budget, turn), &haltError{})
+	if r.stopsForDenial(turn) {
+		pause = r.denial(s, turn)
+		for _, tool := range turn.Denied {
+			r.Withheld = host.Including(r.Withheld, tool)
+		}
+		// At worst a resume stops for the same again.
+		_ = r.remember()
+	}
 	result, err := p.Record(ctx, engine.RecordOptions{
 		Pause: func(*loop.State) string { return pause.Reason },
 	})

@@ -64,13 +64,23 @@ func TestWhichFailuresSpendAPassAndHowTheOthersEndARun(t *testing.T) {
 	}
 }
 
+func TestWhenADenialStopsARun(t *testing.T) {
+	denied := agentTurn{Result: host.Result{Denied: []string{"Edit"}}}
+	blocked := agentTurn{Result: denied.Result, NoChanges: true}
+	told, confined := &Run{Options: Options{Withheld: denied.Denied}}, &Run{}
+	confined.Sandbox = true
+	for r, want := range map[*Run]bool{{}: true, told: false, confined: false} {
+		if r.stopsForDenial(denied) != want || !r.stopsForDenial(blocked) || r.stopsForDenial(agentTurn{}) {
+			t.Errorf("with %+v", r.Options)
+		}
+	}
+}
+
 func TestWhenFailuresStopARun(t *testing.T) {
 	failed := func(kind host.FailureKind) host.Result { return host.Result{Failure: &host.Failure{Kind: kind}} }
-	denied := host.Result{Denied: []string{"Edit"}}
 	turns := map[string]agentTurn{
 		"fine": {}, "crash": {Result: failed(host.Crash)}, "idle": {Result: failed(host.Idle)},
 		"slow": {Result: failed(host.Overtime)}, "hung": {Result: failed(host.Overtime), NoChanges: true},
-		"denied": {Result: denied}, "blocked": {Result: denied, NoChanges: true},
 	}
 	// The exit status is that of the last turn's pause, and 0 for none. No earlier turn may pause.
 	for sequence, want := range map[string]int{
@@ -80,8 +90,6 @@ func TestWhenFailuresStopARun(t *testing.T) {
 		"crash crash fine crash crash": 0,
 		"crash crash slow crash":       0,
 		"slow slow slow":               0,
-		"denied denied denied":         0,
-		"blocked":                      11,
 	} {
 		r, got := &Run{}, 0
 		for name := range strings.FieldsSeq(sequence) {

@@ -44,7 +44,7 @@ type agentTurn struct {
 	took   time.Duration
 }
 
-func (t agentTurn) deniedWithNoChanges() bool { return t.NoChanges && len(t.Denied) > 0 }
+func (t agentTurn) deniedWithNoChanges() bool { return t.NoChanges && t.hindrance() != "" }
 
 // onlyTalked is true of an ACP agent's turn with no tool call and none of our tags: it may be an unknown error.
 func (t agentTurn) onlyTalked() bool {
@@ -83,7 +83,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 				return agentTurn{}, r.outOfBudget()
 			}
 			r.order.worked(c, started)
-			hindered := len(turn.Denied) > 0 || failure != nil && failure.Kind == host.Overtime
+			hindered := turn.hindrance() != "" || failure != nil && failure.Kind == host.Overtime
 			turn.NoChanges = (hindered || turn.onlyTalked()) && !agent.TouchedSince(job.Dir, began)
 			turn.began, turn.took = began, proc.Now().Sub(clock)
 			return turn, r.keepConversation(turn)

@@ -34,8 +34,13 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Helper()
+	return newRigIn(t, "")
+}
+
+func newRigIn(t *testing.T, folder string) *rig {
+	t.Helper()
 	// A short path, because tmux and the hosts put sockets under it.
-	root, err := os.MkdirTemp("", "rig")
+	root, err := os.MkdirTemp(folder, "rig")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,12 +23,12 @@ type unattended struct {
 func TestRun(t *testing.T) {
 	t.Parallel()
 	for _, host := range []unattended{
-		{"claude", []string{"--allowedTools", "Bash"}, `--allowedTools "Bash"`},
-		{"opencode", []string{"--auto"}, "--auto"},
-		{"codex", []string{"--sandbox", "danger-full-access"}, "--sandbox workspace-write"},
-		{"gemini", []string{"--approval-mode", "yolo"}, "--approval-mode yolo"},
-		{"copilot", []string{"--allow-all-tools"}, "--allow-all-tools"},
-		{"kilo", []string{"--auto"}, "--auto"},
+		{"claude", []string{"--allowedTools", "Bash"}, "--sandbox"},
+		{"opencode", []string{"--auto"}, "-- --auto"},
+		{"codex", []string{"--sandbox", "danger-full-access"}, "--sandbox"},
+		{"gemini", []string{"--approval-mode", "yolo"}, "-- --approval-mode yolo"},
+		{"copilot", []string{"--allow-all-tools"}, "-- --allow-all-tools"},
+		{"kilo", []string{"--auto"}, "-- --auto"},
 	} {
 		for name, scenario := range map[string]func(*rig, unattended){
 			"verified with nothing installed":   runVerified,
@@ -102,7 +102,7 @@ func runDeniedThenResumed(r *rig, host unattended) {
 	r.install(host.name)
 	r.model.script(step{Shell: "touch fixed"}, step{Text: "I may not write."})
 	shown := r.runLoop(11, task, "--keep-context", "--host", host.name)
-	r.wantIn(shown, "-- "+host.grant)
+	r.wantIn(shown, "`ralph-loop run --resume "+host.grant+"`")
 	r.wantStatus(loop.Paused, 1)
 
 	before := len(r.model.turns())

@@ -38,6 +38,9 @@ func Spec() host.Spec {
 		Headless: host.Headless{
 			EditArgs:    "--permission-mode acceptEdits",
 			CommandArgs: "--permission-mode acceptEdits --allowedTools Bash",
+			PathArgs:    `--allowedTools Read,Edit,Write --settings {"sandbox":{"enabled":false}}`,
+			Modes:       "--permission-mode= --dangerously-skip-permissions",
+			Sandbox:     &host.Sandbox{Needs: "socat", Args: sandboxArgs},
 			Cost:        true, Guard: guard, HooksOff: hooksOff, Provider: provider, Confine: confine,
 			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},

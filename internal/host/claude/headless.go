@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/shell"
 )
 
 // guard loads a plugin for the session. --settings would displace one that the user passes.
@@ -29,6 +31,32 @@ func guard(g *host.Guard) error {
 		g.Gap = "Claude Code runs no hooks with " + flag
 	}
 	return cmp.Or(errHooks, errManifest)
+}
+
+// sandboxArgs builds on the user's --settings, since only the last counts.
+func sandboxArgs(b host.Bounds) (args []string, err error) {
+	settings := "{}"
+	if given := givenSettings(b.Dir, b.Given); len(given) > 0 {
+		settings, err = given[0].JSON.Raw, given[0].Err
+	}
+	set := func(key string, value any) {
+		if err == nil {
+			settings, err = sjson.Set(settings, key, value)
+		}
+	}
+	set("sandbox.enabled", true)
+	set("sandbox.allowUnsandboxedCommands", false)
+	// Or it would only warn, and run commands unconfined.
+	set("sandbox.failIfUnavailable", true)
+	// A second slash makes a path absolute.
+	for _, cache := range b.Caches {
+		set("sandbox.filesystem.allowWrite.-1", "/"+cache)
+	}
+	set("permissions.allow.-1", "Read(/"+b.Logs+"/**)")
+	if b.Repository != b.Dir {
+		set("permissions.additionalDirectories.-1", b.Repository)
+	}
+	return []string{"--permission-mode", "acceptEdits", "--allowedTools", "Bash", "--settings", settings}, err
 }
 
 func arguments(request host.Request, given []string) []string {
@@ -105,6 +133,7 @@ func (r *reader) toolResult(block gjson.Result) {
 	r.Returned(call, failure)
 	if slices.Contains(shells(), call.Name) && (!failed || strings.HasPrefix(failure, "Exit code ")) {
 		r.RanShell(call.Detail)
+		r.ShellEnded(failure)
 	}
 }
 
@@ -138,8 +167,11 @@ func (r *reader) background(tasks gjson.Result) {
 }
 
 func (r *reader) denied(call gjson.Result) {
-	r.Deny(call.Get("tool_name").Str, "")
-	r.Grant = `--allowedTools "` + strings.Join(r.Denied, ",") + `"`
+	if tool := call.Get("tool_name").Str; shell.Among(tool, "Bash Edit Write MultiEdit NotebookEdit") {
+		r.Deny(tool, "")
+	} else {
+		r.Deny(tool, "--allowedTools "+tool)
+	}
 }
 
 func (r *reader) assistant(event gjson.Result) {

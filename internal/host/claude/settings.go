@@ -36,13 +36,19 @@ func reads(given []string, level string) bool {
 	return len(host.Values(given, flag)) == 0 || strings.Contains(host.LastValue(given, flag), level)
 }
 
-// projectSettings are those that a start in root lays over the user's own, --settings included.
-func projectSettings(root string, given []string) (all host.Settings) {
+// givenSettings are those of --settings, if the user passes it.
+func givenSettings(root string, given []string) host.Settings {
 	if value := host.LastValue(given, "--settings"); gjson.Valid(value) {
-		all = host.Settings{{Path: "--settings", JSON: gjson.Parse(value)}}
+		return host.Settings{{Path: "--settings", JSON: gjson.Parse(value)}}
 	} else if value != "" {
-		all = host.ReadSettings(disk.Resolve(root, value))
+		return host.ReadSettings(disk.Resolve(root, value))
 	}
+	return nil
+}
+
+// projectSettings are those that a start in root lays over the user's own, --settings included.
+func projectSettings(root string, given []string) host.Settings {
+	all := givenSettings(root, given)
 	if reads(given, "local") {
 		all = append(all, host.ReadSettings(localSettings(root)...)...)
 	}

@@ -26,7 +26,11 @@ func Spec() host.Spec {
 		Versions: host.Versions{Tried: "0.150.0", Needed: "0.124.0", Lack: "its hooks are missing or off"},
 		Headless: host.Headless{
 			EditArgs: "--sandbox workspace-write",
-			Guard:    guard, HooksOff: hooksOff, Confine: confine,
+			PathArgs: "--sandbox danger-full-access",
+			Modes: "--sandbox= -s= --full-auto --approve-for-me --yolo " +
+				"--dangerously-bypass-approvals-and-sandbox",
+			Sandbox: &host.Sandbox{Trial: "sandbox --", Args: sandboxArgs},
+			Guard:   guard, HooksOff: hooksOff, Confine: confine,
 			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,

@@ -32,6 +32,12 @@ func guard(g *host.Guard) error {
 	return nil
 }
 
+// sandboxArgs has --ignore-rules, since a command that the user once allowed would run outside the sandbox.
+func sandboxArgs(b host.Bounds) ([]string, error) {
+	folders := host.Each("--add-dir", append(b.Caches, b.Repository)...)
+	return append([]string{"--sandbox", "workspace-write", "--ignore-rules"}, folders...), nil
+}
+
 func arguments(request host.Request, given []string) []string {
 	// With no prompt among its arguments, Codex reads standard input.
 	return slices.Concat([]string{"exec", "--json"}, given, request.Resume("resume"))
@@ -147,24 +153,26 @@ func resetTime(message string, now time.Time) time.Time {
 	return time.Time{}
 }
 
-// Exited looks in the session's file for writes that the read-only sandbox refused. The event stream
-// leaves those calls out.
+// Exited looks in the session's file for commands that could not start, and writes that the read-only sandbox
+// refused. The event stream leaves those calls out.
 func (r *reader) Exited(int) {
 	name := "rollout-*-" + r.Conversation.ID + ".jsonl"
 	found, _ := filepath.Glob(filepath.Join(homeDir(), "sessions", "*", "*", "*", name))
 	if len(found) != 1 {
 		return
 	}
-	readOnly := false
+	var readOnly bool
+	var turn host.Report
 	for record := range host.OldestFirst(found[0]) {
 		payload := record.Get("payload")
-		output := payload.Get("output").Raw
-		switch {
-		case record.Get("type").Str == "turn_context":
-			readOnly, r.Denied = payload.Get("sandbox_policy.type").Str == "read-only", nil
-		case readOnly && strings.HasSuffix(payload.Get("type").Str, "_call_output") &&
-			host.ContainsAny(output, "read-only file system", "operation not permitted", "rejected"):
-			r.Deny("writing files", "--sandbox workspace-write")
+		if record.Get("type").Str == "turn_context" {
+			readOnly, turn = payload.Get("sandbox_policy.type").Str == "read-only", host.Report{}
+		} else if output := payload.Get("output"); strings.HasSuffix(payload.Get("type").Str, "_call_output") {
+			turn.ShellEnded(cmp.Or(output.Get("0.text").Str, output.String()))
+			if readOnly && host.ContainsAny(output.Raw, "read-only file system", "operation not permitted", "rejected") {
+				turn.Deny("writing files", "")
+			}
 		}
 	}
+	r.Denied, r.SandboxFault = turn.Denied, turn.SandboxFault
 }

@@ -35,8 +35,10 @@ func Spec() host.Spec {
 		},
 		Versions: host.Versions{Tried: "1.0.102"},
 		Headless: host.Headless{
-			EditArgs: editArgs, CommandArgs: commandArgs, PathArgs: "--allow-all-paths",
-			Guard: guard, HooksOff: hooksOff, Provider: provider, Confine: confine,
+			EditArgs: "--allow-tool write", CommandArgs: "--allow-all-tools", PathArgs: "--allow-all-paths",
+			Modes:   "--allow-all --yolo --allow-all-paths --sandbox --no-sandbox",
+			Sandbox: &host.Sandbox{Needs: "slirp4netns iptables", Args: sandboxArgs},
+			Guard:   guard, HooksOff: hooksOff, Provider: provider, Confine: confine,
 			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,

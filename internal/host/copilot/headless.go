@@ -16,8 +16,6 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-const editArgs, commandArgs = "--allow-tool write", "--allow-all-tools"
-
 // guard loads a plugin for the session. If our binary fails there, Copilot CLI refuses the call.
 func guard(g *host.Guard) error {
 	command := `"$` + host.SelfVariable + `" hook --host copilot`
@@ -33,6 +31,11 @@ func guard(g *host.Guard) error {
 		g.Notes = append(g.Notes, "With --config-dir, Copilot CLI's tokens are not counted. Set COPILOT_HOME instead.")
 	}
 	return cmp.Or(errHooks, errManifest)
+}
+
+func sandboxArgs(b host.Bounds) ([]string, error) {
+	folders := host.Each("--add-dir", append(b.Caches, b.Repository)...)
+	return append([]string{"--allow-all-tools", "--sandbox"}, folders...), nil
 }
 
 // configDir is where a start with the user's arguments finds their settings.
@@ -141,10 +144,11 @@ func (r *reader) endCall(data gjson.Result) {
 	r.Returned(call, data.Get("error.message").Str)
 	if call.Name == "bash" && data.Get("success").Bool() {
 		r.RanShell(call.Detail)
+		r.ShellEnded(data.Get("result.content").Str)
 	}
 	switch denied := strings.HasPrefix(data.Get("error.message").Str, "Permission denied"); {
 	case denied && data.Get("error.code").Str == "denied":
-		r.Deny(call.Name, r.grantFor(call.Name))
+		r.Deny(call.Name, "")
 	case call.Name != "bash" && call.Name != "powershell":
 	case data.Get("success").Bool() && !data.Get("shellExecution.exitCode").Exists():
 		result := data.Get("result.content").Str
@@ -153,13 +157,6 @@ func (r *reader) endCall(data gjson.Result) {
 			r.Background = append(r.Background, loop.Background{ID: id, Text: call.Detail})
 		}
 	}
-}
-
-func (r *reader) grantFor(tool string) string {
-	if slices.Contains([]string{"create", "edit", "apply_patch", "str_replace_editor"}, tool) {
-		return cmp.Or(r.Grant, editArgs)
-	}
-	return commandArgs
 }
 
 // retrying notes a request that failed. The event that says it is tried again comes only after the wait, and an

@@ -35,7 +35,12 @@ func Spec() host.Spec {
 		Headless: host.Headless{
 			EditArgs:    "--approval-mode auto_edit",
 			CommandArgs: "--approval-mode yolo",
-			Guard:       guard, Provider: provider, Confine: confine,
+			Modes:       "--approval-mode= --yolo -y",
+			Sandbox: &host.Sandbox{
+				Args: sandboxArgs, Leaves: ".gitignore .geminiignore",
+				Gap: "Gemini CLI writes only to the caches in its setting tools.sandboxAllowedPaths.",
+			},
+			Guard: guard, Provider: provider, Confine: confine,
 			Arguments: arguments, Prompt: prompt, Reader: newReader,
 		},
 		Install:    install,

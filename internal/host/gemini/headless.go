@@ -11,6 +11,8 @@ import (
 
 	"ralph-loop/internal/deny"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 
 // guard hands Gemini CLI a policy that only denies. A hook for one run would need a settings file that root owns.
 func guard(g *host.Guard) error {
-	if g.Flag("--yolo", "-y", "--approval-mode", "--allowed-tools", "--policy") == "" {
+	if !g.Sandbox && g.Flag("--yolo", "-y", "--approval-mode", "--allowed-tools", "--policy") == "" {
 		g.Notes = append(g.Notes, "Headless Gemini CLI has only the tools that its settings allow. "+
 			"To let it edit, add: -- --approval-mode auto_edit")
 	}
@@ -103,6 +105,21 @@ func commandRegex(pattern string) string {
 	return regex.String() + `[ "]`
 }
 
+// sandboxArgs relies on a setting, which no flag or variable stands for. A project's counts only where it is trusted,
+// so that cannot turn it on.
+func sandboxArgs(b host.Bounds) ([]string, error) {
+	const key = "security.toolSandboxing"
+	home, _ := os.UserHomeDir()
+	files := settingsFiles(systemDir("/"), filepath.Join(b.Dir, ".gemini"), userDir(home))
+	for _, counted := range [][]string{files[2:3], files} {
+		if on, path := host.ReadSettings(counted...).Get(key); on.Type != gjson.True {
+			return nil, text.Error("Gemini CLI's sandbox is off, and only its settings can turn it on",
+				"Set "+key+" to true in "+cmp.Or(path, files[2]))
+		}
+	}
+	return []string{"--approval-mode", "yolo"}, nil
+}
+
 func arguments(request host.Request, given []string) []string {
 	return slices.Concat([]string{"--output-format", "stream-json"}, request.Resume("--resume"), given)
 }
@@ -147,6 +164,9 @@ func (r *reader) Event(event gjson.Result) {
 		call := r.calls.Take(event.Get("tool_id").Str)
 		r.Returned(call, event.Get("error.message").Str)
 		r.readRefusal(call, event.Get("error"))
+		if call.Name == "run_shell_command" {
+			r.ShellEnded(event.Get("output").Str)
+		}
 	case "result":
 		r.Usage.CacheReads = event.Get("stats.cached").Int()
 		r.Usage.Tokens = event.Get("stats.total_tokens").Int() - r.Usage.CacheReads
@@ -165,10 +185,8 @@ func (r *reader) readRefusal(call host.ToolCall, problem gjson.Result) {
 	case strings.Contains(problem.Get("message").Str, refusal):
 		r.Refused = host.Including(r.Refused, call.Detail)
 	case kind != "tool_not_registered" && kind != "policy_violation":
-	case call.Name == "run_shell_command" || call.Name == "web_fetch":
-		r.Deny(call.Name, "--approval-mode yolo")
-	case call.Name == "write_file" || call.Name == "replace":
-		r.Deny(call.Name, cmp.Or(r.Grant, "--approval-mode auto_edit"))
+	case shell.Among(call.Name, "run_shell_command web_fetch write_file replace"):
+		r.Deny(call.Name, "")
 	}
 }
 
