@@ -78,6 +78,7 @@ func TestShapes(t *testing.T) {
 			"a.py::T::v|a.py::t[1 - 2]|a.py::u", ""},
 		{"____ T.test_b ____\n_ _ _ _ _\nE   AttributeError: 'Cart' object has no attribute 'x'", "T.test_b", missing},
 		{"E   AttributeError: 'NoneType' object has no attribute 'x'\n    except ImportError:  # old", "", ""},
+		{"____ coverage: platform linux, python 3.11.17-final-0 ____", "", ""},
 		{"E   TypeError: total() got an unexpected keyword argument 'tax'", "", missing},
 		{"___ ERROR collecting a.py ___\nE   ImportError: cannot import name 'x'\nERROR a.py", "a.py", unbuilt},
 		{"ERROR: test_a (unittest.loader._FailedTest.test_a)\nFAIL: test_s (b.T.test_s) (i=1)\nFAILED (errors=1)",

@@ -48,6 +48,7 @@ var shapes = []shape{
 	{line: "ERROR {~::~}$"},
 	{line: "ERROR {~.py}$", unbuilt: true},
 	{line: "_~ ERROR collecting {*} _~", is: aGuess, unbuilt: true},
+	{line: "__~ coverage: platform *", is: noName},
 	{line: "__~ {*} _~_", is: aGuess},
 	{line: "ImportError while loading conftest '{*}'.", unbuilt: true},
 	{line: "ERROR: {~} (unittest.loader._FailedTest~)", unbuilt: true},
