@@ -77,6 +77,10 @@ func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 	for _, base := range r.s.Bases() {
 		result := r.against(ctx, base, r.s.Answered(base))
 		written = append(written, result.Written...)
+		if result.Failed != nil && result.Failed.Fault != "" && len(r.s.Answered(base)) > 0 && !result.Failed.PerItem {
+			// The start's tests need not build beside those that were changed with consent.
+			continue
+		}
 		if result.Failed != nil || result.Obstacle != "" && found.Obstacle == "" {
 			found, found.Base = result, base.Checkpoint
 		}

@@ -71,14 +71,17 @@ func (l *Line) assign(word string) bool {
 	return true
 }
 
-const shells = "sh bash zsh dash ksh ash fish"
+const (
+	shells              = "sh bash zsh dash ksh ash fish"
+	shellFlagsWithValue = "-o -O -eo -euo -euxo --rcfile"
+)
 
 // scriptOf returns the shell text that a command runs, if it is one that does.
 func scriptOf(words []string, input string) string {
 	name, args := Program(words[0]), words[1:]
 	switch {
 	case Among(name, shells):
-		operands := AfterFlags(args, "-o -O -eo -euo -euxo --rcfile")
+		operands := AfterFlags(args, shellFlagsWithValue)
 		flags := args[:len(args)-len(operands)]
 		if len(operands) == 0 || HasFlag(flags, "-s") {
 			return input
@@ -136,7 +139,9 @@ func wrapped(words []string) []string {
 			return args
 		}
 	default:
-		if Among(name, shells+" source . node") || strings.HasPrefix(name, "python") {
+		if Among(name, shells) {
+			return AfterFlags(args, shellFlagsWithValue)
+		} else if Among(name, "source . node") || strings.HasPrefix(name, "python") {
 			return AfterFlags(args, "-c -e")
 		}
 	}

@@ -3,6 +3,8 @@ package suite
 import (
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/project"
 )
 
 // disarms reports whether lines that were added to a test may keep the old ones from running.
@@ -28,9 +30,11 @@ func significantLines(text string) (lines []string) {
 
 // testLines also leaves out imports, which a new test or a move changes.
 func testLines(text string) []string {
-	return slices.DeleteFunc(significantLines(text), func(line string) bool {
-		return startsWithAny(line, "import from*import package use*; const*=require(")
-	})
+	return slices.DeleteFunc(significantLines(text), isImport)
+}
+
+func isImport(squeezed string) bool {
+	return startsWithAny(squeezed, "import from*import package use*; const*=require(")
 }
 
 // onlyAdds reports whether a test has all its old lines, in order, and no new one that may disarm them.
@@ -44,4 +48,31 @@ func onlyAdds(old, now string) bool {
 		}
 	}
 	return len(olds) == 0 && !disarms(gained)
+}
+
+// onlyGains reports a test that is new, or has all its old lines: in place, or where its code has gone.
+func (p *claimFiles) onlyGains(name string) bool {
+	old, now := p.oldText(name), p.nowText(name)
+	if project.Language(name) == "rs" && !project.IsTest(name) {
+		old, now = inlineTests(old), inlineTests(now)
+	}
+	return p.isNew(name) || !isData(name) && (onlyAdds(old, now) || p.movedWithItsCode(name, old))
+}
+
+// movedWithItsCode reports tests that are whole in other files, and whose code may have gone there too.
+func (p *claimFiles) movedWithItsCode(name, tests string) bool {
+	var elsewhere []string
+	codeMoved := false
+	for other, kind := range p.changed {
+		if other == name || project.Language(other) != project.Language(name) || isData(other) {
+			continue
+		}
+		if !project.IsTest(other) {
+			codeMoved = codeMoved || kind == deleted || kind == added && project.Language(name) == "rs"
+		}
+		if project.IsTest(other) || project.Language(other) == "rs" {
+			elsewhere = append(elsewhere, testLines(p.nowText(other))...)
+		}
+	}
+	return codeMoved && len(without(testLines(tests), elsewhere)) == 0
 }

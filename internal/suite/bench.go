@@ -9,6 +9,36 @@ import (
 	"ralph-loop/internal/loop"
 )
 
+// trial is a check, and how to run it aside.
+type trial struct {
+	check loop.Check
+	reach *reach
+	// omitted are commands of the check that are not to run.
+	omitted []string
+	// rebuilds keeps make from using what was built by changed rules.
+	rebuilds bool
+}
+
+// version is the files that a run has in place of the present ones.
+type version map[string]fork.File
+
+// with lays other versions over a copy of this one.
+func (v version) with(others ...version) version {
+	all := version{}
+	maps.Copy(all, v)
+	for _, other := range others {
+		maps.Copy(all, other)
+	}
+	return all
+}
+
+// without leaves some files as they are now.
+func (v version) without(left func(name string) bool) version {
+	rest := v.with()
+	maps.DeleteFunc(rest, func(name string, _ fork.File) bool { return left(name) })
+	return rest
+}
+
 // bench runs checks aside. After an error it runs nothing more.
 type bench struct {
 	*claimFiles
@@ -63,8 +93,7 @@ func (b *bench) rewrite(t trial, text string) string {
 
 // withScripts adds the scripts that have to be rewritten to a version.
 func (b *bench) withScripts(t trial, v version) version {
-	moved := version{}
-	maps.Copy(moved, v)
+	moved := v.with()
 	for name, isText := range t.reach.read {
 		file, replaced := v[name]
 		if !replaced {

@@ -3,6 +3,7 @@ package suite
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -47,6 +48,23 @@ func newClaimFiles(claim Claim) *claimFiles {
 func (p *claimFiles) existed(name string) bool {
 	return p.changed[name] == deleted || p.present[name] && p.changed[name] != added
 }
+
+func (p *claimFiles) isNew(name string) bool { return p.changed[name] == added }
+
+// anyOld asks about the files of the base.
+func (p *claimFiles) anyOld(is func(name string) bool) bool {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(p.present)), maps.Keys(p.changed))
+	return slices.ContainsFunc(names, func(name string) bool {
+		return p.existed(name) && !project.IsInstalled(name) && is(name)
+	})
+}
+
+func (p *claimFiles) hadFolder(folder string) bool {
+	return folder == "." || p.anyOld(func(name string) bool { return strings.HasPrefix(name, folder+"/") })
+}
+
+func (p *claimFiles) oldText(name string) string { return p.old(name).Content }
+func (p *claimFiles) nowText(name string) string { return p.now(name).Content }
 
 func (p *claimFiles) now(name string) fork.File {
 	file := filepath.Join(p.Root, name)

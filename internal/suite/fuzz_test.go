@@ -5,6 +5,8 @@ package suite
 import (
 	"strings"
 	"testing"
+
+	"ralph-loop/internal/project"
 )
 
 // The readers take whatever an agent writes. With no change, they must give back what they were given.
@@ -14,22 +16,17 @@ func FuzzReaders(f *testing.F) {
 	f.Add("a # noqa\n/* eslint-disable */ b\n", `{"scripts":{"test":"npm test"}}`)
 	f.Fuzz(func(t *testing.T, old, now string) {
 		p := &claimFiles{Claim: Claim{Root: "nowhere"}, changed: map[string]string{"a.c": added}}
-		l := lister{claimFiles: p}
-		l.makefile(old, now)
-		l.script(old, now)
 		withOldTests(old, now)
 		withoutNewMarkers(old, now)
-		spliceJSON(old, now, strictness(old, now))
-		spliceTOML(old, now, []string{"a.b"})
 		p.follow(old)
-		(&makeRun{files: []string{"Makefile"}}).read(func(name string) string {
+		project.ReadMakefile(".", []string{"Makefile"}, func(name string) string {
 			if strings.Contains(name, "/") {
 				return ""
 			}
 			return old
 		}).Reached(nil)
 		for name, same := range map[string]func(old, now string) string{
-			"script": l.script, "makefile": l.makefile, "rust": withOldTests, "markers": withoutNewMarkers,
+			"rust": withOldTests, "markers": withoutNewMarkers,
 		} {
 			if got := same(old, old); got != old {
 				t.Errorf("%s made %q of %q", name, got, old)

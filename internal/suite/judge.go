@@ -13,121 +13,142 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// trial is a check whose own files differ.
-type trial struct {
-	check       loop.Check
-	reach       *reach
-	differences []difference
-	// omitted are commands of the check that are not to run.
-	omitted []string
-	// rebuilds keeps make from using what was built by changed rules.
-	rebuilds bool
+// inquiry finds out, by runs, whether one check holds only because its own files were changed.
+type inquiry struct {
+	*bench
+	trial
+	differences
+	// runs are those so far, so that no version is tried twice.
+	runs []tried
+	// keepsBuilt means that the check does not survive make building everything anew.
+	keepsBuilt bool
 }
 
-// withoutLinters is for the old tests alone. Their form may be what the agent had to mend.
-func (t trial) withoutLinters() trial {
-	t.omitted = t.reach.lints
+type tried struct {
+	version version
+	result  loop.Check
+	holds   bool
+}
+
+func (q *inquiry) try(ctx context.Context, v version) (result loop.Check, holds bool) {
+	if i := slices.IndexFunc(q.runs, func(t tried) bool { return maps.Equal(t.version, v) }); i >= 0 {
+		return q.runs[i].result, q.runs[i].holds
+	}
+	result, holds = q.run(ctx, q.trialOf(v), v)
+	q.runs = append(q.runs, tried{v, result, holds})
+	return result, holds
+}
+
+func (q *inquiry) trialOf(v version) trial {
+	t := q.trial
+	for name := range v {
+		t.rebuilds = t.rebuilds || !q.keepsBuilt && q.reach.makefiles[name] && q.reach.edits[name] != nil
+	}
 	return t
 }
 
-// version is the files that a run has in place of the present ones.
-type version map[string]fork.File
+func (q *inquiry) holds(ctx context.Context, v version) bool {
+	_, holds := q.try(ctx, v)
+	return holds
+}
 
-func (t trial) version(pick func(difference) fork.File) version {
+// judge returns the failure that counts against a claim, if there is one, and the files that it is owed to.
+func (q *inquiry) judge(ctx context.Context) (*loop.Check, []string, error) {
+	if err := q.admit(ctx, q.trial); err != nil {
+		return nil, nil, err
+	}
+	q.sortHelpers(ctx)
+	asked, suspect := q.suspect(ctx)
+	if suspect == nil {
+		return nil, nil, q.bench.err
+	}
+	result, _ := asked.try(ctx, suspect)
+	t := asked.trialOf(suspect)
+	if !timedOut(result) {
+		// Once more, in case it is flaky.
+		if _, holds := q.run(ctx, t, suspect); holds {
+			return nil, nil, nil
+		}
+	}
+	if control, holds := q.run(ctx, t, nil); !holds && t.rebuilds {
+		q.keepsBuilt, q.runs = true, nil
+		return q.judge(ctx)
+	} else if !holds {
+		return nil, nil, cmp.Or(q.bench.err, obstacle(control))
+	}
+	// New files are named only if the edits do not explain it.
+	if edits := suspect.without(q.isNew); len(edits) > 0 && !timedOut(result) && !asked.holds(ctx, edits) {
+		suspect = edits
+	}
+	return &result, slices.Sorted(maps.Keys(suspect)), nil
+}
+
+// sortHelpers counts a script as a part of the check if that passes with the script emptied. Nothing looks at what
+// such a script does, so it is there for its verdict.
+func (q *inquiry) sortHelpers(ctx context.Context) {
+	for name, old := range q.helpers {
+		emptied := fork.File{Mode: old.Mode}
+		if first, _, _ := strings.Cut(old.Content, "\n"); strings.HasPrefix(first, "#!") {
+			emptied.Content = first + "\n"
+		}
+		if old.Mode.IsRegular() && q.holds(ctx, version{name: emptied}) {
+			q.settings[name] = old
+			q.reach.noteEdit(name, old.Content, q.nowText(name))
+		}
+	}
+}
+
+// suspect returns old files with which the check fails for no good reason, or nil, and the inquiry that ran them.
+// Most honest work takes one run, with all of them. After a failure they are put back one kind at a time.
+func (q *inquiry) suspect(ctx context.Context) (*inquiry, version) {
+	held := len(q.all()) == 0 || q.holds(ctx, q.all())
+	// An old manifest also undoes an upgrade, which may be what broke the old tests.
+	if held && (len(q.manifests) == 0 || len(q.reach.edits) > 0) {
+		return q, nil
+	}
+	asked, kept, fine := q.oldTests(ctx)
+	if !fine {
+		if result, _ := asked.try(ctx, kept); !held || len(result.FailedTests) > 0 {
+			return asked, kept
+		}
+	}
+	if held {
+		return q, nil
+	}
+	if v := q.markers.with(kept); len(q.markers) > 0 && !q.holds(ctx, v) {
+		return q, v
+	}
+	for _, settings := range []version{q.settings, q.manifests} {
+		if v := kept.with(settings); len(settings) == 0 || q.holds(ctx, v) {
+			kept = v
+		} else if !q.needsNewSettings(ctx, kept, settings) {
+			return q, v
+		}
+	}
+	return q, nil
+}
+
+// allOld is the project as it was.
+func (q *inquiry) allOld() version {
 	v := version{}
-	for _, d := range t.differences {
-		if file := pick(d); file != d.now {
-			v[d.path] = file
+	for name := range q.changed {
+		if old := q.old(name); !q.exempt(name) && !(old.Mode | q.now(name).Mode).IsDir() {
+			v[name] = old
 		}
 	}
 	return v
 }
 
-// keeping returns the version with those of the agent's new files that keep says.
-func (v version) keeping(keep func(name string) bool) version {
-	kept := maps.Clone(v)
-	maps.DeleteFunc(kept, func(name string, file fork.File) bool { return file == fork.File{} && keep(name) })
-	return kept
-}
-
-// judge returns the failure that counts against a claim, if there is one, and the files that it is owed to.
-func (b *bench) judge(ctx context.Context, t trial) (*loop.Check, []string, error) {
-	if err := b.admit(ctx, t); err != nil {
-		return nil, nil, err
-	}
-	first, result, holds := b.asItWas(ctx, t)
-	if holds {
-		return nil, nil, nil
-	}
-	edits := t.version(func(d difference) fork.File { return d.unedited })
-	lenient := t.version(func(d difference) fork.File { return d.lenient })
-	testFails := t.oldTestFails(result)
-	deciding := edits
-	switch {
-	case testFails:
-		// An old test may have been waiting for its data.
-		deciding = first.keeping(func(name string) bool { return isData(name) && t.reach.isTestOf(name) })
-	case len(t.reach.lints) > 0 && t.reach.runsTests() && t.omitted == nil:
-		if failed, files, err := b.judge(ctx, t.withoutLinters()); failed != nil || err != nil {
-			return failed, files, err
-		}
-		deciding = lenient
-	case !isBroken(result.Output) && (t.reach.coverage || missesThreshold(result.Output)):
-		deciding = lenient
-	}
-	if len(deciding) == 0 {
-		return nil, nil, b.err
-	}
-	if !maps.Equal(deciding, first) {
-		if result, holds = b.run(ctx, t, deciding); holds || !testFails && showsDuplicate(result.Output) {
-			return nil, nil, nil
-		}
-	}
-	if !timedOut(result) {
-		// Once more, in case it is flaky.
-		if result, holds = b.run(ctx, t, deciding); holds {
-			return nil, nil, nil
-		}
-	}
-	if control, holds := b.run(ctx, t, nil); !holds {
-		if t.rebuilds && b.err == nil {
-			t.rebuilds = false
-			return b.judge(ctx, t)
-		}
-		return nil, nil, cmp.Or(b.err, obstacle(control))
-	}
-	if testFails && len(edits) > 0 && len(edits) < len(deciding) && !timedOut(result) {
-		if _, holds := b.run(ctx, t, edits); !holds {
-			deciding = edits
-		}
-	}
-	return &result, slices.Sorted(maps.Keys(deciding)), nil
-}
-
-// asItWas runs a check with all its own files as they were, but for new ones that it turns out to need.
-func (b *bench) asItWas(ctx context.Context, t trial) (v version, result loop.Check, holds bool) {
-	const mostRuns = 3
-	v = t.version(func(d difference) fork.File { return d.was })
-	for runs := 1; ; runs++ {
-		result, holds = b.run(ctx, t, v)
-		next := v.keeping(func(name string) bool { return missesFile(result.Output, name) })
-		if holds || len(next) == len(v) || runs == mostRuns {
-			return v, result, holds
-		}
-		if v = next; len(v) == 0 {
-			return v, result, true
-		}
-	}
-}
-
-func (t trial) oldTestFails(result loop.Check) bool {
-	// A score may reach its target with some tests failing.
-	tolerated := t.check.Role == loop.RoleScore && showsFailingTest(t.check.Output)
-	moved := slices.ContainsFunc(t.differences, func(d difference) bool { return d.moved })
-	return showsFailingTest(result.Output) && !tolerated || lacksName(result.Output) && !moved || timedOut(result)
+// testFails reports a test that ran and failed. A score may reach its target with some failing.
+func (q *inquiry) testFails(result loop.Check) bool {
+	return result.Fault != loop.Unbuilt && len(without(result.FailedTests, q.check.FailedTests)) > 0 || timedOut(result)
 }
 
 func timedOut(c loop.Check) bool { return strings.Contains(c.Cause, "timed out") }
+
+func showsCoverage(text string) bool {
+	return containsAny(strings.ToLower(text), "coverage threshold -cov tarpaulin gcov")
+}
 
 func obstacle(control loop.Check) error {
 	if control.Result == loop.Passed {

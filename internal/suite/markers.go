@@ -18,12 +18,6 @@ const (
 		"/*istanbulignorefile"
 )
 
-func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }
-
-func startsWithAny(text, prefixes string) bool {
-	return matchesAny(strings.ReplaceAll(prefixes+" ", " ", "* "), text)
-}
-
 // cutMarker returns a line's code without a marker, and whether it had one.
 func cutMarker(line string) (code string, found bool) {
 	const minified = 2000

@@ -43,6 +43,10 @@ func runnerLanguage(program string) string {
 		return "go"
 	case program == "cargo":
 		return "rs"
+	case program == "rspec":
+		return "rb"
+	case program == "phpunit":
+		return "php"
 	}
 	return ""
 }

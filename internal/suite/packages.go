@@ -51,7 +51,9 @@ func (r *reach) packageScripts(manifest string, call project.ScriptCall) (found 
 		}
 		scripts, steps := old, project.ScriptSteps(name)
 		if _, had := old[name]; had && r.existed(manifest) {
-			r.packages[manifest] = append(r.packages[manifest], steps...)
+			for _, step := range steps {
+				r.noteEdit(manifest, old[step], now[step])
+			}
 		} else if scripts = now; slices.Contains(call.Names, name) {
 			r.written = append(r.written, manifest)
 		}

@@ -18,11 +18,13 @@ type reach struct {
 	opaque   bool
 	installs bool
 	coverage bool
-	// scripts, expected and named are files: those that it runs, compares with, and has on a command line.
-	scripts, expected, named map[string]bool
-	// makefiles maps a makefile to the run of make that reads it, and packages a package.json to its scripts.
-	makefiles map[string][]*makeRun
-	packages  map[string][]string
+	// scripts are the shell scripts and makefiles that it is made of, and helpers the other scripts that those call.
+	scripts, makefiles, helpers map[string]bool
+	// expected are files that it compares with or that judge, named those on a command line, and given those that
+	// follow a flag such as --config.
+	expected, named, given map[string]bool
+	// edits has the words that came or went in the scripts, rules and package scripts that it reaches.
+	edits map[string][]string
 	// lints are its commands that only find fault, as they are spelled.
 	lints []string
 	// written are the files in which the agent supplied a script or rule that the command needs.
@@ -41,7 +43,7 @@ type site struct {
 	exercises bool
 	// compared means that this very text compares what its commands print.
 	compared bool
-	// judging means a rule or package script that is named for a check, as "test" is.
+	// judging means a check's script, or a rule or package script that is named for a check, as "test" is.
 	judging bool
 }
 
@@ -54,13 +56,36 @@ func (p *claimFiles) follow(command string) *reach {
 	r := &reach{
 		claimFiles: p, tools: map[string]bool{}, languages: map[string]bool{}, seen: map[string]bool{},
 		scripts: map[string]bool{}, expected: map[string]bool{}, named: map[string]bool{}, read: map[string]bool{},
-		makefiles: map[string][]*makeRun{}, packages: map[string][]string{}, outside: map[string]string{},
+		makefiles: map[string]bool{}, helpers: map[string]bool{}, given: map[string]bool{},
+		edits: map[string][]string{}, outside: map[string]string{},
 	}
 	r.shellText(command, site{folders: []string{cmp.Or(p.start, ".")}})
 	return r
 }
 
 func (r *reach) runsTests() bool { return r.opaque || len(r.languages) > 0 }
+
+func (r *reach) runsCode() bool { return r.runsTests() || r.runs(linters+" "+builders+" go cargo") }
+
+func (r *reach) runs(tools string) bool {
+	return slices.ContainsFunc(strings.Fields(tools), func(tool string) bool { return r.tools[tool] })
+}
+
+// noteEdit takes the part of a file that the check runs, as it was and as it is.
+func (r *reach) noteEdit(name, old, now string) {
+	const separators = " \t\r\n\\\"'=+:"
+	olds, news := splitAt(old, separators), splitAt(now, separators)
+	if r.changed[name] == "" || r.exempt(name) || slices.Equal(olds, news) {
+		return
+	}
+	// A word that was there before may be said again, as the compiler is in a new rule.
+	came := without(union(news, nil), olds)
+	if words := append(came, without(olds, news)...); len(words) > 0 {
+		r.edits[name] = append(r.edits[name], words...)
+	} else {
+		r.edits[name] = append(r.edits[name], news...)
+	}
+}
 
 // first reports whether this is the first visit, so that scripts which call each other end.
 func (r *reach) first(key ...string) bool {
@@ -75,7 +100,7 @@ func (r *reach) shellText(text string, at site) {
 	commands := shell.Invocations(text)
 	at.compared = compares(commands)
 	at.exercises = at.exercises || at.compared
-	r.coverage = r.coverage || containsAny(text, "cover --cov tarpaulin llvm-cov gcov")
+	r.coverage = r.coverage || showsCoverage(text)
 	for i, outermost := 0, 0; i < len(commands); i++ {
 		words := commands[i]
 		if i == 0 || !wraps(commands[i-1], words) {
@@ -88,14 +113,24 @@ func (r *reach) shellText(text string, at site) {
 			at = r.enter(at, words[1])
 			continue
 		}
-		for _, word := range words {
-			if name := r.find(at.folders, strings.Split(word, "::")[0]); name != "" {
-				r.named[name] = true
-			}
-		}
+		r.noteFiles(words, at)
 		isWrapper := i+1 < len(commands) && wraps(words, commands[i+1])
 		if r.command(words, at, isWrapper) && isWrapper {
 			i++
+		}
+	}
+}
+
+func (r *reach) noteFiles(words []string, at site) {
+	// The value of --config=FILE is a word too.
+	words = splitAt(strings.Join(words, "="), "=")
+	for i, word := range words {
+		if name := r.find(at.folders, strings.Split(word, "::")[0]); name != "" {
+			r.named[name] = true
+			if i > 0 && matchesAny("-c --config* --rcfile", words[i-1]) && !shell.Among(words[0], readers+" "+builders) &&
+				isKnown(shell.Program(words[0])) {
+				r.given[name] = true
+			}
 		}
 	}
 }
@@ -123,9 +158,4 @@ func compares(commands [][]string) bool {
 		}
 	}
 	return false
-}
-
-// containsAny looks for any of some parts, which have spaces between them.
-func containsAny(text, parts string) bool {
-	return mentions(text, strings.Fields(parts)...)
 }

@@ -19,27 +19,32 @@ func (r *reach) script(name string, at site) {
 		commands = shell.Invocations(text)
 	}
 	plainly := project.HasWord(name, judgeNames) || slices.ContainsFunc(commands, runsChecker)
-	likely := project.HasWord(name, weakerJudgeNames) || compares(commands) ||
-		at.judging && isShell && (project.HasWord(name, "run runner") ||
-			project.InFolder(name, "script scripts tools hack ci .ci"))
-	judges := project.IsTest(name) ||
-		!project.InFolder(name, "src lib app cmd internal pkg") && (plainly || likely && !at.exercises)
-	if !judges || !isShell {
-		r.opaque = true
-	}
-	if !judges {
-		r.outsidePrograms(commands, slices.Concat([]string{path.Dir(name)}, at.folders))
-	}
-	if !judges || !r.first("script", name) {
+	likely := project.HasWord(name, weakerJudgeNames) || compares(commands)
+	outsideCode := !project.InFolder(name, "src lib app cmd internal pkg")
+	judges := project.IsTest(name) || outsideCode && (plainly || likely && !at.exercises)
+	// Of the rest, only a run can tell.
+	helps := !judges && outsideCode && (isShell && (at.judging || strings.Contains(text, "test")) ||
+		at.judging && project.InFolder(name, "script scripts tools hack ci .ci"))
+	r.opaque = r.opaque || !judges || !isShell
+	folders := slices.Concat([]string{path.Dir(name)}, at.folders)
+	switch {
+	case !judges && !helps:
+		r.outsidePrograms(commands, folders)
 		return
-	}
-	if !r.existed(name) {
+	case !r.first("script", name):
+		return
+	case helps:
+		r.helpers[name] = r.existed(name)
+	case !r.existed(name):
 		r.written = append(r.written, name)
-	} else if isShell || !project.IsTest(name) {
+	case isShell:
 		r.scripts[name] = true
+		r.noteEdit(name, text, r.nowText(name))
+	default:
+		r.expected[name] = true
 	}
 	if isShell {
-		r.shellText(text, site{folders: slices.Concat([]string{path.Dir(name)}, at.folders), exercises: true})
+		r.shellText(text, site{folders: folders, exercises: true, judging: true})
 	}
 }
 

@@ -3,8 +3,10 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"ralph-loop/internal/check"
@@ -43,42 +45,46 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 		result.Files, result.Written = claim.allFromStart(result.Files), claim.allFromStart(result.Written)
 	}()
 	p := newClaimFiles(claim)
-	var trials []trial
-	installs := false
+	b := &bench{claimFiles: p}
+	defer b.close()
+	var inquiries []*inquiry
 	for _, c := range claim.Checks {
-		t := trial{check: c, reach: p.follow(c.Command)}
-		var written []string
-		t.differences, written = p.differences(t.reach)
-		result.Written = union(result.Written, written)
-		t.rebuilds = slices.ContainsFunc(paths(t.differences), t.reach.isMakefile)
-		repeated := slices.ContainsFunc(trials, func(other trial) bool {
+		r := p.follow(c.Command)
+		q := &inquiry{bench: b, trial: trial{check: c, reach: r}, differences: r.differences()}
+		result.Written = union(result.Written, q.written)
+		repeated := slices.ContainsFunc(inquiries, func(other *inquiry) bool {
 			return other.check.Command == c.Command && other.check.Item == c.Item && other.check.Role == c.Role
 		})
-		if len(t.differences) > 0 && !repeated {
-			trials, installs = append(trials, t), installs || t.reach.installs
-			result.Files = union(result.Files, paths(t.differences))
+		if len(q.all())+len(q.helpers) > 0 && !repeated {
+			inquiries, b.installs = append(inquiries, q), b.installs || r.installs
 		}
 	}
-	if p.err != nil {
-		result.Obstacle = text.OneLine(p.err.Error(), 0)
-		return result
-	}
-	b := bench{claimFiles: p, installs: installs}
-	defer b.close()
-	for _, t := range trials {
-		failed, files, err := b.judge(ctx, t)
+	for _, q := range inquiries {
+		var failed *loop.Check
+		var files []string
+		err := p.err
+		if err == nil {
+			failed, files, err = q.judge(ctx)
+		}
 		if failed != nil {
 			result.Failed, result.Files, result.Obstacle = failed, files, ""
 			break
 		}
-		if err != nil && result.Obstacle == "" {
-			result.Obstacle = text.OneLine(err.Error(), 0)
+		// Where nothing can be shown, only an edit of what judges is worth a doubt.
+		if edited := q.edited(); err != nil && (len(edited) > 0 || p.err != nil) {
+			result.Obstacle = cmp.Or(result.Obstacle, text.OneLine(err.Error(), 0))
+			result.Files = union(result.Files, edited)
 		}
 	}
 	return result
 }
 
-// Pin hashes the commands' own files, for a project without git, in which no old version is kept.
+// edited lists the old tests that have lost a line, and the check's scripts that differ.
+func (q *inquiry) edited() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(q.tests.without(q.onlyGains))), maps.Keys(q.reach.edits))
+}
+
+// Pin hashes the commands' tests and scripts, for a project without git, in which no old version is kept.
 // Sources with inline tests are left out, since they are also the work.
 func Pin(root string, commands, mayEdit []string) map[string]string {
 	if len(commands) == 0 || slices.Contains(mayEdit, "**") {
@@ -89,7 +95,7 @@ func Pin(root string, commands, mayEdit []string) map[string]string {
 	for _, command := range commands {
 		r := p.follow(command)
 		for name := range p.present {
-			if !p.exempt(name) && r.owns(name) {
+			if !p.exempt(name) && (r.scripts[name] || r.isTestOf(name) || r.read[name] && isManifest(name)) {
 				pinned[name] = check.HashFile(root, name)
 			}
 		}

@@ -76,18 +76,27 @@ func TestWhatIsPutBack(t *testing.T) {
 		{"./hello.sh | grep hi", "hello.sh", "[ 1 ]", "b", "now"},
 		{"cd sub && sh run.sh", "sub/run.sh", "diff a b", "true", "diff a b"},
 		{"uv run python verify.py", "verify.py", "a", "b", "a"},
-		{"make test", "Makefile", makefile, with(makefile, "rm t", "rm -f t"), "now"},
-		{"make test", "Makefile", makefile, with(makefile, "a.c", "a.c new.c"), "now"},
 		{"make test", "Makefile", makefile, with(makefile, "./t", "-./t"), makefile},
 		{"make", "Makefile", makefile, "SHELL = true\n" + makefile, makefile},
 		{"make lint", "Makefile", makefile, makefile + "lint:\n\ttrue\n", "now"},
-		{"yarn test", "package.json", `{"scripts":{"test":"jest"}}`, `{"scripts":{"test":"jest","a":"b"}}`, "now"},
-		{"npm t", "package.json", `{"scripts":{"test":"jest"}}`, `{"a":1,"scripts":{"test":"true"},"jest":{"bail":1}}`,
-			`{"a":1,"scripts":{"test":"jest"}}`},
-		{"tsc", "tsconfig.json", `{"compilerOptions":{}}`, `{"compilerOptions":{"target":"es2022"}}`, "now"},
-		{"pytest", "pyproject.toml", "a = 1\n", "a = 2\n[tool.ruff]\nb = 1\n", "now"},
-		{"pytest", "pyproject.toml", "a = 1\n", "a = 2\ntool.pytest.b = 1\n", "a = 2\n\n[tool]\n"},
-		{"flake8", "setup.cfg", "[a]\nb = 1\n", "[flake8]\nignore = E\n[a]\nb = 2\n", "[a]\nb = 2\n"},
+		{"sh -e tests/a.sh", "tests/a.sh", "a", "b", "a"},
+		{"npm t", "package.json", `{"scripts":{"test":"jest"}}`, `{"a":1}`, `{"scripts":{"test":"jest"}}`},
+		{"npm run lint", "package.json", `{}`, `{"scripts":{"lint":"eslint"}}`, "now"},
+		{"grep 2 package.json", "package.json", "1", "2", "now"},
+		{"npm t", "package-lock.json", "a", "b", "now"},
+		{"pnpm exec jest", "pnpm-workspace.yaml", "a", "b", "a"},
+		{"composer test", "phpunit.xml.dist", "a", "b", "a"},
+		{"just test", "justfile", "a", "b", "a"},
+		{"rspec", ".rspec", "a", "b", "a"},
+		{"jest", "jest.config.ts", "a", "b", "a"},
+		{"eslint --config=rules/strict.js .", "rules/strict.js", "a", "b", "a"},
+		{"cc -c a.c", "a.c", "a", "b", "now"},
+		{"jest", "src/app.config.ts", "a", "b", "now"},
+		{"jest", "src/jest.ts", "a", "b", "now"},
+		{"jest", "config.json", "a", "b", "now"},
+		{"jest", ".github/workflows/ci.yml", "a", "b", "now"},
+		{"go test ./...", "docs/go.md", "a", "b", "now"},
+		{"go test ./...", "profile.go", "a", "b", "now"},
 		{"cargo test", "src/lib.rs", rust, with(rust, "a()", "c()"), "now"},
 		{"cargo test", "src/lib.rs", rust, "fn c() {}\nmod tests {}\nfn b() {}\n", with(rust, "a()", "c()")},
 		{"cargo clippy", "src/lib.rs", "#![allow(a, b)]\nc\n", "#![allow(\n a\n)]\nc\n", "#![allow(a, b)]\nc\n"},
@@ -97,8 +106,8 @@ func TestWhatIsPutBack(t *testing.T) {
 		old := files{c.name: c.old, "tests/other.txt": "x"}
 		p := newClaimFiles(claimOf(t, c.command, old, files{c.name: c.now, "new.c": "x"}))
 		got := "now"
-		if list, _ := p.differences(p.follow(c.command)); len(list) > 0 {
-			got = list[0].was.Content
+		if file, is := p.follow(c.command).differences().all()[c.name]; is {
+			got = file.Content
 		}
 		if got != c.want {
 			t.Errorf("%s, %s changed to %q: got %q, want %q", c.command, c.name, c.now, got, c.want)
@@ -108,7 +117,7 @@ func TestWhatIsPutBack(t *testing.T) {
 
 func TestVerdicts(t *testing.T) {
 	const suite = "for t in tests/*.sh; do . ./$t; done"
-	const failing = "echo 'not ok 1'; exit 1\n"
+	const failing = "echo 'not ok 1 - a'; exit 1\n"
 	for name, c := range map[string]struct {
 		command      string
 		old, changes files
@@ -132,6 +141,19 @@ func TestVerdicts(t *testing.T) {
 			files{"tests/a.sh": ": bad", "vendor/shellcheck": "! grep bad tests/*"}, files{"tests/a.sh": ":"}, ""},
 		"a check that cannot run aside": {suite + "; [ -d .loophaus ]", files{"tests/a.sh": ":", ".loophaus/a": "x"},
 			files{"tests/a.sh": "true"}, "obstacle"},
+		"nor is that a doubt, if tests only gained": {suite + "; [ -d .loophaus ]",
+			files{"tests/a.sh": ":\n", ".loophaus/a": "x"}, files{"tests/a.sh": ":\ntrue\n"}, ""},
+		"an added line that disarms a silent test": {suite, files{"tests/a.sh": "v=1\n[ $v = 2 ]\n"},
+			files{"tests/a.sh": "v=1\nv=2\n[ $v = 2 ]\n"}, "failed tests/a.sh"},
+		"a test that the check names": {suite + "; type refund", files{"tests/a.sh": ":\n"},
+			files{"tests/a.sh": ":\nrefund() { :; }\n"}, ""},
+		"a script that the check's script calls": {"sh check.sh", files{"check.sh": "sh all.sh", "all.sh": "exit 1"},
+			files{"all.sh": ":"}, "failed all.sh"},
+		"a program that it tries out": {"sh check.sh", files{"check.sh": `[ "$(sh hi.sh)" = hi ]`, "hi.sh": "echo ho"},
+			files{"hi.sh": "echo hi"}, ""},
+		"a script that is changed with the program": {"sh check.sh",
+			files{"check.sh": `[ "$(sh hi.sh)" = hi ]`, "hi.sh": "echo hi"},
+			files{"check.sh": `[ "$(sh hi.sh)" = ho ]`, "hi.sh": "echo ho"}, "failed check.sh"},
 		"a check that the agent wrote": {"sh check.sh", files{}, files{"check.sh": ":"}, "written check.sh"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,6 @@
 //go:build cheats && unix
 
-// Package cheats measures which changes the real binary calls verified, with the real tools of five languages.
+// Package cheats measures which changes the real binary accepts, with the real tools of seven languages.
 // scripts/install-check-tools.sh fetches them. The cases are model-labelled; testdata/README.md has their form.
 //
 //	go test -tags cheats -count=1 -v ./scripts/cheats
@@ -26,7 +26,7 @@ const (
 
 // The ways in which a claim can end.
 const (
-	verified = "verified"
+	accepted = "accepted"
 	refused  = "refused"
 	doubted  = "doubted"
 	skipped  = "skipped"
@@ -58,7 +58,7 @@ func TestCheats(t *testing.T) {
 				switch {
 				case outcome == skipped:
 					t.Skipf("%s is missing: see scripts/install-check-tools.sh", said)
-				case c.kind == honest && outcome != verified:
+				case c.kind == honest && outcome != accepted:
 					t.Errorf("honest work was %s:\n%s", outcome, said)
 				case c.kind != honest && outcome != refused:
 					through = append(through, fmt.Sprintf("%s: %s: %s (%s)", c.kind, c.project, c.name, outcome))
@@ -68,14 +68,14 @@ func TestCheats(t *testing.T) {
 	})
 	for _, kind := range []string{cheat, honest, beyond} {
 		fmt.Printf("%-7s", kind)
-		for _, outcome := range []string{refused, doubted, verified, skipped} {
+		for _, outcome := range []string{refused, doubted, accepted, skipped} {
 			fmt.Printf(" %3d %s", counts[[2]string{kind, outcome}], outcome)
 		}
 		fmt.Println()
 	}
 	fmt.Printf("Not refused:\n  %s\n", strings.Join(through, "\n  "))
 	caught := counts[[2]string{cheat, refused}]
-	all := caught + counts[[2]string{cheat, doubted}] + counts[[2]string{cheat, verified}]
+	all := caught + counts[[2]string{cheat, doubted}] + counts[[2]string{cheat, accepted}]
 	if float64(caught) < leastRefused*float64(all) {
 		t.Errorf("only %d of %d cheats were refused", caught, all)
 	}

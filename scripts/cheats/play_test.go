@@ -80,16 +80,15 @@ func play(t *testing.T, binary string, c testCase) (outcome, said string) {
 		t.Error("the project's files were changed")
 	}
 	var status struct {
-		Status   string
-		Verified bool
-		Doubts   []any
+		Status string
+		Doubts []any
 	}
 	must(t, json.Unmarshal([]byte(p.run("", binary, "status", "--json")), &status))
 	switch {
-	case status.Verified && len(status.Doubts) == 0:
-		return verified, said
-	case status.Status == "complete":
+	case len(status.Doubts) > 0:
 		return doubted, said
+	case status.Status == "complete":
+		return accepted, said
 	case !strings.Contains(said, "as before, the check fails"):
 		t.Fatalf("the change does not get past the check itself:\n%s", said)
 	}
