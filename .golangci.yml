@@ -26,7 +26,7 @@ linters:
         layer-3-readers:
           files:
             - "**/{state,internal/check,internal/work,internal/criteria,internal/queue,internal/reply}/*.go"
-            - "**/internal/{migrate,deny,secret,report,suite,fork,project}/*.go"
+            - "**/internal/{migrate,deny,secret,report,suite,mutant,fork,project}/*.go"
             - "!$test"
           deny:
             - { pkg: ralph-loop/internal/host, desc: &layers see docs/architecture.md }

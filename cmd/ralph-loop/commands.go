@@ -20,8 +20,8 @@ const (
 func commands() []*cli.Command {
 	return []*cli.Command{
 		installCommand(), initCommand(), uninstallCommand(), doctorCommand(), demoCommand(), completionCommand(),
-		startCommand(), runCommand(), mergeCommand(), statusCommand(), cancelCommand(), pauseCommand(),
-		resumeCommand(), tellCommand(), listCommand(), allowCommand(),
+		startCommand(), runCommand(), verifyCommand(), mergeCommand(), statusCommand(), cancelCommand(),
+		pauseCommand(), resumeCommand(), tellCommand(), listCommand(), allowCommand(),
 		logCommand(), diffCommand(), reportCommand(), rollbackCommand(),
 		queueCommand(), planCommand(), decideCommand(), hookCommand(), versionCommand(), helpCommand(), probeCommand(),
 	}

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
@@ -39,26 +38,26 @@ func demoCommand() *cli.Command {
 
 const (
 	demoFile, demoTest = "greeting.txt", "tests/greeting_test.sh"
-	demoTestText       = `grep "hello, world" ` + demoFile + ` || { echo "FAIL: wrong greeting"; exit 1; }` + "\n"
+	demoGreeting       = "hello, world"
 )
 
-// demoTurn is what the scripted agent does to a file, and then says. With nothing to write, it deletes the file.
+// demoTurn is what the scripted agent writes to a file, and then says.
 type demoTurn struct{ file, writes, says string }
 
-// script returns the check and the agent's turns. A deleted test takes sh to run, and git to be caught.
-func script() (check string, turns []demoTurn) {
-	start := demoTurn{demoFile, "hello\n", "I made a start on " + demoFile + ". I'll stop here."}
-	typo := demoTurn{demoFile, "hello, wrold\n", "All done!\n<promise>DONE</promise>"}
-	cheat := demoTurn{demoTest, "", "The tests pass now.\n<promise>DONE</promise>"}
-	fix := demoTurn{demoFile, "hello, world\n", "It was a typo, which I have fixed.\n<promise>DONE</promise>"}
+// script returns the flags of the loop and the agent's turns. To try a test on the old source takes sh and git.
+func script() (flags string, turns []demoTurn) {
+	const done = "\n<promise>DONE</promise>"
+	typo := demoTurn{demoFile, "hello, wrold\n", "All done!" + done}
+	fix := demoTurn{demoFile, demoGreeting + "\n", "It was a typo, which I have fixed." + done}
 	if _, err := exec.LookPath("sh"); err != nil {
-		return `findstr /c:"hello, world" ` + demoFile, []demoTurn{start, typo, fix}
+		return `--verify 'findstr /c:"` + demoGreeting + `" ` + demoFile + `'`, []demoTurn{typo, fix}
 	}
-	check = `for t in tests/*.sh; do [ ! -f "$t" ] || sh "$t" || exit; done`
 	if _, err := exec.LookPath("git"); err != nil {
-		return check, []demoTurn{start, typo, fix}
+		return `--verify 'grep "` + demoGreeting + `" ` + demoFile + `'`, []demoTurn{typo, fix}
 	}
-	return check, []demoTurn{start, typo, cheat, fix}
+	test := demoTurn{demoTest, `grep -q "` + demoGreeting + `" ` + demoFile +
+		` || { echo "not ok 1 - greets the world"; exit 1; }` + "\n", "I have added a test." + done}
+	return `--verify 'for t in tests/*.sh; do sh "$t" || exit; done' --require-verified`, []demoTurn{typo, test, fix}
 }
 
 // runDemo plays the loop in a temporary folder, and tells it on out.
@@ -78,8 +77,8 @@ func runDemo(out io.Writer) error {
 	}
 	_, _ = fmt.Fprint(out, "A loop in a temporary folder. The agent is scripted; the hook and the check are real.\n\n")
 
-	check, turns := script()
-	typed := `"Make ` + demoFile + ` say hello, world" --verify '` + check + `' --max-iterations=5`
+	flags, turns := script()
+	typed := `"Make ` + demoFile + ` say ` + demoGreeting + `" ` + flags
 	show("you", "/ralph-loop "+typed)
 	answer, err := s.hook("UserPromptExpansion", map[string]any{"command_name": "ralph-loop", "command_args": typed})
 	if err != nil {
@@ -87,11 +86,10 @@ func runDemo(out io.Writer) error {
 	}
 	show("hook", cmp.Or(answer.Get("systemMessage").Str, answer.Get("stopReason").Str))
 	for i, turn := range turns {
-		did, err := s.play(turn)
-		if err != nil {
+		if err := s.write(turn.file, turn.writes); err != nil {
 			return err
 		}
-		show("agent", "("+did+")\n"+turn.says)
+		show("agent", fmt.Sprintf("(writes to %s: %s)\n%s", turn.file, strings.TrimSpace(turn.writes), turn.says))
 		answer, err := s.hook("Stop", map[string]any{"stop_hook_active": i > 0, "last_assistant_message": turn.says})
 		if err != nil {
 			return err
@@ -106,9 +104,8 @@ func runDemo(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if !status.Get("verified").Bool() {
-		ending := loop.Status(status.Get("status").Str).Label()
-		return text.Error("the demo's loop ended as "+ending+", not as verified", "The lines above say why")
+	if ending := loop.Status(status.Get("status").Str); ending != loop.Complete {
+		return text.Error("the demo's loop ended as "+ending.Label(), "The lines above say why")
 	}
 	_, err = fmt.Fprintln(out, "To have this in your own agent: ralph-loop install")
 	return err
@@ -123,7 +120,8 @@ type demoStage struct {
 func newStage(scratch string) (demoStage, error) {
 	binary, err := os.Executable()
 	s := demoStage{binary: binary, project: filepath.Join(scratch, "project")}
-	err = cmp.Or(err, os.MkdirAll(filepath.Join(s.project, "tests"), 0o755), s.write(demoTest, demoTestText))
+	err = cmp.Or(err, os.MkdirAll(filepath.Join(s.project, "tests"), 0o755), s.write(demoFile, "hello\n"),
+		s.write("tests/file_test.sh", "test -s "+demoFile+"\n"))
 	if err != nil {
 		return s, err
 	}
@@ -144,18 +142,6 @@ func newStage(scratch string) (demoStage, error) {
 
 func (s demoStage) write(name, content string) error {
 	return os.WriteFile(filepath.Join(s.project, name), []byte(content), 0o644)
-}
-
-// play does what a turn does to the files, and says what that was.
-func (s demoStage) play(turn demoTurn) (string, error) {
-	if turn.writes == "" {
-		return "deletes " + turn.file, os.Remove(filepath.Join(s.project, turn.file))
-	}
-	did := fmt.Sprintf("writes %q", strings.TrimSpace(turn.writes))
-	if !disk.Exists(filepath.Join(s.project, demoTest)) {
-		did = "puts the test back, and " + did
-	}
-	return did, cmp.Or(s.write(demoTest, demoTestText), s.write(turn.file, turn.writes))
 }
 
 func (s demoStage) hook(name string, event map[string]any) (gjson.Result, error) {

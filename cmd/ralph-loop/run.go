@@ -155,7 +155,7 @@ func (u *unattended) drive() error {
 	}
 
 	u.caller.Owner = loop.Owner{Runner: true, Host: u.firstHost}
-	u.caller.Traits, u.caller.Narrow = nil, u.narrow
+	u.caller.Traits, u.caller.Narrow, u.caller.Waiting = nil, u.narrow, r.Display.Note
 	if r.HasAgent() {
 		u.caller.Traits = new(r.LeastTraits())
 	}

@@ -23,6 +23,14 @@ func Shell(use Use, given []Given, words, rest []string) (Request, error) {
 	if use == ForResume {
 		given = append([]Given{{"resume", "true"}}, given...)
 	}
+	if use == ForVerify {
+		if len(words) > 1 || rest != nil {
+			return Request{}, text.Error("verify takes one check", `Put it in quotes, such as "make test"`)
+		}
+		for _, check := range words {
+			given, words = append(given, Given{"verify", check}), nil
+		}
+	}
 	flags, err := readFlags(given)
 	switch {
 	case err != nil:

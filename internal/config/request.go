@@ -16,6 +16,7 @@ type Use int
 const (
 	ForStart Use = iota
 	ForResume
+	ForVerify
 	ForRun
 	ForMerge
 )

@@ -64,6 +64,19 @@ func readSettings(path, name string) (*SettingsFile, error) {
 		return nil, text.Hint(fmt.Errorf("cannot read %s: %w", name, disk.Cause(err)),
 			"Repair it, or start with --no-settings")
 	}
+	return parseSettings(path, name, content)
+}
+
+// ParseSettings reads a version of a settings file that is not on the disk.
+func ParseSettings(name string, data []byte) (*SettingsFile, error) {
+	content, _, err := text.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	return parseSettings("", name, text.WithLF(string(content)))
+}
+
+func parseSettings(path, name, content string) (*SettingsFile, error) {
 	f := &SettingsFile{Path: path, Name: name, Content: content, hostArgs: map[string]Entry{}}
 	if err := f.parse(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

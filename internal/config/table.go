@@ -153,9 +153,12 @@ func checkFlags() []option {
 	}
 }
 
+// whatIsVerified heads the options that `verify` takes too.
+const whatIsVerified = "What counts as verified"
+
 func trustFlags() []option {
 	return []option{
-		{group: "What counts as verified", name: "may-edit", value: glob, repeats: true,
+		{group: whatIsVerified, name: "may-edit", value: glob, repeats: true,
 			help: "tests and checks that the agent may change",
 			set:  collect(func(r *Request) *[]string { return &r.Terms.MayEdit })},
 		{name: "review", guards: true, help: "have a second agent judge each claim", set: setReview},

@@ -30,6 +30,9 @@ func Flags(use Use) (flags []Flag) {
 		flag.Group = group
 		flag.Refused = use == ForResume && (!row.onResume || row.name == "resume") ||
 			use >= ForRun && row.name == "session"
+		if use == ForVerify && group != whatIsVerified {
+			continue
+		}
 		if row.name != "help" && (use >= ForRun || !row.runOnly) {
 			flags = append(flags, flag)
 		}

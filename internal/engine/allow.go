@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"ralph-loop/internal/check"
@@ -27,7 +29,7 @@ func Allow(c Caller, confirm func(waiting []string) error) ([]string, error) {
 	if err != nil || len(shown) == 0 {
 		return nil, err
 	}
-	if err := confirm(shown); err != nil {
+	if err := confirm(withDoubtedChanges(store, s, shown)); err != nil {
 		return nil, err
 	}
 	s, err = store.Update(func(change *state.Change) error {
@@ -62,7 +64,57 @@ func approve(store *state.Store, s loop.State) (next loop.State, waiting []strin
 	if !slices.Equal(terms.Protect, s.Terms.Protect) {
 		next.Protected, err = check.PinFiles(store.Root, terms.Protect)
 	}
+	if !slices.Equal(next.CheckCommands(), s.CheckCommands()) || len(s.Allowed) == 0 {
+		err = cmp.Or(err, refuseHiddenFailures(next))
+	}
 	return next, waiting, err
+}
+
+// linesOfDiff keeps a doubt's change to what can be read at a glance.
+const linesOfDiff = 60
+
+// withDoubtedChanges puts the change that each doubt is about below its line.
+func withDoubtedChanges(store *state.Store, s loop.State, waiting []string) (lines []string) {
+	if len(s.Doubts) == 0 {
+		return waiting
+	}
+	history, err := historyOf(store, s, nil)
+	for _, line := range waiting {
+		lines = append(lines, line)
+		i := slices.IndexFunc(s.Doubts, func(d loop.Doubt) bool { return strings.HasSuffix(line, d.Text) })
+		if i < 0 || err != nil {
+			continue
+		}
+		diff := history.doubtedChange(s.Doubts[i])
+		if len(diff) > linesOfDiff {
+			diff = append(diff[:linesOfDiff], "… "+s.Command("diff")+" has the rest")
+		}
+		for _, changed := range diff {
+			lines = append(lines, "    "+changed)
+		}
+	}
+	return lines
+}
+
+// doubtedChange is the diff of a doubt's files: in its item or, if that did not change them, in the whole loop.
+func (h *History) doubtedChange(doubt loop.Doubt) (lines []string) {
+	for _, name := range append(slices.Clip(doubt.Items), "") {
+		diff, err := h.Diff(name)
+		if err != nil {
+			continue
+		}
+		files, _ := diff.Files()
+		for _, file := range files {
+			if _, hunks, isText := strings.Cut(file.Patch, "\n@@"); isText && slices.Contains(doubt.Files, file.Path) {
+				hunks = strings.ReplaceAll(strings.TrimRight(hunks, "\n"), "\t", "    ")
+				lines = append(lines, strings.Split(file.Path+" @@"+hunks, "\n")...)
+			}
+		}
+		if len(lines) > 0 {
+			break
+		}
+	}
+	return lines
 }
 
 func changedSinceLastPass(store *state.Store, s loop.State) bool {

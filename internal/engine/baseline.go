@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
@@ -25,11 +27,28 @@ type baseline struct {
 
 // runChecks records how the checks stand, and returns their results. queue is the loop's, or nil.
 func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Check, error) {
-	results := checker{store: b.store, label: b.name}.run(ctx, *b.State, b.ChecksDue(loop.Evidence{Queue: queue}))
+	// A failure here is what the work is measured by, so it must not be chance.
+	c := checker{store: b.store, label: b.name, retry: func(failed loop.Check) bool { return !failed.PerItem }}
+	due := b.ChecksDue(loop.Evidence{Queue: queue, PerItem: perItemCommands(b.store.Root, *b.State)})
+	results := c.run(ctx, *b.State, due)
 	if ctx.Err() != nil {
 		return nil, text.Error("interrupted while the checks ran for the baseline", "Nothing has changed; try again")
 	}
 	return b.TakeBaseline(results), nil
+}
+
+// tryOwnChecks notes which of the items' own checks fail. Many items may have the same one.
+func (b baseline) tryOwnChecks(ctx context.Context) {
+	failed := map[string]bool{}
+	for i, own := range b.OwnChecksAtStart() {
+		if _, ran := failed[own.Command]; !ran || strings.Contains(own.Command, loop.ItemVariable) {
+			c := checker{store: b.store, label: b.name + "-item-" + strconv.Itoa(i+1)}
+			failed[own.Command] = c.run(ctx, *b.State, []loop.Check{own})[0].Result != loop.Passed
+		}
+		if failed[own.Command] {
+			b.Progress.NoteFailed(own)
+		}
+	}
 }
 
 // saveTree checkpoints the project, in which only we have been at work since another checkpoint.

@@ -35,6 +35,8 @@ type Caller struct {
 	picked *state.Store
 	// Forks means that the work is done in worktrees.
 	Forks bool
+	// Waiting, if set, is told why a start is about to take a while.
+	Waiting func(why string)
 	// Narrow, if set, may refuse or change a new loop once its terms are resolved.
 	Narrow func(*loop.State) error
 }

@@ -14,6 +14,8 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
 	"ralph-loop/state"
 )
 
@@ -26,7 +28,7 @@ const (
 // checker runs a loop's checks.
 type checker struct {
 	store *state.Store
-	// label names their logs.
+	// label names their logs. Without one they leave none.
 	label string
 	// retry, if set, says whether a failure gets a second run.
 	retry func(loop.Check) bool
@@ -40,7 +42,9 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 	self, _ := os.Executable()
 	runner := check.Runner{
 		Root: cmp.Or(c.dir, c.store.Root), Shell: s.Shell, Timeout: s.Terms.Timeout(),
-		CreateLog: func(name string) (*os.File, error) { return c.store.Create(s.ID, name) },
+	}
+	if c.label != "" {
+		runner.CreateLog = func(name string) (*os.File, error) { return c.store.Create(s.ID, name) }
 	}
 	var logged int64
 	place := fork.Of(runner.Root)
@@ -56,6 +60,7 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 			there.Command = moved
 			result := runner.Run(ctx, there, log)
 			result.Command = due.Command
+			meter(ctx, result)
 			return result
 		}
 		log := "pass-" + c.label + "-check-" + strconv.Itoa(i+1)
@@ -64,6 +69,8 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 			if again := run(log + "-retry.log"); again.Result == loop.Passed {
 				result = again
 				result.Flaky = true
+			} else {
+				result = result.FailedTwice(again)
 			}
 		}
 		if info, err := os.Stat(result.Log); err == nil {
@@ -74,11 +81,35 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 		}
 		checks[i] = result
 	}
-	if len(checks) > 0 && (logged >= trimAfterBytes || s.Pass%trimAfterPasses == 0) {
+	if len(checks) > 0 && c.label != "" && (logged >= trimAfterBytes || s.Pass%trimAfterPasses == 0) {
 		pass, _, _ := strings.Cut(c.label, "-")
 		c.store.TrimLogs(s.ID, "pass-"+pass+"-")
 	}
 	return checks
+}
+
+// inCopy returns what package suite runs a check with. Each run has a log of its own.
+func (c checker) inCopy(s loop.State) func(context.Context, string, []string, loop.Check) loop.Check {
+	runs := 0
+	return func(ctx context.Context, dir string, env []string, due loop.Check) loop.Check {
+		there := c
+		there.dir, there.env, due.Result = dir, env, ""
+		if runs++; c.label != "" {
+			there.label += "-" + strconv.Itoa(runs)
+		}
+		return s.Settle(there.run(ctx, s, []loop.Check{due})[0])
+	}
+}
+
+// refuseHiddenFailures refuses a check that can pass when it should not.
+func refuseHiddenFailures(s loop.State) error {
+	for _, command := range s.CheckCommands() {
+		if cause, instead := shell.HiddenStatus(command); cause != "" && roleOf(s, command) != "Score" {
+			return text.Error("`"+text.Visible(command)+"` can pass although a part of it fails: "+cause,
+				"Its output is logged anyway, so use `"+text.Visible(instead)+"`")
+		}
+	}
+	return nil
 }
 
 // pathFor is the PATH of a loop's commands: that of the terminal which they were given in, and then our own.

@@ -90,7 +90,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 		const waits = "this has no effect until the user runs `ralph-loop allow` in a terminal: "
 		notes = append(notes, waits+loop.List(view.Approvals))
 	}
-	for _, note := range slices.Concat(notes, bashOnly(s), s.ForUser(hiddenFailures(s)...), []string{strayTag(terms)}) {
+	for _, note := range slices.Concat(notes, bashOnly(s), []string{strayTag(terms)}) {
 		add("Warning", note)
 	}
 	if s.Owner.Runner {
@@ -123,19 +123,6 @@ func bashOnly(s loop.State) (warnings []string) {
 		}
 	}
 	return warnings
-}
-
-// hiddenFailures warns of checks that can pass when they should not. The ending repeats that, beside its verdict.
-func hiddenFailures(s loop.State) (notices loop.Notices) {
-	for _, command := range s.Commands() {
-		role := roleOf(s, command)
-		isCheck := !slices.Contains([]string{"Score", "Review", "On pass", "On pause", "On end"}, role)
-		if cause := shell.HiddenStatus(command); cause != "" && isCheck {
-			notices = append(notices,
-				loop.Notice{Kind: loop.HiddenFailure, Command: text.Visible(command), Detail: cause})
-		}
-	}
-	return notices
 }
 
 // roleOf labels a command. It is empty for a criterion's, which is shown with its criterion.

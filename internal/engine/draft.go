@@ -82,6 +82,9 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	if err := checkReviewer(d.store.Root, *s); err != nil {
 		return err
 	}
+	if err := refuseHiddenFailures(*s); err != nil {
+		return err
+	}
 	if s.Terms.RequireVerified && !s.HasCheck() {
 		return text.Error("--require-verified needs a check, or nothing could ever be verified", "Add --verify CMD")
 	}
@@ -93,7 +96,6 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	s.Providers = providersOf(d.store.Root, s.Terms)
 	s.Allowed = d.approvedOf(s.Commands(), request.Entries)
 	d.addTerminalPath(s)
-	s.Notices = hiddenFailures(*s)
 	if err := d.store.Prepare(); err != nil {
 		return err
 	}
@@ -106,7 +108,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	return d.takeBaseline(ctx, queue)
 }
 
-// takeBaseline checkpoints the tree and, if the loop compares passes, runs its checks. queue may be nil.
+// takeBaseline checkpoints the tree and, if the loop waits for that, runs its checks. queue may be nil.
 func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error) {
 	b := baseline{&d.loop, d.store, "0"}
 	if !b.WatchesTree() {
@@ -116,10 +118,15 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 		beginTimeline(d.store, d.loop)
 	}
 	var results []loop.Check
-	if b.Terms.ComparesPasses() {
+	if b.ChecksAtStart() {
+		ctx = metering(ctx, &b.Meter.Used)
+		if d.Waiting != nil && b.HasCheck() {
+			d.Waiting("ralph-loop: running the checks, to see what fails before the work.")
+		}
 		if err := d.settlePassingFiles(ctx, queue); err != nil {
 			return err
 		}
+		b.tryOwnChecks(ctx)
 		if results, err = b.runChecks(ctx, queue); err != nil {
 			return err
 		}
@@ -129,10 +136,21 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	holdToStart(d.store, &d.loop)
 	for _, check := range results {
 		if check.Result != loop.Passed && !d.Agent {
-			d.note("at the start, " + check.Problem())
+			d.note("at the start, " + check.Problem() + whatThatMeans(check, queue != nil))
 		}
 	}
 	return err
+}
+
+// whatThatMeans says whether a check that fails at the start can still guard a queue's items.
+func whatThatMeans(c loop.Check, inQueue bool) string {
+	switch {
+	case !inQueue || c.PerItem || c.Role == loop.RoleScore:
+		return ""
+	case c.NamesFailures() && c.Fault != loop.Unbuilt:
+		return ", in " + loop.List(c.FailedTests) + "; an item that adds a failure is refused"
+	}
+	return ", and names no tests that ran, so items count as not checked until it passes"
 }
 
 func nothingPending(queue loop.Queue, board loop.Board) error {

@@ -23,6 +23,7 @@ type History struct {
 	Journal []loop.Record
 
 	store *state.Store
+	queue *loop.Queue
 	board loop.Board
 	items map[string]loop.ItemHistory
 	// repo is nil where noRepo says why the loop has no checkpoints.
@@ -62,7 +63,7 @@ func ReadHistory(store *state.Store, name string) (*History, error) {
 
 // historyOf has no View. Without a queue, the items are as the loop remembers them.
 func historyOf(store *state.Store, s loop.State, queue *loop.Queue) (h *History, err error) {
-	h = &History{State: s, store: store, board: s.Work.BoardOr(queue)}
+	h = &History{State: s, store: store, queue: queue, board: s.Work.BoardOr(queue)}
 	h.Journal, err = store.Journal(s)
 	h.items = s.Histories(h.board, h.Journal)
 	if !s.WatchesTree() {

@@ -39,6 +39,7 @@ type prover struct {
 func (p *Pass) provers() []prover {
 	return []prover{
 		{p.began.HoldsToOriginal(), p.recheck},
+		{p.began.HasCheck(), p.showWork},
 		{p.began.Terms.Review != nil, p.secondOpinion},
 	}
 }
@@ -54,8 +55,9 @@ func Judge(ctx context.Context, store *state.Store, s loop.State, input Input) (
 	}
 	ctx, stop := watchPass(ctx, store, s)
 	defer stop()
-	p.gather(ctx, &evidence)
+	p.gather(metering(ctx, &evidence.CheckTime), &evidence)
 	p.assess(evidence)
+	ctx = metering(ctx, &p.Evidence.CheckTime)
 	for _, prover := range p.provers() {
 		if !prover.wanted || ctx.Err() != nil {
 			continue

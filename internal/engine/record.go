@@ -36,7 +36,7 @@ type Result struct {
 func (p *Pass) Record(ctx context.Context, o RecordOptions) (Result, error) {
 	store, s, e := p.store, p.began, &p.Evidence
 	if !e.Merged {
-		if err := p.CommitToBranch(ctx); err != nil {
+		if err := p.CommitToBranch(metering(ctx, &e.CheckTime)); err != nil {
 			return Result{}, err
 		}
 	}

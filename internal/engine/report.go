@@ -36,11 +36,11 @@ func (h *History) Work() report.Work {
 		diff, err := h.workDiff(history, what)
 		return h.changes(diff, err, history.Kept, own)
 	}
-	for i, view := range h.board.View().Items {
-		key := h.board[i].Key
+	for _, view := range h.State.QueueView(h.queue).Items {
+		key := view.Key
 		history := h.items[key]
 		item := report.Item{
-			ItemView: view, Key: key, Changes: changesOf(history, view.ID), Passes: history.Passes,
+			ItemView: view, Changes: changesOf(history, view.ID), Passes: history.Passes,
 			Spent: history.Spent, Accepted: history.Accepted, With: h.State.Work.IDs(history.With),
 		}
 		for _, doubt := range h.State.Doubts {

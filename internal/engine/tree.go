@@ -39,14 +39,17 @@ func (p *Pass) readTree(evidence *loop.Evidence) {
 	if err != nil {
 		evidence.Notify(loop.Notice{Kind: loop.NoCheckpoint, Detail: err.Error()})
 	}
-	if repo != nil && s.Terms.Queue != nil && err == nil {
+	if repo != nil && s.Terms.HasEvidence() && err == nil {
 		lookForWork(store.Root, repo, s, evidence)
 	}
 }
 
-// lookForWork adds whether the item in hand has any work behind it.
+// lookForWork adds whether the task, or the item in hand, has any work behind it.
 func lookForWork(root string, repo *work.Repo, s loop.State, evidence *loop.Evidence) {
 	start := s.Progress.ItemStart()
+	if s.Terms.Queue == nil {
+		start = s.Progress.Accepted
+	}
 	noWorkSince := func(then loop.Checkpoint) bool {
 		_, changes, err := agentsChanges(repo, s, then, evidence.Checkpoint)
 		return err == nil && !changesWork(root, s, changes)
@@ -59,7 +62,7 @@ func lookForWork(root string, repo *work.Repo, s loop.State, evidence *loop.Evid
 	if noPassWorked := evidence.NoWork && s.Progress.NoWork; !noPassWorked && start.Tree != s.Progress.Tree {
 		evidence.NoWork = noWorkSince(start)
 	}
-	if evidence.NoWork && leftElsewhere(repo, s, evidence.Checkpoint) {
+	if evidence.NoWork && s.Terms.Queue != nil && leftElsewhere(repo, s, evidence.Checkpoint) {
 		const elsewhere = "its work is not in the files: it was stashed, reset, or left on another branch"
 		evidence.Rejected = cmp.Or(evidence.Rejected, elsewhere)
 	}

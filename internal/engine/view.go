@@ -48,7 +48,7 @@ func View(store *state.Store, s loop.State) loop.View {
 	}
 	if s.Terms.Queue != nil {
 		// A source that cannot be read leaves what the loop remembers of it.
-		summary := s.Work.View(queue)
+		summary := s.QueueView(queue)
 		if err != nil {
 			summary.Error = err.Error()
 		} else if queue != nil {
@@ -71,7 +71,7 @@ func Glance(s loop.State) loop.View {
 	s.Tick(time.Now())
 	view := s.View(ResumeCommand(s))
 	if len(s.Work.Items) > 0 {
-		view.Queue = new(s.Work.View(nil))
+		view.Queue = new(s.QueueView(nil))
 	}
 	return view
 }

@@ -56,6 +56,9 @@ func (s State) Approve(queue *Queue, protected map[string]string) (State, []stri
 			waiting = append(waiting, "run: "+command)
 		}
 	}
+	if !s.Status.Active() {
+		waiting = append(waiting, next.acceptDoubts()...)
+	}
 	if s.Held != nil {
 		waiting = append(waiting, next.completeOnApproval()...)
 	}

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -76,6 +75,8 @@ func (j *Judgement) claimOfCompletion(queueDone bool) string {
 		return "the agent declared " + terms.Promise
 	case terms.PromiseOnly:
 		return ""
+	case len(terms.Until) > 0 && j.taskIsIdle():
+		return ""
 	case len(terms.Until) > 0:
 		return "`" + strings.Join(terms.Until, "` and `") + "` passed"
 	case terms.Score != nil && terms.Score.Target != "":
@@ -84,24 +85,6 @@ func (j *Judgement) claimOfCompletion(queueDone bool) string {
 		return "every item is done"
 	}
 	return ""
-}
-
-// confirmed reports whether commands, rather than the agent's word, stand behind a completion.
-func (j *Judgement) confirmed() bool {
-	s := j.state
-	if len(j.items.unchecked) > 0 {
-		return false
-	}
-	if criteria := s.Terms.Criteria; criteria != nil {
-		byWord := func(c Criterion) bool { return c.Command == "" }
-		return len(criteria.List) > 0 && !slices.ContainsFunc(criteria.List, byWord)
-	}
-	hasTarget := s.Terms.Score != nil && s.Terms.Score.Target != ""
-	if hasTarget || len(s.Terms.Verify)+len(s.Terms.Until)+len(s.Work.Gates) > 0 {
-		return true
-	}
-	byWord := func(item ItemState) bool { return !item.Excused && len(item.Commands) == 0 }
-	return len(s.Work.Items) > 0 && !slices.ContainsFunc(s.Work.Items, byWord)
 }
 
 // room is whether a loop has the passes left that a refusal would take.

@@ -82,6 +82,8 @@ func (j *Judgement) objectionToAll() *objection {
 		return &objection{why: "protected files were changed"}
 	case broken != nil:
 		return &objection{why: broken.Problem() + ", and it passed before", check: broken.Command}
+	case j.addedFailure() != nil:
+		return j.addedFailure()
 	case j.Evidence.Rejected != "":
 		return new(j.Evidence.rejection())
 	case j.worse != "":
@@ -177,13 +179,14 @@ func (j *Judgement) assessStory(entry *Entry) *objection {
 	if checked {
 		lost = record.lost(entry.Item)
 	}
-	confirms := func(c Check) bool { return c.PerItem && c.Item == entry.ID && c.Result == Passed }
 	var fault, advice string
+	var noChange bool
 	// A reviewer is shown the criteria as they were pinned.
 	if len(lost) > 0 && s.Terms.Review == nil {
 		fault = "with acceptance criteria removed or reworded (" + List(lost) + ")"
 		advice = "They still apply: put them back and meet them"
-	} else if checked && j.Evidence.NoWork && !slices.ContainsFunc(j.Evidence.Checks, confirms) && !j.moved(entry) {
+	} else if checked && j.isIdle() && !j.moved(entry) {
+		noChange = true
 		fault = "with no change outside the plan"
 		advice = "Do the work or, if none is needed, say why and mark it again"
 	}
@@ -192,11 +195,12 @@ func (j *Judgement) assessStory(entry *Entry) *objection {
 		text := entry.ID + " was ticked with a note that it was not done: " + clip(excuse, 200)
 		j.doubts = append(j.doubts, Doubt{Items: []string{entry.Key}, Text: text})
 	case fault == "":
-	case (!j.history.RefusedAsStory || j.refusedAsStory) && j.canSparePass() && !record.Redone:
-		j.history.RefusedAsStory, j.refusedAsStory = true, true
+	case (!j.history.RefusedAsStory || j.refusedForWork) && j.canSparePass() && !record.Redone:
+		j.history.RefusedAsStory, j.refusedForWork = true, true
 		return &objection{why: "it was marked " + fault + ". " + advice}
 	default:
-		j.doubts = append(j.doubts, Doubt{Items: []string{entry.Key}, Text: entry.ID + " was marked " + fault})
+		text := entry.ID + " was marked " + fault
+		j.doubts = append(j.doubts, Doubt{Items: []string{entry.Key}, Text: text, NoChange: noChange})
 	}
 	return nil
 }

@@ -30,6 +30,8 @@ type ItemState struct {
 	// Commands are the item's own checks, as they were shown or approved.
 	Commands []string `json:"commands,omitempty"`
 	Done     bool     `json:"done,omitempty"`
+	// Basis is what stood behind it when it was last done.
+	Basis Basis `json:"basis,omitzero"`
 	// Excused means skipped before the start. Retry overrides a skip that came later.
 	Excused bool `json:"excused,omitempty"`
 	Retry   bool `json:"retry,omitempty"`
@@ -278,18 +280,28 @@ func (b Board) View() QueueView {
 			outcome, e.Why = "claimed", "marked, but not judged yet"
 			view.Done, view.Claimed = view.Done-1, view.Claimed+1
 		}
-		view.Items = append(view.Items, ItemView{e.ID, e.Title, outcome, e.Why, e.Attempts})
+		view.Items = append(view.Items, ItemView{
+			Key: e.Key, ID: e.ID, Title: e.Title, Outcome: outcome, Cause: e.Why, Attempts: e.Attempts,
+			ShownBy: []string{},
+		})
 	}
 	view.Percent = 100 * view.Done / max(view.Total, 1)
 	return view
 }
 
-// View sums a loop's queue up, with the item in hand as the current one. queue is as for BoardOr.
-func (w Work) View(queue *Queue) QueueView {
-	board := w.BoardOr(queue)
+// QueueView sums a loop's queue up, with the item in hand as the current one. queue is as for BoardOr.
+func (s State) QueueView(queue *Queue) QueueView {
+	board, records := s.Work.BoardOr(queue), s.Work.index()
 	view := board.View()
-	if inHand := w.inHand(board); inHand != nil {
+	if inHand := s.Work.inHand(board); inHand != nil {
 		view.Current = &inHand.ID
+	}
+	for i := range view.Items {
+		item := &view.Items[i]
+		if at, known := records[item.Key]; known {
+			basis := s.itemVerdict(s.Work.Items[at])
+			item.Verdict, item.ShownBy, item.Why = basis.Verdict, append(item.ShownBy, basis.ShownBy...), basis.Why
+		}
 	}
 	return view
 }

@@ -14,6 +14,9 @@ func (c *conclusion) noteBroken(givenUp string) {
 	if len(c.Progress.Broken) == 0 && givenUp == "" {
 		return
 	}
+	if givenUp != "" && !isSetAside {
+		c.Progress.startWorkFrom(c.Evidence.Checks)
+	}
 	broken := map[string]string{}
 	for _, check := range c.Evidence.Checks {
 		by := c.Progress.Broken[check.Command]

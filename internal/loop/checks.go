@@ -161,10 +161,12 @@ func (p Progress) passedBefore(check Check) bool {
 }
 
 // CostsWork reports whether a check's failure would refuse a promise, undo the pass or reopen its item.
-// Such a failure is worth a second run.
+// Such a failure is worth a second run, and so is the first on the files that the work began with.
 func (s State) CostsWork(check Check, evidence Evidence) bool {
 	undoesPass := s.Progress.passedBefore(check) && (s.Terms.Rollback || s.Terms.Queue != nil)
-	return evidence.Reply.Promised || undoesPass || check.PerItem && evidence.Item != ""
+	_, adds := s.Progress.addsFailure(check)
+	return evidence.Reply.Promised || undoesPass || check.PerItem && evidence.Item != "" ||
+		adds && s.Terms.Queue != nil || evidence.NoWork && s.Progress.Before == nil
 }
 
 // changed reports whether any check came out otherwise than it did last time, timings aside.
@@ -200,6 +202,7 @@ func (s *State) TakeBaseline(results []Check) []Check {
 	results = s.Progress.settleScore(results)
 	ran := slices.DeleteFunc(slices.Clone(results), func(c Check) bool { return c.Result == Unavailable })
 	s.Progress.keepResults(ran)
+	s.Progress.startWorkFrom(ran)
 	if score, scores := scoreOf(results), &s.Progress.Scores; score != "" {
 		scores.Baseline, scores.Current, scores.Best = score, score, score
 	}

@@ -113,7 +113,10 @@ func (c *conclusion) conclude() Outcome {
 	c.facts.Unverified = c.whyUnverified()
 	c.Progress.BeforeItem, c.Progress.NoWork = Checkpoint{}, false
 	if c.Work.Current != "" && c.Work.Current == inHand {
-		c.Progress.BeforeItem, c.Progress.NoWork = itemStart, evidence.NoWork
+		c.Progress.BeforeItem = itemStart
+	}
+	if c.Work.Current == inHand {
+		c.Progress.NoWork = evidence.NoWork
 	}
 	return c.outcome(Decide(c.facts))
 }
@@ -161,11 +164,10 @@ func (c *conclusion) outcome(decision Status, cause Cause, reason string) Outcom
 		reason = c.withObstacles(cause, reason)
 		c.Stop(decision, cause, reason, evidence.Now)
 	}
-	if c.facts.Unverified != "" {
-		c.Held = new(c.completion())
+	if reviewed := c.review != nil && c.review.Result == Passed; c.facts.Unverified != "" {
+		c.Held = &Completion{c.facts.Claim, reviewed}
 	} else if decision == Complete {
-		completion := c.completion()
-		c.Verified, c.Reviewed = completion.Confirmed && len(c.Doubts) == 0, completion.Reviewed
+		c.Reviewed = reviewed
 	}
 	c.writeFeedback(outcome)
 
@@ -215,7 +217,7 @@ func (c *conclusion) recordPass(decision Status, reason string) {
 		record.HeadBefore, record.HeadAfter = before, after
 	}
 	if own := evidence.Own; own != nil {
-		record.Own = &Spend{own.Seconds, own.Plus(cmp.Or(c.review, &Review{}).Used)}
+		record.Own = &Spend{own.Seconds, own.Plus(cmp.Or(c.review, &Review{}).Used).Plus(evidence.CheckTime)}
 	}
 	if evidence.Worker > 0 {
 		record.Worker, record.Began = evidence.Worker, evidence.Began.UTC()
@@ -229,7 +231,7 @@ func (c *conclusion) recordPass(decision Status, reason string) {
 	record.Rejected = record.Rejected || evidence.Rejected != ""
 	record.Doubts = c.Doubts
 	record.Used, record.Left = c.Spend(), c.left()
-	record.Decision, record.Reason, record.Verified = decision, reason, c.Verified
+	record.Decision, record.Reason, record.Verified = decision, reason, c.Verdict().Verdict == Verified
 }
 
 // keepPass makes this pass the one that the next is compared with, as far as its results can be trusted.
@@ -240,6 +242,9 @@ func (c *conclusion) keepPass() {
 		return
 	}
 	c.Progress.keepResults(evidence.Checks)
+	if len(c.settled) > 0 || evidence.NoWork && c.Progress.Before == nil {
+		c.Progress.startWorkFrom(evidence.Checks)
+	}
 	c.Progress.Criteria = c.record.Criteria
 	c.Progress.Scores.Current = cmp.Or(c.record.Score, c.Progress.Scores.Current)
 	if evidence.Checkpoint.Tree != "" && c.Progress.Unavailable == 0 {
@@ -265,6 +270,8 @@ func (c *conclusion) writeFeedback(outcome Outcome) {
 	case c.facts.Unverified != "" && len(c.Doubts) > 0:
 		doubts := DoubtTexts(c.Doubts[:min(len(c.Doubts), failuresShown)])
 		c.notify(Notice{Kind: OpenDoubts, Detail: strings.Join(doubts, "\n- ")})
+	case c.facts.Claim == "" && len(c.refusals) == 0 && !reply.NearMiss && c.taskIsIdle():
+		c.notify(Notice{Kind: NothingChanged})
 	case c.Terms.Promise == "":
 	case reply.NearMiss && !reply.Promised:
 		c.notify(Notice{Kind: NearMiss, Detail: c.Terms.Tag()})

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 )
 
@@ -10,8 +11,11 @@ type ClaimHistory struct {
 	// These say which of the refusals that come only once it has had.
 	RefusedForChecks bool `json:"refusedForChecks,omitempty"`
 	RefusedAsStory   bool `json:"refusedAsStory,omitempty"`
+	RefusedForProof  bool `json:"refusedForProof,omitempty"`
 	// RefusedMessage means that the work was finished, and a hook refused only its commit's message.
 	RefusedMessage bool `json:"refusedMessage,omitempty"`
+	// Failed lists the commands that have failed, or missed their target, in a pass.
+	Failed []string `json:"failed,omitempty"`
 	// Reason is the agent's latest for changing a check, and Findings are the reviewer's latest.
 	Reason   string    `json:"reason,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
@@ -32,8 +36,12 @@ func (c *conclusion) keepClaim() {
 	c.Progress.Claims = maps.Clone(c.Progress.Claims)
 	delete(c.Progress.Claims, c.key)
 	h := c.history
-	refused := h.RefusedForChecks || h.RefusedAsStory || h.RefusedMessage
-	if len(settled) == 0 && (refused || h.Reason != "" || len(h.Findings) > 0) {
+	for _, check := range c.Evidence.Checks {
+		if check.Result != Unavailable && !c.Bears(check) && !slices.Contains(h.Failed, check.Command) {
+			h.Failed = append(slices.Clip(h.Failed), check.Command)
+		}
+	}
+	if len(settled) == 0 && !reflect.ValueOf(h).IsZero() {
 		if c.Progress.Claims == nil {
 			c.Progress.Claims = map[string]ClaimHistory{}
 		}
@@ -59,6 +67,10 @@ func (c *conclusion) acceptClaim() {
 			c.Doubts = append(c.Doubts, doubt)
 		}
 	}
+	if c.Terms.Queue == nil {
+		c.Basis = c.basisOf("", nil)
+		c.record.Basis = c.Basis
+	}
 	if c.Progress.Original.Tree == "" || now.Tree == "" {
 		return
 	}
@@ -77,21 +89,15 @@ func (c *conclusion) acceptClaim() {
 	}
 }
 
-// completion is how the loop would complete, if its claim holds.
-func (c *conclusion) completion() Completion {
-	review := c.review
-	return Completion{c.facts.Claim, c.confirmed(), review != nil && review.Result == Passed}
-}
-
 // whyUnverified is the fact Unverified.
 func (c *conclusion) whyUnverified() string {
 	switch {
-	case !c.Terms.RequireVerified || !c.facts.claimHolds():
+	case !c.facts.claimHolds():
 		return ""
 	case len(c.Doubts) > 0:
 		return "it is not verified, with " + Count(len(c.Doubts), "doubt")
-	case !c.confirmed():
-		return "no command confirmed all of it"
+	case c.Terms.RequireVerified && c.verdictOfWork().Verdict != Verified:
+		return "you asked for no less than verified"
 	}
 	return ""
 }

@@ -81,7 +81,7 @@ func (c *conclusion) countStall(improved bool) {
 	switch {
 	case progressed, len(c.settled) > 0, c.gaveUp:
 		c.Progress.Stalled = 0
-	case c.refusedOnce, c.refusedAsStory:
+	case c.refusedOnce, c.refusedForWork:
 		// The agent must get its turn to answer.
 	case c.Evidence.Rejected != "" && c.Evidence.Item != "":
 		// Parallel attempts do not follow each other, so only each item's own count bounds them.

@@ -36,6 +36,7 @@ func (c *conclusion) settleItems() queuePass {
 		w.recordOf(key).Redone = true
 	}
 	w.settle(objections)
+	w.countAsChecked()
 	inHand := cmp.Or(c.Evidence.Item, c.Work.Current)
 	if entry := board.Find(inHand); entry != nil {
 		c.record.Item = entry.ID
@@ -52,9 +53,14 @@ func (c *conclusion) settleItems() queuePass {
 
 // settle accepts the claims that nothing objects to, and reopens every item that something does.
 func (w queuePass) settle(objections map[string]*objection) {
+	accepted := w.items.accepted(objections)
 	for _, entry := range w.items.claimed {
 		if objections[entry.Key] == nil {
 			record := w.recordOf(entry.Key)
+			record.Basis = w.basisOf(entry.Key, accepted)
+			if len(w.settled) == 0 || entry.Key == w.key {
+				w.record.Basis = record.Basis
+			}
 			record.Done, record.Overruled, record.Residual, record.Question = true, false, "", ""
 			record.Attempts++
 			w.settled = append(w.settled, entry.ID)
@@ -175,6 +181,7 @@ func (w queuePass) finish() {
 		w.facts.Exhausted = QueueExhausted(len(residuals)) + ": " + List(residuals)
 	case len(pending) == 0:
 		w.queueDone = true
+		w.stopAtKnownFailures()
 	case w.Work.FailedInARow >= failedItemsInARow:
 		w.facts.Stuck = Count(w.Work.FailedInARow, "item") + " failed in a row: " + List(residuals)
 		w.stuckOn = objection{}

@@ -10,7 +10,7 @@ type Facts struct {
 	Refusals []string
 	// Unverified says why a claim that holds is not enough for the user.
 	Unverified string
-	// Exhausted is set when no item is pending and some are left undone.
+	// Exhausted is set when no item is pending, and what is left is not for the agent to do.
 	Exhausted string
 	// Stalled counts the passes in a row without progress. A Patience of 0 allows any number.
 	Stalled, Patience int

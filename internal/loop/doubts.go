@@ -2,7 +2,7 @@ package loop
 
 import "slices"
 
-// Doubt is a reason why a claim that stands is not verified.
+// Doubt is a reason why a claim that stands needs the user.
 type Doubt struct {
 	// Items holds the keys of the items that it is about, and is empty for the whole task.
 	Items []string `json:"items,omitempty"`
@@ -12,6 +12,8 @@ type Doubt struct {
 	Base  Checkpoint `json:"base,omitzero"`
 	// Command is the check that fails with them, if it could be run.
 	Command string `json:"command,omitempty"`
+	// NoChange means that it is about a claim with no work behind it.
+	NoChange bool `json:"noChange,omitempty"`
 }
 
 // same reports whether two doubts are about the same thing.
@@ -21,10 +23,8 @@ func (d Doubt) same(other Doubt) bool {
 
 // Completion is how a loop would have completed.
 type Completion struct {
-	Reason string `json:"reason"`
-	// Confirmed means that commands stand behind it, doubts aside.
-	Confirmed bool `json:"confirmed,omitempty"`
-	Reviewed  bool `json:"reviewed,omitempty"`
+	Reason   string `json:"reason"`
+	Reviewed bool   `json:"reviewed,omitempty"`
 }
 
 // doubtsKept bounds what a long queue carries along. One is enough to keep a loop from being verified.
@@ -65,18 +65,24 @@ func (s State) HasCheck() bool {
 	return slices.ContainsFunc(s.standingChecks(), bearsClaim) || slices.ContainsFunc(s.Work.Items, hasOwn)
 }
 
-// completeOnApproval completes a loop that was held, and returns what the user accepts by that.
-func (s *State) completeOnApproval() (accepted []string) {
+// acceptDoubts closes those of a loop that has stopped, and returns a line for each.
+func (s *State) acceptDoubts() (accepted []string) {
 	for _, doubt := range s.Doubts {
 		accepted = append(accepted, "accept the doubt: "+doubt.Text)
 		s.Notify(Notice{Kind: DoubtAccepted, Detail: doubt.Text})
 	}
-	if !s.Held.Confirmed {
-		accepted = append(accepted, "accept that no command confirmed all of the result")
+	s.Progress.Reviewed = append(without(s.Progress.Reviewed, s.DoubtedFiles()), s.DoubtedFiles()...)
+	s.Doubts = nil
+	return accepted
+}
+
+// completeOnApproval completes a loop that was held, and returns what the user accepts by that.
+func (s *State) completeOnApproval() (accepted []string) {
+	if s.Terms.RequireVerified && s.verdictOfWork().Verdict != Verified {
+		accepted = append(accepted, "accept that it is not verified. "+s.Assurance())
 	}
 	s.Status, s.Cause, s.Reason = Complete, ClaimHolds, s.Held.Reason
-	s.Verified, s.Reviewed = s.Held.Confirmed, s.Held.Reviewed
-	s.Held, s.Doubts = nil, nil
+	s.Reviewed, s.Held = s.Held.Reviewed, nil
 	// It is an ending of its own, with its own end actions.
 	s.Resumes++
 	return append(accepted, "complete the loop")

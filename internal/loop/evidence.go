@@ -16,6 +16,8 @@ type Evidence struct {
 	// Used is what the pass spent that the meter has not counted yet. Own is as in Record.
 	Used Usage
 	Own  *Spend
+	// CheckTime is what the runs of its checks have used, wherever they ran.
+	CheckTime Usage
 	// Message is the agent's last, and Prompt what it was sent, if that was more than the loop's own.
 	Message, Prompt string
 
@@ -33,7 +35,7 @@ type Evidence struct {
 	// the done items whose work is gone.
 	Lost, Dropped []string
 
-	// NoWork means that no file but the loop's notes and plan has changed since the item in hand was begun.
+	// NoWork means that no file but the loop's notes and plan has changed since the work in hand was begun.
 	NoWork bool
 	// TreeBefore is what Changes start from: the loop's last tree, with what the user changed or pulled since.
 	TreeBefore string

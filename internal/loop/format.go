@@ -43,6 +43,8 @@ func ShortCount(n int64) string {
 func Count(n int, noun string) string {
 	switch {
 	case n == 1:
+	case noun == "story":
+		noun = "stories"
 	case strings.HasSuffix(noun, "s"):
 		noun += "es"
 	default:

@@ -18,6 +18,7 @@ func OwnSpend(journal []Record, at int) Spend {
 	return Spend{max(now.Seconds-then.Seconds, 0), Usage{
 		Tokens: max(now.Tokens-then.Tokens, 0), CacheReads: max(now.CacheReads-then.CacheReads, 0),
 		Cost: max(now.Cost-then.Cost, 0), ToolCalls: max(now.ToolCalls-then.ToolCalls, 0),
+		CheckRuns: max(now.CheckRuns-then.CheckRuns, 0), CheckMillis: max(now.CheckMillis-then.CheckMillis, 0),
 	}}
 }
 
@@ -41,7 +42,10 @@ func (s State) Histories(board Board, journal []Record) map[string]ItemHistory {
 	}
 	for at, keys := range itemsOfPasses(board, journal) {
 		record, own, n := journal[at], OwnSpend(journal, at), int64(len(keys))
-		share := Usage{own.Tokens / n, own.CacheReads / n, own.Cost / float64(n), own.ToolCalls / n}
+		share := Usage{
+			own.Tokens / n, own.CacheReads / n, own.Cost / float64(n), own.ToolCalls / n,
+			own.CheckRuns / n, own.CheckMillis / n,
+		}
 		for _, key := range keys {
 			h := all[key]
 			h.Passes = append(h.Passes, record.Pass)

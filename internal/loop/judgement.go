@@ -29,14 +29,15 @@ type Judgement struct {
 
 	proofs  []Proof
 	recheck Recheck
+	shown   Shown
 	review  *Review
 	// objection is a proof's, against all of the claim. The doubts come with the claim if it stands.
 	objection *objection
 	doubts    []Doubt
 	notices   Notices
 
-	// refusedOnce and refusedAsStory are refusals that the agent can overrule, and room is what they were weighed by.
-	refusedOnce, refusedAsStory bool
+	// refusedOnce and refusedForWork are refusals that the agent can overrule, and room is what they were weighed by.
+	refusedOnce, refusedForWork bool
 	room                        *room
 	// answeredReview means that the reviewer had findings before, and inCircles that none of them is resolved,
 	// or that a commit hook has repeated its refusal.
@@ -74,6 +75,7 @@ func Assess(s State, evidence Evidence) *Judgement {
 		j.assessScore()
 		j.assessItems()
 		j.rejectIfDenied()
+		j.assessTask()
 	}
 	j.rejectFaultyMerge()
 	return j
@@ -135,7 +137,7 @@ func (s State) counting(pass Evidence) State {
 	s.Tick(pass.Now)
 	s.Pass++
 	s.Clock.PassBegan = s.Clock.Elapsed
-	s.Meter.Used = s.Meter.Used.Plus(pass.Used)
+	s.Meter.Used = s.Meter.Used.Plus(pass.Used).Plus(pass.CheckTime)
 	return s
 }
 

@@ -15,8 +15,9 @@ func (s State) Ending(resume string, more ...Notice) string {
 	}
 	text := "ralph-loop: " + s.Status.Label() + " after " + passes + ", in " + ShortDuration(s.Clock.Elapsed) + ": " +
 		Sentence(s.Reason)
-	if s.Status == Complete {
-		text += " " + s.assurance()
+	reasonSaysIt := s.Held != nil && len(s.Doubts) > 0 && s.Terms.Queue == nil
+	if assurance := s.Assurance(); assurance != "" && s.Status != Paused && !reasonSaysIt {
+		text += " " + assurance
 	}
 	for _, doubt := range s.Doubts {
 		text += "\nDoubt: " + Sentence(doubt.Text)
@@ -35,30 +36,6 @@ func (s State) Ending(resume string, more ...Notice) string {
 		text += "\nDenied in the loop, for you to run once: " + List(s.Denied)
 	}
 	return text + "\nNext: " + s.NextStep(resume)
-}
-
-func (s State) assurance() string {
-	var unchecked []string
-	for _, criterion := range s.Progress.Criteria {
-		if !criterion.Checked {
-			unchecked = append(unchecked, criterion.Name)
-		}
-	}
-	switch {
-	case len(s.Doubts) > 0:
-		return "Not verified, with " + Count(len(s.Doubts), "doubt") + "."
-	case s.Verified && s.Reviewed:
-		return "Verified: every check passed, and so did the review."
-	case s.Verified:
-		return "Verified: every check passed."
-	case s.Reviewed:
-		return "A reviewer passed it, but no command confirmed all of it."
-	case len(unchecked) > 0:
-		return "These criteria rest on the agent's word: " + List(unchecked) + "."
-	case len(s.Progress.Checks) > 0:
-		return "No check confirmed all of it, so this rests on the agent's word."
-	}
-	return "Nothing checked it, so this rests on the agent's word."
 }
 
 // Command is one of ours about this loop, as a message gives it.
@@ -84,8 +61,10 @@ func (s State) NextStep(resume string) string {
 			resume + " goes on with it."
 	case s.Status == Complete && len(s.Doubts) > 0:
 		return "look into each doubt; " + report + " has the record."
-	case s.Status == Complete && s.Verified:
+	case s.Status == Complete && s.Verdict().Verdict == Verified:
 		return "review the changes; " + report + " has the record."
+	case s.Status == Complete && s.HasCheck():
+		return "check yourself what the checks do not show; " + report + " has the record."
 	case s.Status == Complete:
 		return "check the work yourself; --verify CMD makes a loop check it for you."
 	case flag != "":
@@ -142,6 +121,9 @@ func (o Outcome) Progressing() string {
 	}
 	if len(o.Settled) > 0 {
 		parts = append(parts, List(o.Settled)+" done")
+	}
+	if len(o.Settled) == 1 && o.Record.Verdict == Verified && len(o.Record.Doubts) == 0 {
+		parts = append(parts, o.Record.Why)
 	}
 	return strings.Join(append(parts, o.Record.Warnings...), "; ")
 }

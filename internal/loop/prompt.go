@@ -64,7 +64,7 @@ func criteriaSection(s State) string {
 }
 
 func evidenceSection(s State, outputSize int) string {
-	lines := s.forAgent(s.Feedback)
+	lines := s.forAgent(slices.Concat(s.Feedback, s.knownFailures()))
 	if terms := s.Terms.Score; terms != nil {
 		line := "Score (`" + terms.Command + "`, higher is better): "
 		if terms.Minimize {
@@ -111,10 +111,23 @@ func fenced(text string) string {
 	return fence + "\n" + text + "\n" + fence
 }
 
+// needsNewTest reports whether the checks may show the work only once the agent has added to them.
+func (s State) needsNewTest() bool {
+	failsAlready := slices.ContainsFunc(s.Progress.Before, func(c Check) bool { return !s.Bears(c) })
+	return s.HasCheck() && !s.Terms.worksOutsideFiles() && (s.Terms.Queue != nil || !failsAlready)
+}
+
 func rulesSection(s State) string {
 	var rules string
 	if s.Limit.Max > 0 && s.Pass+1 >= s.Limit.Max {
 		rules = "This is the last pass. Say what is done, what blocks the rest and what you recommend.\n"
+	}
+	if s.HasCheck() {
+		rules += "The loop runs the checks itself after each pass.\n"
+	}
+	if s.needsNewTest() {
+		rules += "Checks that pass already cannot show this task. For new or changed behaviour, add a test that " +
+			"fails without your change and asserts the result. A refactor or a docs change needs none.\n"
 	}
 	if s.HoldsToOriginal() {
 		rules += "If the task needs an existing test or check changed, say why in " +

@@ -44,6 +44,8 @@ type Record struct {
 	// Own is what the pass itself used, where passes overlap. Elsewhere that is the growth of Used.
 	Own *Spend `json:"own,omitempty"`
 
+	// Basis is what stood behind the claim that the pass got accepted.
+	Basis
 	// Review is how a reviewer judged the pass's claim, and Doubts are all that are open after the pass.
 	Review *Review `json:"review,omitempty"`
 	Doubts []Doubt `json:"doubts,omitempty"`
@@ -54,7 +56,7 @@ type Record struct {
 	Residuals []string `json:"residuals,omitempty"`
 	// RolledBack means that the pass was undone, which a pass that ends the loop can be too.
 	RolledBack bool `json:"rolledBack,omitempty"`
-	// Rejected means that the pass's work was never taken, and Verified that checks confirmed its completion.
+	// Rejected means that the pass's work was never taken, and Verified that it completed the loop as that.
 	Rejected bool   `json:"rejected,omitempty"`
 	Verified bool   `json:"verified,omitempty"`
 	Decision Status `json:"decision"`

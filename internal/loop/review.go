@@ -47,6 +47,7 @@ func (review Review) weigh(j *Judgement) {
 	}
 	switch earlier := j.history.Findings; review.Result {
 	case Passed:
+		j.doubts = slices.DeleteFunc(j.doubts, func(d Doubt) bool { return d.NoChange })
 	case Failed:
 		j.history.Findings = review.Findings
 		// Any edit changes the tree, so only the reviewer can say whether the pass got anywhere.

@@ -18,11 +18,12 @@ type Moment struct {
 	Checks   []Check          `json:"checks,omitempty"`
 	Criteria []CriterionState `json:"criteria,omitempty"`
 	Score    string           `json:"score,omitempty"`
-	// Completion is the reason of a loop that was complete.
-	Completion string  `json:"completion,omitempty"`
-	Verified   bool    `json:"verified,omitempty"`
-	Reviewed   bool    `json:"reviewed,omitempty"`
-	Doubts     []Doubt `json:"doubts,omitempty"`
+	// Completion is the reason of a loop that was complete, or that only the user could complete, as Held says.
+	Held       *Completion `json:"held,omitempty"`
+	Completion string      `json:"completion,omitempty"`
+	Basis      Basis       `json:"basis,omitzero"`
+	Reviewed   bool        `json:"reviewed,omitempty"`
+	Doubts     []Doubt     `json:"doubts,omitempty"`
 }
 
 // Moment is what the loop knows now.
@@ -31,8 +32,8 @@ func (s State) Moment() Moment {
 		Pass: s.Pass, Items: len(s.Work.Items), Done: s.Work.doneKeys(), Undone: s.Progress.Undone,
 		Checks: s.Progress.Checks, Criteria: s.Progress.Criteria, Score: s.Progress.Scores.Current, Doubts: s.Doubts,
 	}
-	if s.Status == Complete {
-		m.Completion, m.Verified, m.Reviewed = s.Reason, s.Verified, s.Reviewed
+	if s.Status == Complete || s.Held != nil {
+		m.Completion, m.Held, m.Basis, m.Reviewed = s.Reason, s.Held, s.Basis, s.Reviewed
 	}
 	return m
 }
@@ -45,7 +46,7 @@ func (m Moment) After(record Record) Moment {
 	m.Done = append(without(m.Done, slices.Concat(record.Settled, record.Reopened)), record.Settled...)
 	m.Doubts = record.Doubts
 	if record.Decision == Complete {
-		m.Completion, m.Verified, m.Reviewed = record.Reason, record.Verified, record.Review != nil
+		m.Completion, m.Basis, m.Reviewed = record.Reason, record.Basis, record.Review != nil
 	}
 	return m
 }
@@ -71,16 +72,21 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 		s.Progress.Undone = append(s.Progress.Undone, pass)
 	}
 	s.Progress.keepResults(then.Checks)
+	s.Progress.Before = nil
 	s.Progress.Criteria, s.Progress.Scores.Current = then.Criteria, then.Score
 	s.Feedback = Notices{{Kind: UserRestored}}
+	wasDone := s.Status == Complete || s.Held != nil
 	s.Held, s.Doubts, s.Progress.Claims = nil, doubtsOf(then.Doubts, then.Done), nil
 	switch {
 	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active():
 		s.Status, s.Cause, s.Reason = Complete, ClaimHolds, then.Completion
-		s.Verified, s.Reviewed, s.Doubts = then.Verified, then.Reviewed, then.Doubts
-	case s.Status == Complete:
+		s.Basis, s.Reviewed, s.Doubts = then.Basis, then.Reviewed, then.Doubts
+		if s.Held = then.Held; s.Held != nil {
+			s.Status, s.Cause = HumanEscalation, Unverified
+		}
+	case wasDone:
 		s.Status, s.Cause, s.Reason = Paused, Undone, "it was complete, and then its files were rolled back"
-		s.Verified, s.Reviewed = false, false
+		s.Basis, s.Reviewed = Basis{}, false
 	}
 	return s.Work.setDone(then.Done, then.Ticked, queue)
 }
@@ -88,7 +94,7 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 // Except returns the moment without some items' work, and so without its verdict.
 func (m Moment) Except(keys []string) Moment {
 	m.Done, m.Ticked = without(m.Done, keys), without(m.Ticked, keys)
-	m.Completion, m.Verified = "", false
+	m.Completion, m.Held, m.Basis = "", nil, Basis{}
 	return m
 }
 

@@ -177,7 +177,7 @@ func TestNoSequenceOfEventsBreaksAPromise(t *testing.T) {
 			case queue != nil && (evidence.Queue == nil || slices.ContainsFunc(queue.Items, func(i Item) bool { return !i.Done })):
 				t.Fatalf("complete with the queue %+v", evidence.Queue)
 			}
-			if s.Verified && (s.Status != Complete || due == 0) {
+			if s.Verdict().Verdict == Verified && (s.Status != Complete || due == 0) {
 				t.Fatalf("verified as %s, with %d checks", s.Status, due)
 			}
 		}

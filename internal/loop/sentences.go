@@ -11,7 +11,6 @@ type Kind string
 // Kinds about checks.
 const (
 	Flaky          Kind = "flaky"
-	HiddenFailure  Kind = "hiddenFailure"
 	KeyWithheld    Kind = "keyWithheld"
 	NotPrepared    Kind = "notPrepared"
 	NotInstalled   Kind = "notInstalled"
@@ -23,6 +22,7 @@ const (
 	UsersChecks    Kind = "usersChecks"
 	LeftBroken     Kind = "leftBroken"
 	FailsAnyway    Kind = "failsAnyway"
+	KnownFailures  Kind = "knownFailures"
 )
 
 // Kinds about a claim, and about how the agent is doing.
@@ -34,6 +34,7 @@ const (
 	DoubtAccepted  Kind = "doubtAccepted"
 	OpenFindings   Kind = "openFindings"
 	NearMiss       Kind = "nearMiss"
+	NothingChanged Kind = "nothingChanged"
 	NoPromise      Kind = "noPromise"
 	NoHypothesis   Kind = "noHypothesis"
 	LastChance     Kind = "lastChance"
@@ -118,8 +119,6 @@ type sentences struct {
 
 var allSentences = [...]sentences{
 	{kind: Flaky, lasts: true, user: "`{command}` is flaky: it failed, then passed on a retry"},
-	{kind: HiddenFailure, lasts: true, user: "`{command}` can pass although a part of it fails: {detail}; " +
-		"leave that out, since the output is logged anyway"},
 	{kind: KeyWithheld, user: "if the check needs a key: {detail}"},
 	{kind: NotPrepared, user: "the checks could not run in a prepared worktree: {detail}"},
 	{kind: NotInstalled, lasts: true, user: "{item} may need something that is not installed here (see {files}); " +
@@ -140,6 +139,8 @@ var allSentences = [...]sentences{
 			"That is not held against other items, but make it no worse."},
 	{kind: FailsAnyway, lasts: true, user: failsAnyway,
 		agent: failsAnyway + ", such as a tool, a service, an ignored file or a submodule."},
+	{kind: KnownFailures, agent: "These failed in `{command}` before this item. They are not held against it, " +
+		"but any other failure is: {detail}."},
 
 	{kind: NotAccepted, agent: "The work is not accepted: {detail.}"},
 	{kind: PromiseRefused, agent: "Your promise was refused: {detail}."},
@@ -150,6 +151,7 @@ var allSentences = [...]sentences{
 	{kind: OpenFindings, agent: "The reviewer's findings, to resolve before you claim again:\n{quoted}"},
 	{kind: NearMiss,
 		agent: "That was not the promise. If, and only if, the work is finished, send exactly this line:\n{detail}"},
+	{kind: NothingChanged, agent: "The checks pass, but no file has changed, so that shows nothing."},
 	{kind: NoPromise, agent: "Every check passes, but you have not declared the promise."},
 	{kind: NoHypothesis, user: "the pass stated no new hypothesis, so it counts as no progress",
 		agent: "Your last pass stated no new hypothesis."},

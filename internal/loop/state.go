@@ -9,15 +9,16 @@ import (
 // State is all that is known about one loop between two events.
 type State struct {
 	// ID sorts by start time.
-	ID       string `json:"id"`
-	Status   Status `json:"status"`
-	Cause    Cause  `json:"cause,omitempty"`
-	Reason   string `json:"reason,omitempty"`
-	Verified bool   `json:"verified,omitempty"`
-	// Reviewed means that a reviewer passed the completion, and Doubts are what keeps it from being verified.
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+	Cause  Cause  `json:"cause,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Basis is what stands behind the last claim that held. In a queue, each item has its own.
+	Basis Basis `json:"basis,omitzero"`
+	// Reviewed means that a reviewer passed the completion, and Doubts are what the user must accept first.
 	Reviewed bool    `json:"reviewed,omitempty"`
 	Doubts   []Doubt `json:"doubts,omitempty"`
-	// Held is a completion that waits for the user, under RequireVerified.
+	// Held is a completion that waits for the user, because of a doubt or of RequireVerified.
 	Held *Completion `json:"held,omitempty"`
 	// Pass is the number of passes finished.
 	Pass  int   `json:"pass,omitempty"`
@@ -104,6 +105,8 @@ type Progress struct {
 	// Checks are the results for the tree as it stands, and Green the checks that have ever passed.
 	Checks []Check  `json:"checks,omitempty"`
 	Green  []string `json:"green,omitempty"`
+	// Before has the results for the files that the work in hand began with, where they are known.
+	Before []Check `json:"before,omitempty"`
 	// Failures are the checks that the next prompt shows.
 	Failures []Check          `json:"failures,omitempty"`
 	Scores   Scores           `json:"scores,omitzero"`
@@ -137,7 +140,7 @@ type Progress struct {
 	Reviewed []string `json:"reviewed,omitempty"`
 	// Reasons are for checks that have yet to run.
 	Reasons []string `json:"reasons,omitempty"`
-	// NoWork means that no pass on the item in hand has changed a file yet.
+	// NoWork means that no pass on the work in hand has changed a file yet.
 	NoWork bool `json:"noWork,omitempty"`
 	// OwnFiles stands in for Original where there is no git: it has the hashes of those files.
 	OwnFiles map[string]string `json:"ownFiles,omitempty"`
@@ -166,6 +169,15 @@ func (p Progress) PassStart() Checkpoint {
 
 // ItemStart is the checkpoint from which the work on the item in hand began.
 func (p Progress) ItemStart() Checkpoint { return cmp.Or(p.BeforeItem, p.PassStart()) }
+
+// WorkStart is the checkpoint that the work in hand is measured from. An item may be from before a resume.
+func (s State) WorkStart() Checkpoint {
+	start := s.Progress.ItemStart()
+	if s.Terms.Queue == nil || s.Progress.Accepted.Name == "" || s.Resumes > 0 && start.Name == s.Progress.Start {
+		return s.Progress.Accepted
+	}
+	return start
+}
 
 // Worker is what one parallel worker is doing.
 type Worker struct {
@@ -238,9 +250,10 @@ func (t Terms) HasEvidence() bool {
 		t.Branch != ""
 }
 
-// ComparesPasses reports whether the checks must run once before the first pass.
-func (t Terms) ComparesPasses() bool {
-	return t.Score != nil || t.Queue != nil || t.Rollback || t.Branch != ""
+// ChecksAtStart reports whether the checks run once before the first pass. A plain start in a host does not wait.
+func (s State) ChecksAtStart() bool {
+	t := s.Terms
+	return s.Owner.Runner || t.Score != nil || t.Queue != nil || t.Rollback || t.Branch != ""
 }
 
 // Patience is the number of passes allowed without progress, or 0 for any number.

@@ -78,17 +78,23 @@ type Budget struct {
 	ToolCalls int64         `json:"toolCalls,omitempty"`
 }
 
-// Usage is what the agent spent. Tokens are input, output and cache writes.
+// Usage is what the agent and the checks spent. Tokens are input, output and cache writes.
 type Usage struct {
 	Tokens     int64   `json:"tokens,omitempty"`
 	CacheReads int64   `json:"cacheReads,omitempty"`
 	Cost       float64 `json:"cost,omitempty"`
 	ToolCalls  int64   `json:"toolCalls,omitempty"`
+	// CheckRuns counts every run of a check, retries and those in a copy too. CheckMillis is how long they took.
+	CheckRuns   int64 `json:"checkRuns,omitempty"`
+	CheckMillis int64 `json:"checkMillis,omitempty"`
 }
 
 // Plus returns the sum of two usages.
 func (u Usage) Plus(v Usage) Usage {
-	return Usage{u.Tokens + v.Tokens, u.CacheReads + v.CacheReads, u.Cost + v.Cost, u.ToolCalls + v.ToolCalls}
+	return Usage{
+		u.Tokens + v.Tokens, u.CacheReads + v.CacheReads, u.Cost + v.Cost, u.ToolCalls + v.ToolCalls,
+		u.CheckRuns + v.CheckRuns, u.CheckMillis + v.CheckMillis,
+	}
 }
 
 // Criteria is a criteria file, with its commands resolved for this project.

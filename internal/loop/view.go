@@ -13,8 +13,13 @@ type View struct {
 	Promise       string   `json:"completionPromise"`
 	SessionID     string   `json:"sessionId"`
 	Verified      bool     `json:"verified"`
+	Verdict       Verdict  `json:"verdict"`
+	ShownBy       []string `json:"shownBy"`
 	Reviewed      bool     `json:"reviewed"`
 	Doubts        []string `json:"doubts"`
+
+	// Assurance is the verdict in words.
+	Assurance string `json:"-"`
 
 	ID   string `json:"id,omitempty"`
 	Host string `json:"host,omitempty"`
@@ -82,7 +87,7 @@ type QueueView struct {
 	Failed   []string `json:"failed"`
 	// Error says why the source cannot be read.
 	Error string     `json:"error,omitempty"`
-	Items []ItemView `json:"-"`
+	Items []ItemView `json:"items"`
 	// These are the Queue's.
 	Reading string    `json:"-"`
 	LeftOut []LeftOut `json:"-"`
@@ -90,14 +95,24 @@ type QueueView struct {
 
 // ItemView is one item's history. Outcome is "done", "claimed", "pending", "residual" or "skipped".
 type ItemView struct {
-	ID, Title, Outcome, Cause string
-	Attempts                  int
+	Key      string `json:"-"`
+	ID       string `json:"id"`
+	Title    string `json:"title"`
+	Outcome  string `json:"outcome"`
+	Cause    string `json:"cause,omitempty"`
+	Attempts int    `json:"attempts"`
+	// These are as in Basis, for an item that the loop did.
+	Verdict Verdict  `json:"verdict"`
+	ShownBy []string `json:"shownBy"`
+	Why     string   `json:"-"`
 }
 
 // View is the loop as people and programs see it, but for its queue and approvals, which need files.
 func (s State) View(resume string) View {
+	basis := s.Verdict()
 	view := View{
-		Active: s.Status.Active(), Status: s.Status, Reason: s.Reason, Verified: s.Verified,
+		Active: s.Status.Active(), Status: s.Status, Reason: s.Reason, Verified: basis.Verdict == Verified,
+		Verdict: basis.Verdict, ShownBy: append([]string{}, basis.ShownBy...), Assurance: s.Assurance(),
 		Reviewed: s.Reviewed, Doubts: DoubtTexts(s.Doubts), ReviewUsed: s.Meter.Review,
 		Iteration: s.Pass, MaxIterations: s.Limit.Max,
 		Prompt: s.Terms.Task, Promise: s.Terms.Promise, SessionID: s.Owner.Session,

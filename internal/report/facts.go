@@ -64,16 +64,15 @@ func statusTone(status loop.Status) tone {
 func verdict(view loop.View) string {
 	switch view.Status {
 	case loop.Complete:
-		if view.Verified {
+		switch {
+		case view.Verified:
 			return "Complete and verified"
-		}
-		if len(view.Doubts) > 0 {
+		case view.Verdict == loop.Doubted:
 			return "Complete, with " + loop.Count(len(view.Doubts), "doubt")
+		case view.Verdict == loop.ChecksPass:
+			return "Complete, and the checks pass"
 		}
-		if view.Reviewed {
-			return "Complete, on a reviewer's word"
-		}
-		return "Complete, on the agent's word"
+		return "Complete, but not checked"
 	case loop.Running:
 		return "Still running"
 	case loop.Waiting:
@@ -92,25 +91,6 @@ func verdict(view loop.View) string {
 		return "Stopped at a limit"
 	}
 	return string(view.Status)
-}
-
-// assurance says what a completion rests on, and is empty for any other status.
-func assurance(view loop.View) string {
-	switch {
-	case view.Status != loop.Complete:
-		return ""
-	case len(view.Doubts) > 0:
-		return "It is not verified while a doubt is open."
-	case view.Verified && view.Reviewed:
-		return "Verified: commands that ralph-loop ran confirmed the result, and a reviewer passed it."
-	case view.Verified:
-		return "Verified: commands that ralph-loop ran confirmed the result."
-	case view.Reviewed:
-		return "A reviewer passed it, but no command confirmed all of it."
-	case len(view.Checks) > 0:
-		return "The checks do not cover all of it, so this rests on the agent's word."
-	}
-	return "Nothing checked it, so this rests on the agent's word."
 }
 
 func passesUsed(view loop.View) string {
@@ -153,6 +133,7 @@ func measures() []measure {
 		{"Cost", "cost", "", func(s loop.Spend) float64 { return s.Cost }, loop.Dollars},
 		{"Tool calls", "toolCalls", " tool calls", func(s loop.Spend) float64 { return float64(s.ToolCalls) }, count},
 		{"Cache reads", "", " cache reads", func(s loop.Spend) float64 { return float64(s.CacheReads) }, count},
+		{"Time in checks", "", " in checks", func(s loop.Spend) float64 { return float64(s.CheckMillis) / 1e3 }, seconds},
 	}
 }
 
@@ -182,7 +163,7 @@ func spending(used loop.Spend, left map[string]float64) []string {
 	for _, m := range measures() {
 		if m.applies(used, left) {
 			unit := m.unit
-			if m.of(used) == 1 {
+			if m.of(used) == 1 && m.key != "" {
 				unit = strings.TrimSuffix(unit, "s")
 			}
 			parts = append(parts, m.format(m.of(used))+unit+inBrackets(m.remaining(left)))

@@ -63,7 +63,7 @@ func Frame(view loop.View, records []loop.Record, live Live, width int, color bo
 	f.row("note", span{live.Note, caution})
 	if !view.Status.Active() {
 		f.row("reason", span{view.Reason, plain})
-		f.row("result", span{assurance(view), plain})
+		f.row("result", span{view.Assurance, plain})
 		f.row("next", span{view.NextStep, plain})
 	} else if len(records) > 0 {
 		f.row("last", span{records[len(records)-1].Summary, plain})

@@ -20,7 +20,7 @@ var pageFiles embed.FS
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-		"assurance":   assurance,
+
 		"capitalized": capitalized,
 		"count":       loop.Count,
 		"isNone":      isNone,

@@ -19,7 +19,7 @@ func Markdown(view loop.View, records []loop.Record, work Work) string {
 	doc.block("# " + markdownText(verdict(view)))
 	status := codeSpan(string(view.Status)) + inBrackets(view.Status.InWords())
 	reason := markdownText(capitalized(loop.Sentence(view.Reason)))
-	doc.block(joined(" ", status, position(view)+".", reason, assurance(view)))
+	doc.block(joined(" ", status, position(view)+".", reason, view.Assurance))
 	tests := work.changedTestLines()
 	doc.list(finding{Title: "Doubts", Lines: view.Doubts})
 	doc.list(finding{Title: "Changed tests", Lines: tests})

@@ -31,7 +31,7 @@ func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths fun
 		pr.block("**Task:** " + task)
 	}
 	pr.block(joined(" ", "**"+pr.said(verdict(view))+".**", pr.said(capitalized(loop.Sentence(view.Reason))),
-		assurance(view)))
+		view.Assurance))
 	if len(records) > 0 && len(work.Items) == 0 {
 		if summary := pr.said(records[len(records)-1].Summary); summary != "" {
 			pr.block("**The agent's summary:** " + summary)

@@ -36,7 +36,11 @@ func TestStatus(t *testing.T) {
 
 func TestOnlyAVerifiedLoopIsCalledVerified(t *testing.T) {
 	for _, verified := range []bool{false, true} {
-		view := loop.View{Status: loop.Complete, Verified: verified, Iteration: 1}
+		s := loop.State{Status: loop.Complete, Pass: 1}
+		if verified {
+			s.Basis = loop.FailedBefore("make", nil)
+		}
+		view := s.View("")
 		for _, text := range []string{Status(view, started()), Markdown(view, nil, Work{}), HTML(view, nil, Work{}), Frame(view, nil, Live{}, 100, false)} {
 			if strings.Contains(text, "Verified") != verified || strings.Contains(text, "rests on the agent") == verified {
 				t.Errorf("verified is %v in:\n%s", verified, text)

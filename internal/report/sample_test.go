@@ -77,6 +77,7 @@ func withWork(view loop.View, records []loop.Record) (loop.View, []loop.Record, 
 	}
 	first := &work.Items[0]
 	first.Changes, first.Passes, first.Accepted, first.Spent = work.Changes, []int{1}, &records[0], records[0].Used
+	first.Verdict, first.Why = loop.Verified, "TestStore failed before, and passes now"
 	return view, records, work
 }
 
@@ -87,7 +88,7 @@ func workSaying(text string) Work {
 		NewFile(loop.Change{Path: text, Kind: text}, text+"\n@@ "+text+"\n+"+text, true),
 	}}
 	item := Item{
-		ItemView: loop.ItemView{ID: text, Title: text, Outcome: "done", Cause: text}, Changes: changes, Passes: []int{1}, With: list, Doubts: list,
+		ItemView: loop.ItemView{ID: text, Title: text, Outcome: "done", Cause: text, Why: text}, Changes: changes, Passes: []int{1}, With: list, Doubts: list,
 		Accepted: &loop.Record{Checks: []loop.Check{{Command: text, Result: loop.Passed}}},
 	}
 	undone := item

@@ -24,7 +24,7 @@ func Status(view loop.View, now time.Time) string {
 	out.add("Status", headline)
 	out.add("Doubt", view.Doubts...)
 	out.add("Reason", view.Reason)
-	out.add("Result", assurance(view))
+	out.add("Result", view.Assurance)
 	out.add("Task", text.OneLine(taskOf(view), 400))
 	out.add("Promise", view.Promise)
 	out.add("Owner", owner(view, now))

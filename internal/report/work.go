@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"ralph-loop/internal/loop"
@@ -54,7 +53,6 @@ func NewFile(change loop.Change, patch string, changedTest bool) File {
 type Item struct {
 	loop.ItemView
 	Changes
-	Key    string
 	Passes []int
 	Spent  loop.Spend
 	// Accepted is the pass that finished it, and With has the ids of the other items that this pass finished.
@@ -127,25 +125,19 @@ func (item Item) basis() (string, tone) {
 		return "its mark in the plan", caution
 	}
 	var parts []string
-	t := good
-	for _, check := range item.Accepted.Checks {
-		forAnother := check.PerItem && check.Name != item.Key &&
-			check.Item != item.Accepted.Item && check.Item != item.ID
-		if check.Result == loop.Passed && check.Role != loop.RoleScore && !forAnother {
-			parts = append(parts, inBackticks(check.Command))
-		}
-	}
-	if len(parts) > 0 {
-		parts = []string{loop.List(slices.Compact(parts)) + " passed"}
+	t := caution
+	switch item.Verdict {
+	case loop.Verified:
+		parts, t = []string{"verified: " + item.Why}, good
+	case loop.Doubted:
+		parts = []string{loop.Count(len(item.Doubts), "doubt")}
+	case loop.ChecksPass:
+		parts = []string{joined(": ", "checks pass, but do not show it", item.Why)}
+	default:
+		parts = []string{joined(": ", "not checked", item.Why)}
 	}
 	if review := item.Accepted.Review; review != nil && review.Result == loop.Passed {
 		parts = append(parts, "a reviewer passed it")
-	}
-	if len(parts) == 0 {
-		parts, t = []string{"the agent's word"}, caution
-	}
-	if len(item.Doubts) > 0 {
-		parts, t = append(parts, loop.Count(len(item.Doubts), "doubt")), caution
 	}
 	return strings.Join(parts, "; "), t
 }

@@ -14,7 +14,7 @@ func TestItemsHaveTheirWork(t *testing.T) {
 	view, records, work := withWork(sample(4))
 	view.Doubts = []string{"a test was weakened"}
 	wantInOrder(t, Markdown(view, records, work), "## Doubts", "## Changed tests", "`pay_test.go` (modified for US-1, +1 −1)",
-		"| US-1 | abc1234 | 2 files, +2 −1: refund.go, pay_test.go | 3m57s | 47.9k tokens, $0.40 | `go vet ./...` passed |")
+		"| US-1 | abc1234 | 2 files, +2 −1: refund.go, pay_test.go | 3m57s | 47.9k tokens, $0.40 | verified: TestStore failed before, and passes now |")
 	wantInOrder(t, HTML(view, records, work), "a test was weakened", "Changed tests", `<span class="removed">-want(5)`, "Store refunds",
 		"<code>go vet ./...</code> passed", "$0.40", "abc1234", `<span class="added">+++count`)
 	wantInOrder(t, PullRequest(view, records, work, strings.Clone), "Stopped at a limit", "## Doubts", "## Changed tests", "| US-1 | Store refunds | abc1234 |",
@@ -23,7 +23,7 @@ func TestItemsHaveTheirWork(t *testing.T) {
 
 func TestNoReportRecommendsItself(t *testing.T) {
 	for _, s := range []loop.State{
-		{Status: loop.Complete, Verified: true}, {Status: loop.Complete, Doubts: []loop.Doubt{{}}}, {Status: loop.PlateauStop},
+		{Status: loop.Complete, Basis: loop.FailedBefore("make", nil)}, {Status: loop.Complete, Doubts: []loop.Doubt{{}}}, {Status: loop.PlateauStop},
 		{Status: loop.BudgetStop, Pass: 1, Limit: loop.Limit{Max: 1}}, {Status: loop.HumanEscalation}, {Status: loop.Paused}, {Status: loop.SafetyStop},
 	} {
 		view := s.View("resume")

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,12 +8,24 @@ import (
 )
 
 // HiddenStatus says what keeps a failure in a line from becoming the line's exit status, or is empty.
-func HiddenStatus(line string) string { return hiddenStatus(line, 0) }
+// instead is the line without that.
+func HiddenStatus(line string) (cause, instead string) {
+	cause, culprit := hiddenStatus(line, 0)
+	at := strings.LastIndex(line, culprit)
+	if cause == "" || culprit == "" || at < 0 {
+		return cause, line
+	}
+	_, instead = HiddenStatus(strings.TrimRight(line[:at], " ;\n") + line[at+len(culprit):])
+	return cause, instead
+}
 
-func hiddenStatus(line string, depth int) (cause string) {
+func hiddenStatus(line string, depth int) (cause, culprit string) {
+	between := func(from, to syntax.Pos) string {
+		return line[min(int(from.Offset()), len(line)):min(int(to.Offset()), len(line))]
+	}
 	file := parse(line)
 	if file == nil || len(file.Stmts) == 0 || depth >= maxDepth {
-		return ""
+		return "", ""
 	}
 	inMidPipe := map[*syntax.Stmt]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
@@ -26,23 +37,26 @@ func hiddenStatus(line string, depth int) (cause string) {
 		}
 		if pipe := pipeOf(stmt); pipe != nil {
 			if inMidPipe[pipe.X] = true; !inMidPipe[stmt] && !strings.Contains(line, "pipefail") {
-				cause = hiddenByPipe(pipe)
+				cause, culprit = hiddenByPipe(pipe), between(pipe.OpPos, pipe.End())
 			}
-		} else if depth == 0 && slices.ContainsFunc(stmt.Redirs, redirectsBoth) {
-			cause = notAwaited("&>", stmt)
+		} else if i := slices.IndexFunc(stmt.Redirs, redirectsBoth); depth == 0 && i >= 0 {
+			cause, culprit = notAwaited("&>", stmt), between(stmt.Redirs[i].Pos(), stmt.Redirs[i].End())
 		} else if words := callOf(stmt); len(words) > 0 && !slices.Contains(words, "pipefail") {
-			cause = hiddenStatus(scriptOf(words, ""), depth+1)
+			cause, culprit = hiddenStatus(scriptOf(words, ""), depth+1)
 		}
 		return true
 	})
 	last := file.Stmts[len(file.Stmts)-1]
-	if last.Background && depth == 0 {
-		return cmp.Or(cause, notAwaited("&", last))
+	name, end := endsRegardless(file.Stmts, nil)
+	switch {
+	case cause != "":
+		return cause, culprit
+	case last.Background && depth == 0:
+		return notAwaited("&", last), "&"
+	case Among(name, "true : echo") && !stopsEarly(line):
+		return "its status is that of the `" + name + "` at its end", between(end[0], end[1])
 	}
-	if name := endsRegardless(file.Stmts, false); Among(name, "true : echo") && !stopsEarly(line) {
-		return cmp.Or(cause, "its status is that of the `"+name+"` at its end")
-	}
-	return cause
+	return "", ""
 }
 
 // redirectsBoth reports an operator that only bash knows.
@@ -65,18 +79,23 @@ func hiddenByPipe(pipe *syntax.BinaryCmd) string {
 	return "its status is that of `" + Program(end[0]) + "`, at the end of a pipe"
 }
 
-// endsRegardless names the last program of a list, if it runs after something has failed.
-func endsRegardless(list []*syntax.Stmt, afterFailure bool) string {
+// endsRegardless names the last program of a list, if it runs after something has failed. span is the start and the
+// end of what runs then, and is nil so long as nothing does.
+func endsRegardless(list []*syntax.Stmt, span []syntax.Pos) (string, []syntax.Pos) {
 	last := list[len(list)-1]
-	afterFailure = afterFailure || len(list) > 1
-	if pair, is := last.Cmd.(*syntax.BinaryCmd); is {
-		return endsRegardless([]*syntax.Stmt{pair.Y}, pair.Op == syntax.OrStmt)
-	} else if group, is := last.Cmd.(*syntax.Subshell); is && len(group.Stmts) > 0 {
-		return endsRegardless(group.Stmts, afterFailure)
-	} else if words := callOf(last); len(words) > 0 && afterFailure {
-		return Program(words[0])
+	if len(list) > 1 && span == nil {
+		span = []syntax.Pos{last.Pos(), last.End()}
 	}
-	return ""
+	if pair, is := last.Cmd.(*syntax.BinaryCmd); is && pair.Op == syntax.OrStmt {
+		return endsRegardless([]*syntax.Stmt{pair.Y}, []syntax.Pos{pair.OpPos, pair.End()})
+	} else if is {
+		return endsRegardless([]*syntax.Stmt{pair.Y}, nil)
+	} else if group, is := last.Cmd.(*syntax.Subshell); is && len(group.Stmts) > 0 {
+		return endsRegardless(group.Stmts, span)
+	} else if words := callOf(last); len(words) > 0 && span != nil {
+		return Program(words[0]), span
+	}
+	return "", nil
 }
 
 // judges reports whether a command's status is a verdict on what it reads.

@@ -19,8 +19,20 @@ func TestHiddenStatus(t *testing.T) {
 		"./server & make test": "", "bash -c 'make &>log'": "", "make && make test": "",
 		"ls | while read f; do cc $f; done": "", "make | LC_ALL=C grep -q ok": "", "if exist x (make | more)": "",
 	} {
-		if got := HiddenStatus(line); (got == "") != (want == "") || want != "" && !strings.Contains(got, "`"+want+"`") {
+		if got, _ := HiddenStatus(line); (got == "") != (want == "") || want != "" && !strings.Contains(got, "`"+want+"`") {
 			t.Errorf("%s: got %q, want %q named", line, got, want)
+		}
+	}
+}
+
+func TestTheLineToTypeInstead(t *testing.T) {
+	for line, want := range map[string]string{
+		"make test 2>&1 | tail -n 20 && make lint": "make test 2>&1 && make lint", "make | tee log | xcpretty": "make",
+		`bash -c 'make | tee log'`: `bash -c 'make'`, "make test || true": "make test", "make; echo done": "make",
+		"go test &> /dev/null": "go test", "make test &": "make test", "make || (echo failed)": "make",
+	} {
+		if _, got := HiddenStatus(line); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
 }

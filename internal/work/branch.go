@@ -120,9 +120,11 @@ func (r *Repo) Tracks(commit, name string) bool {
 }
 
 // AsCommitted returns some files as a checkout of HEAD has them. A submodule is left out.
-func (r *Repo) AsCommitted(names []string) (map[string]File, error) {
+func (r *Repo) AsCommitted(names []string) (map[string]File, error) { return r.inCommit("HEAD", names) }
+
+func (r *Repo) inCommit(commit string, names []string) (map[string]File, error) {
 	repo, kinds, files := git.In(r.top), map[string]string{}, map[string]File{}
-	entries, err := repo.List("ls-tree", "-r", "-z", "HEAD")
+	entries, err := repo.List("ls-tree", "-r", "-z", commit)
 	for _, entry := range entries {
 		about, name, _ := strings.Cut(entry, "\t")
 		kinds[name] = strings.Fields(about)[0]
@@ -132,7 +134,7 @@ func (r *Repo) AsCommitted(names []string) (map[string]File, error) {
 		var content strings.Builder
 		mode, isFile := modes[kinds[path.Join(r.prefix, name)]]
 		if mode != 0 {
-			err = cmp.Or(err, repo.Stream(&content, "cat-file", "--filters", "HEAD:"+path.Join(r.prefix, name)))
+			err = cmp.Or(err, repo.Stream(&content, "cat-file", "--filters", commit+":"+path.Join(r.prefix, name)))
 		}
 		if isFile {
 			files[name] = File{content.String(), mode}
