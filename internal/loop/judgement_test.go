@@ -89,7 +89,7 @@ func TestWhatChangesWhileTheChecksRunCounts(t *testing.T) {
 		{"a reviewer is approved", Recheck{}, func(s *State) { s.Terms.Review = &Reviewer{} }, Running, 0},
 		{"the user says something", Recheck{}, func(s *State) { s.Tell("Wait") }, Running, 0},
 		{"nothing, after a changed test", changedTest, func(*State) {}, Running, 0},
-		{"no tokens are left for that refusal", changedTest, func(s *State) { s.Meter.Used.Tokens = 10 }, Complete, 1},
+		{"no tokens are left for that refusal", changedTest, func(s *State) { s.Meter.Used.Tokens = 10 }, HumanEscalation, 1},
 	} {
 		s := New(Terms{Promise: "DONE", Verify: []string{"check"}, Budget: Budget{Tokens: 10}}, Limit{}, noon)
 		j := Assess(s, passed)
