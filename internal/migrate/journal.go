@@ -11,7 +11,7 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-// convertJournal gives the loop's passes their items' new names and their commits, and marks those that were taken back.
+// convertJournal gives the loop's passes their commits and their items' new names, and marks those taken back.
 // Earlier loops are only ever shown, with the items that they had.
 func (c *conversion) convertJournal() error {
 	if len(c.renamed)+len(c.heads) == 0 {

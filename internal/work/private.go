@@ -110,8 +110,13 @@ func (r *Repo) gone(files map[string]entry) (pathSet, error) {
 type index struct {
 	file, prefix string
 	// entries is what it had when it was last listed.
-	entries map[string]entry
+	entries []namedEntry
 	written time.Time
+}
+
+type namedEntry struct {
+	name  string
+	entry entry
 }
 
 // newIndex is an empty index in a scratch folder.
@@ -132,10 +137,10 @@ func (x *index) in(c git.Command) git.Command {
 
 func (x *index) list(c git.Command) error {
 	lines, err := x.in(c).List("ls-files", "-z", "--stage")
-	x.entries = make(map[string]entry, len(lines))
-	for _, line := range lines {
+	x.entries = make([]namedEntry, len(lines))
+	for i, line := range lines {
 		about, name, _ := strings.Cut(line, "\t")
-		x.entries[strings.TrimPrefix(name, x.prefix)] = entry(about[:len(about)-len(" 0")])
+		x.entries[i] = namedEntry{strings.TrimPrefix(name, x.prefix), entry(about[:len(about)-len(" 0")])}
 	}
 	return err
 }

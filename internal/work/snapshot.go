@@ -46,18 +46,20 @@ func (r *Repo) snapshot(dir, loopID string, moment loop.Moment) (now snapshot, e
 		func() error { filtered = r.takeIndex(dir, filteredIndex); return nil },
 		func() error { raw = r.takeIndex(dir, rawIndex); return nil },
 		func() error { now.Moves, now.Stashes = r.reflogLength("HEAD"), r.Stashes(); return nil })
-	defer r.keepIndex(filtered, filteredIndex)
-	defer r.keepIndex(raw, rawIndex)
 	if err != nil {
 		return now, err
 	}
-	files.addUncommitted(root, now.status)
+	files = files.withUncommitted(root, now.status)
 	if r.writeTrees(&now, files, filtered, raw) != nil {
-		now.status.excluded = append(now.status.excluded, r.dropUnreadable(files)...)
+		var dropped []string
+		files, dropped = r.dropUnreadable(files)
+		now.status.excluded = append(now.status.excluded, dropped...)
 		if err := r.writeTrees(&now, files, filtered.emptied(), raw.emptied()); err != nil {
 			return now, err
 		}
 	}
+	// After a failure they would have entries that git never compared with the files. To lose one costs only time.
+	_, _ = disk.Rename(filtered.file, r.store.path(filteredIndex)), disk.Rename(raw.file, r.store.path(rawIndex))
 	s := now.status
 	now.Loop, now.Moment, now.saved = loopID, moment, time.Now()
 	now.Head, now.Branch, now.dirty, now.excluded = s.head, s.branch, s.dirty, s.excluded
@@ -97,40 +99,36 @@ func (r *Repo) takeIndex(dir, name string) *index {
 	return x
 }
 
-// keepIndex may fail silently: that costs the next snapshot only time.
-func (r *Repo) keepIndex(x *index, name string) { _ = disk.Rename(x.file, r.store.path(name)) }
-
 func (r *Repo) writeTrees(now *snapshot, files members, filtered, raw *index) error {
 	var edited, uncommitted, committed []string
 	recently := raw.written.Add(-clockGrain)
-	for name, m := range files {
+	hadFiltered, toFiltered := files.in(filtered, func(m *member) bool { return m.edited })
+	hadRaw, toRaw := files.in(raw, (*member).bytesAreRead)
+	for i, m := range files {
 		if m.edited {
-			edited = append(edited, name)
+			edited = append(edited, m.name)
 		}
-		switch had := raw.entries[name]; {
+		switch had := hadRaw[i]; {
 		case !m.bytesAreRead():
-		case !m.edited && !m.staged:
-			// To offer git all of them would cost as much as another `git status`.
-			if m.changed.After(recently) || had != m.entry || filtered.entries[name] != m.entry {
-				committed = append(committed, name)
+		case m.edited || m.staged:
+			uncommitted = append(uncommitted, m.name)
+			// It may be unchanged since a commit held it, which no longer does. With its entry set, git reads it again.
+			if had != "" && (!m.edited || had != m.entry) && !r.store.has(had.id()) {
+				toRaw[m.name] = had
 			}
-		default:
-			uncommitted = append(uncommitted, name)
-			// It may be unchanged since a commit held it, which no longer does. Then git must read it again.
-			if had != "" && !(m.edited && had == m.entry) && !r.store.has(had.id()) {
-				raw.entries[name] = had.none()
-			}
+		case m.changed.After(recently) || had != m.entry || hadFiltered[i] != m.entry:
+			// To offer git the others too would cost as much as another `git status`.
+			committed = append(committed, m.name)
 		}
 	}
 	return together(func() (err error) {
-		err = filtered.set(r.storeAlone(), files.changesTo(filtered, func(m *member) bool { return m.edited }))
-		if err = cmp.Or(err, filtered.add(r.withStore(), edited)); err == nil {
+		if err = cmp.Or(filtered.set(r.storeAlone(), toFiltered), filtered.add(r.withStore(), edited)); err == nil {
 			now.Tree, err = r.writeTree(filtered)
 		}
 		return err
 	}, func() (err error) {
-		err = raw.set(r.storeAlone(), files.changesTo(raw, (*member).bytesAreRead))
-		if err = cmp.Or(err, raw.add(r.storeAlone(), uncommitted), raw.add(r.unfiltered(), committed)); err == nil {
+		err = cmp.Or(raw.set(r.storeAlone(), toRaw), raw.add(r.storeAlone(), uncommitted))
+		if err = cmp.Or(err, raw.add(r.unfiltered(), committed)); err == nil {
 			now.bytes, err = r.writeTree(raw)
 		}
 		return err
@@ -145,7 +143,8 @@ func (r *Repo) noteModes(now *snapshot, files members) (err error) {
 	}
 	now.exact = map[string]file{}
 	visited := pathSet{"": true, ".": true}
-	for name, m := range files {
+	for _, m := range files {
+		name := m.name
 		switch {
 		case !m.found:
 		case !m.bytesAreRead():

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 )
 
-func (m *member) look(root *os.File, name string) {
-	if info, err := os.Lstat(filepath.Join(root.Name(), name)); err == nil && holdsBytes(info) {
+func (m *member) look(root *os.File) {
+	if info, err := os.Lstat(filepath.Join(root.Name(), m.name)); err == nil && holdsBytes(info) {
 		m.found, m.mode, m.size, m.changed = true, modeOf(info), info.Size(), info.ModTime()
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// look finds a file below an open folder. It is twice as fast as os.Lstat, and has a time that nobody can set.
-func (m *member) look(root *os.File, name string) {
+// look finds the file below an open folder. It is twice as fast as os.Lstat, and has a time that nobody can set.
+func (m *member) look(root *os.File) {
 	var stat unix.Stat_t
-	if unix.Fstatat(int(root.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
+	if unix.Fstatat(int(root.Fd()), m.name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
 		return
 	}
 	kind := stat.Mode & unix.S_IFMT

@@ -35,8 +35,9 @@ func (r *Repo) keepFiles(dir string, names []string) (map[string]file, error) {
 	if err := cmp.Or(x.add(r.storeAlone(), found), x.list(r.storeAlone())); err != nil {
 		return nil, err
 	}
-	for name, e := range x.entries {
-		files[name], ids = file{form: asStored, mode: files[name].mode, id: e.id()}, append(ids, e.id())
+	for _, kept := range x.entries {
+		files[kept.name] = file{form: asStored, mode: files[kept.name].mode, id: kept.entry.id()}
+		ids = append(ids, kept.entry.id())
 	}
 	return files, r.store.sync(ids)
 }
