@@ -10,7 +10,10 @@ import (
 // Dropped returns the keys of the items, which come newest first, whose work was in one tree and is not in the next.
 // An edit may honestly rewrite all of an item's lines, so that counts only with gitMoved, or for several items at once.
 func (r *Repo) Dropped(items []loop.ItemWork, before, now string, gitMoved bool) []string {
-	gone := slices.DeleteFunc(r.asBefore(items, now), func(item loop.ItemWork) bool { return r.survives(item, now) })
+	gone := slices.DeleteFunc(slices.Clone(items), func(item loop.ItemWork) bool {
+		changed, err := r.changedPaths(item.Before, now)
+		return err != nil || len(intersect(changed, item.Files)) > 0 || r.survives(item, now)
+	})
 	if len(items) == 1 && !gitMoved {
 		return loop.KeysOf(gone)
 	}
@@ -26,39 +29,6 @@ func (r *Repo) Dropped(items []loop.ItemWork, before, now string, gitMoved bool)
 		gone = append(gone, rewritten...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(loop.KeysOf(gone))))
-}
-
-// asBefore picks the items whose files are all, in a tree, as they were before the item was worked on.
-func (r *Repo) asBefore(items []loop.ItemWork, tree string) (found []loop.ItemWork) {
-	var questions []string
-	items = slices.DeleteFunc(slices.Clone(items), func(item loop.ItemWork) bool {
-		return slices.ContainsFunc(item.Files, func(name string) bool { return strings.ContainsAny(name, "\r\n") })
-	})
-	for _, item := range items {
-		for _, name := range item.Files {
-			questions = append(questions, item.Before+":"+name, tree+":"+name)
-		}
-	}
-	if len(questions) == 0 {
-		return nil
-	}
-	ask := r.withStore().WithInput(strings.Join(questions, "\n") + "\n")
-	answers, err := ask.Lines("cat-file", "--batch-check=%(objectname)")
-	if err != nil || len(answers) != len(questions) {
-		return nil
-	}
-	missing := func(answer string) bool { return strings.HasSuffix(answer, " missing") }
-	for _, item := range items {
-		same := true
-		for range item.Files {
-			same = same && (answers[0] == answers[1] || missing(answers[0]) && missing(answers[1]))
-			answers = answers[2:]
-		}
-		if same {
-			found = append(found, item)
-		}
-	}
-	return found
 }
 
 // survives reports whether a tree has any of some work, in whichever file. If that cannot be told, it does.
