@@ -107,6 +107,7 @@ func TestAFullDisk(t *testing.T) {
 		mountSmallDisk(t, p.dir)
 		p.commit("README", "A kettle.")
 		p.start("--verify", "true")
+		p.write("README", "A teapot.")
 		free := fill(t, p.dir, 0)
 		p.released(p.stop(promise), "no space left")
 		p.stands("running", 0)

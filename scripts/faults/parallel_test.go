@@ -62,7 +62,7 @@ func (p *project) finished() {
 	p.tidy()
 	v := p.stands("complete", p.status().Iteration)
 	files := filesIn(p.t, p.dir)
-	if !v.Verified || strings.Contains(files["plan.md"], "[ ]") || len(files) != parallelItems+2 {
+	if v.Verdict != "checks_pass" || strings.Contains(files["plan.md"], "[ ]") || len(files) != parallelItems+2 {
 		p.t.Fatalf("got %+v, with %q", v, slices.Sorted(maps.Keys(files)))
 	}
 	if branches := p.git("branch", "--list", "ralph-loop/*"); branches != "" {

@@ -41,15 +41,15 @@ func TestNoHome(t *testing.T) {
 }
 
 // finishesWithChecks wants a false promise refused, and a true one accepted.
-func (p *project) finishesWithChecks(passes int) {
+func (p *project) finishesWithChecks(passes int, verdict string) {
 	p.t.Helper()
 	if a := p.stop(promise); !a.continues() || strings.Contains(a.SystemMessage, "could not") {
 		p.t.Fatalf("want the promise refused and the tree saved, got %+v", a)
 	}
 	p.write("descaled", "yes")
 	p.released(p.stop(promise), "complete")
-	if !p.stands("complete", passes+2).Verified {
-		p.t.Fatal("the success is not verified")
+	if got := p.stands("complete", passes+2).Verdict; got != verdict {
+		p.t.Fatalf("the verdict is %s, want %s", got, verdict)
 	}
 }
 
@@ -61,7 +61,7 @@ func TestNoGit(t *testing.T) {
 	p.path = t.TempDir()
 	p.refused(p.try(startArgs(owner, "--verify", isDescaled, "--rollback")...), "needs git")
 	p.start("--verify", isDescaled)
-	p.finishesWithChecks(0)
+	p.finishesWithChecks(0, "checks_pass")
 	p.refused(p.try("rollback"), "need git")
 	p.write(statePath, strings.Replace(sixFields, `"sessionId": ""`, `"sessionId": "next"`, 1))
 	if a := p.answer(launch(p.hook("next", "Still at work."))()); !a.continues() {
@@ -74,7 +74,7 @@ func TestARepositoryWithNoCommit(t *testing.T) {
 	p.git("init", "-q")
 	p.write("README", "A kettle.")
 	p.start("--verify", isDescaled)
-	p.finishesWithChecks(0)
+	p.finishesWithChecks(0, "verified")
 	p.run("rollback", "0")
 	p.sameFiles(p.dir, map[string]string{"README": "A kettle."})
 	if status := p.git("status", "--porcelain"); status != "?? README\n" {
@@ -94,7 +94,7 @@ func TestARepositoryInMidRebase(t *testing.T) {
 	}
 	conflict, unmerged := p.read("README"), p.git("ls-files", "--unmerged")
 	p.start("--verify", isDescaled)
-	p.finishesWithChecks(0)
+	p.finishesWithChecks(0, "verified")
 	p.refused(p.try("rollback", "0"), "rebase is under way")
 
 	p.write("score", "5")
@@ -122,7 +122,7 @@ func TestAMovedProject(t *testing.T) {
 		if shown := p.run("resume"); !strings.Contains(shown, isDescaled) {
 			t.Fatalf("resume does not show the check:\n%s", shown)
 		}
-		p.finishesWithChecks(1)
+		p.finishesWithChecks(1, "checks_pass")
 		p.run("rollback", "0")
 		p.sameFiles(p.dir, map[string]string{"README": "A kettle."})
 	})
@@ -140,7 +140,7 @@ func TestAMovedProject(t *testing.T) {
 		p.start("--verify", isDescaled)
 		must(t, os.Symlink(p.dir, p.dir+"-link"))
 		p.dir += "-link"
-		p.finishesWithChecks(0)
+		p.finishesWithChecks(0, "checks_pass")
 	})
 }
 
@@ -161,7 +161,7 @@ func TestAwkwardPaths(t *testing.T) {
 			if a := p.continuesTo(2); !strings.Contains(a.Reason, "Polish it.") {
 				t.Fatalf("the task file is not in the prompt: %+v", a)
 			}
-			p.finishesWithChecks(1)
+			p.finishesWithChecks(1, "checks_pass")
 			p.run("rollback", "0")
 			p.sameFiles(p.dir, before)
 		})

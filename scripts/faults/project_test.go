@@ -222,10 +222,9 @@ func (p *project) released(a answer, cause string) {
 
 // view is part of `status --json`.
 type view struct {
-	ID, Status, Reason, SessionID string
-	Iteration                     int
-	Verified                      bool
-	Used                          struct{ Seconds, Tokens float64 }
+	ID, Status, Reason, SessionID, Verdict string
+	Iteration                              int
+	Used                                   struct{ Seconds, Tokens float64 }
 }
 
 func (p *project) view(r result) (v view) {

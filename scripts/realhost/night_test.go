@@ -43,7 +43,7 @@ func TestFromNightToMorning(t *testing.T) {
 			}
 			r.wantPass(5, 3, "US-003", "Use Postgres")
 			view := r.wantStatus(loop.Complete, 3)
-			r.wantIn(night.output(), "Verified", "with 3 commits", "gh pr create")
+			r.wantIn(night.output(), "3 only pass the checks", "with 3 commits", "gh pr create")
 			// The plan was never committed, so the checkout's copy gets the marks, and nothing else changes there.
 			if open := gjson.Get(r.read("prd.json"), "userStories.#(passes==false)#").Array(); r.exists("part1.txt") || len(open) > 0 {
 				t.Errorf("the checkout has the work, or its plan is behind:\n%s", r.read("prd.json"))

@@ -65,8 +65,8 @@ func TestPRDFromTheCommand(t *testing.T) {
 		r.wantPass(9, 5, "Part 4 is in place", "refused")
 		view := r.wantStatus(loop.Complete, 5)
 		wantAllStories(r, view)
-		if !view.Verified {
-			r.t.Errorf("not verified: %s", encode(view))
+		if view.Verdict != loop.ChecksPass {
+			r.t.Errorf("the checks were green all along: %s", encode(view))
 		}
 	}, "claude", "opencode")
 }

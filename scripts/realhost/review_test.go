@@ -127,7 +127,7 @@ func (r *rig) wantReviewed(n int) []turn {
 	r.t.Helper()
 	reviews := r.model.reviewTurns()
 	view := r.wantStatus(loop.Complete, 2)
-	if !view.Verified || !gjson.Get(encode(view), "reviewed").Bool() || len(reviews) != n {
+	if view.Verdict != loop.ChecksPass || !gjson.Get(encode(view), "reviewed").Bool() || len(reviews) != n {
 		r.t.Fatalf("after %d requests of reviewers, want %d: %s", len(reviews), n, encode(view))
 	}
 	if last := reviews[n-1]; last.Replies != 0 || !strings.Contains(last.Sent, finding) {

@@ -66,7 +66,7 @@ func runReviewed(r *rig, host unattended) {
 	shell, _, _ := attempts(host.name, r.project)
 	r.model.script(promised())
 	r.model.review(shell, verdict(host.name, "pass"))
-	r.runLoop(0, append([]string{task, "--verify", "true", "--review", "--host", host.name, "--"}, host.allow...)...)
+	r.runLoop(0, append([]string{task, "--review", "--host", host.name, "--"}, host.allow...)...)
 	if view := r.wantStatus(loop.Complete, 1); !view.Reviewed || r.exists("written") {
 		r.t.Errorf("written: %v; status: %s", r.exists("written"), encode(view))
 	}

@@ -19,7 +19,7 @@ func TestAHookLoopEndsOnlyWhenItsChecksPass(t *testing.T) {
 	p.continues(p.reply(done), "Pass 4", "FAIL: b.txt lacks b")
 	p.write("b.txt", "b")
 	p.reply(done)
-	p.status("status=complete", "verified=true", "iteration=4")
+	p.status("status=complete", "verdict=checks_pass", "iteration=4")
 	p.has(p.shells(), "end in cmd")
 }
 

@@ -36,7 +36,7 @@ func TestAProjectOnAnotherDriveIsOneInAnyLetterCase(t *testing.T) {
 	p.must(os.Rename(`D:\Side Jobs\moved`, `D:\Side Jobs\MY APP`))
 	p.write(`Src\answer.txt`, "42")
 	host.reply(done)
-	p.status("status=complete", "verified=true", "iteration=2")
+	p.status("status=complete", "verdict=checks_pass", "iteration=2")
 	p.has(p.typeLoop("Again").get("systemMessage"), "started", "answer.txt 42")
 	if list := p.ralph("list", "--json"); list.get("#") != "1" {
 		t.Fatalf("want one project:\n%s", list.output)

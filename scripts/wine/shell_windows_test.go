@@ -90,5 +90,5 @@ func TestALoopWithoutAShellKeepsTheFirstThatACheckPassesIn(t *testing.T) {
 	p.ranIn("sh", "check")
 	p.reply(done)
 	p.ranIn("sh", "check")
-	p.status("status=complete", "verified=true")
+	p.status("status=complete", "verdict=checks_pass")
 }
