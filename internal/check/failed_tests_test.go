@@ -80,6 +80,8 @@ func TestShapes(t *testing.T) {
 		{"E   AttributeError: 'NoneType' object has no attribute 'x'\n    except ImportError:  # old", "", ""},
 		{"____ coverage: platform linux, python 3.11.17-final-0 ____", "", ""},
 		{"E   TypeError: total() got an unexpected keyword argument 'tax'", "", missing},
+		{"E   SystemExit: 2\nshop: error: unrecognized arguments: --tax", "", missing},
+		{"not ok 1 has sum\n  expected: 'function'\n  actual:   'undefined'", "has sum", missing},
 		{"___ ERROR collecting a.py ___\nE   ImportError: cannot import name 'x'\nERROR a.py", "a.py", unbuilt},
 		{"ERROR: test_a (unittest.loader._FailedTest.test_a)\nFAIL: test_s (b.T.test_s) (i=1)\nFAILED (errors=1)",
 			"test_a|test_s (b.T.test_s)", unbuilt},

@@ -134,7 +134,7 @@ var shapes = []shape{
 	{line: "PHP Parse error: * in {~} on line 9", unbuilt: true},
 }
 
-// missingNames are what a program says of a module, function, member or parameter that is not there.
+// missingNames are what a program says of a module, function, member, parameter or option that is not there.
 var missingNames = []string{
 	": undefined: ",
 	"ImportError: ", "ModuleNotFoundError: ", "NameError: ", "AttributeError: ", "unexpected keyword argument",
@@ -143,6 +143,10 @@ var missingNames = []string{
 	"undefined method ", "undefined local variable ", "uninitialized constant ", "cannot load such file",
 	"unknown keyword", "wrong number of arguments",
 	"Call to undefined ", `Error: Class "`, "(UndefinedFunctionError)", "NoSuchMethod", "ClassNotFoundException",
+	"unrecognized arguments", "invalid choice: ", "No such option", "No such command", "flag provided but not defined",
+	"unknown flag", "unknown command", "nknown option", "Unknown argument", "invalid option", "unexpected argument",
+	// What a test says that asks only for the type of a name
+	"actual: 'undefined'", "actual:   'undefined'", `Received: "undefined"`, "expected 'undefined' to ",
 }
 
 // notMissingNames tell a missing value, or an extract of the source, from those.

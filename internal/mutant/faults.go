@@ -1,6 +1,7 @@
 package mutant
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -47,6 +48,7 @@ var (
 	goFunction = text.Pattern(`^func (?:\([^)]*\) )?\w+(?:\[.*\])?\(.*?\) (\(.*\)|[^\s()]+) (\{)`)
 	rsFunction = text.Pattern(`\bfn .*-> .*?(\{)`)
 	statement  = text.Pattern(`^\s*((?:await )?[\w$@]+(?:(?:\.|->)\w+|\[[^\]]*\])+(?: [-+|]?= .*[^\s,({\[]|\(.*\);?))\s*$`)
+	jump       = text.Pattern(`^\s*((?:continue|break|fallthrough);?)\s*$`)
 )
 
 func wrongComparison(l line) string {
@@ -96,7 +98,8 @@ func wrongResult(l line) string {
 		}
 		values := strings.Split(strings.Trim(l.code[results[2]:results[3]], "()"), ", ")
 		for i, result := range values {
-			values[i] = "*new(" + result + ")"
+			// A pointer is not left nil, which a test of nothing else would notice.
+			values[i] = strings.Replace("*new("+result+")", "*new(*", "new(", 1)
 		}
 		if strings.Contains(strings.Join(values, ""), " ") {
 			// The results have names.
@@ -118,12 +121,13 @@ func isComputed(code string) bool {
 
 var literalResult = text.Pattern(`^\s*return (?:[\s\d.,;"'\[\]{}()` + "`" + `-]*|(?i:true|false|none|null|nil|undefined);?)\s*$`)
 
-// noStatement drops a call of a method, or an assignment to a field.
+// noStatement drops a call of a method, an assignment to a field, or a jump.
 func noStatement(l line) string {
-	return l.swap(statement(), func(string) string {
+	nothing := func(string) string {
 		if l.language == "py" {
 			return "pass"
 		}
 		return " "
-	})
+	}
+	return cmp.Or(l.swap(statement(), nothing), l.swap(jump(), nothing))
 }

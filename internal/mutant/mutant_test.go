@@ -28,6 +28,7 @@ func TestFaults(t *testing.T) {
 		{"a.go", "func (c *Cup) Fill(n int) (string, error) {\n",
 			[]string{"func (c *Cup) Fill(n int) (string, error) { if true { return *new(string), *new(error) };"}},
 		{"a.go", "func Size() (n int) {\n", []string{"func Size() (n int) { if true { return  };"}},
+		{"a.go", "func New() *Cup {\n\t\tfallthrough\n", []string{"func New() *Cup { if true { return new(Cup) };", ""}},
 		{"a.rs", "pub fn size<'a>(s: &'a str) -> usize {\n",
 			[]string{"pub fn size<'a>(s: &'a str) -> usize { if true { return Default::default(); }"}},
 		{"a.rb", "  @full = true\n  full = false\n", []string{"full = true"}},
