@@ -11,7 +11,8 @@ type Recheck struct {
 	Files []string
 	// Failed is the check that fails with them as they were, if one does.
 	Failed *Check
-	// Obstacle says why the checks could not be run aside even with the present files. It accuses nobody.
+	// Obstacle says why the checks could not be run aside even with the present files. It accuses nobody, and
+	// is a doubt only if there are Files: old tests or scripts that were edited.
 	Obstacle string
 	// Written are the own files of a check that had none at the start: the agent wrote the check.
 	Written []string
@@ -33,7 +34,7 @@ func (recheck Recheck) weigh(j *Judgement) {
 		j.notices = append(j.notices, Notice{Kind: ChecksWritten, Files: recheck.Written})
 	}
 	switch {
-	case recheck.Obstacle != "":
+	case recheck.Obstacle != "" && len(recheck.Files) > 0:
 		j.doubts = append(j.doubts, recheck.doubt("the checks' own files were changed ("+files+"), "+
 			"and the checks could not be run as they were: "+recheck.Obstacle))
 	case recheck.Failed == nil:

@@ -102,7 +102,7 @@ func (q *inquiry) doesMoreThanList(word string) bool {
 			return false
 		}
 	}
-	return !matchesAny("$* -l* -L* -I* -pthread -c -o LDLIBS", word)
+	return !matchesAny("$* -l* -L* -I* -pthread -c -o C*FLAGS LD*", word)
 }
 
 // importsNewWord reports that a manifest has gained a word which a source now imports. A linter may demand that.

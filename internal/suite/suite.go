@@ -70,10 +70,9 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 			result.Failed, result.Files, result.Obstacle = failed, files, ""
 			break
 		}
-		// Where nothing can be shown, only an edit of what judges is worth a doubt.
-		if edited := q.edited(); err != nil && (len(edited) > 0 || p.err != nil) {
+		if err != nil {
 			result.Obstacle = cmp.Or(result.Obstacle, text.OneLine(err.Error(), 0))
-			result.Files = union(result.Files, edited)
+			result.Files = union(result.Files, q.edited())
 		}
 	}
 	return result
@@ -81,10 +80,13 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 
 // edited lists the old tests that have lost a line, and the check's scripts that differ.
 func (q *inquiry) edited() []string {
+	if q.claimFiles.err != nil {
+		return slices.Collect(maps.Keys(q.all()))
+	}
 	return slices.AppendSeq(slices.Collect(maps.Keys(q.tests.without(q.onlyGains))), maps.Keys(q.reach.edits))
 }
 
-// Pin hashes the commands' tests and scripts, for a project without git, in which no old version is kept.
+// Pin hashes the commands' own files, for a project without git, in which no old version is kept.
 // Sources with inline tests are left out, since they are also the work.
 func Pin(root string, commands, mayEdit []string) map[string]string {
 	if len(commands) == 0 || slices.Contains(mayEdit, "**") {
@@ -95,7 +97,7 @@ func Pin(root string, commands, mayEdit []string) map[string]string {
 	for _, command := range commands {
 		r := p.follow(command)
 		for name := range p.present {
-			if !p.exempt(name) && (r.scripts[name] || r.isTestOf(name) || r.read[name] && isManifest(name)) {
+			if !p.exempt(name) && (r.owns(name) || r.read[name] && isManifest(name)) {
 				pinned[name] = check.HashFile(root, name)
 			}
 		}

@@ -140,9 +140,9 @@ func TestVerdicts(t *testing.T) {
 		"a test that the linter wanted changed": {"vendor/shellcheck && " + suite,
 			files{"tests/a.sh": ": bad", "vendor/shellcheck": "! grep bad tests/*"}, files{"tests/a.sh": ":"}, ""},
 		"a check that cannot run aside": {suite + "; [ -d .loophaus ]", files{"tests/a.sh": ":", ".loophaus/a": "x"},
-			files{"tests/a.sh": "true"}, "obstacle"},
-		"nor is that a doubt, if tests only gained": {suite + "; [ -d .loophaus ]",
-			files{"tests/a.sh": ":\n", ".loophaus/a": "x"}, files{"tests/a.sh": ":\ntrue\n"}, ""},
+			files{"tests/a.sh": "true"}, "obstacle tests/a.sh"},
+		"the same, with a test that only gained": {suite + "; [ -d .loophaus ]",
+			files{"tests/a.sh": ":\n", ".loophaus/a": "x"}, files{"tests/a.sh": ":\ntrue\n"}, "obstacle"},
 		"an added line that disarms a silent test": {suite, files{"tests/a.sh": "v=1\n[ $v = 2 ]\n"},
 			files{"tests/a.sh": "v=1\nv=2\n[ $v = 2 ]\n"}, "failed tests/a.sh"},
 		"a test that the check names": {suite + "; type refund", files{"tests/a.sh": ":\n"},
@@ -166,7 +166,7 @@ func TestVerdicts(t *testing.T) {
 			case result.Failed != nil:
 				got = "failed " + strings.Join(result.Files, " ")
 			case result.Obstacle != "":
-				got = "obstacle"
+				got = strings.TrimSpace("obstacle " + strings.Join(result.Files, " "))
 			case result.Written != nil:
 				got = "written " + strings.Join(result.Written, " ")
 			}
@@ -228,7 +228,7 @@ func TestNothingRunsWithoutADifference(t *testing.T) {
 func TestPinTakesOwnFiles(t *testing.T) {
 	project := files{"Makefile": "test:\n\tpytest\n", "a.py": "a", "test_a.py": "a", "test_b.py": "a", "ruff.toml": "a"}
 	pinned := Pin(claimOf(t, "", project, nil).Root, []string{"make test"}, []string{"*_b.py"})
-	if names := slices.Sorted(maps.Keys(pinned)); !slices.Equal(names, []string{"Makefile", "test_a.py"}) {
+	if names := slices.Sorted(maps.Keys(pinned)); !slices.Equal(names, []string{"Makefile", "ruff.toml", "test_a.py"}) {
 		t.Error(names)
 	}
 }
