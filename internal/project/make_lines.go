@@ -33,8 +33,8 @@ type MakeLine struct {
 // RecipePrefixes may stand before a command, and are not for the shell.
 const RecipePrefixes = "@-+ \t"
 
-// IsGlobal reports a line that may bear on any goal.
-func (l MakeLine) IsGlobal() bool {
+// isGlobal reports a line that may bear on any goal.
+func (l MakeLine) isGlobal() bool {
 	switch l.Kind {
 	case Assignment:
 		return shell.Among(l.Names[0], makesOwn) || strings.HasPrefix(l.Text, "export")
@@ -47,15 +47,13 @@ func (l MakeLine) IsGlobal() bool {
 	return l.Kind == Directive
 }
 
+// logicalLine keeps a line that ends in a backslash together with the next.
 var logicalLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\\\r*\n|.)+\n?|\n`) })
 
-// LogicalLines keeps a line that ends in a backslash together with the next.
-func LogicalLines(text string) []string { return logicalLine().FindAllString(text, -1) }
-
-// ParseMake splits a makefile into lines, whose texts together are all of it.
-func ParseMake(text string) (lines []MakeLine) {
+// parseMake splits a makefile into lines, whose texts together are all of it.
+func parseMake(text string) (lines []MakeLine) {
 	var targets, defining []string
-	for _, raw := range LogicalLines(text) {
+	for _, raw := range logicalLine().FindAllString(text, -1) {
 		code := strings.TrimSpace(strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(raw))
 		words := strings.Fields(code)
 		line := MakeLine{Text: raw, Value: code}

@@ -35,7 +35,7 @@ func (m *Makefile) include(folder, name string, text func(string) string) {
 		return
 	}
 	m.Files = append(m.Files, name)
-	for _, line := range ParseMake(text(name)) {
+	for _, line := range parseMake(text(name)) {
 		m.lines = append(m.lines, line)
 		if line.Kind == Assignment {
 			m.values[line.Names[0]] = append(m.values[line.Names[0]], line.Value)
@@ -107,7 +107,7 @@ func (m *Makefile) Reached(goals []string) []MakeLine {
 	for more := true; more; {
 		more = false
 		for i, line := range m.lines {
-			wanted := line.IsGlobal() || line.Kind == Assignment && (used[line.Names[0]] || exportsAll)
+			wanted := line.isGlobal() || line.Kind == Assignment && (used[line.Names[0]] || exportsAll)
 			if taken[i] || !wanted && !m.makes(line, targets...) {
 				continue
 			}
@@ -115,7 +115,7 @@ func (m *Makefile) Reached(goals []string) []MakeLine {
 			for _, word := range splitAt(line.Text, "$(){}:, \t\r\n") {
 				used[word] = true
 			}
-			if line.Kind == Rule && !line.IsGlobal() {
+			if line.Kind == Rule && !line.isGlobal() {
 				targets = append(targets, strings.Fields(m.Expand(line.Value))...)
 				targets = slices.Compact(slices.Sorted(slices.Values(targets)))
 			}
