@@ -35,6 +35,9 @@ type Store struct {
 	listedAs *Worktree
 	// starting is held, for as long as the store lives, by the process that made its worktree.
 	starting *flock.Flock
+	// checkout and worker are set by InFork.
+	checkout *Store
+	worker   int
 }
 
 // At returns the store of a project, whether or not it has a loop.
@@ -47,7 +50,7 @@ func (s *Store) folder() string {
 	if w := s.Worktree(); w != nil {
 		return filepath.Join(w.Home, folderName)
 	}
-	return filepath.Join(s.Root, folderName)
+	return filepath.Join(s.Checkout().Root, folderName)
 }
 
 // Find returns the nearest store at or above dir that has a state file, or nil.

@@ -113,7 +113,7 @@ func (s *Store) readOwn(name string) (data []byte, err error) {
 // Create makes a new, empty file among a loop's own, such as a check's log. Its Name is its full path.
 func (s *Store) Create(loopID, name string) (file *os.File, err error) {
 	err = s.inFolder(func(root *os.Root) error {
-		file, err = openOwn(root, path.Join(ownFolder, loopID, name), os.O_EXCL, privateFile)
+		file, err = openOwn(root, path.Join(ownFolder, loopID, s.ownName(name)), os.O_EXCL, privateFile)
 		return err
 	})
 	return file, err

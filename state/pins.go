@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -82,11 +83,16 @@ func (s *Store) HasPin() bool {
 // RunnerFolder is where `run` keeps what no file in the work tree may decide, such as the agent's
 // command. It is beside the pins, and is created if it is missing.
 func (s *Store) RunnerFolder() (string, error) {
-	stem := s.pinFile().stem
+	stem := s.Checkout().pinFile().stem
 	if stem == "" {
 		return "", errNoHome
 	}
-	return stem + runnerExtension, os.MkdirAll(stem+runnerExtension, 0o700)
+	folder := stem + runnerExtension
+	if s.checkout != nil {
+		// Each has a copy for checks of its own.
+		folder = filepath.Join(folder, SparesFolder, "checks-"+strconv.Itoa(s.worker))
+	}
+	return folder, os.MkdirAll(folder, 0o700)
 }
 
 func (p *pinFile) path() string { return p.stem + pinExtension }

@@ -154,7 +154,7 @@ func (u *unattended) drive() error {
 		}
 	}
 
-	u.caller.Owner = loop.Owner{Runner: true, Host: u.firstHost}
+	u.caller.Owner = loop.Owner{Runner: true, Parallel: r.Parallel > 0, Host: u.firstHost}
 	u.caller.Traits, u.caller.Narrow, u.caller.Waiting = nil, u.narrow, r.Display.Note
 	if r.HasAgent() {
 		u.caller.Traits = new(r.LeastTraits())

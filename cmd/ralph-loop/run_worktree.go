@@ -36,6 +36,6 @@ func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err err
 		u.caller, u.request, discard, err = engine.NewWorktree(ctx, u.caller, u.request, setUp)
 		r.Store = u.caller.Store()
 	}
-	u.caller.Forks = r.Parallel > 0 && r.HasAgent() || r.Store.Worktree() != nil
+	u.caller.Forks = r.Parallel > 0 || r.Store.Worktree() != nil
 	return discard, err
 }

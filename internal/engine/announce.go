@@ -4,7 +4,6 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
-	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -55,7 +54,7 @@ func (n *Nearest) Announce(s loop.State, atStop bool) (string, error) {
 		return "", err
 	}
 	if atStop && err == nil {
-		HandOver(n.Store, s, work.Agent)
+		HandOver(n.Store, s)
 	}
 	return message, err
 }

@@ -154,6 +154,10 @@ func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
 	notes := s.ForUser(pause.Notices...)
 	s.Progress.Rebase(pause.progress)
+	if s.Owner.Parallel {
+		// A check may fail here for want of what --setup has installed in the forks.
+		s.Progress.Green = pause.progress.Green
+	}
 	for _, notice := range pause.Notices {
 		s.Notify(notice)
 	}

@@ -20,7 +20,7 @@ import (
 func (p *Pass) markChecks(ctx context.Context, project *work.Repo) (generated []string, by work.Hand, err error) {
 	s, name := p.began, p.Evidence.Checkpoint.Name
 	checked, err := project.Read(s.ID, name)
-	if err != nil || len(p.Evidence.Checks) == 0 || p.Evidence.Merged {
+	if err != nil || len(p.Evidence.Checks) == 0 {
 		return nil, work.Checks, err
 	}
 	if _, err := project.Mark(s, work.Tip, checked, work.Checks); err != nil {

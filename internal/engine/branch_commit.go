@@ -53,8 +53,7 @@ func (p *Pass) CommitToBranch(ctx context.Context) error {
 		commit.Message, commit.Fallback, commit.Parent = hide(commit.Message), hide(commit.Fallback), project.Head()
 		err = p.chooseFiles(project, commit, generated)
 	}
-	if err == nil && !e.Merged {
-		// Fan-in takes back what a kill leaves of its own commits.
+	if err == nil {
 		_, err = store.Update(func(change *state.Change) error {
 			change.Branch.Making = commit
 			return AtPass(s)(change)
@@ -109,13 +108,11 @@ func (p *Pass) noteWhose(project *work.Repo) error {
 		}
 	}
 	tell(loop.Notice{Kind: loop.Mixed, Files: changedAmong(e.Changes, now.Uncommitted(work.Both))})
-	if !e.Merged {
-		first, _ := project.Whose(s.ID, work.Listing)
-		swept := before.UsersAmong(committed)
-		// A file that is new in an ignored folder is not the user's for that.
-		swept = without(swept, without(before.UnsavedAmong(swept), first.UsersAmong(swept)))
-		tell(loop.Notice{Kind: loop.Swept, Pass: s.Pass + 1, Files: swept})
-	}
+	first, _ := project.Whose(s.ID, work.Listing)
+	swept := before.UsersAmong(committed)
+	// A file that is new in an ignored folder is not the user's for that.
+	swept = without(swept, without(before.UnsavedAmong(swept), first.UsersAmong(swept)))
+	tell(loop.Notice{Kind: loop.Swept, Pass: s.Pass + 1, Files: swept})
 	tell(loop.Notice{Kind: loop.SecretCommitted, Files: p.private().Credentials(committed)})
 	return nil
 }
@@ -123,11 +120,6 @@ func (p *Pass) noteWhose(project *work.Repo) error {
 // chooseFiles gives a commit the agent's uncommitted files, and the tracked ones that the checks generated from them.
 func (p *Pass) chooseFiles(project *work.Repo, commit *loop.Commit, generated []string) error {
 	s, e := p.began, p.Evidence
-	if e.Merged {
-		merged, err := project.Committed(s.Progress.Last.Head, e.Checkpoint.Head)
-		commit.Files = changedAmong(e.Changes, merged)
-		return err
-	}
 	checked, err := project.Whose(s.ID, e.Checkpoint.Name)
 	if len(checked.Uncommitted(work.Agent)) > 0 || checked.Head != s.Progress.ItemStart().Head {
 		commit.Files, commit.Generated = checked.Uncommitted(work.Agent, work.Generated), generated
@@ -210,7 +202,7 @@ func finishCommit(ctx context.Context, store *state.Store, s loop.State) {
 
 // withdraw comes before the pass's checkpoint, which is to have the commits as they stay.
 func (p *Pass) withdraw(e *loop.Evidence) {
-	if project, err := p.project(); err == nil && p.began.Terms.Branch != "" && !e.Merged {
+	if project, err := p.project(); err == nil && p.began.Terms.Branch != "" {
 		if files := withdraw(p.store, project, p.began, p.private()); len(files) > 0 {
 			e.Notify(loop.Notice{Kind: loop.Withdrawn, Files: files})
 		}

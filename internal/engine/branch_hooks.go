@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"ralph-loop/internal/loop"
@@ -12,50 +11,50 @@ import (
 // checkCommit follows a commit that was made. The checks ran before the hooks did, so if a hook has changed the
 // work they run again. It returns the first that then fails, and takes the commit back, as if the hook had refused.
 func (p *Pass) checkCommit(ctx context.Context, project *work.Repo, parent string) loop.Check {
-	store, s, e := p.store, p.began, &p.Evidence
-	made := loop.Check{Role: loop.RoleCommit, Command: loop.CommitCommand, Result: loop.Passed}
-	checked := p.afterChecks(project)
+	e, checked := &p.Evidence, p.afterChecks(project)
 	p.markHooks(project, checked)
-	var again []loop.Check
-	for _, check := range e.Checks {
-		// A score that a failing command gave would not pass again.
-		if check.Result == loop.Passed && check.Exit == 0 {
-			check.Result = ""
-			again = append(again, check)
-		}
+	if len(e.Checks) > 0 && project.HasCommitHook() {
+		changes, _ := project.Diff(checked.Tree, e.Checkpoint.Tree)
+		committed, _ := project.Committed(parent, e.Checkpoint.Head)
+		e.Branch.Rewritten = without(changedAmong(changes, committed), planAndNotes(p.store.Root, p.began))
 	}
-	if len(again) == 0 || !project.HasCommitHook() {
-		return made
-	}
-	changes, _ := project.Diff(checked.Tree, e.Checkpoint.Tree)
-	committed, _ := project.Committed(parent, e.Checkpoint.Head)
-	e.Branch.Rewritten = without(changedAmong(changes, committed), planAndNotes(store.Root, s))
-	if len(e.Branch.Rewritten) == 0 {
-		return made
-	}
-	if e.CheckedIn != "" {
-		e.Notify(loop.Notice{Kind: loop.ChangedByHook, Files: e.Branch.Rewritten})
-		return made
-	}
-	c := checker{store: store, label: strconv.Itoa(s.Pass+1) + "-committed"}
-	c.retry = func(loop.Check) bool { return true }
-	again = c.run(ctx, s, again)
-	failed := slices.IndexFunc(again, func(check loop.Check) bool { return check.Result != loop.Passed })
-	if failed < 0 || ctx.Err() != nil {
-		return made
+	result := p.checkRewritten(ctx)
+	if result.Result == loop.Passed {
+		return result
 	}
 	if err := project.Uncommit(parent); err != nil {
 		return cannotCommit(err)
 	}
 	p.markHooks(project, checked)
-	// Even a check that the change keeps from running is the agent's to put right.
-	again[failed].Result = loop.Failed
-	return again[failed]
+	return result
+}
+
+// checkRewritten returns the first check that no longer passes, if a hook has changed the work, or else the commit's
+// own success.
+func (p *Pass) checkRewritten(ctx context.Context) loop.Check {
+	var again []loop.Check
+	for _, check := range p.Evidence.Checks {
+		// A score that a failing command gave would not pass again.
+		if check.Result == loop.Passed && check.Exit == 0 && len(p.Evidence.Branch.Rewritten) > 0 {
+			check.Result = ""
+			again = append(again, check)
+		}
+	}
+	c := checker{store: p.store, label: strconv.Itoa(p.began.Pass+1) + "-committed"}
+	c.retry = func(loop.Check) bool { return true }
+	for _, check := range c.run(ctx, p.began, again) {
+		if check.Result != loop.Passed && ctx.Err() == nil {
+			// Even a check that the change keeps from running is the agent's to put right.
+			check.Result = loop.Failed
+			return check
+		}
+	}
+	return loop.Check{Role: loop.RoleCommit, Command: loop.CommitCommand, Result: loop.Passed}
 }
 
 // afterChecks is the pass's last checkpoint before its commit.
 func (p *Pass) afterChecks(project *work.Repo) (checked work.Checkpoint) {
-	if len(p.Evidence.Checks) > 0 && !p.Evidence.Merged {
+	if len(p.Evidence.Checks) > 0 {
 		checked, _ = project.Latest(p.began)
 	} else {
 		checked, _ = project.Read(p.began.ID, p.Evidence.Checkpoint.Name)

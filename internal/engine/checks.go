@@ -13,6 +13,7 @@ import (
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
+	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
@@ -53,6 +54,9 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 			continue
 		}
 		runner.Env = []string{loop.ItemVariable + "=" + due.Item, "RALPH_LOOP_BIN=" + self, pathFor(s)}
+		if worker, inFork := c.store.Worker(); inFork {
+			runner.Env = append(runner.Env, host.WorkerVariable+"="+strconv.Itoa(worker))
+		}
 		moved, env := place.Check(due.Command)
 		runner.Env = slices.Concat(runner.Env, env, c.env)
 		run := func(log string) loop.Check {
@@ -76,7 +80,7 @@ func (c checker) run(ctx context.Context, s loop.State, checks []loop.Check) []l
 		if info, err := os.Stat(result.Log); err == nil {
 			logged += info.Size()
 		}
-		if relative, inside := disk.Below(c.store.Root, result.Log); inside {
+		if relative, inside := disk.Below(c.store.Checkout().Root, result.Log); inside {
 			result.Log = filepath.ToSlash(relative)
 		}
 		checks[i] = result

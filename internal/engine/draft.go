@@ -114,7 +114,7 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	if !b.WatchesTree() {
 		return nil
 	}
-	if b.Terms.Branch != "" {
+	if b.Terms.Branch != "" || b.Owner.Parallel {
 		beginTimeline(d.store, d.loop)
 	}
 	var results []loop.Check

@@ -137,7 +137,7 @@ func (c Caller) requestStop(status loop.Status) (string, error) {
 	})
 	if err == nil && wasActive && !s.Unannounced && !s.Owner.Runner {
 		// It was typed in the loop's own conversation, so the agent is not at work.
-		HandOver(c.Store(), s, work.Agent)
+		HandOver(c.Store(), s)
 	}
 	command := "cancel"
 	if status == loop.Paused {

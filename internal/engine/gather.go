@@ -26,10 +26,8 @@ type Input struct {
 	Withheld string
 	// Dir is where the agent ended its turn, if its host says.
 	Dir string
-	// CheckDir, if set, is a copy of the project to run the checks in. Prepare, if set, makes one that has what
-	// the project needs installed, for a second run of checks that fail.
-	CheckDir string
-	Prepare  func(context.Context) (string, error)
+	// Attempt is set for parallel work, whose store is InFork.
+	Attempt *Attempt
 }
 
 // gather adds to the evidence what the project's files, its queue and its checks show.
@@ -39,14 +37,18 @@ func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
 		evidence.Displaced = "the loop's worktree was deleted"
 		return
 	}
-	p.withdraw(evidence)
-	p.readTree(evidence)
-	readNested(store.Root, s, evidence)
-	p.lookElsewhere(evidence)
+	if input.Attempt != nil {
+		s.Protected = p.readAttempt(evidence)
+	} else {
+		p.withdraw(evidence)
+		p.readTree(evidence)
+		readNested(store.Root, s, evidence)
+		p.lookElsewhere(evidence)
+		evidence.Tampered = check.ChangedFiles(store.Root, s.Protected)
+	}
 	if evidence.Displaced != "" {
 		return
 	}
-	evidence.Tampered = check.ChangedFiles(store.Root, s.Protected)
 	var err error
 	if evidence.Queue, err = LoadQueue(store, s); err != nil {
 		evidence.QueueError = err.Error()
@@ -55,7 +57,7 @@ func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
 		evidence.PerItem = perItemCommands(store.Root, s)
 	}
 	if evidence.Rejected == "" {
-		runChecks(ctx, store, s, input, evidence)
+		runChecks(ctx, store, s, evidence)
 	}
 	if input.Withheld != "" && failing(evidence.Checks) > 0 {
 		evidence.Notify(loop.Notice{Kind: loop.KeyWithheld, Detail: input.Withheld})
@@ -68,27 +70,10 @@ func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
 }
 
 // runChecks adds the results of the checks that are due.
-func runChecks(ctx context.Context, store *state.Store, s loop.State, input Input, evidence *loop.Evidence) {
-	c := checker{store: store, label: strconv.Itoa(s.Pass + 1), dir: input.CheckDir}
+func runChecks(ctx context.Context, store *state.Store, s loop.State, evidence *loop.Evidence) {
+	c := checker{store: store, label: strconv.Itoa(s.Pass + 1)}
 	c.retry = func(failed loop.Check) bool { return s.CostsWork(failed, *evidence) }
-	due := s.ChecksDue(*evidence)
-	evidence.Checks, evidence.CheckedIn = c.run(ctx, s, slices.Clone(due)), c.dir
-	if input.Prepare == nil || failing(evidence.Checks) == 0 {
-		return
-	}
-	var err error
-	if c.dir, err = input.Prepare(ctx); err != nil {
-		evidence.Notify(loop.Notice{Kind: loop.NotPrepared, Detail: loop.AsReason(err)})
-		return
-	}
-	c.label += "-prepared"
-	again := c.run(ctx, s, due)
-	// Of a merge that fails in both, the agent must hear what is wrong with it, and not what is missing here.
-	failsThere := s.Progress.Regression(again) != nil ||
-		slices.ContainsFunc(again, func(c loop.Check) bool { return c.PerItem && c.Result == loop.Failed })
-	if fewer := failing(evidence.Checks) - failing(again); fewer > 0 || fewer == 0 && failsThere {
-		evidence.Checks, evidence.CheckedIn = again, c.dir
-	}
+	evidence.Checks = c.run(ctx, s, s.ChecksDue(*evidence))
 }
 
 func failing(checks []loop.Check) int {

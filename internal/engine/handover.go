@@ -14,8 +14,7 @@ import (
 // proveHandover follows the commit of a pass that would complete the loop. The checks ran on the files, and the
 // user gets the commits, so where those differ the checks run again on them.
 func (p *Pass) proveHandover(ctx context.Context) error {
-	// A prepared worktree has the commits already.
-	if !p.began.HasCheck() || p.Evidence.CheckedIn != "" || !p.Claim().Completes {
+	if !p.began.HasCheck() || !p.Claim().Completes {
 		return nil
 	}
 	proof, err := p.checkCommits(ctx)

@@ -24,7 +24,7 @@ type Pass struct {
 }
 
 func newPass(store *state.Store, s loop.State, input Input) *Pass {
-	open := func() (*work.Repo, error) { return work.Open(store.Root) }
+	open := func() (*work.Repo, error) { return work.Open(store.Checkout().Root) }
 	private := sync.OnceValue(func() work.Private { return Private(store, s) })
 	return &Pass{store: store, began: s, input: input, project: sync.OnceValues(open), private: private}
 }
@@ -58,12 +58,12 @@ func Judge(ctx context.Context, store *state.Store, s loop.State, input Input) (
 	p.gather(metering(ctx, &evidence.CheckTime), &evidence)
 	p.assess(evidence)
 	ctx = metering(ctx, &p.Evidence.CheckTime)
-	for _, prover := range p.provers() {
+	for place, prover := range p.provers() {
 		if !prover.wanted || ctx.Err() != nil {
 			continue
 		}
 		if claim := p.Claim(); claim.Stands() {
-			proof, err := prover.prove(ctx, claim)
+			proof, err := p.prove(ctx, place, claim)
 			if err != nil {
 				return p, err
 			}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -39,7 +38,6 @@ func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error
 		return cannotCompare(err), nil
 	}
 	r := rechecker{store: store, repo: repo, s: s, claim: claim, now: evidence.Checkpoint}
-	r.root = cmp.Or(evidence.CheckedIn, store.Root)
 	for _, c := range evidence.Checks {
 		if s.Bears(c) {
 			r.checks = append(r.checks, c)
@@ -66,8 +64,6 @@ type rechecker struct {
 	claim  loop.Claim
 	now    loop.Checkpoint
 	checks []loop.Check
-	// root is where they ran, which has what they need installed.
-	root string
 	// runs numbers the logs.
 	runs int
 }
@@ -117,7 +113,7 @@ func (r *rechecker) unchanged(files []string, then loop.Checkpoint) bool {
 // against runs the checks that a base covers with their own files as it has them.
 func (r *rechecker) against(ctx context.Context, base loop.Base, answered []string) loop.Recheck {
 	claim := suite.Claim{
-		Root: r.root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
+		Root: r.store.Root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
 		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(r.claim, c) }),
 		Run:    r.run, Holds: r.s.Bears,
 	}

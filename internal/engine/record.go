@@ -35,7 +35,7 @@ type Result struct {
 // ErrOvertaken, so a cancel always wins. A pass that cannot be recorded is an error.
 func (p *Pass) Record(ctx context.Context, o RecordOptions) (Result, error) {
 	store, s, e := p.store, p.began, &p.Evidence
-	if !e.Merged {
+	if p.input.Attempt == nil {
 		if err := p.CommitToBranch(metering(ctx, &e.CheckTime)); err != nil {
 			return Result{}, err
 		}
@@ -124,7 +124,7 @@ func (p *Pass) carryOut(before loop.State, result *Result, options RecordOptions
 			result.NotRolledBack()
 		}
 	}
-	if next.Terms.Branch != "" && result.GivenUp != "" && len(result.Settled) == 0 {
+	if next.Terms.Branch != "" && p.input.Attempt == nil && result.GivenUp != "" && len(result.Settled) == 0 {
 		if err := p.setAside(before, result); err != nil {
 			trouble("the work on "+result.GivenUp+" cannot be set aside", err)
 		}

@@ -85,7 +85,7 @@ func (p *Pass) secondOpinion(ctx context.Context, claim loop.Claim) (loop.Proof,
 		return unavailable("its script " + script + " was changed, and must be put back as it was"), nil
 	}
 	material, err := p.materialFor(claim)
-	before, treeErr := saveTree(store, repo, s, "review")
+	before, treeErr := filesNow(store, repo, s)
 	if err = cmp.Or(err, treeErr); err != nil {
 		return unavailable(loop.AsReason(err)), nil
 	}
@@ -110,7 +110,7 @@ func (p *Pass) secondOpinion(ctx context.Context, claim loop.Claim) (loop.Proof,
 			}
 			continue
 		}
-		if after, err := saveTree(store, repo, s, "review"); err != nil || after.Tree != before.Tree {
+		if after, err := filesNow(store, repo, s); err != nil || after != before {
 			result = unavailable("the files changed while it ran, so its verdict is void")
 		}
 		result.Used = used
@@ -158,7 +158,7 @@ func (p *Pass) materialFor(claimed loop.Claim) (review.Material, error) {
 		m.Criteria = s.Terms.Criteria.List
 	}
 	var err error
-	if m.Task, err = Task(store.Root, s.Terms); err != nil {
+	if m.Task, err = Task(store.Checkout().Root, s.Terms); err != nil {
 		return m, err
 	}
 	if e.Queue != nil {

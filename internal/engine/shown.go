@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -56,7 +55,7 @@ func notTried(err error) loop.Basis {
 // sinceWorkBegan is the work in hand. untouched means that nobody but the agent has changed a file since it began.
 func (p *Pass) sinceWorkBegan() (claim suite.Claim, untouched bool, err error) {
 	store, s, base := p.store, p.began, p.began.WorkStart()
-	claim = suite.Claim{Root: cmp.Or(p.Evidence.CheckedIn, store.Root), MayEdit: s.Terms.MayEdit, Holds: s.Bears}
+	claim = suite.Claim{Root: store.Root, MayEdit: s.Terms.MayEdit, Holds: s.Bears}
 	if base.Name == "" {
 		ownFiles := suite.Pin(store.Root, s.Commands(), s.Terms.MayEdit)
 		return claim, s.Resumes == 0 && s.HoldsToOriginal() && maps.Equal(ownFiles, s.Progress.OwnFiles), nil

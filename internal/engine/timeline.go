@@ -30,8 +30,8 @@ func beginTimeline(store *state.Store, s loop.State) {
 }
 
 // HandOver marks the timeline between two judgements: what has changed since its latest checkpoint was done by
-// one hand. If the loop has stopped, the files are the user's from here on. A mark that fails is as after a kill.
-func HandOver(store *state.Store, s loop.State, by work.Hand) {
+// the agent. If the loop has stopped, the files are the user's from here on. A mark that fails is as after a kill.
+func HandOver(store *state.Store, s loop.State) {
 	if s.Progress.Last.Name == "" || !s.Terms.HasEvidence() {
 		return
 	}
@@ -40,10 +40,8 @@ func HandOver(store *state.Store, s loop.State, by work.Hand) {
 		return
 	}
 	if latest, holder := repo.Latest(s); holder != work.User && isInPlace(repo, latest) {
-		if by == work.Agent {
-			withdraw(store, repo, s, Private(store, s))
-		}
-		_, _ = repo.Mark(s, work.Tip, latest, by)
+		withdraw(store, repo, s, Private(store, s))
+		_, _ = repo.Mark(s, work.Tip, latest, holder)
 	}
 }
 
@@ -98,6 +96,13 @@ func (p *Pass) handBack(result Result) loop.State {
 		return s
 	}
 	name, since, by := "next", s.Progress.Last.Name, work.Checks
+	if p.input.Attempt != nil {
+		// No check ran here.
+		by = work.User
+	}
+	if p.input.Attempt != nil && result.Rejected != "" {
+		since = work.Tip
+	}
 	if result.Restore {
 		since = s.Progress.Good.Name
 	}

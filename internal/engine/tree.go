@@ -55,7 +55,7 @@ func lookForWork(root string, repo *work.Repo, s loop.State, evidence *loop.Evid
 		return err == nil && !changesWork(root, s, changes)
 	}
 	evidence.NoWork = start.Name != "" && !changesWork(root, s, evidence.Changes)
-	if evidence.Item != "" || start.Name == "" {
+	if start.Name == "" {
 		return
 	}
 	// If no pass did any, what differs from the item's start is what our checks wrote.
@@ -102,7 +102,9 @@ func compareTrees(store *state.Store, repo *work.Repo, s loop.State, evidence *l
 		return err
 	}
 	var vanishedErr error
-	evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
+	if _, inFork := store.Worker(); !inFork {
+		evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
+	}
 	if done := s.Moment().Done; len(done) > 0 && s.Progress.Tree != now.Tree {
 		// An item's work is gone whoever took it.
 		changes, _ := repo.Diff(s.Progress.Tree, now.Tree)
@@ -143,7 +145,7 @@ func changedAmong(changes []loop.Change, names []string) []string {
 // lookElsewhere adds whether the agent has moved into another worktree, where the checks would not see its work.
 func (p *Pass) lookElsewhere(evidence *loop.Evidence) {
 	repo, err := p.project()
-	if err != nil || !p.began.Terms.HasEvidence() || evidence.Item != "" || evidence.Displaced != "" {
+	if err != nil || !p.began.Terms.HasEvidence() || evidence.Displaced != "" {
 		return
 	}
 	other := repo.OtherWorktree(p.input.Dir)

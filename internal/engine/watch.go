@@ -35,6 +35,10 @@ func Hold(store *state.Store, s loop.State) (release func(), err error) {
 
 // watchPass returns a context that ends, with the cause ErrOvertaken, when the loop is no longer at this pass.
 func watchPass(parent context.Context, store *state.Store, s loop.State) (context.Context, func()) {
+	if _, inFork := store.Worker(); inFork {
+		// Other passes end meanwhile, and the runner watches for a cancel.
+		return parent, func() {}
+	}
 	watcher := state.At(store.Root)
 	return Until(parent, func() error {
 		_, err := StillAt(watcher, s)

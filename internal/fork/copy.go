@@ -1,6 +1,7 @@
 package fork
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +59,12 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 		return nil, text.Error("the project lies in "+folder+", where its copy would go", "Move the project")
 	}
 	// Some tools take a project's name from its folder.
-	top := filepath.Join(folder, "tree", filepath.Base(repo.Dir))
+	named := repo.Dir
+	if filepath.Base(filepath.Dir(named)) == state.WorkersFolder {
+		// Each attempt's has another name, and one copy serves all of a worker's.
+		named = cmp.Or(readRecord(named).From, named)
+	}
+	top := filepath.Join(folder, "tree", filepath.Base(named))
 	c := &Copy{Fork: at(repo, root, top), repo: repo, installs: installs, ignored: map[string]bool{}}
 	ignored, err := repo.Ignored()
 	if err != nil {

@@ -12,23 +12,6 @@ func IsEnvFile(name string) bool {
 	return strings.HasPrefix(path.Base(name), ".env") && !strings.HasSuffix(name, "/")
 }
 
-// Stage puts the changes to some files and folders into the index. It leaves out what leaveOut picks and, of what is
-// untracked, repositories of their own and the loop's folder. It returns all that was uncommitted or ignored before.
-func (c Command) Stage(leaveOut func(name string) bool, paths ...string) (map[string]Kind, error) {
-	found, err := c.Uncommitted("--ignored=matching")
-	if err != nil || len(paths) == 0 {
-		return found, err
-	}
-	specs := literally(paths)
-	for name, kind := range found {
-		unwanted := strings.HasSuffix(name, "/") || strings.Contains("/"+name, "/.loophaus/")
-		if kind == Untracked && unwanted || kind != Ignored && leaveOut(name) {
-			specs = append(specs, ":(top,exclude,literal)"+name)
-		}
-	}
-	return found, c.onPathspecs(specs, "add", "-A")
-}
-
 // ResetPaths gives some paths, in the index, the content that they have in a commit.
 func (c Command) ResetPaths(commit string, paths []string) error {
 	return c.onPathspecs(literally(paths), "reset", "-q", commit)
@@ -37,11 +20,6 @@ func (c Command) ResetPaths(commit string, paths []string) error {
 // RestorePaths is ResetPaths for the files on disk too.
 func (c Command) RestorePaths(commit string, paths []string) error {
 	return c.onPathspecs(literally(paths), "restore", "-q", "--staged", "--worktree", "--source", commit)
-}
-
-// CommitPaths commits some tracked files as they are on disk. Whatever else is staged stays so.
-func (c Command) CommitPaths(message string, paths []string) error {
-	return c.onPathspecs(literally(paths), "commit", "-q", "--no-gpg-sign", "-m", message)
 }
 
 // OnPaths runs a command on any number of files and folders. Given none it does nothing.

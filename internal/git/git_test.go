@@ -139,34 +139,6 @@ func TestUncommittedLooksIntoASubmoduleThatIsSetToBeIgnored(t *testing.T) {
 	expect(t, kinds["sub"], Modified)
 }
 
-func TestStage(t *testing.T) {
-	for _, c := range []struct {
-		name, script, from string
-		paths              []string
-		want               string
-	}{
-		{"everything", "echo x >a; rm d/b; touch new", "", []string{"."}, "a|d/b|new"},
-		{"nothing", "echo x >a; touch .env", "", nil, ""},
-		{"chosen paths", "echo x >a; touch d/new new", "", []string{"d", "new"}, "d/new|new"},
-		{"odd names", "touch -- '*' ':x' '-n' 'l\nb' other", "", []string{"*", ":x", "-n", "l\nb"}, "*|-n|:x|l\nb"},
-		{"not what is left out", "touch .env d/.env .env.example", "", []string{"."}, ".env.example"},
-		{"not even by name", "touch .env new", "", []string{".env", "new"}, "new"},
-		{"nor if it is tracked", "touch .env; commit; echo x >.env", "", []string{"."}, ""},
-		{"no repository and not our folder", "git init -q inner; mkdir d/.loophaus; touch d/.loophaus/x new", "", []string{"."}, "new"},
-		{"from a subfolder", "touch new d/new d/.env", "d", []string{"."}, "d/new"},
-		{"a settled conflict", conflicted + "echo 3 >a", "", []string{"."}, "a"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			repo := newRepo(t, c.script)
-			_, err := In(filepath.Join(repo.Dir, c.from)).Stage(func(name string) bool { return filepath.Base(name) == ".env" }, c.paths...)
-			must(t, err)
-			staged, err := repo.List("diff", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=AMD")
-			must(t, err)
-			expect(t, strings.Join(staged, "|"), c.want)
-		})
-	}
-}
-
 func TestCommandsOnPathsTouchNoOthers(t *testing.T) {
 	const other = "1 a staged 100644>100644"
 	for name, c := range map[string]struct {
@@ -175,7 +147,6 @@ func TestCommandsOnPathsTouchNoOthers(t *testing.T) {
 	}{
 		"reset":   {Command.ResetPaths, "1 * edited 100644|" + other},
 		"restore": {Command.RestorePaths, other},
-		"commit":  {Command.CommitPaths, other},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := newRepo(t, "touch '*'; commit; echo x >'*'; echo x >a; git add -A").AsUs()
@@ -239,8 +210,7 @@ func TestTheEnvironmentCannotRedirectGit(t *testing.T) {
 			repo, err := Open(top)
 			must(t, err)
 			expect(t, repo.CommonDir, filepath.Join(top, ".git"))
-			_, err = repo.Stage(func(string) bool { return false }, "new")
-			must(t, err)
+			must(t, repo.OnPaths([]string{"new"}, "add"))
 			files, err := repo.Files()
 			must(t, err)
 			slices.Sort(files)
@@ -252,7 +222,7 @@ func TestTheEnvironmentCannotRedirectGit(t *testing.T) {
 
 func TestNoHookRuns(t *testing.T) {
 	repo := newRepo(t, "mkdir .git/hooks; printf '#!/bin/sh\\nexit 1' >.git/hooks/pre-commit; chmod +x .git/hooks/*; echo x >a")
-	must(t, repo.AsUs().CommitPaths("work", []string{"a"}))
+	must(t, repo.AsUs().Do("commit", "-qam", "work"))
 }
 
 func TestNoIsToldFromAFailure(t *testing.T) {

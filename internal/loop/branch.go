@@ -122,7 +122,7 @@ func (work BranchWork) weigh(j *Judgement) {
 		}
 		j.failures = append(j.failures, *commit)
 		if !j.Evidence.Merged {
-			// A merge is taken back, and its work stays on the attempt's branch.
+			// A merge does not land, and its work stays on the attempt's branch.
 			j.notices = append(j.notices, Notice{Kind: CommitRefused, Detail: j.objection.why})
 		}
 	default:

@@ -154,7 +154,7 @@ func (c *conclusion) outcome(decision Status, cause Cause, reason string) Outcom
 	outcome := Outcome{
 		Marks: c.marks, Settled: c.settled, Rejected: evidence.Rejected,
 		Unapproved: c.unapproved || c.Found.Edited != nil,
-		Restore:    c.facts.Worse != "" && decision != Complete && evidence.Rejected == "",
+		Restore:    c.facts.Worse != "" && decision != Complete && evidence.Rejected == "" && !evidence.Merged,
 		Refused:    reply.Promised && len(c.facts.Refusals) > 0,
 	}
 	if i, known := c.Work.index()[c.key]; known && c.gaveUp && c.Work.Items[i].Residual != "" {
@@ -183,8 +183,8 @@ func (c *conclusion) outcome(decision Status, cause Cause, reason string) Outcom
 	if evidence.Checkpoint.Tree != "" {
 		c.Progress.Nested = evidence.Nested
 	}
-	if evidence.Checkpoint.Tree != "" && (evidence.Rejected == "" || evidence.Item == "") {
-		// A rejected merge has been taken back out, so its checkpoint is not where git stands.
+	if evidence.Checkpoint.Tree != "" && (evidence.Rejected == "" || !c.Owner.Parallel) {
+		// A rejected merge never left its fork, so its checkpoint is not where git stands.
 		c.Progress.Last = evidence.Checkpoint
 	}
 	outcome.State, outcome.Record = c.State, c.record

@@ -7,8 +7,6 @@ type Evidence struct {
 	Now    time.Time
 	Reply  Reply
 	Checks []Check
-	// CheckedIn is the copy of the project that they ran in, if they did.
-	CheckedIn string
 	// Host, Worker and Began are as in Record.
 	Host   string
 	Worker int
@@ -59,7 +57,7 @@ type Evidence struct {
 	Rejected string
 	// Conflicted means that this was only because other work was merged first.
 	Conflicted bool
-	// Merged means that the work is a merge, which can still be taken back.
+	// Merged means that the work is a merge, which lands only if it holds.
 	Merged bool
 	// DeniedWithNoChanges means that the host refused the agent's tools, and no file changed.
 	DeniedWithNoChanges bool

@@ -19,7 +19,7 @@ func (j *Judgement) rejectIfDenied() {
 	}
 }
 
-// rejectFaultyMerge follows each stage, since a merge has to be out of the tree before its pass is concluded.
+// rejectFaultyMerge follows each stage, since a merge lands before its pass is concluded, and only if it holds.
 func (j *Judgement) rejectFaultyMerge() {
 	if j.Evidence.Merged && j.Evidence.Rejected == "" {
 		fault := j.faultOfMerge()

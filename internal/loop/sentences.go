@@ -12,7 +12,6 @@ type Kind string
 const (
 	Flaky          Kind = "flaky"
 	KeyWithheld    Kind = "keyWithheld"
-	NotPrepared    Kind = "notPrepared"
 	NotInstalled   Kind = "notInstalled"
 	Tampered       Kind = "tampered"
 	ChecksWritten  Kind = "checksWritten"
@@ -87,7 +86,6 @@ const (
 	SecretKept       Kind = "secretKept"
 	CommitRefused    Kind = "commitRefused"
 	CommitsFail      Kind = "commitsFail"
-	ChangedByHook    Kind = "changedByHook"
 	SetAside         Kind = "setAside"
 	WorktreeLost     Kind = "worktreeLost"
 	OwnWorktree      Kind = "ownWorktree"
@@ -120,7 +118,6 @@ type sentences struct {
 var allSentences = [...]sentences{
 	{kind: Flaky, lasts: true, user: "`{command}` is flaky: it failed, then passed on a retry"},
 	{kind: KeyWithheld, user: "if the check needs a key: {detail}"},
-	{kind: NotPrepared, user: "the checks could not run in a prepared worktree: {detail}"},
 	{kind: NotInstalled, lasts: true, user: "{item} may need something that is not installed here (see {files}); " +
 		"the run's worktrees got it from `{command}`"},
 	{kind: Tampered, user: "protected files were changed: {files}",
@@ -212,8 +209,6 @@ var allSentences = [...]sentences{
 	{kind: CommitsFail, user: "`{command}` fails on the branch's commits, which lack the changes to {files}",
 		agent: "`{command}` passes here, but fails on a clone of the branch, which lacks the changes to {files}. " +
 			"Have git stop ignoring what belongs in it, commit that yourself, or do without it. Commit no secret."},
-	{kind: ChangedByHook, lasts: true,
-		user: "the checks ran in a prepared worktree, before a commit hook changed {files}"},
 	{kind: SetAside, lasts: true, user: "the work on {item} is set aside on the branch {detail}"},
 	{kind: WorktreeLost, lasts: true, user: "the worktree was removed with uncommitted work in it ({files}); " +
 		"{undo} brings back what the last pass left"},

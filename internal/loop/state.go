@@ -80,6 +80,8 @@ type Owner struct {
 	Gone bool `json:"gone,omitempty"`
 	// Runner means that `ralph-loop run` drives the loop.
 	Runner bool `json:"runner,omitempty"`
+	// Parallel means that its agents work in forks, and the project's own files stay the user's.
+	Parallel bool `json:"parallel,omitempty"`
 	// Position is the host's place in its transcript.
 	Position string `json:"position,omitempty"`
 	// Blocks counts the continuations in a row since the last tool call.

@@ -152,14 +152,15 @@ func TestAFailingScoreCommandKeepsItsWords(t *testing.T) {
 	}
 }
 
-func TestAMergeThatWasCutShortGetsItsBranch(t *testing.T) {
-	var old loop.State
-	old.Progress.Good.Branch = "main"
-	for stored, want := range map[string]string{`{}`: "main", `{"into": ""}`: "", `{"into": "other"}`: "other"} {
-		p, _ := convert(t, old, map[string]string{"home/NAME" + workLogFile: `{"trial": ` + stored + `}`})
-		log, err := os.ReadFile(p.Pins + workLogFile)
-		if got := gjson.GetBytes(log, "trial.into").Str; err != nil || got != want {
-			t.Errorf("%s is into %q, want %q (%v)", stored, got, want, err)
+func TestARunWithWorkersIsKnownAsSuch(t *testing.T) {
+	old := loop.State{Owner: loop.Owner{Runner: true}}
+	for stored, want := range map[string]bool{
+		`{"Loop": "1", "Options": {"Parallel": 2}}`: true,
+		`{"Loop": "1", "Options": {"Parallel": 0}}`: false,
+		`{"Loop": "2", "Options": {"Parallel": 2}}`: false,
+	} {
+		if _, s := convert(t, old, map[string]string{"home/NAME" + optionsFile: stored}); s.Owner.Parallel != want {
+			t.Errorf("with %s, Parallel is %v", stored, !want)
 		}
 	}
 }

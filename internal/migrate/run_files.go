@@ -69,8 +69,11 @@ func (c *conversion) editRunFile(ending string, edit func(object)) error {
 	return disk.Replace(c.Pins+ending, data)
 }
 
-// convertRunOptions says whose the kept conversation is. Release 0.1.0 had one host, and did not name it again.
+// convertRunOptions says whether the run had workers, and whose the kept conversation is. Release 0.1.0 had one host,
+// and did not name it again.
 func (c *conversion) convertRunOptions() error {
+	run := c.runFile(optionsFile)
+	c.Owner.Parallel = c.Owner.Runner && run.Get("Loop").Str == c.ID && run.Get("Options.Parallel").Int() > 0
 	nameHost := func(remembered object) {
 		if options, ok := remembered["Options"].(object); ok && options["ConversationHost"] == nil {
 			options["ConversationHost"] = options["Host"]
@@ -85,12 +88,9 @@ func (c *conversion) hasAttempts() bool {
 	return log.Get("loop").Str == c.ID && log.Get("attempts.#").Int() > 0
 }
 
-// convertWorkLog gives parallel work its items' new keys, and a merge that a kill cut short its branch.
+// convertWorkLog gives parallel work its items' new keys.
 func (c *conversion) convertWorkLog() error {
 	return c.editRunFile(workLogFile, func(log object) {
-		if merge, ok := log["trial"].(object); ok && merge["into"] == nil {
-			merge["into"] = c.Progress.Good.Branch
-		}
 		old, _ := log["lessons"].(object)
 		for _, lesson := range old {
 			if lesson, ok := lesson.(object); ok {

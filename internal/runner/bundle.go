@@ -58,10 +58,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	shard := Shard{Format: manifestFormat, Index: f.run.Shard, Task: terms.Task, TaskFile: terms.TaskFile}
 	shard.Source = *terms.Queue
 	shard.Source.Share = nil
-	head, err := f.head()
-	if err != nil {
-		return err
-	}
+	head := f.project.Head()
 	parents := []string{head}
 	// Each builds only on those that started before it, and that order does not depend on which was quickest.
 	byStart := func(a, b attempt) int { return a.number() - b.number() }

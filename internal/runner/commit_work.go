@@ -1,19 +1,49 @@
 package runner
 
 import (
-	"cmp"
+	"errors"
+	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
-	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
+
+// prepared has a fingerprint of each file and repository that was uncommitted in a worktree before its agent began.
+type prepared map[string]string
+
+func notePrepared(top string) (prepared, error) {
+	kinds, err := git.In(top).Uncommitted("--ignored=matching")
+	found := prepared{}
+	for name, kind := range kinds {
+		if name = strings.TrimSuffix(name, "/"); kind != git.Ignored || git.IsEnvFile(name) {
+			found[name] = fingerprint(top, name)
+		}
+	}
+	return found, err
+}
+
+func (p prepared) isUnchanged(top, name string) bool {
+	then, known := p[name]
+	return known && then == fingerprint(top, name)
+}
+
+func fingerprint(top, name string) string {
+	info, err := os.Lstat(filepath.Join(top, name))
+	if err != nil {
+		return ""
+	}
+	return info.Mode().String() + check.HashFile(top, name) + work.FingerprintNested(top, []string{name})[name]
+}
 
 // commitWork commits what a worker left uncommitted, and sets the attempt's Tip and Unmergeable. It leaves out
 // the shared files, what came from the checkout or is still as --setup left it, and secrets, which it sets aside.
@@ -23,140 +53,100 @@ func (f *fanIn) commitWork(a *attempt) error {
 		a.Tip, _ = f.repo.Resolve(a.ref())
 		return nil
 	}
-	var setUp fileHashes
+	var before prepared
 	// Without the list, everything counts as the agent's work, and nothing is lost.
-	_ = readJSON(a.setupList(), &setUp)
+	_ = readJSON(a.setupList(), &before)
 	there, err := f.forkAt(a.Dir)
+	if err == nil {
+		err = os.MkdirAll(there.Dir, 0o755)
+	}
 	if err != nil {
 		return err
 	}
-	secrets, err := f.stage(a, setUp, there)
+	project, err := work.Open(there.Dir)
 	if err != nil {
 		return err
 	}
-	if err := f.commitStaged(a); err != nil {
-		return err
+	if left, _ := f.repo.Run("rev-list", "-1", a.ref(), "^"+project.Head(), "^"+a.Base); left != "" {
+		a.Tip, a.Unmergeable = left, []string{"a checkout that left its own commits behind"}
+		return nil
 	}
-	return f.keepLeftOut(a, there, secrets)
-}
-
-// stage puts the agent's work into its worktree's index, and returns the secrets that the agent wrote.
-func (f *fanIn) stage(a *attempt, setUp fileHashes, there *fork.Fork) (secrets []string, err error) {
-	worktree := git.In(a.Dir)
-	isCredential := f.credentialTest(a.Dir)
-	leftOut, asSetUp := f.shared.paths(), map[string]bool{}
-	a.credentials = nil
-	brought := there.Brought()
-	isPrivate := func(name string) bool { return brought(f.inProject(name)) || isCredential(name) }
-	if err := uncommitIfAny(a, isPrivate); err != nil {
-		return nil, err
-	}
-	kinds, err := worktree.Stage(func(name string) bool {
-		_, bySetup := setUp[name]
-		if f.shared.has(name) || !isCredential(name) {
-			return false
-		}
-		if leftOut = append(leftOut, name); !bySetup {
-			found := loop.Credential{Path: f.inProject(name), Kept: filepath.Join(a.Dir, name), Base: a.Base}
-			a.credentials = append(a.credentials, found)
-			secrets = append(secrets, name)
-		}
-		return true
-	}, ".")
-	if err != nil {
-		return nil, err
-	}
-	if a.movedPlan != "" {
-		leftOut = append(leftOut, a.movedPlan)
-	}
-	for name, hash := range setUp {
-		asSetUp[name] = hash == hashOf(a.Dir, name)
-		// A .envrc that --setup brought in is the user's own, unlike one that the agent wrote.
-		secret := isCredential(name) || path.Base(name) == ".envrc" || kinds[name] == git.Ignored
-		if asSetUp[name] || secret {
-			leftOut = append(leftOut, name)
-		}
-		if secret && !asSetUp[name] && disk.Exists(filepath.Join(a.Dir, name)) {
-			secrets = append(secrets, name)
-		}
-	}
-	a.Unmergeable = nil
-	for name, kind := range kinds {
-		if folder, nested := strings.CutSuffix(name, "/"); nested && kind == git.Untracked && !asSetUp[folder] {
-			a.Unmergeable = append(a.Unmergeable, folder)
-		}
-		// No .env file that git ignores is dropped unnamed, not even a template.
-		if _, bySetup := setUp[name]; kind == git.Ignored && git.IsEnvFile(name) && !bySetup {
-			secrets = append(secrets, name)
-		}
-	}
-	// The agent may have added by force what was brought, or have changed what git ignores.
-	added, err := worktree.List("diff-index", "-z", "--cached", "--name-only", "--diff-filter=A", a.Base)
-	added = slices.DeleteFunc(added, func(name string) bool { return !brought(f.inProject(name)) })
-	if err := cmp.Or(err, worktree.ResetPaths(a.Base, append(leftOut, added...))); err != nil {
-		return nil, err
-	}
-	for _, name := range there.SubmodulesWithWork(a.Base) {
-		if !asSetUp[name] {
-			a.Unmergeable = append(a.Unmergeable, name)
-		}
-	}
-	slices.Sort(a.Unmergeable)
-	slices.Sort(secrets)
-	return secrets, nil
-}
-
-// uncommitIfAny takes the agent's own commits back, and leaves their work staged, if they have a file that no
-// commit may have. A later commit that removed it would leave it in the history.
-func uncommitIfAny(a *attempt, isPrivate func(name string) bool) error {
-	worktree := git.In(a.Dir)
-	names, err := worktree.List("log", "-z", "--format=", "--name-only", "--no-renames", a.Base+"..HEAD", "--")
-	if err != nil || !slices.ContainsFunc(names, isPrivate) || worktree.Branch() != a.Branch {
-		return err
-	}
-	return worktree.Do("reset", "-q", "--soft", a.Base)
-}
-
-// credentialTest tells whether a file, named from the top of a work tree, must stay out of commits.
-func (f *fanIn) credentialTest(top string) func(name string) bool {
 	// Workers call this too, so it has a store of its own.
 	store := state.At(f.run.Store.Root)
 	s, _ := store.Peek()
-	private := engine.Private(store, s)
-	if root := filepath.Join(top, f.repo.Prefix); top != f.repo.Dir {
-		private.Secrets.Dirs = slices.Insert(private.Secrets.Dirs, 0, root)
+	commit := work.Commit{Private: engine.Private(store, s), Message: "feat: " + a.Subject, Branch: a.Branch}
+	commit.Secrets.Dirs, commit.Unsigned = slices.Insert(commit.Secrets.Dirs, 0, there.Dir), true
+	brought := there.Brought()
+	commit.Has = func(name string) bool {
+		// A .envrc that --setup brought in is the user's own, unlike one that the agent wrote.
+		_, bySetup := before[f.fromTop(name)]
+		return brought(name) || bySetup && path.Base(name) == ".envrc"
 	}
-	return func(name string) bool {
-		return len(private.Credentials([]string{f.inProject(name)})) > 0
-	}
-}
-
-// inProject names a file from the project's root, even if it is outside.
-func (f *fanIn) inProject(fromTop string) string {
-	name, _ := filepath.Rel(path.Clean(f.repo.Prefix), fromTop)
-	return filepath.ToSlash(name)
-}
-
-// commitStaged puts the worktree's index on the attempt's branch.
-func (f *fanIn) commitStaged(a *attempt) error {
-	tree, err := git.In(a.Dir).WriteTree()
+	secrets, err := f.chooseFiles(a, project, &commit, before)
 	if err != nil {
 		return err
 	}
-	last, err := git.In(a.Dir).Run("rev-parse", "HEAD", "HEAD^{tree}")
+	made, err := project.Commit(s, commit)
 	if err != nil {
 		return err
 	}
-	tip, lastTree, _ := strings.Cut(last, "\n")
-	if left, _ := f.repo.Run("rev-list", "-1", a.ref(), "^"+tip, "^"+a.Base); left != "" {
-		a.Tip, a.Unmergeable = left, append(a.Unmergeable, "a checkout that left its own commits behind")
-		return nil
-	}
-	if tree != lastTree {
-		if tip, err = f.repo.CommitTree(tree, "feat: "+a.Subject, tip); err != nil {
-			return err
+	a.Tip, a.credentials = made.ID, nil
+	for _, name := range made.Withheld {
+		secrets = append(secrets, f.fromTop(name))
+		if _, bySetup := before[f.fromTop(name)]; !bySetup {
+			found := loop.Credential{Path: name, Kept: filepath.Join(there.Dir, name), Base: a.Base}
+			a.credentials = append(a.credentials, found)
 		}
 	}
-	a.Tip = tip
-	return f.repo.Do("update-ref", a.ref(), tip)
+	a.Unmergeable = slices.DeleteFunc(append(a.Unmergeable, there.SubmodulesWithWork(a.Base)...), func(name string) bool {
+		return before.isUnchanged(a.Dir, name)
+	})
+	return f.keepLeftOut(a, there, slices.Compact(slices.Sorted(slices.Values(secrets))))
+}
+
+// chooseFiles gives a commit the agent's work. It returns the env files that the agent wrote and no commit may have.
+func (f *fanIn) chooseFiles(a *attempt, project *work.Repo, commit *work.Commit, before prepared) (
+	envFiles []string, err error,
+) {
+	isNoWork := func(name string) bool {
+		return f.shared.has(name) || name == a.movedPlan || before.isUnchanged(a.Dir, name)
+	}
+	worktree := git.In(a.Dir)
+	committed, err := worktree.List("log", "-z", "--format=", "--name-only", "--no-renames", a.Base+"..HEAD", "--")
+	if err != nil {
+		return nil, err
+	}
+	if names := f.inProject(committed...); slices.ContainsFunc(names, commit.Has) || len(commit.Credentials(names)) > 0 {
+		// The agent's commits are given up, since to remove such a file would leave it in the history.
+		if err := errors.Join(worktree.Do("update-ref", a.ref(), a.Base),
+			worktree.Do("symbolic-ref", "HEAD", a.ref())); err != nil {
+			return nil, err
+		}
+	}
+	undone, err := f.repo.Changed(a.Base, project.Head())
+	undone = f.inProject(slices.DeleteFunc(undone, func(name string) bool { return !isNoWork(name) })...)
+	kinds, statusErr := worktree.Uncommitted("--ignored=matching")
+	commit.Files, a.Unmergeable = undone, nil
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		_, bySetup := before[name]
+		switch folder, isFolder := strings.CutSuffix(name, "/"); {
+		case isNoWork(folder):
+		case kinds[name] == git.Ignored && git.IsEnvFile(name), bySetup && path.Base(name) == ".envrc":
+			envFiles = append(envFiles, name)
+		case kinds[name] == git.Untracked && isFolder:
+			a.Unmergeable = append(a.Unmergeable, folder)
+		case kinds[name] != git.Ignored:
+			commit.Files = append(commit.Files, f.inProject(name)...)
+		}
+	}
+	return envFiles, errors.Join(err, statusErr, project.Discard(undone, "HEAD", a.Base))
+}
+
+// inProject names some files from the project's root, even those outside it.
+func (f *fanIn) inProject(fromTop ...string) (names []string) {
+	for _, name := range fromTop {
+		name, _ = filepath.Rel(path.Clean(f.repo.Prefix), name)
+		names = append(names, filepath.ToSlash(name))
+	}
+	return names
 }

@@ -13,6 +13,7 @@ import (
 
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
@@ -22,7 +23,7 @@ import (
 )
 
 // fanIn works on several queue items at once, each in a git worktree and branch of its own. It takes their
-// results as they come, and is the only writer of the main tree and the plan. It also takes the bundles
+// results as they come, and is the only writer of the checkout and the plan. It also takes the bundles
 // that shards leave on other machines.
 type fanIn struct {
 	run     *Run
@@ -30,6 +31,8 @@ type fanIn struct {
 	project *work.Repo
 	shared  sharedFiles
 	workLog *workLog
+	// fork is where merges are checked.
+	fork    *fork.Fork
 	workers sync.WaitGroup
 	// finished wakes fan-in when a worker has handed in its result.
 	finished chan struct{}
@@ -73,8 +76,6 @@ func openRepo(root string) (git.Repo, error) {
 
 func (f *fanIn) note(line string) { f.run.Display.Note(line) }
 
-func (f *fanIn) head() (string, error) { return f.repo.Run("rev-parse", "HEAD") }
-
 // fromTop turns a path from the project's root into one from the top of the work tree, or "" if it leads outside.
 func (f *fanIn) fromTop(name string) string {
 	if filepath.IsAbs(name) {
@@ -112,14 +113,16 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 			"Move it into the project")
 	}
 	dirty, err := f.project.Dirty()
+	// Without a timeline, all of that is the user's.
+	leftovers, _ := engine.Leftovers(f.project, f.loopNow(), "now")
 	// Workers get copies of the shared files, and need neither the settings, a bundle nor what the checks left.
 	brought := fork.Of(run.Store.Root).Brought()
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		if name == config.SettingsName || brought(name) {
+		if name == config.SettingsName || brought(name) || slices.Contains(leftovers, name) {
 			return true
 		}
 		name = f.fromTop(name)
-		return shared.has(name) || strings.HasSuffix(name, bundleExtension) || f.isCheckOutput(name)
+		return shared.has(name) || strings.HasSuffix(name, bundleExtension)
 	})
 	if err != nil || len(dirty) == 0 {
 		return err
@@ -169,7 +172,7 @@ func AbandonParallel(run *Run, loopID string) error {
 	return err
 }
 
-// RecoverParallel finishes or undoes what a killed parallel run left half done. The caller holds the runner's lock.
+// RecoverParallel finishes what a killed parallel run left half done. The caller holds the runner's lock.
 func RecoverParallel(run *Run) error {
 	left, err := readWorkLog(run.Store)
 	if err != nil || !left.halfDone() {
@@ -185,10 +188,6 @@ func RecoverParallel(run *Run) error {
 	}
 	if left.Merge != nil {
 		f.repo.ClearTreeLocks()
-		// The checks that were cut short may have written their files again.
-		for name := range f.workLog.CheckOutput {
-			f.workLog.CheckOutput[name] = hashOf(f.repo.Dir, name)
-		}
 	}
 	refs := []string{"packed-refs"}
 	for _, a := range left.Attempts {
@@ -201,11 +200,7 @@ func RecoverParallel(run *Run) error {
 // begin lines up the results that wait: a killed run's, then the shards'.
 func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	if f.workLog.Loop != s.ID {
-		head, err := f.head()
-		if err != nil {
-			return err
-		}
-		f.workLog = &workLog{Loop: s.ID, Source: s.Terms.Queue, Origin: head, Shard: f.run.Shards > 0,
+		f.workLog = &workLog{Loop: s.ID, Source: s.Terms.Queue, Origin: f.project.Head(), Shard: f.run.Shards > 0,
 			folder: f.workLog.folder}
 	}
 	located := *s.Terms.Queue
@@ -214,11 +209,7 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	if f.workLog.Feedback == nil {
 		f.workLog.Feedback = map[string]itemFeedback{}
 	}
-	// The project was admitted, so what is uncommitted in it now came from the checks.
-	if err := f.noteCheckOutput(nil, "--", ":(literal)"+cmp.Or(f.repo.Prefix, ".")); err != nil {
-		return err
-	}
-	if err := cmp.Or(f.addShardAttempts(shards), f.restoreGreen()); err != nil {
+	if err := f.addShardAttempts(shards); err != nil {
 		return err
 	}
 	for _, a := range f.workLog.Attempts {

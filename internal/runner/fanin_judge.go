@@ -4,93 +4,45 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/text"
 )
 
-// judge makes a finished attempt a pass: it merges the work, has it checked, and takes it back if it does not hold.
+// judge makes a finished attempt a pass. Its merge is checked in fan-in's fork, and lands only if it holds.
 func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	s, board, err := f.read(ctx)
 	if err != nil {
 		return err
 	}
-	if a.Key != "" && !slices.ContainsFunc(board.Ready(), func(item loop.Item) bool { return item.Key == a.Key }) {
+	if a.Landed != nil && !f.project.Contains(f.project.Head(), a.Landed.After) {
+		a.Landed = nil
+	}
+	if !a.isDue(board) {
 		return f.skip(a, board)
 	}
-	reply := allowedClaims(a, board)
-	input := engine.Input{Evidence: loop.Evidence{Reply: reply, Item: a.Key, NoAgent: a.Dir == "", Steps: a.Steps}}
-	m := &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged}
-	if a.Key != "" && len(reply.Done) == 0 {
-		m.Verdict, input.Rejected = unfinished, "the item was not reported done"
-	}
-	engine.HandOver(f.run.Store, s, f.run.handInCheckout())
-	refusal, err := f.merge(m, a)
-	if refusal != "" {
-		input.Rejected, err = refusal, f.reject(m)
-	}
-	if err != nil {
-		return err
-	}
-
-	before, err := hashUncommitted(f.repo.Dir)
-	if err != nil {
-		return err
-	}
-	prepared := f.preparedTree(ctx, s, m, &input)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if m.Verdict == merged && input.Rejected != "" {
-		if err := f.reject(m); err != nil {
-			return err
-		}
-	}
-	input.Merged = m.Verdict == merged
-	var pass *engine.Pass
-	f.unlocked(func() { pass, err = f.run.judge(ctx, s, input, a.turn) })
-	evidence := &pass.Evidence
-	evidence.Host, evidence.Credentials = text.OneLine(a.Host, 40), a.credentials
-	// The attempt after a conflict goes before all others, so timing is no excuse for a second.
-	evidence.Conflicted = a.Conflicted && !a.afterConflict
-	if !a.turn.began.IsZero() {
-		// An attempt from before a kill, or from a shard, has no time to draw.
-		evidence.Worker, evidence.Began = a.Worker, a.turn.began
-	}
-	if len(evidence.Checks) > 0 {
-		err = cmp.Or(err, f.noteCheckOutput(before), f.workLog.save())
-	}
+	m, pass, err := f.tryMerge(ctx, s, board, a)
 	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
 		return err
 	}
-	if evidence.Merged && evidence.Rejected == "" && s.Terms.Branch != "" {
-		if err := f.commitMerge(ctx, m, a, pass); err != nil {
-			return err
-		}
+	if m.Verdict != rejected && f.isOutdated(m) {
+		return f.judge(ctx, a)
 	}
-	if evidence.Merged && evidence.Rejected != "" {
-		// The merge has to be out of the tree before its pass is recorded.
-		if err := f.reject(m); err != nil {
-			return err
-		}
+	written, err := f.land(s, m)
+	if err != nil {
+		return err
 	}
-	if evidence.Rejected == "" {
-		prepared.noteNeed(a, m, evidence)
-	}
+	pass.LeaveFork(written)
+	f.describe(&pass.Evidence, a)
 	var result engine.Result
 	f.unlocked(func() { result, err = f.run.recordPass(ctx, s, pass, a.turn) })
 	if result.Record.Pass == 0 {
 		return err
-	}
-	if s.Terms.OnPass != "" || len(evidence.Branch.Rewritten) > 0 {
-		// What goes unnoted is only taken for the user's.
-		_ = f.noteCheckOutput(before)
-	}
-	if len(f.workLog.Installs) > 0 {
-		f.workLog.Green = result.State.Progress.Green
 	}
 	if m.Verdict == merged {
 		delete(f.workLog.Feedback, a.Key)
@@ -102,6 +54,103 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 		return problem
 	}
 	return err
+}
+
+// isDue reports whether the queue still wants an attempt's result.
+func (a *attempt) isDue(board loop.Board) bool {
+	entry := board.Find(a.Key)
+	return a.Key == "" || a.Landed != nil && entry != nil && entry.Claimed ||
+		slices.ContainsFunc(board.Ready(), func(item loop.Item) bool { return item.Key == a.Key })
+}
+
+// tryMerge merges an attempt in fan-in's fork, and has it judged there.
+func (f *fanIn) tryMerge(ctx context.Context, s loop.State, board loop.Board, a *attempt) (
+	m *pendingMerge, pass *engine.Pass, err error,
+) {
+	input, head := a.input(board), f.project.Head()
+	m = &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged, landing: landing{head, head}}
+	if m.Files = map[string]edit{}; input.Rejected != "" {
+		m.Verdict = unfinished
+	}
+	for name, present := range f.shared.read(f.repo.Dir) {
+		m.Files[name] = edit{present, present}
+	}
+	var refusal string
+	if a.Landed != nil {
+		m.landing = *a.Landed
+	} else if refusal, err = f.merge(m, a); err != nil {
+		return nil, nil, err
+	}
+	if err := f.checkOut(m, true); err != nil {
+		return nil, nil, err
+	}
+	if f.run.Setup != "" && refusal == "" && m.Verdict == merged {
+		if refusal, err = f.setUp(ctx, m, s.Terms); err != nil {
+			return nil, nil, err
+		}
+	}
+	input.Attempt.Base, input.Attempt.Tip = m.Before, m.After
+	input.Rejected = cmp.Or(refusal, input.Rejected)
+	input.Merged = input.Rejected == ""
+	f.unlocked(func() { pass, err = f.run.judge(ctx, f.run.Store.InFork(f.fork.Dir, 0), f.inForks(s), input, a.turn) })
+	if err == nil && pass.Evidence.Rejected == "" && a.Landed == nil {
+		err = f.commitMerge(ctx, s, m, a, pass)
+	}
+	if refusal != "" || m.Verdict == merged && pass.Evidence.Rejected != "" {
+		m.Verdict, m.Files = rejected, nil
+	}
+	if m.Verdict == rejected || a.Landed != nil {
+		m.landing = landing{head, head}
+	}
+	return m, pass, err
+}
+
+// commitMerge gives an accepted merge its marks and, in a loop with a branch, the loop's own commit.
+func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, a *attempt, pass *engine.Pass) (
+	err error,
+) {
+	if s.Terms.Branch != "" {
+		if err := f.keepAgentsCommits(m, a); err != nil {
+			return err
+		}
+	}
+	f.unlocked(func() { m.After, err = pass.CommitMerge(ctx) })
+	for name, marked := range f.shared.read(f.fork.Top) {
+		m.Files[name] = edit{m.Files[name].Before, marked}
+	}
+	return err
+}
+
+// inForks is the loop with its plan named from the project's root, so that each fork reads and marks its own copy.
+func (f *fanIn) inForks(s loop.State) loop.State {
+	if source := *s.Terms.Queue; filepath.IsAbs(source.File) {
+		source.File, s.Terms.Queue = f.inProject(f.shared.plan)[0], &source
+	}
+	return s
+}
+
+// describe adds to a pass's evidence what only fan-in knows of its attempt.
+func (f *fanIn) describe(e *loop.Evidence, a *attempt) {
+	e.Host, e.Credentials, e.CheckTime = text.OneLine(a.Host, 40), a.credentials, e.CheckTime.Plus(a.checkTime)
+	// The attempt after a conflict goes before all others, so timing is no excuse for a second.
+	e.Conflicted = a.Conflicted && !a.afterConflict
+	if !a.turn.began.IsZero() {
+		// An attempt from before a kill, or from a shard, has no time to draw.
+		e.Worker, e.Began = a.Worker, a.turn.began
+	}
+	lists := slices.DeleteFunc(loop.Paths(e.Changes), func(name string) bool { return !project.ListsDependencies(name) })
+	if f.run.Setup != "" && e.Rejected == "" && len(lists) > 0 {
+		e.Notify(loop.Notice{Kind: loop.NotInstalled, Item: cmp.Or(a.ID, a.Subject), Files: lists, Command: f.run.Setup})
+	}
+}
+
+// input is what a judgement is told of an attempt.
+func (a *attempt) input(board loop.Board) engine.Input {
+	e := loop.Evidence{Reply: allowedClaims(a, board), Item: a.Key, NoAgent: a.Dir == "", Steps: a.Steps, Merged: true}
+	if a.Key != "" && len(e.Reply.Done) == 0 {
+		e.Rejected = "the item was not reported done"
+	}
+	return engine.Input{Evidence: e, Attempt: &engine.Attempt{Base: a.Base, Tip: a.Tip, Proofs: &a.proofs}}
 }
 
 // skip deals with a result whose item is done already, is given up, or waits for one that was not merged.

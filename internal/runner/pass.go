@@ -10,13 +10,16 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/state"
 )
 
 // maxFailuresInARow is how many passes in a row the agent may crash or hang in.
 const maxFailuresInARow = 3
 
 // judge has a turn judged, with what went wrong in it as notices.
-func (r *Run) judge(ctx context.Context, s loop.State, input engine.Input, turn agentTurn) (*engine.Pass, error) {
+func (r *Run) judge(ctx context.Context, store *state.Store, s loop.State, input engine.Input, turn agentTurn) (
+	*engine.Pass, error,
+) {
 	if turn.Failure != nil {
 		input.Notices = append(input.Notices, loop.Notice{Kind: loop.AgentStopped, Detail: turn.Failure.String()})
 	}
@@ -24,7 +27,7 @@ func (r *Run) judge(ctx context.Context, s loop.State, input engine.Input, turn 
 	if hindrance := turn.hindrance(); hindrance != "" {
 		input.Notices = append(input.Notices, loop.Problems(hindrance)...)
 	}
-	if s.Terms.HasEvidence() {
+	if worker, _ := store.Worker(); worker == 0 && s.Terms.HasEvidence() {
 		r.Display.doing("running the checks")
 		defer r.Display.doing("")
 	}
@@ -35,7 +38,7 @@ func (r *Run) judge(ctx context.Context, s loop.State, input engine.Input, turn 
 	if r.Parallel > 0 {
 		input.Own = &loop.Spend{Seconds: turn.took.Seconds(), Usage: turn.Usage}
 	}
-	return engine.Judge(ctx, r.Store, s, input)
+	return engine.Judge(ctx, store, s, input)
 }
 
 // echo counts the passes in a row that left nothing but the same reply.

@@ -16,7 +16,6 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/reply"
-	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -162,7 +161,7 @@ func (r *Run) finish(cause error) int {
 		},
 	})
 	if err == nil && s.ID == r.loopID && !s.Status.Active() && r.ending == "" {
-		engine.HandOver(r.Store, s, r.handInCheckout())
+		engine.HandOver(r.Store, s)
 	}
 	exit := exitFor(s.Status)
 	switch {
@@ -190,14 +189,6 @@ func (r *Run) finish(cause error) int {
 	}
 	r.Display.ended(engine.View(r.Store, s), message, exit)
 	return exit
-}
-
-// handInCheckout is who may change the project's own files while passes run. Workers have copies.
-func (r *Run) handInCheckout() work.Hand {
-	if r.Parallel > 0 {
-		return work.User
-	}
-	return work.Agent
 }
 
 // Current is the loop as it stands, or an error if this run may not go on with it.
@@ -232,7 +223,7 @@ func (r *Run) Serially(ctx context.Context) error {
 			return err
 		}
 		input := engine.Input{Evidence: loop.Evidence{Reply: reply.Read(turn.Message, s.Terms)}}
-		pass, err := r.judge(ctx, s, input, turn)
+		pass, err := r.judge(ctx, r.Store, s, input, turn)
 		if err != nil {
 			return err
 		}

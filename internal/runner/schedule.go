@@ -19,10 +19,7 @@ func (f *fanIn) work(ctx context.Context) error {
 	for {
 		s, board, err := f.read(ctx)
 		if err == nil {
-			f.accepted = accepted{State: s, board: board}
-			f.accepted.head, err = f.head()
-		}
-		if err == nil {
+			f.accepted = accepted{State: s, board: board, head: f.project.Head()}
 			err = f.startWorkers(ctx)
 		}
 		if err != nil {
@@ -30,6 +27,9 @@ func (f *fanIn) work(ctx context.Context) error {
 		}
 		if len(f.unjudged) == 0 {
 			return f.outOfWork(s, board)
+		}
+		if err := f.openFork(ctx); err != nil {
+			return err
 		}
 		if f.judging = nextToJudge(f.unjudged); f.judging == nil {
 			f.unlocked(func() {
@@ -66,9 +66,9 @@ func without(all []*attempt, a *attempt) []*attempt {
 }
 
 // nextToJudge returns the attempt that finished first, or nil. One that follows a conflict goes before all others,
-// however long it takes, so that it cannot meet a second.
+// however long it takes, so that it cannot meet a second. So does one that is on the branch already.
 func nextToJudge(unjudged []*attempt) *attempt {
-	if i := slices.IndexFunc(unjudged, func(a *attempt) bool { return a.afterConflict }); i >= 0 {
+	if i := slices.IndexFunc(unjudged, func(a *attempt) bool { return a.afterConflict || a.Landed != nil }); i >= 0 {
 		unjudged = unjudged[i : i+1]
 	}
 	if i := slices.IndexFunc(unjudged, func(a *attempt) bool { return a.Stage != working }); i >= 0 {

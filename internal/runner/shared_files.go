@@ -3,14 +3,17 @@ package runner
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/work"
 )
 
 // sharedFiles are the files that fan-in alone writes, as paths from the top of the work tree. Every worker
@@ -46,24 +49,29 @@ type edit struct {
 	After  []byte `json:"after"`
 }
 
-// copyInto copies the shared files into a worktree, committed or not, and returns their content.
-func (s sharedFiles) copyInto(top, worktree string) (map[string][]byte, error) {
-	copies := map[string][]byte{}
+// read returns those of the shared files that a work tree has. Fan-in reports a plan that cannot be read.
+func (s sharedFiles) read(top string) map[string][]byte {
+	contents := map[string][]byte{}
 	for _, name := range s.paths() {
-		content, err := os.ReadFile(filepath.Join(top, name))
-		if err != nil {
-			// Fan-in reports a plan that cannot be read.
-			continue
+		if content, err := os.ReadFile(filepath.Join(top, name)); err == nil {
+			contents[name] = content
 		}
-		copied := filepath.Join(worktree, name)
-		// A link could lead back to the original.
-		err = errors.Join(os.RemoveAll(copied), os.MkdirAll(filepath.Dir(copied), 0o755))
-		if err := errors.Join(err, os.WriteFile(copied, content, 0o644)); err != nil {
-			return nil, err
-		}
-		copies[name] = content
 	}
-	return copies, nil
+	return contents
+}
+
+// copyShared gives a fork some contents for the shared files, with the modes that they have in the checkout.
+func copyShared(checkout, top string, contents map[string][]byte) (err error) {
+	for name, content := range contents {
+		copied, mode := filepath.Join(top, name), os.FileMode(0o644)
+		if info, err := os.Stat(filepath.Join(checkout, name)); err == nil {
+			mode = info.Mode().Perm() | 0o600
+		}
+		// A link could lead back to the original.
+		err = errors.Join(err, os.RemoveAll(copied), os.MkdirAll(filepath.Dir(copied), 0o755),
+			os.WriteFile(copied, content, mode))
+	}
+	return err
 }
 
 // tickSteps ticks, in a worker's copy of the plan, the steps that the attempt before it has done. It returns them.
@@ -127,12 +135,11 @@ const notesOrdered = 100
 
 // mergeNotes puts what an attempt appended before the notes of later items, so that their order is the queue's,
 // whichever finished first.
-func (f *fanIn) mergeNotes(a *attempt) (edit, error) {
+func (f *fanIn) mergeNotes(a *attempt, present []byte) (edit, error) {
 	added, appended := bytes.CutPrefix(a.Notes.After, a.Notes.Before)
-	present, _ := os.ReadFile(filepath.Join(f.repo.Dir, f.shared.notes))
 	place := slices.IndexFunc(f.accepted.board, func(e loop.Entry) bool { return e.Key == a.Key })
 	if !appended || place < 0 || len(added) == 0 || !bytes.HasSuffix(added, []byte("\n")) {
-		return f.mergeFile(f.shared.notes, a.Notes)
+		return f.mergeFile(f.shared.notes, present, a.Notes)
 	}
 	notes, at := slices.Clone(f.workLog.Notes), len(present)
 	i := len(notes)
@@ -146,13 +153,12 @@ func (f *fanIn) mergeNotes(a *attempt) (edit, error) {
 }
 
 // mergeFile returns the edit that merges a worker's into a shared file. Notes keep both sides of a conflict.
-func (f *fanIn) mergeFile(name string, change *edit) (edit, error) {
+func (f *fanIn) mergeFile(name string, present []byte, change *edit) (edit, error) {
 	scratch, err := os.MkdirTemp(f.workLog.folder, "merge")
 	if err != nil {
 		return edit{}, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	present, _ := os.ReadFile(filepath.Join(f.repo.Dir, name))
 	// The extension says what kind of list it is.
 	extension := filepath.Ext(name)
 	sides := []string{"ours" + extension, "base" + extension, "theirs" + extension}
@@ -197,30 +203,22 @@ func alignMarks(source queue.Source, ours string, copies []string) error {
 }
 
 // commitShared commits the notes, and the plan if git tracks it, and nothing else.
-func (f *fanIn) commitShared(subject string) error {
+func (f *fanIn) commitShared(m *pendingMerge, a *attempt) error {
 	// On a branch they go into each item's one commit.
-	if len(f.shared.paths()) == 0 || f.loopNow().Terms.Branch != "" {
+	s := f.loopNow()
+	if len(f.shared.paths()) == 0 || s.Terms.Branch != "" {
 		return nil
 	}
-	isCredential := f.credentialTest(f.repo.Dir)
-	paths := slices.DeleteFunc(f.shared.paths(), func(name string) bool {
-		if !isCredential(name) {
-			return false
+	commit := work.Commit{Private: engine.Private(f.run.Store, s), Unsigned: true}
+	commit.Message = fmt.Sprintf("chore: record pass %d (%s)", m.Pass+1, a.Subject)
+	for _, name := range f.shared.paths() {
+		if name == f.shared.notes || f.repo.Do("cat-file", "-e", "HEAD:"+name) == nil {
+			commit.Files = append(commit.Files, f.inProject(name)...)
 		}
+	}
+	made, err := f.project.Commit(s, commit)
+	for _, name := range made.Withheld {
 		f.note("Warning: " + name + " is not committed, since it holds a secret")
-		return true
-	})
-	if len(paths) == 0 {
-		return nil
 	}
-	if slices.Contains(paths, f.shared.notes) {
-		// This fails if the file is ignored or gone, and then it stays out.
-		_ = f.repo.Do("add", "--", ":(literal)"+f.shared.notes)
-	}
-	diff := []string{"--literal-pathspecs", "diff", "-z", "--name-only", "--diff-filter=AM", "HEAD", "--"}
-	changed, err := f.repo.List(append(diff, paths...)...)
-	if err != nil {
-		return err
-	}
-	return f.repo.CommitPaths(subject, changed)
+	return err
 }

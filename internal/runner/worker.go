@@ -26,10 +26,10 @@ import (
 type worker struct {
 	fanIn *fanIn
 	attempt
-	fork  *fork.Fork
-	job   agentJob
-	terms loop.Terms
-	// board and copies are the queue and the shared files as the attempt found them.
+	fork *fork.Fork
+	job  agentJob
+	// loop, board and copies are the loop, the queue and the shared files as the attempt found them.
+	loop   loop.State
 	board  loop.Board
 	copies map[string][]byte
 	source queue.Source
@@ -47,8 +47,10 @@ func (f *fanIn) startWorker(ctx context.Context, number int, item *loop.Item) er
 	if err != nil {
 		return err
 	}
-	w := worker{fanIn: f, attempt: *a, terms: s.Terms, board: board, source: queue.Of(f.run.Store.Root, s)}
-	if w.copies, err = f.shared.copyInto(f.repo.Dir, a.Dir); err != nil {
+	w := worker{fanIn: f, attempt: *a, loop: s, board: board, source: queue.Of(f.run.Store.Root, s)}
+	w.loop.Pass += len(f.unjudged)
+	w.copies = f.shared.read(f.repo.Dir)
+	if err := copyShared(f.repo.Dir, a.Dir, w.copies); err != nil {
 		return err
 	}
 	s = f.workersView(s, a, before, carried)
@@ -107,7 +109,7 @@ func (w *worker) work(ctx context.Context) (err error) {
 	if w.turn, err = w.fanIn.run.takeTurn(ctx, w.job); err != nil {
 		return err
 	}
-	w.Reply, w.Host = reply.Read(w.turn.Message, w.terms), w.turn.by.Host
+	w.Reply, w.Host = reply.Read(w.turn.Message, w.loop.Terms), w.turn.by.Host
 	w.fanIn.shared.readEdits(&w.attempt, w.copies, w.board, w.source)
 	if w.movedPlan != "" {
 		w.fanIn.note("The plan is not moved to " + w.movedPlan + ", since the other workers still need it.")
@@ -119,10 +121,27 @@ func (w *worker) work(ctx context.Context) (err error) {
 	if err := writeJSON(w.resultFile(), w.attempt); err != nil {
 		return err
 	}
-	if len(w.Unmergeable) == 0 {
-		w.fork.Spare(w.spares())
+	if len(w.Unmergeable) > 0 {
+		return nil
 	}
-	return nil
+	defer w.fork.Spare(w.spares())
+	return w.judge(ctx)
+}
+
+// judge gathers the attempt's proofs in its own fork, beside the other workers, so that none waits for fan-in.
+func (w *worker) judge(ctx context.Context) error {
+	f, input := w.fanIn, w.input(w.board)
+	if input.Rejected != "" || !w.loop.HasCheck() && w.loop.Terms.Review == nil {
+		return nil
+	}
+	// Only its own item's mark counts, and the reply has that.
+	if err := copyShared(f.repo.Dir, w.Dir, w.copies); err != nil {
+		return err
+	}
+	store := state.At(f.run.Store.Root).InFork(w.job.Dir, w.Worker)
+	pass, err := f.run.judge(ctx, store, f.inForks(w.loop), input, w.turn)
+	w.checkTime = pass.Evidence.CheckTime
+	return err
 }
 
 // spares is the folder in which the worker's packages wait for its next attempt.
@@ -144,7 +163,7 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 	}
 	if run.Setup != "" {
 		env := []string{loop.ItemVariable + "=" + w.ID, host.WorkerVariable + "=" + strconv.Itoa(w.Worker)}
-		if err := SetUp(ctx, run, w.job.Dir, w.terms.Timeout(), env...); err != nil {
+		if err := SetUp(ctx, run, w.job.Dir, w.loop.Terms.Timeout(), env...); err != nil {
 			if !w.carried || ctx.Err() != nil {
 				return err
 			}
@@ -153,7 +172,7 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 			w.job.Prompt += "\n\nPut this right first, and run it again: with the unfinished work, " + err.Error()
 		}
 	}
-	found, err := hashUncommitted(w.Dir)
+	found, err := notePrepared(w.Dir)
 	if err := cmp.Or(err, w.fork.Seal()); err != nil {
 		return err
 	}

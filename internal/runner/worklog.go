@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -39,6 +40,8 @@ type attempt struct {
 	Branch     string `json:"branch,omitempty"`
 	Stage      stage  `json:"stage,omitempty"`
 	Conflicted bool   `json:"conflicted,omitempty"`
+	// Landed is set if a kill came between its merge and the record of its pass.
+	Landed *landing `json:"landed,omitempty"`
 	// Dir is the attempt's worktree, for as long as it may have one.
 	Dir string `json:"dir,omitempty"`
 
@@ -51,6 +54,9 @@ type attempt struct {
 	Host string `json:"host,omitempty"`
 
 	turn agentTurn
+	// proofs are what its judgements have gathered, and checkTime what its worker's spent in checks.
+	proofs    engine.Proofs
+	checkTime loop.Usage
 	// credentials are those that its commit left out.
 	credentials loop.Credentials
 	// notesInOrder become the work log's Notes once the attempt's are in the file to stay.
@@ -58,6 +64,14 @@ type attempt struct {
 	// afterConflict means that the item's last attempt met one.
 	afterConflict bool
 }
+
+// landing is a move of the user's branch.
+type landing struct {
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+func (a *attempt) isOnBranch() bool { return a.Landed != nil && a.Landed.After != a.Landed.Before }
 
 func (a *attempt) ref() string { return "refs/heads/" + a.Branch }
 
@@ -84,27 +98,16 @@ const (
 	merged     stage = "merged"
 )
 
-// pendingMerge is an attempt being judged in the main tree.
+// pendingMerge is a judged attempt, on its way into the checkout.
 type pendingMerge struct {
 	Branch string `json:"branch"`
-	// Pass is the number of passes finished before it. A higher count means that it was judged.
+	// Pass is the number of passes finished before it. A higher count means that it was recorded.
 	Pass int `json:"pass"`
 	// Verdict is the attempt's stage once its pass is counted.
 	Verdict stage `json:"verdict"`
-	// Before and After are the main tree's commits, and Files the edits to the shared files.
-	Before string          `json:"before,omitempty"`
-	After  string          `json:"after,omitempty"`
-	Files  map[string]edit `json:"files,omitempty"`
-	// Saved names the undo with the files in Unusual, which git could not write again as they were.
-	Saved   string   `json:"saved,omitempty"`
-	Unusual []string `json:"unusual,omitempty"`
-	// Kept is the commit that the loop's own goes on, once the merge is accepted in a loop with a branch.
-	Kept string `json:"kept,omitempty"`
-	// Into is the main tree's branch.
-	Into string `json:"into,omitempty"`
-
-	// changed lists the files that differ between Before and After.
-	changed []string
+	landing
+	// Files are the edits to the shared files.
+	Files map[string]edit `json:"files,omitempty"`
 }
 
 // itemFeedback is what an item's next attempt must know about its last.
@@ -120,13 +123,8 @@ type workLog struct {
 	Attempts []*attempt              `json:"attempts"`
 	Merge    *pendingMerge           `json:"trial,omitempty"`
 	Feedback map[string]itemFeedback `json:"lessons,omitempty"`
-	// CheckOutput is what the checks left uncommitted in the main tree.
-	CheckOutput fileHashes `json:"residue,omitempty"`
-	// CheckTree is the worktree for checks, while there is one. Installs lists the merged items whose checks needed it.
-	CheckTree string   `json:"checkTree,omitempty"`
-	Installs  []string `json:"installs,omitempty"`
-	// Green has the checks that have passed, once there are Installs.
-	Green []string `json:"green,omitempty"`
+	// Fork is the folder of fan-in's, while there is one.
+	Fork string `json:"checkTree,omitempty"`
 	// Notes are what merged attempts added to the end of the notes.
 	Notes []addedNote `json:"notes,omitempty"`
 	// Started numbers the attempts.
@@ -158,13 +156,15 @@ func (w *workLog) save() error { return writeJSON(w.path(), w) }
 
 // halfDone reports whether a merge, a worktree or a merged branch is still to be dealt with.
 func (w *workLog) halfDone() bool {
-	return w.Merge != nil || w.CheckTree != "" ||
+	return w.Merge != nil || w.Fork != "" ||
 		slices.ContainsFunc(w.Attempts, func(a *attempt) bool { return a.Dir != "" || a.Stage == merged })
 }
 
 func (w *workLog) listUnmerged(display *Display) {
 	for _, a := range w.Attempts {
-		display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
+		if !a.isOnBranch() {
+			display.Note("Not merged, and kept on the branch " + a.Branch + ": " + a.Subject)
+		}
 	}
 	// Earlier runs may have kept some too.
 	kept, _ := os.ReadDir(filepath.Join(w.folder, state.WorkersFolder))

@@ -59,7 +59,11 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 	if err := f.workLog.save(); err != nil {
 		return false, err
 	}
-	if err := f.addFork(a.Dir, "-b", a.Branch, start); err != nil || !carried {
+	there, err := f.forkAt(a.Dir)
+	if err != nil {
+		return false, err
+	}
+	if err := there.Add("-b", a.Branch, start); err != nil || !carried {
 		return false, err
 	}
 	return true, f.discard(before)
@@ -67,14 +71,6 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 
 // forkAt is the project's fork in a folder of the run's.
 func (f *fanIn) forkAt(dir string) (*fork.Fork, error) { return fork.At(f.run.Store.Root, dir) }
-
-func (f *fanIn) addFork(dir string, args ...string) error {
-	there, err := f.forkAt(dir)
-	if err != nil {
-		return err
-	}
-	return there.Add(args...)
-}
 
 // removeWorktree removes an attempt's worktree, once all its work is on its branch.
 func (f *fanIn) removeWorktree(a *attempt) error {

@@ -75,26 +75,32 @@ func FingerprintNested(root string, folders []string) map[string]string {
 		if !hasDotGit(dir) {
 			continue
 		}
-		status, err := git.In(dir).Status()
+		fingerprint, err := FingerprintRepository(dir)
 		if err != nil {
 			continue
-		}
-		hash := fnv.New64a()
-		tree, _ := git.In(dir).Resolve("HEAD^{tree}")
-		_, _ = hash.Write([]byte(tree))
-		for _, file := range status.Files {
-			_, _ = fmt.Fprintf(hash, "\x00%s\x00", file.Path)
-			name := filepath.Join(dir, file.Path)
-			if info, err := os.Lstat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > largeObject) {
-				_, _ = fmt.Fprint(hash, info.Size(), info.ModTime().UnixNano())
-			} else if content, err := os.ReadFile(name); err == nil {
-				_, _ = hash.Write(content)
-			}
 		}
 		if all == nil {
 			all = map[string]string{}
 		}
-		all[folder] = fmt.Sprintf("%016x", hash.Sum64())
+		all[folder] = fingerprint
 	}
 	return all
+}
+
+// FingerprintRepository is that text for the work tree at dir.
+func FingerprintRepository(dir string) (string, error) {
+	status, err := git.In(dir).Status()
+	hash := fnv.New64a()
+	tree, _ := git.In(dir).Resolve("HEAD^{tree}")
+	_, _ = hash.Write([]byte(tree))
+	for _, file := range status.Files {
+		_, _ = fmt.Fprintf(hash, "\x00%s\x00", file.Path)
+		name := filepath.Join(dir, file.Path)
+		if info, err := os.Lstat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > largeObject) {
+			_, _ = fmt.Fprint(hash, info.Size(), info.ModTime().UnixNano())
+		} else if content, err := os.ReadFile(name); err == nil {
+			_, _ = hash.Write(content)
+		}
+	}
+	return fmt.Sprintf("%016x", hash.Sum64()), err
 }

@@ -50,14 +50,14 @@ func (t turn) edits() bool { return t.isEdit }
 func positionOf(s loop.State) string { return fmt.Sprint(s.Pass, " ", s.Resumes) }
 
 // Latest returns the timeline's last checkpoint, and who has had the files since. After a kill that is the agent,
-// since nothing shows when it let go of them.
+// since nothing shows when it let go of them, unless it worked in a fork.
 func (r *Repo) Latest(s loop.State) (Checkpoint, Hand) {
 	latest, _ := r.store.read(s.ID, s.Progress.Last.Name)
 	leftToUser := func() bool { return latest.stopped && latest.at == positionOf(s) && !s.Status.Active() }
 	if tip, _ := r.store.read(s.ID, Tip); tip.at == positionOf(s) && !leftToUser() {
 		latest = tip
 	}
-	if leftToUser() {
+	if leftToUser() || s.Owner.Parallel {
 		return latest, User
 	}
 	return latest, Agent
@@ -138,7 +138,7 @@ func (r *Repo) follow(s loop.State, now *snapshot, since Checkpoint, by Hand) er
 			now.others = withTurn(now.others, turn{Step: step})
 		}
 	}
-	if s.Terms.Branch == "" {
+	if s.Terms.Branch == "" && !s.Owner.Parallel {
 		return nil
 	}
 	changes, err := r.differences(since.Tree, now.Tree)
