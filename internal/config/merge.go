@@ -187,7 +187,10 @@ func origins(entries Source, replaced []string) (lines []string) {
 		for ; len(entries) > 0 && entries[0].Origin == first.Origin; entries = entries[1:] {
 			names = append(names, entries[0].Name)
 		}
-		if first.Line == 0 {
+		if first.Origin == fromFlags && len(replaced) == 0 {
+			// They have only just been typed.
+			continue
+		} else if first.Line == 0 {
 			slices.Sort(names)
 		}
 		lines = append(lines, first.Origin+": "+strings.Join(names, ", "))

@@ -26,21 +26,29 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 			lines = append(lines, fmt.Sprintf("%-9s %s", label+":", text))
 		}
 	}
-	add("Task", text.OneLine(terms.Task, 300))
+	if terms.Queue == nil || terms.Task != taskFor(*terms.Queue) {
+		add("Task", text.OneLine(terms.Task, 300))
+	}
 	if terms.TaskFile != "" {
 		add("File", terms.TaskFile+" (read again on each pass)")
 	}
 	if terms.Promise == "" {
 		add("Promise", "none")
-	} else {
+	} else if !s.Owner.Runner || terms.PromiseOnly {
 		add("Promise", terms.Tag())
 	}
 	add("Limit", limits(s))
 	view := View(store, s)
 	if queue := view.Queue; queue != nil {
-		add("Queue", fmt.Sprintf("%d pending of %s, up to %s each", queue.Pending, loop.Count(queue.Total, "item"),
+		items := loop.Count(queue.Total, "item")
+		if list := cmp.Or(terms.Queue.File, terms.Queue.Each); list != "" {
+			items += " in " + list
+		}
+		add("Queue", fmt.Sprintf("%d pending of %s, up to %s each", queue.Pending, items,
 			loop.Count(cmp.Or(terms.MaxAttempts, loop.DefaultAttempts), "attempt")))
-		add("Read as", queue.Reading)
+		if !terms.Queue.PRD {
+			add("Read as", queue.Reading)
+		}
 		for _, left := range queue.LeftOut {
 			add("Left out", left.String())
 		}
@@ -86,17 +94,17 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	for _, origin := range origins {
 		add("From", origin)
 	}
+	if s.Owner.Runner {
+		add("Cancel", "`ralph-loop cancel` in another terminal; Ctrl-C pauses")
+	} else {
+		add("Cancel", TypedForm(s.Owner.Host, host.CancelCommand)+", or `ralph-loop cancel` in a terminal")
+	}
 	if len(view.Approvals) > 0 {
 		const waits = "this has no effect until the user runs `ralph-loop allow` in a terminal: "
 		notes = append(notes, waits+loop.List(view.Approvals))
 	}
 	for _, note := range slices.Concat(notes, bashOnly(s), []string{strayTag(terms)}) {
 		add("Warning", note)
-	}
-	if s.Owner.Runner {
-		add("Cancel", "`ralph-loop cancel` in another terminal; Ctrl-C pauses")
-	} else {
-		add("Cancel", TypedForm(s.Owner.Host, host.CancelCommand)+", or `ralph-loop cancel` in a terminal")
 	}
 	return text.Printable(strings.Join(lines, "\n"))
 }
