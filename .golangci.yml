@@ -11,7 +11,7 @@ linters:
         the-rules-are-pure:
           files: ["**/internal/loop/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp, fmt, maps, math$, math/big, reflect, slices, strconv, strings, time, unicode]
+          allow: [cmp, fmt, maps, math$, math/big, reflect, slices, strconv, strings, time, unicode, ralph-loop/internal/text]
         the-binary-is-static:
           files: ["$all", "!$test", "!**/scripts/**"]
           deny:

@@ -131,7 +131,7 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	if terms.Branch == "" || plan == nil || !slices.Contains(dirty, plan.File) || isLent(d.store, plan.File) {
 		return
 	}
-	if repo.Tracks("HEAD", plan.File) {
+	if git.In(d.store.Root).HasFile("HEAD", plan.File) {
 		d.note(plan.File + " has uncommitted changes, which go into the first commit, since it takes the marks")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
 )
@@ -39,7 +40,7 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 	changed, _ := project.Committed(start.Head, aside.ID)
 	changed = without(changed, without(changed, agents), aside.Withheld)
 	if err != nil || len(changed) == 0 {
-		project.DeleteBranch(name)
+		git.In(p.store.Root).DropBranch(name, aside.ID)
 		return err
 	}
 	// The branch has what git keeps of them, and the undo their exact bytes.

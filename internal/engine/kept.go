@@ -82,7 +82,7 @@ func Tidy(c Caller) (notes []string) {
 	for _, store := range project.Worktrees() {
 		if w := store.Worktree(); store.NeverStarted() {
 			discardWorktree(w)
-		} else if !disk.Exists(w.Top()) && disk.Exists(store.Path()) && isWorktreeOf(project.Root, w) {
+		} else if !disk.Exists(w.Top()) && disk.Exists(store.Path()) && git.In(project.Root).HasWorktree(w.Top()) {
 			// Git still holds the branch of a worktree whose folder was deleted.
 			dropWorktree(w)
 		}
@@ -124,16 +124,11 @@ func followMove(project *state.Store) {
 			continue
 		}
 		repo, err := git.Open(project.Root)
-		if err == nil && isWorktreeOf(repo.Dir, w) && repo.Do("worktree", "repair") == nil {
+		if err == nil && repo.HasWorktree(w.Top()) && repo.Relink() == nil {
 			prefix, _ := disk.Below(w.Top(), w.Root)
 			w.Project = filepath.Join(repo.Dir, prefix)
 			// If this fails, the next command tries again.
 			_ = w.Save()
 		}
 	}
-}
-
-func isWorktreeOf(repository string, w *state.Worktree) bool {
-	trees, _ := git.In(repository).Lines("worktree", "list", "--porcelain")
-	return slices.Contains(trees, "worktree "+filepath.ToSlash(w.Top()))
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
@@ -35,8 +36,7 @@ func Secrets(store *state.Store, s loop.State) *secret.Filter {
 func Private(store *state.Store, s loop.State) work.Private {
 	untracked := sync.OnceValue(func() []string {
 		own := planAndNotes(store.Root, s)
-		project, err := work.Open(store.Root)
-		isTracked := func(name string) bool { return err != nil || project.Tracks(s.Progress.Last.Head, name) }
+		isTracked := func(name string) bool { return git.In(store.Root).HasFile(s.Progress.Last.Head, name) }
 		plans := without(own, []string{loop.ProgressFile})
 		if len(plans) == 0 || slices.ContainsFunc(plans, isTracked) {
 			return nil

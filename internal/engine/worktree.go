@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
@@ -118,7 +117,7 @@ func newBranch(repo git.Repo, w *state.Worktree) error {
 		return text.Error("a worktree starts from a commit, and this repository has none",
 			"Make a first commit, or give --branch auto without --worktree")
 	}
-	if err := repo.Do("branch", "--no-track", w.Branch, head); err != nil {
+	if err := repo.MakeBranch(w.Branch, head); err != nil {
 		return text.Hint(fmt.Errorf("the branch %s cannot be made: %w", w.Branch, err), "Give another --branch")
 	}
 	w.MadeAt = head
@@ -128,10 +127,7 @@ func newBranch(repo git.Repo, w *state.Worktree) error {
 // discardWorktree takes back all that was made for a loop that did not start.
 func discardWorktree(w *state.Worktree) {
 	dropWorktree(w)
-	if w.MadeAt != "" && git.In(w.Project).Branch() != w.Branch {
-		// A branch that has moved since is the user's.
-		_ = git.In(w.Project).Do("update-ref", "-d", "refs/heads/"+w.Branch, w.MadeAt)
-	}
+	git.In(w.Project).DropBranch(w.Branch, w.MadeAt)
 	_ = os.RemoveAll(w.Home)
 }
 
@@ -156,9 +152,8 @@ func heldByLoop(project, branch string) error {
 
 // branchIsFree is the error for a loop's branch that is checked out elsewhere, or nil.
 func branchIsFree(w *state.Worktree) error {
-	trees, _ := git.In(w.Project).Lines("worktree", "list", "--porcelain")
-	if i := slices.Index(trees, "branch refs/heads/"+w.Branch); i >= 2 {
-		return text.Error("the branch "+w.Branch+" is checked out in "+strings.TrimPrefix(trees[i-2], "worktree "),
+	if tree := git.In(w.Project).CheckedOutIn(w.Branch); tree != "" {
+		return text.Error("the branch "+w.Branch+" is checked out in "+tree,
 			"Switch to another branch there, since a branch can be in one place only")
 	}
 	return nil

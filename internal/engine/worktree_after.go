@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -119,33 +118,21 @@ func freeBranch(w *state.Worktree) (err error) {
 	if w.LeftAt, err = there.Resolve("HEAD"); err != nil {
 		return err
 	}
-	return cmp.Or(w.Save(), there.Do("update-ref", "--no-deref", "HEAD", w.LeftAt))
+	return cmp.Or(w.Save(), there.Detach(w.LeftAt))
 }
 
 // takeBranch undoes freeBranch, with what has been committed meanwhile in either place.
 func takeBranch(w *state.Worktree) error {
-	there, ref := git.In(w.Root), "refs/heads/"+w.Branch
+	there := git.In(w.Root)
 	if w.LeftAt == "" || there.Branch() != "" {
 		return nil
 	}
-	err := branchIsFree(w)
-	if err != nil {
+	if err := branchIsFree(w); err != nil {
 		return err
 	}
-	head, _ := there.Resolve("HEAD")
-	if tip, _ := there.Resolve(ref); tip == "" || head != w.LeftAt && there.Contains(head, tip) {
-		err = there.Do("update-ref", ref, head, tip)
-	} else if head != w.LeftAt && !there.Contains(tip, head) {
-		err = errors.New("each has commits that the other lacks")
-	} else if head != tip {
-		err = there.Do("checkout", "-q", "--detach", tip)
-	}
-	if err != nil {
+	if err := there.Attach(w.Branch, w.LeftAt); err != nil {
 		return text.Hint(fmt.Errorf("the worktree cannot return to the branch %s: %w", w.Branch, err),
 			"In "+w.Root+", commit your work and run `git merge "+text.ShellWord(w.Branch)+"`")
-	}
-	if err := there.Do("symbolic-ref", "HEAD", ref); err != nil {
-		return err
 	}
 	w.LeftAt = ""
 	return w.Save()

@@ -28,21 +28,17 @@ func lendPlan(w *state.Worktree, terms loop.Terms) error {
 		if name == "" {
 			continue
 		}
-		changed, err := git.In(w.Root).Uncommitted("--ignored", "--", ":(literal)"+name)
+		changed, err := git.In(w.Root).IsUncommitted(name)
 		if err != nil {
 			return err
 		}
 		// Notes that are yet to be written go with their plan, unless git would ignore them anyway.
 		toCome := !disk.Exists(filepath.Join(w.Root, name))
-		if len(changed) > 0 || toCome && (len(w.Lent) > 0 || isIgnored(w.Root, name)) {
+		if changed || toCome && (len(w.Lent) > 0 || git.In(w.Root).Ignores(name)) {
 			w.Lent[name] = hashOfFile(filepath.Join(w.Project, name))
 		}
 	}
 	return cmp.Or(w.Save(), savePlan(w))
-}
-
-func isIgnored(root, name string) bool {
-	return git.In(root).Do("check-ignore", "-q", "--", name) == nil
 }
 
 // hashOfFile is empty if there is no such file.
@@ -92,7 +88,7 @@ func handBackPlan(w *state.Worktree) (lines []string) {
 				w.Lent[name], updated = ours, append(updated, name)
 			}
 		}
-		if _, absent := git.In(w.Project).Resolve("HEAD:./" + name); absent != nil && isOnBranch(w, name) {
+		if repo := git.In(w.Project); !repo.HasFile("HEAD", name) && repo.HasFile("refs/heads/"+w.Branch, name) {
 			lines = append(lines, "The branch has "+name+" too, so move yours away before `git merge` or `git switch`.")
 		}
 	}
@@ -105,11 +101,6 @@ func handBackPlan(w *state.Worktree) (lines []string) {
 		lines = append(lines, "Your plan may not be up to date ("+loop.AsReason(err)+"); see "+savedPlans(w))
 	}
 	return lines
-}
-
-func isOnBranch(w *state.Worktree, name string) bool {
-	_, err := git.In(w.Project).Resolve("refs/heads/" + w.Branch + ":./" + name)
-	return err == nil
 }
 
 // filesOf lists the files that say what a loop is to do.

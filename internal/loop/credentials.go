@@ -3,6 +3,8 @@ package loop
 import (
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/text"
 )
 
 // Credential is a file of the agent's with a secret in it. It stays out of our commits until the user allows it.
@@ -69,8 +71,8 @@ func (all Credentials) notices() (notices Notices) {
 
 // shellWord quotes a file's name, which the agent chose, for a line that the user may paste.
 func shellWord(name string) string {
-	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._/") == "" {
-		return name
+	if strings.HasPrefix(name, "-") {
+		name = "./" + name
 	}
-	return "'./" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	return text.ShellWord(name)
 }

@@ -17,6 +17,9 @@ func IsEnvFile(name string) bool {
 	return !isTemplate(base) && !strings.HasSuffix(name, "/") && envName().MatchString(base)
 }
 
+// HoldsVariables is IsEnvFile, and true of direnv's script too. That is often shared, so its name makes no credential.
+func HoldsVariables(name string) bool { return IsEnvFile(name) || path.Base(name) == ".envrc" }
+
 func isTemplate(base string) bool {
 	words := strings.FieldsFunc(base, func(c rune) bool { return c == '.' || c == '-' || c == '_' })
 	return slices.ContainsFunc(words, func(word string) bool {

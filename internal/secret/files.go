@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,9 +14,7 @@ import (
 // only if it is new.
 func (f *Filter) IsCredential(name string) bool {
 	file := filepath.Join(f.Dirs[0], name)
-	isNew := func() bool {
-		return git.In(f.Dirs[0]).Do("cat-file", "-e", cmp.Or(f.Public, "HEAD")+":./"+name) != nil
-	}
+	isNew := func() bool { return !git.In(f.Dirs[0]).HasFile(f.Public, name) }
 	info, err := os.Lstat(file)
 	if err != nil || !info.Mode().IsRegular() {
 		return false

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,12 +65,11 @@ type envFile struct {
 
 // untrackedEnvFiles looks in the whole repository, but not inside ignored folders. Without git it looks in dir alone.
 func untrackedEnvFiles(dir string) (files []envFile) {
-	isOne := func(name string) bool { return IsEnvFile(name) || path.Base(name) == ".envrc" }
 	repo, err := git.Open(dir)
 	if err != nil {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if isOne(entry.Name()) {
+			if HoldsVariables(entry.Name()) {
 				files = append(files, envFile{filepath.Join(dir, entry.Name()), true})
 			}
 		}
@@ -80,7 +78,7 @@ func untrackedEnvFiles(dir string) (files []envFile) {
 	status, _ := repo.Status("--ignored=matching", "--ignore-submodules=all", "--",
 		":(top,icase)*env*", ":(top)*.vars*")
 	for _, file := range status.Files {
-		if (file.Kind == git.Ignored || file.Kind == git.Untracked) && isOne(file.Path) {
+		if (file.Kind == git.Ignored || file.Kind == git.Untracked) && HoldsVariables(file.Path) {
 			files = append(files, envFile{filepath.Join(repo.Dir, file.Path), file.Kind == git.Ignored})
 		}
 	}

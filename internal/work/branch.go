@@ -61,13 +61,10 @@ func (r *Repo) Switch(name string) (back func(), err error) {
 			_ = repo.Do("switch", "-q", from)
 		}
 		if !existed {
-			r.DeleteBranch(name)
+			repo.DropBranch(name, head)
 		}
 	}, err
 }
-
-// DeleteBranch removes one that was made in vain. If it stays, that does no harm.
-func (r *Repo) DeleteBranch(name string) { _ = git.In(r.top).Do("branch", "-q", "-D", name) }
 
 // Log lists the commits that lead from one, or from none, to another, oldest first, as "ID SUBJECT".
 func (r *Repo) Log(from, to string) []string {
@@ -101,9 +98,9 @@ func (r *Repo) Modified() []string {
 
 // IsAsIn reports whether a file is as a commit has it, or lacks it, both in HEAD and on disk.
 func (r *Repo) IsAsIn(commit, name string) bool {
-	repo, spec := git.In(r.onDisk("")), ":(literal)"+name
-	changed, err := repo.Uncommitted("--ignored", "--", spec)
-	return err == nil && len(changed) == 0 && repo.Do("diff", "--quiet", commit, "HEAD", "--", spec) == nil
+	repo := git.In(r.onDisk(""))
+	changed, err := repo.IsUncommitted(name)
+	return err == nil && !changed && repo.Do("diff", "--quiet", commit, "HEAD", "--", ":(literal)"+name) == nil
 }
 
 // Discard gives some files, which are as in the commit work, their content in an earlier one.
@@ -111,12 +108,6 @@ func (r *Repo) Discard(names []string, work, earlier string) error {
 	repo, paths := git.In(r.top), r.inWorkTree(names)
 	// With the work in the index, the restore also removes the files that it added.
 	return cmp.Or(repo.ResetPaths(work, paths), repo.RestorePaths(earlier, paths))
-}
-
-// Tracks reports whether a commit has a file.
-func (r *Repo) Tracks(commit, name string) bool {
-	_, err := git.In(r.top).Resolve(commit + ":" + path.Join(r.prefix, name))
-	return commit != "" && err == nil
 }
 
 // AsCommitted returns some files as a checkout of HEAD has them. A submodule is left out.

@@ -80,8 +80,7 @@ func (r *Repo) status() (status, error) {
 
 // worthSaving turns down an untracked path that is secret, large, or a repository of its own.
 func (r *Repo) worthSaving(name string) bool {
-	isSecret := git.IsEnvFile(name) && secret.IsEnvFile(name) || path.Base(name) == ".envrc"
-	if strings.HasSuffix(name, "/") || isSecret || strings.Contains("/"+name, "/.env/") {
+	if strings.HasSuffix(name, "/") || secret.HoldsVariables(name) || strings.Contains("/"+name, "/.env/") {
 		return false
 	}
 	info, err := os.Lstat(r.onDisk(name))
