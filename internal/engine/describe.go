@@ -109,6 +109,24 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	return text.Printable(strings.Join(lines, "\n"))
 }
 
+// CutWarnings parts a start's notice into the terms, and the warnings that end it.
+func CutWarnings(notice string) (terms, warnings string) {
+	terms, _, _ = strings.Cut(notice, "\nWarning: ")
+	return terms, strings.TrimSpace(notice[len(terms):])
+}
+
+// beforeChecks names the checks that a start is about to run, since it shows its terms only after them.
+func beforeChecks(s loop.State) string {
+	var shown []string
+	for _, command := range s.CheckCommands() {
+		if quoted := "`" + text.Visible(command) + "`"; slices.Contains(s.Allowed, command) &&
+			!slices.Contains(shown, quoted) {
+			shown = append(shown, quoted)
+		}
+	}
+	return "ralph-loop: running the checks, to see what fails before the work: " + strings.Join(shown, ", ")
+}
+
 // baselineLine shows where the score was read, since the last number printed may not be the one that was meant.
 func baselineLine(progress loop.Progress) string {
 	for _, check := range progress.Checks {

@@ -121,7 +121,7 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	if b.ChecksAtStart() {
 		ctx = metering(ctx, &b.Meter.Used)
 		if d.Waiting != nil && b.HasCheck() {
-			d.Waiting("ralph-loop: running the checks, to see what fails before the work.")
+			d.Waiting(beforeChecks(d.loop))
 		}
 		if err := d.settlePassingFiles(ctx, queue); err != nil {
 			return err

@@ -46,7 +46,7 @@ func (r *Run) openAgents(terms loop.Terms) error {
 	}
 	for i, program := range r.Programs() {
 		if program.Check() != nil {
-			r.Display.Note("Warning:  " + program.Host + " is not on PATH, so this run goes without it")
+			r.Display.warn(program.Host + " is not on PATH, so this run goes without it")
 			continue
 		}
 		label := "Agent:    "
@@ -71,11 +71,11 @@ func (r *Run) openAgents(terms loop.Terms) error {
 			r.Display.Note("Requests: refused; --acp-allow grants what the agent asks permission for")
 		}
 		for _, note := range opened.Notes {
-			r.Display.Note("Warning:  " + note)
+			r.Display.warn(note)
 		}
 		if spec, _ := hosts.Named(program.Host); i > 0 && len(program.Args) == 0 && !r.Sandbox &&
 			spec.Headless.EditArgs != "" {
-			r.Display.Note("Warning:  " + program.Host + " has no args under [hosts." + program.Host +
+			r.Display.warn(program.Host + " has no args under [hosts." + program.Host +
 				"] in the settings, and may need " + spec.Headless.EditArgs + " to edit files")
 		}
 	}

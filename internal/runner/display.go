@@ -29,6 +29,7 @@ type Display struct {
 	asJSON      bool
 	// namesHosts is for a run with several.
 	namesHosts bool
+	warnings   string
 
 	mutex sync.Mutex
 	// view and records are as of the last pass, and activity is what the runner itself is doing.
@@ -105,9 +106,24 @@ func (j agentJob) label() string {
 // Note tells the user something that belongs to no other event.
 func (d *Display) Note(text string) { d.emit("note", text, fields{"text": text}) }
 
+// started shows the loop's terms. Its warnings wait until the agent has been named too, so that they come last.
 func (d *Display) started(view loop.View, records []loop.Record, notice string) {
-	d.view, d.records = view, records
-	d.emit("start", notice, view, fields{"text": notice})
+	terms, warnings := engine.CutWarnings(notice)
+	d.view, d.records, d.warnings = view, records, warnings
+	d.emit("start", terms, view, fields{"text": notice})
+}
+
+// warn adds to the warnings of the start.
+func (d *Display) warn(warning string) {
+	line := "Warning:  " + warning
+	d.warnings = strings.TrimSpace(d.warnings + "\n" + line)
+	d.emit("note", "", fields{"text": line})
+}
+
+func (d *Display) showWarnings() {
+	if !d.asJSON {
+		d.emit("", d.warnings)
+	}
 }
 
 func (d *Display) began(job agentJob) {

@@ -100,6 +100,7 @@ func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes fun
 	r.Display.started(engine.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
 
 	err := r.prepare(s)
+	r.Display.showWarnings()
 	if err == nil {
 		r.awake.hold(r.Display)
 		defer r.awake.letGo(true)
