@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
@@ -144,8 +143,7 @@ func (r *Repo) lastMessage() string {
 
 // resetIndex gives some files, in the user's index, the content that they have in a commit.
 func (r *Repo) resetIndex(commit string, files []string) error {
-	// An editor's `git status` holds the lock for a moment.
-	git.AwaitUnlock(filepath.Join(r.gitDir, "index.lock"), time.Now().Add(time.Second))
+	r.awaitIndex()
 	return git.In(r.top).ResetPaths(commit, files)
 }
 

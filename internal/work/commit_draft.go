@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ralph-loop/internal/git"
 )
@@ -20,13 +21,14 @@ type draft struct {
 func (r *Repo) newDraft(commit string) (draft, error) {
 	d := draft{git.Command{Dir: r.top, Index: filepath.Join(r.gitDir, "ralph-loop-commit.index")}, r}
 	d.discard()
-	// The copy knows which files are unchanged, so a hook's git need not read them all.
-	users := filepath.Join(r.gitDir, "index")
-	if info, err := os.Stat(users); err == nil {
-		index, _ := os.ReadFile(users)
-		_, _ = os.WriteFile(d.Index, index, 0o600), os.Chtimes(d.Index, info.ModTime(), info.ModTime())
-	}
-	return d, d.Do("read-tree", "--reset", r.orNothing(commit))
+	// Made from the user's, it knows which files are unchanged, so a hook's git need not read them all.
+	r.awaitIndex()
+	return d, r.user.Do("read-tree", "--reset", "--index-output="+d.Index, r.orNothing(commit))
+}
+
+// awaitIndex waits for an editor's `git status`, which holds the lock on the user's index for a moment.
+func (r *Repo) awaitIndex() {
+	git.AwaitUnlock(filepath.Join(r.gitDir, "index.lock"), time.Now().Add(time.Second))
 }
 
 // discard removes the index, and the lock that a killed git left on it.

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"ralph-loop/internal/git"
 )
@@ -129,7 +128,6 @@ func (r *reverting) writeUserIndex() error {
 	if err != nil {
 		return err
 	}
-	// An editor's `git status` holds the lock for a moment.
-	git.AwaitUnlock(filepath.Join(r.gitDir, "index.lock"), time.Now().Add(time.Second))
+	r.awaitIndex()
 	return errors.Join(git.Command{Dir: r.top, Input: input}.Do("update-index", "-z", "--index-info"), input.Close())
 }
