@@ -29,8 +29,11 @@ func (c *conversion) convertCheckpoints() error {
 	if err != nil {
 		return err
 	}
-	// Both releases kept a copy of the index there.
+	// These only made the next checkpoint quick.
 	_ = os.RemoveAll(filepath.Join(repo.GitDir, "ralph-loop"))
+	for _, cache := range []string{"seen", "listing", "none-hidden"} {
+		_ = os.Remove(filepath.Join(filepath.Dir(project.Records()), cache))
+	}
 	// old has the loop's own checkpoints of that release, which kept no file modes.
 	var old []loop.Checkpoint
 	folder := filepath.Join(project.Records(), c.ID)

@@ -39,8 +39,6 @@ type Checkpoint struct {
 
 	// replaced has what a rollback was about to overwrite, delete or create, in an undo.
 	replaced map[string]file
-	// alias is a second name, by which an undo stands for its whole tree.
-	alias string
 }
 
 // IsUndo reports whether the checkpoint holds what something was about to replace.
@@ -66,7 +64,6 @@ func (c Checkpoint) encode() []byte {
 	fmt.Fprintf(&text, "saved %d\nmoves %d\nstashes %d\nmode %d\n", c.saved.UnixNano(), c.Moves, c.Stashes, c.usualMode)
 	line("bytes", c.bytes)
 	line("branch", c.Branch)
-	line("alias", c.alias)
 	moment, _ := json.Marshal(c.Moment)
 	line("moment", string(moment))
 	line("dirty", c.dirty...)
@@ -91,7 +88,7 @@ func (c Checkpoint) encode() []byte {
 func decode(encoded string) Checkpoint {
 	c := Checkpoint{exact: map[string]file{}, replaced: map[string]file{}}
 	c.owners = map[string]Hand{}
-	texts := map[string]*string{"bytes": &c.bytes, "branch": &c.Branch, "alias": &c.alias, "at": &c.at}
+	texts := map[string]*string{"bytes": &c.bytes, "branch": &c.Branch, "at": &c.at}
 	lists := map[string]*[]string{
 		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
 	}

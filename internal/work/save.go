@@ -56,11 +56,7 @@ func (r *Repo) Find(loopID, name string) (Checkpoint, error) {
 	}
 	undos, err := r.store.all("*", undoPrefix+"*")
 	for _, undo := range slices.Backward(undos) {
-		switch {
-		case undo.Name == name:
-			return undo, nil
-		case undo.Loop == loopID && undo.alias == name && name != "":
-			undo.replaced = nil
+		if undo.Name == name {
 			return undo, nil
 		}
 	}

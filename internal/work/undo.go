@@ -42,53 +42,27 @@ func (r *Repo) keepFiles(dir string, names []string) (map[string]file, error) {
 	return files, r.store.sync(ids)
 }
 
-// SaveUndo keeps files that something other than a rollback is about to change, and returns the undo's name.
-// Under alias, the loop has the same checkpoint as a whole tree.
-func (r *Repo) SaveUndo(s loop.State, alias string, names []string) (string, error) {
-	return r.saveChosen(s, alias, func(Checkpoint) []string { return names })
-}
-
-// SaveUnusual is SaveUndo for those of the files that git could not write again as they are: it would filter
-// their bytes or forget their mode. With none, there is no undo. unusual are those that differ beyond line ends.
+// SaveUnusual saves an undo for those of some files, which are about to change, that git could not write again as
+// they are: it would filter their bytes or forget their mode. unusual are those that differ beyond line ends.
 func (r *Repo) SaveUnusual(s loop.State, names []string) (undo string, unusual []string, err error) {
-	undo, err = r.saveChosen(s, "", func(now Checkpoint) []string {
-		files, _ := r.files(now)
-		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-			return files[name].form != asStored || files[name] == now.usualFile(files[name].entry)
-		})
-		unusual = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.hasCRLF(files[name]) })
-		return names
-	})
-	return undo, unusual, err
-}
-
-func (r *Repo) saveChosen(s loop.State, alias string, choose func(Checkpoint) []string) (string, error) {
 	dir, release, err := r.workspace()
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	defer release()
 	now, err := r.snapshot(dir, s.ID, s.Moment())
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	names := choose(now.Checkpoint)
-	if len(names) == 0 && alias == "" {
-		return "", nil
+	files, err := r.files(now.Checkpoint)
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return files[name].form != asStored || files[name] == now.usualFile(files[name].entry)
+	})
+	if err != nil || len(names) == 0 {
+		return "", nil, err
 	}
-	now.alias = alias
-	undo, err := r.saveUndo(dir, now.Checkpoint, names)
-	return undo.Name, err
-}
-
-// PutBack restores an undo's own files and nothing else.
-func (r *Repo) PutBack(s loop.State, name string) error {
-	undo, err := r.store.read(s.ID, name)
-	if err == nil {
-		// As another loop's, it can bring back no commit.
-		_, err = r.Revert(Checkpoint{Moment: s.Moment()}, Span{Since: undo})
-	}
-	return err
+	saved, err := r.saveUndo(dir, now.Checkpoint, names)
+	return saved.Name, slices.DeleteFunc(names, func(name string) bool { return r.hasCRLF(files[name]) }), err
 }
 
 // CutShort names the undos of a rollback of the pass under way, which a kill kept from being recorded.
