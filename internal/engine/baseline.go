@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,6 +85,8 @@ type afterPause struct {
 	progress loop.Progress
 	// doubted has the keys of the items to do again.
 	doubted []string
+	// pins has the new hashes of the protected files that the user or a pull changed.
+	pins map[string]string
 }
 
 // measureAfterPause takes a new baseline for a resume. Otherwise the next pass would answer for what the user did
@@ -91,8 +94,10 @@ type afterPause struct {
 func measureAfterPause(ctx context.Context, store *state.Store, before loop.State) (*afterPause, error) {
 	b := baseline{new(before), store, fmt.Sprintf("resume-%d-%d", before.Pass, before.Resumes+1)}
 	var found loop.Evidence
+	var pins map[string]string
 	if repo, err := work.Open(store.Root); err == nil {
 		found = readPause(store, repo, before, "before-"+b.name)
+		pins = othersProtected(store.Root, repo, before, found.Checkpoint)
 	}
 	if b.Terms.Rollback {
 		if _, err := b.runChecks(ctx, nil); err != nil {
@@ -108,7 +113,7 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 		// What an interrupted pass did is still that pass's work.
 		b.Progress.Tree = cmp.Or(found.TreeBefore, before.Progress.Tree)
 	}
-	return &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories()}, nil
+	return &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories(), pins: pins}, nil
 }
 
 // readPause marks the timeline of a stopped loop, and says whose the changes since its last pass are.
@@ -141,12 +146,12 @@ func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (
 // can go on editing after its loop has ended.
 func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change, now loop.Checkpoint) []string {
 	if len(edits) == 0 || !s.HoldsToOriginal() {
-		return nil
+		return changedAmong(edits, slices.Sorted(maps.Keys(s.Protected)))
 	}
 	_, agents, _ := agentsChanges(repo, s, s.Progress.Original, now)
 	own, answerable := suite.Pin(root, s.Commands(), s.Terms.MayEdit), changedAmong(agents, loop.Paths(edits))
 	return slices.DeleteFunc(loop.Paths(edits), func(file string) bool {
-		return own[file] == "" && !project.LooksLikeTest(file) || slices.Contains(answerable, file)
+		return own[file]+s.Protected[file] == "" && !project.LooksLikeTest(file) || slices.Contains(answerable, file)
 	})
 }
 
@@ -154,6 +159,7 @@ func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
 	notes := s.ForUser(pause.Notices...)
 	s.Progress.Rebase(pause.progress)
+	s.Protected = repinned(s.Protected, pause.pins)
 	if s.Owner.Parallel {
 		// A check may fail here for want of what --setup has installed in the forks.
 		s.Progress.Green = pause.progress.Green

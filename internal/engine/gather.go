@@ -44,6 +44,9 @@ func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
 		p.readTree(evidence)
 		readNested(store.Root, s, evidence)
 		p.lookElsewhere(evidence)
+		repo, _ := p.project()
+		p.pins = othersProtected(store.Root, repo, s, evidence.Checkpoint)
+		s.Protected = repinned(s.Protected, p.pins)
 		evidence.Tampered = check.ChangedFiles(store.Root, s.Protected)
 	}
 	if evidence.Displaced != "" {

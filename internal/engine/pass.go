@@ -19,6 +19,8 @@ type Pass struct {
 	input Input
 	// project opens the project's repository, once.
 	project func() (*work.Repo, error)
+	// pins has the new hashes of the protected files that were not the agent's to answer for.
+	pins map[string]string
 	// private reads the project's secrets, once.
 	private func() work.Private
 }

@@ -48,6 +48,7 @@ func (p *Pass) Record(ctx context.Context, o RecordOptions) (Result, error) {
 		if o.Before != nil {
 			o.Before(&change.State)
 		}
+		change.Protected = repinned(change.Protected, p.pins)
 		pinProvenShell(&change.State, e.Checks)
 		e.Now = time.Now()
 		result = Result{Outcome: p.Conclude(change.State)}

@@ -2,10 +2,8 @@ package engine
 
 import (
 	"cmp"
-	"maps"
 	"time"
 
-	"ralph-loop/internal/check"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
@@ -74,20 +72,4 @@ func Glance(s loop.State) loop.View {
 		view.Queue = new(s.QueueView(nil))
 	}
 	return view
-}
-
-// protectedNow returns the present hashes of a loop's protected files.
-func protectedNow(store *state.Store, s loop.State) map[string]string {
-	changes := check.ChangedFiles(store.Root, s.Protected)
-	if len(changes) == 0 || !disk.Exists(store.Root) {
-		return s.Protected
-	}
-	now := maps.Clone(s.Protected)
-	for _, change := range changes {
-		delete(now, change.Path)
-		if change.Kind != "deleted" {
-			now[change.Path] = check.HashFile(store.Root, change.Path)
-		}
-	}
-	return now
 }

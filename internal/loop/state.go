@@ -47,7 +47,7 @@ type State struct {
 	Talk     Talk     `json:"talk,omitzero"`
 	// Workers are those of a parallel run that have an item, while it runs.
 	Workers []Worker `json:"workers,omitempty"`
-	// Protected maps each protected file to the hash that it had at the start.
+	// Protected maps each protected file to the hash that it had at the start, or that the user or a pull gave it.
 	Protected   map[string]string `json:"protected,omitempty"`
 	Credentials Credentials       `json:"credentials,omitempty"`
 	Denied      []string          `json:"denied,omitempty"`
