@@ -11,6 +11,7 @@ import (
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/project"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
@@ -29,7 +30,8 @@ func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error
 	store, s, evidence := p.store, p.began, p.Evidence
 	if s.Progress.Original.Name == "" {
 		if changed := loop.Paths(check.ChangedFiles(store.Root, s.Progress.OwnFiles)); len(changed) > 0 {
-			return loop.Recheck{Files: changed, Obstacle: "there is no checkpoint of them, which needs git"}, nil
+			tests := slices.DeleteFunc(changed, func(name string) bool { return !project.IsTest(name) })
+			return loop.Recheck{Files: tests, Obstacle: "there is no checkpoint of them, which needs git"}, nil
 		}
 		return loop.Recheck{}, nil
 	}
