@@ -111,7 +111,8 @@ func (q *inquiry) importsNewWord(settings version) bool {
 	var gained, imported []string
 	for name := range q.changed {
 		if _, is := settings[name]; is && isManifest(name) && !isLock(name) {
-			gained = append(gained, without(splitAt(q.nowText(name), separators), splitAt(q.oldText(name), separators))...)
+			olds, news := splitAt(q.oldText(name), separators), splitAt(q.nowText(name), separators)
+			gained = append(gained, without(news, olds)...)
 		} else if project.Language(name) != "" {
 			for _, line := range without(strings.Split(q.nowText(name), "\n"), strings.Split(q.oldText(name), "\n")) {
 				if isImport(squeeze(line)) {

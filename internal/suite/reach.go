@@ -127,8 +127,8 @@ func (r *reach) noteFiles(words []string, at site) {
 	for i, word := range words {
 		if name := r.find(at.folders, strings.Split(word, "::")[0]); name != "" {
 			r.named[name] = true
-			if i > 0 && matchesAny("-c --config* --rcfile", words[i-1]) && !shell.Among(words[0], readers+" "+builders) &&
-				isKnown(shell.Program(words[0])) {
+			if i > 0 && matchesAny("-c --config* --rcfile", words[i-1]) &&
+				!shell.Among(words[0], readers+" "+builders) && isKnown(shell.Program(words[0])) {
 				r.given[name] = true
 			}
 		}
