@@ -98,9 +98,11 @@ func (f *fanIn) commitWork(a *attempt) error {
 			a.credentials = append(a.credentials, found)
 		}
 	}
-	a.Unmergeable = slices.DeleteFunc(append(a.Unmergeable, there.SubmodulesWithWork(a.Base)...), func(name string) bool {
-		return before.isUnchanged(a.Dir, name)
-	})
+	for _, name := range there.SubmodulesWithWork(a.Base) {
+		if !before.isUnchanged(a.Dir, name) {
+			a.Unmergeable = append(a.Unmergeable, name)
+		}
+	}
 	return f.keepLeftOut(a, there, slices.Compact(slices.Sorted(slices.Values(secrets))))
 }
 
@@ -116,7 +118,8 @@ func (f *fanIn) chooseFiles(a *attempt, project *work.Repo, commit *work.Commit,
 	if err != nil {
 		return nil, err
 	}
-	if names := f.inProject(committed...); slices.ContainsFunc(names, commit.Has) || len(commit.Credentials(names)) > 0 {
+	names := f.inProject(committed...)
+	if slices.ContainsFunc(names, commit.Has) || len(commit.Credentials(names)) > 0 {
 		// The agent's commits are given up, since to remove such a file would leave it in the history.
 		if err := errors.Join(worktree.Do("update-ref", a.ref(), a.Base),
 			worktree.Do("symbolic-ref", "HEAD", a.ref())); err != nil {

@@ -138,9 +138,12 @@ func (f *fanIn) describe(e *loop.Evidence, a *attempt) {
 		// An attempt from before a kill, or from a shard, has no time to draw.
 		e.Worker, e.Began = a.Worker, a.turn.began
 	}
-	lists := slices.DeleteFunc(loop.Paths(e.Changes), func(name string) bool { return !project.ListsDependencies(name) })
+	lists := slices.DeleteFunc(loop.Paths(e.Changes), func(file string) bool {
+		return !project.ListsDependencies(file)
+	})
 	if f.run.Setup != "" && e.Rejected == "" && len(lists) > 0 {
-		e.Notify(loop.Notice{Kind: loop.NotInstalled, Item: cmp.Or(a.ID, a.Subject), Files: lists, Command: f.run.Setup})
+		item := cmp.Or(a.ID, a.Subject)
+		e.Notify(loop.Notice{Kind: loop.NotInstalled, Item: item, Files: lists, Command: f.run.Setup})
 	}
 }
 

@@ -109,7 +109,7 @@ func (f *fanIn) read(ctx context.Context) (loop.State, loop.Board, error) {
 	return s, s.Work.Board(*queue), nil
 }
 
-// checkBranch pauses a run whose main tree has left its branch: merges would land apart from the earlier ones.
+// checkBranch pauses a run whose checkout has left its branch: merges would land apart from the earlier ones.
 func (f *fanIn) checkBranch(s loop.State) error {
 	then, now := s.Progress.Last, f.project.Branch()
 	if then.Tree == "" || now == then.Branch {
