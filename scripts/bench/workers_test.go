@@ -67,11 +67,33 @@ func neverWaiting(stories []story, workers int) float64 {
 	return now
 }
 
-// BenchmarkWorkers compares --parallel with workers that never wait. A check that takes a tenth of an item's
-// time is reported, and has no limit: one fan-in runs them all.
-func BenchmarkWorkers(b *testing.B) {
-	const target, unit = 90, 8.0
+// unit is the time of an even item, in seconds.
+const unit = 8.0
+
+// speedOf runs some items, each of which keeps a worker busy for its seconds. It returns the speed as a percentage
+// of that of workers that never wait.
+func speedOf(b *testing.B, stories []story, workers int, flags ...string) float64 {
 	const agent = `sleep "${RALPH_ITEM%-*}"; echo done >"$RALPH_ITEM"; echo "<done>$RALPH_ITEM</done>"`
+	p := newRunProject(b)
+	list, _ := json.Marshal(stories)
+	if err := os.WriteFile(filepath.Join(p.root, "plan.json"), list, 0o644); err != nil {
+		b.Fatal(err)
+	}
+	args := []string{"run", "--queue", "plan.json", "--agent-cmd", agent, "--parallel", strconv.Itoa(workers)}
+	return 100 * neverWaiting(stories, workers) / p.time(b, p.binary, append(args, flags...)...).Seconds()
+}
+
+func reportSpeed(b *testing.B, ideal, percent, target float64) {
+	b.ReportMetric(ideal, "ideal-s")
+	b.ReportMetric(percent, "%-of-ideal")
+	if percent < target {
+		b.Errorf("it has %.0f%% of the speed of workers that never wait, and should have %.0f%%", percent, target)
+	}
+}
+
+// BenchmarkWorkers compares --parallel with workers that never wait. A check that takes a tenth of an item's
+// time is reported, and has no limit: one fan-in runs it on every merge.
+func BenchmarkWorkers(b *testing.B) {
 	for _, kind := range []string{"even", "uneven", "dependent"} {
 		for _, workers := range []int{4, 8} {
 			b.Run(fmt.Sprint(kind, "/", workers), func(b *testing.B) {
@@ -79,26 +101,26 @@ func BenchmarkWorkers(b *testing.B) {
 				for _, s := range stories {
 					total += s.seconds
 				}
-				list, _ := json.Marshal(stories)
-				speed := func(check string) float64 {
-					p := newRunProject(b)
-					if err := os.WriteFile(filepath.Join(p.root, "plan.json"), list, 0o644); err != nil {
-						b.Fatal(err)
-					}
-					took := p.time(b, p.binary, "run", "--queue", "plan.json", "--agent-cmd", agent, "--verify", check,
-						"--parallel", strconv.Itoa(workers))
-					return 100 * neverWaiting(stories, workers) / took.Seconds()
-				}
+				check := fmt.Sprintf("sleep %.2f", total/float64(len(stories))/10)
 				for b.Loop() {
-					percent := speed("true")
-					b.ReportMetric(neverWaiting(stories, workers), "ideal-s")
-					b.ReportMetric(percent, "%-of-ideal")
-					b.ReportMetric(speed(fmt.Sprintf("sleep %.2f", total/float64(len(stories))/10)), "%-with-check")
-					if percent < target {
-						b.Errorf("it has %.0f%% of the speed of workers that never wait, and should have %d%%", percent, target)
-					}
+					reportSpeed(b, neverWaiting(stories, workers), speedOf(b, stories, workers, "--verify", "true"), 90)
+					b.ReportMetric(speedOf(b, stories, workers, "--verify", check), "%-with-check")
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkWorkersWithAReviewer has a review take as long as its item. A worker that never waits has one after each.
+func BenchmarkWorkersWithAReviewer(b *testing.B) {
+	const workers = 4
+	stories := storiesOf("even", unit)
+	for i := range stories {
+		stories[i].seconds += unit
+	}
+	reviewer := fmt.Sprintf(`cat >/dev/null; sleep %.0f; echo '{"verdict": "pass", "findings": []}'`, unit)
+	for b.Loop() {
+		percent := speedOf(b, stories, workers, "--verify", "true", "--review-cmd", reviewer)
+		reportSpeed(b, neverWaiting(stories, workers), percent, 85)
 	}
 }
