@@ -45,4 +45,9 @@ if ! grep -q '^ok ' "$log" || ! grep -q '^--- ' "$log"; then
 	echo "faults: FAILED with the seed $seed" >&2
 	exit 1
 fi
+if ! $short && [ "$pattern" = . ] &&
+	! RALPH_NIGHTS=100 RALPH_FIRST_NIGHT=$seed go test ./cmd/ralph-loop -count=1 -timeout=2h -run LoseNothing; then
+	echo "faults: FAILED with the seed $seed" >&2
+	exit 1
+fi
 echo "faults: passed with the seed $seed; $(grep -c -e '--- SKIP' "$log") skipped"

@@ -21,7 +21,6 @@ import (
 
 // TestRollbacksLoseNothing plays random nights: passes, outages, rollbacks, undos and resumes. After every
 // step no item is done without its work, and at the end every printed undo gives back what was replaced.
-// RALPH_NIGHTS sets the number of seeds.
 func TestRollbacksLoseNothing(t *testing.T) {
 	setups := []string{
 		"git config filter.strip.clean 'sed /^OUTPUT/d'; echo '*.nb filter=strip' >.gitattributes",
@@ -29,18 +28,25 @@ func TestRollbacksLoseNothing(t *testing.T) {
 		"echo '* text=auto' >.gitattributes",
 		"echo '*.nb text eol=crlf ident' >.gitattributes",
 	}
-	nights, err := strconv.Atoi(os.Getenv("RALPH_NIGHTS"))
-	if err != nil {
-		nights = 2 * len(setups)
+	forEachNight(t, 2*len(setups), func(t *testing.T, seed int) {
+		n := newNight(t, uint64(seed), setups[seed%len(setups)])
+		for range 24 {
+			n.step()
+		}
+		n.useEveryUndo()
+	})
+}
+
+// forEachNight plays some seeds. RALPH_NIGHTS sets another number of them, and RALPH_FIRST_NIGHT the first.
+func forEachNight(t *testing.T, nights int, play func(t *testing.T, seed int)) {
+	if asked, err := strconv.Atoi(os.Getenv("RALPH_NIGHTS")); err == nil {
+		nights = asked
 	}
-	for seed := range nights {
+	first, _ := strconv.Atoi(os.Getenv("RALPH_FIRST_NIGHT"))
+	for seed := first; seed < first+nights; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			n := newNight(t, uint64(seed), setups[seed%len(setups)])
-			for range 24 {
-				n.step()
-			}
-			n.useEveryUndo()
+			play(t, seed)
 		})
 	}
 }
@@ -74,10 +80,14 @@ func newNight(t *testing.T, seed uint64, setup string) *night {
 	return n
 }
 
-func (n *night) try(script string) (string, error) {
+func (n *night) command(script string) *exec.Cmd {
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir, cmd.Env = n.root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + n.home, "GIT_CONFIG_NOSYSTEM=1"}
-	out, err := cmd.CombinedOutput()
+	return cmd
+}
+
+func (n *night) try(script string) (string, error) {
+	out, err := n.command(script).CombinedOutput()
 	if !strings.HasPrefix(script, "ralph-loop status") {
 		n.Logf("$ %s\n%s", script, out)
 	}
