@@ -95,11 +95,11 @@ func (p *Pass) handBack(result Result) loop.State {
 	if !s.WatchesTree() || p.Evidence.Displaced != "" || !ranAny && !leftToUser {
 		return s
 	}
-	name, since, by := "next", s.Progress.Last.Name, work.Checks
-	if p.input.Attempt != nil {
-		// No check ran here.
-		by = work.User
+	if p.input.Attempt != nil && s.Terms.OnPass == "" {
+		// The checks ran in a fork, and these files stay the user's.
+		return s
 	}
+	name, since, by := "next", s.Progress.Last.Name, work.Checks
 	if p.input.Attempt != nil && result.Rejected != "" {
 		since = work.Tip
 	}
