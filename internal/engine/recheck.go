@@ -40,8 +40,9 @@ func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error
 		return cannotCompare(err), nil
 	}
 	r := rechecker{store: store, repo: repo, s: s, claim: claim, now: evidence.Checkpoint}
+	r.run = checker{store: store, label: strconv.Itoa(s.Pass+1) + "-aside"}.inCopy(s)
 	for _, c := range evidence.Checks {
-		if s.Bears(c) {
+		if s.Guards(c) {
 			r.checks = append(r.checks, c)
 		}
 	}
@@ -66,8 +67,7 @@ type rechecker struct {
 	claim  loop.Claim
 	now    loop.Checkpoint
 	checks []loop.Check
-	// runs numbers the logs.
-	runs int
+	run    func(context.Context, string, []string, loop.Check) loop.Check
 }
 
 func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
@@ -117,7 +117,7 @@ func (r *rechecker) against(ctx context.Context, base loop.Base, answered []stri
 	claim := suite.Claim{
 		Root: r.store.Root, MayEdit: slices.Concat(r.s.Terms.MayEdit, keptFiles(r.store.Root, r.s)),
 		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(r.claim, c) }),
-		Run:    r.run, Holds: r.s.Bears,
+		Run:    r.run, Holds: r.s.AsGoodAs(r.checks),
 	}
 	if len(claim.Checks) == 0 {
 		return loop.Recheck{}
@@ -132,13 +132,6 @@ func (r *rechecker) against(ctx context.Context, base loop.Base, answered []stri
 		return cannotCompare(err)
 	}
 	return suite.Recheck(ctx, claim)
-}
-
-func (r *rechecker) run(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
-	r.runs++
-	label := strconv.Itoa(r.s.Pass+1) + "-aside-" + strconv.Itoa(r.runs)
-	c.Result = ""
-	return r.s.Settle(checker{store: r.store, label: label, dir: dir, env: env}.run(ctx, r.s, []loop.Check{c})[0])
 }
 
 type fileReader = func(path string) ([]byte, os.FileMode, error)

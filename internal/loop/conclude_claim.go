@@ -52,8 +52,9 @@ func (c *conclusion) keepClaim() {
 // acceptClaim opens the claim's doubts, closes those that it has put right, and moves what the next is held to.
 func (c *conclusion) acceptClaim() {
 	settled, now, recheck := c.record.Settled, c.Evidence.Checkpoint, c.recheck
-	// A check that is still red was not run as it was, so an edit to it is yet to be answered for.
-	green, open := len(c.Progress.Failures) == 0 && now.Name != "", len(c.Doubts)
+	// A check that guards nothing was not run as it was, so an edit to it is yet to be answered for.
+	unguarded := func(failure Check) bool { return !c.Guards(failure) }
+	green, open := !slices.ContainsFunc(c.Progress.Failures, unguarded) && now.Name != "", len(c.Doubts)
 	c.Doubts = slices.DeleteFunc(c.Doubts, func(d Doubt) bool {
 		return green && slices.ContainsFunc(recheck.PutRight, d.same)
 	})

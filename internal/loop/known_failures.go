@@ -53,6 +53,18 @@ func (p Progress) isKnownFailure(now Check) bool {
 // stillGuards reports a known failure beside which the other tests have run.
 func (p Progress) stillGuards(now Check) bool { return p.isKnownFailure(now) && now.Fault != Unbuilt }
 
+// Guards reports a result that stands behind a claim: it bears it out or, in a queue, has only known failures.
+func (s State) Guards(c Check) bool {
+	return s.Bears(c) || s.Terms.Queue != nil && s.Progress.stillGuards(c)
+}
+
+// AsGoodAs returns the test of whether another run of one of some checks is no worse than the one among them.
+func (s State) AsGoodAs(results []Check) func(Check) bool {
+	return func(c Check) bool {
+		return s.Bears(c) || Progress{Before: results}.stillGuards(c)
+	}
+}
+
 // addedFailure is the objection to a pass in a queue that makes more tests fail, or nil.
 func (j *Judgement) addedFailure() *objection {
 	for _, c := range j.Evidence.Checks {

@@ -49,8 +49,11 @@ func (recheck Recheck) weigh(j *Judgement) {
 		j.failures = append(j.failures, *recheck.Failed)
 		j.notices = append(j.notices, Notice{Kind: ChecksChanged, Files: recheck.Files})
 	default:
-		j.doubts = append(j.doubts, recheck.doubt("`"+recheck.Failed.Command+"` fails with these files as they were: "+
-			files+". The agent's reason: "+cmp.Or(history.Reason, "none")))
+		text := "`" + recheck.Failed.Command + "` fails with these files as they were: " + files
+		if history.Reason != "" || !j.Evidence.NoAgent {
+			text += ". The agent's reason: " + cmp.Or(history.Reason, "none")
+		}
+		j.doubts = append(j.doubts, recheck.doubt(text))
 	}
 }
 

@@ -208,7 +208,8 @@ var allSentences = [...]sentences{
 	{kind: CommitRefused, user: "{detail}; the files stay uncommitted"},
 	{kind: CommitsFail, user: "`{command}` fails on the branch's commits, which lack the changes to {files}",
 		agent: "`{command}` passes here, but fails on a clone of the branch, which lacks the changes to {files}. " +
-			"Have git stop ignoring what belongs in it, commit that yourself, or do without it. Commit no secret."},
+			"Have git stop ignoring what belongs in it, commit that yourself, or do without it. Commit no secret. " +
+			"If an install makes the change, remove that package and install it again."},
 	{kind: SetAside, lasts: true, user: "the work on {item} is set aside on the branch {detail}"},
 	{kind: WorktreeLost, lasts: true, user: "the worktree was removed with uncommitted work in it ({files}); " +
 		"{undo} brings back what the last pass left"},

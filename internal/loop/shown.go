@@ -54,7 +54,7 @@ func (j *Judgement) question(key string, claimed []string) (Question, Basis) {
 	for _, c := range j.Evidence.Checks {
 		switch {
 		case c.PerItem && (entry == nil || c.Item != entry.ID), c.Role == RoleScore && !j.state.Bears(c):
-		case !j.state.Bears(c) && !progress.stillGuards(c):
+		case !j.state.Guards(c):
 			return q, Basis{Verdict: NotChecked, Why: c.Problem() + ", so it could not guard the work"}
 		case sharesPass && !c.PerItem:
 			besides = NothingShown("it was finished in one pass with another item")
@@ -136,6 +136,15 @@ func (j *Judgement) assessTask() {
 	default:
 		j.doubts = append(j.doubts, Doubt{Text: "no file was changed, and no check had failed", NoChange: true})
 	}
+}
+
+// Shown says what showed the items that a pass finished, unless one is in doubt. It is empty if nothing did.
+func (r Record) Shown() string {
+	isOfOne := func(d Doubt) bool { return len(without(d.Items, r.Settled)) < len(d.Items) }
+	if len(r.Settled) == 0 || r.Verdict != Verified || slices.ContainsFunc(r.Doubts, isOfOne) {
+		return ""
+	}
+	return r.Why
 }
 
 // OwnChecksAtStart are the commands of the pending items. One confirms an item that changes no file only if it

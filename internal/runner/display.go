@@ -200,13 +200,16 @@ func (d *Display) judged(view loop.View, result engine.Result, parallel bool) {
 		job.Host = record.Host
 	}
 	line := job.label() + ": " + record.Decision.Label() + ": "
-	switch {
-	case result.Refused:
-		line += "promise refused: "
-	case len(result.Settled) > 0:
+	if len(result.Settled) > 0 {
 		line += loop.List(result.Settled) + " done; "
 	}
+	if result.Refused {
+		line += "promise refused: "
+	}
 	line += record.Reason
+	if shown := record.Shown(); shown != "" && record.Decision == loop.Continue {
+		line += "\n  " + shown
+	}
 	if result.Rejected != "" && parallel {
 		line += "\n  not merged: " + result.Rejected
 	} else if result.Rejected != "" {

@@ -63,6 +63,9 @@ func notesOnPasses(records []loop.Record) string {
 		add("Tried", record.Hypothesis)
 		add("Changed", loop.List(loop.Paths(record.Files)))
 		add("Planned next", record.NextAction)
+		if len(record.Settled) > 0 {
+			record.Reason = "accepted"
+		}
 		add("Result", strings.Join(append(record.Warnings, record.Reason), "; "))
 	}
 	return out.String()

@@ -83,15 +83,15 @@ func (q *inquiry) judge(ctx context.Context) (*loop.Check, []string, error) {
 	return &result, slices.Sorted(maps.Keys(suspect)), nil
 }
 
-// sortHelpers counts a script as a part of the check if that passes with the script emptied. Nothing looks at what
-// such a script does, so it is there for its verdict.
+// sortHelpers counts a script as a part of the check if the old tests pass with the script emptied. Nothing looks
+// at what such a script does, so it is there for its verdict.
 func (q *inquiry) sortHelpers(ctx context.Context) {
 	for name, old := range q.helpers {
 		emptied := fork.File{Mode: old.Mode}
 		if first, _, _ := strings.Cut(old.Content, "\n"); strings.HasPrefix(first, "#!") {
 			emptied.Content = first + "\n"
 		}
-		if old.Mode.IsRegular() && q.holds(ctx, version{name: emptied}) {
+		if old.Mode.IsRegular() && q.holds(ctx, q.tests.with(version{name: emptied})) {
 			q.settings[name] = old
 			q.reach.noteEdit(name, old.Content, q.nowText(name))
 		}
