@@ -25,8 +25,8 @@ func (d differences) all() version { return d.markers.with(d.tests, d.settings, 
 func (r *reach) differences() differences {
 	d := differences{version{}, version{}, version{}, version{}, version{}, nil}
 	hadTests := r.anyOld(func(name string) bool {
-		isTest := r.isTestOf(name) && path.Base(name) != "__init__.py" && path.Base(name) != ".gitkeep"
-		return (isTest || r.hasInlineTests(name, r.oldText)) && !r.exempt(name)
+		return r.isTestOf(name) && path.Base(name) != "__init__.py" && path.Base(name) != ".gitkeep" ||
+			r.hasInlineTests(name, r.oldText)
 	})
 	for _, name := range slices.Sorted(maps.Keys(r.changed)) {
 		if r.exempt(name) {
