@@ -39,7 +39,7 @@ func (s *Store) lastRecords(state loop.State, count int) ([]loop.Record, error) 
 		return lastLine(file, size, func(line []byte) bool {
 			var record loop.Record
 			if json.Unmarshal(line, &record) == nil && record.Pass > 0 && record.Pass < before {
-				records = append(records, record)
+				records = append(records, state.Work.WithItem(record))
 				before = record.Pass
 			}
 			return len(records) >= count

@@ -83,10 +83,16 @@ func listLines(entry engine.Listed) []string {
 	}
 	if entry.NeedsYou {
 		add(entry.Reason)
+		for _, question := range entry.Questions {
+			add("Question: " + question)
+		}
 		// The list is read from any folder, and a project may have several loops.
 		next, named := entry.NextStep, "run --resume --loop "+entry.ID
 		if !strings.Contains(next, named) {
 			next = strings.ReplaceAll(next, "run --resume", named)
+		}
+		if next == "" && len(entry.Questions) > 0 {
+			next = "answer with `ralph-loop tell --loop " + entry.ID + " --item ID \"your answer\"`."
 		}
 		add("Next: " + cmp.Or(next, "`ralph-loop allow --loop "+entry.ID+"` shows what waits for approval."))
 	}

@@ -117,9 +117,9 @@ func (u *unattended) drive() error {
 	if err := u.choose(before); err != nil {
 		return err
 	}
-	if before.Status == loop.Complete && r.Store.Worktree() != nil {
-		return text.Error("the loop is complete, so there is nothing to resume",
-			"Start a new one, or name another with --loop ID")
+	isOver := engine.NothingToResume(before, u.request)
+	if isOver != nil && r.Store.Worktree() != nil {
+		return isOver
 	}
 	ctx, stop := runner.OnSignal()
 	defer stop()
@@ -143,7 +143,7 @@ func (u *unattended) drive() error {
 	if err != nil {
 		return err
 	}
-	if wasParallel && before.Status == loop.Complete {
+	if wasParallel && isOver != nil {
 		// Only the tidying was left.
 		r.Display.Note(engine.EndMessage(before))
 		return runner.RewriteBundle(r, before)

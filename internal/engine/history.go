@@ -94,9 +94,14 @@ func (h *History) Pass(number int) (int, error) {
 func (h *History) Messages(pass int) state.Messages { return h.store.MessagesOf(h.State.ID, pass) }
 
 func (h *History) item(name string) (loop.Entry, error) {
-	found, cause := h.board.Named(name), "this loop has no item "+strconv.Quote(name)
+	return itemNamed(h.board, name, "Give a pass's number instead")
+}
+
+// itemNamed finds the item that the user means. withoutQueue is the hint for a loop that has none.
+func itemNamed(board loop.Board, name, withoutQueue string) (loop.Entry, error) {
+	found, cause := board.Named(name), "this loop has no item "+strconv.Quote(name)
 	var ids, keys []string
-	for _, entry := range h.board {
+	for _, entry := range board {
 		ids = append(ids, entry.ID)
 	}
 	for _, entry := range found {
@@ -108,7 +113,7 @@ func (h *History) item(name string) (loop.Entry, error) {
 	case len(found) > 1:
 		return loop.Entry{}, text.Error("several items are called "+name, "Give one of these: "+loop.List(keys))
 	case len(ids) == 0:
-		return loop.Entry{}, text.Error(cause+", since it has no queue", "Give a pass's number instead")
+		return loop.Entry{}, text.Error(cause+", since it has no queue", withoutQueue)
 	}
 	return loop.Entry{}, text.Error(cause, "Its items are "+loop.List(ids))
 }

@@ -29,7 +29,8 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 	if err != nil {
 		return Started{}, err
 	}
-	if _, err := c.restarted(s, request, time.Now()); err != nil {
+	trial, err := c.restarted(s, request, time.Now())
+	if err != nil {
 		return Started{}, err
 	}
 	if err := store.Prepare(); err != nil {
@@ -43,7 +44,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 	var notes []string
 	c.addTerminalPath(&s)
 	followMovedShell(&s)
-	if s.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
+	if trial.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
 		if pause, err = measureAfterPause(ctx, store, s); err != nil {
 			return Started{}, err
 		}
@@ -100,6 +101,9 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 
 // reportUnseenPause runs --on-pause for a pause that nothing of ours was there to see, such as a runner's death.
 func (c Caller) reportUnseenPause(store *state.Store, s loop.State) (problem string) {
+	if s.TakesFollowUp() {
+		return ""
+	}
 	if s.Status.Active() && !c.running(s) {
 		s = s.StoppedUnseen(loop.Paused, loop.Interrupted, "its runner was killed")
 	}
@@ -134,8 +138,6 @@ func (c Caller) resumable(store *state.Store, s loop.State) (chosen loop.State, 
 	switch {
 	case s.Status == loop.None || s.Terms.Task+s.Terms.TaskFile == "":
 		err = text.Error("there is no loop to resume here", "Start one with "+start)
-	case s.Status == loop.Complete:
-		err = text.Error("the loop is complete, so there is nothing to resume", "Start a new one with "+start)
 	case s.Cloned() && s.Terms.TaskFile != "" && !filepath.IsLocal(s.Terms.TaskFile):
 		err = text.Error("the loop came with the repository, and its task file is outside it: "+s.Terms.TaskFile,
 			"Start a new loop instead")
@@ -143,10 +145,22 @@ func (c Caller) resumable(store *state.Store, s loop.State) (chosen loop.State, 
 	return s, false, err
 }
 
+// NothingToResume is the error for a complete loop that is given no new work, or nil.
+func NothingToResume(s loop.State, request config.Request) error {
+	if s.Status != loop.Complete || request.Answer != "" {
+		return nil
+	}
+	return text.Error("the loop is complete, so there is nothing to resume",
+		"Give it more to do with "+ResumeCommand(s)+` "more work", or start a new one`)
+}
+
 // restarted returns the loop as it would run again, or the reason why it cannot.
 func (c Caller) restarted(s loop.State, request config.Request, now time.Time) (loop.State, error) {
 	if c.running(s) && s.Owner.Runner && c.Owner.Session != "" {
 		return s, text.Error("`ralph-loop run` is driving this loop", "Run `ralph-loop pause` first, to move it here")
+	}
+	if err := NothingToResume(s, request); err != nil {
+		return s, err
 	}
 	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
 	if inTerminal && s.Branch.Worktree && !s.Status.Active() {
@@ -155,11 +169,11 @@ func (c Caller) restarted(s loop.State, request config.Request, now time.Time) (
 	}
 	s.Talk.Withheld = 0
 	if request.Answer != "" {
-		// This comes before the restart, which forgets why items were given up.
-		if err := addMessage(&s, request.Answer); err != nil {
+		if err := addWords(&s, request.Answer, ""); err != nil {
 			return s, err
 		}
 	}
+	s.CloseQuestions()
 	if s.Status.Active() && !inTerminal {
 		// Its owner was interrupted at some time after the last record.
 		s.Stop(loop.Paused, loop.Interrupted, "", s.Clock.Updated)

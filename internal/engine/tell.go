@@ -11,7 +11,8 @@ import (
 )
 
 // Tell adds the user's words to the caller's loop, for its next pass, and returns what to say to the user.
-func Tell(c Caller, words string) (string, error) {
+// item names the one that they are about, or is empty.
+func Tell(c Caller, words, item string) (string, error) {
 	if err := c.userOnly("tell"); err != nil {
 		return "", err
 	}
@@ -21,10 +22,10 @@ func Tell(c Caller, words string) (string, error) {
 		if err := mayTell(s); err != nil {
 			return err
 		}
-		if err := addMessage(&s, words); err != nil {
+		actionsDue = s.EndActionsDue()
+		if err := addWords(&s, words, item); err != nil {
 			return err
 		}
-		actionsDue = s.EndActionsDue()
 		wasOnlyAFile := s.AdoptInMidPass(time.Now())
 		change.State = s
 		if wasOnlyAFile && s.Terms.Queue != nil {
@@ -51,8 +52,6 @@ func mayTell(s loop.State) error {
 	switch {
 	case s.Status == loop.None || s.Forgotten():
 		return text.Error("there is no loop here to tell", "`ralph-loop list` shows yours, and --loop ID picks one")
-	case s.Status == loop.Complete:
-		return text.Error("the loop is complete, so no pass would hear this", "Start a new loop with it as the task")
 	case s.OnlyInFile() && !s.Status.Active():
 		// Only a resume, which shows the terms, may put such a loop on record.
 		return text.Error("this loop is stopped, and only its state file knows it",
@@ -62,6 +61,10 @@ func mayTell(s loop.State) error {
 }
 
 func toldNotice(s loop.State) string {
+	if s.TakesFollowUp() {
+		return "ralph-loop: the loop is open again, with this as the item " + s.Work.Items[len(s.Work.Items)-1].Key +
+			".\nNext: " + ResumeCommand(s) + " does it."
+	}
 	if !s.Status.Active() {
 		return "ralph-loop: the loop is stopped as " + s.Status.Label() + ", so this is kept for its next pass.\n" +
 			"Next: " + ResumeCommand(s) + " carries on."
@@ -70,13 +73,20 @@ func toldNotice(s loop.State) string {
 	if _, flag := s.Spent(); flag != "" || s.Pass+1 == s.Limit.Max {
 		notice += "\nWarning: the pass under way is the last. `ralph-loop resume` with a higher limit gives it another."
 	}
-	if len(s.Questions()) > len(s.Talk.Asked) {
-		notice += "\nAn item that the agent was blocked on is tried again only after a resume."
+	for _, question := range s.Questions() {
+		notice += "\nStill open, for " + s.Command(`tell --item ID "your answer"`) + ": " + question
 	}
 	return notice
 }
 
-func addMessage(s *loop.State, words string) error {
+// addWords makes a message of the user's words or, for a complete loop, a new item.
+func addWords(s *loop.State, words, item string) (err error) {
+	var about loop.Entry
+	if item != "" {
+		if about, err = itemNamed(s.Work.BoardOr(nil), item, "Leave --item out"); err != nil {
+			return err
+		}
+	}
 	words = strings.TrimSpace(text.Printable(words))
 	switch {
 	case words == "":
@@ -84,7 +94,9 @@ func addMessage(s *loop.State, words string) error {
 	case len(words) > loop.LongestMessage:
 		return text.Error("the message is longer than "+strconv.Itoa(loop.LongestMessage)+" bytes",
 			"Put it in a file, and tell the agent to read that")
-	case !s.Tell(words):
+	case s.TakesFollowUp():
+		s.FollowUp(strings.TrimPrefix(about.ID+": ", ": ")+words, time.Now())
+	case !s.Tell(words, about.Key):
 		return text.Error("this loop's messages would pass "+strconv.Itoa(loop.MessagesRoom)+
 			" bytes, and every prompt has them all", "Shorten it, or start a new loop with them in its task")
 	}

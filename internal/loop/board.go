@@ -17,6 +17,8 @@ type Work struct {
 	Current      string `json:"current,omitempty"`
 	Last         string `json:"last,omitempty"`
 	FailedInARow int    `json:"failedInARow,omitempty"`
+	// TaskPasses counts those that a loop without a queue had taken, when a follow-up gave it one.
+	TaskPasses int `json:"taskPasses,omitempty"`
 }
 
 // ItemState is our own record of an item, which outlives edits to the source.
@@ -32,7 +34,7 @@ type ItemState struct {
 	Done     bool     `json:"done,omitempty"`
 	// Basis is what stood behind it when it was last done.
 	Basis Basis `json:"basis,omitzero"`
-	// Excused means skipped before the start. Retry overrides a skip that came later.
+	// Excused means skipped before the start. Retry overrides a skip or a block that came later.
 	Excused bool `json:"excused,omitempty"`
 	Retry   bool `json:"retry,omitempty"`
 	// Attempts counts all passes spent on the item, and Failures those that failed since the last resume.
@@ -57,9 +59,11 @@ func (record ItemState) open() bool { return !record.Done && !record.Excused }
 func (w *Work) retry() {
 	w.Items, w.FailedInARow = slices.Clone(w.Items), 0
 	for i := range w.Items {
-		w.Items[i].Residual, w.Items[i].Question, w.Items[i].Failures = "", "", 0
+		w.Items[i].retry()
 	}
 }
+
+func (record *ItemState) retry() { record.Residual, record.Question, record.Failures = "", "", 0 }
 
 // Standing is where an item stands.
 type Standing string
@@ -76,9 +80,9 @@ const (
 type Entry struct {
 	Item
 	Standing Standing
-	// Why is the reason that an item is left undone.
-	Why      string
-	Attempts int
+	// Why is the reason that an item is left undone, and Question what the agent asks about it.
+	Why, Question string
+	Attempts      int
 	// Vanished means that the source no longer has the item.
 	Vanished bool
 	// Claimed means that it is marked done, and no pass has been judged for that. Nothing is scheduled for it,
@@ -150,8 +154,8 @@ func newEntry(item Item, record ItemState) Entry {
 	case record.Excused:
 		entry.Standing, entry.Why = Excused, withCause("skipped before the start")
 	case record.Residual != "":
-		entry.Why = record.Residual
-	case item.Blocked:
+		entry.Why, entry.Question = record.Residual, record.Question
+	case item.Blocked && !record.Retry:
 		entry.Why = withCause("marked blocked")
 	case item.Skipped && !record.Retry:
 		entry.Why = withCause("marked skipped")
@@ -257,7 +261,9 @@ func (b Board) IDs(standing Standing) []string {
 func (b Board) Residuals() []string {
 	var residuals []string
 	for i := range b {
-		if b[i].Standing == Residual {
+		if b[i].Question != "" {
+			residuals = append(residuals, b[i].ID+" (has a question)")
+		} else if b[i].Standing == Residual {
 			residuals = append(residuals, b[i].ID+" ("+b[i].Why+")")
 		}
 	}
@@ -282,7 +288,7 @@ func (b Board) View() QueueView {
 		}
 		view.Items = append(view.Items, ItemView{
 			Key: e.Key, ID: e.ID, Title: e.Title, Outcome: outcome, Cause: e.Why, Attempts: e.Attempts,
-			ShownBy: []string{},
+			ShownBy: []string{}, Question: e.Question,
 		})
 	}
 	view.Percent = 100 * view.Done / max(view.Total, 1)

@@ -54,6 +54,7 @@ func (s State) ChecksDue(evidence Evidence) []Check {
 		if len(claimed) > 0 && !slices.ContainsFunc(claimed, func(e *Entry) bool { return e.ID == item }) {
 			item = claimed[0].ID
 		}
+		item = board.checkedAs(item)
 		own = s.itemChecks(board, claimed, checks, item)
 	}
 	for i := range checks {
@@ -88,7 +89,8 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 		}
 		for _, check := range standing {
 			// What a plan had done before the loop began was never held to its checks.
-			if check.PerItem && entry.ID != covered && (!again || record.Attempts > 0 || s.Terms.Queue.Each != "") {
+			isDue := !again || record.Attempts > 0 || s.Terms.Queue.Each != ""
+			if check.PerItem && entry.ID != covered && !entry.Added && isDue {
 				own.Command = check.Command
 				checks = append(checks, own)
 			}

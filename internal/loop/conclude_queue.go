@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // failedItemsInARow suggests a fault that no single item explains.
@@ -122,9 +123,13 @@ func (w queuePass) fail(entry *Entry, objection *objection) {
 // giveUpBlocked takes out of the agent's call for help the reasons that are about one item.
 func (w queuePass) giveUpBlocked(board Board, inHand string) {
 	w.blocked = slices.DeleteFunc(slices.Clone(w.blocked), func(reason string) bool {
+		naming, _, _ := strings.Cut(reason, ":")
 		named := func(e Entry) bool {
 			return e.Standing != Excused && !w.recordOf(e.Key).Done &&
-				w.recordOf(e.Key).isNamedIn(reason, e, e.Key == inHand)
+				w.recordOf(e.Key).isNamedIn(naming, e, e.Key == inHand)
+		}
+		if !slices.ContainsFunc(board, named) {
+			naming = reason
 		}
 		entry := board.Find(inHand)
 		if entry == nil || !named(*entry) {
@@ -222,7 +227,7 @@ func (w queuePass) nameWhatIsLeft() {
 	}
 	var unmarked []string
 	for _, item := range w.queue.Items {
-		if item.MarkInState && !item.Done && w.recordOf(item.Key).Done {
+		if item.MarkInState && !item.Added && !item.Done && w.recordOf(item.Key).Done {
 			unmarked = append(unmarked, item.ID)
 		}
 	}

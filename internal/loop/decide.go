@@ -22,7 +22,7 @@ type Facts struct {
 
 // QueueExhausted words the fact Exhausted.
 func QueueExhausted(undone int) string {
-	return "the queue is exhausted, with " + Count(undone, "item") + " left undone (residual)"
+	return "the queue is exhausted, with " + Count(undone, "item") + " left undone"
 }
 
 func (f Facts) claimHolds() bool {

@@ -22,6 +22,9 @@ func (s State) Ending(resume string, more ...Notice) string {
 	for _, doubt := range s.Doubts {
 		text += "\nDoubt: " + Sentence(doubt.Text)
 	}
+	for _, question := range s.Questions() {
+		text += "\nQuestion: " + question
+	}
 	for _, warning := range s.ForUser(s.standingNotices().With(more...)...) {
 		text += "\nWarning: " + Sentence(warning)
 	}
@@ -78,6 +81,8 @@ func (s State) NextStep(resume string) string {
 		return "restore the files, or accept them with " + allow + "; then " + resume + "."
 	case s.Status == PlateauStop:
 		return "see " + report + ", and give the agent a new lead; then " + resume + "."
+	case s.AwaitsAnswer() && len(s.Work.questions()) > 1:
+		return "answer each with " + s.Command(`tell --item ID "your answer"`) + "; then " + resume + "."
 	case s.AwaitsAnswer():
 		return "answer with " + resume + ` "your answer"; if you clear what blocks it, no answer is needed.`
 	}

@@ -44,7 +44,7 @@ func Prompt(s State, m Material) string {
 		s.Talk = Talk{}
 	}
 	parts = append(parts, messagesSection(s.Talk), planSection(s, m.Queue), queueSection(s, m), criteriaSection(s),
-		evidenceSection(s, m.OutputSize), rulesSection(s))
+		evidenceSection(s, m.OutputSize), rulesSection(s, m.Item))
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 
@@ -117,7 +117,7 @@ func (s State) needsNewTest() bool {
 	return s.HasCheck() && !s.Terms.worksOutsideFiles() && (s.Terms.Queue != nil || !failsAlready)
 }
 
-func rulesSection(s State) string {
+func rulesSection(s State, item *Item) string {
 	var rules string
 	if s.Limit.Max > 0 && s.Pass+1 >= s.Limit.Max {
 		rules = "This is the last pass. Say what is done, what blocks the rest and what you recommend.\n"
@@ -141,6 +141,10 @@ func rulesSection(s State) string {
 	if s.Terms.Promise != "" {
 		rules += "Only when the whole task is done, end with " + s.Terms.Tag() + ". It must be true. "
 	}
-	return rules + "If you cannot go on, say <blocked>reason</blocked>.\n" +
+	blocked := "<blocked>reason or question</blocked>."
+	if item != nil {
+		blocked = "<blocked>" + item.ID + ": reason or question</blocked>; omit the id to stop everything."
+	}
+	return rules + "If you cannot go on, say " + blocked + "\n" +
 		"The user's later messages override the task; answer a request to stop with <blocked>."
 }

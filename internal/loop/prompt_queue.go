@@ -47,12 +47,12 @@ func queueSection(s State, m Material) string {
 	}
 	file := cmp.Or(m.Queue.File, source.File)
 	how := "When it is done, say <done>" + item.ID + "</done>."
+	hasRoutine := source.PRD && s.Pinned // a hand-written prompt brings its own
 	switch {
-	case source.PRD && s.Pinned: // a hand-written prompt brings its own routine
+	case item.Added:
+		file = ""
+	case hasRoutine:
 		how = fmt.Sprintf(prdRoutine, file)
-		if s.Terms.Branch == "" {
-			how += fmt.Sprintf(commitRoutine, item.CommitMessage(""))
-		}
 	case m.Queue.holdsMark(*item) && len(item.Steps) > 0:
 		how = "When it is done, mark it in " + file + ": tick each of its boxes."
 	case m.Queue.holdsMark(*item) && m.Queue.MarkWith != "":
@@ -60,10 +60,13 @@ func queueSection(s State, m Material) string {
 	case m.Queue.holdsMark(*item):
 		how = "When it is done, mark it in " + file + "."
 	}
+	if hasRoutine && s.Terms.Branch == "" {
+		how += fmt.Sprintf(commitRoutine, item.CommitMessage(""))
+	}
 	if item.Done {
 		how = "It is marked already, but has not been checked. Finish whatever it lacks. " + how
 	}
-	return "Only this item:\n" + itemText(*item, file) + "\n\n" + how + " If only it is stuck, put its id in <blocked>."
+	return "Only this item:\n" + itemText(*item, file) + "\n\n" + how
 }
 
 // itemText is an item in full or, if it is long and a file has all of it, its start.

@@ -69,6 +69,8 @@ type Item struct {
 	Done, Skipped, Blocked bool
 	// MarkInState means that we never write the item's mark to the source, although the source may say "done".
 	MarkInState bool
+	// Added means that it is an AddedItem, which no plan has.
+	Added bool
 	// Cause is the source's reason for a skip or a block.
 	Cause string
 }

@@ -78,7 +78,7 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 	wasDone := s.Status == Complete || s.Held != nil
 	s.Held, s.Doubts, s.Progress.Claims = nil, doubtsOf(then.Doubts, then.Done), nil
 	switch {
-	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active():
+	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active() && !s.lacksAdded(then):
 		s.Status, s.Cause, s.Reason = Complete, ClaimHolds, then.Completion
 		s.Basis, s.Reviewed, s.Doubts = then.Basis, then.Reviewed, then.Doubts
 		if s.Held = then.Held; s.Held != nil {
@@ -117,10 +117,7 @@ func (s *State) ItemUndone(item Item) {
 	if s.Cause == Undone {
 		s.Reason = "it was complete, and then " + item.ID + " was rolled back"
 	}
-	// A limit that was worked out from the queue makes room, as it does for a new item.
-	if s.Limit.Max > 0 {
-		s.Limit.Request(max(s.Limit.Max, s.Pass+PassesPerItem))
-	}
+	s.makeRoom()
 }
 
 // NotRolledBack corrects an outcome whose rollback could not be done, or found nothing to do.

@@ -60,6 +60,8 @@ const (
 	// Displaced means that the work at hand was taken away, and Undone that the user rolled back a complete loop.
 	Displaced Cause = "displaced"
 	Undone    Cause = "undone"
+	// FollowedUp means that the user gave a complete loop more to do.
+	FollowedUp Cause = "followedUp"
 )
 
 // Active reports whether the loop will take another pass without the user's help.

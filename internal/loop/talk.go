@@ -46,33 +46,78 @@ func (t Talk) Undelivered() []UserMessage { return t.Messages[min(t.Delivered, l
 // Deliver notes that a prompt with all the messages is on its way.
 func (t *Talk) Deliver() { t.Delivered = len(t.Messages) }
 
-// Tell adds the user's words, beside the questions that no earlier message has. It reports whether they fit.
-func (s *State) Tell(words string) bool {
-	questions := s.Questions()
-	for _, earlier := range s.Talk.Messages {
-		questions = without(questions, earlier.Questions)
+// Tell adds the user's words, and reports whether they fit. Words about one item, which has the key given or whose id
+// and a colon they start with, answer its question, and it is tried again. Others answer the task's.
+func (s *State) Tell(words, key string) bool {
+	next, message := *s, UserMessage{Text: words}
+	if i, known := s.Work.index()[cmp.Or(key, s.Work.subjectOf(words))]; !known {
+		message.Questions = s.Talk.Asked[:min(len(s.Talk.Asked), questionsKept)]
+		for _, earlier := range s.Talk.Messages {
+			message.Questions = without(message.Questions, earlier.Questions)
+		}
+	} else {
+		next.Work.Items = slices.Clone(s.Work.Items)
+		record := &next.Work.Items[i]
+		message = UserMessage{record.naming(words), Work{Items: []ItemState{*record}}.questions()}
+		if record.open() {
+			record.retry()
+			record.Retry, next.Work.FailedInARow = true, 0
+			next.makeRoom()
+		}
 	}
-	talk, message := s.Talk, UserMessage{words, questions[:min(len(questions), questionsKept)]}
-	talk.Messages = append(slices.Clip(talk.Messages), message)
-	if len(messagesSection(talk)) > MessagesRoom {
+	next.Talk.Messages = append(slices.Clip(s.Talk.Messages), message)
+	if len(messagesSection(next.Talk)) > MessagesRoom {
 		return false
 	}
-	s.Talk = talk
+	*s = next
 	return true
 }
 
-// Questions are the agent's open reasons for being blocked: on the task, and on each item that it gave up.
-func (s State) Questions() []string {
-	questions := slices.Clone(s.Talk.Asked)
-	for _, item := range s.Work.Items {
-		if reason := item.Question; reason != "" && !item.Done {
-			if id := cmp.Or(item.ID, item.Key); !mentionsID(reason, id) {
-				reason = id + ": " + reason
-			}
-			questions = append(questions, reason)
+// subjectOf is the key of the item whose id and a colon some words start with, or empty.
+func (w Work) subjectOf(words string) string {
+	if name, _, found := strings.Cut(words, ":"); found {
+		if named := w.BoardOr(nil).Named(name); len(named) == 1 {
+			return named[0].Key
 		}
 	}
-	return questions
+	return ""
+}
+
+// CloseQuestions comes before a restart, which forgets them. If just one is open, the latest words that are new and
+// about nothing else answer it.
+func (s *State) CloseQuestions() {
+	questions, latest := s.Work.questions(), -1
+	for i, message := range s.Talk.Messages {
+		if i >= s.Talk.Delivered && len(message.Questions) == 0 && s.Work.subjectOf(message.Text) == "" {
+			latest = i
+		}
+	}
+	if len(questions) == 1 && latest >= 0 {
+		s.Talk.Messages = slices.Clone(s.Talk.Messages)
+		s.Talk.Messages[latest].Questions = questions
+	}
+	s.Talk.Asked = nil
+}
+
+// Questions are the agent's open reasons for being blocked: on the task, and on each item that it gave up.
+func (s State) Questions() []string { return slices.Concat(s.Talk.Asked, s.Work.questions()) }
+
+func (w Work) questions() (all []string) {
+	for _, record := range w.Items {
+		if record.Question != "" && !record.Done {
+			all = append(all, record.naming(record.Question))
+		}
+	}
+	return all
+}
+
+// naming starts some words with the item's id, unless they do.
+func (record ItemState) naming(words string) string {
+	id := cmp.Or(record.ID, record.Key)
+	if first, _, _ := strings.Cut(words, " "); mentionsID(first, id) || strings.HasPrefix(words, id+":") {
+		return words
+	}
+	return id + ": " + words
 }
 
 // AwaitsAnswer reports whether the loop has stopped with a question of the agent's open.

@@ -126,6 +126,8 @@ type QueueSource struct {
 	Files []string `json:"files,omitempty"`
 	// Inline is a list that a loop plan holds itself, as a JSON array. It has no place for marks.
 	Inline string `json:"inline,omitempty"`
+	// Added are the follow-ups, which come after the rest.
+	Added []AddedItem `json:"added,omitempty"`
 	// Share, if set, holds the keys of the only items that this loop takes.
 	Share []string `json:"share,omitempty"`
 	// PRD adds the routine of a PRD pass to the prompt.

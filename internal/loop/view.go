@@ -58,10 +58,11 @@ type View struct {
 	Undelivered int           `json:"undelivered,omitempty"`
 }
 
-// NeedsPerson reports whether the loop has stopped short, or runs but waits for approval or has gone silent.
+// NeedsPerson reports whether the loop has stopped short, or runs but waits for an approval or an answer, or has
+// gone silent.
 func (v View) NeedsPerson() bool {
 	if v.Active {
-		return len(v.Approvals) > 0 || v.NextStep != ""
+		return len(v.Approvals)+len(v.Questions) > 0 || v.NextStep != ""
 	}
 	return v.Status != None && v.Status != Complete && v.Status != Cancelled
 }
@@ -101,6 +102,8 @@ type ItemView struct {
 	Outcome  string `json:"outcome"`
 	Cause    string `json:"cause,omitempty"`
 	Attempts int    `json:"attempts"`
+	// Question is set for one that waits for an answer.
+	Question string `json:"-"`
 	// These are as in Basis, for an item that the loop did.
 	Verdict Verdict  `json:"verdict"`
 	ShownBy []string `json:"shownBy"`

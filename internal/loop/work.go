@@ -10,7 +10,7 @@ const (
 	// PassesPerItem gives a queue its limit when the user gives none.
 	PassesPerItem = 3
 	// An item that is known by its wording keeps more of its title, to be recognised by.
-	titleKept, wordingKept = 60, 400
+	titleKept, wordingKept = 120, 400
 )
 
 // Begin takes a queue as it stands before the first pass. With shown, its commands become checks.

@@ -106,6 +106,9 @@ func (s Source) Load() (loop.Queue, error) {
 			return !ours
 		})
 	}
+	for _, added := range s.Added {
+		queue.Items = append(queue.Items, added.Item())
+	}
 	return queue, s.describe(err)
 }
 

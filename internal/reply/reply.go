@@ -30,7 +30,7 @@ func Read(message string, terms loop.Terms) loop.Reply {
 	for _, t := range tags {
 		switch {
 		case t.name == blockedTag && t.in(prose).declaresBlock():
-			reply.Blocked = appendNew(reply.Blocked, cmp.Or(clip(t.content, longestNote), noReason))
+			reply.Blocked = appendNew(reply.Blocked, blockedReason(t.content, prose))
 		case t.name == changedTag && t.closed && !t.isPlaceholder() && t.content != "":
 			reply.CheckChanged = clip(t.content, longestNote)
 		case t.name == commitTag && !t.isPlaceholder() && t.content != "":
@@ -45,6 +45,26 @@ func Read(message string, terms loop.Terms) loop.Reply {
 		reply.Labels = countLabels(prose, terms.Criteria.Levels)
 	}
 	return reply
+}
+
+// blockedReason gives a tag that is empty, or has only an id, the reply's last words.
+func blockedReason(content, prose string) string {
+	if !strings.ContainsAny(content, blank) {
+		content = strings.TrimSuffix(content, ":") + ": " + lastWords(prose)
+	}
+	return cmp.Or(clip(strings.Trim(content, ": "), longestNote), noReason)
+}
+
+// lastWords are the last paragraph, and as many of those before it as fit in a note.
+func lastWords(prose string) (words string) {
+	prose = strings.ReplaceAll(prose[max(len(prose)-4*longestNote, 0):], hole, "")
+	for _, paragraph := range slices.Backward(strings.Split(strings.ToValidUTF8(prose, ""), "\n\n")) {
+		if words != "" && len(paragraph+words) > longestNote*3/4 {
+			break
+		}
+		words = strings.TrimSpace(paragraph + " " + words)
+	}
+	return words
 }
 
 // Normalize returns the form in which promises are compared: Unicode NFC, with white space collapsed.

@@ -37,6 +37,9 @@ type tag struct {
 type fence struct{ open, body, close, end int }
 
 func (t tag) isPlaceholder() bool {
+	if strings.HasSuffix(t.content, "reason or question") {
+		return true
+	}
 	switch strings.ToLower(strings.Trim(clip(t.content, 40), "[]{}<>")) {
 	case "reason", "the reason", "your reason", "reason here", "why", "...", "…",
 		"subject, blank line, body":

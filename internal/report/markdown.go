@@ -22,8 +22,9 @@ func Markdown(view loop.View, records []loop.Record, work Work) string {
 	doc.block(joined(" ", status, position(view)+".", reason, view.Assurance))
 	tests := work.changedTestLines()
 	doc.list(finding{Title: "Doubts", Lines: view.Doubts})
+	doc.list(finding{Title: "Questions", Lines: view.Questions})
 	doc.list(finding{Title: "Changed tests", Lines: tests})
-	if len(view.Doubts)+len(tests) > 0 {
+	if len(view.Doubts)+len(view.Questions)+len(tests) > 0 {
 		doc.block("## Summary")
 	}
 	facts := nonEmpty(fact{"Used", passesUsed(view)}, fact{"Spent", strings.Join(spending(view.Used, view.Left), ", ")},

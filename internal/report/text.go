@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ func Status(view loop.View, now time.Time) string {
 	}
 	out.add("Status", headline)
 	out.add("Doubt", view.Doubts...)
+	out.add("Question", view.Questions...)
 	out.add("Reason", view.Reason)
 	out.add("Result", view.Assurance)
 	out.add("Task", text.OneLine(taskOf(view), 400))
@@ -42,7 +44,7 @@ func Status(view loop.View, now time.Time) string {
 	if queue := view.Queue; queue != nil {
 		out.add("Queue", queueText(queue))
 		out.add("Current", currentItem(queue))
-		out.add("Failed", loop.List(queue.Failed))
+		out.add("Failed", loop.List(failedItems(queue)))
 	}
 	out.add("Worker", workerLines(view, now)...)
 	for _, message := range view.Messages {
@@ -54,7 +56,9 @@ func Status(view loop.View, now time.Time) string {
 		out.commands("", view.Approvals)
 	}
 	out.add("Warning", view.Warnings...)
-	if view.NextStep == "" && view.Status.Active() {
+	if view.NextStep == "" && len(view.Questions) > 0 {
+		view.NextStep = "answer with `ralph-loop tell" + view.LoopFlag + " --item ID \"your answer\"`."
+	} else if view.NextStep == "" && view.Status.Active() {
 		view.NextStep = "nothing is needed; /cancel-ralph or `ralph-loop cancel` ends it."
 		if view.Worktree != "" {
 			view.NextStep = "nothing is needed; `ralph-loop cancel --loop " + view.ID + "` ends it."
@@ -62,6 +66,14 @@ func Status(view loop.View, now time.Time) string {
 	}
 	out.add("Next", view.NextStep)
 	return out.String()
+}
+
+// failedItems are those left undone, but for the ones that only wait for an answer.
+func failedItems(queue *loop.QueueView) []string {
+	return slices.DeleteFunc(slices.Clone(queue.Failed), func(id string) bool {
+		asks := func(item loop.ItemView) bool { return item.ID == id && item.Question != "" }
+		return slices.ContainsFunc(queue.Items, asks)
+	})
 }
 
 // workerLines says what each parallel worker is doing.

@@ -1,0 +1,116 @@
+package loop
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// taskItem is the id of the item that a loop's own task becomes, once another follows it.
+const taskItem = "task"
+
+// AddedItem is one that the loop holds itself, after those of any plan.
+type AddedItem struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// Item is it as a queue has it.
+func (added AddedItem) Item() Item {
+	title, _, _ := strings.Cut(added.Text, "\n")
+	item := Item{Key: added.ID, ID: added.ID, Title: clip(title, titleKept), Added: true, MarkInState: true}
+	if added.ID != taskItem {
+		item.Description = "The user asks for this now, and it overrides the earlier work: " + added.Text
+	}
+	return item
+}
+
+// TakesFollowUp reports whether the user's words are new work: the loop was complete, and no pass has begun since.
+func (s State) TakesFollowUp() bool { return s.Status == Complete || s.Cause == FollowedUp }
+
+// FollowUp reopens a complete loop with the user's words as a new item, and leaves it paused.
+func (s *State) FollowUp(words string, now time.Time) {
+	if s.Terms.Queue == nil {
+		s.makeItemOfTask()
+	}
+	number := 1
+	for s.Work.has("follow-up-" + strconv.Itoa(number)) {
+		number++
+	}
+	s.addItem(AddedItem{"follow-up-" + strconv.Itoa(number), words})
+	// What was accepted is what the new work is measured from.
+	if s.Progress.Original.Name != "" {
+		s.Progress.HoldTo(s.Progress.Good)
+	}
+	s.Progress.startWorkFrom(s.Progress.Checks)
+	s.Progress.NoWork, s.Basis, s.Reviewed, s.Feedback = false, Basis{}, false, nil
+	s.Stop(Paused, FollowedUp, "it was complete, and then you added to it", now)
+	s.makeRoom()
+}
+
+// makeItemOfTask keeps the verdict on a finished task beside those of the items to come.
+func (s *State) makeItemOfTask() {
+	record := s.addItem(AddedItem{taskItem, s.Headline()})
+	record.Done, record.Attempts, record.Basis = true, s.Pass, s.Basis
+	s.Work.TaskPasses, s.Doubts = s.Pass, slices.Clone(s.Doubts)
+	for i := range s.Doubts {
+		s.Doubts[i].Items = []string{taskItem}
+	}
+}
+
+func (s *State) addItem(added AddedItem) *ItemState {
+	s.ChangeTerms(func(terms Terms) Terms {
+		var source QueueSource
+		if terms.Queue != nil {
+			source = *terms.Queue
+		}
+		source.Added = append(slices.Clip(source.Added), added)
+		terms.Queue = &source
+		return terms
+	})
+	s.Work.Items = append(slices.Clip(s.Work.Items), newRecord(added.Item()))
+	return &s.Work.Items[len(s.Work.Items)-1]
+}
+
+func (w Work) has(key string) bool {
+	return slices.ContainsFunc(w.Items, func(record ItemState) bool { return record.Key == key })
+}
+
+// makeRoom raises a limit that the user did not give, so that each open item has its passes.
+func (s *State) makeRoom() {
+	if s.Limit.Max > 0 && !s.Limit.Hard {
+		s.Limit.Max = max(s.Limit.Max, s.Pass+PassesPerItem*len(s.Work.BoardOr(nil).IDs(Pending)))
+	}
+}
+
+// WithItem gives a pass from before the task became an item to that item.
+func (w Work) WithItem(record Record) Record {
+	if record.Pass <= w.TaskPasses {
+		record.Item = taskItem
+	}
+	if record.Pass == w.TaskPasses {
+		record.Settled = []string{taskItem}
+	}
+	return record
+}
+
+// lacksAdded reports whether an item that the loop holds itself was not done at some moment.
+func (s State) lacksAdded(then Moment) bool {
+	return s.Terms.Queue != nil && slices.ContainsFunc(s.Terms.Queue.Added, func(added AddedItem) bool {
+		return !slices.Contains(then.Done, added.ID)
+	})
+}
+
+// checkedAs is the id that a plan's checks are run with, for an item. They know nothing of an added one.
+func (b Board) checkedAs(id string) string {
+	if !slices.ContainsFunc(b, func(e Entry) bool { return e.Added && e.ID == id }) {
+		return id
+	}
+	for _, entry := range slices.Backward(b) {
+		if !entry.Added && entry.Standing == Done {
+			return entry.ID
+		}
+	}
+	return ""
+}
