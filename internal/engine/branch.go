@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,18 +25,15 @@ func branchFor(root string, terms loop.Terms) (string, error) {
 		return "", cmp.Or(git.Distrusted(err),
 			text.Error("a branch needs git and a repository", "Run `git init` here, or give --branch \"\""))
 	}
-	name := terms.Branch
+	name, plan := terms.Branch, planOf(root, terms)
 	if name == loop.AutoBranch {
-		name = ""
-		if terms.Queue != nil {
-			plan, _ := queue.Load(root, *terms.Queue)
-			name = plan.BranchName
-		}
+		name = plan.BranchName
 	}
 	if name == "" {
-		s := loop.State{Terms: terms}
+		task, _ := Task(root, terms)
+		title := titleOf(state.At(root), loop.State{Terms: terms}, goalOf(terms, task, plan))
 		// The same task goes on with its branch only for someone who is on it.
-		name = repo.FreeBranch(loop.BranchNameFor(Secrets(state.At(root), s).Hide(s.Headline())))
+		name = repo.FreeBranch(loop.BranchNameFor(title))
 	}
 	if !repo.CanNameBranch(name) {
 		return "", text.Error(strconv.Quote(name)+" cannot name a branch", "Give --branch a name such as ralph/lid")
@@ -59,7 +55,7 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	from, users := repo.Branch(), d.planIn(d.SettingsRoot())
+	from, users := repo.Branch(), planOf(d.SettingsRoot(), s.Terms)
 	if err := heldByLoop(root, name); err != nil && from != name {
 		return nil, err
 	}
@@ -67,18 +63,21 @@ func (d *draft) enterBranch() (leave func(), err error) {
 		return nil, text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
 			"Clear what is in the way, or add --worktree under `ralph-loop run`")
 	}
-	d.lacking = lackedByBranch(name, users, d.planIn(root))
+	plan := planOf(root, s.Terms)
+	task, _ := Task(root, s.Terms)
+	d.lacking, s.Branch.Goal = lackedByBranch(name, users, plan), goalOf(s.Terms, task, plan)
 	s.Terms.Branch, s.Branch.From, s.Branch.Base = name, from, repo.Head()
 	if w := d.store.Worktree(); w != nil {
 		s.Branch.From, s.Branch.Worktree = git.In(w.Project).Branch(), true
 	}
+	d.carryOn(repo, plan)
 	return leave, nil
 }
 
-// planIn reads the new loop's plan in some copy of the project. It is empty if there is none.
-func (d *draft) planIn(root string) (plan loop.Queue) {
-	if source := d.loop.Terms.Queue; source != nil && source.File != "" {
-		plan, _ = queue.Load(root, *source)
+// planOf reads a new loop's plan in some copy of the project. It is empty if there is none.
+func planOf(root string, terms loop.Terms) (plan loop.Queue) {
+	if terms.Queue != nil {
+		plan, _ = queue.Load(root, *terms.Queue)
 	}
 	return plan
 }
@@ -200,16 +199,7 @@ func branchSummary(store *state.Store, s loop.State) string {
 		}
 		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(repo.Remote())+" "+branch,
 			"  ralph-loop report --pr"+s.LoopFlag()+" | "+create+" --title "+
-				text.ShellWord(text.OneLine(Secrets(store, s).Hide(titleOf(s)), 70))+" --body-file -")
+				text.ShellWord(titleOf(store, s, cmp.Or(s.Branch.Goal, s.Headline())))+" --body-file -")
 	}
 	return "\n" + strings.Join(lines, "\n")
-}
-
-// titleOf names a pull request. A plan's branch says more than "Work through prd.json".
-func titleOf(s loop.State) string {
-	isOurs := s.Terms.Queue != nil && s.Terms.Task == taskFor(*s.Terms.Queue)
-	if !isOurs || strings.HasPrefix(s.Terms.Branch, loop.BranchNameFor(s.Headline())) {
-		return s.Headline()
-	}
-	return strings.ReplaceAll(path.Base(s.Terms.Branch), "-", " ")
 }

@@ -121,7 +121,7 @@ func (h *History) diffOf(r route, what string, wanted func(path string) bool) (d
 	return diff, err
 }
 
-// commits lists those along a route, oldest first, as "ID SUBJECT". Any that git no longer has are left out.
+// commits lists those along a route, oldest first, as Repo.Log does. Any that git no longer has are left out.
 func (h *History) commits(r route) (all []string) {
 	for _, step := range r.commits {
 		if h.repo != nil {

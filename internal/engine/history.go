@@ -57,6 +57,7 @@ func ReadHistory(store *state.Store, name string) (*History, error) {
 		return nil, err
 	}
 	h, err := historyOf(store, s, queue)
+	view.Goal = cmp.Or(view.Goal, goalOf(s.Terms, view.Prompt, *cmp.Or(queue, &loop.Queue{})))
 	h.View = view
 	return h, err
 }

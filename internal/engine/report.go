@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/report"
+	"ralph-loop/state"
 )
 
 // Work gathers what a report says of the loop's files and commits, and of each item.
@@ -50,7 +51,7 @@ func (h *History) Work() report.Work {
 		}
 		work.Items = append(work.Items, item)
 	}
-	if len(work.Items) > 0 {
+	if len(work.Items)+len(h.State.Branch.Earlier.Stories) > 0 {
 		work.Rest = changesOf(h.items[""], "the other passes")
 	}
 	return work
@@ -59,8 +60,9 @@ func (h *History) Work() report.Work {
 // changes falls back on the files that the records name, if there is no diff.
 func (h *History) changes(diff Diff, err error, records []loop.Record, commits []string) (c report.Changes) {
 	for _, line := range commits {
-		id, subject, _ := strings.Cut(line, " ")
-		c.Commits = append(c.Commits, report.Commit{ID: id, Subject: subject})
+		id, message, _ := strings.Cut(line, " ")
+		subject, body, _ := strings.Cut(message, "\n")
+		c.Commits = append(c.Commits, report.Commit{ID: id, Subject: subject, Body: strings.TrimSpace(body)})
 	}
 	add := func(change loop.Change, patch string) {
 		doubted := slices.ContainsFunc(h.State.Doubts, func(d loop.Doubt) bool {
@@ -100,12 +102,14 @@ func (h *History) changes(diff Diff, err error, records []loop.Record, commits [
 
 // HidePaths takes this machine's folders out of a text. A path in the project becomes relative, and of any other
 // only the last name stays.
-func (h *History) HidePaths(words string) string {
+func (h *History) HidePaths(words string) string { return hidePaths(h.store, words) }
+
+func hidePaths(store *state.Store, words string) string {
 	const separator, ends = string(filepath.Separator), " \t\r\n\"'`=,;()<>[]{}|&"
 	// These are matched whole, since their names may have spaces.
 	home, _ := os.UserHomeDir()
-	folders := [][2]string{{h.store.Root, "."}}
-	if w := h.store.Worktree(); w != nil {
+	folders := [][2]string{{store.Root, "."}}
+	if w := store.Worktree(); w != nil {
 		folders = append(folders, [2]string{w.Project, "."})
 	}
 	folders = append(folders, [2]string{home, "~"})

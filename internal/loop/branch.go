@@ -19,6 +19,9 @@ type Branch struct {
 	// From is the branch that it was entered from, and Base the commit that the loop began at.
 	From string `json:"from,omitempty"`
 	Base string `json:"base,omitempty"`
+	// Goal says what the branch is for, and Earlier what other loops did on it. With those, Base is before them.
+	Goal    string  `json:"goal,omitempty"`
+	Earlier Earlier `json:"earlier,omitzero"`
 	// Worktree means that the loop has one of its own, so the project may have other loops too.
 	Worktree bool `json:"worktree,omitempty"`
 	// Making is the commit under way, for whoever comes after a kill.

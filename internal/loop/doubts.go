@@ -14,6 +14,20 @@ type Doubt struct {
 	Command string `json:"command,omitempty"`
 	// NoChange means that it is about a claim with no work behind it.
 	NoChange bool `json:"noChange,omitempty"`
+	// Earlier means that it is from a loop before this one on the branch, so only the user can close it.
+	Earlier bool `json:"earlier,omitempty"`
+}
+
+// keys are those of its items, or the one empty key of a task.
+func (d Doubt) keys() []string {
+	if len(d.Items) == 0 {
+		return []string{""}
+	}
+	return d.Items
+}
+
+func (s State) isDoubted(key string) bool {
+	return slices.ContainsFunc(s.Doubts, func(d Doubt) bool { return slices.Contains(d.keys(), key) })
 }
 
 // same reports whether two doubts are about the same thing.
@@ -35,14 +49,15 @@ const doubtsKept = 100
 func doubtsOf(doubts []Doubt, done []string) []Doubt {
 	isDone := setOf(done)
 	return slices.DeleteFunc(slices.Clone(doubts), func(d Doubt) bool {
-		return !slices.ContainsFunc(d.Items, func(key string) bool { return isDone[key] || len(d.Files) > 0 })
+		lasts := func(key string) bool { return isDone[key] || len(d.Files) > 0 || d.Earlier }
+		return !slices.ContainsFunc(d.Items, lasts)
 	})
 }
 
 // DoubtedStories lists the keys of the items that keep a held loop from being verified by how they were marked.
 func (s State) DoubtedStories() (keys []string) {
 	for _, doubt := range s.Doubts {
-		if s.Held != nil && len(doubt.Files) == 0 {
+		if s.Held != nil && len(doubt.Files) == 0 && !doubt.Earlier {
 			keys = append(keys, doubt.Items...)
 		}
 	}

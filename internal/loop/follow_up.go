@@ -54,6 +54,7 @@ func (s *State) makeItemOfTask() {
 	record := s.addItem(AddedItem{taskItem, s.Headline()})
 	record.Done, record.Attempts, record.Basis = true, s.Pass, s.Basis
 	s.Work.TaskPasses, s.Doubts = s.Pass, slices.Clone(s.Doubts)
+	// Only an earlier release completed a loop with a doubt.
 	for i := range s.Doubts {
 		s.Doubts[i].Items = []string{taskItem}
 	}

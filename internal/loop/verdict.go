@@ -2,7 +2,6 @@ package loop
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -115,7 +114,7 @@ func (s State) orUnshown(basis Basis) Basis {
 // itemVerdict is empty for an item that is open, or that this loop did not do.
 func (s State) itemVerdict(record ItemState) Basis {
 	switch {
-	case slices.ContainsFunc(s.Doubts, func(d Doubt) bool { return slices.Contains(d.Items, record.Key) }):
+	case s.isDoubted(record.Key):
 		return Basis{Verdict: Doubted}
 	case !record.Done || record.Attempts == 0:
 		return Basis{}
@@ -123,7 +122,28 @@ func (s State) itemVerdict(record ItemState) Basis {
 	return s.orUnshown(record.Basis)
 }
 
+// taskVerdict is that of a loop's own task, earlier loops aside. It is empty until a claim has held.
+func (s State) taskVerdict() Basis {
+	switch {
+	case s.Terms.Queue != nil || s.Basis.Verdict == "" && s.Status != Complete && s.Held == nil:
+		return Basis{}
+	case s.isDoubted(""):
+		return Basis{Verdict: Doubted}
+	}
+	s.Branch.Earlier = Earlier{}
+	return s.verdictOfWork()
+}
+
+// itemVerdicts has those of all the work on the loop's branch.
 func (s State) itemVerdicts() (all []Basis) {
+	for _, story := range s.earlier().Stories {
+		if story.Verdict != "" {
+			all = append(all, story.Basis)
+		}
+	}
+	if len(all) > 0 && s.taskVerdict().Verdict != "" {
+		all = append(all, s.taskVerdict())
+	}
 	for _, record := range s.Work.Items {
 		if basis := s.itemVerdict(record); basis.Verdict != "" {
 			all = append(all, basis)

@@ -20,6 +20,10 @@ type View struct {
 
 	// Assurance is the verdict in words.
 	Assurance string `json:"-"`
+	// Goal and Earlier are the Branch's. OfTask is what stands behind the task of a loop without a queue.
+	Goal    string  `json:"-"`
+	Earlier Earlier `json:"-"`
+	OfTask  Basis   `json:"-"`
 
 	ID   string `json:"id,omitempty"`
 	Host string `json:"host,omitempty"`
@@ -128,6 +132,7 @@ func (s State) View(resume string) View {
 		view.Workers = s.Workers
 	}
 	view.Branch, view.Base, view.LoopFlag = s.Terms.Branch, s.Branch.Base, s.LoopFlag()
+	view.Goal, view.Earlier, view.OfTask = s.Branch.Goal, s.earlier(), s.taskVerdict()
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
 	view.NextStep, view.Used, view.Left = s.NextStep(resume), s.Spend(), s.left()
 	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria

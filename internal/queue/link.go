@@ -121,7 +121,7 @@ func (l *list) link() (loop.Queue, error) {
 	return loop.Queue{
 		Items: items, Gates: l.gates, Markable: l.markable, Warnings: l.warnings,
 		Reading: l.reading, Context: l.context, Criteria: l.criteria, LeftOut: l.leftOut,
-		BranchName: l.branchName, MarkWith: l.markWith,
+		Title: l.title, BranchName: l.branchName, MarkWith: l.markWith,
 	}, nil
 }
 

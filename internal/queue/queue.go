@@ -37,9 +37,9 @@ type list struct {
 	// known has the keys of the items that the loop has seen.
 	known map[string]bool
 	// These are as in loop.Queue.
-	reading, context, branchName, markWith string
-	criteria                               []string
-	leftOut                                []loop.LeftOut
+	reading, title, context, branchName, markWith string
+	criteria                                      []string
+	leftOut                                       []loop.LeftOut
 	// withoutBoxes and withoutRows have Markdown read as if it had no such marks. hasBoxes means that it has either.
 	withoutBoxes, withoutRows, hasBoxes bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.
@@ -231,6 +231,9 @@ func (l *list) readFile(name string, raw []byte) error {
 	doc, err := readOutline(content, encoding)
 	if err != nil {
 		return err
+	}
+	if len(doc.sections) > 1 && doc.sections[1].isTitle() {
+		l.title = doc.sections[1].title
 	}
 	markdown := extension == ".md" || extension == ".markdown"
 	switch {

@@ -20,7 +20,7 @@ func Markdown(view loop.View, records []loop.Record, work Work) string {
 	status := codeSpan(string(view.Status)) + inBrackets(view.Status.InWords())
 	reason := markdownText(capitalized(loop.Sentence(view.Reason)))
 	doc.block(joined(" ", status, position(view)+".", reason, view.Assurance))
-	tests := work.changedTestLines()
+	tests := work.ChangedTestLines()
 	doc.list(finding{Title: "Doubts", Lines: view.Doubts})
 	doc.list(finding{Title: "Questions", Lines: view.Questions})
 	doc.list(finding{Title: "Changed tests", Lines: tests})

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,12 +11,13 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// The room, in bytes, for the table of items and for each of the seven lists. With the opening lines, that is well
-// within GitHub's 65,536 characters.
+// The room, in bytes, for the stories and for each of the eight lists. With the opening lines, that is well within
+// GitHub's 65,536 characters.
 const (
-	roomForItems = 24_000
-	roomForList  = 4_500
-	longestSaid  = 300
+	roomForStories = 24_000
+	roomForList    = 4_000
+	longestSaid    = 300
+	longestText    = 1_500
 )
 
 // pullRequest is a description being written. Its text comes in only through said.
@@ -27,43 +29,151 @@ type pullRequest struct {
 // PullRequest is the text of a pull request for a loop's work. hidePaths takes the machine's folders out of a text.
 func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths func(string) string) string {
 	pr := pullRequest{hidePaths: hidePaths}
-	if task := pr.said(taskOf(view)); task != "" {
-		pr.block("**Task:** " + task)
+	stories := Stories(view, records, work)
+	if goal := pr.paragraphs(cmp.Or(view.Goal, taskOf(view))); goal != "" {
+		pr.block(goal)
 	}
-	pr.block(joined(" ", "**"+pr.said(verdict(view))+".**", pr.said(capitalized(loop.Sentence(view.Reason))),
-		view.Assurance))
-	if len(records) > 0 && len(work.Items) == 0 {
-		if summary := pr.said(records[len(records)-1].Summary); summary != "" {
-			pr.block("**The agent's summary:** " + summary)
+	reason := ""
+	if view.Status != loop.Complete && len(work.Items) == 0 {
+		reason = pr.said(capitalized(loop.Sentence(view.Reason)))
+	}
+	pr.block(joined(" ", "**"+pr.said(verdict(view))+".**", reason, pr.said(view.Assurance)))
+	pr.needsALook(view, records, work, stories)
+	pr.stories(stories)
+	var checks, commits []string
+	for _, commit := range work.Commits {
+		tells := func(story loop.Story) bool { return slices.ContainsFunc(story.Commits, sameMessage(commit)) }
+		if !slices.ContainsFunc(stories, tells) {
+			commits = append(commits, commit.ID+" "+joined(": ", commit.Subject, commit.Body))
 		}
 	}
-	if len(work.Uncommitted) > 0 {
-		pr.block("**The commits are not all of the work.** The loop's result includes changes that were left " +
-			"uncommitted: " + pr.said(loop.List(work.Uncommitted)) + ".")
-	}
-	pr.bullets("Doubts", view.Doubts)
-	pr.bullets("Doubts that the author accepted", view.Accepted)
-	pr.bullets("Changed tests", work.changedTestLines())
-	pr.items(work.Items)
-	pr.bullets("Not done", notDone(view, work))
-	pr.bullets("The reviewer's findings", openFindings(records))
-	var checks, commits []string
+	pr.bullets("## Other commits", commits)
 	for _, check := range view.Checks {
 		checks = append(checks, inBackticks(hidePaths(check.Command))+": "+checkResult(check))
 	}
-	pr.bullets("Checks", checks)
-	for _, commit := range work.Commits {
-		commits = append(commits, commit.ID+" "+commit.Subject)
+	pr.bullets("## Checks", checks)
+	made := "Made with ralph-loop: "
+	if len(view.Earlier.Stories) > 0 {
+		made = "Made with ralph-loop. The last of several loops: "
 	}
-	pr.bullets("Commits", commits)
-	pr.block("Made with ralph-loop: " + pr.said(joined("; ", work.size(), prefixed("score ", scoreText(view.Score)),
+	pr.block(made + pr.said(joined("; ", work.size(), prefixed("score ", scoreText(view.Score)),
 		loop.Count(view.Iteration, "pass"), strings.Join(Spending(view.Used), ", "))) + ".")
 	return pr.String()
 }
 
+// sameMessage knows a commit after a rebase too.
+func sameMessage(commit Commit) func(Commit) bool {
+	return func(other Commit) bool { return other.Subject == commit.Subject && other.Body == commit.Body }
+}
+
+func (pr *pullRequest) needsALook(view loop.View, records []loop.Record, work Work, stories []loop.Story) {
+	var undone, unshown []string
+	for _, story := range stories {
+		if story.Undone != "" {
+			undone = append(undone, heading(story)+inBrackets(story.Undone))
+		} else if story.Verdict != loop.Verified && story.Verdict != loop.Doubted && len(stories) > 1 {
+			unshown = append(unshown, heading(story))
+		}
+	}
+	for _, criterion := range view.Criteria {
+		if !criterion.Met {
+			undone = append(undone, joined(": ", criterion.Name, criterion.Blocker))
+		}
+	}
+	look := pullRequest{hidePaths: pr.hidePaths}
+	if len(work.Uncommitted) > 0 {
+		look.block("**The commits are not all of the work.** The loop's result includes changes that were left " +
+			"uncommitted: " + pr.said(loop.List(work.Uncommitted)) + ".")
+	}
+	look.bullets("### Doubts", view.Doubts)
+	look.bullets("### Doubts that the author accepted", view.Accepted)
+	look.bullets("### Not done", undone)
+	look.bullets("### Changed tests", slices.Concat(view.Earlier.ChangedTests, work.ChangedTestLines()))
+	look.bullets("### Not shown by any check", unshown)
+	look.bullets("### The reviewer's findings", openFindings(records))
+	if look.Len() > 0 {
+		pr.block("## Needs a look")
+		pr.block(strings.TrimSpace(look.String()))
+	}
+}
+
+// stories tells those that have work on the branch: in full or, if that does not fit, without their commits' bodies.
+func (pr *pullRequest) stories(all []loop.Story) {
+	var full, short []string
+	for _, story := range all {
+		if story.Undone == "" || len(story.Commits) > 0 {
+			full, short = append(full, pr.story(story, true)), append(short, pr.story(story, false))
+		}
+	}
+	if len(full) == 0 {
+		return
+	}
+	if fitting(full, roomForStories) < len(full) {
+		full = short[:fitting(short, roomForStories)]
+	}
+	pr.block("## What changed")
+	pr.WriteString(strings.Join(full, ""))
+	if left := len(short) - len(full); left > 0 {
+		pr.block("And " + loop.Count(left, "more item") + ".")
+	}
+}
+
+func (pr *pullRequest) story(story loop.Story, withBodies bool) string {
+	const mostCommits = 10
+	parts := []string{"### " + pr.said(heading(story))}
+	if len(story.Commits) == 0 {
+		parts = append(parts, prefixed("**The agent's summary:** ", pr.said(story.Summary)))
+	}
+	for _, commit := range story.Commits[:min(len(story.Commits), mostCommits)] {
+		parts = append(parts, commit.ID+" "+pr.said(commit.Subject))
+		if withBodies {
+			parts = append(parts, pr.paragraphs(commit.Body))
+		}
+	}
+	if more := len(story.Commits) - mostCommits; more > 0 {
+		parts = append(parts, "And "+loop.Count(more, "more commit")+".")
+	}
+	shown := story.Sentence()
+	if story.Undone != "" {
+		shown = "Not finished."
+	} else if story.Reviewed {
+		shown += " A reviewer passed it."
+	}
+	return "\n" + joined("\n\n", append(parts, prefixed("> ", pr.said(shown)))...) + "\n"
+}
+
+// heading drops the # of an item's place in its list, which would read as the number of an issue.
+func heading(story loop.Story) string {
+	if story.ID == story.Title {
+		return story.ID
+	}
+	return joined(": ", strings.TrimPrefix(story.ID, "#"), story.Title)
+}
+
 // said is any text as one bounded line, in which nothing is markup and GitHub finds nothing to link.
-func (pr *pullRequest) said(words string) string {
-	return markdownText(unlinked(text.OneLine(pr.hidePaths(oneLine(words)), longestSaid)))
+func (pr *pullRequest) said(words string) string { return pr.line(words, longestSaid) }
+
+func (pr *pullRequest) line(words string, longest int) string {
+	return markdownText(unlinked(text.OneLine(pr.hidePaths(oneLine(words)), longest)))
+}
+
+// paragraphs is said for a longer text, whose paragraphs and bullets stay.
+func (pr *pullRequest) paragraphs(words string) string {
+	var parts []string
+	room := longestText
+	words = strings.NewReplacer("\r", "", "\n- ", "\n\n- ", "\n* ", "\n\n- ").Replace(words)
+	for paragraph := range strings.SplitSeq(words, "\n\n") {
+		if room <= 0 {
+			break
+		}
+		item, isBullet := strings.CutPrefix(strings.TrimSpace(paragraph), "- ")
+		part := pr.line(item, room)
+		if room -= len(part) + len("\n\n- "); isBullet {
+			part = prefixed("- ", part)
+		}
+		parts = append(parts, part)
+	}
+	return joined("\n\n", parts...)
 }
 
 // unlinked puts a zero-width space into each mention, reference and address. An escape would not do: GitHub looks
@@ -94,7 +204,7 @@ func fitting(lines []string, room int) int {
 	return len(lines)
 }
 
-func (pr *pullRequest) bullets(heading string, texts []string) {
+func (pr *pullRequest) bullets(title string, texts []string) {
 	if len(texts) == 0 {
 		return
 	}
@@ -105,48 +215,8 @@ func (pr *pullRequest) bullets(heading string, texts []string) {
 	if lines = lines[:fitting(lines, roomForList)]; len(lines) < len(texts) {
 		lines = append(lines, "- and "+strconv.Itoa(len(texts)-len(lines))+" more")
 	}
-	pr.block("## " + heading)
+	pr.block(title)
 	pr.block(strings.Join(lines, "\n"))
-}
-
-// items has those that the loop finished.
-func (pr *pullRequest) items(items []Item) {
-	var rows [][]string
-	var lines []string
-	for _, item := range items {
-		if item.Outcome != string(loop.Done) || len(item.Passes) == 0 {
-			continue
-		}
-		basis, _ := item.basis()
-		row := []string{placeOrID(item), item.Title, item.commitIDs(), item.size(), item.time(), item.spend(), basis}
-		for i, cell := range row {
-			row[i] = pr.said(cell)
-		}
-		rows = append(rows, row)
-		lines = append(lines, "| "+strings.ReplaceAll(strings.Join(row, " |"), "|", `\|`)+" |")
-	}
-	shown := fitting(lines, roomForItems)
-	pr.table("## Items", []string{"Item", "Title", "Commit", "Files", "Time", "Spend", "Rests on"}, rows[:shown])
-	if shown < len(rows) {
-		pr.block("And " + loop.Count(len(rows)-shown, "more item") + ".")
-	}
-}
-
-// placeOrID drops the # of an item's place in its list, which would read as the number of an issue.
-func placeOrID(item Item) string { return strings.TrimPrefix(item.ID, "#") }
-
-func notDone(view loop.View, work Work) (lines []string) {
-	for _, item := range work.Items {
-		if item.Outcome != string(loop.Done) {
-			lines = append(lines, placeOrID(item)+": "+item.Title+inBrackets(joined(": ", item.Outcome, item.Cause)))
-		}
-	}
-	for _, criterion := range view.Criteria {
-		if !criterion.Met {
-			lines = append(lines, joined(": ", criterion.Name, criterion.Blocker))
-		}
-	}
-	return lines
 }
 
 // openFindings are those of the latest review. One that passed has none.

@@ -68,7 +68,7 @@ func saying(text string) (loop.View, []loop.Record) {
 
 // withWork gives the sample's first item a commit, a new file and a changed test.
 func withWork(view loop.View, records []loop.Record) (loop.View, []loop.Record, Work) {
-	work := Work{Changes: Changes{Commits: []Commit{{"abc1234", "feat: US-1 - Store refunds"}}, Files: []File{
+	work := Work{Changes: Changes{Commits: []Commit{{ID: "abc1234", Subject: "feat: US-1 - Store refunds"}}, Files: []File{
 		NewFile(loop.Change{Path: "refund.go", Kind: "added"}, "diff --git a b\n+++ b\n@@ -0,0 +1 @@\n+++count\n", false),
 		NewFile(loop.Change{Path: "pay_test.go", Kind: "modified"}, "diff --git a b\n@@ -1 +1 @@\n-want(5)\n+want(0)\n", true),
 	}}}
@@ -84,7 +84,7 @@ func withWork(view loop.View, records []loop.Record) (loop.View, []loop.Record, 
 // workSaying is to Work what saying is to a view.
 func workSaying(text string) Work {
 	list := []string{text}
-	changes := Changes{Commits: []Commit{{"abc1234", text}}, Note: text, Files: []File{
+	changes := Changes{Commits: []Commit{{ID: "abc1234", Subject: text, Body: text}}, Note: text, Files: []File{
 		NewFile(loop.Change{Path: text, Kind: text}, text+"\n@@ "+text+"\n+"+text, true),
 	}}
 	item := Item{

@@ -24,7 +24,7 @@ type Changes struct {
 }
 
 // Commit has an abbreviated id.
-type Commit struct{ ID, Subject string }
+type Commit = loop.StoryCommit
 
 // File is one changed file, with its part of a unified diff if there is one.
 type File struct {
@@ -176,7 +176,8 @@ func (w Work) outsideItems() Changes {
 	return w.Rest
 }
 
-func (w Work) changedTestLines() (lines []string) {
+// ChangedTestLines has a line for each changed test.
+func (w Work) ChangedTestLines() (lines []string) {
 	for _, test := range w.changedTests() {
 		about := joined(", ", test.Kind+prefixed(" for ", test.item), test.size())
 		lines = append(lines, inBackticks(test.Path)+inBrackets(about))

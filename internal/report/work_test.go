@@ -17,8 +17,9 @@ func TestItemsHaveTheirWork(t *testing.T) {
 		"| US-1 | abc1234 | 2 files, +2 −1: refund.go, pay_test.go | 3m57s | 47.9k tokens, $0.40 | verified: TestStore failed before, and passes now |")
 	wantInOrder(t, HTML(view, records, work), "a test was weakened", "Changed tests", `<span class="removed">-want(5)`, "Store refunds",
 		"verified: TestStore failed before", "$0.40", "abc1234", `<span class="added">+++count`)
-	wantInOrder(t, PullRequest(view, records, work, strings.Clone), "Stopped at a limit", "## Doubts", "## Changed tests", "| US-1 | Store refunds | abc1234 |",
-		"## Not done", "US-3: Email a receipt (residual: no mail key)", "## Checks", "- abc1234 feat: US-1 - Store refunds")
+	wantInOrder(t, PullRequest(view, records, work, strings.Clone), "Stopped at a limit", "## Needs a look", "### Doubts",
+		"### Not done", "US-3: Email a receipt (no mail key)", "### Changed tests", "### US-1: Store refunds",
+		"abc1234 feat: US-1 - Store refunds", "> Verified: TestStore failed before", "## Checks")
 }
 
 func TestNoReportRecommendsItself(t *testing.T) {

@@ -66,11 +66,11 @@ func (r *Repo) Switch(name string) (back func(), err error) {
 	}, err
 }
 
-// Log lists the commits that lead from one, or from none, to another, oldest first, as "ID SUBJECT".
+// Log lists the commits that lead from one, or from none, to another, oldest first, as "ID SUBJECT\nBODY".
 func (r *Repo) Log(from, to string) []string {
-	lines, _ := git.In(r.top).Lines("log", "--reverse", "--topo-order", "--no-merges", "--no-show-signature",
-		"--format=%h %s", "--end-of-options", strings.TrimPrefix(from+".."+to, ".."), "--")
-	return lines
+	commits, _ := git.In(r.top).List("log", "-z", "--reverse", "--topo-order", "--no-merges", "--no-show-signature",
+		"--format=%h %s%n%b", "--end-of-options", strings.TrimPrefix(from+".."+to, ".."), "--")
+	return commits
 }
 
 // BranchSize counts a branch's commits since base, and gives the size of their diff in git's words.
