@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -168,6 +169,9 @@ func (s Source) read() (found *list, raw []byte, err error) {
 		path, _ := filepath.Abs(disk.Resolve(s.Root, s.File))
 		if raw, err = disk.Read(path); err == nil {
 			err = found.readFile(filepath.ToSlash(path), raw)
+		} else if errors.Is(err, fs.ErrNotExist) && s.onlyAddedAreOpen() {
+			// A finished plan is often deleted before the review.
+			err = nil
 		}
 	case s.Inline != "":
 		err = found.readJSON([]byte(s.Inline))
@@ -202,6 +206,13 @@ func (s Source) read() (found *list, raw []byte, err error) {
 	}
 	s.known.Recognise(items)
 	return found, raw, nil
+}
+
+func (s Source) onlyAddedAreOpen() bool {
+	return len(s.Added) > 0 && !slices.ContainsFunc(s.known.Items, func(record loop.ItemState) bool {
+		isIt := func(added loop.AddedItem) bool { return added.ID == record.Key }
+		return !record.Done && !record.Excused && !slices.ContainsFunc(s.Added, isIt)
+	})
 }
 
 func (l *list) countKnown() (count int) {

@@ -33,11 +33,7 @@ func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths fun
 	if goal := pr.paragraphs(cmp.Or(view.Goal, taskOf(view))); goal != "" {
 		pr.block(goal)
 	}
-	reason := ""
-	if view.Status != loop.Complete && len(work.Items) == 0 {
-		reason = pr.said(capitalized(loop.Sentence(view.Reason)))
-	}
-	pr.block(joined(" ", "**"+pr.said(verdict(view))+".**", reason, pr.said(view.Assurance)))
+	pr.outcome(view, stories)
 	pr.needsALook(view, records, work, stories)
 	pr.stories(stories)
 	var checks, commits []string
@@ -59,6 +55,20 @@ func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths fun
 	pr.block(made + pr.said(joined("; ", work.size(), prefixed("score ", scoreText(view.Score)),
 		loop.Count(view.Iteration, "pass"), strings.Join(Spending(view.Used), ", "))) + ".")
 	return pr.String()
+}
+
+// outcome is for a colleague, whom a loop that waits for its user does not need.
+func (pr *pullRequest) outcome(view loop.View, stories []loop.Story) {
+	headline, reason := verdict(view), ""
+	isDone := !view.Active && !slices.ContainsFunc(stories, func(story loop.Story) bool { return story.Undone != "" })
+	switch {
+	case isDone && len(view.Doubts) > 0:
+		headline = "Done, with " + loop.Count(len(view.Doubts), "doubt")
+	case view.Status != loop.Complete && (isDone || view.Queue == nil):
+		reason = capitalized(loop.Sentence(view.Reason))
+	}
+	assurance := strings.Replace(view.Assurance, "Verified: for each", "For each", 1)
+	pr.block(joined(" ", "**"+pr.said(headline)+".**", pr.said(reason), pr.said(assurance)))
 }
 
 // sameMessage knows a commit after a rebase too.
@@ -101,7 +111,7 @@ func (pr *pullRequest) needsALook(view loop.View, records []loop.Record, work Wo
 func (pr *pullRequest) stories(all []loop.Story) {
 	var full, short []string
 	for _, story := range all {
-		if story.Undone == "" || len(story.Commits) > 0 {
+		if story.Undone == "" || len(story.Commits) > 0 || story.Summary != "" {
 			full, short = append(full, pr.story(story, true)), append(short, pr.story(story, false))
 		}
 	}
