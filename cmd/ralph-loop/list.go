@@ -82,7 +82,9 @@ func listLines(entry engine.Listed) []string {
 			text.OneLine(cmp.Or(entry.Prompt, entry.File), 60))
 	}
 	if entry.NeedsYou {
-		add(entry.Reason)
+		if len(entry.Questions) == 0 {
+			add(entry.Reason)
+		}
 		for _, question := range entry.Questions {
 			add("Question: " + question)
 		}

@@ -23,7 +23,7 @@ func (d *draft) carryOn(repo *work.Repo, plan loop.Queue) {
 	}
 	before := loops[len(loops)-1]
 	head, left, base := repo.Head(), before.Progress.Last.Head, before.Branch.Base
-	forked, err := git.In(d.store.Root).Run("merge-base", "refs/heads/"+before.Branch.From, head)
+	forked, err := git.In(d.store.Root).ForkPoint(before.Branch.From, head)
 	if err == nil && before.Branch.From != s.Terms.Branch {
 		// The branch may have been rebased.
 		base = forked

@@ -73,3 +73,8 @@ func (c Command) IsUncommitted(name string) (bool, error) {
 	changed, err := c.Uncommitted("--ignored", "--", ":(literal)"+name)
 	return len(changed) > 0, err
 }
+
+// ForkPoint is the latest commit that a branch has in common with another commit.
+func (c Command) ForkPoint(branch, commit string) (string, error) {
+	return c.Run("merge-base", "--end-of-options", "refs/heads/"+branch, commit)
+}
