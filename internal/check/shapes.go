@@ -144,8 +144,9 @@ var missingNames = []string{
 	"unknown keyword", "wrong number of arguments",
 	"Call to undefined ", `Error: Class "`, "(UndefinedFunctionError)", "NoSuchMethod", "ClassNotFoundException",
 	"unrecognized arguments", "invalid choice: ", "No such option", "No such command", "flag provided but not defined",
-	"unknown flag", "unknown command", "nknown option", "Unknown argument", "invalid option", "unexpected argument",
-	// What a test says that asks only for the type of a name
+	"unknown flag", "unknown command", "nknown option", "Unknown argument", "invalid option", "unexpected argument '",
+	// What a test says that asks only whether a name is there
+	" to respond to ", " = hasattr(",
 	"actual: 'undefined'", "actual:   'undefined'", `Received: "undefined"`, "expected 'undefined' to ",
 }
 
