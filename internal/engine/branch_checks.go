@@ -27,6 +27,9 @@ func (p *Pass) markChecks(ctx context.Context, project *work.Repo) (generated []
 		return nil, work.Checks, err
 	}
 	now, _ := project.Whose(s.ID, work.Tip)
+	if then, _ := project.Whose(s.ID, name); then.Tree == now.Tree {
+		return nil, work.Checks, nil
+	}
 	before, err := project.EditedSince(s, name, now.Uncommitted(work.Agent, work.Generated))
 	generated = slices.Sorted(maps.Keys(before))
 	if err != nil || len(before) == 0 || s.Branch.Worktree {

@@ -115,7 +115,8 @@ func packagesAround(top, name string, known map[string]bool) (folder string) {
 func isLocalSetting(name string) bool {
 	isOne := func(part string) bool { return shell.Among(part, localSettings) }
 	// A slash ends the name of a repository, such as a host's own worktree.
-	return git.IsEnvFile(name) || !strings.HasSuffix(name, "/") && slices.ContainsFunc(strings.Split(name, "/"), isOne)
+	return !strings.HasSuffix(name, "/") &&
+		(strings.HasPrefix(path.Base(name), ".env") || slices.ContainsFunc(strings.Split(name, "/"), isOne))
 }
 
 // inTheWay reports whether a commit has a file at a path, below it, or in place of one of its folders.

@@ -3,14 +3,8 @@ package git
 import (
 	"cmp"
 	"errors"
-	"path"
 	"strings"
 )
-
-// IsEnvFile is true of secrets, templates and .envrc alike.
-func IsEnvFile(name string) bool {
-	return strings.HasPrefix(path.Base(name), ".env") && !strings.HasSuffix(name, "/")
-}
 
 // ResetPaths gives some paths, in the index, the content that they have in a commit.
 func (c Command) ResetPaths(commit string, paths []string) error {

@@ -54,7 +54,7 @@ func messageFor(text, id string) string {
 	// A mere place in the list would read as the number of an issue.
 	id = closingNothing(strings.ReplaceAll(" "+id, " #", " item "))
 	switch {
-	case hasName(text, id):
+	case id == "" || hasName(text, id):
 	case len(subject+id)+len(" ()") <= longestLine:
 		subject += " (" + id + ")"
 	default:

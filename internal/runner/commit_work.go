@@ -14,6 +14,7 @@ import (
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/secret"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
@@ -25,7 +26,7 @@ func notePrepared(top string) (prepared, error) {
 	kinds, err := git.In(top).Uncommitted("--ignored=matching")
 	found := prepared{}
 	for name, kind := range kinds {
-		if name = strings.TrimSuffix(name, "/"); kind != git.Ignored || git.IsEnvFile(name) {
+		if name = strings.TrimSuffix(name, "/"); kind != git.Ignored || secret.HoldsVariables(name) {
 			found[name] = fingerprint(top, name)
 		}
 	}
@@ -74,7 +75,7 @@ func (f *fanIn) commitWork(a *attempt) error {
 	// Workers call this too, so it has a store of its own.
 	store := state.At(f.run.Store.Root)
 	s, _ := store.Peek()
-	commit := work.Commit{Private: engine.Private(store, s), Message: "feat: " + a.Subject, Branch: a.Branch}
+	commit := work.Commit{Private: engine.Private(store, s), Message: a.message(), Branch: a.Branch}
 	commit.Secrets.Dirs, commit.Unsigned = slices.Insert(commit.Secrets.Dirs, 0, there.Dir), true
 	brought := there.Brought()
 	commit.Has = func(name string) bool {
@@ -106,6 +107,11 @@ func (f *fanIn) commitWork(a *attempt) error {
 	return f.keepLeftOut(a, there, slices.Compact(slices.Sorted(slices.Values(secrets))))
 }
 
+// message is that of our commit of an attempt's work.
+func (a *attempt) message() string {
+	return loop.Item{ID: a.ID, Title: strings.TrimPrefix(a.Subject, a.ID+" - ")}.CommitMessage("")
+}
+
 // chooseFiles gives a commit the agent's work. It returns the env files that the agent wrote and no commit may have.
 func (f *fanIn) chooseFiles(a *attempt, project *work.Repo, commit *work.Commit, before prepared) (
 	envFiles []string, err error,
@@ -134,7 +140,7 @@ func (f *fanIn) chooseFiles(a *attempt, project *work.Repo, commit *work.Commit,
 		_, bySetup := before[name]
 		switch folder, isFolder := strings.CutSuffix(name, "/"); {
 		case isNoWork(folder):
-		case kinds[name] == git.Ignored && git.IsEnvFile(name), bySetup && path.Base(name) == ".envrc":
+		case kinds[name] == git.Ignored && secret.HoldsVariables(name), bySetup && path.Base(name) == ".envrc":
 			envFiles = append(envFiles, name)
 		case kinds[name] == git.Untracked && isFolder:
 			a.Unmergeable = append(a.Unmergeable, folder)

@@ -72,7 +72,7 @@ func (f *fanIn) keepAgentsCommits(m *pendingMerge, a *attempt) error {
 	lines, err := f.repo.Lines("log", "--topo-order", "--no-merges", "--no-show-signature", "--format=%H %s",
 		a.Base+".."+a.Tip, "--")
 	for _, line := range lines {
-		if commit, subject, _ := strings.Cut(line, " "); subject != "feat: "+a.Subject {
+		if commit, subject, _ := strings.Cut(line, " "); !strings.HasPrefix(a.message()+"\n", subject+"\n") {
 			if kept, err = f.repo.AsTheUser().Merge(m.Before, a.Base, commit, a.Subject); err != nil {
 				// It merges only together with what the agent left uncommitted.
 				kept, err = m.After, nil
