@@ -34,7 +34,7 @@ func (p *Pass) CommitMerge(ctx context.Context) (string, error) {
 	// The fork has a copy in place of a link.
 	private.Has = func(name string) bool {
 		_, err := os.Readlink(filepath.Join(store.Checkout().Root, name))
-		return isLent(store, name) || slices.Contains(own, name) && err == nil
+		return p.private().Has(name) || slices.Contains(own, name) && err == nil
 	}
 	result, made := commitAsUser(ctx, store, fork, s, work.Commit{
 		Private: private, Message: commit.Message, Fallback: commit.Fallback, Files: append(files, own...),
