@@ -59,12 +59,16 @@ func (j *Judgement) assessScore() {
 	if terms == nil {
 		return
 	}
+	if j.state.Terms.Rollback && terms.Worse(score, before) {
+		j.worse = "it took the score from " + before + " to " + score
+		if !terms.Reached(before) {
+			// That is where the rollback leaves the loop.
+			score = before
+		}
+	}
 	if terms.Target != "" && !terms.Reached(score) {
 		why := "the score " + cmp.Or(score, "is missing, and") + " has not reached the target of " + terms.Target
 		j.fail(objection{why: why})
-	}
-	if j.state.Terms.Rollback && terms.Worse(score, before) {
-		j.worse = "it took the score from " + before + " to " + score
 	}
 }
 
