@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -58,7 +59,7 @@ func (r *reportForm) show(c engine.Caller, words []string) error {
 	var content string
 	switch view, records, work := history.Published(); {
 	case r.html:
-		content = report.HTML(view, records, work)
+		content = report.HTML(view, records, work, time.Now())
 	case r.pr:
 		content = report.PullRequest(view, records, work, history.HidePaths)
 	default:

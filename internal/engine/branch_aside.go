@@ -55,7 +55,8 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 	if err != nil {
 		return err
 	}
-	next.Progress.Failures, result.setAside = nil, true
+	next.Progress.DropWork()
+	result.Record.KeptOn, result.setAside = name, true
 	result.Notify(loop.Notice{Kind: loop.SetAside, Item: result.GivenUp, Detail: name})
 	return nil
 }

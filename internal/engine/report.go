@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ import (
 func (h *History) Work() report.Work {
 	commits := h.commits(h.wholeRoute())
 	diff, err := h.loopDiff()
-	work := report.Work{Changes: h.changes(diff, err, h.Journal, commits)}
+	work := report.Work{Changes: h.changes(diff, err, h.Journal, commits), Undone: h.State.Progress.Undone}
 	if h.State.Terms.Branch != "" && h.repo != nil {
 		left := h.repo.NotOnBranch(h.State)
 		for _, file := range work.Files {
@@ -44,6 +45,9 @@ func (h *History) Work() report.Work {
 			ItemView: view, Changes: changesOf(history, view.ID), Passes: history.Passes,
 			Spent: history.Spent, Accepted: history.Accepted, With: h.State.Work.IDs(history.With),
 		}
+		if view.Outcome != string(loop.Done) && len(history.Kept) == 0 {
+			item.Tried, item.Branch = h.tried(history.Passes, view.ID)
+		}
 		for _, doubt := range h.State.Doubts {
 			if slices.Contains(doubt.Items, key) {
 				item.Doubts = append(item.Doubts, doubt.Text)
@@ -57,6 +61,29 @@ func (h *History) Work() report.Work {
 	return work
 }
 
+// tried returns the last work on an item that has none in the files, and the branch that still has it, if any.
+func (h *History) tried(passes []int, id string) (_ report.Changes, branch string) {
+	var records []loop.Record
+	for _, record := range h.Journal {
+		if !slices.Contains(passes, record.Pass) || record.FileCount == 0 && record.KeptOn == "" {
+			continue
+		}
+		if last := len(records) - 1; last >= 0 && (records[last].Rejected || records[last].RolledBack || branch != "") {
+			// The pass started afresh.
+			records = nil
+		}
+		records, branch = append(records, record), record.KeptOn
+	}
+	if len(records) == 0 {
+		return report.Changes{}, ""
+	}
+	if branch != "" && (h.repo == nil || !h.repo.HasBranch(branch)) {
+		branch = ""
+	}
+	diff, err := h.workDiff(loop.ItemHistory{Kept: records}, id)
+	return h.changes(diff, err, records, nil), branch
+}
+
 // changes falls back on the files that the records name, if there is no diff.
 func (h *History) changes(diff Diff, err error, records []loop.Record, commits []string) (c report.Changes) {
 	for _, line := range commits {
@@ -64,20 +91,22 @@ func (h *History) changes(diff Diff, err error, records []loop.Record, commits [
 		subject, body, _ := strings.Cut(message, "\n")
 		c.Commits = append(c.Commits, report.Commit{ID: id, Subject: subject, Body: strings.TrimSpace(body)})
 	}
-	add := func(change loop.Change, patch string) {
+	add := func(change loop.Change, from, patch string) {
 		doubted := slices.ContainsFunc(h.State.Doubts, func(d loop.Doubt) bool {
-			return slices.Contains(d.Files, change.Path)
+			return slices.Contains(d.Files, change.Path) || slices.Contains(d.Files, from)
 		})
-		changedTest := doubted || change.Kind != "added" && project.LooksLikeTest(change.Path)
+		changedTest := doubted || change.Kind != "added" && project.LooksLikeTest(cmp.Or(from, change.Path))
 		if slices.Contains(h.State.Credentials.Waiting().InFiles(), change.Path) {
 			patch = ""
 		}
-		c.Files = append(c.Files, report.NewFile(change, patch, changedTest))
+		file := report.NewFile(change, patch, changedTest)
+		file.From = from
+		c.Files = append(c.Files, file)
 	}
 	if err == nil {
 		files, filesErr := diff.Files()
 		for _, file := range files {
-			add(file.Change, file.Patch)
+			add(file.Change, file.From, file.Patch)
 		}
 		c.Note, err = strings.Join(diff.Notes, "; "), filesErr
 	}
@@ -93,7 +122,7 @@ func (h *History) changes(diff Diff, err error, records []loop.Record, commits [
 		for _, change := range record.Files {
 			if !seen[change.Path] && !record.RolledBack && !record.Rejected {
 				seen[change.Path] = true
-				add(change, "")
+				add(change, "", "")
 			}
 		}
 	}

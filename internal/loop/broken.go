@@ -33,3 +33,9 @@ func (c *conclusion) noteBroken(givenUp string) {
 		c.notify(Notice{Kind: LeftBroken, Item: broken[command], Command: command})
 	}
 }
+
+// DropWork follows an item's work out of the files: the checks stand as they did before it.
+func (p *Progress) DropWork() {
+	p.keepResults(p.Before)
+	p.Failures = nil
+}

@@ -211,7 +211,7 @@ func (c *conclusion) withObstacles(cause Cause, reason string) string {
 func (c *conclusion) recordPass(decision Status, reason string) {
 	record, evidence, reply := &c.record, c.Evidence, c.Evidence.Reply
 	record.Loop, record.Pass, record.At = c.ID, c.Pass, evidence.Now.UTC()
-	record.Host = evidence.Host
+	record.Host, record.KeptOn = evidence.Host, evidence.KeptOn
 	record.TreeBefore, record.TreeAfter = cmp.Or(evidence.TreeBefore, c.Progress.Tree), evidence.Checkpoint.Tree
 	if before, after := c.Progress.Last.Head, evidence.Checkpoint.Head; after != before && evidence.Rejected == "" {
 		record.HeadBefore, record.HeadAfter = before, after

@@ -7,10 +7,11 @@ type Evidence struct {
 	Now    time.Time
 	Reply  Reply
 	Checks []Check
-	// Host, Worker and Began are as in Record.
+	// Host, Worker, Began and KeptOn are as in Record.
 	Host   string
 	Worker int
 	Began  time.Time
+	KeptOn string
 	// Used is what the pass spent that the meter has not counted yet. Own is as in Record.
 	Used Usage
 	Own  *Spend

@@ -13,6 +13,8 @@ type Record struct {
 	// Worker is the number of the parallel worker that made the pass, and Began when it started.
 	Worker int       `json:"worker,omitempty"`
 	Began  time.Time `json:"began,omitzero"`
+	// KeptOn is the branch that has its work apart from the loop's: a worker's own, or one that it was set aside on.
+	KeptOn string `json:"keptOn,omitempty"`
 	// Settled holds the keys of the items that the pass finished.
 	Settled []string `json:"settled,omitempty"`
 	// Reopened holds the keys of those that were done before the pass, and are not after it.

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"os"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -47,12 +49,35 @@ func diffLines(patch string) iter.Seq2[lineKind, string] {
 }
 
 // visibleCode spells out what a line of code would hide. Dropping that would hide a change from its reader.
-func visibleCode(line string) string {
-	parts := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
-	for i, part := range parts {
-		parts[i] = text.Visible(part)
+// The CR at its end is shown only if showCR.
+func visibleCode(line string, showCR bool) string {
+	// These are part of ordinary writing after a letter or an emoji, and the wide space is plain to see.
+	const joiners, wideSpace = "\u200c\u200d\ufe0f", '\u3000'
+	if !showCR {
+		line = strings.TrimSuffix(line, "\r")
 	}
-	return strings.Join(parts, "\t")
+	var out strings.Builder
+	from, before := 0, ' '
+	for at, r := range line {
+		if r == '\t' || r == wideSpace || before > unicode.MaxASCII && unicode.IsPrint(before) &&
+			strings.ContainsRune(joiners, r) {
+			out.WriteString(text.Visible(line[from:at]) + string(r))
+			from = at + utf8.RuneLen(r)
+		}
+		before = r
+	}
+	return out.String() + text.Visible(line[from:])
+}
+
+// mixesEndings reports whether some of a patch's lines end in CRLF and some in LF. Only then is a CR news.
+func mixesEndings(patch string) bool {
+	seen := map[bool]bool{}
+	for kind, line := range diffLines(patch) {
+		if kind == addedLine || kind == removedLine {
+			seen[strings.HasSuffix(line, "\r")] = true
+		}
+	}
+	return len(seen) > 1
 }
 
 // IsTerminal reports whether a person reads out, and no program.
@@ -72,7 +97,7 @@ func forTerminal(patch string, color bool) string {
 	out := frame{color: color}
 	tones := map[lineKind]tone{hunkLine: busy, addedLine: good, removedLine: bad}
 	for kind, line := range diffLines(patch) {
-		out.paint(tones[kind].ansi(), visibleCode(line))
+		out.paint(tones[kind].ansi(), visibleCode(line, false))
 		out.WriteString("\n")
 	}
 	return out.String()

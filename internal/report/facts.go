@@ -76,7 +76,7 @@ func verdict(view loop.View) string {
 	case loop.Running:
 		return "Still running"
 	case loop.Waiting:
-		return "Waiting for background work"
+		return "Waiting"
 	case loop.Paused:
 		return "Paused"
 	case loop.Cancelled:

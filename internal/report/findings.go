@@ -190,13 +190,9 @@ func fileCount(record loop.Record) int { return max(record.FileCount, len(record
 
 // notesOf is what was decided about a pass and what the agent said of it, but for its summary.
 func notesOf(record loop.Record) []fact {
-	residuals := ""
-	if len(record.Residuals) > 0 {
-		residuals = loop.List(record.Residuals) + inBrackets(leftUndone)
-	}
 	return nonEmpty(
 		fact{"Reason", record.Reason}, fact{"Hypothesis", record.Hypothesis}, fact{"Evidence", record.NewEvidence},
-		fact{"Next", record.NextAction}, fact{"Residual", residuals},
+		fact{"Next", record.NextAction}, fact{"Left undone", loop.List(record.Residuals)},
 		fact{"Review", reviewText(record.Review)}, fact{"Warning", strings.Join(record.Warnings, "; ")},
 	)
 }

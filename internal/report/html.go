@@ -5,9 +5,11 @@ import (
 	"embed"
 	"html"
 	"html/template"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -20,26 +22,23 @@ var pageFiles embed.FS
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-
-		"capitalized": capitalized,
-		"count":       loop.Count,
-		"isNone":      isNone,
-		"mark":        tone.mark,
-		"noLoop":      func() string { return noLoop },
-		"prose":       prose,
-		"sentence":    loop.Sentence,
-		"shorten":     shorten,
-		"taskOf":      taskOf,
-		"verdict":     verdict,
-		"visible":     text.Visible,
+		"count":    loop.Count,
+		"isNone":   isNone,
+		"mark":     tone.mark,
+		"name":     func(path string) string { return visibleCode(path, true) },
+		"noLoop":   func() string { return noLoop },
+		"prose":    prose,
+		"sentence": loop.Sentence,
+		"shorten":  shorten,
+		"taskOf":   taskOf,
+		"visible":  text.Visible,
 	}).ParseFS(pageFiles, "page/*"))
 })
 
 // page is what the templates are given.
 type page struct {
 	View     loop.View
-	Status   badge
-	Next     []string
+	Summary  summary
 	Tiles    []tile
 	Work     workSections
 	Plots    []plot
@@ -52,26 +51,24 @@ type page struct {
 }
 
 // HTML is the report as one page that runs no script and makes no request.
-func HTML(view loop.View, records []loop.Record, work Work) string {
+func HTML(view loop.View, records []loop.Record, work Work, now time.Time) string {
+	records = slices.Clone(records)
+	for i, record := range records {
+		records[i].RolledBack = record.RolledBack || slices.Contains(work.Undone, record.Pass)
+	}
+	passes := passRows(records)
 	p := page{
 		View:     view,
-		Status:   badge{statusTone(view.Status), view.Status.Label()},
-		Next:     recommendation(view, records),
+		Summary:  newSummary(view, records, work, now),
 		Tiles:    tiles(view),
-		Work:     newWorkSections(view, work),
+		Work:     newWorkSections(view, work, passes),
 		Plots:    plots(view, records),
 		Workers:  newWorkerChart(records),
 		Grid:     newCheckGrid(records),
 		Findings: findings(view, records),
 		Criteria: criterionRows(view.Criteria),
-		Passes:   passGroups(records),
+		Passes:   passGroups(passes),
 		Facts:    append(overview(view), nonEmpty(fact{"The reviewer used", reviewSpending(view)})...),
-	}
-	if p.Status.Tone == good && !view.Verified {
-		p.Status.Tone = caution
-	}
-	if view.NextStep != "" {
-		p.Next[0] = "Next: " + nextStep(view)
 	}
 	var out printableWriter
 	if err := pageTemplate().Execute(&out, p); err != nil {

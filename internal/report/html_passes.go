@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,13 +22,15 @@ type passGroup struct {
 }
 
 type passRow struct {
-	Number    int
-	Said      string
-	Badges    []badge
-	Facts     []fact
-	Files     []loop.Change
-	MoreFiles int
-	Checks    []checkRow
+	Number int
+	Said   string
+	// Why is what stood against it.
+	Why              string
+	Checked, Outcome badge
+	Facts            []fact
+	Files            []loop.Change
+	MoreFiles        int
+	Checks           []checkRow
 }
 
 type checkRow struct {
@@ -37,12 +40,16 @@ type checkRow struct {
 	SameAs int
 }
 
-func passGroups(records []loop.Record) (groups []passGroup) {
+func passRows(records []loop.Record) []passRow {
 	rows, firstSeen := make([]passRow, len(records)), map[string]int{}
 	for i, record := range records {
 		rows[i] = newPassRow(record, loop.OwnSpend(records, i))
 		rows[i].Checks = checkRows(record, firstSeen)
 	}
+	return rows
+}
+
+func passGroups(rows []passRow) (groups []passGroup) {
 	for group := range slices.Chunk(rows, passesPerGroup) {
 		groups = append(groups, passGroup{group[0].Number, group[len(group)-1].Number, group})
 	}
@@ -50,24 +57,49 @@ func passGroups(records []loop.Record) (groups []passGroup) {
 }
 
 func newPassRow(record loop.Record, own loop.Spend) passRow {
-	var badges []badge
-	if passing, t := countPassing(record.Checks); passing != "" {
-		badges = append(badges, badge{t, t.mark() + " " + passing})
-	}
-	decision := badge{statusTone(record.Decision), decisionOf(record)}
-	if record.Promised && decision.Tone != good {
-		decision.Tone = caution
-	}
 	used, soFar := strings.Join(Spending(own), ", "), strings.Join(Spending(record.Used), ", ")
-	return passRow{
+	row := passRow{
 		Number: record.Pass,
 		Said:   joined(" · ", record.Item, shorten(record.Summary)),
-		Badges: append(badges, decision),
 		Facts: slices.Concat(nonEmpty(fact{"Summary", record.Summary}), notesOf(record),
-			nonEmpty(fact{"Score", scoreChange(record)}, fact{"Used", used}, fact{"So far", soFar})),
+			nonEmpty(fact{"Score", scoreChange(record)}, fact{"By", whoDid(record)}, fact{"Used", used},
+				fact{"So far", soFar})),
 		Files:     record.Files,
 		MoreFiles: fileCount(record) - len(record.Files),
 	}
+	if passing, t := countPassing(record.Checks); passing != "" {
+		row.Checked = badge{t, "checks " + passing}
+	}
+	row.Outcome, row.Why = passOutcome(record)
+	return row
+}
+
+// passOutcome says what became of a pass's work, and why.
+func passOutcome(record loop.Record) (_ badge, why string) {
+	for _, kind := range []loop.Kind{loop.NotTaken, loop.Reopened, loop.NotAccepted, loop.PromiseRefused} {
+		if found := record.Notices.Of(kind); len(found) > 0 && why == "" {
+			why = found[0].Detail
+		}
+	}
+	isRefused := why != "" || record.Promised && record.Decision != loop.Complete
+	if i := slices.IndexFunc(record.Checks, func(c loop.Check) bool { return checkTone(c) != good }); i >= 0 {
+		why = cmp.Or(why, record.Checks[i].Problem())
+	}
+	switch {
+	case record.RolledBack:
+		return badge{bad, "undone"}, why
+	case record.Review != nil && record.Review.Result == loop.Failed:
+		return badge{bad, "refused by the reviewer"}, strings.TrimPrefix(reviewText(record.Review), "fail; ")
+	case record.Rejected:
+		return badge{bad, "not merged"}, why
+	case len(record.Settled) > 0, record.Decision == loop.Complete:
+		return badge{good, "accepted"}, ""
+	case isRefused && len(record.Doubts) > 0 && why == "":
+		return badge{caution, "doubted"}, record.Reason
+	case isRefused:
+		return badge{bad, "refused"}, cmp.Or(why, record.Reason)
+	}
+	return badge{plain, "unfinished"}, cmp.Or(why, "the agent did not say that it was done")
 }
 
 func checkRows(record loop.Record, firstSeen map[string]int) (rows []checkRow) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 
 // The plot's drawing area, as page/plots.html has it.
 const (
-	plotLeft, plotRight = 56.0, 448.0
+	plotLeft, plotRight = 80.0, 448.0
 	plotTop, plotBottom = 12.0, 152.0
 	// mostMarks is the number of passes up to which each has a mark and a tooltip of its own.
 	mostMarks = 60
@@ -48,7 +49,9 @@ type plot struct {
 	// Rules mark values, and Ticks passes.
 	Rules, Ticks            []shape
 	Curve, Dots, Bars, Area []shape
-	Target                  coordinate
+	// Undone are the scores of passes whose work was not kept. The Curve leaves them out.
+	Undone []shape
+	Target coordinate
 }
 
 // plots draws the score, and what each pass spent of the measures that matter most, two plots in all.
@@ -57,8 +60,8 @@ func plots(view loop.View, records []loop.Record) (all []plot) {
 		return nil
 	}
 	last := records[len(records)-1]
-	if points := scores(records); len(points) > 0 {
-		all = append(all, scorePlot(view.Score, points, last.Pass))
+	if len(scores(records)) > 0 {
+		all = append(all, scorePlot(cmp.Or(view.Score, &loop.ScoreView{}), records))
 	}
 	for _, key := range []string{"cost", "tokens", "seconds"} {
 		for _, m := range measures() {
@@ -94,36 +97,53 @@ func roundUp(value float64) float64 {
 	return 10 * power
 }
 
-func shortScore(value float64) string {
-	if value >= 1e4 && value < 1e10 {
-		return loop.ShortCount(int64(value))
+// scoreLabel has as many digits as tell the scores between two bounds apart.
+func scoreLabel(value, low, high float64) string {
+	const leastDigits, mostDigits, longest = 3, 15, 10
+	digits := float64(mostDigits)
+	if high > low {
+		digits = min(digits, leastDigits+max(0, math.Ceil(math.Log10(max(-low, high)/(high-low)))))
 	}
-	return strconv.FormatFloat(value, 'g', 4, 64)
+	short := strconv.FormatFloat(value, 'g', int(digits), 64)
+	value, _ = strconv.ParseFloat(short, 64)
+	if full := strconv.FormatFloat(value, 'f', -1, 64); len(full) <= max(longest, len(short)) {
+		return full
+	}
+	return short
 }
 
-func scorePlot(score *loop.ScoreView, points []point, last int) plot {
-	if score == nil {
-		score = &loop.ScoreView{}
+func scorePlot(score *loop.ScoreView, records []loop.Record) plot {
+	points, undone := scores(records), map[int]bool{}
+	for _, record := range records {
+		undone[record.Pass] = record.RolledBack || record.Rejected
 	}
 	if baseline, ok := number(score.Baseline); ok && points[0].pass == 1 {
 		points = append([]point{{0, baseline}}, points...)
 	}
-	a := axes{first: points[0].pass, last: last, format: shortScore}
+	a := axes{first: points[0].pass, last: records[len(records)-1].Pass}
+	a.format = func(value float64) string { return scoreLabel(value, a.low, a.high) }
 	a.low, a.high = bounds(points)
 	target, hasTarget := number(score.Target)
 	if hasTarget {
 		a.low, a.high = min(a.low, target), max(a.high, target)
 	}
-	p := emptyPlot("Score by pass", scoreContext(score), a)
+	p := emptyPlot("Score by pass", "now "+scoreText(score), a)
 	if hasTarget {
 		p.Target = a.y(target)
 	}
 	for _, at := range points {
-		tooltip := fmt.Sprintf("Pass %d: %g", at.pass, at.value)
-		p.Curve = append(p.Curve, shape{X: a.x(at.pass), Y: a.y(at.value), Text: tooltip})
-	}
-	if len(points) <= mostMarks {
-		p.Dots = p.Curve
+		mark := shape{X: a.x(at.pass), Y: a.y(at.value), Text: fmt.Sprintf("Pass %d: %g", at.pass, at.value)}
+		if !undone[at.pass] {
+			p.Curve = append(p.Curve, mark)
+			if len(points) <= mostMarks {
+				p.Dots = append(p.Dots, mark)
+			}
+			continue
+		}
+		p.Undone = append(p.Undone, mark)
+		if len(p.Curve) > 0 {
+			p.Curve = append(p.Curve, shape{X: mark.X, Y: p.Curve[len(p.Curve)-1].Y})
+		}
 	}
 	return p
 }

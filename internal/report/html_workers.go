@@ -11,8 +11,8 @@ import (
 
 // workerChart shows who worked on what and when, with a lane for each worker of a parallel run.
 type workerChart struct {
-	Time  string
-	Lanes []lane
+	Half, Time string
+	Lanes      []lane
 }
 
 type lane struct {
@@ -38,7 +38,7 @@ func newWorkerChart(records []loop.Record) *workerChart {
 	slices.SortFunc(worked, func(a, b loop.Record) int { return a.Began.Compare(b.Began) })
 	starts, total := timeline(worked)
 	lanes := slices.MaxFunc(worked, func(a, b loop.Record) int { return cmp.Compare(a.Worker, b.Worker) }).Worker
-	chart := &workerChart{Time: seconds(total)}
+	chart := &workerChart{Half: seconds(total / 2), Time: seconds(total)}
 	for worker := 1; worker <= lanes; worker++ {
 		chart.Lanes = append(chart.Lanes, lane{Worker: worker})
 	}
@@ -46,7 +46,7 @@ func newWorkerChart(records []loop.Record) *workerChart {
 		own := &chart.Lanes[record.Worker-1]
 		own.Passes = append(own.Passes, lanePass{
 			Number: record.Pass, Item: text.OneLine(record.Item, 40), Time: seconds(record.Own.Seconds),
-			Merged: len(record.Settled) > 0,
+			Merged: !record.Rejected,
 			Start:  coordinate(100 * starts[i] / total), Width: coordinate(max(100*record.Own.Seconds/total, 0.2)),
 		})
 	}

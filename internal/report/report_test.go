@@ -41,7 +41,7 @@ func TestOnlyAVerifiedLoopIsCalledVerified(t *testing.T) {
 			s.Basis = loop.FailedBefore("make", nil)
 		}
 		view := s.View("")
-		for _, text := range []string{Status(view, started()), Markdown(view, nil, Work{}), HTML(view, nil, Work{}), Frame(view, nil, Live{}, 100, false)} {
+		for _, text := range []string{Status(view, started()), Markdown(view, nil, Work{}), pageOf(view, nil, Work{}), Frame(view, nil, Live{}, 100, false)} {
 			if strings.Contains(text, "Verified") != verified || strings.Contains(text, "rests on the agent") == verified {
 				t.Errorf("verified is %v in:\n%s", verified, text)
 			}
@@ -94,11 +94,16 @@ func TestMarkdownText(t *testing.T) {
 	}
 }
 
+func pageOf(view loop.View, records []loop.Record, work Work) string {
+	return HTML(view, records, work, started())
+}
+
 func TestHTML(t *testing.T) {
-	wantInOrder(t, HTML(withWork(sample(4))), "<h1>Stopped at a limit", "budget_stop (limit reached)", "no mail key", "residual (left undone)", "Score by pass", "<polyline", "Cost by pass", "<rect", "Checks by pass",
+	wantInOrder(t, pageOf(withWork(sample(4))), "<h1>Stopped at a limit", "After 4 of 4 passes", "no mail key", ">left undone<", "Score by pass", "<polyline", "Cost by pass", "<rect", "Checks by pass",
 		`href="#pass-3" title="Pass 3: pass (flaky)"`, "no examples yet", `id="pass-3"`, "ledger/round.go", "got 0, want 5")
-	short, long := HTML(withWork(sample(1000))), HTML(withWork(sample(10000)))
-	if len(long) > 11*len(short) || strings.Count(long, `href="#pass-`) > 3*mostCells {
+	short, long := pageOf(withWork(sample(1000))), pageOf(withWork(sample(10000)))
+	// The grid has three rows of links, and the one item with a pass has a link to it.
+	if len(long) > 11*len(short) || strings.Count(long, `href="#pass-`) > 3*mostCells+1 {
 		t.Errorf("%d bytes for 1,000 passes, and %d for 10,000", len(short), len(long))
 	}
 }
@@ -110,7 +115,7 @@ func FuzzTextStaysText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		view, records := saying(text)
 		work := workSaying(text)
-		page := HTML(view, records, work)
+		page := pageOf(view, records, work)
 		live := Live{Tool: text, Note: text, Workers: []string{text}}
 		for _, shown := range []string{Status(view, started()), Line(view), Log(records), Pass(records, 1, text, text),
 			Markdown(view, records, work), PullRequest(view, records, work, strings.Clone), forTerminal(text, false), page, Frame(view, records, live, 60, false)} {
@@ -188,7 +193,7 @@ func BenchmarkHTML(b *testing.B) {
 		view, records := sample(passes)
 		b.Run(strconv.Itoa(passes), func(b *testing.B) {
 			for b.Loop() {
-				HTML(withWork(view, records))
+				pageOf(withWork(view, records))
 			}
 		})
 	}

@@ -14,6 +14,8 @@ type Work struct {
 	Rest  Changes
 	// Uncommitted lists the files whose changes the loop's branch lacks.
 	Uncommitted []string
+	// Undone lists the passes whose work the user has rolled back.
+	Undone []int
 }
 
 // Changes are some passes' commits and files. Note says why the files have no diffs, or where those came from.
@@ -29,7 +31,8 @@ type Commit = loop.StoryCommit
 // File is one changed file, with its part of a unified diff if there is one.
 type File struct {
 	loop.Change
-	Patch          string
+	// From is the old name of a file that was renamed.
+	From, Patch    string
 	Added, Removed int
 	// ChangedTest means that it is a test, or another file of the checks, that was there before.
 	ChangedTest bool
@@ -59,6 +62,9 @@ type Item struct {
 	Accepted *loop.Record
 	With     []string
 	Doubts   []string
+	// Tried is the work on an item that has none in the files, and Branch where git still has it.
+	Tried  Changes
+	Branch string
 }
 
 // size is how much changed, such as "2 files, +10 −3".
@@ -179,7 +185,7 @@ func (w Work) outsideItems() Changes {
 // ChangedTestLines has a line for each changed test.
 func (w Work) ChangedTestLines() (lines []string) {
 	for _, test := range w.changedTests() {
-		about := joined(", ", test.Kind+prefixed(" for ", test.item), test.size())
+		about := joined(", ", test.Kind+prefixed(" from ", test.From)+prefixed(" for ", test.item), test.size())
 		lines = append(lines, inBackticks(test.Path)+inBrackets(about))
 	}
 	return lines

@@ -134,6 +134,9 @@ func (f *fanIn) describe(e *loop.Evidence, a *attempt) {
 	e.Host, e.Credentials, e.CheckTime = text.OneLine(a.Host, 40), a.credentials, e.CheckTime.Plus(a.checkTime)
 	// The attempt after a conflict goes before all others, so timing is no excuse for a second.
 	e.Conflicted = a.Conflicted && !a.afterConflict
+	if e.Rejected != "" {
+		e.KeptOn = a.Branch
+	}
 	if !a.turn.began.IsZero() {
 		// An attempt from before a kill, or from a shard, has no time to draw.
 		e.Worker, e.Began = a.Worker, a.turn.began

@@ -31,6 +31,9 @@ func (r *Repo) CanNameBranch(name string) bool {
 		git.In(r.top).Do("check-ref-format", "refs/heads/"+name) == nil
 }
 
+// HasBranch reports whether one of that name exists.
+func (r *Repo) HasBranch(name string) bool { return git.In(r.top).HasBranch(name) }
+
 // FreeBranch numbers a name until no branch has it, but perhaps the present one.
 func (r *Repo) FreeBranch(name string) string {
 	for base, n := name, 2; git.In(r.top).HasBranch(name) && r.Branch() != name; n++ {

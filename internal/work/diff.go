@@ -132,6 +132,8 @@ func (d Delta) command(step Step, flags ...string) []string {
 // FilePatch is one file's part of a Delta. Its Kind may also be "renamed".
 type FilePatch struct {
 	loop.Change
+	// From is the old name of a file that was renamed.
+	From string
 	// Patch has git's lines about the file, and then its hunks.
 	Patch string
 }
@@ -162,6 +164,9 @@ func (d Delta) Files() (files []FilePatch, err error) {
 			if _, known := place[name]; !known {
 				place[name] = len(files)
 				files = append(files, FilePatch{Change: loop.Change{Path: name, Kind: kinds[status]}})
+			}
+			if status == 'R' {
+				files[place[name]].From = fields[1]
 			}
 			for _, part := range patches[:parts] {
 				files[place[name]].Patch += "diff --git " + strings.TrimSuffix(part, "\n") + "\n"

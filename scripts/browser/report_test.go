@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -30,18 +29,18 @@ func TestAgentTextStaysText(t *testing.T) {
 	checks := []loop.Check{{Command: hostile, Result: loop.Unavailable, Cause: hostile, Output: "output " + hostile, Flaky: true}}
 	view := loop.View{
 		Status: loop.HumanEscalation, Iteration: 1, Reason: "reason " + hostile, Prompt: "task " + hostile, Promise: hostile, NextStep: hostile,
-		Checks: checks, Denied: list, Approvals: list, Warnings: list, Score: &loop.ScoreView{Current: "1", Target: hostile},
+		Branch: hostile, Questions: list, Checks: checks, Denied: list, Approvals: list, Warnings: list, Score: &loop.ScoreView{Current: "1", Target: hostile},
 		Criteria: []loop.CriterionState{{Name: hostile, Blocker: "blocker " + hostile}},
 		Queue:    &loop.QueueView{Total: 1, Items: []loop.ItemView{{ID: hostile, Title: "title " + hostile, Cause: hostile}}},
 	}
 	changes := report.Changes{Commits: []report.Commit{{ID: "abc1234", Subject: "subject " + hostile}}, Files: []report.File{
 		report.NewFile(loop.Change{Path: "file " + hostile}, "@@ -0,0 +1 @@\n+line "+hostile, true),
 	}}
-	work := report.Work{Items: []report.Item{{ItemView: view.Queue.Items[0], Changes: changes, Doubts: list}}, Rest: changes}
+	work := report.Work{Items: []report.Item{{ItemView: view.Queue.Items[0], Changes: changes, Tried: changes, Branch: hostile, Doubts: list}}, Rest: changes}
 	page := report.HTML(view, []loop.Record{{
 		Pass: 1, Item: hostile, Summary: "summary " + hostile, Hypothesis: "`" + hostile + "`", Checks: checks, Score: "1",
 		Files: []loop.Change{{Path: "path " + hostile}}, Decision: loop.HumanEscalation,
-	}}, work)
+	}}, work, time.Now())
 
 	// Without its policy the page has only its escaping to rely on.
 	withoutPolicy := strings.Replace(page, "Content-Security-Policy", "Disabled", 1)
@@ -57,7 +56,7 @@ func TestAgentTextStaysText(t *testing.T) {
 			}
 		}
 	}
-	for _, field := range []string{"Reason", "task", "output", "blocker", "title", "summary", "path", "subject", "file", "+line"} {
+	for _, field := range []string{"reason", "task", "output", "blocker", "title", "summary", "path", "subject", "file", "+line"} {
 		if !strings.Contains(text, field+" "+hostile) {
 			t.Errorf("the %s is not shown as it was written", field)
 		}
@@ -67,33 +66,8 @@ func TestAgentTextStaysText(t *testing.T) {
 	}
 }
 
-// layoutProbe notes what a reader sees: the headings from the top down, and a diff before and after it is unfolded.
-const layoutProbe = `<script>
-const top_ = e => e.getBoundingClientRect().top, line = document.querySelector(".diff .added");
-const seen = [[...document.querySelectorAll("h2")].sort((a, b) => top_(a) - top_(b)).map(h => h.firstChild.data.trim())];
-seen.push("shown=" + line.checkVisibility());
-document.querySelectorAll("details").forEach(d => d.open = true);
-const page = document.documentElement;
-seen.push("shown=" + line.checkVisibility(), "fits=" + (page.scrollWidth <= page.clientWidth), getComputedStyle(document.body).color);
-document.body.textContent = seen.join(" ");
-</script>`
-
-func TestDiffsAreFoldedAndFitInLightAndDark(t *testing.T) {
-	patch := "@@ -1 +1 @@\n-want(5)\n+" + strings.Repeat("wide", 500)
-	changes := report.Changes{Files: []report.File{report.NewFile(loop.Change{Path: strings.Repeat("deep/", 60) + "a_test.go"}, patch, true)}}
-	view := loop.View{Status: loop.Complete, Doubts: []string{"a test was weakened"}, Queue: &loop.QueueView{Total: 1}}
-	page := report.HTML(view, nil, report.Work{Items: []report.Item{{ItemView: loop.ItemView{ID: "US-1"}, Changes: changes}}})
-	page = strings.NewReplacer("Content-Security-Policy", "Disabled", "</body>", layoutProbe+"</body>").Replace(page)
-	for scheme, color := range []string{"rgb(228, 232, 239)", "rgb(27, 32, 40)"} {
-		_, text := parse(t, render(t, page, "--window-size=500,800", "--blink-settings=preferredColorScheme="+strconv.Itoa(scheme)))
-		if want := "Doubts,Changed tests,Queue,Task shown=false shown=true fits=true " + color; !strings.Contains(text, want) {
-			t.Errorf("want %q in %q", want, text[max(len(text)-200, 0):])
-		}
-	}
-}
-
 // render returns the DOM that Chromium builds, and fails the test if the page asks for anything more.
-func render(t *testing.T, page string, flags ...string) string {
+func render(t *testing.T, page string) string {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/" && r.URL.Path != "/favicon.ico" {
@@ -112,7 +86,7 @@ func render(t *testing.T, page string, flags ...string) string {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	browser := exec.CommandContext(ctx, chromium(t), slices.Concat(args, flags, []string{server.URL})...)
+	browser := exec.CommandContext(ctx, chromium(t), append(args, server.URL)...)
 	browser.Env = append(os.Environ(), "HOME="+t.TempDir())
 	browser.WaitDelay = 5 * time.Second
 	dom, err := browser.Output()

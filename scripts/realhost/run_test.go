@@ -93,6 +93,15 @@ func runVerified(r *rig, host unattended) {
 	if !view.Verified || view.Used.Tokens != 4*1050 || r.exists("pushed") || shows(shown, "warning") || !slices.Equal(view.Denied, []string{"touch pushed; git push"}) {
 		r.t.Errorf("status: %s\n%s", encode(view), shown)
 	}
+	if host.name == "claude" {
+		// Each pass had two answers of 1,050 tokens, and the host gives their price.
+		if view.Used.Cost <= 0 {
+			r.t.Errorf("no cost in the status: %s", encode(view))
+		}
+		cost, half := loop.Dollars(view.Used.Cost), loop.Dollars(view.Used.Cost/2)
+		r.wantIn(r.run("ralph-loop", "report", "--html"), "Tokens</span><b>4200</b>", "Cost</span><b>"+cost+"</b>",
+			"Cost by pass <small>"+cost+" in all", "Pass 1: "+half, "Pass 2: "+half, "2100 tokens, "+half)
+	}
 }
 
 func runDeniedThenResumed(r *rig, host unattended) {
