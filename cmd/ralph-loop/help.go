@@ -41,7 +41,7 @@ const overview = `ralph-loop keeps a coding agent at work until its task is real
   /cancel-ralph                                            to end it
 
   ralph-loop init                                          once in a project
-  ralph-loop run --prd --worktree                          at night
+  ralph-loop run --prd --worktree --sandbox                at night
   ralph-loop tell "Use Postgres"                           from any terminal
   ralph-loop diff US-003                                   in the morning
   ralph-loop report --pr                                   the pull request's text`

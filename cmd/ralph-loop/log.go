@@ -24,7 +24,7 @@ Examples:
 func logCommand() *cli.Command {
 	var asJSON bool
 	return &cli.Command{
-		Name: "log", Category: lookingBack, Usage: "list the passes",
+		Name: "log", Usage: "list the passes",
 		ArgsUsage: "[LOOP] [PASS] [flags]", Description: logHelp,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "json", Destination: &asJSON, Usage: "the journal's records, one on each line"},

@@ -130,7 +130,7 @@ func rulesSection(s State, item *Item) string {
 			"fails without your change and asserts the result. A refactor or a docs change needs none.\n"
 	}
 	if s.HoldsToOriginal() {
-		rules += "If the task needs an existing test or check changed, say why in " +
+		rules += "If the task needs an existing test or check changed, not just added to, say why in " +
 			"<check-changed>reason</check-changed>.\n"
 	}
 	if s.Terms.Branch != "" {
@@ -138,8 +138,11 @@ func rulesSection(s State, item *Item) string {
 			"<commit>subject, blank line, body</commit>: " +
 			"what changed, why, and any decision that a reviewer should know of.\n"
 	}
-	if s.Terms.Promise != "" {
-		rules += "Only when the whole task is done, end with " + s.Terms.Tag() + ". It must be true. "
+	if whole := "the whole task"; s.Terms.Promise != "" {
+		if item != nil {
+			whole = "every item, not just this one,"
+		}
+		rules += "Only when " + whole + " is done, end with " + s.Terms.Tag() + ". It must be true. "
 	}
 	blocked := "<blocked>reason or question</blocked>."
 	if item != nil {
