@@ -81,6 +81,7 @@ workers() {
 	project workers
 	plan Body Lid Spout
 	commit
+	# shellcheck disable=SC2016 # The agent expands it.
 	run --prd --parallel 2 --max-attempts 1 --verify "test ! -f US-3" \
 		--agent-cmd 'sleep 1; echo part >"$RALPH_ITEM"; echo "<done>$RALPH_ITEM</done>"'
 	page workers
