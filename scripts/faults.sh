@@ -1,6 +1,6 @@
 #!/bin/sh
 # Abuses the real binary with races, kills, broken machines and huge files, and fuzzes every parser.
-# docs/reliability.md says what is tested.
+# docs/measurements.md says what is tested.
 #
 #   scripts/faults.sh [--short] [--seed N] [--run PATTERN]
 #

@@ -15,7 +15,26 @@ const queueHelp = `Shows how a Markdown, JSON, YAML or plain-text list of work i
 
 Examples:
   ralph-loop queue prd.json
-  ralph-loop queue TODO.md --json`
+  ralph-loop queue TODO.md --json
+
+Keys in JSON and YAML, in any letter case:
+  the list     userStories stories tasks features items workItems todos tickets; failing those,
+               queue workQueue todo checklist backlog requirements steps issues prd plan
+  groups       phases epics milestones sprints stages waves sections categories groups
+  id           id storyId taskId featureId itemId key number
+  title        title name summary task story feature subject text content
+  description  description body userStory details prompt goal objective design
+  criteria     acceptanceCriteria acceptance criteria successCriteria definitionOfDone doneWhen
+               steps stepsToVerify subtasks tasks test tests testsRequired testStrategy
+  order        priority (a number, P0 to P9, critical, high, medium, low, lowest); parallel_group
+  waits for    dependsOn dependencies deps depends blockedBy prerequisites
+  done         passes passed done complete completed finished implemented
+  skipped      skip skipped deferred, with skipReason
+  blocked      blocked, with blockerReason or blockedReason
+  status       status or state, with a word such as done, closed, todo, in_progress, wontfix, on_hold
+  commands     verifyCommand validationCommands testCommand checkCommand lintCommand typecheckCommand
+               qualityGates qualityChecks gates checks verify verification validation
+  the branch   branchName`
 
 func queueCommand() *cli.Command {
 	var asJSON bool

@@ -1,7 +1,10 @@
 //go:build faults && linux
 
 // Package faults abuses the real binary with races, kills, broken machines and huge files.
-// scripts/faults.sh runs it, and docs/reliability.md says what it shows.
+// scripts/faults.sh runs it, and docs/measurements.md says what it shows.
+//
+// The seed fixes the random choices, but not how the system schedules processes. The kills end our process alone:
+// a git that is itself killed can leave its own index.lock.
 package faults
 
 import (

@@ -1,7 +1,10 @@
 //go:build wine
 
 // Package wine runs the Windows binary under Wine. This file sets Wine up, and has it run the package's other
-// files, which are built for Windows. docs/systems.md says what that cannot show.
+// files, which are built for Windows. Its agents, checks and sh are small Go programs.
+//
+// Wine cannot show a real host, anything that uses git, Git Bash or PowerShell, the real cmd.exe's quoting, a console,
+// NTFS, files held open by a virus scanner, junctions or very long paths.
 package wine
 
 import (
