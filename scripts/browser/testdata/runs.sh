@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs the ralph-loop on the PATH with scripted agents, and leaves each loop's page here as NAME.html.
+# shellcheck disable=SC2016 # What is in single quotes is for the agents and the checks to expand.
 set -eu
 pages=$PWD
 export HOME="$pages/home" XDG_STATE_HOME="$pages/home/state" XDG_CONFIG_HOME="$pages/home/config"
@@ -81,7 +82,6 @@ workers() {
 	project workers
 	plan Body Lid Spout
 	commit
-	# shellcheck disable=SC2016 # The agent expands it.
 	run --prd --parallel 2 --max-attempts 1 --verify "test ! -f US-3" \
 		--agent-cmd 'sleep 1; echo part >"$RALPH_ITEM"; echo "<done>$RALPH_ITEM</done>"'
 	page workers
