@@ -60,7 +60,7 @@ func TestScenarios(t *testing.T) {
 			"repo": repo, "type": typeText, "reply": reply, "event": event,
 			"continues": continues, "released": released, "notice": notice, "silent": silent, "denied": denied,
 			"status": statusIs, "json": jsonIs, "edit": edit, "replace": replace, "age": age, "await": await, "pins": pins,
-			"stored": stored,
+			"stored": stored, "manual": manual,
 		},
 	})
 }
