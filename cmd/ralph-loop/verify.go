@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/config"
@@ -12,15 +10,16 @@ import (
 	"ralph-loop/internal/runner"
 )
 
-const verifyHelp = `Gives a loop's verdict on any work, with no loop. It compares the files, committed or not, with their
-merge base with --base, and changes nothing. Without a CHECK it runs the saved ones: the base's, if it has any.
+const verifyHelp = `Gives a loop's verdict on any work, with no loop. It compares the files,
+committed or not, with their merge base with --base, and changes nothing.
+Without a CHECK it runs the saved ones: the base's, if it has any.
 
 Examples:
   ralph-loop verify
   ralph-loop verify "make test" --base main --json
 
 Exit status:
-  0 verified, or the checks pass   1 a check or the review fails   2 usage error
+  0 verified, or the checks pass   1 a check or the review fails   2 nothing could be judged
   5 a doubt, or less than verified under --require-verified`
 
 // exitDoubt is that of a run which needs the user.
@@ -33,8 +32,9 @@ func verifyCommand() *cli.Command {
 		ctx, stop := runner.OnSignal()
 		defer stop()
 		v, err := engine.Verify(ctx, caller(), request, base)
-		if errors.Is(err, engine.ErrNoCheck) {
-			return misuse(err.Error(), `Give one, as in `+"`"+`ralph-loop verify "make test"`+"`, or save some with `ralph-loop init`")
+		if err != nil && ctx.Err() == nil {
+			// Nothing was judged, and 1 would say that a check has failed.
+			return usageError{err}
 		} else if err != nil {
 			return err
 		}
@@ -56,7 +56,8 @@ func verifyCommand() *cli.Command {
 		Name: "verify", Category: running, Usage: "give the verdict on any work, with no loop",
 		ArgsUsage: "[CHECK] [flags]", Description: verifyHelp,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "base", Destination: &base, Usage: "the `REVISION` to compare with (default: the default branch)"},
+			&cli.StringFlag{Name: "base", Destination: &base,
+				Usage: "the `REVISION` to compare with (default: the default branch)"},
 			&cli.BoolFlag{Name: "json", Destination: &asJSON, Usage: "the verdict, for programs"},
 		},
 	})

@@ -140,7 +140,7 @@ func (p *Pass) makeCommit(ctx context.Context, project *work.Repo, commit loop.C
 		Files: slices.Concat(commit.Generated, planAndNotes(store.Root, s), s.Credentials.InFiles()),
 	})
 	p.Evidence.Branch.ForMessage = made.MessageRefused && result.Result == loop.Failed
-	p.Evidence.Branch.Withheld = append(made.Withheld, p.private().Credentials(newEnvFiles(store, project, s))...)
+	p.Evidence.Branch.Withheld = slices.Concat(made.Withheld, p.private().Credentials(newEnvFiles(store, project, s)))
 	return result
 }
 

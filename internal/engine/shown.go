@@ -58,7 +58,8 @@ func (p *Pass) sinceWorkBegan() (claim suite.Claim, untouched bool, err error) {
 	claim = suite.Claim{Root: store.Root, MayEdit: s.Terms.MayEdit, Holds: s.Bears}
 	if base.Name == "" {
 		ownFiles := suite.Pin(store.Root, s.Commands(), s.Terms.MayEdit)
-		return claim, s.Resumes == 0 && s.HoldsToOriginal() && maps.Equal(ownFiles, s.Progress.OwnFiles), nil
+		worked := p.Evidence.Checkpoint.Tree != s.Progress.Original.Tree
+		return claim, worked && s.Resumes == 0 && s.HoldsToOriginal() && maps.Equal(ownFiles, s.Progress.OwnFiles), nil
 	}
 	repo, err := p.project()
 	if err != nil {

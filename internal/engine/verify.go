@@ -26,9 +26,6 @@ import (
 	"ralph-loop/state"
 )
 
-// ErrNoCheck means that Verify was given no check, and found none saved.
-var ErrNoCheck = errors.New("there is no check to run")
-
 // Verification is the judgement of work that no loop did, as the only pass of a loop that is never stored.
 type Verification struct {
 	loop.Outcome
@@ -51,7 +48,8 @@ func Verify(ctx context.Context, c Caller, request config.Request, base string) 
 	}
 	evidence := loop.Evidence{Reply: loop.Reply{Promised: true}, NoAgent: true, NoWork: len(v.Changes) == 0}
 	anyFailure := func(loop.Check) bool { return true }
-	evidence.Checks = checker{store: store, retry: anyFailure}.run(metering(ctx, &evidence.CheckTime), s, s.ChecksDue(evidence))
+	here := checker{store: store, retry: anyFailure}
+	evidence.Checks = here.run(metering(ctx, &evidence.CheckTime), s, s.ChecksDue(evidence))
 	evidence.Now = time.Now()
 	j := loop.Assess(s, evidence)
 	ctx = metering(ctx, &j.Evidence.CheckTime)
@@ -88,8 +86,9 @@ func (c Caller) loopToVerify(request config.Request, since work.Since) (s loop.S
 	}
 	given := request.Terms
 	terms := loop.Terms{
-		Promise: loop.DefaultPromise, Verify: slices.Concat(given.Verify, given.Until), CheckTimeout: given.CheckTimeout,
-		MayEdit: given.MayEdit, Review: given.Review, RequireVerified: given.RequireVerified,
+		Promise: loop.DefaultPromise, Verify: slices.Concat(given.Verify, given.Until),
+		CheckTimeout: given.CheckTimeout, MayEdit: given.MayEdit, Review: given.Review,
+		RequireVerified: given.RequireVerified,
 	}
 	if request.Criteria != "" {
 		saved, _, err := criteria.Load(root, request.Criteria)
@@ -100,8 +99,10 @@ func (c Caller) loopToVerify(request config.Request, since work.Since) (s loop.S
 			terms.Verify = append(terms.Verify, criterion.Command)
 		}
 	}
-	if terms.Verify = slices.DeleteFunc(terms.Verify, func(line string) bool { return line == "" }); len(terms.Verify) == 0 {
-		return s, ErrNoCheck
+	terms.Verify = slices.DeleteFunc(terms.Verify, func(line string) bool { return line == "" })
+	if len(terms.Verify) == 0 {
+		return s, text.Error("there is no check to run",
+			"Give one, as in `ralph-loop verify \"make test\"`, or save some with `ralph-loop init`")
 	}
 	s = loop.New(terms, loop.Limit{}, time.Now())
 	s.Shell, s.Allowed = proc.PickShell(), s.Commands()
@@ -141,7 +142,7 @@ func (c Caller) withSavedChecks(request config.Request, since work.Since) (confi
 		return request, presentErr
 	}
 	return request, text.Error("the checks that are saved in "+since.Base+" are not approved: "+loop.List(commands),
-		"Run `ralph-loop allow` with "+since.Base+" checked out, or give the check, as in `ralph-loop verify \"make test\"`")
+		"Run `ralph-loop allow` with "+since.Base+" checked out, or give the check to `ralph-loop verify`")
 }
 
 // review takes the commits' messages for the task.
@@ -159,7 +160,7 @@ func (v Verification) review(
 		return loop.Review{Result: loop.Unavailable, Cause: loop.AsReason(err)}
 	}
 	if m.Diff = diff; len(diff) > review.MostDiff {
-		m.Diff = "It is too large to show. Read these files, which have changed: " + strings.Join(loop.Paths(v.Changes), ", ")
+		m.Diff = "It is too large to show. These files have changed: " + strings.Join(loop.Paths(v.Changes), ", ")
 	}
 	result, _ := review.Run(ctx, reviewerOf(s), store.Root, m, s.Terms.Timeout(), 0)
 	return result

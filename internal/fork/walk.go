@@ -30,13 +30,12 @@ const (
 
 var errTooLarge = errors.New("the project is too large to copy: it has over 2 GB or 300,000 files")
 
-// packageRule says what becomes of installed packages.
+// packageRule says what becomes of installed packages. With the zero rule they are copied.
 type packageRule int
 
 const (
-	copied packageRule = iota
 	// copiedOrLinked links those that are too large to copy.
-	copiedOrLinked
+	copiedOrLinked packageRule = iota + 1
 	// leftOut spares only the active Python environment, since an installer writes to whichever is on PATH.
 	leftOut
 )

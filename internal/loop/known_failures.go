@@ -93,7 +93,7 @@ func (p *Progress) startWorkFrom(results []Check) {
 func (w queuePass) stopAtKnownFailures() {
 	var tests []string
 	for _, c := range w.Evidence.Checks {
-		if c.Result != Passed && !w.Judgement.state.Progress.isKnownFailure(c) {
+		if c.Result != Passed && !w.state.Progress.isKnownFailure(c) {
 			return
 		}
 		tests = append(tests, c.FailedTests...)

@@ -155,7 +155,8 @@ func (s State) OwnChecksAtStart() (checks []Check) {
 			isStanding := slices.ContainsFunc(s.standingChecks(), func(c Check) bool { return c.Command == command })
 			if record.open() && !isStanding && slices.Contains(s.Allowed, command) {
 				id := cmp.Or(record.ID, record.Key)
-				checks = append(checks, Check{Role: RoleItem, Command: command, Name: record.Key, Item: id, PerItem: true})
+				own := Check{Role: RoleItem, Command: command, Name: record.Key, Item: id, PerItem: true}
+				checks = append(checks, own)
 			}
 		}
 	}

@@ -47,13 +47,15 @@ var (
 	returned   = text.Pattern(`^\s*return (\S(?:.*[^\s,;({\[])?);?\s*$`)
 	goFunction = text.Pattern(`^func (?:\([^)]*\) )?\w+(?:\[.*\])?\(.*?\) (\(.*\)|[^\s()]+) (\{)`)
 	rsFunction = text.Pattern(`\bfn .*-> .*?(\{)`)
-	statement  = text.Pattern(`^\s*((?:await )?[\w$@]+(?:(?:\.|->)\w+|\[[^\]]*\])+(?: [-+|]?= .*[^\s,({\[]|\(.*\);?))\s*$`)
-	jump       = text.Pattern(`^\s*((?:continue|break|fallthrough);?)\s*$`)
+	statement  = text.Pattern(`^\s*((?:await )?[\w$@]+(?:(?:\.|->)\w+|\[[^\]]*\])+` +
+		`(?: [-+|]?= .*[^\s,({\[]|\(.*\);?))\s*$`)
+	jump = text.Pattern(`^\s*((?:continue|break|fallthrough);?)\s*$`)
 )
 
 func wrongComparison(l line) string {
 	// In a shell these are redirections, and in most languages their opposites need spaces around them.
-	if changed := l.swap(comparison(), opposite); changed != "" && (l.language != "sh" || strings.Contains(l.code, "[ ")) {
+	compares := l.language != "sh" || strings.Contains(l.code, "[ ")
+	if changed := l.swap(comparison(), opposite); changed != "" && compares {
 		return changed
 	}
 	return l.swap(condition(), func(test string) string {
@@ -66,7 +68,8 @@ func wrongComparison(l line) string {
 
 func wrongOperator(l line) string {
 	// To subtract texts is an error of types.
-	if changed := l.swap(logic(), opposite); changed != "" || l.language == "sh" || strings.ContainsAny(l.code, "\"'`") {
+	hasTexts := l.language == "sh" || strings.ContainsAny(l.code, "\"'`")
+	if changed := l.swap(logic(), opposite); changed != "" || hasTexts {
 		return changed
 	}
 	return l.swap(arithmetic(), opposite)
@@ -119,7 +122,8 @@ func isComputed(code string) bool {
 	return !literalResult().MatchString(code) && strings.Count(code, "(") == strings.Count(code, ")")
 }
 
-var literalResult = text.Pattern(`^\s*return (?:[\s\d.,;"'\[\]{}()` + "`" + `-]*|(?i:true|false|none|null|nil|undefined);?)\s*$`)
+var literalResult = text.Pattern(`^\s*return (?:[\s\d.,;"'\[\]{}()` + "`" + `-]*|` +
+	`(?i:true|false|none|null|nil|undefined);?)\s*$`)
 
 // noStatement drops a call of a method, an assignment to a field, or a jump.
 func noStatement(l line) string {

@@ -52,8 +52,31 @@ func Pick(sources []Source, tests string, most int) (picked []Mutant) {
 	return picked
 }
 
+// declaration finds the name of a function, a class or what a module offers.
+var declaration = text.Pattern(`(?m)\b(?:def|fn|func|function|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|` +
+	`^(?:export\s+)?(?:(?:const|let|var)\s+|(?:module\.)?exports\.)?(\w+)\s*(?:=|\(\)\s*\{)`)
+
+// UseNewName reports whether the new text of some tests names something that the work has declared.
+func UseNewName(sources []Source, tests string) bool {
+	named := wordsOf(tests)
+	for _, source := range sources {
+		language, old := project.Language(source.Path), wordsOf(source.Old)
+		if language == "" {
+			continue
+		}
+		code := strings.Join(masked(source.Now, language), "\n")
+		for _, match := range declaration().FindAllStringSubmatch(code, -1) {
+			if name := match[1] + match[2]; slices.Contains(named, name) && !slices.Contains(old, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func wordsOf(code string) []string {
-	return strings.FieldsFunc(code, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	inNoWord := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
+	return strings.FieldsFunc(code, inNoWord)
 }
 
 // leftAlone are the lines in which a fault would stop the build or the program, and show nothing.

@@ -49,3 +49,16 @@ func TestOnlyNewLinesGetFaultsAndTestedOnesFirst(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestUseNewName(t *testing.T) {
+	for source, want := range map[Source]bool{
+		{"a.py", "", "def login(u): pass\n"}: true, {"a.js", "", "exports.login = () => {}\n"}: true,
+		{"a.sh", "", "login() { :; }\n"}: true, {"a.go", "", "func (u User) login() {}\n"}: true,
+		{"a.py", "def login(): pass\n", "def login(): return 1\n"}: false, {"a.py", "", "# def login\n"}: false,
+		{"a.py", "", "def f():\n    login = 1\n"}: false, {"a.py", "", "def logout(): pass\n"}: false,
+	} {
+		if got := UseNewName([]Source{source}, `assert hasattr(a, "login")`); got != want {
+			t.Errorf("%q: got %v", source, got)
+		}
+	}
+}

@@ -98,13 +98,14 @@ func extractTags(message string) (prose string, tags []tag) {
 		}
 		t := tag{name: name}
 		closeAt, closeEnd, _, closed := nextMark(message, end, func(next string) bool { return next == name })
-		if closed {
+		switch {
+		case closed:
 			t.closed, t.content, from = true, message[end:closeAt], closeEnd
 			t.exact = message[at:end] == "<"+name+">" && message[closeAt:closeEnd] == "</"+name+">"
-		} else if name == commitTag {
+		case name == commitTag:
 			// As in `git revert <commit>`.
 			continue
-		} else {
+		default:
 			t.content = unclosedContent(message[end:])
 			if name == promiseTag || startsLine(message[:at]) {
 				from += len(t.content)

@@ -127,13 +127,14 @@ type measure struct {
 
 func measures() []measure {
 	count := func(n float64) string { return loop.ShortCount(int64(n)) }
+	inChecks := func(s loop.Spend) float64 { return float64(s.CheckMillis) / 1e3 }
 	return []measure{
 		{"Time", "seconds", "", func(s loop.Spend) float64 { return s.Seconds }, seconds},
 		{"Tokens", "tokens", " tokens", func(s loop.Spend) float64 { return float64(s.Tokens) }, count},
 		{"Cost", "cost", "", func(s loop.Spend) float64 { return s.Cost }, loop.Dollars},
 		{"Tool calls", "toolCalls", " tool calls", func(s loop.Spend) float64 { return float64(s.ToolCalls) }, count},
 		{"Cache reads", "", " cache reads", func(s loop.Spend) float64 { return float64(s.CacheReads) }, count},
-		{"Time in checks", "", " in checks", func(s loop.Spend) float64 { return float64(s.CheckMillis) / 1e3 }, seconds},
+		{"Time in checks", "", " in checks", inChecks, seconds},
 	}
 }
 

@@ -53,7 +53,7 @@ func hiddenStatus(line string, depth int) (cause, culprit string) {
 		return cause, culprit
 	case last.Background && depth == 0:
 		return notAwaited("&", last), "&"
-	case Among(name, "true : echo") && !stopsEarly(line):
+	case (Among(name, "true : echo") || name == "exit 0") && !stopsEarly(line):
 		return "its status is that of the `" + name + "` at its end", between(end[0], end[1])
 	}
 	return "", ""
@@ -92,7 +92,9 @@ func endsRegardless(list []*syntax.Stmt, span []syntax.Pos) (string, []syntax.Po
 		return endsRegardless([]*syntax.Stmt{pair.Y}, nil)
 	} else if group, is := last.Cmd.(*syntax.Subshell); is && len(group.Stmts) > 0 {
 		return endsRegardless(group.Stmts, span)
-	} else if words := callOf(last); len(words) > 0 && span != nil {
+	} else if words := callOf(last); succeeds(words) && span != nil {
+		return "exit 0", span
+	} else if len(words) > 0 && span != nil {
 		return Program(words[0]), span
 	}
 	return "", nil
@@ -112,9 +114,11 @@ func judges(words []string) bool {
 	}
 }
 
+func succeeds(words []string) bool { return slices.Equal(words, []string{"exit", "0"}) }
+
 func stopsEarly(line string) bool {
 	return slices.ContainsFunc(Commands(line), func(words []string) bool {
-		return slices.Contains(words, "exit") || words[0] == "set" && HasFlag(words[1:], "-e")
+		return slices.Contains(words, "exit") && !succeeds(words) || words[0] == "set" && HasFlag(words[1:], "-e")
 	})
 }
 

@@ -10,6 +10,7 @@ func TestHiddenStatus(t *testing.T) {
 		"make test | tee log": "tee", "make test 2>&1 | tail -n 20 && make lint": "tail", "(make; make test) | cat": "cat",
 		"go test | grep -v ^ok": "grep", "make | tee log | xcpretty": "xcpretty", `bash -c 'make | tee log'`: "tee",
 		"make test || true": "true", "make test; echo done": "echo", "go test &> /dev/null": "&>", "make test &": "&",
+		"make || exit 0": "exit 0", "make; exit 0": "exit 0", "make || exit 1; exit 0": "", "make && exit 0": "",
 		"make || (echo failed)": "echo", "make\necho done": "echo", "A=1 sh -c 'make | tee log'": "tee", "time make | tee log": "tee",
 
 		"make test || make retry": "", "make test && echo done": "", `grep 'a|b' x`: "", "go test | grep -q PASS": "",

@@ -60,7 +60,7 @@ func (q *inquiry) judge(ctx context.Context) (*loop.Check, []string, error) {
 	q.sortHelpers(ctx)
 	asked, suspect := q.suspect(ctx)
 	if suspect == nil {
-		return nil, nil, q.bench.err
+		return nil, nil, q.err
 	}
 	result, _ := asked.try(ctx, suspect)
 	t := asked.trialOf(suspect)
@@ -74,7 +74,7 @@ func (q *inquiry) judge(ctx context.Context) (*loop.Check, []string, error) {
 		q.keepsBuilt, q.runs = true, nil
 		return q.judge(ctx)
 	} else if !holds {
-		return nil, nil, cmp.Or(q.bench.err, obstacle(control))
+		return nil, nil, cmp.Or(q.err, obstacle(control))
 	}
 	// New files are named only if the edits do not explain it.
 	if edits := suspect.without(q.isNew); len(edits) > 0 && !timedOut(result) && !asked.holds(ctx, edits) {

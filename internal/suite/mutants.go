@@ -33,9 +33,9 @@ func (e *experiment) tryMutants(ctx context.Context) (loop.Basis, error) {
 	if len(mutants) == 0 {
 		return loop.NothingShown(lackedNames + "no fault could be put into the new lines to try them"), nil
 	}
-	run := e.Run
+	run, patience := e.Run, max(mutantTime, mutantSlowness*time.Duration(e.check.Millis)*time.Millisecond)
 	e.Run = func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
-		ctx, cancel := proc.WithTimeout(ctx, max(mutantTime, mutantSlowness*time.Duration(e.check.Millis)*time.Millisecond))
+		ctx, cancel := proc.WithTimeout(ctx, patience)
 		defer cancel()
 		if err := e.removeEnvFiles(); err != nil {
 			c.Result, c.Cause = loop.Unavailable, loop.AsReason(err)
@@ -43,7 +43,8 @@ func (e *experiment) tryMutants(ctx context.Context) (loop.Basis, error) {
 		}
 		return run(ctx, dir, append(env, withoutSecrets()...), c)
 	}
-	sawPass := false
+	var sawPass bool
+	var shown loop.Basis
 	for _, m := range mutants {
 		result, fails := e.failsWith(ctx, version{m.Path: fork.File{Content: m.Content, Mode: e.now(m.Path).Mode}})
 		sawPass = sawPass || !fails && result.Result != loop.Unavailable
@@ -52,19 +53,21 @@ func (e *experiment) tryMutants(ctx context.Context) (loop.Basis, error) {
 		})
 		// Where the runner names tests, a failure that names none is a linter's.
 		isNamed := len(e.failed)+len(result.FailedTests) > 0
-		if !fails || result.Fault != "" || isNamed && len(caughtBy) == 0 {
-			continue
+		if fails && result.Fault == "" && (!isNamed || len(caughtBy) > 0) {
+			m.Path = e.fromStart(m.Path)
+			shown = loop.CaughtMutant(e.check.Command, caughtBy, m.Place())
+			break
 		}
-		if !sawPass {
-			if err := e.control(ctx); err != nil {
-				return loop.Basis{}, err
-			}
-		}
-		m.Path = e.fromStart(m.Path)
-		return loop.CaughtMutant(e.check.Command, caughtBy, m.Place()), nil
 	}
-	tried := loop.Count(len(mutants), "fault")
-	return loop.NothingShown(lackedNames + "caught none of " + tried + " put into the new lines"), e.bench.err
+	if !sawPass && e.control(ctx) != nil {
+		const lacking = "they do not pass in a copy without env files and secrets, where faults are tried"
+		return loop.NothingShown(lackedNames + lacking), e.err
+	}
+	if shown.Verdict == "" {
+		tried := loop.Count(len(mutants), "fault")
+		shown = loop.NothingShown(lackedNames + "caught none of " + tried + " put into the new lines")
+	}
+	return shown, e.err
 }
 
 // withoutSecrets empties the variables that hold one, since a mutant is code that nobody wrote.

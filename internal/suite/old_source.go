@@ -65,9 +65,9 @@ type experiment struct {
 	trial
 	// before is the check's result on the files that the work began with, if it ran there.
 	before loop.Check
-	// old puts the source back, and sources has what the work made of it.
-	old     version
-	sources []mutant.Source
+	// old puts the source back, and own the check's scripts and settings. sources has what the work made of the former.
+	old, own version
+	sources  []mutant.Source
 	// tests has the lines of tests that the work added or changed, each with those around it that may name it.
 	tests []string
 	// ownChanged means that the check is not as it was, and inNewModule that it has tests which the old source
@@ -79,8 +79,9 @@ type experiment struct {
 }
 
 func newExperiment(b *bench, c loop.Check, before []loop.Check) *experiment {
-	e := &experiment{bench: b, trial: trial{check: c, reach: b.follow(c.Command)}, old: version{}}
-	if i := slices.IndexFunc(before, func(was loop.Check) bool { return was.Command == c.Command }); i >= 0 && !c.PerItem {
+	e := &experiment{bench: b, trial: trial{check: c, reach: b.follow(c.Command)}, old: version{}, own: version{}}
+	i := slices.IndexFunc(before, func(was loop.Check) bool { return was.Command == c.Command })
+	if i >= 0 && !c.PerItem {
 		e.before = before[i]
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.changed)) {
@@ -100,7 +101,7 @@ func (e *experiment) sort(name string, old, now fork.File) {
 	case r.isTestOf(name) || slices.Contains(r.written, name):
 		e.noteTests(name, old.Content, now.Content)
 	case !e.exempt(name) && r.owns(name), project.ListsDependencies(name) && r.runsTests():
-		e.ownChanged = true
+		e.ownChanged, e.own[name] = true, old
 	case r.hasInlineTests(name, e.nowText) && inlineTests(old.Content) != inlineTests(now.Content):
 		e.noteTests(name, inlineTests(old.Content), inlineTests(now.Content))
 		e.inNewModule = e.inNewModule || !e.existed(name)
@@ -128,32 +129,42 @@ func (e *experiment) noteTests(name, old, now string) {
 	}
 }
 
-// seenToFail returns the proof that takes no run: the same tests failed twice before the work, or the check asks
-// about something other than the files, and has failed since.
+// seenToFail returns the proof that no run could add to. A check of the outside world has failed, or there is no old
+// source to try, and the same tests failed twice on it. Elsewhere that may have been for want of a server or a package.
 func (e *experiment) seenToFail(failedSince []string) (loop.Basis, bool) {
 	tests, failed := e.before.FailsBeyond(e.check)
 	if e.asksOutside() {
 		failed = failed || slices.Contains(failedSince, e.check.Command)
 	} else {
-		// What could not be built may have lacked only its packages.
-		failed = failed && len(e.tests) == 0 && e.before.Fault != loop.Unbuilt
+		failed = failed && e.Old == nil && e.before.Fault != loop.Unbuilt
 	}
 	return loop.FailedBefore(e.check.Command, tests), failed
 }
 
-// asksOutside reports a check that uses none of the project's files, and asks a server or a file elsewhere.
+// asksOutside reports a check that uses no file of the project but its scripts, and asks a server or a file elsewhere.
 func (e *experiment) asksOutside() bool {
-	r := e.reach
+	r, lines := e.reach, []string{e.check.Command}
+	for name := range r.named {
+		if !r.read[name] {
+			return false
+		}
+		lines = append(lines, e.nowText(name))
+	}
 	isElsewhere := func(word string) bool {
 		name, isAbsolute := r.fromRoot(os.ExpandEnv(word))
 		return isAbsolute && !filepath.IsLocal(name) && word != os.DevNull
 	}
-	words := slices.Concat(shell.Invocations(e.check.Command)...)
-	return !r.runsCode() && len(r.named)+len(r.read) == 0 &&
+	words := slices.Concat(shell.Invocations(strings.Join(lines, "\n"))...)
+	return !r.runsCode() && !e.ownChanged &&
 		(r.runs("gh curl ralph-loop $RALPH_LOOP_BIN") || slices.ContainsFunc(words, isElsewhere))
 }
 
 func (e *experiment) tryOldSource(ctx context.Context) (loop.Basis, error) {
+	_, failedBefore := e.before.FailsBeyond(e.check)
+	if failedBefore && len(e.tests) == 0 {
+		// What mended it may be a dependency or a setting, which the guard on old tests has let pass.
+		e.old = e.old.with(e.own)
+	}
 	switch {
 	case e.Old == nil:
 		return loop.Basis{}, errNoOldSource
@@ -170,12 +181,13 @@ func (e *experiment) tryOldSource(ctx context.Context) (loop.Basis, error) {
 	result, fails := e.failsWith(ctx, e.old)
 	e.failed = result.FailedTests
 	// The user's own tests may well wait for a name.
-	_, failedBefore := e.before.FailsBeyond(e.check)
 	sameAsBefore := failedBefore && (len(e.tests) == 0 || slices.ContainsFunc(e.failed, e.failedBefore))
-	e.needsNewNames = fails && len(e.tests) > 0 && result.Fault != "" && !sameAsBefore || !fails && e.inNewModule
+	// A test may ask whether a name exists, and then fails as if for a wrong result.
+	lacksName := result.Fault != "" || mutant.UseNewName(e.sources, strings.Join(e.tests, "\n"))
+	e.needsNewNames = fails && len(e.tests) > 0 && lacksName && !sameAsBefore || !fails && e.inNewModule
 	switch {
-	case e.bench.err != nil:
-		return loop.Basis{}, e.bench.err
+	case e.err != nil:
+		return loop.Basis{}, e.err
 	case result.Result == loop.Unavailable:
 		return loop.NothingShown("on the old source, " + result.Problem()), nil
 	case !fails || e.needsNewNames:
@@ -198,9 +210,9 @@ func (e *experiment) confirm(ctx context.Context) (loop.Basis, error) {
 	}
 	if len(shownBy) == 0 {
 		again, fails := e.failsWith(ctx, e.old)
-		shownBy = slices.DeleteFunc(again.FailedTests, func(test string) bool { return !slices.Contains(e.failed, test) })
+		shownBy = without(again.FailedTests, without(again.FailedTests, e.failed))
 		if !fails || len(shownBy) == 0 && len(e.failed) > 0 {
-			return loop.NothingShown("they failed on the old source only once in two runs"), e.bench.err
+			return loop.NothingShown("they failed on the old source only once in two runs"), e.err
 		}
 	}
 	if err := e.control(ctx); err != nil {
@@ -212,10 +224,10 @@ func (e *experiment) confirm(ctx context.Context) (loop.Basis, error) {
 // control makes sure that the check holds in the copy when nothing is replaced.
 func (e *experiment) control(ctx context.Context) error {
 	result, fails := e.failsWith(ctx, nil)
-	if e.bench.err == nil && (fails || result.Result == loop.Unavailable) {
+	if e.err == nil && (fails || result.Result == loop.Unavailable) {
 		return obstacle(result)
 	}
-	return e.bench.err
+	return e.err
 }
 
 // failsWith runs the check with some files replaced. It returns only the failures that the work's files lack.
@@ -226,7 +238,7 @@ func (e *experiment) failsWith(ctx context.Context, files version) (result loop.
 		result.Result, result.Fault = loop.Failed, loop.MissingName
 	}
 	result.FailedTests, fails = result.FailsBeyond(e.check)
-	return result, fails && e.bench.err == nil
+	return result, fails && e.err == nil
 }
 
 // ofTheWork picks the tests that the work added or changed. A case of such a test is one too.

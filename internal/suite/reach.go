@@ -80,7 +80,7 @@ func (r *reach) noteEdit(name, old, now string) {
 	}
 	// A word that was there before may be said again, as the compiler is in a new rule.
 	came := without(union(news, nil), olds)
-	if words := append(came, without(olds, news)...); len(words) > 0 {
+	if words := slices.Concat(came, without(olds, news)); len(words) > 0 {
 		r.edits[name] = append(r.edits[name], words...)
 	} else {
 		r.edits[name] = append(r.edits[name], news...)

@@ -60,7 +60,7 @@ func (r *Repo) trackedFiles(folder *os.File) (files members, hidden bool, err er
 		tag, m := about[:1], &member{name: name, entry: entry(about[len("H ") : len(about)-len(" 0")])}
 		m.look(folder)
 		leftOut := !m.found && strings.EqualFold(tag, "s") && isSparse()
-		m.edited = strings.Contains("hsS", tag) && !leftOut && !m.entry.submodule()
+		m.edited = strings.ContainsAny(tag, "hsS") && !leftOut && !m.entry.submodule()
 		if hidden = hidden || m.edited; (m.found || !m.edited) && !inStateFolder(name) {
 			files = append(files, m)
 		}

@@ -169,7 +169,8 @@ func (r *reader) Exited(int) {
 			readOnly, turn = payload.Get("sandbox_policy.type").Str == "read-only", host.Report{}
 		} else if output := payload.Get("output"); strings.HasSuffix(payload.Get("type").Str, "_call_output") {
 			turn.ShellEnded(cmp.Or(output.Get("0.text").Str, output.String()))
-			if readOnly && host.ContainsAny(output.Raw, "read-only file system", "operation not permitted", "rejected") {
+			refused := host.ContainsAny(output.Raw, "read-only file system", "operation not permitted", "rejected")
+			if readOnly && refused {
 				turn.Deny("writing files", "")
 			}
 		}
