@@ -140,7 +140,7 @@ func rulesSection(s State, item *Item) string {
 	}
 	if whole := "the whole task"; s.Terms.Promise != "" {
 		if item != nil {
-			whole = "every item, not just this one,"
+			whole = "the whole list"
 		}
 		rules += "Only when " + whole + " is done, end with " + s.Terms.Tag() + ". It must be true. "
 	}
