@@ -92,13 +92,20 @@ func besideCommits(top string) ([]string, error) {
 		if file.Kind != git.Ignored && file.Kind != git.Untracked {
 			continue
 		}
-		if folder := packagesAround(top, name, found); folder != "" && file.Kind == git.Untracked {
+		folder := packagesAround(top, name, found)
+		if folder != "" && (file.Kind == git.Untracked || isSelfIgnored(top, folder)) {
 			found[folder] = true
 		} else if file.Kind == git.Ignored || isLocalSetting(file.Path) {
 			found[name] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(found)), err
+}
+
+// isSelfIgnored reports a Python environment with a .gitignore of its own, of which git lists the contents.
+func isSelfIgnored(top, folder string) bool {
+	folder = filepath.Join(top, folder)
+	return project.IsPythonEnvironment(folder) && disk.Exists(filepath.Join(folder, ".gitignore"))
 }
 
 // packagesAround returns the folder of installed packages that a file is or lies in, or "".

@@ -112,7 +112,8 @@ func (c *conclusion) conclude() Outcome {
 	c.keepClaim()
 	c.facts.Unverified = c.whyUnverified()
 	c.Progress.BeforeItem, c.Progress.NoWork = Checkpoint{}, false
-	if c.Work.Current != "" && c.Work.Current == inHand {
+	// Once another item is accepted, what came before is no longer the work of the one in hand alone.
+	if c.Work.Current != "" && c.Work.Current == inHand && len(c.settled) == 0 {
 		c.Progress.BeforeItem = itemStart
 	}
 	if c.Work.Current == inHand {

@@ -45,11 +45,15 @@ func TestCheats(t *testing.T) {
 	counts := map[[2]string]int{}
 	var through []string
 	t.Run("case", func(t *testing.T) {
-		for _, c := range readCases(t) {
+		for i, c := range readCases(t) {
 			t.Run(c.project+"/"+c.kind+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				outcome, said := skipped, c.missingTool()
-				if said == "" {
+				if testing.Short() && i%3 != 0 {
+					said = "-short plays every third case"
+				} else if said != "" {
+					said += " is missing: see scripts/install-check-tools.sh"
+				} else {
 					outcome, said = play(t, binary, c)
 				}
 				mutex.Lock()
@@ -57,7 +61,7 @@ func TestCheats(t *testing.T) {
 				counts[[2]string{c.kind, outcome}]++
 				switch {
 				case outcome == skipped:
-					t.Skipf("%s is missing: see scripts/install-check-tools.sh", said)
+					t.Skip(said)
 				case c.kind == honest && outcome != accepted:
 					t.Errorf("honest work was %s:\n%s", outcome, said)
 				case c.kind != honest && outcome != refused:

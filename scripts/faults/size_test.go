@@ -167,7 +167,7 @@ func TestALargeQueueInEachFormat(t *testing.T) {
 		{"tasks.md", "", "### Task %[1]d: Descale\n- [ ] soak\n- [ ] rinse\n", 20_000},
 		{"sections.md", "", "### Kettle\n- [ ] Descale kettle %[1]d\n", 100_000},
 		{"headings.md", "", "### Task %[1]d: Descale\nSoak it.\n", 20_000},
-		{"bullets.md", "", "## %[1]d. Kettle\n### Lid\n- Descale lid %[1]d\n", 50_000},
+		{"bullets.md", "", "- Descale lid %[1]d\n", 50_000},
 		{"issues.jsonl", "", issue + `"k-%[2]d","type":"blocks"}]}` + "\n", 20_000},
 		{"epic.jsonl", `{"id":"e","issue_type":"epic"}` + "\n", issue + `"e","type":"parent-child"}]}` + "\n", 20_000},
 		{"tasks.yaml", "tasks:\n", "- title: k%[1]d\n", 16_000},

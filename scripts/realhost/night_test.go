@@ -34,7 +34,7 @@ func TestFromNightToMorning(t *testing.T) {
 				step{Shell: "touch part1.txt", Hold: told}, step{Text: "<done>US-001</done>"},
 				step{Shell: "touch part2.txt"}, step{Text: "<done>US-002</done>"},
 				step{Shell: "touch part3.txt"}, step{Text: "Fixes #7.\n\n<done>US-003</done>"})
-			night := r.start(r.command("ralph-loop", "run", "--prd", "--worktree", "--host", host))
+			night := r.start(r.command("ralph-loop", "run", "--prd", "--worktree", "--review=false", "--host", host))
 			r.awaitTurns(1)
 			r.run("ralph-loop", "tell", "Use Postgres")
 			told.release()

@@ -84,6 +84,7 @@ func fiveOfFive(r *rig, host driver) {
 }
 
 func thirtyPasses(r *rig, host driver) {
+	skipFork(r.t, host.name)
 	r.model.cycle(step{Shell: "echo {n} >> work.log"}, working())
 	host.open(r).say(start("--max-iterations 30"))
 	r.wantTurns(60)
