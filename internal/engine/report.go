@@ -21,6 +21,7 @@ func (h *History) Work() report.Work {
 	work := report.Work{Changes: h.changes(diff, err, h.Journal, commits), Undone: h.State.Progress.Undone}
 	if h.State.Terms.Branch != "" && h.repo != nil {
 		left := h.repo.NotOnBranch(h.State)
+		work.Unchecked = without(h.repo.ChangedSinceChecked(h.State), planAndNotes(h.store.Root, h.State))
 		for _, file := range work.Files {
 			if _, isLeft := slices.BinarySearch(left, file.Path); isLeft {
 				work.Uncommitted = append(work.Uncommitted, file.Path)

@@ -79,6 +79,8 @@ func mergeObstacle(view loop.View, records []loop.Record, work Work, stories []l
 		return "a commit has a secret, or changes of yours; see the warnings"
 	case len(view.Doubts) > 0:
 		return "it has " + loop.Count(len(view.Doubts), "open doubt")
+	case len(work.Unchecked) > 0:
+		return "no check has run since commits changed " + loop.List(work.Unchecked)
 	case checks == plain:
 		return "no check has run on it as it stands"
 	case checks != good:

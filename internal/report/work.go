@@ -12,8 +12,9 @@ type Work struct {
 	Changes
 	Items []Item
 	Rest  Changes
-	// Uncommitted lists the files whose changes the loop's branch lacks.
-	Uncommitted []string
+	// Uncommitted lists the files whose changes the loop's branch lacks, and Unchecked those that the branch
+	// has changed since the last pass.
+	Uncommitted, Unchecked []string
 	// Undone lists the passes whose work the user has rolled back.
 	Undone []int
 }

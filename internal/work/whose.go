@@ -33,6 +33,14 @@ func (r *Repo) NotOnBranch(s loop.State) []string {
 	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
 }
 
+// ChangedSinceChecked lists the files that commits have changed on a loop's branch since its last pass.
+func (r *Repo) ChangedSinceChecked(s loop.State) (names []string) {
+	if tip, err := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch); err == nil && s.Progress.Last.Head != "" {
+		names, _ = r.Committed(s.Progress.Last.Head, tip)
+	}
+	return names
+}
+
 // BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the
 // submodules that have changes, or commits since base. Paths are relative to the project.
 func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
