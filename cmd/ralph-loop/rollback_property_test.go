@@ -62,6 +62,8 @@ type night struct {
 	// afterPass has the files as each pass left them, and replaced what each undo has to bring back.
 	afterPass map[string]files
 	replaced  map[string]files
+	// users are the files that the user wrote while the loop was stopped, which a rollback keeps.
+	users []string
 }
 
 var nightItems = []string{"A-1", "B-1", "C-1", "D-1"}
@@ -139,18 +141,21 @@ func (n *night) step() {
 	status := n.status()
 	switch roll := n.random.IntN(10); {
 	case roll == 0:
-		n.write(pickOne(n, "user0.nb", "user1.nb", "user2.nb"))
+		name := pickOne(n, "user0.nb", "user1.nb", "user2.nb")
+		if n.write(name); status.Get("status").Str != "running" {
+			n.users = append(n.users, name)
+		}
 	case roll == 1 && len(n.replaced) > 0:
 		n.product("ralph-loop rollback " + pickOne(n, slices.Sorted(maps.Keys(n.replaced))...))
 	case roll == 2:
-		n.product("ralph-loop rollback")
+		n.rollBack("")
 	case roll == 3:
 		pass := pickOne(n, slices.Sorted(maps.Keys(n.afterPass))...)
-		if n.product("ralph-loop rollback " + pass); !maps.Equal(n.files(), n.afterPass[pass]) {
+		if n.rollBack(pass) && !maps.Equal(n.notUsers(n.files()), n.notUsers(n.afterPass[pass])) {
 			n.Fatalf("rollback %s gave\n%v, want\n%v", pass, n.files(), n.afterPass[pass])
 		}
 	case status.Get("status").Str == "complete":
-		n.product("ralph-loop rollback")
+		n.rollBack("")
 	case status.Get("status").Str != "running":
 		n.product("rm -f ~/down; ralph-loop resume")
 	case roll == 4:
@@ -158,6 +163,26 @@ func (n *night) step() {
 	default:
 		n.pass(status)
 	}
+}
+
+// rollBack reports whether it was done. It may refuse, and change nothing, only over a file of the user's.
+func (n *night) rollBack(pass string) bool {
+	before := n.files()
+	out := n.product("ralph-loop rollback " + pass + " || echo refused")
+	if !strings.HasSuffix(out, "refused\n") {
+		return true
+	}
+	isNamed := func(name string) bool { return strings.Contains(out, name) }
+	if !strings.Contains(out, "you have edited") || !slices.ContainsFunc(n.users, isNamed) || !maps.Equal(before, n.files()) {
+		n.Fatalf("the rollback was refused:\n%s", out)
+	}
+	return false
+}
+
+func (n *night) notUsers(all files) files {
+	rest := maps.Clone(all)
+	maps.DeleteFunc(rest, func(name, _ string) bool { return slices.Contains(n.users, name) })
+	return rest
 }
 
 func (n *night) pass(status gjson.Result) {
@@ -179,7 +204,7 @@ func (n *night) pass(status gjson.Result) {
 }
 
 // product runs one of our commands, and holds it to the rules.
-func (n *night) product(script string) {
+func (n *night) product(script string) string {
 	before := n.files()
 	out := n.sh(script)
 	after, replaced := n.files(), files{}
@@ -210,6 +235,7 @@ func (n *night) product(script string) {
 	if status.Get("verified").Bool() && (worked < len(nightItems) || !strings.Contains(after["app.txt"], "ok")) {
 		n.Fatalf("verified, with the files %v", after)
 	}
+	return out
 }
 
 func (n *night) useEveryUndo() {
