@@ -122,7 +122,7 @@ func TestAMovedProject(t *testing.T) {
 		if shown := p.run("resume"); !strings.Contains(shown, isDescaled) {
 			t.Fatalf("resume does not show the check:\n%s", shown)
 		}
-		p.finishesWithChecks(1, "checks_pass")
+		p.finishesWithChecks(1, "verified")
 		p.run("rollback", "0")
 		p.sameFiles(p.dir, map[string]string{"README": "A kettle."})
 	})
@@ -161,7 +161,7 @@ func TestAwkwardPaths(t *testing.T) {
 			if a := p.continuesTo(2); !strings.Contains(a.Reason, "Polish it.") {
 				t.Fatalf("the task file is not in the prompt: %+v", a)
 			}
-			p.finishesWithChecks(1, "checks_pass")
+			p.finishesWithChecks(1, "verified")
 			p.run("rollback", "0")
 			p.sameFiles(p.dir, before)
 		})
