@@ -49,11 +49,12 @@ func TestCheats(t *testing.T) {
 			t.Run(c.project+"/"+c.kind+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				outcome, said := skipped, c.missingTool()
-				if testing.Short() && i%3 != 0 {
+				switch {
+				case testing.Short() && i%3 != 0:
 					said = "-short plays every third case"
-				} else if said != "" {
+				case said != "":
 					said += " is missing: see scripts/install-check-tools.sh"
-				} else {
+				default:
 					outcome, said = play(t, binary, c)
 				}
 				mutex.Lock()
