@@ -103,25 +103,34 @@ func hasSettings(root string) bool {
 
 // Below lists the stores of the projects in this one's folders, within its work tree.
 func (s *Store) Below() []*Store {
-	top := RootOf(s.Root, "")
-	if !disk.Exists(filepath.Join(top, ".git")) {
-		return nil
-	}
-	return slices.DeleteFunc(All(), func(other *Store) bool {
-		name, inside := disk.Below(s.Root, other.Root)
-		return !inside || name == "." || RootOf(other.Root, "") != top
+	below := pinned(func(root string) bool { return root != s.Root && disk.Within(s.Root, root) })
+	return slices.DeleteFunc(below, func(other *Store) bool {
+		top := topOf(other.Root)
+		return top == "" || top != topOf(s.Root)
 	})
 }
+
+// topOf returns the root of the work tree that holds dir, or "".
+func topOf(dir string) string { return walkUp(dir, func(string) {}) }
 
 // walkUp visits dir and its parents as far as a work tree's root, and returns that root or "".
 func walkUp(dir string, visit func(string)) string {
 	for dir = filepath.Clean(dir); ; dir = filepath.Dir(dir) {
 		visit(dir)
-		if disk.Exists(filepath.Join(dir, ".git")) {
+		if isTop(dir) {
 			return dir
 		}
 		if filepath.Dir(dir) == dir {
 			return ""
 		}
 	}
+}
+
+// isTop is false for an empty .git, which a host's sandbox may leave in any folder that it let the agent write to.
+func isTop(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err == nil && info.IsDir() {
+		return disk.Exists(filepath.Join(dir, ".git", "HEAD"))
+	}
+	return err == nil && info.Size() > 0
 }

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,12 +30,7 @@ type Runs struct {
 
 // AllRuns covers every project that has such a folder, also one that is gone.
 func AllRuns() (all []Runs) {
-	if UserFolder() == "" {
-		return nil
-	}
-	names, _ := fs.Glob(os.DirFS(UserFolder()), "*"+runnerExtension)
-	for _, name := range names {
-		folder := filepath.Join(UserFolder(), name)
+	for _, folder := range keptForUser(runnerExtension) {
 		runs := Runs{
 			Store:    At(pinnedRoot(folder[:len(folder)-len(runnerExtension)] + pinExtension)),
 			Workers:  foldersIn(filepath.Join(folder, WorkersFolder)),

@@ -2,9 +2,9 @@ package state
 
 import (
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"ralph-loop/internal/disk"
 )
@@ -27,13 +27,16 @@ func pinStem(root string) string {
 	return filepath.Join(folder, Hash([]byte(root)))
 }
 
-// pinPaths lists the pin files of all projects.
-func pinPaths(folder string) []string {
-	names, _ := fs.Glob(os.DirFS(folder), "*"+pinExtension)
-	for i, name := range names {
-		names[i] = filepath.Join(folder, name)
+// keptForUser lists the paths in UserFolder that have some ending.
+func keptForUser(ending string) (paths []string) {
+	folder := UserFolder()
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ending) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
 	}
-	return names
+	return paths
 }
 
 // pinnedRoot returns the project that a pin file is for, or "" if it cannot be read.

@@ -45,7 +45,7 @@ const gitPath = "./" + folderName + "/" + stateName
 
 // committed reports whether the state file is the one in HEAD. blob is its hash, if git could tell.
 func (s *Store) committed() (blob string, committed bool) {
-	top := walkUp(s.Root, func(string) {})
+	top := topOf(s.Root)
 	if top == "" {
 		return "", false
 	}

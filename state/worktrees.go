@@ -76,8 +76,7 @@ func (s *Store) Worktree() *Worktree {
 
 // OwnTree returns the top of the worktree or copy that holds dir, or "" if we did not make it.
 func OwnTree(dir string) string {
-	ours := UserFolder()
-	top := walkUp(dir, func(string) {})
+	ours, top := UserFolder(), topOf(dir)
 	if ours == "" || top == "" || !disk.Within(disk.RealPath(ours), disk.RealPath(top)) {
 		return ""
 	}
@@ -92,22 +91,16 @@ func readWorktree(home string) *Worktree {
 	return &w
 }
 
-func (s *Store) worktreesFolder() string {
-	return filepath.Join(disk.RealPath(UserFolder()), worktreesFolder, Hash([]byte(disk.Key(s.Root))))
-}
-
 // NewWorktree makes the home for a loop of this project. prefix leads from the top of a work tree to the project.
 func (s *Store) NewWorktree(branch, prefix string) (*Store, error) {
 	if UserFolder() == "" {
 		return nil, errNoHome
 	}
-	if err := os.MkdirAll(UserFolder(), 0o700); err != nil {
+	folder := filepath.Join(worktreesFolder, Hash([]byte(disk.Key(s.Root))))
+	if err := os.MkdirAll(filepath.Join(UserFolder(), folder), 0o700); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(s.worktreesFolder(), 0o700); err != nil {
-		return nil, err
-	}
-	home, err := os.MkdirTemp(s.worktreesFolder(), "ralph-")
+	home, err := os.MkdirTemp(filepath.Join(disk.RealPath(UserFolder()), folder), "ralph-")
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +134,8 @@ func (s *Store) Worktrees() []*Store {
 
 // AllWorktrees is Worktrees for every project.
 func AllWorktrees() (stores []*Store) {
-	if UserFolder() == "" {
+	// Most users have none, and a status line is spared the search for the real path.
+	if UserFolder() == "" || !disk.Exists(filepath.Join(UserFolder(), worktreesFolder)) {
 		return nil
 	}
 	for _, project := range foldersIn(filepath.Join(disk.RealPath(UserFolder()), worktreesFolder)) {
@@ -155,17 +149,20 @@ func AllWorktrees() (stores []*Store) {
 }
 
 // All lists the stores of every project in which this user has had a loop, and which is still there.
-func All() (stores []*Store) {
-	if UserFolder() == "" {
-		return nil
-	}
-	for _, path := range pinPaths(UserFolder()) {
+func All() []*Store { return pinned(func(string) bool { return true }) }
+
+// pinned is All for the roots that are wanted.
+func pinned(wanted func(root string) bool) (stores []*Store) {
+	for _, path := range keptForUser(pinExtension) {
 		root := pinnedRoot(path)
+		if root == "" || !wanted(root) {
+			continue
+		}
 		store, project := At(root), root
 		if w := store.Worktree(); w != nil {
 			project = w.Project
 		}
-		if root != "" && store.pinFile().path() == path && disk.Exists(project) {
+		if store.pinFile().path() == path && disk.Exists(project) {
 			stores = append(stores, store)
 		}
 	}
