@@ -47,6 +47,7 @@ func (f *Filter) IsCredential(name string) bool {
 
 // isMadeUp tells a key from a word such as "postgres" or "changeme", which ordinary work may well have too.
 func isMadeUp(value string) bool {
-	const long = 20
-	return !placeholder().MatchString(value) && (len(value) >= long || strings.ContainsAny(value, "0123456789"))
+	const longerThanAWord = 20
+	return !placeholder().MatchString(value) &&
+		(len(value) >= longerThanAWord || len(value) >= long && strings.ContainsAny(value, "0123456789"))
 }

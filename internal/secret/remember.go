@@ -23,7 +23,10 @@ func Remember(salt string, earlier []string) []string {
 	found := values{}
 	found.addEnvironment(os.Environ())
 	for value := range found {
-		all = append(all, fingerprint(salt, value))
+		// The hash of a short one would give it away.
+		if len(value) >= long {
+			all = append(all, fingerprint(salt, value))
+		}
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
@@ -38,7 +41,7 @@ func (f *Filter) recall(text string) {
 	for _, wanted := range f.Remembered {
 		digits, _, _ := strings.Cut(wanted, ":")
 		length, _ := strconv.Atoi(digits)
-		for at := 0; !known[wanted] && length >= shortest && at+length <= len(text); at++ {
+		for at := 0; !known[wanted] && length >= long && at+length <= len(text); at++ {
 			startsWord := at == 0 || !isWordByte(text[at-1])
 			if startsWord && fingerprint(f.Salt, text[at:at+length]) == wanted {
 				f.values[text[at:at+length]], known[wanted] = true, true

@@ -4,9 +4,9 @@ package secret
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -91,8 +91,11 @@ func (f *Filter) isPublic(value string) bool {
 	if !asked {
 		// On standard input, no other user can read it.
 		lines := strings.FieldsFunc(value, func(c rune) bool { return c == '\n' || c == '\r' })
-		public = git.In(f.Dirs[0]).WithInput(strings.Join(lines, "\n")+"\n").
-			Do("grep", "-q", "-F", "--all-match", "-f", "-", cmp.Or(f.Public, "HEAD"), "--", ":/") == nil
+		search := []string{"grep", "-q", "-F", "--all-match", "-f", "-", cmp.Or(f.Public, "HEAD"), "--", ":/"}
+		if len(value) < long {
+			search = slices.Insert(search, 1, "--word-regexp")
+		}
+		public = git.In(f.Dirs[0]).WithInput(strings.Join(lines, "\n")+"\n").Do(search...) == nil
 		f.tracked[value] = public
 	}
 	return public
@@ -107,12 +110,12 @@ func (f *Filter) Hide(text string) string {
 	f.recall(text)
 	found := formsIn(text)
 	for _, match := range inPassing().FindAllStringSubmatch(text, -1) {
-		if value := captured(match); len(value) >= shortest && !placeholder().MatchString(value) {
+		if value := captured(match); mayBeSecret(value) && !placeholder().MatchString(value) {
 			found = append(found, value)
 		}
 	}
-	for value := range maps.Keys(f.values) {
-		if strings.Contains(text, value[:shortest]) && !f.isPublic(value) {
+	for value := range f.values {
+		if strings.Contains(text, value[:min(len(value), long)]) && !f.isPublic(value) {
 			found = append(append(found, value), cutShort(text, value)...)
 		}
 	}
@@ -120,15 +123,29 @@ func (f *Filter) Hide(text string) string {
 	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
 	for _, value := range found {
 		if strings.Contains(text, value) && !f.isPublic(value) {
-			text = strings.ReplaceAll(text, value, Hidden)
+			text = withHidden(text, value)
 		}
 	}
 	return text
 }
 
+// withHidden replaces a value, and a short one only where it is no part of a longer word or number.
+func withHidden(text, value string) string {
+	if len(value) >= long {
+		return strings.ReplaceAll(text, value, Hidden)
+	}
+	word := regexp.MustCompile(`[[:alnum:]]*` + regexp.QuoteMeta(value) + `[[:alnum:]]*`)
+	return word.ReplaceAllStringFunc(text, func(found string) string {
+		if found == value {
+			return Hidden
+		}
+		return found
+	})
+}
+
 // cutShort lists the beginnings of a value that a text has because it was shortened there.
 func cutShort(text, value string) (beginnings []string) {
-	for end := shortest; end < len(value) && strings.Contains(text, value[:end]); end++ {
+	for end := long; end < len(value) && strings.Contains(text, value[:end]); end++ {
 		if strings.Contains(text, value[:end]+"…") || strings.Contains(text, value[:end]+"...") {
 			beginnings = append(beginnings, value[:end])
 		}

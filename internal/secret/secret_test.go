@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,6 +89,28 @@ func TestHide(t *testing.T) {
 		if got := f.Hide(text); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
+	}
+}
+
+func TestAShortSecretIsHiddenWhereItStandsAlone(t *testing.T) {
+	f := project(t)
+	for name, value := range map[string]string{
+		"PGPASSWORD": "hunter2", "DOOR_KEY": "4711", "MAX_TOKENS": "4096", "USE_TOKEN": "true", "ROOT_PASS": "pass", "APP_SECRET": "A1b2",
+	} {
+		t.Setenv(name, value)
+	}
+	for text, want := range map[string]string{
+		"tried hunter2 hunter2, 4711 and A1b2": "tried [hidden] [hidden], [hidden] and [hidden]",
+		"https://me:pw12@host":                 "https://me:[hidden]@host",
+		"commit a4711f, 4096, true, pass 3":    "commit a4711f, 4096, true, pass 3",
+	} {
+		if got := f.Hide(text); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+	write(t, f.Dirs[0], "port.go", "const port = 4711")
+	if f.IsCredential("port.go") || slices.Contains(Remember("", nil), fingerprint("", "hunter2")) {
+		t.Error("a short secret keeps work out of a commit, or its hash is stored")
 	}
 }
 

@@ -3,13 +3,22 @@ package secret
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
 )
 
-// shortest is the length of the shortest secret. Hiding "true" or "8080" would only garble the text.
-const shortest = 8
+// A value of fewer than shortest bytes is no secret. One of fewer than long may be a part of any text, so it must be
+// named as a secret, have more than letters, and stand by itself. Hiding "true" or "pass" would only garble the text.
+const shortest, long = 4, 8
+
+func mayBeSecret(value string) bool {
+	isNoLetter := func(r rune) bool { return !unicode.IsLetter(r) }
+	return len(value) >= long ||
+		len(value) >= shortest && utf8.ValidString(value) && strings.ContainsFunc(value, isNoLetter)
+}
 
 // values maps each to whether it was given as a secret. The others merely stand in an ignored env file.
 type values map[string]bool
@@ -19,6 +28,8 @@ var (
 	filePath = text.Pattern(`^(~|\.\.?|[A-Za-z]:)?[/\\].*([/\\]\.|\.\w+$)|^/(tmp|run|var|etc|home|Users)/`)
 	// A word such as "production" or "localhost" is a setting.
 	plainWord = text.Pattern(`^[a-z]{1,11}$`)
+	// shortName leaves out MAX_TOKENS and TOKEN_TYPE, whose short values are settings.
+	shortName = text.Pattern(`(?i)(secret|token|pass(word|wd|phrase)?|_pwd|key)$`)
 	// label is a name before its value, anywhere in a word: -Dsonar.token=…, X-Api-Key: … or ?api_key=….
 	label = text.Pattern(`([\w.-]+)(?:=|: *)`)
 )
@@ -27,7 +38,8 @@ func (v values) add(value string, secret bool) {
 	// A message has a value of several lines on one, or only a part of it.
 	forms := append(strings.Split(text.WithLF(value), "\n"), value, strings.Join(strings.Fields(value), " "))
 	for _, form := range forms {
-		if len(form) >= shortest && !strings.HasPrefix(form, "$") && !strings.HasPrefix(form, "-----") {
+		fits := len(form) >= long || secret && form == value && mayBeSecret(form)
+		if fits && !strings.HasPrefix(form, "$") && !strings.HasPrefix(form, "-----") {
 			v[form] = v[form] || secret
 		}
 	}
@@ -35,7 +47,7 @@ func (v values) add(value string, secret bool) {
 
 // addVariable takes a value if its name says that it is secret, and in any case the password of an address.
 func (v values) addVariable(name, value string) {
-	if IsVariable(name) && !filePath().MatchString(value) {
+	if IsVariable(name) && !filePath().MatchString(value) && (len(value) >= long || shortName().MatchString(name)) {
 		v.add(value, true)
 	}
 	for _, match := range inPassing().FindAllStringSubmatch(value, -1) {
