@@ -34,6 +34,17 @@ func (c *conduct) add(more conduct) {
 	c.needsCI, c.fault = c.needsCI || more.needsCI, cmp.Or(c.fault, more.fault)
 }
 
+// detection is a command line with this conduct, or what is wrong with the subject that it would run.
+func (c conduct) detection(line, subject, folder string) Detection {
+	if c.fault != "" {
+		return Detection{Problems: []string{subject + " " + c.fault}}
+	}
+	if c.needsCI {
+		line = asInCI(line)
+	}
+	return Detection{checks: []check{{line: inFolder(folder, line), runs: c.runs}}, folders: []string{folder}}
+}
+
 // withoutArgs is the conduct of a command that no argument can reach.
 func (c conduct) withoutArgs(words []string) conduct {
 	if slices.Contains(c.args, noFix) {
@@ -82,7 +93,8 @@ func (pkg nodePackage) conductOf(words, callers []string) conduct {
 		owner := pkg
 		if len(call.Args) > 0 {
 			// The arguments given here may turn watching on or off.
-			owner, c = pkg.withArgs(script, call.Args), conduct{}
+			owner.scripts, c = maps.Clone(pkg.scripts), conduct{}
+			owner.scripts[script] += " " + strings.Join(call.Args, " ")
 		}
 		inner := owner.conductOfScript(call.Program, script, callers)
 		if len(inner.args) > 0 && takesDashes(call.Program) && !slices.Contains(words, "--") {
@@ -108,18 +120,10 @@ func (pkg nodePackage) conductOf(words, callers []string) conduct {
 // takesDashes reports a program that needs a "--" before a script's arguments.
 func takesDashes(program string) bool { return program == "npm" || program == "node" }
 
-func (pkg nodePackage) withArgs(script string, args []string) nodePackage {
-	pkg.scripts = maps.Clone(pkg.scripts)
-	pkg.scripts[script] += " " + strings.Join(args, " ")
-	return pkg
-}
-
 // commandWords is a simple command.
 type commandWords []string
 
-func (w commandWords) has(choices string) bool {
-	return slices.ContainsFunc(w, func(word string) bool { return shell.Among(word, choices) })
-}
+func (w commandWords) has(choices string) bool { return anyAmong(w, choices) }
 
 // runs finds a tool behind whatever starts it.
 func (w commandWords) runs(tools string) bool {
@@ -202,9 +206,7 @@ func scriptCommands(script string) (commands [][]string) {
 }
 
 // runsSeveral reports a command that runs others, and keeps any further arguments to itself.
-func runsSeveral(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, scriptRunners+" sh bash") })
-}
+func runsSeveral(words []string) bool { return anyAmong(words, scriptRunners+" sh bash") }
 
 // scriptCallIn finds the call of package scripts in a command, behind whatever wraps it. It may be empty.
 func scriptCallIn(words []string) (call ScriptCall) {

@@ -115,6 +115,9 @@ func TestDetectTests(t *testing.T) {
 		{files{"src/A.slnx": "", "src/A/A.cs": ""}, "(cd ./src && dotnet test A.slnx)"},
 		{files{"A.sln": "", "A.Web.slnf": "", ".github/workflows/a.yml": "dotnet test A.Web.slnf"}, "dotnet test A.Web.slnf"},
 		{files{"mix.exs": ""}, "mix test"},
+		{files{"mix.exs": "", "package.json": scripts("test", "jest .")}, "npm test && mix test"},
+		{files{"A.sln": "", "package.json": scripts("test", "jest ./web")}, "npm test && dotnet test A.sln"},
+		{files{"mix.exs": "", "package.json": scripts("test", "mix test && jest")}, "npm test"},
 		{files{"setup.py": "", "tox.ini": "[testenv]\ndeps = nose"}, "tox -e py"},
 		{files{"Cargo.toml": "[workspace]", "a/Cargo.toml": "", "a/page.js": ""}, "cargo test --workspace"},
 
@@ -139,6 +142,7 @@ func TestDetectTests(t *testing.T) {
 		{files{"go.mod": "", "requirements.txt": "mkdocs"}, "go test ./..."},
 		{files{"requirements.txt": "flask # not pytest", "app.py": "", "testing.py": "def test_mode():"}, ""},
 		{files{"requirements.txt": "pytest-cov", "app.py": ""}, "pytest"},
+		{files{"setup.py": "", "tests/requirements.txt": "pytest", ".venv/bin/python": ""}, ".venv/bin/python -m pytest"},
 		{files{"pyproject.toml": "[dependency-groups]\ndev = ['pytest']", "uv.lock": "", "a.py": ""},
 			"uv run python -m pytest"},
 		{files{"setup.py": "", "tests/test_a.py": testCase, "tests/testutil.py": ""}, unittest + "tests"},

@@ -94,16 +94,11 @@ func (p *Project) entryPoint(file taskFile, wanted []string) Detection {
 		}
 		return all
 	})
-	line := strings.TrimSpace(file.runner + " " + name)
-	switch {
-	case name == "":
+	if name == "" {
 		return Detection{}
-	case c.fault != "":
-		return Detection{Problems: []string{"`" + line + "` " + c.fault}}
-	case c.needsCI:
-		line = asInCI(line)
 	}
-	return Detection{checks: []check{{line: line, runs: c.runs}}, folders: []string{"."}}
+	line := strings.TrimSpace(file.runner + " " + name)
+	return c.detection(line, "`"+line+"`", ".")
 }
 
 // commands lists those of a task, and of the tasks that it needs or calls.
@@ -132,7 +127,7 @@ func (f taskFile) commands(name string, seen map[string]bool) (all [][]string) {
 func (f taskFile) lacks(c check) string {
 	commands := []string{c.line}
 	// A script has functions and a PATH of its own, and a task that installs things looks after itself.
-	if f.runner != "" && !mentions(strings.Join(c.runs, " "), "install", "activate", "path") {
+	if f.runner != "" && !mentions(strings.Join(c.runs, " "), "install activate path") {
 		commands = append(commands, c.runs...)
 	}
 	return missingFrom(commands...)
@@ -165,6 +160,6 @@ func (p *Project) coveredBy(file taskFile) []part {
 		named := part.folder != p.folder && slices.ContainsFunc(words, func(word string) bool {
 			return isWithin(path.Join(p.folder, word), part.folder)
 		})
-		return !oneLanguage && !named && !mentions(scripts, strings.Fields(toolchainOf(part).tools)...)
+		return !oneLanguage && !named && !mentions(scripts, toolchainOf(part).tools)
 	})
 }

@@ -90,7 +90,7 @@ func (p *Project) scriptFolder() taskFile {
 
 func (p *Project) composerScripts() taskFile {
 	tasks := map[string]task{}
-	for name, steps := range p.json("composer.json").Get("scripts").Map() {
+	for name, steps := range gjson.Get(p.text("composer.json"), "scripts").Map() {
 		var t task
 		for _, step := range steps.Array() {
 			// "@lint" is another script, and "@php" a command.

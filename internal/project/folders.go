@@ -31,9 +31,7 @@ const (
 )
 
 // hasPart reports whether any part of a path is in a list of names.
-func hasPart(name, names string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return shell.Among(part, names) })
-}
+func hasPart(name, names string) bool { return anyAmong(strings.Split(name, "/"), names) }
 
 // InFolder reports whether a file lies below a folder with one of the names, in any letter case.
 func InFolder(file, names string) bool { return hasPart(strings.ToLower(path.Dir(file)), names) }

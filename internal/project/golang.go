@@ -4,10 +4,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"ralph-loop/internal/text"
 )
 
 func (p *Project) golang(kind string) Detection {
@@ -31,9 +31,7 @@ func (p *Project) golang(kind string) Detection {
 }
 
 // goWorkUse finds the folders of a `use` line or block.
-var goWorkUse = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*use\s*(?:\(((?s:.*?))\)\s*$|(.+))`)
-})
+var goWorkUse = text.Pattern(`(?m)^\s*use\s*(?:\(((?s:.*?))\)\s*$|(.+))`)
 
 // goModules lists the folders of the project that go.work uses or, without one, the root's module.
 func (p *Project) goModules() []string {

@@ -4,10 +4,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"ralph-loop/internal/text"
 )
 
 func (p *Project) jvm(kind string) Detection {
@@ -42,9 +42,7 @@ func (p *Project) wrapperOr(wrapper, windowsExtension, tool string) string {
 }
 
 // unusedInPom finds what is not in a plain build. A version under pluginManagement does not put a plugin to use.
-var unusedInPom = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)<!--.*?-->|<profiles>.*?</profiles>|<pluginManagement>.*?</pluginManagement>`)
-})
+var unusedInPom = text.Pattern(`(?s)<!--.*?-->|<profiles>.*?</profiles>|<pluginManagement>.*?</pluginManagement>`)
 
 func (p *Project) maven(kind string) Detection {
 	modules, poms := []string{"."}, ""
@@ -88,7 +86,7 @@ func (p *Project) gradle(kind string) Detection {
 		}
 	}
 	lint := ""
-	if mentions(scripts, "checkstyle", "pmd", "spotbugs", "spotless", "ktlint", "detekt", "android") {
+	if mentions(scripts, "checkstyle pmd spotbugs spotless ktlint detekt android") {
 		lint = "check -x test"
 	}
 	tasks := commandOfKind(kind, "test", "assemble", lint)

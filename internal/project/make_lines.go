@@ -1,12 +1,11 @@
 package project
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
 )
 
 // LineKind says what a line of a makefile is.
@@ -48,7 +47,7 @@ func (l MakeLine) isGlobal() bool {
 }
 
 // logicalLine keeps a line that ends in a backslash together with the next.
-var logicalLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\\\r*\n|.)+\n?|\n`) })
+var logicalLine = text.Pattern(`(?:\\\r*\n|.)+\n?|\n`)
 
 // parseMake splits a makefile into lines, whose texts together are all of it.
 func parseMake(text string) (lines []MakeLine) {
@@ -86,22 +85,7 @@ func parseMake(text string) (lines []MakeLine) {
 }
 
 func parseStatement(code string) (kind LineKind, names []string, value string) {
-	at, depth := -1, 0
-	for i := 0; i < len(code) && at < 0; i++ {
-		switch code[i] {
-		case '(', '{':
-			depth++
-		case ')', '}':
-			depth--
-		case ':', '=':
-			if depth == 0 {
-				at = i
-			}
-		}
-	}
-	if at <= 0 {
-		return Directive, nil, code
-	}
+	at := max(0, indexOutsideBrackets(code, ":="))
 	names, value = strings.Fields(strings.TrimRight(code[:at], "+?!")), strings.TrimLeft(code[at:], ":")
 	if len(names) == 0 {
 		return Directive, nil, code
@@ -112,27 +96,18 @@ func parseStatement(code string) (kind LineKind, names []string, value string) {
 	return Rule, names, value
 }
 
-// cutReference finds the first $(NAME) or ${NAME}. A "$$" is the shell's dollar.
-func cutReference(text string) (before, name, after string, found bool) {
-	for i := 0; i+1 < len(text); i++ {
-		if text[i] != '$' {
-			continue
-		}
-		if text[i+1] == '$' {
-			text = text[:i] + text[i+1:]
-			continue
-		}
-		depth := 0
-		for end := i + 1; end < len(text) && (depth > 0 || end == i+1); end++ {
-			switch text[end] {
-			case '(', '{':
-				depth++
-			case ')', '}':
-				if depth--; depth == 0 {
-					return text[:i], text[i+2 : end], text[end+1:], true
-				}
-			}
+// indexOutsideBrackets is strings.IndexAny for what is in no reference to a variable.
+func indexOutsideBrackets(code, wanted string) int {
+	depth := 0
+	for i, r := range code {
+		switch {
+		case depth == 0 && strings.ContainsRune(wanted, r):
+			return i
+		case r == '(' || r == '{':
+			depth++
+		case r == ')' || r == '}':
+			depth--
 		}
 	}
-	return text, "", "", false
+	return -1
 }

@@ -54,21 +54,31 @@ func (m *Makefile) include(folder, name string, text func(string) string) {
 func (m *Makefile) Expand(text string) string {
 	const longest = 1 << 16
 	var out strings.Builder
-	for {
-		before, name, after, found := cutReference(text)
-		out.WriteString(before)
-		if text = after; !found || out.Len() > longest {
-			return out.String()
-		}
-		if _, known := m.expanded[name]; !known {
-			// This also ends a variable that refers to itself.
-			m.expanded[name] = "$"
-			if values := m.values[name]; values != nil {
-				m.expanded[name] = m.Expand(strings.Join(values, " "))
+	for most := len(text) + longest; text != "" && out.Len() <= most; {
+		width, piece := 1, text[:1]
+		if strings.HasPrefix(text, "$$") {
+			// This is the shell's dollar.
+			width = 2
+		} else if strings.HasPrefix(text, "$(") || strings.HasPrefix(text, "${") {
+			if end := indexOutsideBrackets(text[2:], ")}"); end >= 0 {
+				width, piece = end+3, m.valueOf(text[2:end+2])
 			}
 		}
-		out.WriteString(m.expanded[name])
+		out.WriteString(piece)
+		text = text[width:]
 	}
+	return out.String()
+}
+
+func (m *Makefile) valueOf(name string) string {
+	if _, known := m.expanded[name]; !known {
+		// This also ends a variable that refers to itself.
+		m.expanded[name] = "$"
+		if values := m.values[name]; values != nil {
+			m.expanded[name] = m.Expand(strings.Join(values, " "))
+		}
+	}
+	return m.expanded[name]
 }
 
 // makes reports whether a line is part of a rule for one of the targets.
@@ -138,7 +148,7 @@ func (m *Makefile) Reached(goals []string) []MakeLine {
 }
 
 func (m *Makefile) defaultGoal() []string {
-	if goal := m.Expand("$(.DEFAULT_GOAL)"); goal != "$" {
+	if goal := m.valueOf(".DEFAULT_GOAL"); goal != "$" {
 		return strings.Fields(goal)
 	}
 	for _, line := range m.lines {

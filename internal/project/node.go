@@ -9,25 +9,56 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/shell"
+	"ralph-loop/internal/yamldoc"
 )
 
 // nodePackage is a folder with a package.json.
 type nodePackage struct {
-	project  *Project
-	folder   string
-	manifest gjson.Result
-	scripts  map[string]string
+	project      *Project
+	folder, name string
+	manifest     gjson.Result
+	scripts      map[string]string
+	needs        map[string]gjson.Result
 	// members are those of the workspace whose root this is.
 	members []nodePackage
 }
 
 func (p *Project) nodePackage(folder string) nodePackage {
-	manifest := p.json(path.Join(folder, "package.json"))
-	return nodePackage{project: p, folder: folder, manifest: manifest, scripts: Scripts(manifest.Raw)}
+	manifest := gjson.Parse(p.text(folder + "/package.json"))
+	return nodePackage{project: p, folder: folder, name: manifest.Get("name").Str, manifest: manifest,
+		scripts: Scripts(manifest.Raw), needs: manifest.Get("[dependencies,devDependencies]|@join").Map()}
 }
 
-func (pkg nodePackage) declares(tool string) bool {
-	return pkg.manifest.Get("devDependencies."+tool).Exists() || pkg.manifest.Get("dependencies."+tool).Exists()
+func (pkg nodePackage) declares(name string) bool { return pkg.needs[name].Exists() }
+
+// findNodeRoot reads the root's package, with a workspace's members each after those that it depends on.
+func (p *Project) findNodeRoot() nodePackage {
+	root := p.nodePackage(".")
+	pnpm, _ := yamldoc.Parse(p.text("pnpm-workspace.yaml"))
+	patterns := slices.Concat(gjson.Get(pnpm.JSON(), "packages").Array(),
+		root.manifest.Get("workspaces").Array(), root.manifest.Get("workspaces.packages").Array())
+	var waiting []nodePackage
+	for _, folder := range p.foldersWith("package.json") {
+		isMember := false
+		for _, pattern := range patterns {
+			if pattern, negated := strings.CutPrefix(pattern.Str, "!"); matchesFolder(pattern, folder) {
+				isMember = !negated
+			}
+		}
+		if isMember && folder != "." {
+			waiting = append(waiting, p.nodePackage(folder))
+		}
+	}
+	isReady := func(member nodePackage) bool {
+		return !slices.ContainsFunc(waiting, func(other nodePackage) bool { return member.declares(other.name) })
+	}
+	for len(waiting) > 0 {
+		// In a cycle, none is ready.
+		next := max(0, slices.IndexFunc(waiting, isReady))
+		root.members = append(root.members, waiting[next])
+		waiting = slices.Delete(waiting, next, next+1)
+	}
+	return root
 }
 
 // node takes the root's script, which speaks for a workspace's members too. Without one it takes theirs.
@@ -71,7 +102,7 @@ func (p *Project) node(kind string) Detection {
 // run finds the command for one package's script. unchanged says that a run of every member's script would do the same.
 func (pkg nodePackage) run(manager, kind string) (d Detection, unchanged bool) {
 	wanted := entryNames(kind)
-	if kind == "types" && mentions(pkg.scripts["check"], "tsc", "svelte", "astro") {
+	if kind == "types" && mentions(pkg.scripts["check"], "tsc svelte astro") {
 		wanted = append(wanted, "check")
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(pkg.scripts)), func(name string) bool {
@@ -81,13 +112,9 @@ func (pkg nodePackage) run(manager, kind string) (d Detection, unchanged bool) {
 	})
 	examine := func(name string) conduct { return pkg.conductOfScript(manager, name, nil) }
 	script, c := chooseEntry(wanted, names, examine)
-	switch {
-	case script == "":
+	if script == "" {
 		// What `npm init` writes would fail a run of every member's script.
 		return Detection{}, !pkg.manifest.Get("scripts." + kind).Exists()
-	case c.fault != "":
-		manifest := path.Join(pkg.project.folder, pkg.folder, "package.json")
-		return Detection{Problems: []string{"the " + script + " script in " + manifest + " " + c.fault}}, false
 	}
 	command := manager + " run " + shellPath(script)
 	// `bun test` is bun's own runner, not the script, and `pnpm test` refuses the script's flags.
@@ -98,11 +125,8 @@ func (pkg nodePackage) run(manager, kind string) (d Detection, unchanged bool) {
 		command += " --"
 	}
 	command = strings.Join(append([]string{command}, c.args...), " ")
-	if c.needsCI {
-		command = asInCI(command)
-	}
-	d = Detection{checks: []check{{line: inFolder(pkg.folder, command), runs: c.runs}}, folders: []string{pkg.folder}}
-	return d, script == kind && c.isPlain()
+	subject := "the " + script + " script in " + path.Join(pkg.project.folder, pkg.folder, "package.json")
+	return c.detection(command, subject, pkg.folder), script == kind && c.isPlain()
 }
 
 // declaredTool starts a test runner or a type checker that the package depends on and has no script for.
@@ -132,7 +156,7 @@ func isNodeTest(file string) bool { return Language(file) == "js" && IsTest(file
 
 // nodeManager goes by the nearest folder that says, since a workspace's member has no lock file.
 func (p *Project) nodeManager() string {
-	manager, _, _ := strings.Cut(p.json("package.json").Get("packageManager").Str, "@")
+	manager, _, _ := strings.Cut(gjson.Get(p.text("package.json"), "packageManager").Str, "@")
 	switch {
 	case shell.Among(manager, packageManagers):
 		return manager

@@ -12,11 +12,10 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/jsondoc"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
 )
 
@@ -44,8 +43,7 @@ func open(top, folder string) *Project {
 }
 
 // foldersWith lists the folders that have a file of this name.
-func (p *Project) foldersWith(name string) []string {
-	var folders []string
+func (p *Project) foldersWith(name string) (folders []string) {
 	for _, file := range p.files() {
 		if path.Base(file) == name {
 			folders = append(folders, path.Dir(file))
@@ -84,15 +82,6 @@ func (p *Project) nearest(name string) string {
 	return name
 }
 
-// json reads a manifest, and takes one that is not JSON for empty.
-func (p *Project) json(name string) gjson.Result {
-	doc, err := jsondoc.Parse([]byte(p.text(name)))
-	if err != nil {
-		return gjson.Result{}
-	}
-	return gjson.Parse(doc.Root().Raw())
-}
-
 // firstText is the content of the first of the files that exists.
 func (p *Project) firstText(names ...string) string {
 	if i := slices.IndexFunc(names, func(name string) bool { return p.has(name) }); i >= 0 {
@@ -125,15 +114,15 @@ func splitAt(text, separators string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
-// mentions reports whether text has one of the words, and not just inside a longer one. Letter case is ignored.
-func mentions(text string, words ...string) bool {
+// anyAmong reports whether one of the words is in a list, which has spaces between its own.
+func anyAmong(words []string, list string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, list) })
+}
+
+// mentions reports whether text has a word of the list, and not just inside a longer one. Letter case is ignored.
+func mentions(text, list string) bool {
 	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isBreak) {
-		if slices.Contains(words, word) {
-			return true
-		}
-	}
-	return false
+	return anyAmong(strings.FieldsFunc(strings.ToLower(text), isBreak), list)
 }
 
 // shellPath quotes a path for the shell that will run the command.

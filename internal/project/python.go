@@ -68,7 +68,8 @@ func (p *Project) requires(tool string) (group string, declared bool) {
 	_ = toml.Unmarshal([]byte(p.text("pyproject.toml")), &document)
 	asJSON, _ := json.Marshal(document)
 	manifest := gjson.ParseBytes(asJSON)
-	lists := withoutComments(p.text(p.matching("{*requirements*.{txt,in},requirements/*,setup.py,Pipfile}")...), "#") +
+	const listed = "{{,test/,tests/}*requirements*.{txt,in},requirements/*,setup.py,Pipfile}"
+	lists := withoutComments(p.text(p.matching(listed)...), "#") +
 		manifest.Get("[project.dependencies,dependency-groups.dev,tool.uv.dev-dependencies,tool.poetry,tool.pdm]").Raw +
 		sectionHeader().ReplaceAllString(p.text("setup.cfg"), "")
 	if mentions(lists, tool) {

@@ -3,7 +3,6 @@ package project
 import (
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ralph-loop/internal/shell"
@@ -37,7 +36,7 @@ func Stem(name string) string { return strings.TrimSuffix(path.Base(name), path.
 // HasWord reports whether one of the words is a part of a file's name, as "run" is of run_all.sh.
 func HasWord(name, words string) bool {
 	parts := strings.FieldsFunc(strings.ToLower(path.Base(name)), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.ContainsFunc(parts, func(part string) bool { return shell.Among(part, words) })
+	return anyAmong(parts, words)
 }
 
 // IsTest reports a test, or what it reads. It is stricter than LooksLikeTest, since a source that is taken
@@ -84,24 +83,19 @@ func LooksLikeTest(name string) bool {
 	if hasPart(name, testCaches) {
 		return false
 	}
-	folder, file := path.Split(name)
-	if InFolder(name, testFolders+" __snapshots__ spec testdata") ||
-		strings.Contains(strings.ToLower(folder), ".tests/") {
+	if InFolder(name, testFolders+" __snapshots__ spec testdata") || strings.Contains(strings.ToLower(name), ".tests/") {
 		return true
 	}
-	extension := path.Ext(file)
-	switch strings.ToLower(extension) {
+	switch strings.ToLower(path.Ext(name)) {
 	case ".bats", ".feature", ".snap":
 		return true
 	case ".md", ".txt", ".rst", ".log", ".json", ".yaml", ".yml", ".xml":
 		return false
 	}
-	stem := strings.TrimSuffix(file, extension)
-	ends := func(suffix string) bool { return strings.HasSuffix(stem, suffix) }
-	if ends("Test") || ends("Tests") || ends("Spec") || stem == "conftest" {
+	ends := func(suffix string) bool { return strings.HasSuffix(Stem(name), suffix) }
+	if ends("Test") || ends("Tests") || ends("Spec") || Stem(name) == "conftest" {
 		return true
 	}
-	words := strings.FieldsFunc(strings.ToLower(stem), func(r rune) bool { return r == '.' || r == '_' || r == '-' })
-	lastWords := []string{"test", "tests", "unittest", "spec", "cy"}
-	return len(words) > 0 && (words[0] == "test" || slices.Contains(lastWords, words[len(words)-1]))
+	words := splitAt(strings.ToLower(Stem(name)), "._-")
+	return len(words) > 0 && (words[0] == "test" || shell.Among(words[len(words)-1], "test tests unittest spec cy"))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
 )
 
 // toolchain is all that we know of one language and its tools. Each list has spaces between its words.
@@ -117,6 +118,9 @@ func (t toolchain) isAt(p *Project) bool {
 	return slices.ContainsFunc(strings.Fields(t.manifests), func(name string) bool { return p.matching(name) != nil })
 }
 
+// toolIn finds the words by which a script shows that it does the same as a usual command.
+var toolIn = text.Pattern(`^(?:bundle exec |php vendor/bin/)?(\S+(?: [a-z]+)?)`)
+
 // commands finds those of one kind. A toolchain with no way to find any is only named as untested.
 func (t toolchain) commands(p *Project, kind string) (d Detection) {
 	if t.detect != nil {
@@ -130,7 +134,7 @@ func (t toolchain) commands(p *Project, kind string) (d Detection) {
 		if with != nil && (u.tool == "" || strings.Contains(p.text(p.matching(u.declaredIn)...), u.tool)) {
 			ci := p.text(p.matching(ciFiles)...)
 			file := with[max(0, slices.IndexFunc(with, func(name string) bool { return strings.Contains(ci, name) }))]
-			d = found(strings.Replace(u.command, "{}", shellPath(file), 1), path.Base(u.tool), ".")
+			d = found(strings.Replace(u.command, "{}", shellPath(file), 1), toolIn().FindStringSubmatch(u.command)[1], ".")
 			for _, member := range p.parts() {
 				if matchesFolder(path.Join(p.folder, t.members), member.folder) {
 					d.covered = append(d.covered, part{member.folder, t.language})
