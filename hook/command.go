@@ -58,6 +58,9 @@ func (h *handler) command() (host.Answer, error) {
 	if errors.Is(err, engine.ErrDuplicate) {
 		return host.Answer{}, nil
 	}
+	if traits.PassLabel != "" && !request.Resume {
+		started.Notice += "\n" + traits.Title + ` labels each new pass "` + traits.PassLabel + `". That is the loop working.`
+	}
 	return host.Answer{Notice: started.Notice, Context: started.Prompt}, err
 }
 

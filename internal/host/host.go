@@ -92,6 +92,8 @@ type Traits struct {
 	Tokens, Cost, ToolCalls bool
 	// Unmetered says why tokens and cost cannot be, where that is not because they come too late.
 	Unmetered string
+	// PassLabel is what its terminal UI shows above each continuation, if that reads like a fault.
+	PassLabel string
 	// Goal names the host's own way to keep an agent working, if it has one that no hook can end.
 	Goal string
 	// Withheld names the variables that it keeps from its hooks, and so from the checks and the reviewer.

@@ -62,7 +62,7 @@ func rowIsComplete(t *testing.T, spec host.Spec, _ string) {
 	optional := []string{
 		"Wrote", "Borrows", "Marketplace", "BlockCap", "CapVariable", "Session", "Project", "Others", "KeptPrefix",
 		"Tokens", "Cost", "ToolCalls", "Holds", "Stamps", "Unmetered", "EditArgs", "CommandArgs", "PathArgs", "Needed", "Lack",
-		"Sandboxed", "Sandbox", "Modes", "Goal", "Withheld", "Provider", "HooksOff",
+		"Sandboxed", "Sandbox", "Modes", "Goal", "PassLabel", "Withheld", "Provider", "HooksOff",
 	}
 	for _, part := range []any{spec, spec.Traits(), spec.Variables, spec.Versions, spec.Headless} {
 		for field, value := range reflect.ValueOf(part).Fields() {

@@ -63,6 +63,7 @@ func (adapter) Traits() host.Traits {
 	return host.Traits{
 		Name: "claude", Title: "Claude Code", Sigil: "/",
 		Room: 48000, FirstRoom: 9500, Tokens: true, ToolCalls: true, Holds: true,
+		PassLabel: "Stop hook reported a problem",
 	}
 }
 

@@ -45,7 +45,7 @@ func (adapter) Traits() host.Traits {
 	// Codex cuts the middle out of hook text over 10,000 bytes. It measures before it escapes for XML.
 	return host.Traits{
 		Name: "codex", Title: "Codex", Sigil: "$",
-		Room: 9900, FirstRoom: 9900, Tokens: true, ToolCalls: true, Goal: "/goal",
+		Room: 9900, FirstRoom: 9900, Tokens: true, ToolCalls: true, Goal: "/goal", PassLabel: "Blocked by hook",
 	}
 }
 

@@ -60,7 +60,7 @@ func (adapter) Traits() host.Traits {
 	// Gemini CLI cuts nothing; the room only keeps a huge task from filling the model's context.
 	return host.Traits{
 		Name: "gemini", Title: "Gemini CLI", Sigil: "/",
-		Room: 100_000, FirstRoom: 100_000, Tokens: true, ToolCalls: true,
+		Room: 100_000, FirstRoom: 100_000, Tokens: true, ToolCalls: true, PassLabel: "Agent execution blocked",
 	}
 }
 
