@@ -17,7 +17,7 @@ func TestAPanicReleasesTheAgentAndSaysWhy(t *testing.T) {
 
 func TestWhatTheHostHolds(t *testing.T) {
 	for text, want := range map[string][2]bool{
-		"/cancel-ralph": {true, true}, " /ralph-loop-local:cancel-ralph now": {true, true},
+		"/cancel-ralph": {true, true}, " /local-ralph-loop:cancel-ralph now": {true, true},
 		"do not /cancel-ralph": {false, true}, "/clear": {false, true}, "/ralph-loop Other --replace": {false, true},
 		"/ralph-loop --status": {false, false},
 	} {

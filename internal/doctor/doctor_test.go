@@ -52,7 +52,7 @@ func TestFindings(t *testing.T) {
 		{"claude", files{".claude/settings.json": `{"disableAllHooks":true}`, "p/.claude/settings.local.json": `{"disableAllHooks":false}`}, true, "No problem"},
 		{"claude", files{"etc/claude-code/managed-settings.d/1.json": `{"allowManagedHooksOnly":true}`}, false, "allowManagedHooksOnly"},
 		{"claude", files{"etc/claude-code/managed-settings.json": `{"strictKnownMarketplaces":[]}`}, false, "skills-dir"},
-		{"claude", files{"p/.claude/settings.json": `{"enabledPlugins":{"ralph-loop-local@skills-dir":false}}`}, false, "claude plugin enable"},
+		{"claude", files{"p/.claude/settings.json": `{"enabledPlugins":{"local-ralph-loop@skills-dir":false}}`}, false, "claude plugin enable"},
 		{"claude", files{".claude/settings.json": `{"enabledPlugins":{"ralph-loop@claude-plugins-official":true}}`}, false, "rival loop plugin"},
 		{"claude", files{".claude/settings.json": `{"enabledPlugins":{"ralph-wiggum@x":false}}`}, true, "No problem"},
 		{"claude", files{".claude/settings.json": `{"hooks":{"Stop":[{"hooks":[{"command":"node","args":["loophaus/stop.mjs"]}]}]}}`}, false, "rival loop hook"},

@@ -14,6 +14,7 @@ import (
 func TestClaudeTerminal(t *testing.T) {
 	inClaude(t, map[string]func(*rig){
 		"start and ending are shown":    claudeShowsStartAndEnding,
+		"Tab completes /ralph":          claudeTab,
 		"cancel in the first pass":      claudeCancelInFirstPass,
 		"Esc before the first output":   claudeEscAtOnce,
 		"Esc, then a new start":         claudeEscThenStart,
@@ -49,6 +50,14 @@ func claudeShowsStartAndEnding(r *rig) {
 	c.await("complete after 2 of 100 passes")
 	r.wantPass(2, 2, task)
 	r.wantStatus(loop.Complete, 2)
+}
+
+func claudeTab(r *rig) {
+	c := openClaudeUI(r)
+	c.write("/ralph")
+	c.await("Repeat a task")
+	c.press("Tab")
+	c.await(`/ralph-loop "task"`)
 }
 
 func claudeCancelInFirstPass(r *rig) {

@@ -56,9 +56,10 @@ func install(p host.Place) host.Installation {
 const manifestFile = ".claude-plugin/plugin.json"
 
 // The plugin is not called ralph-loop, because the official one is. Claude Code would load that in its
-// place, or nothing at all if that one is disabled.
+// place, or nothing at all if that one is disabled. Nor does its name start with "ralph": Tab would complete
+// /ralph to the shortest of the commands that have the plugin's name in front, which is loop-plan.
 const manifest = `{
-  "name": "ralph-loop-local",
+  "name": "local-ralph-loop",
   "version": %q,
   "description": "Keeps the agent working until a task is really done. ` + host.Mark + `",
   "author": {"name": "The ralph-loop authors"},
@@ -68,7 +69,7 @@ const manifest = `{
 
 // Claude Code's ids for our plugin, as Install writes it and as the marketplace serves it.
 const (
-	installedID   = "ralph-loop-local@skills-dir"
+	installedID   = "local-ralph-loop@skills-dir"
 	marketplaceID = "ralph-loop@ralph-loop"
 )
 
