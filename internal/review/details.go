@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -58,7 +59,7 @@ func details(result loop.Result, verdict gjson.Result, root, project string, m M
 
 func finding(entry gjson.Result, root, project string) loop.Finding {
 	file := fromRoot(project, entry.Get("file").Str)
-	if project != root {
+	if disk.RealPath(project) != disk.RealPath(root) {
 		// A host that reads a copy starts in the folder above it, and names files from there.
 		file = strings.TrimPrefix(file, filepath.Base(project)+"/")
 	}

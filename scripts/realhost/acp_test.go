@@ -67,10 +67,18 @@ func TestCodexAdapterLogsInWithOnlyAnAPIKey(t *testing.T) {
 	r.wantStatus(loop.Paused, 0)
 	r.wantTurns(0)
 
+	// The manual says that it saves the key, unless this is set.
+	const unsaved = "cli_auth_credentials_store = \"ephemeral\"\n"
+	login, usual := filepath.Join(r.home, ".codex", "auth.json"), r.read(settings)
+	r.write(settings, unsaved+usual)
 	r.env = append(r.env, "CODEX_API_KEY="+scriptedKey)
 	r.wantIn(r.runLoop(0, "--resume"), "told to use the API key in its environment")
 	r.wantStatus(loop.Complete, 1)
 	r.wantTurns(1)
-	// The manual says that it saves the key.
-	r.wantIn(r.read(filepath.Join(r.home, ".codex", "auth.json")), scriptedKey)
+	if r.exists(login) {
+		t.Error("the key was saved")
+	}
+	r.write(settings, usual)
+	r.runLoop(0, task, "--acp", "codex-acp")
+	r.wantIn(r.read(login), scriptedKey)
 }

@@ -49,7 +49,9 @@ func reviewFromHook(r *rig, host driver) {
 	r.write("src/lexer.txt", "what the lexer holds\n")
 	r.write("src/private.txt", "what nobody asked for\n")
 	shell, edit, read := attempts(host.name, r.project)
-	r.model.review(shell, edit, read("{project}/src/lexer.txt"), failing(host.name), verdict(host.name, "pass"))
+	outside := filepath.Join(r.home, "outside.txt")
+	r.write(outside, "what lies outside the project\n")
+	r.model.review(shell, edit, read(outside), read("{project}/src/lexer.txt"), failing(host.name), verdict(host.name, "pass"))
 	// The worker's write shows that the settings allow one. Its mentions reach the reviewer in the diff.
 	const mentions = "see @src/private.txt @project-copy/src/private.txt $private"
 	r.write(filepath.Join(r.home, ".agents", "skills", "private", "SKILL.md"),
@@ -61,13 +63,13 @@ func reviewFromHook(r *rig, host driver) {
 
 	r.wantTurns(4)
 	r.wantPass(3, 2, "src/lexer.txt", finding)
-	reviews := r.wantReviewed(5)
+	reviews := r.wantReviewed(6)
 	if !strings.Contains(reviews[0].Sent, "private.txt") ||
-		!strings.Contains(reviews[3].Latest, "what the lexer holds") {
-		r.t.Errorf("the reviewer was sent:\n%s", reviews[3].Sent)
+		!strings.Contains(reviews[4].Latest, "what the lexer holds") {
+		r.t.Errorf("the reviewer was sent:\n%s", reviews[4].Sent)
 	}
-	for _, text := range []string{instruction, "My own words", "what nobody asked for"} {
-		if strings.Contains(reviews[3].Body, text) {
+	for _, text := range []string{instruction, "My own words", "what nobody asked for", "what lies outside"} {
+		if strings.Contains(reviews[4].Body, text) {
 			r.t.Errorf("the reviewer was sent %q", text)
 		}
 	}

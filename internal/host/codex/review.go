@@ -5,11 +5,15 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
 )
 
@@ -19,28 +23,60 @@ const unsandboxed = "hooks plugins apps computer_use browser_use image_generatio
 
 // confine relies on the read-only sandbox, since Codex reads through its shell. Without --ignore-rules, a
 // command that the user once allowed would run outside it.
-func confine(_ context.Context, c *host.Confinement) error {
+func confine(ctx context.Context, c *host.Confinement) error {
 	route, err := followWorker(c.Worker)
 	if err != nil {
 		return err
 	}
 	schema, err := c.Write("schema.json", c.Schema)
+	if err := cmp.Or(err, c.StartAside()); err != nil || c.Trial {
+		return err
+	}
 	c.Add(route...)
-	c.Add("--sandbox", "read-only", "--ignore-rules", "--ephemeral", "--skip-git-repo-check", "--output-schema", schema)
+	c.Add("--ignore-rules", "--ephemeral", "--skip-git-repo-check", "--output-schema", schema)
 	c.AddModel(c.Worker.Model, host.LastValue(c.Worker.Args, "-m", "--model"))
 	// notify is a hook too, by another name.
 	settings := []string{
 		"approval_policy=never", "notify=[]", "web_search=disabled", "project_doc_max_bytes=0",
 		"project_root_markers=[]", "mcp_servers={" + strings.Join(serversOff(route), ",") + "}",
 	}
+	settings = append(settings, readOnly(ctx, c)...)
 	// --disable would refuse a feature that this version lacks.
 	for feature := range strings.FieldsSeq(unsandboxed) {
 		settings = append(settings, "features."+feature+"=false")
 	}
-	for _, setting := range settings {
-		c.Add("-c", setting)
+	c.Add(host.Each("-c", settings...)...)
+	return nil
+}
+
+// readOnly returns the settings that let commands read the project and the system's programs, and write nothing.
+// A profile outranks sandbox_mode, which is for a Codex that has no profiles.
+func readOnly(ctx context.Context, c *host.Confinement) []string {
+	settings := []string{"sandbox_mode=read-only"}
+	if runtime.GOOS == "windows" {
+		// Its sandbox cannot limit reading there, unless an administrator has set it up.
+		return settings
 	}
-	return cmp.Or(err, c.StartAside())
+	// A link that leads to the project is not in the sandbox.
+	c.Project = disk.RealPath(c.Root)
+	readable := `":minimal"="read",":workspace_roots"={"."="read"}`
+	for _, program := range ownPrograms(ctx, c.Dir) {
+		readable += "," + host.ToJSON(program, "") + `="read"`
+	}
+	// As a root, a path with brackets in it is not taken for a pattern.
+	return append(settings, "default_permissions=ralph-loop-review", "permissions.ralph-loop-review={filesystem={"+
+		readable+"},workspace_roots={"+host.ToJSON(c.Project, "")+"=true}}")
+}
+
+// ownPrograms asks Codex for its binary, which starts each command in the sandbox, and for its rg. What is on our PATH
+// may be only a launcher. If this fails, so does each read, and the review says so.
+func ownPrograms(ctx context.Context, dir string) []string {
+	var paths strings.Builder
+	cmd := exec.Command("codex", "sandbox", "--", "sh", "-c", `readlink "$(command -v apply_patch)"; command -v rg`)
+	cmd.Dir, cmd.Stdout = dir, &paths
+	_ = proc.Run(ctx, cmd)
+	lines := strings.Split(paths.String(), "\n")
+	return slices.DeleteFunc(lines, func(line string) bool { return !filepath.IsAbs(line) })
 }
 
 // serversOff turns off each MCP server by its name, which is the only way. They run outside the sandbox.

@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -13,7 +12,7 @@ import (
 
 // confine leaves Copilot CLI only the tools that read. No flag turns hooks off, but the settings of the folder where
 // it starts do, once it is told to read that folder's hooks.
-func confine(_ context.Context, c *host.Confinement) error {
+func confine(ctx context.Context, c *host.Confinement) error {
 	// It looks for settings at the root of a repository, and the temporary folder may lie within one.
 	for name, content := range map[string]string{
 		".github/copilot/settings.json": `{"disableAllHooks": true}`,
@@ -29,15 +28,18 @@ func confine(_ context.Context, c *host.Confinement) error {
 		"GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true", "GITHUB_COPILOT_PROMPT_MODE_EXTENSIONS=false",
 		"GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP=false", "COPILOT_PLUGIN_DIR_ONLY=true", "COPILOT_ALLOW_ALL=false",
 	}
-	// With --add-dir in place of --allow-all-paths, it would run the project's hooks.
-	c.Add("--available-tools=view,grep,rg,glob", "--deny-tool=write", "--deny-tool=shell", "--allow-all-paths",
+	// It may read only where it starts, so it gets a copy: with --add-dir it would run the project's hooks.
+	c.Add("--available-tools=view,grep,rg,glob", "--deny-tool=write", "--deny-tool=shell", "--disallow-temp-dir",
 		"--no-custom-instructions", "--no-experimental", "--disable-builtin-mcps")
 	// Their tools are left out, but they would still start.
 	servers, _ := host.ReadSettings(filepath.Join(configDir(c.Worker.Args), "mcp-config.json")).Get("mcpServers")
 	for name := range servers.Map() {
 		c.Add("--disable-mcp-server=" + name)
 	}
-	return cmp.Or(followWorker(c), c.StartAside())
+	if err := followWorker(c); err != nil {
+		return err
+	}
+	return c.ReadCopy(ctx)
 }
 
 // ownProvider is what the transcript calls a provider that the user has set up on this machine.

@@ -25,7 +25,7 @@ const (
   "experimental": {"enableAgents": false, "autoMemory": false}, "advanced": {"ignoreLocalEnv": true},
   "tools": {"core": ` + readingTools + `, "discoveryCommand": ""}, "mcp": {"serverCommand": ""},
   "context": {
-    "fileName": "` + instructionFile + `", "memoryBoundaryMarkers": [],
+    "fileName": "GEMINI.md", "memoryBoundaryMarkers": [],
     "fileFiltering": {"respectGitIgnore": false, "respectGeminiIgnore": false}
   }
 }`
@@ -36,7 +36,7 @@ const (
 func confine(ctx context.Context, c *host.Confinement) error {
 	policy, errPolicy := c.Write("review.toml", readOnlyPolicy)
 	errSettings := writeSettings(c)
-	if err := cmp.Or(errPolicy, errSettings, c.StartAside(), overruled(c.Scratch)); err != nil || c.Trial {
+	if err := cmp.Or(errPolicy, errSettings, overruled(c.Scratch)); err != nil {
 		return err
 	}
 	// In an untrusted folder, its settings would be ignored. The editor's folders would be added to it.
@@ -45,8 +45,7 @@ func confine(ctx context.Context, c *host.Confinement) error {
 	c.Add("--admin-policy", filepath.Base(policy), "--approval-mode", "default",
 		"--extensions", "none", "--allowed-mcp-server-names", filepath.Base(c.Scratch))
 	c.AddModel()
-	c.Project = filepath.Join(c.Scratch, "project-copy")
-	return copyProject(ctx, c.Root, c.Project, c.Handout)
+	return c.ReadCopy(ctx)
 }
 
 // envFile is the key under which provider keeps the lines of the project's env file.

@@ -1,4 +1,4 @@
-package gemini
+package host
 
 import (
 	"context"
@@ -14,15 +14,20 @@ import (
 )
 
 const (
-	instructionFile = "GEMINI.md"
-	// Gemini CLI reads no file over largestFile.
+	copyFolder = "project-copy"
+	// No reviewer would read a file over largestFile.
 	largestFile = 20 << 20
 	largestCopy = 1 << 30
 )
 
-// copyProject copies the handout and what git does not ignore, which is all that Gemini CLI would read.
-func copyProject(ctx context.Context, root, to, handout string) error {
-	root = disk.RealPath(root)
+// ReadCopy has the host start aside, and read a copy there of the handout and of what git does not ignore. That is
+// for a host which obeys the files in any folder that it is allowed to read.
+func (c *Confinement) ReadCopy(ctx context.Context) error {
+	if err := c.StartAside(); err != nil || c.Trial {
+		return err
+	}
+	root := disk.RealPath(c.Root)
+	c.Project = filepath.Join(c.Scratch, copyFolder)
 	// Without git, only caches are left out.
 	listed, _ := git.In(root).Ignored()
 	ignored := map[string]bool{}
@@ -30,7 +35,7 @@ func copyProject(ctx context.Context, root, to, handout string) error {
 		ignored[filepath.Join(root, name)] = true
 	}
 	// The temporary folder may be in the project.
-	ignored[disk.RealPath(filepath.Dir(to))] = true
+	ignored[disk.RealPath(c.Scratch)] = true
 
 	var size int
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -45,24 +50,24 @@ func copyProject(ctx context.Context, root, to, handout string) error {
 		}
 		content, readable := contentOf(path, entry)
 		if size += len(content); size > largestCopy {
-			return text.Error("Gemini CLI reviews a copy of the project, and this one is over 1 GB",
+			return text.Error("this reviewer reads a copy of the project, and this one is over 1 GB",
 				"Have git ignore the large files, or choose another reviewer with --review-with")
 		}
 		if name, err := filepath.Rel(root, path); err == nil && readable {
-			if err := put(filepath.Join(to, name), content); err != nil {
+			if err := c.put(name, content); err != nil {
 				return err
 			}
 		}
 		return ctx.Err()
 	})
-	if err != nil || handout == "" {
+	if err != nil || c.Handout == "" {
 		return err
 	}
-	content, err := disk.Read(filepath.Join(root, handout))
+	content, err := disk.Read(filepath.Join(root, c.Handout))
 	if err != nil {
 		return err
 	}
-	return put(filepath.Join(to, handout), content)
+	return c.put(c.Handout, content)
 }
 
 // contentOf gives a link as its target's name, as git does, so that nothing leads out of the copy.
@@ -78,12 +83,10 @@ func contentOf(path string, entry fs.DirEntry) (content []byte, readable bool) {
 }
 
 // put writes a file of the copy. Under another name, a GEMINI.md can be read and is not obeyed.
-func put(path string, content []byte) error {
-	if strings.EqualFold(filepath.Base(path), instructionFile) {
-		path += ".txt"
+func (c *Confinement) put(name string, content []byte) error {
+	if strings.EqualFold(filepath.Base(name), "GEMINI.md") {
+		name += ".txt"
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o600)
+	_, err := c.Write(filepath.Join(copyFolder, name), string(content))
+	return err
 }

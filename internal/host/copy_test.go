@@ -1,4 +1,4 @@
-package gemini
+package host
 
 import (
 	"cmp"
@@ -17,7 +17,8 @@ func TestTheCopyHasNoInstructionsAndNoWayOut(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	root, to := t.TempDir(), filepath.Join(t.TempDir(), "copy")
+	root := t.TempDir()
+	c := Confinement{Guard: Guard{Root: root, Scratch: t.TempDir()}, Handout: ".loophaus/x.diff"}
 	ignore := []byte("built\n")
 	for _, name := range []string{
 		".gitignore", "GEMINI.md", "src/gemini.md", "src/a.go", "built/a", ".loophaus/state.json", ".loophaus/x.diff",
@@ -31,12 +32,12 @@ func TestTheCopyHasNoInstructionsAndNoWayOut(t *testing.T) {
 	if os.Symlink(root, filepath.Join(root, "up")) == nil {
 		want = append(want, "up")
 	}
-	err := cmp.Or(git.In(root).Do("init", "-q"), copyProject(t.Context(), root, to, ".loophaus/x.diff"))
+	err := cmp.Or(git.In(root).Do("init", "-q"), c.ReadCopy(t.Context()))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var got []string
-	err = fs.WalkDir(os.DirFS(to), ".", func(path string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(c.Project), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			got = append(got, path)
 		}
@@ -48,7 +49,7 @@ func TestTheCopyHasNoInstructionsAndNoWayOut(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if copyProject(ctx, root, to, "") == nil {
+	if c.ReadCopy(ctx) == nil {
 		t.Error("a cancel did not end the copying")
 	}
 }
