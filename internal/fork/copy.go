@@ -33,9 +33,6 @@ type File struct {
 type Copy struct {
 	*Fork
 	repo git.Repo
-	// installs means that commands install packages, which therefore cannot be shared by links however large they are.
-	installs bool
-	canLink  bool
 	// rootOnly leaves out what lies around a project in a large repository.
 	rootOnly bool
 	ignored  map[string]bool
@@ -46,7 +43,7 @@ type Copy struct {
 }
 
 // Open takes the copy of root that is kept in folder. Lay fills it.
-func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error) {
+func Open(ctx context.Context, root, folder string) (*Copy, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, text.Hint(err, "Make sure that "+folder+" can be written")
 	}
@@ -65,7 +62,7 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 		named = cmp.Or(readRecord(named).From, named)
 	}
 	top := filepath.Join(folder, "tree", filepath.Base(named))
-	c := &Copy{Fork: at(repo, root, top), repo: repo, installs: installs, ignored: map[string]bool{}}
+	c := &Copy{Fork: at(repo, root, top), repo: repo, ignored: map[string]bool{}}
 	ignored, err := repo.Ignored()
 	if err != nil {
 		return nil, err
@@ -79,10 +76,8 @@ func Open(ctx context.Context, root, folder string, installs bool) (*Copy, error
 	if _, err := c.lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", folder, err)
 	}
-	// This also sets the folder's time, which says when the copy was last used.
-	probe := filepath.Join(folder, "link")
-	_ = os.Remove(probe)
-	c.canLink = os.Symlink("lock", probe) == nil
+	// The folder's time says when the copy was last used.
+	_ = os.Chtimes(folder, time.Now(), time.Now())
 	return c, nil
 }
 
@@ -124,16 +119,12 @@ func discard(folder string, remove func(string) error) error {
 // Lay makes the copy equal to the project, but for the given files, whose paths start at its root.
 func (c *Copy) Lay(ctx context.Context, files map[string]File) error {
 	err := c.mirror(ctx)
-	if errors.Is(err, errTooLarge) && len(c.Carried) > 0 {
-		c.Carried = nil
-		err = c.mirror(ctx)
-	}
-	if errors.Is(err, errTooLarge) && c.prefix != "" && !c.rootOnly {
-		c.rootOnly = true
-		err = c.mirror(ctx)
-	}
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, errTooLarge) || errors.Is(err, errPackagesTooLarge) {
 		_ = removeAll(c.Top)
+		if c.prefix != "" && !c.rootOnly {
+			c.rootOnly = true
+			return c.Lay(ctx, files)
+		}
 	}
 	if err != nil {
 		return err
@@ -159,9 +150,6 @@ func (c *Copy) Lay(ctx context.Context, files map[string]File) error {
 func (c *Copy) mirror(ctx context.Context) error {
 	w := c.newWalk(ctx)
 	w.rootOnly, w.ignored, w.tracked = c.rootOnly, c.ignored, c.tracked
-	if c.canLink && !c.installs {
-		w.packagesAre = copiedOrLinked
-	}
 	if disk.Exists(c.Top) {
 		w.now, w.filled = time.Now(), modified(c.Top+recordExtension)
 	}

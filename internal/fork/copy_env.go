@@ -8,14 +8,14 @@ import (
 )
 
 // Env is what commands in the copy need on top of our environment, so that they neither read nor write the project.
-// It holds after Lay.
-func (c *Copy) Env() []string {
+// installs means that they install packages. It holds after Lay.
+func (c *Copy) Env(installs bool) []string {
 	_, env := c.Check("")
 	env = append(env, "PWD="+c.Dir, "PYTHONDONTWRITEBYTECODE=1", "pnpm_config_verify_deps_before_run=false")
-	if !c.installs && c.hasPython {
+	if !installs && c.hasPython {
 		env = append(env, "UV_NO_SYNC=1")
 	}
-	if c.installs {
+	if installs {
 		// An environment on PATH may be the user's, and `pip install -e .` would point it at the copy.
 		env = append(env, "PIP_DRY_RUN=1")
 		if active := os.Getenv("VIRTUAL_ENV"); active != "" && c.Relocate(active) == active {

@@ -118,10 +118,10 @@ func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
 			before, folder := contents(filepath.Dir(top)), t.TempDir()
 			// The second time finds what the first left behind.
 			for range 2 {
-				aside, err := Open(t.Context(), filepath.Join(top, c.root), folder, c.installs)
+				aside, err := Open(t.Context(), filepath.Join(top, c.root), folder)
 				must(t, err)
 				must(t, aside.Lay(t.Context(), c.files))
-				sh(t, aside.Dir, c.aside, aside.Env()...)
+				sh(t, aside.Dir, c.aside, aside.Env(c.installs)...)
 				aside.Close()
 			}
 			must(t, RemoveCopy(folder))
@@ -135,7 +135,7 @@ func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
 func TestAFileThatComesBackIsNewerThanWhatWasBuilt(t *testing.T) {
 	root := t.TempDir()
 	sh(t, root, "git init -q; put a new; touch -t 200001010000 a")
-	aside, err := Open(t.Context(), root, t.TempDir(), false)
+	aside, err := Open(t.Context(), root, t.TempDir())
 	must(t, err)
 	defer aside.Close()
 	must(t, aside.Lay(t.Context(), map[string]File{"a": {"old\n", 0o644}}))
@@ -144,20 +144,18 @@ func TestAFileThatComesBackIsNewerThanWhatWasBuilt(t *testing.T) {
 	sh(t, aside.Dir, `grep new a; test -z "$(find target/CACHEDIR.TAG -newer a)"; test ! -e stray; test ! -e locked`)
 }
 
-func TestOnlyPackagesThatDoNotFitAreLinked(t *testing.T) {
+func TestPackagesThatOutgrowTheBoundsEndTheCopy(t *testing.T) {
 	root := t.TempDir()
-	sh(t, root, `git init -q; put .gitignore node_modules; put node_modules/a/data
-		put web/node_modules/b/i.js; put web/a`)
-	aside, err := Open(t.Context(), root, t.TempDir(), false)
+	sh(t, root, "git init -q; put .gitignore node_modules; put node_modules/a/data")
+	aside, err := Open(t.Context(), root, t.TempDir())
 	must(t, err)
 	defer aside.Close()
-	for _, step := range []struct {
-		size int64
-		want string
-	}{{1, "! -L"}, {maxBytes + 1, "-L"}, {1, "! -L"}} {
-		must(t, os.Truncate(filepath.Join(root, "node_modules/a/data"), step.size))
-		must(t, aside.Lay(t.Context(), nil))
-		sh(t, aside.Dir, "test "+step.want+" node_modules/a; test -s node_modules/a/data; test ! -L web/node_modules/b")
+	for _, size := range []int64{1, maxBytes + 1, maxBytes + 1, 1} {
+		must(t, os.Truncate(filepath.Join(root, "node_modules/a/data"), size))
+		err := aside.Lay(t.Context(), nil)
+		if fits := size == 1; errors.Is(err, errPackagesTooLarge) == fits || disk.Exists(aside.Top) != fits {
+			t.Errorf("%d bytes: %v", size, err)
+		}
 	}
 }
 
@@ -199,7 +197,7 @@ func TestAPackageThatKeepsItsSizeAndTimeIsNotTakenForTheSame(t *testing.T) {
 	must(t, err)
 	use := func(want string) {
 		t.Helper()
-		aside, err = Open(t.Context(), root, folder, false)
+		aside, err = Open(t.Context(), root, folder)
 		must(t, err)
 		defer aside.Close()
 		spares := filepath.Join(folder, "spares")

@@ -28,10 +28,7 @@ const localSettings = "AGENTS.md AGENTS.override.md CLAUDE.md CLAUDE.local.md GE
 // they are left out. spares is a folder that Spare may have filled, or empty. Seal comes next.
 func (f *Fork) Fill(ctx context.Context, setUp bool, spares string) error {
 	w := f.newWalk(ctx)
-	w.spares, w.filled = spares, modified(spares)
-	if setUp {
-		w.packagesAre = leftOut
-	}
+	w.noPackages, w.spares, w.filled = setUp, spares, modified(spares)
 	f.Carried, f.Lacks = nil, nil
 	if err := w.fill("."); err != nil {
 		return err
@@ -165,9 +162,8 @@ func (w *walk) carry(name string) error {
 	reused := w.spares != "" && os.Rename(filepath.Join(w.spares, name), target) == nil
 	wanted, err := w.entry(place{name: name, here: info, there: lstat(target), ignored: true}, false)
 	switch {
-	case errors.Is(err, errTooLarge) && !w.packages.fits():
-		return text.Error("the installed packages are too large to copy: they have over 2 GB or 300,000 files",
-			"Give --setup a command that installs them, such as \"npm ci\"")
+	case errors.Is(err, errPackagesTooLarge):
+		return text.Hint(err, "Give --setup a command that installs them, such as \"npm ci\"")
 	case errors.Is(err, errTooLarge):
 		w.project, w.Lacks = before, append(w.Lacks, name)
 		return removeAll(target)

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ralph-loop/internal/disk"
@@ -28,35 +29,28 @@ const (
 	maxIgnored = 256 << 20
 )
 
-var errTooLarge = errors.New("the project is too large to copy: it has over 2 GB or 300,000 files")
-
-// packageRule says what becomes of installed packages. With the zero rule they are copied.
-type packageRule int
-
-const (
-	// copiedOrLinked links those that are too large to copy.
-	copiedOrLinked packageRule = iota + 1
-	// leftOut spares only the active Python environment, since an installer writes to whichever is on PATH.
-	leftOut
+var (
+	errTooLarge         = errors.New("the project is too large to copy: it has over 2 GB or 300,000 files")
+	errPackagesTooLarge = errors.New("the installed packages are too large to copy: they have over 2 GB or 300,000 files")
 )
 
 // walk makes a part of a fork equal to that of the checkout.
 type walk struct {
+	// project and packages are what has been copied of each. They come first, where 32-bit systems align them.
+	project, packages size
 	*Fork
-	ctx         context.Context
-	packagesAre packageRule
-	spares      string
-	rootOnly    bool
-	ignored     map[string]bool
-	tracked     []indexEntry
+	ctx context.Context
+	// noPackages leaves them out, but for the active Python environment: an installer writes to whichever is on PATH.
+	noPackages bool
+	spares     string
+	rootOnly   bool
+	ignored    map[string]bool
+	tracked    []indexEntry
 	// now is the time that a changed source gets, so that it is newer than all that was built from its last version.
 	// It is zero for a new fork, whose files keep their times, and with them what make knows.
 	now time.Time
 	// filled is when the files that are there already were last made equal to the checkout's.
 	filled time.Time
-	// project and packages are what has been copied of each.
-	project, packages size
-	counting          sync.Mutex
 	// slots bound the goroutines.
 	slots chan struct{}
 	// environments are the checkout's Python environments.
@@ -69,12 +63,9 @@ func (f *Fork) newWalk(ctx context.Context) *walk {
 
 type size struct{ bytes, files int64 }
 
-func (s *size) fits() bool { return s.bytes <= maxBytes && s.files <= maxFiles }
-
 // add counts a file, and reports whether the bounds still hold.
 func (s *size) add(info fs.FileInfo) bool {
-	s.bytes, s.files = s.bytes+info.Size(), s.files+1
-	return s.fits()
+	return atomic.AddInt64(&s.bytes, info.Size()) <= maxBytes && atomic.AddInt64(&s.files, 1) <= maxFiles
 }
 
 // place is a folder or file, by its path from the top of the work tree.
@@ -87,8 +78,6 @@ type place struct {
 	packages bool
 	// inPackage means that it is a part of one of those packages, whatever its name.
 	inPackage bool
-	// shared means that those packages are too large to copy. They are links, and a write to one reaches the user's.
-	shared bool
 }
 
 func (w *walk) folder(p place) error {
@@ -105,8 +94,8 @@ func (w *walk) folder(p place) error {
 	}
 	// What we cannot read, the checks cannot either.
 	here, _ := list(filepath.Join(w.From, p.name))
-	if p.packages && !p.shared && !hasLaunchers(p.name) && !w.dropCurrent(here, there) {
-		return errTooLarge
+	if p.packages && !hasLaunchers(p.name) && !w.dropCurrent(here, there) {
+		return errPackagesTooLarge
 	}
 	for name := range there {
 		// This comes first, since the file system may take a file that was renamed in case for the same.
@@ -120,16 +109,15 @@ func (w *walk) folder(p place) error {
 // dropCurrent takes out of two listings the files that need nothing done, and reports whether the bounds still hold.
 // In packages that are used again, those are nearly all.
 func (w *walk) dropCurrent(here, there map[string]fs.FileInfo) bool {
-	w.counting.Lock()
-	defer w.counting.Unlock()
+	fits := true
 	for name, info := range here {
 		if name[0] != '.' && w.isCurrent(info, there[name]) {
-			w.packages.add(info)
+			fits = w.packages.add(info)
 			delete(here, name)
 			delete(there, name)
 		}
 	}
-	return w.packages.fits()
+	return fits
 }
 
 // isCurrent reports a copy of a file, where neither has changed since. Size and time alone would not show that, since
@@ -200,19 +188,15 @@ func (w *walk) entry(p place, inIgnored bool) (bool, error) {
 		return false, nil
 	case !p.inPackage && (e.Name() == "__pycache__" || p.packages && project.IsPackageCache(e.Name())):
 		return false, nil
-	case p.shared && e.IsDir() && isPackage(p.name):
-		return true, link(source, target)
 	case !p.packages && (e.IsDir() || isLink) && w.holdsPackages(source, p.ignored || isLink):
-		if w.packagesAre == leftOut && !disk.Same(source, os.Getenv("VIRTUAL_ENV")) {
+		if w.noPackages && !disk.Same(source, os.Getenv("VIRTUAL_ENV")) {
 			return false, nil
 		}
-		p.packages, p.ignored = true, true
-		// To measure them takes a third as long as to compare them, so those that fitted last time are tried.
-		if w.packagesAre == copiedOrLinked && !slices.Contains(w.Carried, p.name) {
-			if p.shared = !fits(source, w.packages); !p.shared {
-				w.Carried = append(w.Carried, p.name)
-			}
+		// To find that out by copying would take ten times as long.
+		if p.there == nil && !fits(source) {
+			return false, errPackagesTooLarge
 		}
+		p.packages, p.ignored = true, true
 		return true, w.folder(p)
 	case e.IsDir() && w.isStranger(p.name), e.IsDir() && e.Name() == "target" && project.IsTaggedBuild(source):
 		return false, nil
@@ -242,17 +226,9 @@ func (w *walk) entry(p place, inIgnored bool) (bool, error) {
 func (w *walk) file(p place) error {
 	const small = 256 << 10
 	info, source, target := p.here, filepath.Join(w.From, p.name), filepath.Join(w.Top, p.name)
-	if p.shared && info.Size() > small {
-		return link(source, target)
-	}
-	counted := &w.project
-	if p.packages && !p.shared {
-		counted = &w.packages
-	}
-	w.counting.Lock()
-	room := counted.add(info)
-	w.counting.Unlock()
-	if !room {
+	if p.packages && !w.packages.add(info) {
+		return errPackagesTooLarge
+	} else if !p.packages && !w.project.add(info) {
 		return errTooLarge
 	}
 	if isPackageMap(p.name) || p.ignored && info.Size() <= small && mayNameTheProject(p) {
@@ -280,8 +256,9 @@ func (w *walk) file(p place) error {
 	return copyFile(source, target, info.Mode(), w.now)
 }
 
-// fits reports whether a folder of packages can be copied on top of what has been.
-func fits(folder string, counted size) bool {
+// fits reports whether a folder of packages is within the bounds.
+func fits(folder string) bool {
+	var counted size
 	for _, info := range filesIn(disk.RealPath(folder), ".", project.IsPackageCache) {
 		if info.Mode().IsRegular() && !counted.add(info) {
 			return false
@@ -312,8 +289,7 @@ func (w *walk) holdsPackages(folder string, ignored bool) bool {
 	return ignored && filepath.Base(folder) == "node_modules"
 }
 
-// isPackage reports a folder that is one installed package. The folders above it are the copy's own, so that
-// the caches which tools put there are too.
+// isPackage reports a folder that is one installed package.
 func isPackage(name string) bool {
 	parent, base := path.Base(path.Dir(name)), path.Base(name)
 	if base[0] == '@' || base[0] == '.' && base != ".pnpm" {

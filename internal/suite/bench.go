@@ -42,9 +42,8 @@ func (v version) without(left func(name string) bool) version {
 // bench runs checks aside. After an error it runs nothing more.
 type bench struct {
 	*claimFiles
-	installs bool
-	copy     *fork.Copy
-	err      error
+	copy *fork.Copy
+	err  error
 }
 
 func (b *bench) close() {
@@ -56,7 +55,7 @@ func (b *bench) close() {
 // admit opens the copy, and returns what keeps a trial from running there.
 func (b *bench) admit(ctx context.Context, t trial) error {
 	if b.copy == nil && b.err == nil {
-		b.copy, b.err = fork.Open(ctx, b.Root, b.Folder, b.installs)
+		b.copy, b.err = fork.Open(ctx, b.Root, b.Folder)
 	}
 	if b.err != nil {
 		return b.err
@@ -73,7 +72,7 @@ func (b *bench) run(ctx context.Context, t trial, v version) (result loop.Check,
 	}
 	c := t.check
 	c.Command, c.Result = b.rewrite(t, c.Command), ""
-	env := b.copy.Env()
+	env := b.copy.Env(t.reach.installs)
 	if t.rebuilds {
 		env = append(env, "MAKEFLAGS=B")
 	}

@@ -30,7 +30,7 @@ func Show(ctx context.Context, claim Claim, q loop.Question) (loop.Basis, error)
 		if basis, seen := e.seenToFail(q.Failed); seen {
 			return basis, nil
 		}
-		all, b.installs = append(all, e), b.installs || e.reach.installs
+		all = append(all, e)
 	}
 	if err := b.claimFiles.err; err != nil {
 		return loop.Basis{}, err
@@ -205,7 +205,8 @@ func (e *experiment) failedBefore(test string) bool {
 // confirm rules out that the failure on the old source was chance, or the copy's doing.
 func (e *experiment) confirm(ctx context.Context) (loop.Basis, error) {
 	shownBy := e.ofTheWork(e.failed)
-	if len(shownBy) > 0 && len(shownBy) == len(e.failed) {
+	// Even a test of the work may have failed only for want of data that was too large to copy.
+	if len(shownBy) > 0 && len(shownBy) == len(e.failed) && len(e.copy.Lacks) == 0 {
 		return loop.FailedBefore(e.check.Command, shownBy), nil
 	}
 	if len(shownBy) == 0 {

@@ -56,7 +56,7 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 			return other.check.Command == c.Command && other.check.Item == c.Item && other.check.Role == c.Role
 		})
 		if len(q.all())+len(q.helpers) > 0 && !repeated {
-			inquiries, b.installs = append(inquiries, q), b.installs || r.installs
+			inquiries = append(inquiries, q)
 		}
 	}
 	for _, q := range inquiries {

@@ -31,12 +31,8 @@ func FailsWith(ctx context.Context, claim Claim, files map[string]fork.File, oth
 	claim.Changes = nil
 	b := bench{claimFiles: newClaimFiles(claim)}
 	defer b.close()
-	var trials []trial
 	for _, c := range claim.Checks {
 		t := trial{check: c, reach: b.follow(c.Command)}
-		trials, b.installs = append(trials, t), b.installs || t.reach.installs
-	}
-	for _, t := range trials {
 		if err := b.admit(ctx, t); err != nil {
 			return nil, 0, err
 		}

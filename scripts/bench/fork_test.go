@@ -46,7 +46,7 @@ func BenchmarkFork(b *testing.B) {
 					return cmp.Or(next.Add("--detach"), next.Fill(b.Context(), false, spares), next.Seal())
 				}
 				forChecks := func() error {
-					c, err := fork.Open(b.Context(), root, filepath.Join(folder, "checks"), false)
+					c, err := fork.Open(b.Context(), root, filepath.Join(folder, "checks"))
 					if err != nil {
 						return err
 					}
