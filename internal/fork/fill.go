@@ -52,7 +52,7 @@ func (w *walk) fill(folder string) error {
 	if err != nil {
 		return err
 	}
-	names, err := besideCommits(filepath.Join(w.From, folder))
+	names, err := besideCommits(filepath.Join(w.From, folder), tracked)
 	if err != nil {
 		return err
 	}
@@ -60,10 +60,8 @@ func (w *walk) fill(folder string) error {
 		w.tracked = tracked
 	}
 	for _, name := range names {
-		if !inTheWay(tracked, name) {
-			if err := w.carry(path.Join(folder, name)); err != nil {
-				return err
-			}
+		if err := w.carry(path.Join(folder, name)); err != nil {
+			return err
 		}
 	}
 	for _, e := range tracked {
@@ -81,7 +79,8 @@ func (w *walk) fill(folder string) error {
 }
 
 // besideCommits lists what git ignores in a work tree, and the packages and local settings that it does not.
-func besideCommits(top string) ([]string, error) {
+// A folder of packages is one name, unless the fork's commit has files in it.
+func besideCommits(top string, tracked []indexEntry) ([]string, error) {
 	status, err := git.In(top).Status("--ignored=matching", "--ignore-submodules=all")
 	found := map[string]bool{}
 	for _, file := range status.Files {
@@ -89,20 +88,13 @@ func besideCommits(top string) ([]string, error) {
 		if file.Kind != git.Ignored && file.Kind != git.Untracked {
 			continue
 		}
-		folder := packagesAround(top, name, found)
-		if folder != "" && (file.Kind == git.Untracked || isSelfIgnored(top, folder)) {
+		if folder := packagesAround(top, name, found); folder != "" && !inTheWay(tracked, folder) {
 			found[folder] = true
-		} else if file.Kind == git.Ignored || isLocalSetting(file.Path) {
+		} else if (file.Kind == git.Ignored || isLocalSetting(file.Path)) && !inTheWay(tracked, name) {
 			found[name] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(found)), err
-}
-
-// isSelfIgnored reports a Python environment with a .gitignore of its own, of which git lists the contents.
-func isSelfIgnored(top, folder string) bool {
-	folder = filepath.Join(top, folder)
-	return project.IsPythonEnvironment(folder) && disk.Exists(filepath.Join(folder, ".gitignore"))
 }
 
 // packagesAround returns the folder of installed packages that a file is or lies in, or "".
