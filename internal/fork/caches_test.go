@@ -10,28 +10,28 @@ import (
 
 func TestSharedCaches(t *testing.T) {
 	type names = map[string]string
-	const lint, target, build = "GOLANGCI_LINT_CACHE", "CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"
+	const lint, target, build = lintCache, cargoTarget, cargoBuild
 	// The project is $W/tree/app, in the work tree $W/tree.
 	for name, c := range map[string]struct{ env, files, want names }{
 		"nothing is shared":          {},
 		"a lint cache":               {env: names{lint: "$W/lint"}, want: names{lint: "lint"}},
-		"a lint cache in the tree":   {env: names{lint: "$W/tree/.cache"}},
-		"a target folder":            {env: names{target: "$W/builds"}, want: names{build: "builds"}},
-		"its other variable":         {env: names{"CARGO_BUILD_TARGET_DIR": "$W/builds"}, want: names{build: "builds"}},
+		"a lint cache in the tree":   {env: names{lint: "$W/tree/.cache"}, want: names{lint: "tree/.cache"}},
+		"a target folder":            {env: names{target: "$W/builds"}, want: names{target: "builds"}},
+		"its other variable":         {env: names{"CARGO_BUILD_TARGET_DIR": "$W/builds"}, want: names{target: "builds"}},
 		"one in the tree":            {env: names{target: "../builds"}},
-		"one beside the tree":        {env: names{target: "../../builds"}, want: names{build: "builds"}},
-		"the user's settings":        {files: names{"cargo/config.toml": "[build]\ntarget-dir = '$W/builds'"}, want: names{build: "builds"}},
-		"relative, by the old name":  {files: names{"cargo/config": "build.target-dir = 'builds'"}, want: names{build: "builds"}},
+		"one beside the tree":        {env: names{target: "../../builds"}, want: names{target: "builds"}},
+		"the user's settings":        {files: names{"cargo/config.toml": "[build]\ntarget-dir = '$W/builds'"}, want: names{target: "builds"}},
+		"relative, by the old name":  {files: names{"cargo/config": "build.target-dir = 'builds'"}, want: names{target: "builds"}},
 		"a comment":                  {files: names{"cargo/config.toml": "[build]\n# target-dir = '$W/builds'"}},
 		"settings that are not TOML": {files: names{"cargo/config.toml": "[build"}},
 		"the nearest settings win": {files: names{
 			"cargo/config.toml": "build.target-dir = 'builds'", "tree/.cargo/config.toml": "build.target-dir = 'out'"}},
 		"the environment wins": {env: names{target: "out"}, files: names{"cargo/config.toml": "build.target-dir = 'builds'"}},
-		"the last include wins": {want: names{build: "last"}, files: names{
+		"the last include wins": {want: names{target: "last"}, files: names{
 			"cargo/config.toml": "include = ['a.toml', {path = 'b.toml'}]", "cargo/a.toml": "build.target-dir = 'first'",
 			"cargo/b.toml": "include = ['config.toml']\nbuild.target-dir = 'last'"}},
 		"a build folder":       {env: names{build: "{cargo-cache-home}/builds"}, want: names{build: "cargo/builds"}},
-		"one for each project": {env: names{target: "$W/builds", build: "$W/builds/{workspace-path-hash}"}},
+		"one for each project": {env: names{target: "$W/builds", build: "$W/builds/{workspace-path-hash}"}, want: names{target: "builds"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			work := t.TempDir()

@@ -42,6 +42,9 @@ type Copy struct {
 	lock      *flock.Flock
 }
 
+// copyFolder has the copy, and its caches.
+const copyFolder = "tree"
+
 // Open takes the copy of root that is kept in folder. Lay fills it.
 func Open(ctx context.Context, root, folder string) (*Copy, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
@@ -50,7 +53,7 @@ func Open(ctx context.Context, root, folder string) (*Copy, error) {
 	folder = disk.RealPath(folder)
 	repo, err := git.Open(root)
 	if err != nil {
-		return nil, errNoRepository()
+		return nil, errNoRepository
 	}
 	if disk.Within(folder, repo.Dir) {
 		return nil, text.Error("the project lies in "+folder+", where its copy would go", "Move the project")
@@ -61,7 +64,7 @@ func Open(ctx context.Context, root, folder string) (*Copy, error) {
 		// Each attempt's has another name, and one copy serves all of a worker's.
 		named = cmp.Or(readRecord(named).From, named)
 	}
-	top := filepath.Join(folder, "tree", filepath.Base(named))
+	top := filepath.Join(folder, copyFolder, filepath.Base(named))
 	c := &Copy{Fork: at(repo, root, top), repo: repo, ignored: map[string]bool{}}
 	ignored, err := repo.Ignored()
 	if err != nil {

@@ -27,10 +27,7 @@ func (f *Fork) Environ(env []string, own ...string) []string {
 
 // searchPath leads the checkout's folders on a PATH to the fork, but for tools that were too large to come along.
 func (f *Fork) searchPath(value string) string {
-	if home, _ := os.UserHomeDir(); slices.ContainsFunc(f.sources, func(top string) bool {
-		return disk.Within(top, disk.RealPath(home))
-	}) {
-		// The repository is the home folder, most of which is not copied.
+	if f.holdsHome() {
 		return value
 	}
 	folders := filepath.SplitList(value)
@@ -42,6 +39,12 @@ func (f *Fork) searchPath(value string) string {
 		}
 	}
 	return strings.Join(folders, string(filepath.ListSeparator))
+}
+
+// holdsHome reports that the repository is the home folder, most of which is not copied.
+func (f *Fork) holdsHome() bool {
+	home, _ := os.UserHomeDir()
+	return slices.ContainsFunc(f.sources, func(top string) bool { return disk.Within(top, disk.RealPath(home)) })
 }
 
 // Check returns a check's command as it must run in the fork, and what it needs on top of Environ. Unlike --setup,
@@ -58,4 +61,22 @@ func (f *Fork) Check(command string) (moved string, env []string) {
 		}
 	}
 	return f.Relocate(command), append(env, f.pythonEnv(command)...)
+}
+
+// Env is what commands in the copy need on top of our environment, so that they neither read nor write the project.
+// installs means that they install packages. It holds after Lay.
+func (c *Copy) Env(installs bool) []string {
+	_, env := c.Check("")
+	env = append(env, "PWD="+c.Dir, "PYTHONDONTWRITEBYTECODE=1", "pnpm_config_verify_deps_before_run=false")
+	if !installs && c.hasPython {
+		env = append(env, "UV_NO_SYNC=1")
+	}
+	if installs {
+		// An environment on PATH may be the user's, and `pip install -e .` would point it at the copy.
+		env = append(env, "PIP_DRY_RUN=1")
+		if active := os.Getenv("VIRTUAL_ENV"); active != "" && c.Relocate(active) == active {
+			env = append(env, "VIRTUAL_ENV=")
+		}
+	}
+	return append(env, c.cacheEnv()...)
 }

@@ -27,7 +27,11 @@ type Fork struct {
 	record
 	// sources are From and, if that is a fork too, where that came from.
 	sources []string
-	aliases []alias
+	// checkout is the last of those, which is the user's.
+	checkout string
+	aliases  []alias
+	// caches are its own, by the variable that leads a tool to each.
+	caches map[string]string
 }
 
 // record is kept beside a fork.
@@ -49,23 +53,21 @@ const recordExtension = ".fork"
 func At(root, top string) (*Fork, error) {
 	repo, err := git.Open(root)
 	if err != nil {
-		return nil, errNoRepository()
+		return nil, errNoRepository
 	}
 	return at(repo, root, top), nil
 }
 
-func errNoRepository() error {
-	return text.Error("the project is not in a git repository", "Run `git init` in it")
-}
+var errNoRepository = text.Error("the project is not in a git repository", "Run `git init` in it")
 
 func at(repo git.Repo, root, top string) *Fork {
 	f := &Fork{Dir: filepath.Join(top, repo.Prefix), Top: top, prefix: repo.Prefix, record: readRecord(top)}
 	f.From = filepath.Clean(repo.Dir)
-	f.findSources()
 	given, found := strings.CutSuffix(filepath.Clean(root), filepath.Clean("/"+f.prefix))
 	if (found || f.prefix == "") && given != f.From && disk.Same(given, f.From) {
 		f.addAliases(given)
 	}
+	f.findSources()
 	return f
 }
 
@@ -85,12 +87,13 @@ func Of(root string) *Fork {
 
 func (f *Fork) findSources() {
 	for from := f.From; from != ""; from = readRecord(from).From {
-		f.sources = append(f.sources, from)
+		f.sources, f.checkout = append(f.sources, from), from
 		f.addAliases(from)
 		if state.OwnTree(from) != from {
-			return
+			break
 		}
 	}
+	f.findCaches()
 }
 
 // readRecord gives the zero record for a fork that has none.

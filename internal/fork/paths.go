@@ -18,16 +18,20 @@ const needQuotes = " \t\n\"'`$&|;<>()*?[\\"
 // alias is a spelling of a folder of the user's, and that of its place in the copy.
 type alias struct{ from, to string }
 
-// addAliases adds a path of the work tree's top, as it is and from the home folder.
+// addAliases adds a path of the work tree's top.
 func (f *Fork) addAliases(top string) {
-	f.aliases = append(f.aliases, alias{top, f.Top})
-	from, to := fromHome(top), f.Top
-	if from == "" {
+	f.aliases = append(f.aliases, aliasesOf(top, f.Top)...)
+	if fromHome(top) == "" && f.prefix != "" {
 		// The repository may be the home folder, most of which is not copied.
-		from, to = fromHome(filepath.Join(top, f.prefix)), f.Dir
+		f.aliases = append(f.aliases, aliasesOf(filepath.Join(top, f.prefix), f.Dir)...)
 	}
+}
+
+// aliasesOf spells a folder as it is, and from the home folder.
+func aliasesOf(folder, to string) []alias {
+	aliases, from := []alias{{folder, to}}, fromHome(folder)
 	if from == "" {
-		return
+		return aliases
 	}
 	for home := range strings.FieldsSeq(homeSpellings) {
 		a := alias{home + from, filepath.ToSlash(to)}
@@ -37,10 +41,11 @@ func (f *Fork) addAliases(top string) {
 		}
 		// What would need quotes is left for LeadsBack to find.
 		if strings.ContainsAny(strings.TrimPrefix(a.to, home), needQuotes) && !strings.ContainsAny(from, needQuotes) {
-			return
+			break
 		}
-		f.aliases = append(f.aliases, a)
+		aliases = append(aliases, a)
 	}
+	return aliases
 }
 
 // fromHome returns what follows the home folder in a path below it, as "/app", and nothing for any other.

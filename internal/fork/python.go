@@ -52,13 +52,12 @@ func (f *Fork) sitesFor(command string) []string {
 // ReturnInstalls follows a command that may have pointed an environment of the user's at the fork, as
 // `pip install -e .` does, and points that at the checkout. Commands in the fork still import its own code.
 func (f *Fork) ReturnInstalls(command string) (err error) {
-	if f == nil || len(f.sources) == 0 {
+	if f == nil || f.checkout == "" {
 		return nil
 	}
-	checkout := f.sources[len(f.sources)-1]
 	// Python's source doubles the backslashes of a Windows path.
 	doubled := func(path string) string { return strings.ReplaceAll(path, `\`, `\\`) }
-	back := Fork{aliases: []alias{{f.Top, checkout}, {doubled(f.Top), doubled(checkout)}}}
+	back := Fork{aliases: []alias{{f.Top, f.checkout}, {doubled(f.Top), doubled(f.checkout)}}}
 	for _, site := range slices.DeleteFunc(f.sitesFor(command), func(s string) bool { return disk.Within(f.Top, s) }) {
 		names, _ := doublestar.Glob(os.DirFS(site), "{*.pth,*.egg-link,*editable*.py,*.dist-info/direct_url.json}")
 		for _, name := range names {
