@@ -2,12 +2,14 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 
@@ -15,6 +17,7 @@ import (
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/shell"
+	"ralph-loop/internal/text"
 )
 
 const (
@@ -38,6 +41,21 @@ type Runner struct {
 	CreateLog func(name string) (*os.File, error)
 	// Process, if set, runs in place of the shell.
 	Process *exec.Cmd
+}
+
+// SyntaxError refuses a command that the loop's shell cannot read, which would fail whatever the agent did.
+func SyntaxError(loopsShell, command string) error {
+	if shell.IsPortable(command) || cmp.Or(loopsShell, proc.PickShell()) == proc.Cmd {
+		return nil
+	}
+	// Some take more than the standard asks, so this one is asked. With -n it runs nothing.
+	cmd := proc.InShell(loopsShell, "")
+	cmd.Args, cmd.Stdin = []string{"sh", "-n"}, strings.NewReader(command)
+	if said, err := cmd.CombinedOutput(); err != nil && len(said) > 0 {
+		return text.Error("sh cannot read `"+text.Visible(command)+"`: "+text.OneLine(string(said), 200),
+			"Mend its quotes and brackets or, if it is written for bash, put it in `bash -c '...'`")
+	}
+	return nil
 }
 
 // Run runs c and returns it with its result. While the command exits with c.PendingExit, it is run again.

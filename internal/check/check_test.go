@@ -69,6 +69,21 @@ func TestUnavailableWhenStopped(t *testing.T) {
 	}
 }
 
+func TestSyntaxError(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for command, refused := range map[string]bool{
+		"touch ran\necho 'a": true, "make &&": true, "if make; then echo": true, "pytest <file>": true,
+		"touch ran; make &>log": false, "touch ran; echo \xff": false, "bash -c 'diff <(a) b'": false, "": false,
+	} {
+		if err := SyntaxError("", command); (err != nil) != refused {
+			t.Errorf("%s: got %v", command, err)
+		}
+	}
+	if _, err := os.Stat("ran"); err == nil {
+		t.Error("a command ran")
+	}
+}
+
 func TestPendingIsPolled(t *testing.T) {
 	t.Parallel()
 	c := loop.Check{Command: "test -e asked && echo green && exit; touch asked; echo waiting; exit 8", PendingExit: 8}

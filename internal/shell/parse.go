@@ -30,6 +30,12 @@ func parse(text string) *syntax.File {
 	return file
 }
 
+// IsPortable reports text that any sh can read.
+func IsPortable(text string) bool {
+	_, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(text), "")
+	return err == nil
+}
+
 // Commands lists the simple commands in text, each with its leading assignments. It unwraps none.
 func Commands(text string) (all [][]string) {
 	commands, _ := commandsOf(text)

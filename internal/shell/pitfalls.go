@@ -27,8 +27,9 @@ func hiddenStatus(line string, depth int) (cause, culprit string) {
 	if file == nil || len(file.Stmts) == 0 || depth >= maxDepth {
 		return "", ""
 	}
-	inMidPipe := map[*syntax.Stmt]bool{}
+	unheeded := map[syntax.Node]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
+		markUnheeded(unheeded, node, func(s *syntax.Stmt) bool { return strings.Contains(between(s.Pos(), s.End()), "$?") })
 		stmt, is := node.(*syntax.Stmt)
 		if !is || cause != "" {
 			// The status of a substitution is not the line's.
@@ -36,7 +37,7 @@ func hiddenStatus(line string, depth int) (cause, culprit string) {
 			return !isWord && cause == ""
 		}
 		if pipe := pipeOf(stmt); pipe != nil {
-			if inMidPipe[pipe.X] = true; !inMidPipe[stmt] && !strings.Contains(line, "pipefail") {
+			if unheeded[pipe.X] = true; !unheeded[stmt] && !strings.Contains(line, "pipefail") {
 				cause, culprit = hiddenByPipe(pipe), between(pipe.OpPos, pipe.End())
 			}
 		} else if i := slices.IndexFunc(stmt.Redirs, redirectsBoth); depth == 0 && i >= 0 {
@@ -57,6 +58,35 @@ func hiddenStatus(line string, depth int) (cause, culprit string) {
 		return "its status is that of the `" + name + "` at its end", between(end[0], end[1])
 	}
 	return "", ""
+}
+
+// markUnheeded marks those parts of a node whose status cannot become the line's, since that is given after them.
+func markUnheeded(unheeded map[syntax.Node]bool, node syntax.Node, readsStatus func(*syntax.Stmt) bool) {
+	var list []*syntax.Stmt
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		unheeded[node.Cmd] = unheeded[node] && pipeOf(node) == nil
+	case *syntax.File:
+		list = node.Stmts
+	case *syntax.Block:
+		list = node.Stmts
+	case *syntax.IfClause:
+		list, unheeded[node.Else] = node.Then, unheeded[node]
+	case *syntax.BinaryCmd:
+		list = []*syntax.Stmt{node.Y}
+	}
+	for i, stmt := range list {
+		unheeded[stmt] = unheeded[node]
+		if last := list[len(list)-1]; stmt != last {
+			unheeded[stmt] = (unheeded[node] || givesStatus(callOf(last)) && !readsStatus(last)) && !readsStatus(list[i+1])
+		}
+	}
+}
+
+// givesStatus reports a command such as `exit $s`, `exit 1` or `[ $s = 0 ]`.
+func givesStatus(words []string) bool {
+	return len(words) > 1 && (words[0] == "exit" && !succeeds(words) ||
+		Among(words[0], "test [") && strings.Contains(strings.Join(words, " "), "$"))
 }
 
 // redirectsBoth reports an operator that only bash knows.

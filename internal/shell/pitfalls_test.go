@@ -12,7 +12,13 @@ func TestHiddenStatus(t *testing.T) {
 		"make test || true": "true", "make test; echo done": "echo", "go test &> /dev/null": "&>", "make test &": "&",
 		"make || exit 0": "exit 0", "make; exit 0": "exit 0", "make || exit 1; exit 0": "", "make && exit 0": "",
 		"make || (echo failed)": "echo", "make\necho done": "echo", "A=1 sh -c 'make | tee log'": "tee", "time make | tee log": "tee",
+		"make | tail; s=$?; rm log; exit $s": "tail", "make | tail; exit $?": "tail", "make | tail; exit": "tail",
+		"make | tail || s=1; exit $s": "tail", "make | tail; make lint": "tail", "{ make | tail; }; s=$?; exit $s": "tail",
+		"if make | tail; then s=0; fi; exit $s": "tail", "make | tail; test -f out": "tail",
 
+		"make >log; s=$?; grep FAIL log | tail; rm log; exit $s": "", "make >log || { grep FAIL log | tail; exit 1; }": "",
+		"make >log; s=$?; if [ $s != 0 ]; then sort log | tail; else sort log | head; fi; [ $s = 0 ]": "",
+		"make; s=$?; test -f log && sort log | tail; exit $s":                                         "", "bash -c 'make | tail; exit ${PIPESTATUS[0]}'": "",
 		"make test || make retry": "", "make test && echo done": "", `grep 'a|b' x`: "", "go test | grep -q PASS": "",
 		"./prog | sort | diff - want": "", `test "$(ls | wc -l)" = 3`: "", "echo 2+2 | ./calc": "", "make >log 2>&1": "",
 		"set -o pipefail; make | tee log": "", `bash -o pipefail -c 'make | tee log'`: "", "set -e; make; echo done": "",
