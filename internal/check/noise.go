@@ -106,9 +106,7 @@ func duration(s string) int {
 	}
 	end := start + span(s[start:], func(c byte) bool { return (isWordByte(c) && !isDigit(c)) || c == '/' })
 	unit := strings.ToLower(s[start:end])
-	switch unit {
-	case "ns", "us", "µs", "μs", "ms", "s", "m", "h",
-		"sec", "secs", "second", "seconds", "milliseconds", "min", "mins", "minute", "minutes":
+	if isTimeUnit(unit) || unit == "m" || unit == "h" {
 		if end < len(s) && isDigit(s[end]) {
 			if rest := span(s[end:], isDecimalByte); strings.HasPrefix(s[end+rest:], "s") {
 				return end + rest + 1
@@ -134,8 +132,7 @@ func labelsNoise(word string) bool {
 // countsResults guards a count that happens to follow a label, as in "user: 3 failed".
 func countsResults(s string) bool {
 	next := strings.ToLower(strings.TrimLeft(s[:min(len(s), 24)], "0123456789 "))
-	starts := func(prefix string) bool { return strings.HasPrefix(next, prefix) }
-	return starts("fail") || starts("pass") || starts("error") || starts("test")
+	return startsAny(next, "fail", "pass", "error", "test")
 }
 
 // hasShape reports whether s starts like shape, where 9 is any digit and x any hexadecimal digit.

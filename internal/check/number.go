@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
 )
 
@@ -111,7 +113,8 @@ func (r reading) between(before, word, after string) reading {
 
 func isTimeUnit(word string) bool {
 	switch word {
-	case "ns", "us", "µs", "μs", "ms", "s", "sec", "secs", "second", "seconds", "min", "minutes":
+	case "ns", "us", "µs", "μs", "ms", "milliseconds", "s", "sec", "secs", "second", "seconds",
+		"min", "mins", "minute", "minutes":
 		return true
 	}
 	return false
@@ -176,21 +179,17 @@ func readNumber(word string) reading {
 		return reading{}
 	}
 	exponent, rest := cutExponent(strings.ToLower(rest[length:]))
-	switch rest {
-	case "", "b", "k", "kb", "mb", "gb", "kib", "mib", "gib", "x", "px", "pts", "fps":
-	default:
-		if !isTimeUnit(rest) {
-			return reading{}
-		}
+	if rest != "" && !isTimeUnit(rest) && !shell.Among(rest, "b k kb mb gb kib mib gib x px pts fps") {
+		return reading{}
 	}
 	if exponent > maxDigits || exponent < -maxDigits || length > maxDigits {
 		return reading{problem: "printed a number with too many digits"}
 	}
-	number := movePoint(whole+fraction, len(whole)+exponent)
-	if negative && strings.Trim(number, "0.") != "" {
-		number = "-" + number
+	value, _ := new(big.Rat).SetString(whole + fraction + "e" + strconv.Itoa(exponent-len(fraction)))
+	if negative {
+		value.Neg(value)
 	}
-	return reading{number: number, timing: isTimeUnit(rest)}
+	return reading{number: value.FloatString(max(0, len(fraction)-exponent)), timing: isTimeUnit(rest)}
 }
 
 func cutExponent(s string) (exponent int, rest string) {
@@ -205,14 +204,4 @@ func cutExponent(s string) (exponent int, rest string) {
 	// Out of range, Atoi returns the nearest int, which the caller refuses.
 	exponent, _ = strconv.Atoi(s[1:end])
 	return exponent, s[end:]
-}
-
-// movePoint writes digits with the decimal point after the first point of them.
-func movePoint(digits string, point int) string {
-	if point < 0 {
-		digits, point = strings.Repeat("0", -point)+digits, 0
-	}
-	digits += strings.Repeat("0", max(0, point-len(digits)))
-	whole := cmp.Or(strings.TrimLeft(digits[:point], "0"), "0")
-	return strings.TrimSuffix(whole+"."+digits[point:], ".")
 }

@@ -46,6 +46,7 @@ func contents(dir string) map[string]string {
 
 func TestCommandsWorkAsideAndLeaveTheProjectAlone(t *testing.T) {
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("PYTHONPATH", "")
 	old := File{"old\n", 0o755}
 	const venv = `put .venv/pyvenv.cfg; put .venv/lib/python3/site-packages/pkg/a.py
 		put .venv/lib/python3/site-packages/app.pth "$PWD/src"; put .venv/bin/tool "#!$PWD/.venv/bin/python"`

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ralph-loop/internal/disk"
@@ -41,11 +40,7 @@ func (c *Copy) imitate(replaced map[string]File) error {
 	}
 	exclude, _ := disk.Read(filepath.Join(r.CommonDir, "info", "exclude"))
 	files["info/exclude"] = string(exclude) + "\nnode_modules\n"
-	var names []string
-	for name := range replaced {
-		names = append(names, path.Join(r.Prefix, name))
-	}
-	if len(names) > 0 {
+	if len(replaced) > 0 {
 		// To exclude a file that we brought back would hide it from linters too.
 		files["config"] += "[status]\nshowUntrackedFiles = no\n"
 	}
@@ -57,23 +52,21 @@ func (c *Copy) imitate(replaced map[string]File) error {
 	if err != nil {
 		return fmt.Errorf("make a repository in %s: %w", top, err)
 	}
-	hideChanges(top, names)
+	c.hideChanges(replaced)
 	return nil
 }
 
 // hideChanges keeps a check that wants a clean tree from seeing what we replaced.
-func hideChanges(top string, names []string) {
-	if len(names) == 0 {
-		return
+func (c *Copy) hideChanges(replaced map[string]File) {
+	var names []string
+	for name := range replaced {
+		if name = path.Join(c.prefix, name); firstFrom(c.tracked, name) == name {
+			names = append(names, name)
+		}
 	}
-	// The variable keeps git from ever finding another repository above the copy.
-	there := git.Command{Dir: top, Env: []string{"GIT_DIR=" + filepath.Join(top, ".git")}}
-	tracked, _ := there.List("ls-files", "-z")
-	names = slices.DeleteFunc(names, func(name string) bool {
-		_, found := slices.BinarySearch(tracked, name)
-		return !found
-	})
 	if len(names) > 0 {
+		// The variable keeps git from ever finding another repository above the copy.
+		there := git.Command{Dir: c.Top, Env: []string{"GIT_DIR=" + filepath.Join(c.Top, ".git")}}
 		_, _ = there.WithList(names).Run("update-index", "-z", "--assume-unchanged", "--stdin")
 	}
 }

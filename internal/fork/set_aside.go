@@ -41,9 +41,9 @@ func move(from, to string) error {
 	if target, err := os.Readlink(from); err == nil {
 		return errors.Join(os.Symlink(target, to), os.Remove(from))
 	}
-	content, err := os.ReadFile(from)
+	info, err := os.Stat(from)
 	if err == nil {
-		err = os.WriteFile(to, content, 0o600)
+		err = copyFile(from, to, info.Mode(), info.ModTime())
 	}
 	if err != nil {
 		return err

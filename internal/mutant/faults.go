@@ -31,7 +31,7 @@ func (l line) swap(pattern *regexp.Regexp, with func(string) string) string {
 var opposites = map[string]string{
 	"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<": ">=", ">=": "<", ">": "<=", "<=": ">",
 	"-eq": "-ne", "-ne": "-eq", "-lt": "-ge", "-ge": "-lt", "-gt": "-le", "-le": "-gt",
-	"&&": "||", "||": "&&", "and": "or", "or": "and", "+": "-", "-": "+", "*": "+", "/": "*", "%": "*",
+	"+": "-", "-": "+", "*": "+", "/": "*", "%": "*",
 	"+=": "-=", "-=": "+=", "true": "false", "false": "true", "True": "False", "False": "True",
 }
 

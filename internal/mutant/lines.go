@@ -1,6 +1,10 @@
 package mutant
 
-import "strings"
+import (
+	"strings"
+
+	"ralph-loop/internal/text"
+)
 
 // NewLines returns the places of the lines of now that old lacks, wherever they stand and however they are indented.
 func NewLines(old string, now []string) (places []int) {
@@ -32,63 +36,43 @@ func Enclosing(lines []string, at int) (places []int) {
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
-// masked has each line of a source without its comments, and with its strings' contents as dots, so that what is
-// found in it is code. Places in a line stay as they were.
-func masked(source, language string) []string {
-	lineComment, quotes := "//", []string{`"""`, `"`, `'`, "`"}
+// Each of these finds a comment as its first group, or a string's content as a later one.
+const (
+	slashComment = `//.*|/\*(?s:.*?)(?:\*/|$)`
+	// A string in plain quotes ends with its line, since the quote may have been part of a pattern.
+	inQuotes = `"""((?s:\\.|[^\\])*?)(?:"""|$)|"((?s:\\.|[^\\"\n])*)"?|'((?s:\\.|[^\\'\n])*)'?`
+)
+
+var (
+	likeC      = text.Pattern(`(` + slashComment + `)|` + inQuotes + "|`([^`]*)`?")
+	likePython = text.Pattern(`\$#|(#.*)|'''((?s:\\.|[^\\])*?)(?:'''|$)|` + inQuotes)
+	likeLua    = text.Pattern(`(--.*)|` + inQuotes)
+	// A character is blanked as a comment is, since no fault can lengthen it.
+	likeRust = text.Pattern(`(` + slashComment + `|'(?:\\.[^']*|[^'\\])')|"((?s:\\.|[^\\"])*)"|` +
+		`r"([^"]*)"|r#"((?s:.*?))"#|r##"((?s:.*?))"##|r###+"((?s:.*?))"###+`)
+)
+
+// Masked is a source without its comments, and with its strings' contents as dots, so that what is found in it is
+// code. Every place stays as it was.
+func Masked(source, language string) string {
+	literals := likeC
 	switch language {
 	case "py", "rb", "sh", "pl", "t", "ex", "exs":
-		lineComment, quotes = "#", []string{`"""`, `'''`, `"`, `'`}
+		literals = likePython
 	case "lua":
-		lineComment = "--"
+		literals = likeLua
 	case "rs":
-		quotes = []string{`"`}
+		literals = likeRust
 	}
 	code := []byte(source)
-	blank := func(from, to int, with byte) {
-		for i := from; i < to; i++ {
-			if code[i] != '\n' {
-				code[i] = with
+	for _, places := range literals().FindAllStringSubmatchIndex(source, -1) {
+		for group, with := 1, byte(' '); 2*group < len(places); group, with = group+1, '.' {
+			for at := places[2*group]; at < places[2*group+1]; at++ {
+				if code[at] != '\n' {
+					code[at] = with
+				}
 			}
 		}
 	}
-	for at := 0; at < len(source); at++ {
-		rest := source[at:]
-		var closer string
-		for _, quote := range quotes {
-			if closer == "" && strings.HasPrefix(rest, quote) {
-				closer = quote
-			}
-		}
-		switch {
-		case strings.HasPrefix(rest, lineComment) && (at == 0 || source[at-1] != '$'):
-			end := at + len(strings.SplitN(rest, "\n", 2)[0])
-			blank(at, end, ' ')
-			at = end
-		case lineComment == "//" && strings.HasPrefix(rest, "/*"):
-			end := at + len(strings.SplitAfterN(rest, "*/", 2)[0])
-			blank(at, end, ' ')
-			at = end - 1
-		case closer != "":
-			from := at + len(closer)
-			end := from + lengthUpTo(source[from:], closer)
-			blank(from, end, '.')
-			at = end + len(closer) - 1
-		}
-	}
-	return strings.Split(string(code), "\n")
-}
-
-// lengthUpTo measures a string's content. One in plain quotes ends with its line, since the quote may have been
-// part of a pattern.
-func lengthUpTo(text, closer string) int {
-	for at := 0; at < len(text); at++ {
-		switch {
-		case strings.HasPrefix(text[at:], closer), text[at] == '\n' && (closer == `"` || closer == `'`):
-			return at
-		case text[at] == '\\' && closer != "`":
-			at++
-		}
-	}
-	return len(text)
+	return string(code)
 }

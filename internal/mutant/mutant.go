@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"ralph-loop/internal/project"
+	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
 )
 
@@ -52,9 +53,21 @@ func Pick(sources []Source, tests string, most int) (picked []Mutant) {
 	return picked
 }
 
-// declaration finds the name of a function, a class or what a module offers.
-var declaration = text.Pattern(`(?m)\b(?:def|fn|func|function|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|` +
-	`^(?:export\s+)?(?:(?:const|let|var)\s+|(?:module\.)?exports\.)?(\w+)\s*(?:=|\(\)\s*\{)`)
+// declaration finds the name of a function, a class, what a module offers, or a method that has no keyword.
+var declaration = text.Pattern(`\b(?:def|fn|func|function|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|` +
+	`^(?:export\s+)?(?:(?:const|let|var)\s+|(?:module\.)?exports\.)?(\w+)\s*(?:=|\(\)\s*\{)|` +
+	`^\s*(?:[\w<>\[\]*]+\s+)*\*?(\w+)\([^()]*\)[^=;()]*\{\s*$`)
+
+// declaredName is empty for a line of code that declares none.
+func declaredName(code string) string {
+	match := declaration().FindStringSubmatch(code)
+	// A statement may open a block after a call.
+	const statements = "if else for while switch match catch return new go defer function"
+	if match == nil || match[3] != "" && shell.Among(wordsOf(code)[0], statements) {
+		return ""
+	}
+	return match[1] + match[2] + match[3]
+}
 
 // UseNewName reports whether the new text of some tests names something that the work has declared.
 func UseNewName(sources []Source, tests string) bool {
@@ -64,9 +77,8 @@ func UseNewName(sources []Source, tests string) bool {
 		if language == "" {
 			continue
 		}
-		code := strings.Join(masked(source.Now, language), "\n")
-		for _, match := range declaration().FindAllStringSubmatch(code, -1) {
-			if name := match[1] + match[2]; slices.Contains(named, name) && !slices.Contains(old, name) {
+		for code := range strings.Lines(Masked(source.Now, language)) {
+			if name := declaredName(code); slices.Contains(named, name) && !slices.Contains(old, name) {
 				return true
 			}
 		}
@@ -88,7 +100,7 @@ func candidatesIn(source Source, named map[string]bool) (all []candidate) {
 	if language == "" {
 		return nil
 	}
-	lines, code := strings.Split(source.Now, "\n"), masked(source.Now, language)
+	lines, code := strings.Split(source.Now, "\n"), strings.Split(Masked(source.Now, language), "\n")
 	isOld := map[string]bool{}
 	for _, word := range wordsOf(source.Old) {
 		isOld[word] = true
@@ -101,9 +113,9 @@ func candidatesIn(source Source, named map[string]bool) (all []candidate) {
 		}
 		distance := 2
 		for _, around := range append(Enclosing(code, at), at) {
-			if name := definedName().FindStringSubmatch(code[around]); name != nil && named[name[1]] {
+			if name := declaredName(code[around]); named[name] {
 				distance = min(distance, 1)
-				if !isOld[name[1]] {
+				if !isOld[name] {
 					distance = 0
 				}
 			}
@@ -118,7 +130,3 @@ func candidatesIn(source Source, named map[string]bool) (all []candidate) {
 	}
 	return all
 }
-
-// definedName finds the name that a line declares, or may.
-var definedName = text.Pattern(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|async|const|` +
-	`let|var|def|fn|func|function|class|impl)\s+|\([^)]*\)\s*|self\.)*(\w+)`)

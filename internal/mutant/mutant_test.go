@@ -31,6 +31,7 @@ func TestFaults(t *testing.T) {
 		{"a.go", "func New() *Cup {\n\t\tfallthrough\n", []string{"func New() *Cup { if true { return new(Cup) };", ""}},
 		{"a.rs", "pub fn size<'a>(s: &'a str) -> usize {\n",
 			[]string{"pub fn size<'a>(s: &'a str) -> usize { if true { return Default::default(); }"}},
+		{"a.rs", "    let q = '\"'; a == b\n    r#\"\n1 \" 2\n\"#\n", []string{"let q = '\"'; a != b"}},
 		{"a.rb", "  @full = true\n  full = false\n", []string{"full = true"}},
 		{"a.sh", "greet() { echo \"hello $1\" > out; }\n", []string{"greet() { echo x\"hello $1\" > out; }"}},
 		{"notes.md", "1 < 2\n", nil},
@@ -46,6 +47,14 @@ func TestOnlyNewLinesGetFaultsAndTestedOnesFirst(t *testing.T) {
 	now := "def log():\n    return 2\n\n" + old + "\ndef perimeter(w):\n    return 3\n"
 	got := faultyLines(Source{"shape.py", old, now}, "assert shape.perimeter(2) == 3", 5)
 	if want := []string{"return 4", "return 3"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestACallIsNoDeclaration(t *testing.T) {
+	now := "function start() {\n  total(1)\n  if total(2) {\n  }\n}\nclass Cart {\n  total(n) {\n    return 3\n  }\n}\n"
+	got := faultyLines(Source{Path: "cart.js", Now: now}, "assert(cart.total(0) == 3)", 1)
+	if want := []string{"return 4"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -12,6 +12,7 @@ const maxDepth = 40
 type Line struct {
 	// Invocations has the words of all that it runs, both wrappers and what they wrap.
 	Invocations [][]string
+	// Assignments are made alone, before a command, by `export`, or for a wrapper like `env`.
 	Assignments []Assignment
 	// Unparsed has the text, or those of its scripts, that bash would not take. What they do is only a rough guess.
 	Unparsed []string
@@ -28,9 +29,6 @@ func Read(text string) (line Line) {
 
 // Invocations lists the words of everything that text would run.
 func Invocations(text string) [][]string { return Read(text).Invocations }
-
-// Assignments lists the variables that a line sets: alone, before a command, by `export`, or for a wrapper like `env`.
-func Assignments(line string) []Assignment { return Read(line).Assignments }
 
 func (l *Line) read(text string, depth int) {
 	commands, parsed := commandsOf(text)

@@ -33,7 +33,7 @@ func TestAssignments(t *testing.T) {
 		`A="1" make )`:                       `[{"A" "1"}]`,
 		`echo A=1 "B=2" --c=3; ./a=b # D=4`:  `[]`,
 	} {
-		if got := fmt.Sprintf("%q", Assignments(line)); got != want {
+		if got := fmt.Sprintf("%q", Read(line).Assignments); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}

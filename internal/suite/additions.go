@@ -74,5 +74,5 @@ func (p *claimFiles) movedWithItsCode(name, tests string) bool {
 			elsewhere = append(elsewhere, testLines(p.nowText(other))...)
 		}
 	}
-	return codeMoved && len(without(testLines(tests), elsewhere)) == 0
+	return codeMoved && len(minus(testLines(tests), elsewhere)) == 0
 }

@@ -15,12 +15,11 @@ import (
 // A check in a monorepo's folder may run files from around it. If any of those has changed, the claim is seen from
 // the top of the work tree.
 
-func (c Claim) reachesAround() bool {
-	return slices.ContainsFunc(c.Changes, func(change loop.Change) bool { return !filepath.IsLocal(change.Path) })
-}
-
-// fromTop is the claim with every path from the top. Its checks still start in the project.
-func (c Claim) fromTop() Claim {
+// widened is the claim with every path from the top, if need be. Its checks still start in the project.
+func (c Claim) widened() Claim {
+	if !slices.ContainsFunc(c.Changes, func(change loop.Change) bool { return !filepath.IsLocal(change.Path) }) {
+		return c
+	}
 	wide := c
 	wide.start, wide.Changes = path.Clean(c.Prefix), slices.Clone(c.Changes)
 	wide.Root = filepath.Join(disk.RealPath(c.Root), strings.Repeat("../", strings.Count(c.Prefix, "/")))

@@ -141,7 +141,7 @@ func (q *inquiry) allOld() version {
 
 // testFails reports a test that ran and failed. A score may reach its target with some failing.
 func (q *inquiry) testFails(result loop.Check) bool {
-	return result.Fault != loop.Unbuilt && len(without(result.FailedTests, q.check.FailedTests)) > 0 || timedOut(result)
+	return result.Fault != loop.Unbuilt && len(minus(result.FailedTests, q.check.FailedTests)) > 0 || timedOut(result)
 }
 
 func timedOut(c loop.Check) bool { return strings.Contains(c.Cause, "timed out") }

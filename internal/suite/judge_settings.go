@@ -112,16 +112,16 @@ func (q *inquiry) importsNewWord(settings version) bool {
 	for name := range q.changed {
 		if _, is := settings[name]; is && isManifest(name) && !isLock(name) {
 			olds, news := splitAt(q.oldText(name), separators), splitAt(q.nowText(name), separators)
-			gained = append(gained, without(news, olds)...)
+			gained = append(gained, minus(news, olds)...)
 		} else if project.Language(name) != "" {
-			for _, line := range without(strings.Split(q.nowText(name), "\n"), strings.Split(q.oldText(name), "\n")) {
+			for _, line := range minus(strings.Split(q.nowText(name), "\n"), strings.Split(q.oldText(name), "\n")) {
 				if isImport(squeeze(line)) {
 					imported = append(imported, splitAt(line, separators)...)
 				}
 			}
 		}
 	}
-	return len(without(gained, imported)) < len(gained)
+	return len(minus(gained, imported)) < len(gained)
 }
 
 // loosens breaks the one tie that no run can. To a type checker, `"lib": "es2020"` and `"strict": false` do the same:
@@ -130,7 +130,7 @@ func (q *inquiry) loosens(settings version) bool {
 	parts := func(text string) []string { return significantLines(strings.Join(splitAt(text, ",{}"), "\n")) }
 	for name := range settings {
 		olds, news := parts(q.oldText(name)), parts(q.nowText(name))
-		changed := strings.ToLower(strings.Join(slices.Concat(without(olds, news), without(news, olds)), "\n"))
+		changed := strings.ToLower(strings.Join(slices.Concat(minus(olds, news), minus(news, olds)), "\n"))
 		if !isLock(name) && containsAny(changed, "ignore exclude skip disable allow strict implicit unused unchecked "+
 			"nocheck warn_") {
 			return true

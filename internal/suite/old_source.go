@@ -19,9 +19,7 @@ import (
 // An error says why that could not be tried. A claim without Old has no old source, and can be shown only by what
 // was seen to fail.
 func Show(ctx context.Context, claim Claim, q loop.Question) (loop.Basis, error) {
-	if claim.reachesAround() {
-		claim = claim.fromTop()
-	}
+	claim = claim.widened()
 	b := bench{claimFiles: newClaimFiles(claim)}
 	defer b.close()
 	var all []*experiment
@@ -211,7 +209,7 @@ func (e *experiment) confirm(ctx context.Context) (loop.Basis, error) {
 	}
 	if len(shownBy) == 0 {
 		again, fails := e.failsWith(ctx, e.old)
-		shownBy = without(again.FailedTests, without(again.FailedTests, e.failed))
+		shownBy = minus(again.FailedTests, minus(again.FailedTests, e.failed))
 		if !fails || len(shownBy) == 0 && len(e.failed) > 0 {
 			return loop.NothingShown("they failed on the old source only once in two runs"), e.err
 		}

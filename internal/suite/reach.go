@@ -79,8 +79,8 @@ func (r *reach) noteEdit(name, old, now string) {
 		return
 	}
 	// A word that was there before may be said again, as the compiler is in a new rule.
-	came := without(union(news, nil), olds)
-	if words := slices.Concat(came, without(olds, news)); len(words) > 0 {
+	came := minus(union(news, nil), olds)
+	if words := slices.Concat(came, minus(olds, news)); len(words) > 0 {
 		r.edits[name] = append(r.edits[name], words...)
 	} else {
 		r.edits[name] = append(r.edits[name], news...)

@@ -3,6 +3,8 @@ package suite
 import (
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/mutant"
 )
 
 // rustItem is a top-level item, with the attributes and comments before it.
@@ -18,12 +20,7 @@ func rustItems(source string) (items []rustItem) {
 	start, depth := 0, 0
 	// outline is the item's text outside braces, comments and strings.
 	var outline strings.Builder
-	for i := 0; i < len(source); i++ {
-		if length := rustLiteral(source, i); length > 0 {
-			i += length - 1
-			continue
-		}
-		b := source[i]
+	for i, b := range []byte(mutant.Masked(source, "rs")) {
 		if b == '}' {
 			depth--
 		}
@@ -54,40 +51,6 @@ func newRustItem(text, outline string) rustItem {
 		item.head = strings.Join(words[i:min(i+2, len(words))], " ")
 	}
 	return item
-}
-
-// rustLiteral returns the length of the comment, string or character that starts at an offset, or zero.
-func rustLiteral(source string, at int) int {
-	rest := source[at:]
-	upTo := func(from int, end string) int {
-		if i := strings.Index(rest[from:], end); i >= 0 {
-			return from + i + len(end)
-		}
-		return len(rest)
-	}
-	switch {
-	case strings.HasPrefix(rest, "//"):
-		return upTo(2, "\n")
-	case strings.HasPrefix(rest, "/*"):
-		return upTo(2, "*/")
-	case rest[0] == 'r' && strings.HasPrefix(strings.TrimLeft(rest[1:], "#"), `"`):
-		quote := strings.IndexByte(rest, '"')
-		return upTo(quote+1, `"`+rest[1:quote])
-	case rest[0] == '"':
-		for i := 1; i < len(rest); i++ {
-			switch rest[i] {
-			case '\\':
-				i++
-			case '"':
-				return i + 1
-			}
-		}
-	case strings.HasPrefix(rest, `'\`) && len(rest) > 3:
-		return upTo(3, "'")
-	case rest[0] == '\'' && len(rest) > 2 && rest[2] == '\'':
-		return 3
-	}
-	return 0
 }
 
 func inlineTests(source string) string {

@@ -38,9 +38,7 @@ func Recheck(ctx context.Context, claim Claim) (result loop.Recheck) {
 	if len(claim.Changes) == 0 || slices.Contains(claim.MayEdit, "**") {
 		return result
 	}
-	if claim.reachesAround() {
-		claim = claim.fromTop()
-	}
+	claim = claim.widened()
 	defer func() {
 		result.Files, result.Written = claim.allFromStart(result.Files), claim.allFromStart(result.Written)
 	}()

@@ -17,14 +17,11 @@ func FailsWith(ctx context.Context, claim Claim, files map[string]fork.File, oth
 	for name := range files {
 		claim.Changes = append(claim.Changes, loop.Change{Path: name})
 	}
-	prefix := ""
-	if claim.reachesAround() {
-		prefix, claim = claim.Prefix, claim.fromTop()
-	}
+	claim = claim.widened()
 	inClaim := func(files map[string]fork.File) version {
 		named := version{}
 		for name, file := range files {
-			named[path.Join(prefix, name)] = file
+			named[path.Join(claim.start, name)] = file
 		}
 		return named
 	}

@@ -29,8 +29,8 @@ func splitAt(text, separators string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
-// without returns the items that remain when each of others has taken away one of its like.
-func without(items, others []string) (rest []string) {
+// minus returns the items that remain when each of others has taken away one of its like.
+func minus(items, others []string) (rest []string) {
 	counts := map[string]int{}
 	for _, item := range others {
 		counts[item]++

@@ -57,6 +57,11 @@ func BenchmarkFork(b *testing.B) {
 				timed("a worktree, used again", worktree)
 				timed("the copy for checks, made", forChecks)
 				timed("the copy for checks, used again", forChecks)
+				// A write into a file shows nowhere else, so no true comparison does without a look at both of each pair.
+				timed("find", func() error {
+					l.do(folder, "find", filepath.Join(root, "node_modules"), "worktree/node_modules", "-cnewer", "checks")
+					return nil
+				})
 				for _, made := range []string{last.Dir, filepath.Join(folder, "checks/tree", filepath.Base(root))} {
 					l.run(&subject{dir: made, argv: []string{"sh", "-c", "find node_modules -type f | wc -l"},
 						want: fmt.Sprint(files)})
@@ -65,6 +70,7 @@ func BenchmarkFork(b *testing.B) {
 			}
 			median := func(name string) float64 { return ms(slices.Sorted(slices.Values(times[name]))[1]) }
 			l.row(fmt.Sprint("cp -a of ", files, " installed files"), median("cp"), 0, "ms")
+			l.row("find, over the packages and their copy", median("find")/median("cp"), 0, "x")
 			for _, kind := range []string{"a worktree", "the copy for checks"} {
 				l.row(kind+", made", median(kind+", made")/median("cp"), 1.2, "x")
 				l.row(kind+", used again", median(kind+", used again")/median("cp"), 0.12, "x")
