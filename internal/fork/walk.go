@@ -31,7 +31,7 @@ const (
 
 var (
 	errTooLarge         = errors.New("the project is too large to copy: it has over 2 GB or 300,000 files")
-	errPackagesTooLarge = errors.New("the installed packages are too large to copy: they have over 2 GB or 300,000 files")
+	errPackagesTooLarge = errors.New("the installed packages are too large to copy: over 2 GB or 300,000 files")
 )
 
 // walk makes a part of a fork equal to that of the checkout.

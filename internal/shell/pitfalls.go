@@ -27,9 +27,10 @@ func hiddenStatus(line string, depth int) (cause, culprit string) {
 	if file == nil || len(file.Stmts) == 0 || depth >= maxDepth {
 		return "", ""
 	}
+	readsStatus := func(stmt *syntax.Stmt) bool { return strings.Contains(between(stmt.Pos(), stmt.End()), "$?") }
 	unheeded := map[syntax.Node]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
-		markUnheeded(unheeded, node, func(s *syntax.Stmt) bool { return strings.Contains(between(s.Pos(), s.End()), "$?") })
+		markUnheeded(unheeded, node, readsStatus)
 		stmt, is := node.(*syntax.Stmt)
 		if !is || cause != "" {
 			// The status of a substitution is not the line's.
@@ -78,7 +79,8 @@ func markUnheeded(unheeded map[syntax.Node]bool, node syntax.Node, readsStatus f
 	for i, stmt := range list {
 		unheeded[stmt] = unheeded[node]
 		if last := list[len(list)-1]; stmt != last {
-			unheeded[stmt] = (unheeded[node] || givesStatus(callOf(last)) && !readsStatus(last)) && !readsStatus(list[i+1])
+			overruled := unheeded[node] || givesStatus(callOf(last)) && !readsStatus(last)
+			unheeded[stmt] = overruled && !readsStatus(list[i+1])
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (r *reach) wayBack(f *fork.Fork, command string, rewrite func(string) strin
 		script := commentLine().ReplaceAllString(scripts[name], "")
 		isShell := filepath.IsAbs(name) || r.scripts[name] && isShellScript(name, script)
 		if f.Relocate(script) != script || isShell && f.LeadsBack(script) {
-			return fmt.Errorf("%s names the project's folder, or the one that it builds in, so it cannot run in a copy", name)
+			return fmt.Errorf("%s names the project's folder or its build folder, so it cannot run in a copy", name)
 		}
 	}
 	if f.LeadsBack(f.Relocate(command)) {
