@@ -9,7 +9,6 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
-	"ralph-loop/state"
 )
 
 // transcriptPatience is how long a host may take to write the first lines of its transcript.
@@ -85,7 +84,6 @@ func (h *hold) upTo(limit time.Duration) (host.Answer, error) {
 	case errors.Is(cause, errTimeUp), errors.Is(cause, errWorked):
 		return h.judgeNow(nil)
 	}
-	unheard := func(change *state.Change) { change.Unannounced = true }
 	return h.end(s, loop.Interrupted, "it was interrupted while it waited for a background command", unheard)
 }
 

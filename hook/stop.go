@@ -112,7 +112,6 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 	case engine.Overtaken(err):
 		return host.Answer{}, err
 	case err != nil:
-		unheard := func(change *state.Change) { change.Unannounced = true }
 		return h.end(s, loop.Interrupted, "it was interrupted while its checks ran", unheard)
 	}
 
@@ -188,14 +187,14 @@ func (h *handler) cannotContinue(s *loop.State, ended host.Pass) string {
 		return loop.AsReason(cannotLoop(title, "--resume"))
 	case holdsInput(ended):
 		return "you typed something that " + title + " holds back while the loop runs"
-	case ended.FixedCap && s.Owner.Blocks > ended.BlockCap:
-		return title + " has a block cap: it drops a continuation after " + strconv.Itoa(ended.BlockCap) +
-			" in a row, whatever the agent does. `ralph-loop run --resume` has no such cap"
-	case ended.BlockCap > 0 && s.Owner.Blocks > ended.BlockCap:
-		return title + " has a block cap: it drops a continuation after " + strconv.Itoa(ended.BlockCap) +
-			" in a row with no tool call. `ralph-loop install --raise-block-cap` lifts the cap"
+	case ended.BlockCap == 0 || s.Owner.Blocks <= ended.BlockCap:
+		return ""
 	}
-	return ""
+	capped := title + " has a block cap: it drops a continuation after " + strconv.Itoa(ended.BlockCap) + " in a row"
+	if ended.FixedCap {
+		return capped + ", whatever the agent does. `ralph-loop run --resume` has no such cap"
+	}
+	return capped + " with no tool call. `ralph-loop install --raise-block-cap` lifts the cap"
 }
 
 func cannotLoop(title, arguments string) error {
@@ -227,11 +226,11 @@ func (h *handler) cancelTyped(s loop.State, ended host.Pass) (host.Answer, error
 	})
 }
 
-// adjustment is a further change to a loop that is being stopped.
-type adjustment func(*state.Change)
+// unheard is for an ending whose notice the host will not show, so that the next event says it again.
+func unheard(change *state.Change) { change.Unannounced = true }
 
 // end stops the loop without judging the pass under way. Only a request cancels it. adjust may be nil.
-func (h *handler) end(s loop.State, cause loop.Cause, reason string, adjust adjustment) (host.Answer, error) {
+func (h *handler) end(s loop.State, cause loop.Cause, reason string, adjust func(*state.Change)) (host.Answer, error) {
 	status := loop.Paused
 	if cause == loop.Requested {
 		status = loop.Cancelled

@@ -28,7 +28,7 @@ type job struct {
 
 func newJob(p place, out io.Writer) (*job, error) {
 	// Locking the home folder itself leaves no file behind. Where a folder cannot be locked, we go without.
-	j := &job{place: p, out: out, lock: flock.New(p.Home, flock.SetFlag(os.O_RDONLY))}
+	j := &job{place: p, out: out, lock: flock.New(host.InHome(), flock.SetFlag(os.O_RDONLY))}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	if _, err := j.lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {

@@ -28,7 +28,7 @@ func newPlace(project string) (place, error) {
 		return place{}, text.Error("cannot tell where your home folder is",
 			"Set HOME (USERPROFILE on Windows) to its full path")
 	}
-	p := place{Place: host.Place{Home: home, Version: Version, Commands: commands()}}
+	p := place{Place: host.Place{Version: Version, Commands: commands()}}
 	p.Binary = filepath.Join(home, ".local", "bin", "ralph-loop")
 	state := filepath.Join(home, ".local", "state")
 	if windows {

@@ -30,7 +30,7 @@ func Survey(options Options) ([]host.Setup, error) {
 func (h target) survey(p place) host.Setup {
 	s := host.Setup{
 		Host: h.Name, Title: h.Title, Found: h.found(), Project: p.Project,
-		Dir: h.Dir, UserDir: h.UserDir, Entry: h.HooksFile, Binary: p.Binary,
+		Dir: h.Dir, Entry: h.HooksFile, Binary: p.Binary,
 	}
 	if len(h.Hooks) == 0 {
 		s.Entry, s.Command = h.Files[0].Path, []string{p.Binary, "hook", "--host", h.Name}

@@ -174,13 +174,11 @@ func (t *Turn) answered(result gjson.Result) {
 // for that, but the adapters hand the text to a host that reads mentions.
 func (t *Turn) escapedPrompt() string {
 	own := t.Request.UsersWords()
-	escaped := host.EscapeMentions(t.Request.Prompt, own, "@", `\@`, func(before, after string) bool {
-		inWord := before != "" && '!' <= before[len(before)-1] && before[len(before)-1] <= '~'
-		return !inWord && host.StartsWord(after)
-	})
-	return host.EscapeMentions(escaped, own, "$", `$\`, func(_, after string) bool {
-		return strings.Contains(t.name, "codex") && after != "" && 'a' <= after[0] && after[0] <= 'z'
-	})
+	escaped := host.EscapeFiles(t.Request.Prompt, own)
+	if strings.Contains(t.name, "codex") {
+		return host.EscapeSkills(escaped, own)
+	}
+	return escaped
 }
 
 func (t *Turn) greeted(greeting gjson.Result) {

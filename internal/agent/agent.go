@@ -117,6 +117,7 @@ func Open(program Program, root string, deny []string) (*Agent, error) {
 		if err := cmp.Or(err, a.headless.Guard(&a.guard)); err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot prepare %s: %w", program.Host, err), a.Close())
 		}
+		a.guard.Env = append(a.guard.Env, host.SelfVariable+"="+self)
 	} else if program.ACP != "" {
 		a.guard.Notes = acpNotes(deny)
 	} else {

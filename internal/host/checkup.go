@@ -40,10 +40,12 @@ type Findings struct {
 	Faults int
 }
 
-// Fail reports what would stop a loop.
+// Fail reports what would stop a loop, unless that is empty.
 func (f *Findings) Fail(fault, fix string) {
-	f.Faults++
-	f.print("FAIL", fault, fix)
+	if fault != "" {
+		f.Faults++
+		f.print("FAIL", fault, fix)
+	}
 }
 
 // Note reports what is worth knowing, and no fault.

@@ -115,30 +115,5 @@ func (f *Failure) SpendsPass() bool {
 	return f == nil || f.Kind == Crash || f.Kind == Idle || f.Kind == Overtime || f.Kind == Blind
 }
 
-// WaitIn reads "try again in 2 hours 5 minutes" or "reset after 8h44m7s": the longest such wait, or 0.
-func WaitIn(message string) (longest time.Duration) {
-	units := strings.NewReplacer(" seconds", "s", " second", "s", " minutes", "m", " minute", "m",
-		" hours", "h", " hour", "h", " days", "d", " day", "d")
-	for _, mark := range []string{"try again in ", "retry in ", "retry after ", "reset in ", "reset after "} {
-		if _, rest, found := strings.Cut(strings.ToLower(message), mark); found {
-			var total time.Duration
-			for word := range strings.FieldsSeq(units.Replace(rest)) {
-				amount, inDays := strings.CutSuffix(strings.TrimRight(word, `.,)]}"`), "d")
-				part, err := time.ParseDuration(amount)
-				if inDays {
-					part, err = time.ParseDuration(amount + "h")
-					part *= 24
-				}
-				if err != nil {
-					break
-				}
-				total += part
-			}
-			longest = max(longest, total)
-		}
-	}
-	return longest
-}
-
 // RateLimited is the Cause of an event that a rate limit brought about.
 const RateLimited = "a rate limit"

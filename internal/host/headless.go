@@ -146,37 +146,3 @@ func LastValue(given []string, names ...string) string {
 	values := append([]string{""}, Values(given, names...)...)
 	return values[len(values)-1]
 }
-
-// EscapeMentions breaks each mention outside the user's own words, and tells the agent so. Headless hosts
-// paste in the file that @word names, or the skill that $word does. A prompt quotes checks, plans and earlier
-// replies, none of which may choose that.
-func EscapeMentions(
-	prompt string, usersWords []string, sign, escaped string, isMention func(before, after string) bool,
-) string {
-	var text strings.Builder
-	escape := func(part string) {
-		for at := range len(part) {
-			if part[at] == sign[0] && isMention(part[:at], part[at+1:]) {
-				text.WriteString(escaped)
-			} else {
-				text.WriteByte(part[at])
-			}
-		}
-	}
-	rest := prompt
-	for _, words := range usersWords {
-		if before, after, found := strings.Cut(rest, words); found {
-			escape(before)
-			text.WriteString(words)
-			rest = after
-		}
-	}
-	escape(rest)
-	if text.Len() == len(prompt) {
-		return prompt
-	}
-	return text.String() + "In this message " + escaped + " stands for a plain " + sign + " sign.\n"
-}
-
-// StartsWord reports whether the text after a sign can be a name.
-func StartsWord(after string) bool { return after != "" && !strings.ContainsAny(after[:1], " \t\r\n") }

@@ -16,7 +16,7 @@ const Mark = "Managed by ralph-loop install, which overwrites edits."
 
 // Place is where an installation goes: one user's machine, and perhaps only one project on it.
 type Place struct {
-	Home, Project string
+	Project string
 	// Binary is the stable copy that every hook calls, and Version its release.
 	Binary, Version string
 	// Commands are what the user can type, for each host to write in its own form.
@@ -42,11 +42,17 @@ type Installation struct {
 
 // Installation starts one, given the host's folder for the user and its folder's name in a project.
 func (p Place) Installation(userDir, inProject string) Installation {
-	dir := userDir
+	dir, begin := userDir, "start a new session"
 	if p.Project != "" {
-		dir = filepath.Join(p.Project, inProject)
+		dir, begin = filepath.Join(p.Project, inProject), "start it in "+p.Project+", trust the folder,"
 	}
-	return Installation{UserDir: userDir, Dir: dir, Sign: dir}
+	return Installation{UserDir: userDir, Dir: dir, Sign: dir, Advice: begin + ` and type /ralph-loop "your task"`}
+}
+
+// InHome returns a path in the user's home folder.
+func InHome(names ...string) string {
+	home, _ := os.UserHomeDir()
+	return filepath.Join(append([]string{home}, names...)...)
 }
 
 // Folder returns the folder that an environment variable names, or else the usual one.
@@ -134,8 +140,8 @@ type Setup struct {
 	Found, Present bool
 	// Project is the project's root, or empty at user level.
 	Project string
-	// Dir is the host's folder at this level, and UserDir the one at user level.
-	Dir, UserDir string
+	// Dir is the host's folder at this level.
+	Dir string
 	// Entry is the file through which the host reaches us: its hooks, or our plugin for it.
 	Entry string
 	// Binary is the program that the hooks should call. SameBinary means that it is a copy of this one.

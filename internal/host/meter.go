@@ -26,6 +26,12 @@ func Sum(record gjson.Result, fields ...string) (sum int64) {
 	return sum
 }
 
+// Tokens reads a usage whose input includes what came from the cache, given the names of its fields.
+func Tokens(usage gjson.Result, input, cached string, outputs ...string) loop.Usage {
+	reads := Sum(usage, cached)
+	return loop.Usage{Tokens: max(Sum(usage, input)-reads, 0) + Sum(usage, outputs...), CacheReads: reads}
+}
+
 // Cursor is the place of a meter over transcripts that are written before their host's hooks fire.
 type Cursor struct {
 	// Since is when counting began, in Unix milliseconds.

@@ -70,6 +70,8 @@ type Report struct {
 	ShellCalls int
 	LastShell  string
 	shellWorks bool
+	// open has the calls with no result yet, since a result names only an id.
+	open []ToolCall
 	// Unguarded says how it shows that --deny is not enforced, which stops the pass.
 	Unguarded string
 	// Words, if set, is given the agent's text as it comes.
@@ -113,7 +115,7 @@ func (r *Report) RanShell(command string) { r.ShellCalls, r.LastShell = r.ShellC
 
 // Returned records the result of a call, which is its error if it failed. Only those that read matter.
 func (r *Report) Returned(call ToolCall, failure string) {
-	switch {
+	switch r.Tool = ""; {
 	case call.Name != "rg" && !ContainsAny(call.Name, "read", "view", "grep", "glob", "list"):
 	case failure == "":
 		r.Reads++
@@ -132,20 +134,24 @@ func NewToolCall(id, name string, input gjson.Result) ToolCall {
 	return ToolCall{id, name, cmp.Or(ToolDetail(input), path), path}
 }
 
-// OpenCalls are those that have no result yet, since a result names only an id.
-type OpenCalls []ToolCall
-
-// Add notes a call, and forgets the oldest of many.
-func (o *OpenCalls) Add(call ToolCall) { *o = append((*o)[max(len(*o)-mostOpen, 0):], call) }
-
-const mostOpen = 256
-
-// Take returns the call that a result is for. It is the zero value for one that is unknown.
-func (o *OpenCalls) Take(id string) (call ToolCall) {
-	if at := slices.IndexFunc(*o, func(call ToolCall) bool { return call.ID == id }); at >= 0 {
-		call = (*o)[at]
-		*o = slices.Delete(*o, at, at+1)
+// StartCall is Call for one whose result follows under the same id. A subagent's leaves the main agent's message.
+func (r *Report) StartCall(call ToolCall, main bool) {
+	const mostOpen = 256
+	said := r.Message
+	r.Call(call.Name, call.Detail)
+	if !main {
+		r.Message = said
 	}
+	r.open = append(r.open[max(len(r.open)-mostOpen, 0):], call)
+}
+
+// EndCall is Returned for a call that StartCall had, and returns that. It is the zero value for any other.
+func (r *Report) EndCall(id, failure string) (call ToolCall) {
+	if at := slices.IndexFunc(r.open, func(call ToolCall) bool { return call.ID == id }); at >= 0 {
+		call = r.open[at]
+		r.open = slices.Delete(r.open, at, at+1)
+	}
+	r.Returned(call, failure)
 	return call
 }
 

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -20,6 +21,8 @@ import (
 const (
 	// ChunkSize is the first read. It is small because touching fresh memory costs more than reading.
 	ChunkSize = 16 << 10
+	// MostRead is the most of a transcript that one event reads.
+	MostRead = 64 << 20
 	// LongestLine is the most of one line that is ever held in memory.
 	LongestLine = 1 << 20
 )
@@ -201,17 +204,33 @@ func Position(numbers ...int64) string {
 	return string(text[:len(text)-1])
 }
 
+// ReadPosition returns the numbers in a Pass.Position, or none if it is anything else.
+func ReadPosition(position string) (numbers []int64) {
+	for field := range strings.SplitSeq(position, ".") {
+		number, err := strconv.ParseInt(field, 36, 64)
+		if err != nil || number < 0 {
+			return nil
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
 // OldestFirst yields the records of the transcript at path, and none if it cannot be read.
-func OldestFirst(path string) iter.Seq[gjson.Result] { return records(path, (*Transcript).Forward) }
+func OldestFirst(path string) iter.Seq[gjson.Result] {
+	return records(path, func(t *Transcript) iter.Seq[Line] { return t.Forward(0) })
+}
 
-// NewestFirst is OldestFirst from the end.
-func NewestFirst(path string) iter.Seq[gjson.Result] { return records(path, (*Transcript).Backward) }
+// NewestFirst is OldestFirst from the end, as far back as some bytes.
+func NewestFirst(path string, most int64) iter.Seq[gjson.Result] {
+	return records(path, func(t *Transcript) iter.Seq[Line] { return t.Backward(t.Size - most) })
+}
 
-func records(path string, walk func(*Transcript, int64) iter.Seq[Line]) iter.Seq[gjson.Result] {
+func records(path string, walk func(*Transcript) iter.Seq[Line]) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		if t, err := OpenTranscript(path); err == nil {
 			defer t.Close()
-			walk(t, 0)(func(record Line) bool { return yield(gjson.ParseBytes(record.Text)) })
+			walk(t)(func(record Line) bool { return yield(gjson.ParseBytes(record.Text)) })
 		}
 	}
 }

@@ -17,25 +17,12 @@ import (
 	"ralph-loop/internal/host/opencode"
 )
 
-var (
-	table     []host.Spec
-	makeTable sync.Once
-)
+var table = sync.OnceValue(func() []host.Spec {
+	return []host.Spec{claude.Spec(), opencode.Spec(), codex.Spec(), gemini.Spec(), copilot.Spec(), kilo.Spec()}
+})
 
 // All returns the table. Where any host would do, the first is taken.
-func All() []host.Spec {
-	makeTable.Do(func() {
-		table = []host.Spec{
-			claude.Spec(),
-			opencode.Spec(),
-			codex.Spec(),
-			gemini.Spec(),
-			copilot.Spec(),
-			kilo.Spec(),
-		}
-	})
-	return slices.Clone(table)
-}
+func All() []host.Spec { return slices.Clone(table()) }
 
 // Named returns the host that --host calls name.
 func Named(name string) (host.Spec, bool) {

@@ -1,14 +1,16 @@
 package review
 
 import (
+	"context"
+	"errors"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
-	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
@@ -21,11 +23,9 @@ const shellWords = ". : alias break case cd command continue echo eval exec exit
 // Installed finds a reviewer that is missing, or that could not be confined, without running it.
 func Installed(reviewer loop.Reviewer, root string, worker host.Route) error {
 	if reviewer.Command == "" {
-		if spec, known := hosts.Named(reviewer.Host); known && (agent.Program{Host: reviewer.Host}).Check() == nil {
-			return agent.Confinable(spec, root, worker)
-		}
-		return text.Error("the reviewer "+text.Visible(reviewer.Host)+" is not on PATH",
-			"Install it, or use --review-with "+hosts.Choices()+", or --review-cmd")
+		trial := host.Confinement{Guard: host.Guard{Root: root}, Worker: worker, Trial: true}
+		a, err := agent.OpenReviewer(context.Background(), reviewer, &trial)
+		return errors.Join(err, a.Close())
 	}
 	program := firstProgram(reviewer.Command)
 	if program == "" {
@@ -34,9 +34,7 @@ func Installed(reviewer loop.Reviewer, root string, worker host.Route) error {
 	path, problem := program, " is not on PATH"
 	if strings.Contains(program, "/") {
 		problem = " is missing or not executable"
-		if !filepath.IsAbs(program) {
-			path, _ = filepath.Abs(filepath.Join(root, program))
-		}
+		path, _ = filepath.Abs(disk.Resolve(root, program))
 	}
 	if _, err := exec.LookPath(path); err != nil {
 		return text.Error("the reviewer "+text.Visible(program)+problem, "Install it, or correct --review-cmd")

@@ -117,7 +117,7 @@ func (m Material) sections(root string) []section {
 	add("The checks' results", "", numbered(m.Checks, describeCheck)...)
 	add("Changed checks", aboutChanged, m.ChangedChecks...)
 	add("The worker's reason for changing the checks", "", m.Reason)
-	add("Earlier findings", aboutEarlier, numbered(m.Earlier, describeFinding)...)
+	add("Earlier findings", aboutEarlier, numbered(m.Earlier, loop.Finding.String)...)
 
 	diff := section{title: "The work, as a diff", data: m.Diff}
 	switch {
@@ -175,14 +175,4 @@ func describeCheck(c loop.Check) string {
 		line += ", with the score " + c.Number
 	}
 	return strings.TrimSpace(line + "\n" + c.Output)
-}
-
-func describeFinding(f loop.Finding) string {
-	switch {
-	case f.File == "":
-		return f.Problem
-	case f.Line == 0:
-		return f.File + ": " + f.Problem
-	}
-	return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Problem)
 }

@@ -4,6 +4,7 @@ package review
 import (
 	"context"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"ralph-loop/internal/agent"
@@ -11,6 +12,7 @@ import (
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
 )
 
@@ -48,16 +50,8 @@ func Run(
 	ctx context.Context, reviewer loop.Reviewer, root string, m Material, timeout, maxWait time.Duration,
 ) (loop.Review, *host.Failure) {
 	m.DiffFile = fromRoot(root, m.DiffFile)
-	// A host may be given a copy of the project to read.
-	project := root
-	request := agent.ReviewRequest{
-		Root: root, Handout: m.DiffFile, Schema: schema, Shell: m.Shell, Worker: m.Worker,
-		Timeout: timeout, MaxWait: max(maxWait, leastWait),
-		Prompt: func(at string) string {
-			project = at
-			return prompt(project, m)
-		},
-	}
+	c := host.Confinement{Guard: host.Guard{Root: root}, Worker: m.Worker, Schema: schema, Handout: m.DiffFile}
+	request := host.Request{Shell: m.Shell, Timeout: timeout, MaxWait: max(maxWait, leastWait)}
 	if m.Item != nil {
 		request.Item = m.Item.ID
 	}
@@ -68,7 +62,7 @@ func Run(
 		bounded, stop = proc.WithTimeout(ctx, timeout+maxWait)
 		defer stop()
 	}
-	result := agent.Review(bounded, reviewer, request)
+	result := ask(bounded, reviewer, &c, request, m)
 
 	var review loop.Review
 	failure := result.Failure
@@ -82,10 +76,39 @@ func Run(
 		review = unavailable("the reviewer met " + failure.String())
 		review.Lasting = reviewer.Command == "" && failure.Kind != host.Crash && !failure.Temporary()
 	default:
-		review = read(result.Message, root, project, m)
+		review = read(result.Message, root, c.Project, m)
 	}
 	review.Used = result.Usage
 	return review, failure
+}
+
+// ask starts the reviewer once.
+func ask(ctx context.Context, reviewer loop.Reviewer, c *host.Confinement, r host.Request, m Material) host.Result {
+	a, err := agent.OpenReviewer(ctx, reviewer, c)
+	defer func() { _ = a.Close() }() // anything left is in the temporary folder, and the verdict stands
+	if err != nil {
+		return host.Result{Failure: host.NewFailure(host.NoStart, strings.ReplaceAll(err.Error(), "\n", ". "))}
+	}
+	r.Prompt, r.Dir = prompt(c.Project, m), c.Dir
+	result := a.Run(ctx, r)
+	if result.Failure == nil {
+		result.Failure = blindness(result, c)
+	} else if result.Failure.Kind == host.Login && c.LoginHint != "" {
+		result.Failure.Detail += ". " + c.LoginHint
+	}
+	return result
+}
+
+// blindness is the failure of a reviewer that was refused a file of the project, and could read no other.
+func blindness(result host.Result, c *host.Confinement) *host.Failure {
+	for _, unread := range result.Unread {
+		path := disk.Resolve(c.Dir, unread.Path)
+		_, inProject := disk.Below(c.Project, path)
+		if result.Reads == 0 && inProject && disk.Exists(path) && !secret.IsEnvFile(filepath.Base(path)) {
+			return host.NewFailure(host.Blind, unread.Cause)
+		}
+	}
+	return nil
 }
 
 func unavailable(cause string) loop.Review {

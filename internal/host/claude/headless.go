@@ -26,7 +26,7 @@ func guard(g *host.Guard) error {
 	_, errHooks := g.Write("hooks/hooks.json", `{"hooks":{"PreToolUse":[{"matcher":"Bash|PowerShell|Monitor",`+
 		`"hooks":[{"type":"command","command":`+command+`}]}]}}`)
 	_, errManifest := g.Write(manifestFile, `{"name":"ralph-loop-run"}`)
-	g.Args, g.Env = []string{"--plugin-dir", g.Scratch}, []string{host.SelfVariable + "=" + g.Self}
+	g.Args = []string{"--plugin-dir", g.Scratch}
 	if flag := g.Flag("--bare", "--safe-mode"); flag != "" {
 		g.Gap = "Claude Code runs no hooks with " + flag
 	}
@@ -69,10 +69,7 @@ func arguments(request host.Request, given []string) []string {
 }
 
 func prompt(request host.Request) string {
-	return host.EscapeMentions(request.Prompt, request.UsersWords(), "@", `\@`, func(before, after string) bool {
-		inWord := before != "" && '!' <= before[len(before)-1] && before[len(before)-1] <= '~'
-		return !inWord && host.StartsWord(after)
-	})
+	return host.EscapeFiles(request.Prompt, request.UsersWords())
 }
 
 func newReader(report *host.Report) host.Reader {
@@ -89,7 +86,6 @@ type reader struct {
 	reset  time.Time
 	// hooked holds the calls that a hook refused, which no flag would allow.
 	hooked map[string]bool
-	calls  host.OpenCalls
 	// inTurn means that the agent is at work, and subagents that some of its own are, in the background.
 	inTurn, subagents bool
 }
@@ -126,11 +122,11 @@ func (r *reader) toolResult(block gjson.Result) {
 	if failed && (strings.Contains(content.Raw, "PreToolUse") || strings.Contains(content.Raw, "ralph-loop:")) {
 		r.hooked[id] = true
 	}
-	call, failure := r.calls.Take(id), ""
+	var failure string
 	if failed {
 		failure = cmp.Or(content.Get("0.text").Str, content.String(), "it failed")
 	}
-	r.Returned(call, failure)
+	call := r.EndCall(id, failure)
 	if slices.Contains(shells(), call.Name) && (!failed || strings.HasPrefix(failure, "Exit code ")) {
 		r.RanShell(call.Detail)
 		r.ShellEnded(failure)
@@ -193,13 +189,7 @@ func (r *reader) assistant(event gjson.Result) {
 				r.SayAloud(block.Get("text").Str)
 			}
 		case "tool_use":
-			message := r.Message
-			call := host.NewToolCall(block.Get("id").Str, block.Get("name").Str, block.Get("input"))
-			r.Call(call.Name, call.Detail)
-			if !main {
-				r.Message = message
-			}
-			r.calls.Add(call)
+			r.StartCall(host.NewToolCall(block.Get("id").Str, block.Get("name").Str, block.Get("input")), main)
 		}
 	}
 }

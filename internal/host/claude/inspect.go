@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// mostRead is the most of a transcript that one stop reads.
-	mostRead = 64 << 20
 	// turnGap is the longest stretch of a turn in which no line is expected to carry its id.
 	turnGap = 192 << 10
 	// mostHeld bounds the messages that are tracked in the host's queue.
@@ -35,15 +33,8 @@ type position struct {
 
 // readPosition returns the position that text names, if it fits this transcript.
 func readPosition(t *host.Transcript, text string) (position, bool) {
-	var numbers []int64
-	for field := range strings.SplitSeq(text, ".") {
-		number, err := strconv.ParseInt(field, 36, 64)
-		if err != nil || number < 0 || len(numbers) == 4+mostHeld {
-			return position{}, false
-		}
-		numbers = append(numbers, number)
-	}
-	if len(numbers) < 4 || numbers[0] > t.Size || numbers[1] != tailDigest(t, numbers[0]) {
+	numbers := host.ReadPosition(text)
+	if len(numbers) < 4 || len(numbers) > 4+mostHeld || numbers[0] > t.Size || numbers[1] != tailDigest(t, numbers[0]) {
 		return position{}, false
 	}
 	return position{numbers[0], numbers[1], numbers[2], numbers[3], numbers[4:]}, true
@@ -73,13 +64,13 @@ func (adapter) Inspect(stop host.Event, since string) host.Pass {
 		scan.awaitedTurn = []byte(stop.Turn)
 	}
 	scan.recall(t, before.queued)
-	for record := range t.Forward(max(now.offset, t.Size-mostRead)) {
+	for record := range t.Forward(max(now.offset, t.Size-host.MostRead)) {
 		scan.read(record)
 		now.offset = record.End
 	}
 
 	if given.Type != gjson.String {
-		blocks := lastMessage(t, max(before.offset, t.Size-mostRead))
+		blocks := lastMessage(t, max(before.offset, t.Size-host.MostRead))
 		// The pass before may have been written only after its stop, and this one not yet.
 		stale := resumed && scan.stops == 0 && len(blocks) > 0 &&
 			host.Digest([]byte(strings.TrimSpace(blocks[len(blocks)-1]))) == before.message
@@ -121,7 +112,7 @@ func turnStart(t *host.Transcript, turn string) int64 {
 		return start
 	}
 	var chunk []byte
-	for at := t.Size; at > max(start-turnGap, t.Size-mostRead, 0); {
+	for at := t.Size; at > max(start-turnGap, t.Size-host.MostRead, 0); {
 		base := max(at-host.ChunkSize, 0)
 		// Chunks overlap, so that an id is not lost between two.
 		chunk = t.Read(chunk, base, min(at+256, t.Size))
@@ -177,13 +168,8 @@ func lastMessage(t *host.Transcript, floor int64) []string {
 
 // finalFailure names the API error that a conversation ends with, and is empty if it ends otherwise.
 func finalFailure(transcript string) string {
-	t, err := host.OpenTranscript(transcript)
-	if err != nil {
-		return ""
-	}
-	defer t.Close()
-	for record := range t.Backward(max(t.Size-turnGap, 0)) {
-		switch fields := gjson.ParseBytes(record.Text); {
+	for fields := range host.NewestFirst(transcript, turnGap) {
+		switch {
 		case fields.Get("isSidechain").Bool() || speakerOf(fields) == "":
 		case fields.Get("isApiErrorMessage").Bool():
 			return failureCause(fields.Get("error").Str)

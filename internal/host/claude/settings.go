@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,9 +13,7 @@ import (
 	"ralph-loop/internal/host"
 )
 
-func userDir(home string) string {
-	return host.Folder("CLAUDE_CONFIG_DIR", filepath.Join(home, ".claude"))
-}
+func userDir() string { return host.Folder("CLAUDE_CONFIG_DIR", host.InHome(".claude")) }
 
 func settingsIn(dir string) string { return filepath.Join(dir, "settings.json") }
 
@@ -71,8 +68,8 @@ func localSettings(root string) []string {
 func hooksOff(dir string, given []string) string {
 	managed := managedSettings("/")
 	all := slices.Concat(managed, projectSettings(dir, given))
-	if home, _ := os.UserHomeDir(); reads(given, "user") {
-		all = append(all, host.ReadSettings(settingsIn(userDir(home)))...)
+	if reads(given, "user") {
+		all = append(all, host.ReadSettings(settingsIn(userDir()))...)
 	}
 	return cmp.Or(host.DisableAllHooks(all), managedHooksOnly(managed))
 }

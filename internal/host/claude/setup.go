@@ -19,7 +19,7 @@ import (
 // install describes a plugin in the skills folder, which Claude Code loads with no change to any settings.
 // It holds commands and no SKILL.md, because OpenCode would offer those to its model.
 func install(p host.Place) host.Installation {
-	in := p.Installation(userDir(p.Home), ".claude")
+	in := p.Installation(userDir(), ".claude")
 	root := filepath.Join(in.Dir, "skills", "ralph-loop")
 	in.HooksFile, in.CapFile = filepath.Join(root, "hooks", "hooks.json"), filepath.Join(in.Dir, "settings.json")
 	in.Hooks = slices.Concat(
@@ -46,10 +46,6 @@ func install(p host.Place) host.Installation {
 	// The manifest comes last, so that a half-written plugin never loads.
 	in.Files = append(in.Files, host.File{Path: in.HooksFile, Content: hooks},
 		host.File{Path: filepath.Join(root, manifestFile), Content: fmt.Sprintf(manifest, p.Version)})
-	in.Advice = `start a new session and type /ralph-loop "your task"`
-	if p.Project != "" {
-		in.Advice = `start it in ` + p.Project + `, trust the folder, and type /ralph-loop "your task"`
-	}
 	return in
 }
 
@@ -93,12 +89,8 @@ func doctor(c host.Checkup) {
 	managed := managedSettings(c.System)
 	all := slices.Concat(managed, projectSettings(c.Root, nil), host.ReadSettings(settingsIn(c.User.Dir)))
 	c.Readable(all)
-	if cause := host.DisableAllHooks(all); cause != "" {
-		c.Fail(cause, "remove that setting")
-	}
-	if cause := managedHooksOnly(managed); cause != "" {
-		c.Fail(cause, host.AskAdministrator)
-	}
+	c.Fail(host.DisableAllHooks(all), "remove that setting")
+	c.Fail(managedHooksOnly(managed), host.AskAdministrator)
 	checkPluginOn(c, all, managed)
 	checkRivals(c, all)
 	set, _ := all.Get("env." + BlockCapVariable)

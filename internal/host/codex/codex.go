@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 )
@@ -70,10 +71,7 @@ func (adapter) Parse(payload []byte) host.Event {
 func (a adapter) Inspect(stop host.Event, since string) host.Pass {
 	pass := a.Usual.Inspect(stop, since)
 	pass.Route.Model = gjson.GetBytes(stop.Payload, "model").Str
-	for record := range host.OldestFirst(stop.Transcript) {
-		pass.Route.Provider = record.Get("payload.model_provider").Str
-		break
-	}
+	pass.Route.Provider = opening(stop.Transcript).Get("model_provider").Str
 	return pass
 }
 
@@ -117,20 +115,15 @@ func midTurnContext(event host.Event) string {
 
 // typedMidTurn reports whether a prompt was typed into a turn that was already under way.
 func typedMidTurn(event host.Event) bool {
-	t, err := host.OpenTranscript(event.Transcript)
-	if err != nil {
-		return event.Command == host.CancelCommand
-	}
-	defer t.Close()
-	for record := range t.Backward(0) {
-		switch gjson.GetBytes(record.Text, "payload.type").Str {
+	for record := range host.NewestFirst(event.Transcript, host.MostRead) {
+		switch record.Get("payload.type").Str {
 		case "task_started", "task_complete", "turn_aborted":
 			return false
 		case "item_completed", "token_count":
 			return true
 		}
 	}
-	return false
+	return event.Command == host.CancelCommand && !disk.Exists(event.Transcript)
 }
 
 func (adapter) Meter(event host.Event, cursor string, from time.Time) (loop.Usage, string, error) {
@@ -154,7 +147,7 @@ func otherTranscripts(event host.Event, c host.Cursor) []string {
 			continue
 		}
 		for _, path := range c.ChangedIn(filepath.Join(root, day)) {
-			if path != event.Transcript && sessionOf(path) == event.Session {
+			if path != event.Transcript && opening(path).Get("session_id").Str == event.Session {
 				paths = append(paths, path)
 			}
 		}
@@ -162,11 +155,12 @@ func otherTranscripts(event host.Event, c host.Cursor) []string {
 	return paths
 }
 
-func sessionOf(transcript string) string {
+// opening is the first record, which describes the conversation.
+func opening(transcript string) (payload gjson.Result) {
 	for record := range host.OldestFirst(transcript) {
-		return record.Get("payload.session_id").Str
+		return record.Get("payload")
 	}
-	return ""
+	return payload
 }
 
 // countRecord counts a tool call once it has a result, so the call that is about to run is left out.
@@ -196,7 +190,5 @@ func countRecord(file *host.FileCursor, record []byte) loop.Usage {
 }
 
 func readTokens(usage gjson.Result) loop.Usage {
-	cached := host.Sum(usage, "cached_input_tokens")
-	fresh := max(host.Sum(usage, "input_tokens")-cached, 0)
-	return loop.Usage{Tokens: fresh + host.Sum(usage, "output_tokens"), CacheReads: cached}
+	return host.Tokens(usage, "input_tokens", "cached_input_tokens", "output_tokens")
 }

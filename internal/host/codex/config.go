@@ -44,11 +44,6 @@ type layer struct {
 
 const profileSuffix = ".config.toml"
 
-func homeDir() string {
-	home, _ := os.UserHomeDir()
-	return userDir(home)
-}
-
 func systemDir(system string) string {
 	if runtime.GOOS == "windows" {
 		return filepath.Join(os.Getenv("ProgramData"), "OpenAI", "Codex")
@@ -58,7 +53,7 @@ func systemDir(system string) string {
 
 // layers returns the settings of a start in root with the user's arguments, the one that wins first. With no root,
 // they are those of a start outside any project.
-func layers(system, userDir, root string, given []string) (all []layer) {
+func layers(system, root string, given []string) (all []layer) {
 	settings := host.Values(given, "-c", "--config")
 	for _, feature := range host.Values(given, "--enable") {
 		settings = append(settings, "features."+feature+"=true")
@@ -73,12 +68,12 @@ func layers(system, userDir, root string, given []string) (all []layer) {
 		all = append(all, given)
 	}
 	add := func(path string) { all = append(all, layer{readConfig(path), path}) }
-	userFile := filepath.Join(userDir, "config.toml")
+	userFile := filepath.Join(userDir(), "config.toml")
 	if root != "" && readConfig(userFile).trusts(root) {
 		add(filepath.Join(root, ".codex", "config.toml"))
 	}
 	if profile := host.LastValue(given, "-p", "--profile"); profile != "" {
-		add(filepath.Join(userDir, profile+profileSuffix))
+		add(filepath.Join(userDir(), profile+profileSuffix))
 	}
 	add(userFile)
 	add(filepath.Join(systemDir(system), "config.toml"))
@@ -86,7 +81,7 @@ func layers(system, userDir, root string, given []string) (all []layer) {
 }
 
 func hooksOff(dir string, given []string) string {
-	return cmp.Or(hooksDisabled(layers("/", homeDir(), dir, given)), managedHooksOnly("/"))
+	return cmp.Or(hooksDisabled(layers("/", dir, given)), managedHooksOnly("/"))
 }
 
 func hooksDisabled(all []layer) string {

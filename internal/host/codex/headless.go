@@ -24,7 +24,6 @@ func guard(g *host.Guard) error {
 	// Codex runs a hook only beside the hash of its entry.
 	entry := host.ToJSON(host.Handler{Type: "command", Command: line, Timeout: 30}, "")
 	hash := hookHash("pre_tool_use", gjson.Result{}, gjson.Parse(entry))
-	g.Env = []string{host.SelfVariable + "=" + g.Self}
 	g.Args = []string{
 		"-c", `hooks.PreToolUse=[{hooks=[{type="command",command='` + line + `',timeout=30}]}]`,
 		"-c", `hooks.state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash="` + hash + `"}}`,
@@ -43,11 +42,8 @@ func arguments(request host.Request, given []string) []string {
 	return slices.Concat([]string{"exec", "--json"}, given, request.Resume("resume"))
 }
 
-// Codex finds a mention after a backslash too. A skill's name is in lower case, unlike most variables'.
 func prompt(request host.Request) string {
-	return host.EscapeMentions(request.Prompt, request.UsersWords(), "$", `$\`, func(_, after string) bool {
-		return after != "" && 'a' <= after[0] && after[0] <= 'z'
-	})
+	return host.EscapeSkills(request.Prompt, request.UsersWords())
 }
 
 func newReader(report *host.Report) host.Reader { return &reader{Report: report} }
@@ -143,21 +139,14 @@ func readFailure(message string) *host.Failure {
 // resetTime reads "try again at 4:43 AM." and "try again at Dec 29th, 2026 7:43 AM.", in local time.
 func resetTime(message string, now time.Time) time.Time {
 	_, when, _ := strings.Cut(message, "ry again at ")
-	when = strings.NewReplacer("st,", ",", "nd,", ",", "rd,", ",", "th,", ",").Replace(strings.TrimRight(when, ".)"))
-	for _, text := range []string{when, now.Format("Jan 2, 2006 ") + when} {
-		if at, err := time.ParseInLocation("Jan 2, 2006 3:04 PM", text, now.Location()); err == nil {
-			// The seconds were cut off.
-			return at.Add(time.Minute)
-		}
-	}
-	return time.Time{}
+	return host.ClockTime(strings.NewReplacer("st,", "", "nd,", "", "rd,", "", "th,", "", ")", "").Replace(when), now)
 }
 
 // Exited looks in the session's file for commands that could not start, and writes that the read-only sandbox
 // refused. The event stream leaves those calls out.
 func (r *reader) Exited(int) {
 	name := "rollout-*-" + r.Conversation.ID + ".jsonl"
-	found, _ := filepath.Glob(filepath.Join(homeDir(), "sessions", "*", "*", "*", name))
+	found, _ := filepath.Glob(filepath.Join(userDir(), "sessions", "*", "*", "*", name))
 	if len(found) != 1 {
 		return
 	}

@@ -82,7 +82,7 @@ func ownPrograms(ctx context.Context, dir string) []string {
 // serversOff turns off each MCP server by its name, which is the only way. They run outside the sandbox.
 func serversOff(route []string) (entries []string) {
 	servers := map[string]any{}
-	for _, l := range layers("/", homeDir(), "", route) {
+	for _, l := range layers("/", "", route) {
 		named, _ := l.get("mcp_servers").(map[string]any)
 		maps.Copy(servers, named)
 	}
@@ -122,7 +122,7 @@ var routeWords = []string{"provider", "base_url", "model", "login", "auth", "wor
 // profileOf works out a session's profile, which no hook is told. If two that would fit lead to different places,
 // the review could go to the wrong one.
 func profileOf(worker host.Route) (args []string, err error) {
-	profiles, _ := filepath.Glob(filepath.Join(homeDir(), "*"+profileSuffix))
+	profiles, _ := filepath.Glob(filepath.Join(userDir(), "*"+profileSuffix))
 	var fitting []string
 	var place string
 	for _, profile := range append([]string{""}, profiles...) {
@@ -130,7 +130,7 @@ func profileOf(worker host.Route) (args []string, err error) {
 		if profile != "" {
 			given = []string{"--profile=" + strings.TrimSuffix(filepath.Base(profile), profileSuffix)}
 		}
-		all := layers("/", homeDir(), "", given)
+		all := layers("/", "", given)
 		provider, _ := cmp.Or(valueOf(all, "model_provider"), "openai").(string)
 		if provider != worker.Provider {
 			continue

@@ -6,18 +6,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/text"
 )
 
 // exitSeconds is the most that Codex allows a hook at an interrupt or an exit; more draws a warning.
 const exitSeconds = 3
 
-func userDir(home string) string { return host.Folder("CODEX_HOME", filepath.Join(home, ".codex")) }
+func userDir() string { return host.Folder("CODEX_HOME", host.InHome(".codex")) }
 
 // install adds hooks to hooks.json, and skills beside it. Codex also reads skills from .agents, but so
 // do OpenCode and Gemini CLI, which would offer them to their models.
@@ -25,7 +25,7 @@ func userDir(home string) string { return host.Folder("CODEX_HOME", filepath.Joi
 // Codex trusts a hook by its position and a hash of its fields. Rewriting an entry would silently turn
 // the hook off for everyone who upgrades, so one that 0.1.0 wrote stays as it is.
 func install(p host.Place) host.Installation {
-	in := p.Installation(userDir(p.Home), ".codex")
+	in := p.Installation(userDir(), ".codex")
 	in.HooksFile = filepath.Join(in.Dir, "hooks.json")
 	in.Hooks = slices.Concat(
 		p.Hooks("codex", host.LongSeconds, "Stop", "UserPromptSubmit"),
@@ -59,12 +59,8 @@ func skillFiles(dir string, command host.CommandFile) []host.File {
 func doctor(c host.Checkup) {
 	user := readConfig(filepath.Join(c.User.Dir, "config.toml"))
 	trusted := user.trusts(c.Root)
-	if cause := hooksDisabled(layers(c.System, c.User.Dir, c.Root, nil)); cause != "" {
-		c.Fail(cause, "remove that setting")
-	}
-	if cause := managedHooksOnly(c.System); cause != "" {
-		c.Fail(cause, host.AskAdministrator)
-	}
+	c.Fail(hooksDisabled(layers(c.System, c.Root, nil)), "remove that setting")
+	c.Fail(managedHooksOnly(c.System), host.AskAdministrator)
 	c.RivalHooks(host.ReadSettings(c.Project.Entry, c.User.Entry), "Stop")
 	for _, setup := range c.Installed {
 		if setup.Project != "" && !trusted {
@@ -81,11 +77,13 @@ func doctor(c host.Checkup) {
 	}
 }
 
+var wordBreak = text.Pattern(`(.)([A-Z])`)
+
 // checkTrust compares each of our hooks with what config.toml records under hooks.state.
 func checkTrust(c host.Checkup, hooks host.SettingsFile, config config) {
 	events := map[string][]string{}
 	for _, event := range hooks.JSON.Get("hooks.@keys").Array() {
-		label := snakeCase(event.Str)
+		label := strings.ToLower(wordBreak().ReplaceAllString(event.Str, "${1}_$2"))
 		for g, group := range hooks.JSON.Get("hooks." + gjson.Escape(event.Str)).Array() {
 			for h, handler := range group.Get("hooks").Array() {
 				if host.IsOwnHook(handler.Get("command").Str) {
@@ -134,15 +132,4 @@ func hookHash(label string, group, handler gjson.Result) string {
 		identity["matcher"] = matcher.Str
 	}
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(host.ToJSON(identity, ""))))
-}
-
-func snakeCase(name string) string {
-	var snake strings.Builder
-	for i, r := range name {
-		if i > 0 && unicode.IsUpper(r) {
-			snake.WriteByte('_')
-		}
-		snake.WriteRune(unicode.ToLower(r))
-	}
-	return snake.String()
 }

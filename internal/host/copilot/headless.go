@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ func guard(g *host.Guard) error {
 	hook.Command, hook.Timeout = command, host.ShortSeconds
 	_, errHooks := g.Write("hooks.json", hooksFile(hook))
 	_, errManifest := g.Write("plugin.json", `{"name":"ralph-loop-run"}`)
-	g.Args, g.Env = []string{"--plugin-dir", g.Scratch}, []string{host.SelfVariable + "=" + g.Self}
+	g.Args = []string{"--plugin-dir", g.Scratch}
 	if g.Flag("--config-dir") != "" {
 		g.Notes = append(g.Notes, "With --config-dir, Copilot CLI's tokens are not counted. Set COPILOT_HOME instead.")
 	}
@@ -40,8 +39,7 @@ func sandboxArgs(b host.Bounds) ([]string, error) {
 
 // configDir is where a start with the user's arguments finds their settings.
 func configDir(given []string) string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(host.LastValue(given, "--config-dir"), userDir(home))
+	return cmp.Or(host.LastValue(given, "--config-dir"), userDir())
 }
 
 func hooksOff(dir string, given []string) string {
@@ -72,7 +70,6 @@ type reader struct {
 	// began and cursor are the meter's.
 	began  time.Time
 	cursor string
-	calls  host.OpenCalls
 	// subagents counts those that are at work.
 	subagents int
 }
@@ -89,7 +86,11 @@ func (r *reader) Event(event gjson.Result) {
 			r.SayAloud(data.Get("content").Str)
 		}
 	case "tool.execution_start":
-		r.startCall(data, main)
+		// One with no model is Copilot CLI's own, which fetches the result of background work.
+		if data.Get("model").Exists() {
+			call := host.NewToolCall(data.Get("toolCallId").Str, data.Get("toolName").Str, data.Get("arguments"))
+			r.StartCall(call, main)
+		}
 	case "tool.execution_complete":
 		r.endCall(data)
 	case "subagent.started":
@@ -122,31 +123,14 @@ func (r *reader) count() {
 	r.Usage, r.cursor = r.Usage.Plus(used), cursor
 }
 
-func (r *reader) startCall(data gjson.Result, main bool) {
-	if !data.Get("model").Exists() {
-		return // Copilot CLI's own, which fetches the result of background work.
-	}
-	call := host.NewToolCall(data.Get("toolCallId").Str, data.Get("toolName").Str, data.Get("arguments"))
-	said := r.Message
-	r.Call(call.Name, call.Detail)
-	if !main {
-		r.Message = said
-	}
-	r.calls.Add(call)
-}
-
 func (r *reader) endCall(data gjson.Result) {
-	r.Tool = ""
-	call := r.calls.Take(data.Get("toolCallId").Str)
-	if call.ID == "" {
-		return
-	}
-	r.Returned(call, data.Get("error.message").Str)
+	call := r.EndCall(data.Get("toolCallId").Str, data.Get("error.message").Str)
 	if call.Name == "bash" && data.Get("success").Bool() {
 		r.RanShell(call.Detail)
 		r.ShellEnded(data.Get("result.content").Str)
 	}
 	switch denied := strings.HasPrefix(data.Get("error.message").Str, "Permission denied"); {
+	case call.ID == "":
 	case denied && data.Get("error.code").Str == "denied":
 		r.Deny(call.Name, "")
 	case call.Name != "bash" && call.Name != "powershell":

@@ -12,11 +12,11 @@ import (
 	"ralph-loop/internal/host"
 )
 
-func userDir(home string) string { return host.Folder("COPILOT_HOME", filepath.Join(home, ".copilot")) }
+func userDir() string { return host.Folder("COPILOT_HOME", host.InHome(".copilot")) }
 
 // install writes a file of hooks, and a skill for each command.
 func install(p host.Place) host.Installation {
-	in := p.Installation(userDir(p.Home), ".github")
+	in := p.Installation(userDir(), ".github")
 	in.HooksFile = filepath.Join(in.Dir, "hooks", "ralph-loop.json")
 	in.Sign = in.HooksFile
 	in.Hooks = slices.Concat(
@@ -29,10 +29,6 @@ func install(p host.Place) host.Installation {
 		in.Files = append(in.Files, skill)
 	}
 	in.Files = append(in.Files, host.File{Path: in.HooksFile, Content: hooksFile(in.Hooks...)})
-	in.Advice = `start a new session and type /ralph-loop "your task"`
-	if p.Project != "" {
-		in.Advice = `start it in ` + p.Project + `, trust the folder, and type /ralph-loop "your task"`
-	}
 	return in
 }
 
@@ -77,9 +73,7 @@ func projectSettings(root string) host.Settings {
 func doctor(c host.Checkup) {
 	all := readSettings(c.Root, c.User.Dir)
 	c.Readable(all)
-	if cause := host.DisableAllHooks(all); cause != "" {
-		c.Fail(cause, "remove that setting")
-	}
+	c.Fail(host.DisableAllHooks(all), "remove that setting")
 	checkRivals(c, all)
 	if !c.User.Present && !isTrusted(c) {
 		c.Note("this folder is not trusted yet, and its hooks do not run until it is",

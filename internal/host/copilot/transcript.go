@@ -1,9 +1,9 @@
 package copilot
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -13,17 +13,10 @@ import (
 	"ralph-loop/internal/loop"
 )
 
-const (
-	// mostRead is the most of a transcript that one event reads.
-	mostRead = 64 << 20
-	// longestLag is how long an event waits for the transcript to catch up.
-	longestLag = 3 * time.Second
-)
+// longestLag is how long an event waits for the transcript to catch up.
+const longestLag = 3 * time.Second
 
-func sessionsDir() string {
-	home, _ := os.UserHomeDir()
-	return filepath.Join(userDir(home), "session-state")
-}
+func sessionsDir() string { return filepath.Join(userDir(), "session-state") }
 
 // transcriptOf returns the path that only a stop's payload gives. Subagents write to their conversation's.
 func transcriptOf(session string) string {
@@ -63,14 +56,8 @@ func await(written func() bool) {
 }
 
 func mentions(path, agent string) bool {
-	t, err := host.OpenTranscript(path)
-	if err != nil {
-		return false
-	}
-	defer t.Close()
-	field := []byte(`"agentId":"` + agent + `"`)
-	for record := range t.Backward(t.Size - mostRead) {
-		if bytes.Contains(record.Text, field) {
+	for record := range host.NewestFirst(path, host.MostRead) {
+		if strings.Contains(record.Raw, `"agentId":"`+agent+`"`) {
 			return true
 		}
 	}
@@ -85,7 +72,7 @@ func catchUp(event host.Event) {
 		return
 	}
 	await(func() bool {
-		for record := range host.NewestFirst(event.Transcript) {
+		for record := range host.NewestFirst(event.Transcript, host.MostRead) {
 			return host.RecordTime([]byte(record.Raw)) >= at
 		}
 		// After a quick first turn there is only the session's folder.
@@ -107,7 +94,7 @@ func (adapter) Inspect(stop host.Event, since string) host.Pass {
 	}
 	defer t.Close()
 	replied := false
-	for record := range t.Backward(t.Size - mostRead) {
+	for record := range t.Backward(t.Size - host.MostRead) {
 		// A record's type comes first, so most are not read to their end.
 		get := func(path string) string { return gjson.GetBytes(record.Text, path).Str }
 		var command string
@@ -163,7 +150,5 @@ func countRecord(_ *host.FileCursor, record []byte) (used loop.Usage) {
 }
 
 func readTokens(usage gjson.Result) loop.Usage {
-	cached := host.Sum(usage, "cacheReadTokens")
-	fresh := max(host.Sum(usage, "inputTokens")-cached, 0)
-	return loop.Usage{Tokens: fresh + host.Sum(usage, "outputTokens"), CacheReads: cached}
+	return host.Tokens(usage, "inputTokens", "cacheReadTokens", "outputTokens")
 }

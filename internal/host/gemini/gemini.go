@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -107,7 +106,7 @@ func typedCommand(prompt string) (name, args string) {
 // isReplay reports whether Gemini CLI is sending the last typed line again, as it does when the
 // user turns its loop detection off. Read as a new start, that would set the count back to zero.
 func isReplay(transcript string) bool {
-	for record := range host.NewestFirst(transcript) {
+	for record := range host.NewestFirst(transcript, host.MostRead) {
 		if kind, said := record.Get("type"), record.Get("content").Str; kind.Exists() {
 			return kind.Str == "info" && strings.HasPrefix(said, "Loop detection has been disabled")
 		}
@@ -131,9 +130,7 @@ func (a adapter) Render(event host.Event, answer host.Answer) []byte {
 // then the length and digest of that stop's prompt_response.
 func (adapter) Inspect(stop host.Event, since string) host.Pass {
 	var before [3]int64
-	for i, field := range strings.SplitN(since, ".", len(before)) {
-		before[i], _ = strconv.ParseInt(field, 36, 64)
-	}
+	copy(before[:], host.ReadPosition(since))
 	response := gjson.GetBytes(stop.Payload, "prompt_response").Str
 	var pass host.Pass
 	last, failed := lastRecord(stop.Transcript)
@@ -160,7 +157,7 @@ func (adapter) Inspect(stop host.Event, since string) host.Pass {
 // lastRecord returns the last message of the user's or the model's, and whether an error
 // follows one of the user's.
 func lastRecord(path string) (last gjson.Result, failed bool) {
-	for record := range host.NewestFirst(path) {
+	for record := range host.NewestFirst(path, host.MostRead) {
 		switch record.Get("type").Str {
 		case "gemini":
 			return record, false
@@ -210,9 +207,7 @@ func countRecord(file *host.FileCursor, record []byte) (used loop.Usage) {
 		used.ToolCalls = fields.Get("content.#.functionResponse|#").Int()
 	case kind == "gemini" && tokens.IsObject() && id != file.ID && at >= file.At:
 		file.ID, file.At = id, at
-		used.CacheReads = host.Sum(tokens, "cached")
-		fresh := max(host.Sum(tokens, "input")-used.CacheReads, 0)
-		used.Tokens = fresh + host.Sum(tokens, "output", "thoughts", "tool")
+		used = host.Tokens(tokens, "input", "cached", "output", "thoughts", "tool")
 	}
 	return used
 }

@@ -66,14 +66,12 @@ func spelledOut(patterns []string) []string {
 
 // hasAdminPolicy reports whether --admin-policy would be ignored, or would replace a setting.
 func hasAdminPolicy(root string) bool {
-	system := systemDir("/")
-	home, _ := os.UserHomeDir()
-	for _, path := range settingsFiles(system, filepath.Join(root, ".gemini"), userDir(home)) {
+	for _, path := range settingsFiles("/", root) {
 		if settings, _ := os.ReadFile(path); strings.Contains(string(settings), "adminPolicyPaths") {
 			return true
 		}
 	}
-	policies, _ := filepath.Glob(filepath.Join(system, "policies", "*.toml"))
+	policies, _ := filepath.Glob(filepath.Join(systemDir("/"), "policies", "*.toml"))
 	return len(policies) > 0
 }
 
@@ -109,8 +107,7 @@ func commandRegex(pattern string) string {
 // so that cannot turn it on.
 func sandboxArgs(b host.Bounds) ([]string, error) {
 	const key = "security.toolSandboxing"
-	home, _ := os.UserHomeDir()
-	files := settingsFiles(systemDir("/"), filepath.Join(b.Dir, ".gemini"), userDir(home))
+	files := settingsFiles("/", b.Dir)
 	for _, counted := range [][]string{files[2:3], files} {
 		if on, path := host.ReadSettings(counted...).Get(key); on.Type != gjson.True {
 			return nil, text.Error("Gemini CLI's sandbox is off, and only its settings can turn it on",
@@ -138,8 +135,7 @@ func newReader(report *host.Report) host.Reader {
 type reader struct {
 	*host.Report
 	// text collects the chunks since the last tool call.
-	text  host.Ends
-	calls host.OpenCalls
+	text host.Ends
 	// apiError is the message of a failed result.
 	apiError string
 }
@@ -156,13 +152,10 @@ func (r *reader) Event(event gjson.Result) {
 		}
 	case "tool_use":
 		call := host.NewToolCall(event.Get("tool_id").Str, event.Get("tool_name").Str, event.Get("parameters"))
-		r.Call(call.Name, call.Detail)
+		r.StartCall(call, true)
 		r.text = host.Ends{Keep: host.ReplyEdge}
-		r.calls.Add(call)
 	case "tool_result":
-		r.Tool = ""
-		call := r.calls.Take(event.Get("tool_id").Str)
-		r.Returned(call, event.Get("error.message").Str)
+		call := r.EndCall(event.Get("tool_id").Str, event.Get("error.message").Str)
 		r.readRefusal(call, event.Get("error"))
 		if call.Name == "run_shell_command" {
 			r.ShellEnded(event.Get("output").Str)
@@ -218,7 +211,7 @@ func (r *reader) Exited(status int) {
 		}
 	}
 	switch {
-	case hasNoQuota(r.apiError):
+	case noQuota().MatchString(r.apiError):
 		kind = host.Billing
 	case kind != host.Crash:
 	case host.ContainsAny(r.apiError, "api key not valid", "api key expired"):
@@ -235,13 +228,5 @@ func (r *reader) Exited(status int) {
 	}
 }
 
-// hasNoQuota finds "limit: 0", which means that the account may not use the model, however long it waits.
-func hasNoQuota(message string) bool {
-	for {
-		at := strings.Index(message, "limit: 0")
-		if at < 0 || host.NumberAfter(message[at:], "limit: ") == 0 {
-			return at >= 0
-		}
-		message = message[at+1:]
-	}
-}
+// noQuota means that the account may not use the model, however long it waits.
+var noQuota = text.Pattern(`limit: 0[.0]*($|[^.\d])`)

@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/tidwall/sjson"
@@ -54,8 +53,7 @@ const envFile = ".env"
 // provider adds to the project's settings the login variables of the one env file that Gemini CLI would load.
 func provider(root string, _ []string) host.ProviderSettings {
 	found := host.ReadSettings(filepath.Join(root, ".gemini", "settings.json")).Pick("security.auth", "model.name")
-	home, _ := os.UserHomeDir()
-	for dir := root; dir != filepath.Dir(dir) && dir != home; dir = filepath.Dir(dir) {
+	for dir := root; dir != filepath.Dir(dir) && dir != host.InHome(); dir = filepath.Dir(dir) {
 		for _, path := range []string{filepath.Join(dir, ".gemini", envFile), filepath.Join(dir, envFile)} {
 			if !disk.Exists(path) {
 				continue
@@ -105,7 +103,7 @@ func overruled(dir string) error {
 	if hasAdminPolicy(dir) {
 		return text.Error("Gemini CLI has an administrator's policy, so ours cannot make it read-only", hint)
 	}
-	system := host.ReadSettings(settingsFiles(systemDir("/"), "", "")[0])
+	system := host.ReadSettings(settingsFiles("/", dir)[0])
 	if on, path := system.Get("hooksConfig.enabled"); on.Bool() {
 		return text.Error("Gemini CLI's hooks are forced on by "+path+", so a review would fire them", hint)
 	}

@@ -12,27 +12,26 @@ import (
 	"ralph-loop/internal/host"
 )
 
-func userDir(home string) string {
-	return filepath.Join(host.Folder("GEMINI_CLI_HOME", home), ".gemini")
-}
+func userDir() string { return filepath.Join(host.Folder("GEMINI_CLI_HOME", host.InHome()), ".gemini") }
 
 func systemDir(root string) string {
 	return host.SystemDir(root, "gemini-cli", "GeminiCli", `C:\ProgramData\gemini-cli`)
 }
 
-// settingsFiles lists them, the one that wins first, given the folder of each level.
-func settingsFiles(system, project, user string) []string {
+// settingsFiles lists them, the one that wins first, for a start in dir.
+func settingsFiles(systemRoot, dir string) []string {
+	system := systemDir(systemRoot)
 	return []string{
 		cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(system, "settings.json")),
-		filepath.Join(project, "settings.json"),
-		filepath.Join(user, "settings.json"),
+		filepath.Join(dir, ".gemini", "settings.json"),
+		filepath.Join(userDir(), "settings.json"),
 		cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(system, "system-defaults.json")),
 	}
 }
 
 // install adds hooks to settings.json, which unlike an extension works for one project too.
 func install(p host.Place) host.Installation {
-	in := p.Installation(userDir(p.Home), ".gemini")
+	in := p.Installation(userDir(), ".gemini")
 	in.HooksFile = filepath.Join(in.Dir, "settings.json")
 	in.Hooks = slices.Concat(
 		p.Hooks("gemini", host.LongSeconds*1000, stopEvent, promptEvent),
@@ -60,7 +59,7 @@ func install(p host.Place) host.Installation {
 }
 
 func doctor(c host.Checkup) {
-	all := host.ReadSettings(settingsFiles(systemDir(c.System), c.Project.Dir, c.User.Dir)...)
+	all := host.ReadSettings(settingsFiles(c.System, c.Root)...)
 	c.Readable(all)
 	if on, path := all.Get("hooksConfig.enabled"); on.Type == gjson.False {
 		c.Fail("hooks are disabled by hooksConfig.enabled in "+path, "remove that setting")

@@ -28,7 +28,7 @@ func (f *Fork) guard(g *host.Guard) error {
 	}
 	path = strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(filepath.ToSlash(path))
 	config, err := f.configWith(map[string]any{"plugin.-1": "file:///" + strings.TrimPrefix(path, "/")})
-	g.Env = append([]string{host.SelfVariable + "=" + g.Self, config}, f.RunEnv...)
+	g.Env = append([]string{config}, f.RunEnv...)
 	if flag := g.Flag("--pure", "--attach"); flag != "" {
 		g.Gap = f.Title + " does not load our plugin with " + flag
 	}
@@ -88,7 +88,6 @@ func (r *reader) Event(event gjson.Result) {
 			r.Call(call.Name, call.Detail)
 		}
 		r.Returned(call, part.Get("state.error").Str)
-		r.Tool = ""
 		if call.Name == "bash" && part.Get("state.status").Str == "completed" {
 			r.RanShell(call.Detail)
 		}

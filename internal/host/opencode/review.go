@@ -94,10 +94,9 @@ func readOnly(root string) string {
 
 // servers names the user's MCP servers. Their tools are denied, but --pure would still start them.
 func (f *Fork) servers() (names []string) {
-	home, _ := os.UserHomeDir()
-	paths := f.settingsIn(f.usualDir(home), os.Getenv(f.Prefix+"_CONFIG_DIR"),
-		filepath.Join(home, "."+f.Name), filepath.Join(home, "."+cmp.Or(f.OtherFolder, f.Name)))
-	paths = append(paths, os.Getenv(f.Prefix+"_CONFIG"), filepath.Join(f.usualDir(home), "config.json"))
+	paths := f.settingsIn(f.usualDir(), os.Getenv(f.Prefix+"_CONFIG_DIR"),
+		host.InHome("."+f.Name), host.InHome("."+cmp.Or(f.OtherFolder, f.Name)))
+	paths = append(paths, os.Getenv(f.Prefix+"_CONFIG"), filepath.Join(f.usualDir(), "config.json"))
 	carried := host.SettingsFile{JSON: gjson.Parse(os.Getenv(f.Prefix + "_CONFIG_CONTENT"))}
 	for _, file := range append(host.ReadSettings(paths...), carried) {
 		names = slices.AppendSeq(names, maps.Keys(file.JSON.Get("mcp").Map()))

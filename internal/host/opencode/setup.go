@@ -9,8 +9,8 @@ import (
 	"ralph-loop/internal/host"
 )
 
-func (f *Fork) usualDir(home string) string {
-	return filepath.Join(host.Folder("XDG_CONFIG_HOME", filepath.Join(home, ".config")), f.Name)
+func (f *Fork) usualDir() string {
+	return filepath.Join(host.Folder("XDG_CONFIG_HOME", host.InHome(".config")), f.Name)
 }
 
 // settingsIn lists the settings files that may be in some folders, the one that wins first.
@@ -27,7 +27,7 @@ func (f *Fork) settingsIn(dirs ...string) (paths []string) {
 
 // install writes one JavaScript file, which registers its own commands.
 func (f *Fork) install(p host.Place) host.Installation {
-	in := p.Installation(host.Folder(f.Prefix+"_CONFIG_DIR", f.usualDir(p.Home)), "."+f.Name)
+	in := p.Installation(host.Folder(f.Prefix+"_CONFIG_DIR", f.usualDir()), "."+f.Name)
 	plugin := strings.ReplaceAll(f.script(loopPlugin()), `"__RALPH_LOOP_BINARY__"`, host.ToJSON(p.Binary, ""))
 	path := filepath.Join(in.Dir, "plugins", "ralph-loop.js")
 	in.Files = []host.File{{Path: path, Content: "// " + host.Mark + "\n" + plugin}}
@@ -43,9 +43,7 @@ func (f *Fork) pluginsOff(string, []string) string {
 }
 
 func (f *Fork) doctor(c host.Checkup) {
-	if cause := f.pluginsOff(c.Root, nil); cause != "" {
-		c.Fail(cause, "unset that variable")
-	}
+	c.Fail(f.pluginsOff(c.Root, nil), "unset that variable")
 	all := host.ReadSettings(f.settingsIn(c.Project.Dir, c.Root, c.User.Dir)...)
 	c.Readable(all)
 	for _, settings := range all {
