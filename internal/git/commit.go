@@ -8,32 +8,21 @@ import (
 
 // ResetPaths gives some paths, in the index, the content that they have in a commit.
 func (c Command) ResetPaths(commit string, paths []string) error {
-	return c.onPathspecs(literally(paths), "reset", "-q", commit)
+	return c.OnPaths(paths, "reset", "-q", commit)
 }
 
 // RestorePaths is ResetPaths for the files on disk too.
 func (c Command) RestorePaths(commit string, paths []string) error {
-	return c.onPathspecs(literally(paths), "restore", "-q", "--staged", "--worktree", "--source", commit)
+	return c.OnPaths(paths, "restore", "-q", "--staged", "--worktree", "--source", commit)
 }
 
-// OnPaths runs a command on any number of files and folders. Given none it does nothing.
+// OnPaths runs a command on any number of files and folders. Given none it does nothing, where git would act on all.
 func (c Command) OnPaths(paths []string, args ...string) error {
-	return c.onPathspecs(literally(paths), args...)
-}
-
-// onPathspecs takes any number of pathspecs. Given none it does nothing, where git would act on every file.
-func (c Command) onPathspecs(specs []string, args ...string) error {
-	if len(specs) == 0 {
+	if len(paths) == 0 {
 		return nil
 	}
-	return c.WithList(specs).Do(append(args, "--pathspec-from-file=-", "--pathspec-file-nul")...)
-}
-
-func literally(paths []string) (specs []string) {
-	for _, name := range paths {
-		specs = append(specs, ":(literal)"+name)
-	}
-	return specs
+	list := ":(literal)" + strings.Join(paths, "\x00:(literal)")
+	return c.WithInput(list).Do(append(args, "--pathspec-from-file=-", "--pathspec-file-nul")...)
 }
 
 // WithIdentity returns the command as it is if the user has told git who they are, and else AsUs.
@@ -44,27 +33,32 @@ func (c Command) WithIdentity() Command {
 	return c
 }
 
-// AsTheUser is WithIdentity, with signing if they have asked git for that.
-func (c Command) AsTheUser() Command {
-	c = c.WithIdentity()
+// Signing returns the command so that CommitTree signs, if the user has asked git for that.
+func (c Command) Signing() Command {
 	signs, _ := c.Run("config", "--bool", "commit.gpgSign")
-	c.Sign = signs == "true"
+	c.sign = signs == "true"
 	return c
 }
 
 // WriteTree stores the index as a tree. Without --missing-ok, a partial clone would fetch every file for that.
 func (c Command) WriteTree() (string, error) { return c.Run("write-tree", "--missing-ok") }
 
-// CommitTree returns a new commit, and moves no branch.
+// CommitTree returns a new commit, with the name that WithIdentity gives, and moves no branch.
 func (c Command) CommitTree(tree, message string, parents ...string) (string, error) {
 	args := []string{"commit-tree", "--no-gpg-sign", tree}
-	if c.Sign {
+	if c.sign {
 		args[1] = "--gpg-sign"
 	}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	return c.WithInput(message + "\n").Run(args...)
+	commit, err := c.WithInput(message + "\n").Run(args...)
+	if err != nil {
+		if named := c.WithIdentity(); len(named.Env) > len(c.Env) {
+			return named.WithInput(message + "\n").Run(args...)
+		}
+	}
+	return commit, err
 }
 
 // Conflict lists the files that two changes both touch.

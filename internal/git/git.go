@@ -26,12 +26,10 @@ type Command struct {
 	// Env is added to the environment.
 	Env   []string
 	Input io.Reader
-	// Sign has CommitTree sign its commits.
-	Sign bool
 	// Timeout is 0 for none.
 	Timeout time.Duration
-	// hooks leaves the settings for hooks as the user has them.
-	hooks bool
+	// hooks leaves the settings for hooks as the user has them, and sign has CommitTree sign its commits.
+	hooks, sign bool
 	// knownHooks stands in for configuredHooks.
 	knownHooks func() map[string][]string
 }
@@ -86,7 +84,7 @@ func (c Command) Lines(args ...string) ([]string, error) {
 
 // Stream writes git's output to out as it comes.
 func (c Command) Stream(out io.Writer, args ...string) error {
-	settings := []string{"--no-optional-locks", "-c", "core.safecrlf=false"}
+	settings := []string{"--no-optional-locks", "-c", "core.safecrlf=false", "-c", "maintenance.auto=false"}
 	if !c.hooks {
 		settings = append(settings, "-c", "core.hooksPath="+os.DevNull)
 		settings = append(settings, c.configuredHooksOff(args[0])...)

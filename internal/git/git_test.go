@@ -166,7 +166,7 @@ func TestWhoseNameIsOnACommit(t *testing.T) {
 		"git config user.name U; git config user.email u@example.com":           "u@example.com",
 	} {
 		repo := newRepo(t, script)
-		commit, err := repo.WithIdentity().CommitTree("HEAD^{tree}", "-subject\n\nbody", "HEAD")
+		commit, err := repo.CommitTree("HEAD^{tree}", "-subject\n\nbody", "HEAD")
 		must(t, err)
 		expect(t, sh(t, repo.Dir, "git show -s --format='%ae %ce %s %b' "+commit), want+" "+want+" -subject body")
 	}

@@ -51,16 +51,16 @@ func (c Command) configuredHooksOff(command string) (settings []string) {
 	return settings
 }
 
-// HooksFolder is where git looks for the user's hooks.
-func (r Repo) HooksFolder() string {
-	r.hooks = true
-	folder, _ := r.Run("rev-parse", "--git-path", "hooks")
-	return disk.Resolve(r.Dir, folder)
+// hooksFolder is where git looks for the user's hooks.
+func (c Command) hooksFolder() string {
+	c.hooks = true
+	folder, _ := c.Run("rev-parse", "--git-path", "hooks")
+	return disk.Resolve(c.Dir, folder)
 }
 
 // HasCommitHook reports whether a hook could refuse a commit, or change it.
-func (r Repo) HasCommitHook() bool {
-	folder, configured := r.HooksFolder(), r.configuredHooks()
+func (c Command) HasCommitHook() bool {
+	folder, configured := c.hooksFolder(), c.configuredHooks()
 	return slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg"}, func(event string) bool {
 		return len(configured[event]) > 0 || disk.Exists(filepath.Join(folder, event))
 	})

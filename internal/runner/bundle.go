@@ -10,21 +10,17 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/migrate"
 	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 )
 
 const (
 	bundleExtension = ".bundle"
 	manifestFormat  = 2
-	// manifestRef starts the name of a bundle's one ref. That commit's message is the manifest,
-	// and its parents hold all the work.
-	manifestRef = "refs/ralph-loop-shard/"
 )
 
 // Shard is the manifest of a shard's bundle. It holds no command.
@@ -58,8 +54,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	shard := Shard{Format: manifestFormat, Index: f.run.Shard, Task: terms.Task, TaskFile: terms.TaskFile}
 	shard.Source = *terms.Queue
 	shard.Source.Share = nil
-	head := f.project.Head()
-	parents := []string{head}
+	var tips []string
 	// Each builds only on those that started before it, and that order does not depend on which was quickest.
 	byStart := func(a, b attempt) int { return a.number() - b.number() }
 	for _, a := range slices.SortedStableFunc(slices.Values(f.workLog.Bundled), byStart) {
@@ -67,7 +62,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 		shard.Attempts = append(shard.Attempts, a)
 	}
 	for _, a := range f.workLog.Attempts {
-		shard.Attempts, parents = append(shard.Attempts, *a), append(parents, a.Tip)
+		shard.Attempts, tips = append(shard.Attempts, *a), append(tips, a.Tip)
 	}
 	filter := engine.Secrets(f.run.Store, f.loopNow())
 	shard.Task = filter.Hide(shard.Task)
@@ -79,15 +74,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	if err != nil {
 		return err
 	}
-	commit, err := f.repo.CommitTree(head+"^{tree}", string(manifest), parents...)
-	if err != nil {
-		return err
-	}
-	ref, path := manifestRef+f.workLog.Loop, f.run.Bundle
-	if err := f.repo.Do("update-ref", ref, commit); err != nil {
-		return err
-	}
-	defer func() { _ = f.repo.Do("update-ref", "-d", ref) }()
+	path := f.run.Bundle
 	if path == "" {
 		folder := BundleFolder(f.run.Store.Root)
 		path = filepath.Join(folder, fmt.Sprintf("shard-%d-of-%d%s", f.run.Shard, f.run.Shards, bundleExtension))
@@ -96,14 +83,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 			_ = os.Remove(folder)
 		}
 	}
-	_ = os.Remove(path + ".tmp")
-	if err = os.MkdirAll(filepath.Dir(path), 0o755); err == nil {
-		err = f.repo.Do("bundle", "create", "-q", path+".tmp", ref, "HEAD", "^"+f.workLog.Origin)
-	}
-	if err == nil {
-		err = disk.Rename(path+".tmp", path)
-	}
-	if err != nil {
+	if err := f.project.WriteBundle(path, f.workLog.Loop, string(manifest), f.workLog.Origin, tips); err != nil {
 		return fmt.Errorf("cannot write the bundle: %w", err)
 	}
 	f.note("The bundle, with " + loop.Count(len(f.workLog.Bundled), "finished item") + ", is " + path)
@@ -112,7 +92,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 
 // ReadShards unpacks bundles, given as files or folders, into the repository. It returns them in the order of merging.
 func ReadShards(root string, paths []string) ([]Shard, error) {
-	repo, err := openRepo(root)
+	repo, err := work.OpenForMerges(root)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +102,7 @@ func ReadShards(root string, paths []string) ([]Shard, error) {
 			if err != nil || entry.IsDir() || file != path && filepath.Ext(file) != bundleExtension {
 				return err
 			}
-			manifest, err := unbundle(repo, file)
+			manifest, err := repo.ReadBundle(file)
 			files, manifests = append(files, file), append(manifests, manifest)
 			return err
 		})
@@ -153,21 +133,6 @@ func noBundle(where string) error {
 	return text.Error("there is no bundle at "+where, "Name the files that `ralph-loop run --shard I/N` left")
 }
 
-// unbundle takes a bundle's commits into the repository, and returns its manifest.
-func unbundle(repo git.Repo, file string) (manifest string, err error) {
-	heads, err := repo.Run("bundle", "unbundle", file)
-	if err != nil {
-		return "", text.Hint(fmt.Errorf("cannot read %s: %w", file, err),
-			"Merge in a clone that has the commit which the shards started from")
-	}
-	for line := range strings.Lines(heads) {
-		if commit, ref, _ := strings.Cut(line, " "); strings.HasPrefix(ref, manifestRef) {
-			manifest, _ = repo.Run("show", "-s", "--no-show-signature", "--format=%B", commit)
-		}
-	}
-	return manifest, nil
-}
-
 // parseManifest trusts nothing that could name a place on this machine, or reach git as an option.
 func parseManifest(message string) (shard Shard, err error) {
 	if json.Unmarshal([]byte(message), &shard) != nil || shard.Format != manifestFormat {
@@ -192,19 +157,4 @@ func parseManifest(message string) (shard Shard, err error) {
 		shard.TaskFile = ""
 	}
 	return shard, nil
-}
-
-// addShardAttempts gives each of the shards' attempts a branch here.
-func (f *fanIn) addShardAttempts(shards []Shard) error {
-	var refs strings.Builder
-	for _, shard := range shards {
-		for _, a := range shard.Attempts {
-			f.register(&a)
-			refs.WriteString("update " + a.ref() + " " + a.Tip + "\n")
-		}
-	}
-	if refs.Len() == 0 {
-		return nil
-	}
-	return f.repo.WithInput(refs.String()).Do("update-ref", "--stdin")
 }

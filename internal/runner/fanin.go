@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +13,6 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
@@ -26,9 +23,9 @@ import (
 // results as they come, and is the only writer of the checkout and the plan. It also takes the bundles
 // that shards leave on other machines.
 type fanIn struct {
-	run     *Run
-	repo    git.Repo
-	project *work.Repo
+	run *Run
+	// root is the project's in the checkout, by its real path.
+	root    string
 	shared  sharedFiles
 	workLog *workLog
 	// fork is where merges are checked.
@@ -39,6 +36,7 @@ type fanIn struct {
 
 	// mutex guards the rest, the work log and the branches. Fan-in lets go of it only while it waits.
 	mutex    sync.Mutex
+	project  *work.Repo
 	accepted accepted
 	// unjudged are the attempts under way, with the finished ones in the order that they finished.
 	unjudged []*attempt
@@ -46,10 +44,7 @@ type fanIn struct {
 }
 
 func newFanIn(run *Run) (f *fanIn, err error) {
-	f = &fanIn{run: run, finished: make(chan struct{}, 1)}
-	if f.repo, err = openRepo(run.Store.Root); err != nil {
-		return nil, err
-	}
+	f = &fanIn{run: run, root: disk.RealPath(run.Store.Root), finished: make(chan struct{}, 1)}
 	if f.project, err = work.Open(run.Store.Root); err != nil {
 		return nil, err
 	}
@@ -60,51 +55,16 @@ func newFanIn(run *Run) (f *fanIn, err error) {
 	return f, nil
 }
 
-// openRepo opens a repository that fan-in can merge and commit in.
-func openRepo(root string) (git.Repo, error) {
-	repo, err := git.Open(root)
-	if err != nil || repo.Do("rev-parse", "HEAD") != nil {
-		return repo, cmp.Or(git.Distrusted(err),
-			text.Error("parallel work needs a git repository with a commit", "Run git init and git commit first"))
-	}
-	if err := repo.Do("merge-tree", "--write-tree", "HEAD", "HEAD"); err != nil {
-		return repo, text.Hint(fmt.Errorf("parallel work needs git 2.38 or later (%w)", err), "Upgrade git")
-	}
-	repo.Command = repo.WithIdentity()
-	return repo, nil
-}
-
 func (f *fanIn) note(line string) { f.run.Display.Note(line) }
-
-// fromTop turns a path from the project's root into one from the top of the work tree, or "" if it leads outside.
-func (f *fanIn) fromTop(name string) string {
-	if filepath.IsAbs(name) {
-		name, _ = filepath.Rel(filepath.Join(f.repo.Dir, f.repo.Prefix), name)
-	}
-	name = path.Join(f.repo.Prefix, filepath.ToSlash(name))
-	if !filepath.IsLocal(name) || name == path.Clean(f.repo.Prefix) {
-		return ""
-	}
-	return name
-}
-
-// fromRoot turns paths from the top of the work tree into the project's own, and drops those outside it.
-func (f *fanIn) fromRoot(names []string) (inside []string) {
-	for _, name := range names {
-		if name, ok := strings.CutPrefix(name, f.repo.Prefix); ok {
-			inside = append(inside, name)
-		}
-	}
-	return inside
-}
 
 // AdmitParallel refuses terms that cannot be worked on in parallel, and a project with uncommitted changes.
 func AdmitParallel(run *Run, terms loop.Terms) error {
 	if terms.Queue == nil {
 		return text.Error("parallel work needs a list of items", "Give one with --prd, --queue, --each or --plan")
 	}
+	_, errMerges := work.OpenForMerges(run.Store.Root)
 	f, err := newFanIn(run)
-	if err != nil {
+	if err = cmp.Or(errMerges, err); err != nil {
 		return err
 	}
 	shared := f.sharedFilesOf(terms.Queue)
@@ -118,11 +78,8 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 	// Workers get copies of the shared files, and need neither the settings, a bundle nor what the checks left.
 	brought := fork.Of(run.Store.Root).Brought()
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		if name == config.SettingsName || brought(name) || slices.Contains(leftovers, name) {
-			return true
-		}
-		name = f.fromTop(name)
-		return shared.has(name) || strings.HasSuffix(name, bundleExtension)
+		return shared.has(name) || name == config.SettingsName || strings.HasSuffix(name, bundleExtension) ||
+			brought(name) || slices.Contains(leftovers, name)
 	})
 	if err != nil || len(dirty) == 0 {
 		return err
@@ -134,7 +91,7 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 // ParallelPasses returns the passes of a parallel run, for Drive. It first takes the results of any shards.
 func ParallelPasses(run *Run, shards []Shard) func(context.Context) error {
 	return func(ctx context.Context) error {
-		s, err := run.Current(ctx)
+		s, err := run.current(ctx)
 		if err != nil {
 			return err
 		}
@@ -146,10 +103,10 @@ func ParallelPasses(run *Run, shards []Shard) func(context.Context) error {
 			return err
 		}
 		err = f.work(ctx)
-		run.Abort(err)
+		run.halt(err)
 		f.workers.Wait()
 		if problem := errors.Join(f.cleanUpAll(), f.writeBundle(s.Terms)); problem != nil {
-			run.Fail(problem)
+			run.fail(problem)
 		}
 		f.workLog.listUnmerged(run.Display)
 		return err
@@ -184,16 +141,24 @@ func RecoverParallel(run *Run) error {
 	}
 	for _, name := range f.shared.paths() {
 		// It would pass for an uncommitted change, over which a run refuses to go on.
-		disk.ClearDrafts(filepath.Join(f.repo.Dir, name))
+		disk.ClearDrafts(filepath.Join(f.root, name))
 	}
 	if left.Merge != nil {
-		f.repo.ClearTreeLocks()
+		work.ClearTreeLocks(f.root)
 	}
-	refs := []string{"packed-refs"}
-	for _, a := range left.Attempts {
-		refs = append(refs, a.ref())
+	var branches []string
+	for _, a := range f.workLog.Attempts {
+		if branches = append(branches, a.Branch); a.Dir != "" && err == nil {
+			a.fork, err = fork.At(run.Store.Root, a.Dir)
+		}
 	}
-	f.repo.ClearLocks(refs...)
+	if left.Fork != "" && err == nil {
+		f.fork, err = fork.At(run.Store.Root, left.Fork)
+	}
+	if err != nil {
+		return err
+	}
+	f.project.ClearBranchLocks(branches)
 	return f.cleanUpAll()
 }
 
@@ -209,8 +174,13 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	if f.workLog.Feedback == nil {
 		f.workLog.Feedback = map[string]itemFeedback{}
 	}
-	if err := f.addShardAttempts(shards); err != nil {
-		return err
+	for _, shard := range shards {
+		for _, a := range shard.Attempts {
+			f.register(&a)
+			if err := f.project.SetBranch(a.Branch, a.Tip); err != nil {
+				return err
+			}
+		}
 	}
 	for _, a := range f.workLog.Attempts {
 		if a.Stage == finished {

@@ -14,24 +14,25 @@ import (
 	"ralph-loop/internal/text"
 )
 
+// errOutdated has an attempt judged again: the user has committed, or edited a shared file, since its merge was made.
+var errOutdated = errors.New("the merge is out of date")
+
 // judge makes a finished attempt a pass. Its merge is checked in fan-in's fork, and lands only if it holds.
 func (f *fanIn) judge(ctx context.Context, a *attempt) error {
-	s, board, err := f.read(ctx)
-	if err != nil {
-		return err
-	}
-	if a.Landed != nil && !f.project.Contains(f.project.Head(), a.Landed.After) {
+	s, board := f.accepted.State, f.accepted.board
+	if a.Landed != nil && !f.project.Contains(f.accepted.head, a.Landed.After) {
 		a.Landed = nil
 	}
 	if !a.isDue(board) {
 		return f.skip(a, board)
 	}
 	m, pass, err := f.tryMerge(ctx, s, board, a)
-	if err = cmp.Or(err, f.checkBranch(s)); err != nil {
+	head, branchErr := f.headOn(s)
+	if err = cmp.Or(err, branchErr); err != nil {
 		return err
 	}
-	if m.Verdict != rejected && f.isOutdated(m) {
-		return f.judge(ctx, a)
+	if m.Verdict != rejected && (head != m.Before || f.sharedWereEdited(m)) {
+		return errOutdated
 	}
 	written, err := f.land(s, m)
 	if err != nil {
@@ -50,7 +51,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 		f.workLog.Feedback[a.Key] = itemFeedback{result.State.Feedback, result.State.Progress.Failures}
 	}
 	if problem := f.finishMerge(); problem != nil {
-		f.run.Fail(problem)
+		f.run.fail(problem)
 		return problem
 	}
 	return err
@@ -67,12 +68,12 @@ func (a *attempt) isDue(board loop.Board) bool {
 func (f *fanIn) tryMerge(ctx context.Context, s loop.State, board loop.Board, a *attempt) (
 	m *pendingMerge, pass *engine.Pass, err error,
 ) {
-	input, head := a.input(board), f.project.Head()
+	input, head := a.input(board), f.accepted.head
 	m = &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged, landing: landing{head, head}}
 	if m.Files = map[string]edit{}; input.Rejected != "" {
 		m.Verdict = unfinished
 	}
-	for name, present := range f.shared.read(f.repo.Dir) {
+	for name, present := range f.shared.read(f.root) {
 		m.Files[name] = edit{present, present}
 	}
 	var refusal string
@@ -81,7 +82,7 @@ func (f *fanIn) tryMerge(ctx context.Context, s loop.State, board loop.Board, a 
 	} else if refusal, err = f.merge(m, a); err != nil {
 		return nil, nil, err
 	}
-	if err := f.checkOut(m, true); err != nil {
+	if err := f.checkOut(m, m.After, true); err != nil {
 		return nil, nil, err
 	}
 	if f.run.Setup != "" && refusal == "" && m.Verdict == merged {
@@ -110,12 +111,18 @@ func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, 
 	err error,
 ) {
 	if s.Terms.Branch != "" {
-		if err := f.keepAgentsCommits(m, a); err != nil {
+		// Only the agent's own commits stay, and the loop's goes on top.
+		kept, err := f.project.MergeOwn(m.Before, a.Base, a.Tip, a.Subject, a.message())
+		if err != nil {
+			// They merge only together with what it left uncommitted.
+			kept = m.After
+		}
+		if err := f.checkOut(m, kept, false); err != nil {
 			return err
 		}
 	}
 	f.unlocked(func() { m.After, err = pass.CommitMerge(ctx) })
-	for name, marked := range f.shared.read(f.fork.Top) {
+	for name, marked := range f.shared.read(f.fork.Dir) {
 		m.Files[name] = edit{m.Files[name].Before, marked}
 	}
 	return err
@@ -124,7 +131,7 @@ func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, 
 // inForks is the loop with its plan named from the project's root, so that each fork reads and marks its own copy.
 func (f *fanIn) inForks(s loop.State) loop.State {
 	if source := *s.Terms.Queue; filepath.IsAbs(source.File) {
-		source.File, s.Terms.Queue = f.inProject(f.shared.plan)[0], &source
+		source.File, s.Terms.Queue = f.shared.plan, &source
 	}
 	return s
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -13,9 +12,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/text"
 	"ralph-loop/internal/work"
 )
 
@@ -27,15 +24,15 @@ func (f *fanIn) merge(m *pendingMerge, a *attempt) (refusal string, err error) {
 	}
 	after, files := m.Before, maps.Clone(m.Files)
 	if m.Verdict == merged {
-		after, err = f.repo.Merge(m.Before, a.Base, a.Tip, a.Subject)
+		after, err = f.project.Merge(m.Before, a.Base, a.Tip, a.Subject)
 	}
 	if plan := f.shared.plan; err == nil && plan != "" && a.Plan != nil {
 		files[plan], err = f.mergeFile(plan, files[plan].Before, a.Plan)
 	}
 	if notes := f.shared.notes; err == nil && notes != "" && a.Notes != nil {
-		files[notes], err = f.mergeNotes(a, files[notes].Before)
+		files[notes], err = f.mergeFile(notes, files[notes].Before, a.Notes)
 	}
-	if conflict, ok := errors.AsType[git.Conflict](err); ok {
+	if conflict, ok := errors.AsType[work.Conflict](err); ok {
 		a.Conflicted = true
 		return "it conflicts with work merged since, in " + loop.List(conflict), nil
 	}
@@ -43,21 +40,24 @@ func (f *fanIn) merge(m *pendingMerge, a *attempt) (refusal string, err error) {
 	return "", err
 }
 
-// isOutdated reports whether the user has committed, or edited a shared file, since a merge was worked out.
-func (f *fanIn) isOutdated(m *pendingMerge) bool {
-	for name, present := range f.shared.read(f.repo.Dir) {
+func (f *fanIn) sharedWereEdited(m *pendingMerge) bool {
+	for name, present := range f.shared.read(f.root) {
 		if !bytes.Equal(present, m.Files[name].Before) {
 			return true
 		}
 	}
-	return f.project.Head() != m.Before
+	return false
 }
 
-// land writes a judged merge to the work log, and then moves the branch forward to it. It returns the project's files
-// that it wrote.
+// land writes a judged merge to the work log, and then moves the branch forward to it. It returns the files that it
+// wrote.
 func (f *fanIn) land(s loop.State, m *pendingMerge) (written []string, err error) {
-	leftovers, err := engine.Leftovers(f.project, s, work.Tip)
-	changed, diffErr := f.repo.Changed(m.Before, m.After)
+	now, holder := f.project.Latest(s)
+	if m.Verdict != merged || now.Head != m.Before || !f.project.IsAt(s.ID, now.Name) {
+		now, err = f.project.Mark(s, work.Tip, now, holder)
+	}
+	now.Moment = s.Moment()
+	changed, diffErr := f.project.Committed(m.Before, m.After)
 	if err := errors.Join(err, diffErr); err != nil {
 		return nil, err
 	}
@@ -66,76 +66,59 @@ func (f *fanIn) land(s loop.State, m *pendingMerge) (written []string, err error
 		return nil, err
 	}
 	if m.After != m.Before {
-		if err := f.fastForward(s, m, changed, leftovers); err != nil {
+		if err := f.fastForward(s, m, now, changed); err != nil {
 			return nil, err
 		}
 	}
-	return f.writeShared(m, changed)
+	return append(changed, f.shared.paths()...), f.writeShared(m)
 }
 
-func (f *fanIn) fastForward(s loop.State, m *pendingMerge, changed, leftovers []string) error {
+func (f *fanIn) fastForward(s loop.State, m *pendingMerge, now work.Checkpoint, changed []string) error {
 	ofWork := slices.DeleteFunc(slices.Clone(changed), f.shared.has)
-	if err := f.moveAside(m, leftovers, ofWork); err != nil {
-		return err
-	}
-	undo, unusual, err := f.project.SaveUnusual(s, f.fromRoot(ofWork))
-	if err != nil {
-		return err
-	}
-	// Git leaves alone a file that is staged already, and the shared ones may be uncommitted.
 	shared := slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !f.shared.has(name) })
-	if err := f.repo.ResetPaths(m.After, shared); err != nil {
+	whose, _ := f.project.Whose(s.ID, now.Name)
+	moved, err := f.moveAside(m, whose.Uncommitted(work.Setup, work.Checks, work.Generated), ofWork)
+	if err != nil {
 		return err
 	}
-	err = f.repo.Do("merge", "-q", "--ff-only", "--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore",
-		m.After)
-	if err != nil {
-		return text.Hint(fmt.Errorf("your changes are in the way of a merge (%w)", err), "Commit or stash them first")
-	}
-	if len(unusual) > 0 {
+	ofWork = slices.DeleteFunc(ofWork, func(name string) bool { return slices.Contains(moved, name) })
+	undo, unusual, err := f.project.FastForward(now, m.After, ofWork, shared)
+	if err == nil && len(unusual) > 0 {
 		f.note("The merge replaced " + loop.List(unusual) + ", whose exact bytes or mode no commit has. " +
 			s.UndoCommand(undo) + " brings that back.")
 	}
-	return nil
+	return err
 }
 
 // moveAside takes out of the checkout what the first checks or --on-pass wrote, where a merge needs its place. It is
 // kept, since an edit that the user made while they ran looks the same.
-func (f *fanIn) moveAside(m *pendingMerge, leftovers, changed []string) error {
-	var inWay []string
-	for _, name := range leftovers {
-		name = f.fromTop(name)
-		if slices.ContainsFunc(changed, func(other string) bool {
-			return other == name || strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")
-		}) {
-			inWay = append(inWay, name)
-		}
-	}
+func (f *fanIn) moveAside(m *pendingMerge, leftovers, changed []string) (inWay []string, err error) {
+	inWay = slices.DeleteFunc(leftovers, func(name string) bool {
+		return !slices.ContainsFunc(changed, func(other string) bool {
+			return strings.HasPrefix(other+"/", name+"/") || strings.HasPrefix(name, other+"/")
+		})
+	})
 	if len(inWay) == 0 {
-		return nil
+		return nil, nil
 	}
-	kinds, err := f.repo.Uncommitted()
+	folder, err := fork.SetAside(f.run.Store, f.project.Top(), f.project.ToTop(inWay...), "pass"+strconv.Itoa(m.Pass+1))
 	if err != nil {
-		return err
-	}
-	folder, err := fork.SetAside(f.run.Store, f.repo.Dir, inWay, "pass"+strconv.Itoa(m.Pass+1))
-	if err != nil {
-		return err
+		return nil, err
 	}
 	f.note("Written during the checks, and in the way of a merge: " + loop.List(inWay) + ". Moved to " + folder)
-	tracked := slices.DeleteFunc(inWay, func(name string) bool { return kinds[name] == git.Untracked })
-	return f.repo.RestorePaths(m.Before, tracked)
+	tracked := slices.DeleteFunc(slices.Clone(inWay), func(name string) bool { return !f.project.InHead(name) })
+	return inWay, f.project.Discard(tracked, m.Before, m.Before)
 }
 
-// writeShared follows the branch's move, which changed some files. It can be repeated, and returns what land does.
-func (f *fanIn) writeShared(m *pendingMerge, changed []string) (written []string, err error) {
-	present := f.shared.read(f.repo.Dir)
+// writeShared follows the branch's move. It can be repeated.
+func (f *fanIn) writeShared(m *pendingMerge) (err error) {
+	present := f.shared.read(f.root)
 	for name, change := range m.Files {
 		if bytes.Equal(present[name], change.Before) && !bytes.Equal(change.Before, change.After) {
-			err = errors.Join(err, disk.Replace(filepath.Join(f.repo.Dir, name), change.After))
+			err = errors.Join(err, disk.Replace(filepath.Join(f.root, name), change.After))
 		}
 	}
-	return f.fromRoot(append(changed, f.shared.paths()...)), err
+	return err
 }
 
 // loopNow is the work log's loop, or at least its id if its state is gone.
@@ -154,9 +137,6 @@ func (f *fanIn) finishMerge() error {
 		return err
 	}
 	a.Stage, a.Landed, f.workLog.Merge = m.Verdict, nil, nil
-	if a.notesInOrder != nil && m.Verdict != rejected {
-		f.workLog.Notes = a.notesInOrder
-	}
 	if a.Stage == merged && f.workLog.Shard {
 		f.workLog.Bundled = append(f.workLog.Bundled, *a)
 	}
@@ -197,19 +177,19 @@ func (f *fanIn) cleanUpAll() error {
 // its attempt is judged again.
 func (f *fanIn) finishUnrecorded(s loop.State, m *pendingMerge) error {
 	a := f.workLog.onBranch(m.Branch)
-	changed, err := f.repo.Changed(m.Before, m.After)
+	changed, err := f.project.Committed(m.Before, m.After)
 	switch {
 	case m.Verdict == rejected || a.Landed != nil:
 		err = nil
 	case !f.project.Contains(f.project.Head(), m.After):
-		err = f.repo.ResetPaths("HEAD", f.shared.paths())
+		err = f.project.Stage("HEAD", f.shared.paths())
 	case err == nil:
 		a.Landed = &m.landing
-		written, writeErr := f.writeShared(m, changed)
-		err = errors.Join(writeErr, f.commitShared(m, a), engine.MarkUnrecordedMerge(f.project, s, written))
+		written := append(changed, f.shared.paths()...)
+		err = errors.Join(f.writeShared(m), f.commitShared(m, a), engine.MarkUnrecordedMerge(f.project, s, written))
 		if a.isOnBranch() {
 			f.note("Merged, and not counted until a resume has judged it again: " + a.Subject)
-			err = errors.Join(err, f.repo.Do("update-ref", "-d", a.ref()))
+			err = errors.Join(err, f.project.SetBranch(a.Branch, ""))
 		}
 	}
 	if err != nil {

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"strings"
 
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -19,7 +18,7 @@ func (f *fanIn) openFork(ctx context.Context) (err error) {
 		return nil
 	}
 	f.workLog.Fork = filepath.Join(f.workLog.folder, state.WorkersFolder, f.workLog.Loop+"-checks")
-	if f.fork, err = f.forkAt(f.workLog.Fork); err != nil {
+	if f.fork, err = fork.At(f.run.Store.Root, f.workLog.Fork); err != nil {
 		return err
 	}
 	if err := f.workLog.save(); err != nil {
@@ -32,26 +31,18 @@ func (f *fanIn) openFork(ctx context.Context) (err error) {
 	return err
 }
 
-// checkOut puts a merge into the fork. What git ignores there stays, as do the files that it came with.
-func (f *fanIn) checkOut(m *pendingMerge, clean bool) error {
-	there := git.In(f.fork.Top)
-	if err := there.Do("checkout", "-q", "--force", "--detach", m.After); err != nil {
-		return err
-	}
-	if clean {
-		args, literal := []string{"clean", "-fdq"}, strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
-		for _, name := range f.fork.Carried {
-			args = append(args, "-e", "/"+literal.Replace(name))
-		}
-		if err := there.Do(args...); err != nil {
-			return err
-		}
+// checkOut puts a merge's files into the fork, with HEAD at some commit. What git ignores there stays, as do the
+// files that it came with.
+func (f *fanIn) checkOut(m *pendingMerge, head string, clean bool) error {
+	err := work.CheckOut(f.fork.Top, m.After, head)
+	if err == nil && clean {
+		err = work.Clean(f.fork.Top, f.fork.Carried)
 	}
 	contents := map[string][]byte{}
 	for name, change := range m.Files {
 		contents[name] = change.After
 	}
-	return copyShared(f.repo.Dir, f.fork.Top, contents)
+	return cmp.Or(err, copyShared(f.root, f.fork.Dir, contents))
 }
 
 // setUp runs --setup on a merge, since any may need something installed. One that it fails on is refused, as that
@@ -62,35 +53,13 @@ func (f *fanIn) setUp(ctx context.Context, m *pendingMerge, terms loop.Terms) (r
 		return "once it was merged, " + loop.AsReason(err), context.Cause(ctx)
 	}
 	// What it changed in tracked files, as a generator or a formatter does, is not in the merge.
-	return "", f.checkOut(m, false)
-}
-
-// keepAgentsCommits leaves the fork's files as the merge has them, and of its commits only those that the agent made
-// itself. The loop's own goes on top.
-func (f *fanIn) keepAgentsCommits(m *pendingMerge, a *attempt) error {
-	kept := m.Before
-	lines, err := f.repo.Lines("log", "--topo-order", "--no-merges", "--no-show-signature", "--format=%H %s",
-		a.Base+".."+a.Tip, "--")
-	for _, line := range lines {
-		if commit, subject, _ := strings.Cut(line, " "); !strings.HasPrefix(a.message()+"\n", subject+"\n") {
-			if kept, err = f.repo.AsTheUser().Merge(m.Before, a.Base, commit, a.Subject); err != nil {
-				// It merges only together with what the agent left uncommitted.
-				kept, err = m.After, nil
-			}
-			break
-		}
-	}
-	if err := cmp.Or(err, f.checkOut(m, false)); err != nil {
-		return err
-	}
-	return git.In(f.fork.Top).Do("reset", "-q", "--soft", kept)
+	return "", f.checkOut(m, m.After, false)
 }
 
 // removeForks removes fan-in's, and what the workers kept between their attempts.
 func (f *fanIn) removeForks() error {
-	if dir := f.workLog.Fork; dir != "" {
-		f.workLog.Fork = ""
-		if err := f.forceRemove(dir); err != nil {
+	if f.workLog.Fork = ""; f.fork != nil {
+		if err := f.fork.Remove(); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ type Run struct {
 	order  hostOrder
 	// reviewer stands in for the loop's own host, where an ACP agent has taken over a loop that began in one.
 	reviewer string
-	// halt ends every pass under way, with a cause.
+	// halt ends every pass under way. The first cause given is the run's.
 	halt context.CancelCauseFunc
 	// failures counts the passes in a row that the agent ended by crashing or hanging, the last at failedAt.
 	failures int
@@ -118,11 +118,8 @@ func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes fun
 	return r.finish(err)
 }
 
-// Abort ends the passes under way. The first cause given is the run's.
-func (r *Run) Abort(cause error) { r.halt(cause) }
-
-// Fail reports a fault outside the loop's passes, after which even a complete run does not exit 0.
-func (r *Run) Fail(fault error) {
+// fail reports a fault outside the loop's passes, after which even a complete run does not exit 0.
+func (r *Run) fail(fault error) {
 	r.Display.Note("Error: " + fault.Error())
 	r.faulty = true
 }
@@ -192,8 +189,8 @@ func (r *Run) finish(cause error) int {
 	return exit
 }
 
-// Current is the loop as it stands, or an error if this run may not go on with it.
-func (r *Run) Current(ctx context.Context) (loop.State, error) {
+// current is the loop as it stands, or an error if this run may not go on with it.
+func (r *Run) current(ctx context.Context) (loop.State, error) {
 	if ctx.Err() != nil {
 		return loop.State{}, context.Cause(ctx)
 	}
@@ -211,7 +208,7 @@ func (r *Run) drives(s loop.State) bool {
 // Serially runs one pass after another in the project's own tree.
 func (r *Run) Serially(ctx context.Context) error {
 	for {
-		s, err := r.Current(ctx)
+		s, err := r.current(ctx)
 		if err != nil {
 			return err
 		}

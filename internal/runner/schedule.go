@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -17,16 +18,15 @@ func (f *fanIn) work(ctx context.Context) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	for {
-		s, board, err := f.read(ctx)
+		err := f.read(ctx)
 		if err == nil {
-			f.accepted = accepted{State: s, board: board, head: f.project.Head()}
 			err = f.startWorkers(ctx)
 		}
 		if err != nil {
 			return err
 		}
 		if len(f.unjudged) == 0 {
-			return f.outOfWork(s, board)
+			return f.outOfWork(f.accepted.State, f.accepted.board)
 		}
 		if err := f.openFork(ctx); err != nil {
 			return err
@@ -40,10 +40,12 @@ func (f *fanIn) work(ctx context.Context) error {
 			})
 			continue
 		}
-		if err := f.judge(ctx, f.judging); err != nil {
+		if err := f.judge(ctx, f.judging); err == nil {
+			f.unjudged = without(f.unjudged, f.judging)
+		} else if !errors.Is(err, errOutdated) {
 			return err
 		}
-		f.unjudged, f.judging = without(f.unjudged, f.judging), nil
+		f.judging = nil
 	}
 }
 
@@ -94,30 +96,36 @@ func (f *fanIn) handIn(ctx context.Context, a *attempt, result attempt) error {
 	return f.startWorkers(ctx)
 }
 
-func (f *fanIn) read(ctx context.Context) (loop.State, loop.Board, error) {
-	s, err := f.run.Current(ctx)
-	if err == nil {
-		err = f.checkBranch(s)
-	}
+// read brings accepted up to date. It takes the project anew, since an agent may have configured a hook.
+func (f *fanIn) read(ctx context.Context) error {
+	s, err := f.run.current(ctx)
 	if err != nil {
-		return s, nil, err
+		return err
+	}
+	f.project = f.project.Anew()
+	head, err := f.headOn(s)
+	if err != nil {
+		return err
 	}
 	queue, err := engine.LoadQueue(f.run.Store, s)
 	if err != nil {
-		return s, nil, text.Hint(fmt.Errorf("the queue cannot be read: %w", err), "Repair it first")
+		return text.Hint(fmt.Errorf("the queue cannot be read: %w", err), "Repair it first")
 	}
-	return s, s.Work.Board(*queue), nil
+	f.accepted = accepted{State: s, board: s.Work.Board(*queue), head: head}
+	return nil
 }
 
-// checkBranch pauses a run whose checkout has left its branch: merges would land apart from the earlier ones.
-func (f *fanIn) checkBranch(s loop.State) error {
-	then, now := s.Progress.Last, f.project.Branch()
+// headOn returns the checkout's commit. It pauses a run that has left its branch: merges would land apart from the
+// earlier ones.
+func (f *fanIn) headOn(s loop.State) (string, error) {
+	then := s.Progress.Last
+	head, now := f.project.Position()
 	if then.Tree == "" || now == then.Branch {
-		return nil
+		return head, nil
 	}
 	cause := "the branch was changed from " + work.BranchName(then.Branch) + " to " + work.BranchName(now) +
 		", so nothing more is merged"
-	return paused(text.Error(cause, "Go back to it, or resume to go on here"), exitPaused)
+	return "", paused(text.Error(cause, "Go back to it, or resume to go on here"), exitPaused)
 }
 
 // startWorkers gives each free worker the next item that is ready.

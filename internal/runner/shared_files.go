@@ -10,31 +10,27 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/work"
 )
 
-// sharedFiles are the files that fan-in alone writes, as paths from the top of the work tree. Every worker
+// sharedFiles are the files that fan-in alone writes, by their paths from the project's root. Every worker
 // would touch them, so they are kept out of its commits. Either may be empty.
 type sharedFiles struct{ plan, notes string }
 
 func (f *fanIn) sharedFilesOf(source *loop.QueueSource) (files sharedFiles) {
-	if source != nil && source.File != "" {
-		files.plan = f.fromTop(source.File)
+	if source == nil {
+		return files
 	}
-	if source != nil && source.PRD {
-		files.notes = f.fromTop(loop.ProgressFile)
+	plan, _ := filepath.Rel(f.root, disk.Resolve(f.root, source.File))
+	if source.File != "" && plan != "." && len(f.project.ToTop(plan)) > 0 {
+		files.plan = filepath.ToSlash(plan)
+	}
+	if source.PRD {
+		files.notes = loop.ProgressFile
 	}
 	return files
-}
-
-// queueIn is the run's queue, as it is read in a folder.
-func (f *fanIn) queueIn(root string) queue.Source {
-	s := f.loopNow()
-	s.Terms.Queue = f.workLog.Source
-	return queue.Of(root, s)
 }
 
 func (s sharedFiles) paths() []string {
@@ -49,11 +45,11 @@ type edit struct {
 	After  []byte `json:"after"`
 }
 
-// read returns those of the shared files that a work tree has. Fan-in reports a plan that cannot be read.
-func (s sharedFiles) read(top string) map[string][]byte {
+// read returns those of the shared files that a project has. Fan-in reports a plan that cannot be read.
+func (s sharedFiles) read(root string) map[string][]byte {
 	contents := map[string][]byte{}
 	for _, name := range s.paths() {
-		if content, err := os.ReadFile(filepath.Join(top, name)); err == nil {
+		if content, err := os.ReadFile(filepath.Join(root, name)); err == nil {
 			contents[name] = content
 		}
 	}
@@ -61,9 +57,9 @@ func (s sharedFiles) read(top string) map[string][]byte {
 }
 
 // copyShared gives a fork some contents for the shared files, with the modes that they have in the checkout.
-func copyShared(checkout, top string, contents map[string][]byte) (err error) {
+func copyShared(checkout, root string, contents map[string][]byte) (err error) {
 	for name, content := range contents {
-		copied, mode := filepath.Join(top, name), os.FileMode(0o644)
+		copied, mode := filepath.Join(root, name), os.FileMode(0o644)
 		if info, err := os.Stat(filepath.Join(checkout, name)); err == nil {
 			mode = info.Mode().Perm() | 0o600
 		}
@@ -84,14 +80,14 @@ func (s sharedFiles) tickSteps(a, before *attempt, source queue.Source) (ticks [
 	if len(ticks) == 0 {
 		return nil, nil
 	}
-	source.Root, source.File = a.Dir, s.plan
+	source.Root, source.File = a.fork.Dir, s.plan
 	return ticks, source.Write([]loop.Mark{{Key: a.Key, Ticks: ticks}})
 }
 
 // readEdits takes from a worker's copies the three things that count: its own item's mark, new items and notes.
 func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.Board, source queue.Source) {
 	changed := func(name string) *edit {
-		content, err := os.ReadFile(filepath.Join(a.Dir, name))
+		content, err := os.ReadFile(filepath.Join(a.fork.Dir, name))
 		if name == "" || err != nil || bytes.Equal(content, copies[name]) {
 			return nil
 		}
@@ -99,10 +95,10 @@ func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.
 	}
 	a.Notes = changed(s.notes)
 	plan := changed(s.plan)
-	if plan == nil && (s.plan == "" || disk.Exists(filepath.Join(a.Dir, s.plan))) {
+	if plan == nil && (s.plan == "" || disk.Exists(filepath.Join(a.fork.Dir, s.plan))) {
 		return
 	}
-	source.Root, source.File, source.Share = a.Dir, s.plan, nil
+	source.Root, source.File, source.Share = a.fork.Dir, s.plan, nil
 	theirs, err := source.Load()
 	if err != nil {
 		return
@@ -124,72 +120,40 @@ func (s sharedFiles) readEdits(a *attempt, copies map[string][]byte, known loop.
 	}
 }
 
-// addedNote is what an item's attempt appended to the notes. Place is the item's in the queue.
-type addedNote struct {
-	Place int    `json:"place"`
-	Text  string `json:"text"`
-}
-
-// notesOrdered bounds how many of the latest notes a new one may be put before.
-const notesOrdered = 100
-
-// mergeNotes puts what an attempt appended before the notes of later items, so that their order is the queue's,
-// whichever finished first.
-func (f *fanIn) mergeNotes(a *attempt, present []byte) (edit, error) {
-	added, appended := bytes.CutPrefix(a.Notes.After, a.Notes.Before)
-	place := slices.IndexFunc(f.accepted.board, func(e loop.Entry) bool { return e.Key == a.Key })
-	if !appended || place < 0 || len(added) == 0 || !bytes.HasSuffix(added, []byte("\n")) {
-		return f.mergeFile(f.shared.notes, present, a.Notes)
-	}
-	notes, at := slices.Clone(f.workLog.Notes), len(present)
-	i := len(notes)
-	for ; i > 0 && notes[i-1].Place > place && bytes.HasSuffix(present[:at], []byte(notes[i-1].Text)); i-- {
-		at -= len(notes[i-1].Text)
-	}
-	notes = slices.Insert(notes, i, addedNote{place, string(added)})
-	m := edit{present, slices.Concat(present[:at], added, present[at:])}
-	a.notesInOrder = notes[max(len(notes)-notesOrdered, 0):]
-	return m, nil
-}
-
 // mergeFile returns the edit that merges a worker's into a shared file. Notes keep both sides of a conflict.
 func (f *fanIn) mergeFile(name string, present []byte, change *edit) (edit, error) {
+	from, to := change.Before, change.After
+	added, appended := bytes.CutPrefix(to, from)
+	if appended && name == f.shared.notes && bytes.HasSuffix(added, []byte("\n")) {
+		// A merge would keep only once the lines that two notes have in common.
+		return edit{present, slices.Concat(present, added)}, nil
+	}
 	scratch, err := os.MkdirTemp(f.workLog.folder, "merge")
 	if err != nil {
 		return edit{}, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	// The extension says what kind of list it is.
-	extension := filepath.Ext(name)
-	sides := []string{"ours" + extension, "base" + extension, "theirs" + extension}
-	for i, content := range [][]byte{present, change.Before, change.After} {
-		if err := os.WriteFile(filepath.Join(scratch, sides[i]), content, 0o600); err != nil {
-			return edit{}, err
-		}
+	if name == f.shared.plan && f.alignMarks(scratch, present, &from, &to) != nil {
+		return edit{}, work.Conflict{name}
 	}
-	args := []string{"merge-file", "--union"}
-	if name == f.shared.plan {
-		args = args[:1]
-		if err := alignMarks(f.queueIn(scratch), sides[0], sides[1:]); err != nil {
-			return edit{}, git.Conflict{name}
-		}
-	}
-	if git.In(scratch).Do(append(args, sides...)...) != nil {
-		return edit{}, git.Conflict{name}
-	}
-	result, err := os.ReadFile(filepath.Join(scratch, sides[0]))
+	result, err := work.MergeFile(scratch, name, present, from, to, name == f.shared.notes)
 	return edit{present, result}, err
 }
 
 // alignMarks gives copies of a plan the done marks of ours, so that marks neither conflict nor come in unjudged.
-func alignMarks(source queue.Source, ours string, copies []string) error {
-	source.File, source.Share = ours, nil
-	plan, err := source.Load()
+func (f *fanIn) alignMarks(scratch string, ours []byte, copies ...*[]byte) error {
+	source := queue.Of(scratch, f.accepted.State)
+	// The extension says what kind of list it is.
+	source.File, source.Share = "plan"+filepath.Ext(f.shared.plan), nil
+	file := filepath.Join(scratch, source.File)
+	err := os.WriteFile(file, ours, 0o600)
+	plan, loadErr := source.Load()
 	done := map[string]bool{}
 	for _, item := range plan.Items {
 		done[item.Key] = item.Done
 	}
-	for _, source.File = range copies {
+	for _, content := range copies {
+		err = errors.Join(err, os.WriteFile(file, *content, 0o600))
 		other, loadErr := source.Load()
 		var marks []loop.Mark
 		for _, item := range other.Items {
@@ -198,23 +162,26 @@ func alignMarks(source queue.Source, ours string, copies []string) error {
 			}
 		}
 		err = errors.Join(err, loadErr, source.Write(marks))
+		*content, loadErr = os.ReadFile(file)
+		err = errors.Join(err, loadErr)
 	}
-	return err
+	return errors.Join(err, loadErr)
 }
 
 // commitShared commits the notes, and the plan if git tracks it, and nothing else.
 func (f *fanIn) commitShared(m *pendingMerge, a *attempt) error {
-	// On a branch they go into each item's one commit.
 	s := f.loopNow()
-	if len(f.shared.paths()) == 0 || s.Terms.Branch != "" {
+	if s.Terms.Branch != "" {
+		// They go into each item's one commit.
 		return nil
 	}
 	commit := work.Commit{Private: engine.Private(f.run.Store, s), Unsigned: true}
 	commit.Message = fmt.Sprintf("chore: record pass %d (%s)", m.Pass+1, a.Subject)
-	for _, name := range f.shared.paths() {
-		if name == f.shared.notes || f.repo.Do("cat-file", "-e", "HEAD:"+name) == nil {
-			commit.Files = append(commit.Files, f.inProject(name)...)
-		}
+	commit.Files = slices.DeleteFunc(f.shared.paths(), func(name string) bool {
+		return name == f.shared.plan && !f.project.InHead(name)
+	})
+	if len(commit.Files) == 0 {
+		return nil
 	}
 	made, err := f.project.Commit(s, commit)
 	for _, name := range made.Withheld {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/engine"
-	"ralph-loop/internal/fork"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
@@ -26,8 +24,7 @@ import (
 type worker struct {
 	fanIn *fanIn
 	attempt
-	fork *fork.Fork
-	job  agentJob
+	job agentJob
 	// loop, board and copies are the loop, the queue and the shared files as the attempt found them.
 	loop   loop.State
 	board  loop.Board
@@ -49,8 +46,8 @@ func (f *fanIn) startWorker(ctx context.Context, number int, item *loop.Item) er
 	}
 	w := worker{fanIn: f, attempt: *a, loop: s, board: board, source: queue.Of(f.run.Store.Root, s)}
 	w.loop.Pass += len(f.unjudged)
-	w.copies = f.shared.read(f.repo.Dir)
-	if err := copyShared(f.repo.Dir, a.Dir, w.copies); err != nil {
+	w.copies = f.shared.read(f.root)
+	if err := copyShared(f.root, a.fork.Dir, w.copies); err != nil {
 		return err
 	}
 	s = f.workersView(s, a, before, carried)
@@ -63,7 +60,7 @@ func (f *fanIn) startWorker(ctx context.Context, number int, item *loop.Item) er
 			s.Notify(loop.Notice{Kind: loop.StepsCarried, Detail: strings.Join(ticks, "; ")})
 		}
 	}
-	if w.job, err = f.run.nextJob(s, filepath.Join(a.Dir, f.repo.Prefix)); err != nil {
+	if w.job, err = f.run.nextJob(s, a.fork.Dir); err != nil {
 		return err
 	}
 	w.job.Worker, w.carried = number, carried
@@ -74,7 +71,7 @@ func (f *fanIn) startWorker(ctx context.Context, number int, item *loop.Item) er
 			err = f.handIn(ctx, a, w.attempt)
 		}
 		if err != nil {
-			f.run.Abort(err)
+			f.run.halt(err)
 		}
 	})
 	return nil
@@ -135,7 +132,7 @@ func (w *worker) judge(ctx context.Context) error {
 		return nil
 	}
 	// Only its own item's mark counts, and the reply has that.
-	if err := copyShared(f.repo.Dir, w.Dir, w.copies); err != nil {
+	if err := copyShared(f.root, w.fork.Dir, w.copies); err != nil {
 		return err
 	}
 	store := state.At(f.run.Store.Root).InFork(w.job.Dir, w.Worker)
@@ -152,10 +149,8 @@ func (w *worker) spares() string {
 // setUp fills the worktree, runs --setup, and notes what they leave, which is no part of the agent's work.
 func (w *worker) setUp(ctx context.Context) (err error) {
 	run := w.fanIn.run
-	if w.fork, err = w.fanIn.forkAt(w.Dir); err != nil {
-		return err
-	}
-	if err := cmp.Or(os.MkdirAll(w.job.Dir, 0o755), w.fork.Fill(ctx, run.Setup != "", w.spares())); err != nil {
+	project, err := openIn(w.fork)
+	if err := cmp.Or(err, w.fork.Fill(ctx, run.Setup != "", w.spares())); err != nil {
 		return err
 	}
 	if lacking := w.fork.Lacking(); lacking != "" && w.number() == 1 {
@@ -172,7 +167,7 @@ func (w *worker) setUp(ctx context.Context) (err error) {
 			w.job.Prompt += "\n\nPut this right first, and run it again: with the unfinished work, " + err.Error()
 		}
 	}
-	found, err := notePrepared(w.Dir)
+	found, err := project.NotePrepared()
 	if err := cmp.Or(err, w.fork.Seal()); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -53,14 +54,14 @@ type attempt struct {
 	// Host is the one that did the work, for the record of an attempt that another process judges.
 	Host string `json:"host,omitempty"`
 
+	// fork is that in Dir.
+	fork *fork.Fork
 	turn agentTurn
 	// proofs are what its judgements have gathered, and checkTime what its worker's spent in checks.
 	proofs    engine.Proofs
 	checkTime loop.Usage
 	// credentials are those that its commit left out.
 	credentials loop.Credentials
-	// notesInOrder become the work log's Notes once the attempt's are in the file to stay.
-	notesInOrder []addedNote
 	// afterConflict means that the item's last attempt met one.
 	afterConflict bool
 }
@@ -72,8 +73,6 @@ type landing struct {
 }
 
 func (a *attempt) isOnBranch() bool { return a.Landed != nil && a.Landed.After != a.Landed.Before }
-
-func (a *attempt) ref() string { return "refs/heads/" + a.Branch }
 
 // number counts the loop's attempts in the order of their start.
 func (a *attempt) number() int {
@@ -125,8 +124,6 @@ type workLog struct {
 	Feedback map[string]itemFeedback `json:"lessons,omitempty"`
 	// Fork is the folder of fan-in's, while there is one.
 	Fork string `json:"checkTree,omitempty"`
-	// Notes are what merged attempts added to the end of the notes.
-	Notes []addedNote `json:"notes,omitempty"`
 	// Started numbers the attempts.
 	Started int `json:"started"`
 	// Origin is the commit that the loop began at, and Bundled a shard's merged attempts, in order.

@@ -12,9 +12,9 @@ import (
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -49,28 +49,24 @@ func (f *fanIn) addWorktree(a, before *attempt) (carried bool, err error) {
 	a.Base = f.accepted.head
 	start := a.Base
 	if before != nil && before.Stage == unfinished {
-		if combined, err := f.repo.Merge(a.Base, before.Base, before.Tip, before.Subject); err == nil {
+		if combined, err := f.project.Merge(a.Base, before.Base, before.Tip, before.Subject); err == nil {
 			start, carried = combined, true
 		}
 	}
 	// Outside the project, where its checks cannot come across work in progress.
-	a.Dir = filepath.Join(f.workLog.folder, state.WorkersFolder, f.workLog.Loop+"-"+path.Base(a.Branch))
-	a.Stage = working
+	dir := filepath.Join(f.workLog.folder, state.WorkersFolder, f.workLog.Loop+"-"+path.Base(a.Branch))
+	if a.fork, err = fork.At(f.run.Store.Root, dir); err != nil {
+		return false, err
+	}
+	a.Dir, a.Stage = dir, working
 	if err := f.workLog.save(); err != nil {
 		return false, err
 	}
-	there, err := f.forkAt(a.Dir)
-	if err != nil {
-		return false, err
-	}
-	if err := there.Add("-b", a.Branch, start); err != nil || !carried {
+	if err := a.fork.Add("-b", a.Branch, start); err != nil || !carried {
 		return false, err
 	}
 	return true, f.discard(before)
 }
-
-// forkAt is the project's fork in a folder of the run's.
-func (f *fanIn) forkAt(dir string) (*fork.Fork, error) { return fork.At(f.run.Store.Root, dir) }
 
 // removeWorktree removes an attempt's worktree, once all its work is on its branch.
 func (f *fanIn) removeWorktree(a *attempt) error {
@@ -80,20 +76,12 @@ func (f *fanIn) removeWorktree(a *attempt) error {
 	if len(a.Unmergeable) > 0 {
 		f.note("Work on " + a.Subject + " cannot be merged from " + loop.List(a.Unmergeable) +
 			", so its worktree is kept: " + a.Dir)
-	} else if err := f.forceRemove(a.Dir); err != nil {
+	} else if err := a.fork.Remove(); err != nil {
 		return err
 	}
 	err := errors.Join(os.RemoveAll(a.setupList()), os.RemoveAll(a.resultFile()))
 	a.Dir = ""
 	return err
-}
-
-func (f *fanIn) forceRemove(dir string) error {
-	there, err := f.forkAt(dir)
-	if err != nil {
-		return err
-	}
-	return there.Remove()
 }
 
 // discard deletes an attempt's worktree and branch, unless they hold work that cannot be merged, and forgets it.
@@ -102,7 +90,7 @@ func (f *fanIn) discard(a *attempt) error {
 	if err := f.removeWorktree(a); err != nil || len(a.Unmergeable) > 0 {
 		return err
 	}
-	return f.repo.Do("update-ref", "-d", a.ref())
+	return f.project.SetBranch(a.Branch, "")
 }
 
 // cleanUp removes an attempt's worktree. Its branch stays if it has work that is not merged or superseded.
@@ -117,7 +105,7 @@ func (f *fanIn) cleanUp(a *attempt) (err error) {
 		return errors.Join(err, f.discard(a))
 	case working:
 		if readJSON(a.resultFile(), a) != nil {
-			git.In(a.Dir).ClearTreeLocks()
+			work.ClearTreeLocks(a.Dir)
 			if err = f.commitWork(a); err != nil {
 				return fmt.Errorf("cannot commit the work in %s: %w", a.Dir, err)
 			}

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"ralph-loop/internal/disk"
@@ -13,9 +12,6 @@ import (
 
 // A project in a monorepo's folder has a second timeline, of the whole work tree, under the same names.
 // It is only read: a commit or a rollback stays in the project, since others may be at work around it.
-
-// Prefix leads from the top of the work tree to the project. It is empty, or ends with a slash.
-func (r *Repo) Prefix() string { return r.prefix }
 
 func (r *Repo) whole() *Repo {
 	whole := *r
@@ -65,8 +61,7 @@ func (r *Repo) Around(loopID string, earlier, later loop.Checkpoint) (around Aro
 	changes, err := whole.Diff(around.from.Tree, now.Tree)
 	for _, change := range changes {
 		if !strings.HasPrefix(change.Path, r.prefix) {
-			name, _ := filepath.Rel(r.prefix, change.Path)
-			around.Changes = append(around.Changes, loop.Change{Path: filepath.ToSlash(name), Kind: change.Kind})
+			around.Changes = append(around.Changes, loop.Change{Path: r.fromRoot(whole, change.Path), Kind: change.Kind})
 		}
 	}
 	return around, err

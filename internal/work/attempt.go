@@ -1,11 +1,9 @@
 package work
 
 import (
-	"path/filepath"
 	"slices"
 	"time"
 
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
@@ -47,12 +45,5 @@ func (r *Repo) MarkMerged(s loop.State, name string, since Checkpoint, files []s
 	return r.Mark(s, name, since, User)
 }
 
-// ChangedBetween lists the files that differ between two commits, by their paths from the project, as in ../lib/a.
-func (r *Repo) ChangedBetween(from, to string) ([]string, error) {
-	names, err := git.In(r.top).Changed(from, to)
-	for i, name := range names {
-		name, _ = filepath.Rel(filepath.Clean(r.prefix), name)
-		names[i] = filepath.ToSlash(name)
-	}
-	return names, err
-}
+// ChangedBetween is Committed.
+func (r *Repo) ChangedBetween(from, to string) ([]string, error) { return r.Committed(from, to) }

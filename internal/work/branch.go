@@ -13,14 +13,31 @@ import (
 
 // Head is the present commit, and empty before the first.
 func (r *Repo) Head() string {
-	head, _ := git.In(r.top).Resolve("HEAD")
+	head, _ := r.user.Resolve("HEAD")
 	return head
 }
 
-// orNothing stands the empty tree in for a commit that there is none of.
+// Branch is the name of the present branch, and empty for a detached HEAD.
+func (r *Repo) Branch() string {
+	if branch := r.user.Branch(); branch != "" {
+		return branch
+	}
+	return r.user.BranchBeingRebased()
+}
+
+// Position is Head and Branch at once.
+func (r *Repo) Position() (head, branch string) {
+	both, _ := r.user.Run("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+	if head, branch, isOnBranch := strings.Cut(both, "\nrefs/heads/"); isOnBranch {
+		return head, branch
+	}
+	return r.Head(), r.Branch()
+}
+
+// orNothing stands the empty tree, which git knows without storing it, in for a commit that there is none of.
 func (r *Repo) orNothing(commit string) string {
 	if commit == "" {
-		commit, _ = git.In(r.top).Run("mktree")
+		commit, _ = r.user.Run("hash-object", "-t", "tree", "--stdin")
 	}
 	return commit
 }
@@ -28,15 +45,29 @@ func (r *Repo) orNothing(commit string) string {
 // CanNameBranch reports whether git takes a name for one.
 func (r *Repo) CanNameBranch(name string) bool {
 	return !strings.HasPrefix(name, "-") && name != "HEAD" &&
-		git.In(r.top).Do("check-ref-format", "refs/heads/"+name) == nil
+		r.user.Do("check-ref-format", "refs/heads/"+name) == nil
+}
+
+// TipOf is a branch's commit, and empty if there is no such branch.
+func (r *Repo) TipOf(branch string) string {
+	tip, _ := r.user.Resolve("refs/heads/" + branch)
+	return tip
+}
+
+// SetBranch makes or moves one. Given no commit, it deletes it.
+func (r *Repo) SetBranch(name, commit string) error {
+	if commit == "" {
+		return r.user.Do("update-ref", "-d", "refs/heads/"+name)
+	}
+	return r.user.Do("update-ref", "refs/heads/"+name, commit)
 }
 
 // HasBranch reports whether one of that name exists.
-func (r *Repo) HasBranch(name string) bool { return git.In(r.top).HasBranch(name) }
+func (r *Repo) HasBranch(name string) bool { return r.user.HasBranch(name) }
 
 // FreeBranch numbers a name until no branch has it, but perhaps the present one.
 func (r *Repo) FreeBranch(name string) string {
-	for base, n := name, 2; git.In(r.top).HasBranch(name) && r.Branch() != name; n++ {
+	for base, n := name, 2; r.user.HasBranch(name) && r.Branch() != name; n++ {
 		name = base + "-" + strconv.Itoa(n)
 	}
 	return name
@@ -44,50 +75,49 @@ func (r *Repo) FreeBranch(name string) string {
 
 // Switch goes to a branch, which it makes if need be. back undoes that.
 func (r *Repo) Switch(name string) (back func(), err error) {
-	repo := git.In(r.top)
-	from, head, existed := repo.Branch(), r.Head(), repo.HasBranch(name)
+	from, head, existed := r.user.Branch(), r.Head(), r.user.HasBranch(name)
 	switch {
 	case from == name:
 		return func() {}, nil
 	case existed:
-		err = repo.Do("switch", "-q", "--no-guess", "--no-overwrite-ignore", name)
+		err = r.user.Do("switch", "-q", "--no-guess", "--no-overwrite-ignore", name)
 	default:
-		err = repo.Do("switch", "-q", "-c", name)
+		err = r.user.Do("switch", "-q", "-c", name)
 	}
 	return func() {
 		switch {
 		case head == "":
-			_ = repo.Do("symbolic-ref", "HEAD", "refs/heads/"+from)
+			_ = r.user.Do("symbolic-ref", "HEAD", "refs/heads/"+from)
 		case from == "":
-			_ = repo.Do("switch", "-q", "--detach", head)
+			_ = r.user.Do("switch", "-q", "--detach", head)
 		default:
-			_ = repo.Do("switch", "-q", from)
+			_ = r.user.Do("switch", "-q", from)
 		}
 		if !existed {
-			repo.DropBranch(name, head)
+			r.user.DropBranch(name, head)
 		}
 	}, err
 }
 
 // Log lists the commits that lead from one, or from none, to another, oldest first, as "ID SUBJECT\nBODY".
 func (r *Repo) Log(from, to string) []string {
-	commits, _ := git.In(r.top).List("log", "-z", "--reverse", "--topo-order", "--no-merges", "--no-show-signature",
+	commits, _ := r.user.List("log", "-z", "--reverse", "--topo-order", "--no-merges", "--no-show-signature",
 		"--format=%h %s%n%b", "--end-of-options", strings.TrimPrefix(from+".."+to, ".."), "--")
 	return commits
 }
 
 // BranchSize counts a branch's commits since base, and gives the size of their diff in git's words.
 func (r *Repo) BranchSize(base, branch string) (commits int, size string) {
-	repo, ref := git.In(r.top), "refs/heads/"+branch
-	counted, _ := repo.Run("rev-list", "--count", strings.TrimPrefix(base+".."+ref, ".."), "--")
+	ref := "refs/heads/" + branch
+	counted, _ := r.user.Run("rev-list", "--count", strings.TrimPrefix(base+".."+ref, ".."), "--")
 	commits, _ = strconv.Atoi(counted)
-	size, _ = repo.Run("diff", "--shortstat", "--no-ext-diff", r.orNothing(base), ref, "--")
+	size, _ = r.user.Run("diff", "--shortstat", "--no-ext-diff", r.orNothing(base), ref, "--")
 	return commits, cmp.Or(strings.TrimSpace(size), "no file changed")
 }
 
 // Remote is the one that a branch would be pushed to.
 func (r *Repo) Remote() string {
-	if remotes, _ := git.In(r.top).Lines("remote"); len(remotes) > 0 && !slices.Contains(remotes, "origin") {
+	if remotes, _ := r.user.Lines("remote"); len(remotes) > 0 && !slices.Contains(remotes, "origin") {
 		return remotes[0]
 	}
 	return "origin"
@@ -108,17 +138,17 @@ func (r *Repo) IsAsIn(commit, name string) bool {
 
 // Discard gives some files, which are as in the commit work, their content in an earlier one.
 func (r *Repo) Discard(names []string, work, earlier string) error {
-	repo, paths := git.In(r.top), r.inWorkTree(names)
+	paths := r.ToTop(names...)
 	// With the work in the index, the restore also removes the files that it added.
-	return cmp.Or(repo.ResetPaths(work, paths), repo.RestorePaths(earlier, paths))
+	return cmp.Or(r.user.ResetPaths(work, paths), r.user.RestorePaths(earlier, paths))
 }
 
 // AsCommitted returns some files as a checkout of HEAD has them. A submodule is left out.
 func (r *Repo) AsCommitted(names []string) (map[string]File, error) { return r.inCommit("HEAD", names) }
 
 func (r *Repo) inCommit(commit string, names []string) (map[string]File, error) {
-	repo, kinds, files := git.In(r.top), map[string]string{}, map[string]File{}
-	entries, err := repo.List("ls-tree", "-r", "-z", commit)
+	kinds, files := map[string]string{}, map[string]File{}
+	entries, err := r.user.List("ls-tree", "-r", "-z", commit)
 	for _, entry := range entries {
 		about, name, _ := strings.Cut(entry, "\t")
 		kinds[name] = strings.Fields(about)[0]
@@ -128,7 +158,7 @@ func (r *Repo) inCommit(commit string, names []string) (map[string]File, error) 
 		var content strings.Builder
 		mode, isFile := modes[kinds[path.Join(r.prefix, name)]]
 		if mode != 0 {
-			err = cmp.Or(err, repo.Stream(&content, "cat-file", "--filters", commit+":"+path.Join(r.prefix, name)))
+			err = cmp.Or(err, r.user.Stream(&content, "cat-file", "--filters", commit+":"+path.Join(r.prefix, name)))
 		}
 		if isFile {
 			files[name] = File{content.String(), mode}

@@ -2,6 +2,7 @@ package work
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -75,10 +76,15 @@ func (r *Repo) WithFilesOf(loopID string, c, other loop.Checkpoint, names []stri
 
 // withChanges saves a copy of a checkpoint with those of some changes that do not conflict with it.
 func (r *Repo) withChanges(c Checkpoint, changes []difference) (loop.Checkpoint, error) {
-	unchanged := c.Checkpoint
 	if len(changes) == 0 {
-		return unchanged, nil
+		return c.Checkpoint, nil
 	}
+	question := fmt.Sprint(c.Loop, c.Checkpoint, c.others, changes)
+	return once(r, question, func() (loop.Checkpoint, error) { return r.saveChanged(c, changes) })
+}
+
+func (r *Repo) saveChanged(c Checkpoint, changes []difference) (loop.Checkpoint, error) {
+	unchanged := c.Checkpoint
 	dir, release, err := r.workspace()
 	if err != nil {
 		return unchanged, err

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os/exec"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,12 +24,18 @@ type Private struct {
 
 // Credentials picks those among some files.
 func (p Private) Credentials(names []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+	return slices.DeleteFunc(sortedSet(names), func(name string) bool {
 		return p.Allowed.Allows(name) || !p.Secrets.IsCredential(name)
 	})
 }
 
 func (p Private) has(name string) bool { return p.Has != nil && p.Has(name) }
+
+// among picks all that is private among some files.
+func (p Private) among(names []string) []string {
+	credentials := newPathSet(p.Credentials(names))
+	return slices.DeleteFunc(sortedSet(names), func(name string) bool { return !credentials[name] && !p.has(name) })
+}
 
 // Commit asks for a commit on top of HEAD. Of what is staged, it takes nothing that it does not name.
 type Commit struct {
@@ -69,36 +73,35 @@ var ErrNotCommitted = errors.New("git made no commit")
 
 // Commit makes every commit of a loop's work. It changes no file.
 func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
-	repo := git.In(r.top)
-	if what := repo.Unfinished(); what != "" && c.Branch == "" {
-		return made, errors.New("a " + what + " is under way")
+	if c.Branch == "" {
+		if what := r.user.Unfinished(); what != "" {
+			return made, errors.New("a " + what + " is under way")
+		}
 	}
 	names := slices.DeleteFunc(slices.Concat(c.Files, c.Checked), c.has)
 	made.Withheld = c.Credentials(names)
 	names = slices.DeleteFunc(names, newPathSet(made.Withheld).covers)
-	head := r.Head()
+	status, err := r.user.Status("--ignored=matching", "--ignore-submodules=none")
+	if err != nil {
+		return made, err
+	}
+	head := status.Head
 	draft, err := r.newDraft(head)
 	defer draft.discard()
 	if err != nil {
 		return made, err
 	}
-	before, err := draft.add(r.inWorkTree(names))
-	if err == nil {
-		err = draft.holdToCheckpoint(s, c, names)
-	}
-	if err != nil {
-		return made, err
-	}
-	tree, treeErr := draft.WriteTree()
-	files, err := repo.Changed(r.orNothing(head), tree)
-	if err = cmp.Or(treeErr, err); err != nil {
+	before, errAdd := draft.add(status, r.ToTop(names...))
+	tree, errTree := draft.heldToCheckpoint(s, c, names)
+	files, err := r.user.Changed(r.orNothing(head), tree)
+	if err = cmp.Or(errAdd, errTree, err); err != nil {
 		return made, err
 	}
 
 	made.ID, c.Message = head, c.Secrets.Hide(c.Message)
 	switch {
 	case len(files) == 0 && c.Branch != "":
-		return made, repo.Do("update-ref", "refs/heads/"+c.Branch, head)
+		return made, r.SetBranch(c.Branch, head)
 	case len(files) == 0:
 		return made, nil
 	case c.Hooks == nil:
@@ -106,7 +109,9 @@ func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
 		if c.Amend {
 			c.Message, parents = r.lastMessage(), []string{head + "^"}
 		}
-		made.ID, err = r.commitTree(c, tree, head, parents)
+		if made.ID, err = r.commitTree(c, tree, parents...); err == nil {
+			err = r.advance(c, head, made.ID)
+		}
 	default:
 		if made.MessageRefused = draft.runHooks(c, head); r.Head() == head {
 			return made, ErrNotCommitted
@@ -115,72 +120,49 @@ func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
 		files, err = draft.dropAdditions(head, files, before)
 		made.ID = r.Head()
 	}
-	if err != nil || c.Branch != "" && c.Branch != r.Branch() {
+	if err != nil || c.Branch != "" && c.Branch != status.Branch {
 		return made, err
 	}
 	return made, r.resetIndex("HEAD", files)
 }
 
-func (r *Repo) commitTree(c Commit, tree, head string, parents []string) (string, error) {
-	repo := git.In(r.top).AsTheUser()
-	repo.Sign = repo.Sign && !c.Unsigned
-	commit, err := repo.CommitTree(tree, c.Message, parents...)
-	if err != nil {
-		return "", err
+// commitTree makes each commit that no hook sees. It is on no branch until advance.
+func (r *Repo) commitTree(c Commit, tree string, parents ...string) (string, error) {
+	if c.Unsigned {
+		return r.user.CommitTree(tree, c.Message, parents...)
 	}
+	return r.user.Signing().CommitTree(tree, c.Message, parents...)
+}
+
+// advance moves a Commit's branch to a commit. The present branch must still be at head.
+func (r *Repo) advance(c Commit, head, commit string) error {
 	move := []string{"HEAD", commit, head}
 	if c.Branch != "" {
 		move = []string{"refs/heads/" + c.Branch, commit}
+	} else if commit == "" {
+		move = []string{"-d", "HEAD", head}
 	}
 	subject, _, _ := strings.Cut(c.Message, "\n")
-	return commit, repo.Do(append([]string{"update-ref", "-m", "commit: " + subject}, move...)...)
+	return r.user.Do(append([]string{"update-ref", "-m", "commit: " + subject}, move...)...)
 }
 
 func (r *Repo) lastMessage() string {
-	message, _ := git.In(r.top).Run("log", "-1", "--no-show-signature", "--format=format:%B")
+	message, _ := r.user.Run("log", "-1", "--no-show-signature", "--format=format:%B")
 	return message
 }
 
 // resetIndex gives some files, in the user's index, the content that they have in a commit.
 func (r *Repo) resetIndex(commit string, files []string) error {
 	r.awaitIndex()
-	return git.In(r.top).ResetPaths(commit, files)
-}
-
-// inWorkTree names some files from the top of the work tree, and drops those outside it.
-func (r *Repo) inWorkTree(names []string) (paths []string) {
-	for _, name := range names {
-		if full := path.Join(r.prefix, filepath.ToSlash(name)); filepath.IsLocal(full) && !filepath.IsAbs(name) {
-			paths = append(paths, full)
-		}
-	}
-	return paths
-}
-
-// holdToCheckpoint follows add. A file that differs from the checkpoint by now may have been added so.
-func (d draft) holdToCheckpoint(s loop.State, c Commit, names []string) error {
-	wanted, onDisk := newPathSet(names), newPathSet(c.Files)
-	unheld := func(name string) bool { return !wanted[name] || onDisk[name] }
-	edited, err := d.repo.EditedSince(s, c.At, slices.DeleteFunc(slices.Clone(c.Checked), unheld))
-	for name, file := range edited {
-		if !c.Allowed.Allows(name) && c.Secrets.Hide(file.Content) != file.Content {
-			return errors.New(name + " held a secret when it was checked, and has changed since")
-		}
-		err = cmp.Or(err, d.put(path.Join(d.repo.prefix, name), file))
-	}
-	return err
+	return r.user.ResetPaths(commit, files)
 }
 
 // Uncommit moves the branch back to the parent of its last commit, which is empty for the first. The files stay.
 func (r *Repo) Uncommit(parent string) error {
-	repo := git.In(r.top)
-	files, err := repo.Changed(r.orNothing(parent), "HEAD")
-	move := []string{"update-ref", "-m", "commit: taken back", "HEAD", parent}
-	if parent == "" {
-		move = []string{"update-ref", "-d", "HEAD"}
-	}
+	head := r.Head()
+	files, err := r.user.Changed(r.orNothing(parent), head)
 	if err == nil {
-		err = repo.Do(move...)
+		err = r.advance(Commit{Message: "taken back"}, head, parent)
 	}
 	if err != nil {
 		return err
@@ -191,11 +173,10 @@ func (r *Repo) Uncommit(parent string) error {
 // AfterKill clears up after a commit on parent that was cut short. It reports whether that is still to be made.
 func (r *Repo) AfterKill(parent, message string) (unmade bool) {
 	subject, _, _ := strings.Cut(message, "\n")
-	repo := git.In(r.top)
-	repo.ClearTreeLocks()
+	r.user.ClearTreeLocks()
 	head := r.Head()
 	if head != parent && strings.Contains(r.lastMessage(), subject) {
-		files, _ := repo.Changed(r.orNothing(parent), head)
+		files, _ := r.user.Changed(r.orNothing(parent), head)
 		// If this fails, the next commit puts the index right.
 		_ = r.resetIndex(head, files)
 	}
@@ -203,4 +184,4 @@ func (r *Repo) AfterKill(parent, message string) (unmade bool) {
 }
 
 // HasCommitHook reports whether a hook could refuse a commit, or change it.
-func (r *Repo) HasCommitHook() bool { return git.Repo{Command: git.In(r.top)}.HasCommitHook() }
+func (r *Repo) HasCommitHook() bool { return git.In(r.top).HasCommitHook() }

@@ -1,7 +1,8 @@
 package work
 
 import (
-	"io/fs"
+	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
 )
 
 // draft is a commit that is being put together in an index of its own, so that the user's stays as it is.
@@ -19,7 +21,8 @@ type draft struct {
 
 // newDraft starts from a commit, or from nothing.
 func (r *Repo) newDraft(commit string) (draft, error) {
-	d := draft{git.Command{Dir: r.top, Index: filepath.Join(r.gitDir, "ralph-loop-commit.index")}, r}
+	d := draft{r.user, r}
+	d.Index = filepath.Join(r.gitDir, "ralph-loop-commit.index")
 	d.discard()
 	// Made from the user's, it knows which files are unchanged, so a hook's git need not read them all.
 	r.awaitIndex()
@@ -34,12 +37,8 @@ func (r *Repo) awaitIndex() {
 // discard removes the index, and the lock that a killed git left on it.
 func (d draft) discard() { _, _ = os.Remove(d.Index), os.Remove(d.Index+".lock") }
 
-// add takes those of some paths that git lists as uncommitted. It returns all that it lists, or ignores.
-func (d draft) add(paths []string) (listed pathSet, err error) {
-	status, err := git.In(d.Dir).Status("--ignored=matching", "--ignore-submodules=none")
-	if err != nil {
-		return nil, err
-	}
+// add takes those of some paths that a status has as uncommitted. It returns all that it lists, or ignores.
+func (d draft) add(status git.Status, paths []string) (listed pathSet, err error) {
 	listed, wanted := pathSet{}, newPathSet(paths)
 	var changed []string
 	for _, file := range status.Files {
@@ -53,22 +52,42 @@ func (d draft) add(paths []string) (listed pathSet, err error) {
 	return listed, d.OnPaths(changed, "add", "-A", "--force")
 }
 
-// put sets one file, which goes through git's filters as that on disk would.
-func (d draft) put(path string, file File) error {
-	kind, filters := "100644", "--path="+path
-	switch {
-	case file == File{}:
-		return d.Do("update-index", "--force-remove", "--", path)
-	case file.Mode&fs.ModeSymlink != 0:
-		kind, filters = "120000", "--no-filters"
-	case file.Mode&0o100 != 0:
-		kind = "100755"
+// heldToCheckpoint stores the draft, in which the Checked files among names are as their checkpoint has them.
+func (d draft) heldToCheckpoint(s loop.State, c Commit, names []string) (string, error) {
+	tree, err := d.WriteTree()
+	held := newPathSet(slices.DeleteFunc(intersect(c.Checked, names), newPathSet(c.Files).covers))
+	if err != nil || len(held) == 0 {
+		return tree, err
 	}
-	id, err := d.WithInput(file.Content).Run("hash-object", "-w", "--stdin", filters)
-	if err != nil {
-		return err
+	view, then, errRead := d.repo.widest(s.ID, c.At)
+	drafted, errRoot := view.rootOf(tree)
+	changes, err := view.differences(drafted, then.Tree)
+	entries := map[string]entry{}
+	for _, change := range changes {
+		name := d.repo.fromRoot(view, change.path)
+		if !held[name] || change.to.submodule() {
+			continue
+		}
+		if entries[change.path] = change.to; change.to.absent() || c.Allowed.Allows(name) {
+			continue
+		}
+		if content, _ := view.blob(change.to.id()); c.Secrets.Hide(string(content)) != string(content) {
+			return "", errors.New(name + " held a secret when it was checked, and has changed since")
+		}
 	}
-	return d.Do("update-index", "--add", "--replace", "--cacheinfo", kind, id, path)
+	if err = cmp.Or(errRead, errRoot, err); err != nil || len(entries) == 0 {
+		return tree, err
+	}
+	return view.treeWith(d.Index, entries)
+}
+
+// treeWith sets some entries in an index, and stores it in the repository with those of their blobs that were ours.
+func (r *Repo) treeWith(indexFile string, entries map[string]entry) (string, error) {
+	x := index{file: indexFile, prefix: r.prefix}
+	if err := cmp.Or(r.publish(entries), x.set(r.user, entries)); err != nil {
+		return "", err
+	}
+	return x.in(r.user).WriteTree()
 }
 
 // runHooks has `git commit` run on top of head. It reports whether that failed at the message.

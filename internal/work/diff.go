@@ -13,8 +13,8 @@ type Step struct{ From, To string }
 
 // StepBetween is the step between two commits. from is empty before the first commit.
 func (r *Repo) StepBetween(from, to string) (step Step, err error) {
-	if step.From, err = r.committedTree(from); err == nil {
-		step.To, err = r.committedTree(to)
+	if step.From, err = r.rootOf(from); err == nil {
+		step.To, err = r.rootOf(to)
 	}
 	return step, err
 }

@@ -28,7 +28,7 @@ func (r *Repo) Dropped(items []loop.ItemWork, before, now string, gitMoved bool)
 	if gitMoved || len(rewritten) > 1 {
 		gone = append(gone, rewritten...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(loop.KeysOf(gone))))
+	return sortedSet(loop.KeysOf(gone))
 }
 
 // survives reports whether a tree has any of some work, in whichever file. If that cannot be told, it does.

@@ -29,7 +29,7 @@ func (r *Repo) WorktreeWithWork(s loop.State, head string) string {
 		return ""
 	}
 	const format = "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)"
-	lines, _ := git.In(r.top).Lines("for-each-ref", format, "refs/heads")
+	lines, _ := r.user.Lines("for-each-ref", format, "refs/heads")
 	for _, line := range lines {
 		branch, rest, _ := strings.Cut(line, " ")
 		tip, dir, _ := strings.Cut(rest, " ")

@@ -1,11 +1,14 @@
 package work
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"hash/fnv"
 	"io/fs"
 	"os"
+	"path/filepath"
 
+	"ralph-loop/internal/git"
 	"ralph-loop/internal/project"
 )
 
@@ -32,4 +35,34 @@ func Fingerprint(root string, skip []string) (string, error) {
 		return "", fmt.Errorf("read %s: %w", root, err)
 	}
 	return fmt.Sprintf("%016x", hash.Sum64()), nil
+}
+
+// FingerprintRepository returns a text that changes with the commit and the uncommitted files of the work tree at dir.
+func FingerprintRepository(dir string) (string, error) {
+	status, err := git.In(dir).Status()
+	hash := fnv.New64a()
+	tree, _ := git.In(dir).Resolve("HEAD^{tree}")
+	_, _ = hash.Write([]byte(tree))
+	for _, file := range status.Files {
+		_, _ = fmt.Fprintf(hash, "\x00%s\x00%s", file.Path, fingerprintOf(filepath.Join(dir, file.Path)))
+	}
+	return fmt.Sprintf("%016x", hash.Sum64()), err
+}
+
+// fingerprintOf is that text for a file or a repository, and empty for none. A large file's time stands for its bytes.
+func fingerprintOf(file string) string {
+	info, err := os.Lstat(file)
+	if err != nil {
+		return ""
+	}
+	content := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	if target, err := os.Readlink(file); err == nil {
+		content = target
+	} else if info.IsDir() && hasDotGit(file) {
+		content, _ = FingerprintRepository(file)
+	} else if info.Mode().IsRegular() && info.Size() <= maxUntrackedSize {
+		data, _ := os.ReadFile(file)
+		content = fmt.Sprintf("%x", sha256.Sum256(data))
+	}
+	return info.Mode().String() + content
 }

@@ -14,7 +14,7 @@ import (
 
 // reflogLength counts a ref's reflog entries.
 func (r *Repo) reflogLength(ref string) int {
-	out, _ := r.git("rev-list", "--walk-reflogs", "--count", ref, "--")
+	out, _ := r.user.Run("rev-list", "--walk-reflogs", "--count", ref, "--")
 	count, _ := strconv.Atoi(out)
 	return count
 }
@@ -31,7 +31,7 @@ func (r *Repo) lastMoves(ref string, count int) ([]move, error) {
 	if count <= 0 {
 		return nil, nil
 	}
-	lines, err := git.In(r.top).Lines("log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(count),
+	lines, err := r.user.Lines("log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(count),
 		"--format=%H %gs", ref, "--")
 	var moves []move
 	for _, line := range slices.Backward(lines) {
@@ -73,7 +73,7 @@ func (r *Repo) arrivals(then loop.Checkpoint, head string) (gained []*arrival, h
 	if then.Head != "" {
 		args = append(args, "^"+then.Head)
 	}
-	lines, err := git.In(r.top).Lines(append(args, "--")...)
+	lines, err := r.user.Lines(append(args, "--")...)
 	if err != nil {
 		return nil, false, err
 	}
@@ -130,7 +130,7 @@ func (r *Repo) pulled(then loop.Checkpoint, head string) (steps []Step) {
 	if len(gained) == 0 || then.Head == "" {
 		return nil
 	}
-	local, err := git.In(r.top).Lines("rev-list", head, "--not", then.Head, "--remotes", "--")
+	local, err := r.user.Lines("rev-list", head, "--not", then.Head, "--remotes", "--")
 	gained = slices.DeleteFunc(gained, func(commit *arrival) bool {
 		words := strings.Fields(commit.by.action)
 		byPull := slices.Index(words, "pull") == 0 && !slices.Contains(words, ".")
@@ -166,13 +166,13 @@ func (r *Repo) startOfPull(tip *arrival, pulled []*arrival) (string, bool) {
 		below := slices.DeleteFunc(slices.Clone(commit.parents), func(id string) bool { return isPulled[id] })
 		args = append(args, below...)
 	}
-	from, err := r.git(args...)
+	from, err := r.user.Run(args...)
 	return from, err == nil
 }
 
 // userEmail is the address that the user gave git, or empty.
 func (r *Repo) userEmail() string {
-	identity, _ := r.git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+	identity, _ := r.user.Run("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
 	_, email, _ := strings.Cut(identity, "<")
 	email, _, _ = strings.Cut(email, ">")
 	return email
@@ -180,11 +180,7 @@ func (r *Repo) userEmail() string {
 
 // Contains reports whether a commit is in the history of another. Every history has the empty commit.
 func (r *Repo) Contains(head, commit string) bool {
-	if commit == "" || commit == head {
-		return true
-	}
-	_, err := r.git("merge-base", "--is-ancestor", commit, head)
-	return err == nil
+	return commit == "" || commit == head || r.user.Contains(head, commit)
 }
 
 // LeftUnmerged reports whether commits were made here since a checkpoint that head does not have.
@@ -217,7 +213,7 @@ func (r *Repo) WorkedElsewhere(loopID string, then loop.Checkpoint) bool {
 	start, errStart := r.store.read(loopID, "0")
 	before, errBefore := r.store.read(loopID, then.Name)
 	const format = "--format=%(committerdate:unix) %(refname:lstrip=2)"
-	lines, _ := git.In(r.top).Lines("for-each-ref", "--no-merged=HEAD", format, "refs/heads")
+	lines, _ := r.user.Lines("for-each-ref", "--no-merged=HEAD", format, "refs/heads")
 	return errStart == nil && errBefore == nil && slices.ContainsFunc(lines, func(line string) bool {
 		date, branch, _ := strings.Cut(line, " ")
 		seconds, _ := strconv.ParseInt(date, 10, 64)

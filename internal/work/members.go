@@ -52,7 +52,7 @@ func (r *Repo) trackedFiles(folder *os.File) (files members, hidden bool, err er
 	root := git.In(r.onDisk(""))
 	lines, err := root.List("ls-files", "-z", "-v", "--stage")
 	isSparse := sync.OnceValue(func() bool {
-		on, _ := r.git("config", "--bool", "core.sparseCheckout")
+		on, _ := r.user.Run("config", "--bool", "core.sparseCheckout")
 		return on == "true"
 	})
 	for _, line := range lines {

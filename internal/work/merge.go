@@ -7,12 +7,17 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"ralph-loop/internal/git"
 )
 
 // Files are merged one by one, with `git merge-file`. Unlike a merge of trees, that needs no commit and no recent git.
 
 // errConflict means that two changes to a file cannot both be made.
 var errConflict = errors.New("a conflict")
+
+// Conflict is the error that lists the files which two changes both touch.
+type Conflict = git.Conflict
 
 func (e entry) mode() string  { return string(e[:len("100644")]) }
 func (e entry) regular() bool { return strings.HasPrefix(string(e), "100") }
@@ -48,19 +53,47 @@ func (r *Repo) merge(dir string, present entry, change difference) (entry, error
 	case present.id() == change.from.id():
 		return entry(mode + " " + change.to.id()), nil
 	}
-	args := []string{"merge-file", "-p", "-q"}
+	var versions [3][]byte
 	for i, version := range []entry{present, change.from, change.to} {
-		content, err := r.blob(version.id())
-		args = append(args, filepath.Join(dir, "version-"+strconv.Itoa(i)))
-		if err := errors.Join(err, os.WriteFile(args[len(args)-1], content, 0o600)); err != nil {
+		var err error
+		if versions[i], err = r.blob(version.id()); err != nil {
 			return "", err
 		}
 	}
-	var merged bytes.Buffer
-	if r.user.Stream(&merged, args...) != nil {
-		// Binary files fail too.
-		return "", errConflict
+	merged, err := mergeText(dir, versions)
+	if err != nil {
+		return "", err
 	}
-	id, err := r.storeAlone().WithInput(merged.String()).Run("hash-object", "-w", "--stdin")
+	id, err := r.storeAlone().WithInput(string(merged)).Run("hash-object", "-w", "--stdin")
 	return entry(mode + " " + id), err
+}
+
+// mergeText makes, to the first version, the change from the second to the third.
+func mergeText(dir string, versions [3][]byte, flags ...string) ([]byte, error) {
+	args := append([]string{"merge-file", "-p", "-q"}, flags...)
+	for i, content := range versions {
+		args = append(args, "version-"+strconv.Itoa(i))
+		if err := os.WriteFile(filepath.Join(dir, args[len(args)-1]), content, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	var merged bytes.Buffer
+	if git.In(dir).Stream(&merged, args...) != nil {
+		// Binary files fail too.
+		return nil, errConflict
+	}
+	return merged.Bytes(), nil
+}
+
+// MergeFile merges the versions of a file that is in no commit. With keepBoth, a conflict leaves both its sides in.
+func MergeFile(scratch, name string, present, from, to []byte, keepBoth bool) ([]byte, error) {
+	var flags []string
+	if keepBoth {
+		flags = []string{"--union"}
+	}
+	merged, err := mergeText(scratch, [3][]byte{present, from, to}, flags...)
+	if errors.Is(err, errConflict) {
+		err = Conflict{name}
+	}
+	return merged, err
 }

@@ -1,8 +1,6 @@
 package work
 
 import (
-	"fmt"
-	"hash/fnv"
 	"os"
 	"path"
 	"path/filepath"
@@ -67,40 +65,15 @@ func isRepository(folder string) bool {
 // hasDotGit spares asking git about every folder.
 func hasDotGit(folder string) bool { return disk.Exists(filepath.Join(folder, ".git")) }
 
-// FingerprintNested returns, for each repository, a text that changes with its commit and its uncommitted files.
+// FingerprintNested has FingerprintRepository's text for each of some folders that is one still.
 func FingerprintNested(root string, folders []string) map[string]string {
-	var all map[string]string
+	all := map[string]string{}
 	for _, folder := range folders {
-		dir := filepath.Join(root, folder)
-		if !hasDotGit(dir) {
-			continue
+		if dir := filepath.Join(root, folder); hasDotGit(dir) {
+			if fingerprint, err := FingerprintRepository(dir); err == nil {
+				all[folder] = fingerprint
+			}
 		}
-		fingerprint, err := FingerprintRepository(dir)
-		if err != nil {
-			continue
-		}
-		if all == nil {
-			all = map[string]string{}
-		}
-		all[folder] = fingerprint
 	}
 	return all
-}
-
-// FingerprintRepository is that text for the work tree at dir.
-func FingerprintRepository(dir string) (string, error) {
-	status, err := git.In(dir).Status()
-	hash := fnv.New64a()
-	tree, _ := git.In(dir).Resolve("HEAD^{tree}")
-	_, _ = hash.Write([]byte(tree))
-	for _, file := range status.Files {
-		_, _ = fmt.Fprintf(hash, "\x00%s\x00", file.Path)
-		name := filepath.Join(dir, file.Path)
-		if info, err := os.Lstat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > largeObject) {
-			_, _ = fmt.Fprint(hash, info.Size(), info.ModTime().UnixNano())
-		} else if content, err := os.ReadFile(name); err == nil {
-			_, _ = hash.Write(content)
-		}
-	}
-	return fmt.Sprintf("%016x", hash.Sum64()), err
 }

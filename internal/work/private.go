@@ -46,7 +46,7 @@ func (r *Repo) create() error {
 	if r.store.exists() {
 		return nil
 	}
-	format, err := r.git("rev-parse", "--show-object-format")
+	format, err := r.user.Run("rev-parse", "--show-object-format")
 	if err != nil {
 		return err
 	}
@@ -78,6 +78,17 @@ func (r *Repo) KeepObjects(ids []string) error {
 		return err
 	}
 	return errors.Join(copyObjects(r.user, r.storeAlone(), ids), r.store.sync(ids))
+}
+
+// publish copies to the repository those blobs of some entries that are in the store.
+func (r *Repo) publish(entries map[string]entry) error {
+	var ids []string
+	for _, e := range entries {
+		if r.store.has(e.id()) {
+			ids = append(ids, e.id())
+		}
+	}
+	return copyObjects(r.storeAlone(), r.user, ids)
 }
 
 func copyObjects(from, to git.Command, ids []string) error {

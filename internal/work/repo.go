@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
@@ -33,11 +34,11 @@ type Repo struct {
 	// gitDir is this work tree's own, and commonDir the one that all work trees share.
 	gitDir, commonDir string
 	store             store
-	// user runs git as the user would.
+	// user runs git as the user would. It knows the hooks that were configured when it first had to keep one off.
 	user git.Command
+	// answers has what git has said of trees. A judgement asks the same several times, and a tree never changes.
+	answers *sync.Map
 }
-
-func (r *Repo) git(args ...string) (string, error) { return r.user.Run(args...) }
 
 // worktree is the name of a linked work tree, and empty for the main one.
 func (r *Repo) worktree() string {
@@ -57,14 +58,20 @@ func Open(root string) (*Repo, error) {
 		return nil, cmp.Or(git.Distrusted(err), fmt.Errorf("%w (%w)", ErrNoRepo, err))
 	}
 	r := &Repo{top: found.Dir, prefix: found.Prefix, gitDir: found.GitDir, commonDir: found.CommonDir}
-	r.user = git.In(r.top).ForManyCalls()
+	r = r.Anew()
 	if r.prefix != "" {
-		if _, err := r.git("check-ignore", "-q", "./"+strings.TrimSuffix(r.prefix, "/")); err == nil {
+		if _, err := r.user.Run("check-ignore", "-q", "./"+strings.TrimSuffix(r.prefix, "/")); err == nil {
 			return nil, fmt.Errorf("%w (the repository at %s ignores this folder)", ErrNoRepo, r.top)
 		}
 	}
 	r.store = storeOf(r.commonDir, r.worktree(), r.prefix)
 	return r, nil
+}
+
+// Anew returns the repository as if it had just been opened: it remembers no answer of git's.
+func (r Repo) Anew() *Repo {
+	r.user, r.answers = git.In(r.top).ForManyCalls(), &sync.Map{}
+	return &r
 }
 
 // OfRemoved returns the checkpoints of a linked work tree that is gone, for reading alone.
@@ -78,9 +85,6 @@ func (r Repo) Of(worktree, prefix string) *Repo {
 
 // Records is the folder that has each checkpoint's record, as LOOP/NAME.
 func (r *Repo) Records() string { return r.store.path("loops") }
-
-// onDisk returns where a root-relative path is.
-func (r *Repo) onDisk(path string) string { return filepath.Join(r.top, r.prefix, path) }
 
 // entry is a file's mode and object id, as git prints them: "100644 e69de29...". An absent file has only zeros.
 type entry string
@@ -105,12 +109,26 @@ func (d difference) change() loop.Change {
 	return loop.Change{Path: d.path, Kind: "modified"}
 }
 
+// once gives the answer that a question has had, or else asks it. The question must name objects by their ids.
+func once[T any](r *Repo, question string, ask func() (T, error)) (T, error) {
+	key := [2]string{string(r.store), question}
+	if known, asked := r.answers.Load(key); asked {
+		return known.(T), nil
+	}
+	answer, err := ask()
+	if err == nil {
+		r.answers.Store(key, answer)
+	}
+	return answer, err
+}
+
+// differences compares two trees or commits, by their ids.
 func (r *Repo) differences(from, to string) ([]difference, error) {
 	if from == to {
 		return nil, nil
 	}
-	fields, err := r.withStore().List("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--end-of-options",
-		from, to, "--")
+	args := []string{"diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--end-of-options", from, to, "--"}
+	fields, err := once(r, from+" "+to, func() ([]string, error) { return r.withStore().List(args...) })
 	var list []difference
 	for ; len(fields) >= 2; fields = fields[2:] {
 		if f := strings.Fields(strings.TrimPrefix(fields[0], ":")); len(f) >= 4 {
@@ -130,28 +148,16 @@ func (r *Repo) Diff(fromTree, toTree string) ([]loop.Change, error) {
 	return changes, err
 }
 
-func (r *Repo) emptyTree() (string, error) { return r.withStore().Run("mktree") }
-
-// committedTree names the project's part of a commit, which is empty in a new repository.
-func (r *Repo) committedTree(commit string) (string, error) {
-	if commit == "" {
-		return r.emptyTree()
-	}
-	return r.rootOf(commit)
-}
-
-// rootOf returns the project root's part of a whole work tree.
+// rootOf returns the project's part of a commit or of a whole work tree. The commit is empty in a new repository.
 func (r *Repo) rootOf(tree string) (string, error) {
-	if r.prefix == "" {
-		return tree, nil
+	if r.prefix == "" || tree == "" {
+		return r.orNothing(tree), nil
 	}
 	out, err := r.withStore().Run("ls-tree", "-d", "-z", tree, "--", ":(literal)"+strings.TrimSuffix(r.prefix, "/"))
 	if fields := strings.Fields(out); len(fields) > 2 {
 		return fields[2], nil
-	} else if err != nil {
-		return "", err
 	}
-	return r.emptyTree()
+	return r.orNothing(""), err
 }
 
 // entries returns every file of a tree.
@@ -165,12 +171,7 @@ func (r *Repo) entries(tree string) (map[string]entry, error) {
 	return entries, err
 }
 
-func inStateFolder(path string) bool { return strings.Contains("/"+path, "/"+stateFolder+"/") }
-
-func prefixed(prefix string, items []string) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = prefix + item
-	}
-	return out
+func (r *Repo) changedPaths(from, to string) ([]string, error) {
+	changes, err := r.Diff(from, to)
+	return loop.Paths(changes), err
 }

@@ -119,7 +119,7 @@ func (r *reverting) plan() (err error) {
 		err = cmp.Or(r.checkHistory(len(committed) > 0), r.planReturn())
 	}
 	if err = cmp.Or(err, r.planMerges(), r.planGit(committed)); err == nil && len(r.conflicts) > 0 {
-		return git.Conflict(slices.Compact(slices.Sorted(slices.Values(r.conflicts))))
+		return git.Conflict(sortedSet(r.conflicts))
 	}
 	return err
 }

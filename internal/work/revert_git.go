@@ -12,8 +12,6 @@ import (
 	"ralph-loop/internal/git"
 )
 
-const revertSubject = "Revert to a ralph-loop checkpoint"
-
 // committedSince returns the root-relative differences that lead from HEAD back to an earlier commit, or to none.
 func (r *reverting) committedSince(earlier string) ([]difference, error) {
 	if r.now.Head == "" || r.now.Head == earlier {
@@ -75,44 +73,32 @@ func (r *reverting) stageAsThen() error {
 }
 
 // changeGit moves HEAD last, so that a Revert which is cut short finds the same commits to undo again.
-func (r *reverting) changeGit() (err error) {
-	var ids []string
-	for _, e := range slices.Concat(slices.Collect(maps.Values(r.staged)), slices.Collect(maps.Values(r.committed))) {
-		if r.store.has(e.id()) {
-			ids = append(ids, e.id())
+func (r *reverting) changeGit() error {
+	if len(r.committed) == 0 {
+		return r.writeUserIndex()
+	}
+	c := Commit{Message: r.Message, Unsigned: r.Message == ""}
+	if c.Unsigned {
+		what := "what was committed after " + r.Since.Head
+		if r.Since.Head == "" {
+			what = "every commit so far"
 		}
+		c.Message = "Revert to a ralph-loop checkpoint\n\nThis undoes " + what + "."
 	}
-	var commit string
-	if err = copyObjects(r.storeAlone(), r.user, ids); err == nil && len(r.committed) > 0 {
-		commit, err = r.commitRevert()
+	x := r.newIndex(r.dir, "revert")
+	errRead := x.in(r.user).Do("read-tree", r.now.Head)
+	tree, errTree := r.treeWith(x.file, r.committed)
+	commit, err := r.commitTree(c, tree, r.now.Head)
+	if err = cmp.Or(errRead, errTree, err); err == nil {
+		err = r.writeUserIndex()
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = r.advance(c, r.now.Head, commit)
 	}
-	if err = r.writeUserIndex(); err != nil || commit == "" {
-		return err
-	}
-	if err = r.user.Do("update-ref", "-m", "commit: "+revertSubject, "HEAD", commit, r.now.Head); err == nil {
+	if err == nil {
 		r.Restored.Revert = commit
 	}
 	return err
-}
-
-func (r *reverting) commitRevert() (string, error) {
-	x := r.newIndex(r.dir, "revert")
-	errIndex := cmp.Or(x.in(r.user).Do("read-tree", r.now.Head), x.set(r.user, r.committed))
-	tree, err := x.in(r.user).WriteTree()
-	if err = cmp.Or(errIndex, err); err != nil {
-		return "", err
-	}
-	if r.Message != "" {
-		return r.user.AsTheUser().CommitTree(tree, r.Message, r.now.Head)
-	}
-	body := "This undoes every commit so far."
-	if r.Since.Head != "" {
-		body = "This undoes what was committed after " + r.Since.Head + "."
-	}
-	return r.user.WithIdentity().CommitTree(tree, revertSubject+"\n\n"+body, r.now.Head)
 }
 
 func (r *reverting) writeUserIndex() error {
@@ -121,7 +107,8 @@ func (r *reverting) writeUserIndex() error {
 	}
 	// From a file, because a pipe would end in mid-line if we were killed.
 	name, lines := filepath.Join(r.dir, "entries"), indexInfo(r.prefix, r.staged)
-	if err := os.WriteFile(name, []byte(strings.Join(lines, "\x00")+"\x00"), 0o600); err != nil {
+	err := os.WriteFile(name, []byte(strings.Join(lines, "\x00")+"\x00"), 0o600)
+	if err = cmp.Or(err, r.publish(r.staged)); err != nil {
 		return err
 	}
 	input, err := os.Open(name)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
@@ -28,7 +27,7 @@ func (r *Repo) save(s loop.State, name string, complete func(*snapshot) error) (
 		err = complete(&now)
 	}
 	if err == nil && name == s.Progress.Start {
-		now.branches, err = git.In(r.top).Lines("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+		now.branches, err = r.user.Lines("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	}
 	if err == nil {
 		err = r.store.write(now.Checkpoint)

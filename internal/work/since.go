@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -26,25 +24,24 @@ type Since struct {
 
 // CompareWith compares the files with their merge base with a revision or, if that is empty, with the default branch.
 func (r *Repo) CompareWith(base string) (s Since, err error) {
-	repo := git.In(r.top)
 	if base == "" {
 		base = r.defaultBranch()
 	}
 	s = Since{Base: base, repo: r}
-	if _, err := repo.Resolve(base + "^{commit}"); err != nil || strings.HasPrefix(base, "-") {
+	if _, err := r.user.Resolve(base + "^{commit}"); err != nil || strings.HasPrefix(base, "-") {
 		return s, text.Error("there is no "+cmp.Or(base, "default branch")+" to compare with",
 			"Name a branch or a commit with --base. In CI, fetch the whole history")
 	}
-	if s.Commit, err = repo.Run("merge-base", base, "HEAD"); err != nil {
+	if s.Commit, err = r.user.Run("merge-base", base, "HEAD"); err != nil {
 		return s, text.Error("HEAD and "+base+" have no commit in common here",
 			"In a shallow clone, run `git fetch --unshallow`")
 	}
 	kinds := map[string]string{}
-	listed, err := repo.List("diff", "-z", "--name-status", "--no-renames", "--no-relative", s.Commit, "--")
+	listed, err := r.user.List("diff", "-z", "--name-status", "--no-renames", "--no-relative", s.Commit, "--")
 	for pair := range slices.Chunk(listed, 2) {
 		kinds[pair[1]] = cmp.Or(map[string]string{"A": "added", "D": "deleted"}[pair[0]], "modified")
 	}
-	untracked, listErr := repo.List("ls-files", "-z", "--others", "--exclude-standard")
+	untracked, listErr := r.user.List("ls-files", "-z", "--others", "--exclude-standard")
 	for _, name := range untracked {
 		if kinds[name] == "deleted" {
 			kinds[name] = "modified"
@@ -53,8 +50,7 @@ func (r *Repo) CompareWith(base string) (s Since, err error) {
 		}
 	}
 	for name, kind := range kinds {
-		fromRoot, _ := filepath.Rel(filepath.Join(".", r.prefix), name)
-		s.Changes = append(s.Changes, loop.Change{Path: filepath.ToSlash(fromRoot), Kind: kind})
+		s.Changes = append(s.Changes, loop.Change{Path: r.FromTop(name)[0], Kind: kind})
 	}
 	slices.SortFunc(s.Changes, func(a, b loop.Change) int { return strings.Compare(a.Path, b.Path) })
 	return s, cmp.Or(err, listErr)
@@ -62,12 +58,12 @@ func (r *Repo) CompareWith(base string) (s Since, err error) {
 
 // defaultBranch is the one that the remote calls so, or else one with a usual name.
 func (r *Repo) defaultBranch() string {
-	if named, err := r.git("symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
+	if named, err := r.user.Run("symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
 		return named
 	}
-	configured, _ := r.git("config", "init.defaultBranch")
+	configured, _ := r.user.Run("config", "init.defaultBranch")
 	for _, name := range []string{"origin/main", "origin/master", cmp.Or(configured, "main"), "main", "master"} {
-		if _, err := git.In(r.top).Resolve(name); err == nil {
+		if _, err := r.user.Resolve(name); err == nil {
 			return name
 		}
 	}
@@ -85,16 +81,16 @@ func (s Since) Old(name string) ([]byte, fs.FileMode, error) {
 
 // Messages are those of the commits since, oldest first.
 func (s Since) Messages() (string, error) {
-	return s.repo.git("log", "--reverse", "--no-merges", "--no-show-signature", "--format=%B", s.Commit+"..HEAD", "--")
+	return s.repo.user.Run("log", "--reverse", "--no-merges", "--no-show-signature", "--format=%B", s.Commit+"..HEAD", "--")
 }
 
 // Patch is the changes as a unified diff, without the untracked files that private picks.
 func (s Since) Patch(private func(name string) bool) (string, error) {
 	plain := []string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"}
-	patch, err := s.repo.git(append(plain, s.Commit, "--")...)
+	patch, err := s.repo.user.Run(append(plain, s.Commit, "--")...)
 	for _, name := range slices.DeleteFunc(slices.Clone(s.untracked), private) {
 		// It exits with 1 for a difference.
-		added, _ := s.repo.git(append(plain, "--no-index", "--", os.DevNull, name)...)
+		added, _ := s.repo.user.Run(append(plain, "--no-index", "--", os.DevNull, name)...)
 		patch += "\n" + added
 	}
 	return strings.TrimSpace(patch), err

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -175,8 +174,8 @@ func (r *Repo) usualMode() (fs.FileMode, error) {
 
 // noteHidden adds the uncommitted files that `git status` was told to overlook.
 func (r *Repo) noteHidden(now *snapshot) error {
-	head, errHead := r.committedTree(now.Head)
+	head, errHead := r.rootOf(now.Head)
 	changed, err := r.changedPaths(head, now.Tree)
-	now.dirty = slices.Compact(slices.Sorted(slices.Values(append(changed, now.dirty...))))
+	now.dirty = sortedSet(append(changed, now.dirty...))
 	return cmp.Or(errHead, err)
 }

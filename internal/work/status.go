@@ -2,8 +2,6 @@ package work
 
 import (
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,14 +30,6 @@ func (r *Repo) Dirty() ([]string, error) {
 	return s.dirty, err
 }
 
-// Branch is the name of the present branch, and empty for a detached HEAD.
-func (r *Repo) Branch() string {
-	if branch := git.In(r.top).Branch(); branch != "" {
-		return branch
-	}
-	return git.In(r.top).BranchBeingRebased()
-}
-
 func (r *Repo) status() (status, error) {
 	args := []string{"--ignored=matching", "--ignore-submodules=dirty"}
 	if r.prefix != "" {
@@ -48,7 +38,7 @@ func (r *Repo) status() (status, error) {
 	found, err := r.user.Status(args...)
 	s := status{head: found.Head, branch: found.Branch}
 	if s.branch == "" {
-		s.branch = git.In(r.top).BranchBeingRebased()
+		s.branch = r.user.BranchBeingRebased()
 	}
 	for _, file := range found.Files {
 		name, inRoot := strings.CutPrefix(file.Path, r.prefix)
@@ -85,24 +75,4 @@ func (r *Repo) worthSaving(name string) bool {
 	}
 	info, err := os.Lstat(r.onDisk(name))
 	return err == nil && info.Size() <= maxUntrackedSize
-}
-
-// pathSet holds files, and folders that stand for everything below them.
-type pathSet map[string]bool
-
-func newPathSet(names []string) pathSet {
-	set := pathSet{}
-	for _, name := range names {
-		set[filepath.ToSlash(filepath.Clean(name))] = true
-	}
-	return set
-}
-
-func (set pathSet) covers(name string) bool {
-	for ; name != "." && name != "/"; name = path.Dir(name) {
-		if set[name] {
-			return true
-		}
-	}
-	return false
 }

@@ -131,9 +131,11 @@ func (r *Repo) follow(s loop.State, now *snapshot, since Checkpoint, by Hand) er
 	if err := r.markWhole(s, now.Name, since, by); err != nil || since.Tree == "" {
 		return err
 	}
+	// In a parallel run, the agent's turn is one move of the branch: a merge of ours.
+	onlyMerged := by == Agent && s.Owner.Parallel && now.Moves == since.Moves+1
 	if by == User {
 		now.others = withTurn(now.others, turn{Step{since.Tree, now.Tree}, true})
-	} else {
+	} else if !onlyMerged {
 		for _, step := range r.pulled(since.Checkpoint, now.Head) {
 			now.others = withTurn(now.others, turn{Step: step})
 		}

@@ -45,23 +45,27 @@ func (r *Repo) keepFiles(dir string, names []string) (map[string]file, error) {
 // SaveUnusual saves an undo for those of some files, which are about to change, that git could not write again as
 // they are: it would filter their bytes or forget their mode. unusual are those that differ beyond line ends.
 func (r *Repo) SaveUnusual(s loop.State, names []string) (undo string, unusual []string, err error) {
+	now, err := r.save(s, "now", func(*snapshot) error { return nil })
+	if err != nil {
+		return "", nil, err
+	}
+	return r.saveUnusual(now, names)
+}
+
+func (r *Repo) saveUnusual(now Checkpoint, names []string) (undo string, unusual []string, err error) {
 	dir, release, err := r.workspace()
 	if err != nil {
 		return "", nil, err
 	}
 	defer release()
-	now, err := r.snapshot(dir, s.ID, s.Moment())
-	if err != nil {
-		return "", nil, err
-	}
-	files, err := r.files(now.Checkpoint)
+	files, err := r.files(now)
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return files[name].form != asStored || files[name] == now.usualFile(files[name].entry)
 	})
 	if err != nil || len(names) == 0 {
 		return "", nil, err
 	}
-	saved, err := r.saveUndo(dir, now.Checkpoint, names)
+	saved, err := r.saveUndo(dir, now, names)
 	return saved.Name, slices.DeleteFunc(names, func(name string) bool { return r.hasCRLF(files[name]) }), err
 }
 

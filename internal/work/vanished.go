@@ -51,7 +51,7 @@ func (r *Repo) Vanished(s loop.State, now loop.Checkpoint, keep []string) (displ
 // wentToStash reports whether what was uncommitted in some files before a pass is no longer in them.
 func (r *Repo) wentToStash(loopID string, last, now loop.Checkpoint, names []string) bool {
 	before, _ := r.store.read(loopID, last.Name)
-	committed, err := r.committedTree(last.Head)
+	committed, err := r.rootOf(last.Head)
 	work := loop.ItemWork{Before: committed, After: last.Tree, Files: intersect(names, before.dirty)}
 	return err == nil && len(work.Files) > 0 && !r.survives(work, now.Tree)
 }
@@ -68,26 +68,12 @@ func (r *Repo) grewFrom(start Checkpoint, last, now loop.Checkpoint) bool {
 
 // lostSince picks the files in which the start had work, committed or not, that is now as if it had never been done.
 func (r *Repo) lostSince(start Checkpoint, now loop.Checkpoint, changed []string) ([]string, error) {
-	common, _ := r.git("merge-base", start.Head, now.Head)
-	floor, err := r.committedTree(common)
+	common, _ := r.user.Run("merge-base", start.Head, now.Head)
+	floor, err := r.rootOf(common)
 	if err != nil {
 		return nil, err
 	}
 	theirs, errThen := r.changedPaths(floor, start.Tree)
 	left, errNow := r.changedPaths(floor, now.Tree)
 	return slices.DeleteFunc(intersect(changed, theirs), newPathSet(left).covers), errors.Join(errThen, errNow)
-}
-
-func (r *Repo) changedPaths(from, to string) ([]string, error) {
-	changes, err := r.Diff(from, to)
-	return loop.Paths(changes), err
-}
-
-// intersect returns the names of the first list that are in the second too.
-func intersect(first, second []string) []string {
-	in := map[string]bool{}
-	for _, name := range second {
-		in[name] = true
-	}
-	return slices.DeleteFunc(slices.Clone(first), func(name string) bool { return !in[name] })
 }

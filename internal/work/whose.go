@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 )
 
@@ -15,11 +14,8 @@ func (r *Repo) Committed(from, to string) (names []string, err error) {
 	if from == to || to == "" {
 		return nil, nil
 	}
-	paths, err := git.In(r.top).Changed(r.orNothing(from), to)
-	for _, path := range paths {
-		names = append(names, r.fromRoot(r.whole(), path))
-	}
-	return names, err
+	paths, err := r.user.Changed(r.orNothing(from), to)
+	return r.FromTop(paths...), err
 }
 
 // NotOnBranch lists the files that a loop's last pass left uncommitted, and that its branch has not changed since.
@@ -28,15 +24,14 @@ func (r *Repo) NotOnBranch(s loop.State) []string {
 	if err != nil {
 		return nil
 	}
-	tip, _ := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch)
-	since, _ := r.Committed(last.Head, tip)
+	since, _ := r.Committed(last.Head, r.TipOf(s.Terms.Branch))
 	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
 }
 
 // ChangedSinceChecked lists the files that commits have changed on a loop's branch since its last pass.
 func (r *Repo) ChangedSinceChecked(s loop.State) (names []string) {
-	if tip, err := git.In(r.top).Resolve("refs/heads/" + s.Terms.Branch); err == nil && s.Progress.Last.Head != "" {
-		names, _ = r.Committed(s.Progress.Last.Head, tip)
+	if s.Progress.Last.Head != "" {
+		names, _ = r.Committed(s.Progress.Last.Head, r.TipOf(s.Terms.Branch))
 	}
 	return names
 }
@@ -44,8 +39,7 @@ func (r *Repo) ChangedSinceChecked(s loop.State) (names []string) {
 // BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the
 // submodules that have changes, or commits since base. Paths are relative to the project.
 func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
-	repo := git.In(r.top)
-	found, err := repo.Status("--ignore-submodules=none")
+	found, err := r.user.Status("--ignore-submodules=none")
 	var paths []string
 	for _, file := range found.Files {
 		if !strings.HasPrefix(file.Path, r.prefix) || entry(file.OnDisk).submodule() {
@@ -54,16 +48,12 @@ func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
 	}
 	if base != "" {
 		// A worktree's submodules have their repositories in it.
-		moved, _ := repo.Changed(base, "HEAD")
+		moved, _ := r.user.Changed(base, "HEAD")
 		paths = append(paths, slices.DeleteFunc(moved, func(path string) bool {
 			return !disk.Exists(filepath.Join(r.top, path, ".git"))
 		})...)
 	}
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		names = append(names, r.fromRoot(r.whole(), path))
-	}
-	return names, err
+	return r.FromTop(sortedSet(paths)...), err
 }
 
 // HasOthersCommits reports whether head has gained commits since a checkpoint that were made elsewhere.

@@ -22,12 +22,6 @@ func (r *Repo) widest(loopID, name string) (*Repo, Checkpoint, error) {
 	return r, c, err
 }
 
-// fromRoot names a file of some view from the project's root.
-func (r *Repo) fromRoot(view *Repo, name string) string {
-	name, _ = filepath.Rel(filepath.Clean(r.prefix), view.prefix+name)
-	return filepath.ToSlash(name)
-}
-
 // Whose reads a checkpoint for asking whose the uncommitted files are, in the whole work tree.
 func (r *Repo) Whose(loopID, name string) (Checkpoint, error) {
 	view, c, err := r.widest(loopID, name)
