@@ -59,7 +59,8 @@ func (h *handler) command() (host.Answer, error) {
 		return host.Answer{}, nil
 	}
 	if traits.PassLabel != "" && !request.Resume {
-		started.Notice += "\n" + traits.Title + ` labels each new pass "` + traits.PassLabel + `". That is the loop working.`
+		started.Notice += "\n" + traits.Title + ` labels each new pass "` + traits.PassLabel +
+			`". That is the loop working.`
 	}
 	return host.Answer{Notice: started.Notice, Context: started.Prompt}, err
 }
