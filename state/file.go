@@ -129,7 +129,7 @@ func (f *stateFile) parse() error {
 	}
 	f.own = get(recordKey)
 	if err == nil && !active.Exists() {
-		return lineError(root.Line(), `there is no "active" field`)
+		return text.ErrorAtf(root.Line(), `there is no "active" field`)
 	}
 	if err == nil {
 		f.active, err = active.Bool()
@@ -143,14 +143,14 @@ func (f *stateFile) parse() error {
 func (f *stateFile) unfitToStart(prompt, promise, session jsondoc.Value) error {
 	switch {
 	case strings.TrimSpace(f.prompt) == "":
-		return lineError(prompt.Line(), `"prompt" is missing or empty`)
+		return text.ErrorAtf(prompt.Line(), `"prompt" is missing or empty`)
 	case f.own.Exists():
 		// We wrote it, so its texts are what the user typed.
-	case isVariable(f.prompt):
+	case text.IsVariable(f.prompt):
 		return prompt.MustBe("the task")
-	case isVariable(f.promise):
+	case text.IsVariable(f.promise):
 		return promise.MustBe("the promise")
-	case isVariable(f.session):
+	case text.IsVariable(f.session):
 		return session.MustBe("a session's id or empty")
 	}
 	return nil
@@ -166,7 +166,7 @@ func (f *stateFile) record() (*loop.State, error) {
 	}
 	state, err := decodeRecord([]byte(f.own.Raw()))
 	if err != nil {
-		return nil, lineError(f.own.Line(), "%q %v", recordKey, err)
+		return nil, text.ErrorAtf(f.own.Line(), "%q %v", recordKey, err)
 	}
 	dropPinOnly(&state)
 	state.Terms.Task, state.Terms.Promise = f.prompt, f.promise
@@ -249,8 +249,4 @@ func setRecord(doc *jsondoc.Doc, state loop.State) error {
 		doc.Set(doc.Root(), recordKey, string(own))
 	}
 	return err
-}
-
-func lineError(line int, format string, values ...any) error {
-	return &text.LineError{Line: line, Cause: fmt.Sprintf(format, values...)}
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,29 +36,26 @@ func (s *Store) Official(now time.Time) (*loop.State, error) {
 	return &state, nil
 }
 
-// frontMatterLines is how far the front matter may reach. The task after it can have any number.
-const frontMatterLines = 100_000
-
+// field is a line of the front matter, with any block of text below it.
 type field struct {
-	key    string
-	line   int
-	text   string
-	quoted bool
+	key, text string
+	line      int
+	quoted    bool
 }
 
 func (f field) fault(problem string) error {
-	if isVariable(f.text) {
+	if text.IsVariable(f.text) {
 		problem = "an unexpanded variable"
 	}
-	return lineError(f.line, "%s is %.40q, which is %s", f.key, f.text, problem)
+	return text.ErrorAtf(f.line, "%s is %.40q, which is %s", f.key, f.text, problem)
 }
 
-// parseOfficial reads front matter that a shell script wrote. It only looks like YAML: nothing in it is escaped.
 func parseOfficial(content string, now time.Time) (loop.State, error) {
-	fields, body, err := frontMatter(content)
-	if err != nil {
-		return loop.State{}, err
+	front, body, found := text.CutFrontMatter(content)
+	if !found {
+		return loop.State{}, text.ErrorAt(1, "the file does not begin with fields between two lines of ---")
 	}
+	fields, err := fieldsIn(front)
 	number := func(key string, absent int) int {
 		f, present := fields[joined(key)]
 		if !present {
@@ -69,11 +67,8 @@ func parseOfficial(content string, now time.Time) (loop.State, error) {
 		}
 		return n
 	}
-	terms := loop.Terms{Task: strings.TrimSpace(body)}
-	if original := fields[joined("original_prompt")].text; original != "" {
-		terms.Task = original
-	}
-	if promise := fields[joined("completion_promise")]; isVariable(promise.text) {
+	terms := loop.Terms{Task: cmp.Or(fields[joined("original_prompt")].text, strings.TrimSpace(body))}
+	if promise := fields[joined("completion_promise")]; text.IsVariable(promise.text) {
 		err = promise.fault("no promise")
 	} else if promise.quoted || !strings.EqualFold(promise.text, "null") && promise.text != "~" {
 		terms.Promise = loop.BarePromise(promise.text)
@@ -86,77 +81,36 @@ func parseOfficial(content string, now time.Time) (loop.State, error) {
 	state.Pinned = true
 	state.Stop(loop.Paused, loop.Untrusted, "it was imported from "+OfficialName, now)
 	if err == nil && terms.Task == "" {
-		err = lineError(strings.Count(content, "\n")+1, "there is no task after the front matter")
+		err = text.ErrorAt(text.LineAt(content, len(content)), "there is no task after the front matter")
 	}
 	return state, err
 }
 
-func frontMatter(content string) (fields map[string]field, body string, err error) {
-	fields = map[string]field{}
-	lines := strings.SplitN(content, "\n", frontMatterLines)
-	at := 0
-	for at < len(lines)-1 && strings.TrimSpace(lines[at]) == "" {
-		at++
-	}
-	if strings.TrimSpace(lines[at]) != "---" {
-		return nil, "", lineError(at+1, "the file does not begin with ---")
-	}
-	for at++; at < len(lines); at++ {
-		if strings.TrimRight(lines[at], " \t") == "---" {
-			return fields, strings.Join(lines[at+1:], "\n"), nil
+// fieldLine captures a key and its value. A shell script wrote it, so it only looks like YAML: nothing is escaped.
+var fieldLine = text.Pattern(`(?m)^[ \t"']*([\w-]+)[ \t"']*:(?:` +
+	`[ \t]*[|>][+-]?[ \t]*\n((?:[ \t].*\n|\n)*)|` + // an indented block
+	`(?:[ \t]*(".*?"|'.*?')|(.*?))(?:[ \t]+#.*|[ \t]*)$)`) // in quotes or bare, before any comment
+
+func fieldsIn(front string) (map[string]field, error) {
+	fields, line, counted := map[string]field{}, 1, 0
+	for _, at := range fieldLine().FindAllStringIndex(front, mostFields) {
+		line, counted = line+strings.Count(front[counted:at[0]], "\n"), at[0]
+		match := fieldLine().FindStringSubmatch(front[at[0]:at[1]])
+		block, inQuotes := strings.TrimLeft(match[2], "\n"), match[3]
+		f := field{key: match[1], text: strings.TrimSpace(match[4]), line: line, quoted: inQuotes != ""}
+		if f.quoted {
+			f.text = inQuotes[1 : len(inQuotes)-1]
+		} else if unindented := strings.TrimLeft(block, " \t"); block != "" {
+			f.text = strings.TrimSpace(strings.ReplaceAll(block, "\n"+strings.TrimSuffix(block, unindented), "\n"))
 		}
-		key, value, isField := strings.Cut(lines[at], ":")
-		key = strings.Trim(key, " \t\"'")
-		if !isField || strings.HasPrefix(key, "#") {
-			continue
-		}
-		f := field{key: key, line: at + 1, text: withoutComment(strings.TrimSpace(value))}
-		switch size := len(f.text); {
-		case isQuoted(f.text):
-			f.text, f.quoted = f.text[1:size-1], true
-		case size > 0 && strings.Trim(f.text, "|>+-") == "" && strings.ContainsAny(f.text[:1], "|>"):
-			var taken int
-			f.text, taken = indentedBlock(lines[at+1:])
-			at += taken
-		}
-		name := strings.ToLower(joined(key))
+		name := strings.ToLower(joined(f.key))
 		if earlier, repeated := fields[name]; repeated && earlier.text != f.text {
-			return nil, "", lineError(f.line, "%.40s disagrees with line %d", key, earlier.line)
+			return nil, text.ErrorAtf(line, "%.40s disagrees with line %d", f.key, earlier.line)
 		}
 		fields[name] = f
 	}
-	return nil, "", lineError(len(lines), "the front matter has no closing ---")
+	return fields, nil
 }
 
-func isQuoted(text string) bool {
-	return len(text) >= 2 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`)
-}
-
-// withoutComment cuts a value at the first # that follows a space and is outside its quotes.
-func withoutComment(value string) string {
-	for at := range len(value) {
-		if value[at] != '#' || at > 0 && value[at-1] != ' ' && value[at-1] != '\t' {
-			continue
-		}
-		if before := strings.TrimSpace(value[:at]); isQuoted(before) || !strings.ContainsAny(value[:1], `"'`) {
-			return before
-		}
-	}
-	return value
-}
-
-func indentedBlock(lines []string) (text string, taken int) {
-	var block []string
-	indent := ""
-	for _, line := range lines {
-		content := strings.TrimLeft(line, " \t")
-		if content != "" && content == line {
-			break
-		}
-		if indent == "" && content != "" {
-			indent = line[:len(line)-len(content)]
-		}
-		block = append(block, strings.TrimPrefix(line, indent))
-	}
-	return strings.TrimSpace(strings.Join(block, "\n")), len(block)
-}
+// mostFields bounds the memory. The plugin writes six.
+const mostFields = 100_000

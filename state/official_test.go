@@ -87,8 +87,8 @@ func TestAmbiguousOfficialFiles(t *testing.T) {
 		{"20", "", `line 4: max_iterations is "", which is not a number`},
 		{"20", "20\nmaxIterations: 5", "line 5: maxIterations disagrees with line 4"},
 		{`"CLEAN"`, "$COMPLETION_PROMISE_YAML", "line 5: completion_promise is"},
-		{"---\n\n", "", "has no closing ---"},
-		{"---\nactive", "active", "line 1: the file does not begin with ---"},
+		{"---\n\n", "", "between two lines of ---"},
+		{"---\nactive", "active", "line 1: the file does not begin with fields"},
 		{"Descale the kettle.", "", "there is no task"},
 	} {
 		if _, err := importOfficial(t, edited(officialFile, c.old, c.with)); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -1,10 +1,13 @@
 package state
 
 import (
-	"encoding/json"
+	"bufio"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/disk"
 )
@@ -39,14 +42,14 @@ func keptForUser(ending string) (paths []string) {
 	return paths
 }
 
-// pinnedRoot returns the project that a pin file is for, or "" if it cannot be read.
+// pinnedRoot returns the project that a pin file is for, or "" if it cannot be read. A status line asks this of
+// every project, so it decodes no more than it must.
 func pinnedRoot(path string) string {
-	var first struct {
-		Root string `json:"root"`
+	file, err := disk.Open(path)
+	if err != nil {
+		return ""
 	}
-	if file, err := disk.Open(path); err == nil {
-		_ = json.NewDecoder(file).Decode(&first)
-		_ = file.Close()
-	}
-	return first.Root
+	defer func() { _ = file.Close() }()
+	first, _ := bufio.NewReader(io.LimitReader(file, disk.MaxSize)).ReadString('\n')
+	return gjson.Get(first, "root").Str
 }

@@ -23,18 +23,3 @@ func spelling(root jsondoc.Value, key string) string {
 
 // joined drops the marks between a key's words.
 func joined(key string) string { return strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", "") }
-
-// isVariable reports whether text is nothing but a variable of a shell or a template, as a quoted heredoc leaves it.
-func isVariable(text string) bool {
-	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
-	forms := [...][2]string{{"${{", "}}"}, {"{{", "}}"}, {"${", "}"}, {"$env:", ""}, {"$", ""}, {"%", "%"}}
-	for _, marks := range forms {
-		inner, opened := strings.CutPrefix(strings.TrimSpace(text), marks[0])
-		if inner, closed := strings.CutSuffix(inner, marks[1]); opened && closed {
-			name, _, _ := strings.Cut(strings.TrimSpace(inner), ":-")
-			startsWithLetter := name != "" && strings.ContainsAny(name[:1], letters)
-			return startsWithLetter && strings.Trim(name, letters+"0123456789.") == ""
-		}
-	}
-	return false
-}

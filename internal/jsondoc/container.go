@@ -2,10 +2,8 @@ package jsondoc
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"ralph-loop/internal/text"
 )
@@ -59,9 +57,7 @@ func (c *container) String() string {
 }
 
 // leadingComments matches the comments that start on a text's first line.
-var leadingComments = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[ \t]*(?://[^\r\n]*|/\*(?s:.*?)\*/))*`)
-})
+var leadingComments = text.Pattern(`^(?:[ \t]*(?://[^\r\n]*|/\*(?s:.*?)\*/))*`)
 
 // add writes new entries after the last one, in its style.
 func (c *container) add(added []addition) {

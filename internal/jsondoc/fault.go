@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"ralph-loop/internal/text"
 )
@@ -55,8 +54,8 @@ func explain(source string, at int, complaint string) (int, string) {
 		return at, "a merge conflict is not resolved"
 	case strings.HasPrefix(rest, "/*"):
 		return at, "a comment is never closed"
-	case isPlaceholder(rest):
-		return at, excerpt(variableAt(rest)) + " is an unexpanded variable; write its value instead"
+	case text.VariableAt(rest) != "":
+		return at, excerpt(text.VariableAt(rest)) + " is an unexpanded variable; write its value instead"
 	case says("top-level"):
 		wanted = "nothing more after the end of the JSON"
 	case says("key string"):
@@ -73,34 +72,11 @@ func explain(source string, at int, complaint string) (int, string) {
 	return at, "expected " + wanted + ", but found " + excerpt(rest)
 }
 
-func variableAt(rest string) string {
-	end := strings.IndexAny(rest+" ", wordEnds)
-	if strings.Contains(rest[:end], "{") && strings.HasPrefix(rest[end:], "}") {
-		end++
-	}
-	return rest[:end]
-}
-
-// isPlaceholder knows the variables of shells and templates.
-func isPlaceholder(text string) bool {
-	return len(text) > 1 && (text[0] == '$' || text[0] == '%' || strings.HasPrefix(text, "{{"))
-}
-
-// excerpt shortens text to the start of its first line, and makes it safe to print.
-func excerpt(text string) string {
+// excerpt shortens source to the start of its first line, and makes it safe to print.
+func excerpt(source string) string {
 	const limit = 40
-	var out strings.Builder
-	for i, r := range text {
-		switch {
-		case r == '\n' || r == '\r':
-			return out.String()
-		case i >= limit:
-			return out.String() + "..."
-		case unicode.IsPrint(r):
-			out.WriteRune(r)
-		default:
-			fmt.Fprintf(&out, `\u%04x`, r)
-		}
+	for line := range text.Lines(source) {
+		return text.OneLine(text.Visible(line.Whole[:min(len(line.Whole), 8*limit)]), limit)
 	}
-	return out.String()
+	return ""
 }

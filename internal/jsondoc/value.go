@@ -2,7 +2,6 @@ package jsondoc
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -125,25 +124,13 @@ func (v Value) Get(key string) (Value, error) {
 		case !strings.EqualFold(child.Key(), key):
 		case !found.Exists():
 			found = child
-		case !agree(found, child):
+		case found.scalar() != child.scalar() && !sameJSON(found.Raw(), child.Raw()):
 			return Value{}, text.ErrorAt(child.Line(), fmt.Sprintf(
 				"duplicate key %q is %s here but %s on line %d; keep one",
 				child.Key(), excerpt(compact(child.Raw())), excerpt(compact(found.Raw())), found.Line()))
 		}
 	}
 	return found, nil
-}
-
-func agree(a, b Value) bool {
-	if x, err := a.Float(); err == nil && (!a.IsString() || !b.IsString()) {
-		y, err := b.Float()
-		return err == nil && x == y
-	}
-	if x, err := a.Bool(); err == nil {
-		y, err := b.Bool()
-		return err == nil && x == y
-	}
-	return sameJSON(a.Raw(), b.Raw())
 }
 
 // scalar returns a string's content, or any other value as written.
@@ -165,28 +152,14 @@ func (v Value) Text() (string, error) {
 	return v.scalar(), nil
 }
 
-// Float returns a number, in quotes or not. Anything else is an error, a missing or null value too.
-func (v Value) Float() (float64, error) {
-	text := strings.TrimSpace(v.scalar())
-	number, err := strconv.ParseFloat(text, 64)
-	if err != nil || strings.Trim(text, "0123456789+-.eE") != "" {
-		return 0, v.MustBe("a number")
-	}
-	return number, nil
-}
-
 // Int returns a whole number written as 20, "20" or 20.0. Anything else is an error, a missing or null value too.
 func (v Value) Int() (int, error) {
-	if whole, err := strconv.Atoi(strings.TrimSpace(v.scalar())); err == nil {
-		return whole, nil
-	}
-	number, err := v.Float()
-	// A number too small for a float64 comes out as 0, which often means "no limit".
-	vanished := number == 0 && strings.ContainsAny(v.scalar(), "123456789")
-	if err != nil || vanished || number != math.Trunc(number) || math.Abs(number) > 1<<53 {
+	digits, fraction, _ := strings.Cut(strings.TrimSpace(v.scalar()), ".")
+	whole, err := strconv.Atoi(digits)
+	if err != nil || strings.Trim(fraction, "0") != "" {
 		return 0, v.MustBe("a whole number")
 	}
-	return int(number), nil
+	return whole, nil
 }
 
 // Bool returns true or false, in quotes or not, in any letter case. Anything else is an error.
@@ -209,7 +182,7 @@ func (v Value) MustBe(wanted string) error {
 	switch {
 	case !v.Exists():
 		found = "missing"
-	case v.IsString() && isPlaceholder(v.scalar()):
+	case v.IsString() && text.IsVariable(v.scalar()):
 		found += ", an unexpanded variable"
 	}
 	return text.ErrorAt(v.Line(), subject+" must be "+wanted+", but is "+found)

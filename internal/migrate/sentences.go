@@ -1,13 +1,12 @@
 package migrate
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/text"
 )
 
 // Sentences gives a loop, decoded from a record of format 1, the kinds and causes that the record has only as words.
@@ -28,9 +27,7 @@ func Sentences(record []byte, s *loop.State) {
 
 func (c *conversion) say(warning string) { c.Notify(loop.Notice{Kind: loop.Said, Detail: warning}) }
 
-var deletedWarning = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?s)^(.*?) deleted (.*); `ralph-loop rollback ([^ `]+)[^`]*` brings that back$")
-})
+var deletedWarning = text.Pattern("(?s)^(.*?) deleted (.*); `ralph-loop rollback ([^ `]+)[^`]*` brings that back$")
 
 // noticeOf knows the kinds that a rule asks for. Any other warning stays a sentence.
 func noticeOf(warning string) loop.Notice {

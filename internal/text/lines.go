@@ -71,4 +71,9 @@ type LineError struct {
 // ErrorAt returns a *LineError.
 func ErrorAt(line int, cause string) error { return &LineError{line, cause} }
 
+// ErrorAtf is ErrorAt with a format.
+func ErrorAtf(line int, format string, args ...any) error {
+	return ErrorAt(line, fmt.Sprintf(format, args...))
+}
+
 func (e *LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }

@@ -187,3 +187,19 @@ func IndexOutsideCode(s, wanted string) int {
 	}
 	return -1
 }
+
+// CutFrontMatter splits a document at its second "---". front has the first one too, so its lines keep their numbers.
+func CutFrontMatter(source string) (front, body string, found bool) {
+	opened := false
+	for line := range Lines(source) {
+		switch isRule := line.Text == "---" && line.Indent == 0; {
+		case isRule && opened:
+			return source[:line.Start], source[line.End:], true
+		case !isRule && !opened && line.Text != "":
+			return "", source, false
+		case isRule:
+			opened = true
+		}
+	}
+	return "", source, false
+}
