@@ -160,7 +160,7 @@ func (c Call) fitting(saved Source, all Request) (fit Source, notes []string) {
 			fits = all.Run.Command == "" || c.ByAgent && !saved.on("agent-cmd")
 		case "parallel", "worktree", "branch":
 			fits = name == "parallel" && all.Terms.Queue != nil || name != "parallel" && all.Run.Shards == 0
-			if fits && saved.on(name) && !c.inGit() {
+			if fits && saved.on(name) && !inGit(c.Root) {
 				fits = false
 				notes = append(notes, name+" in "+entry.Origin+" is not used, since this is no git repository")
 			}
@@ -172,9 +172,9 @@ func (c Call) fitting(saved Source, all Request) (fit Source, notes []string) {
 	return fit, notes
 }
 
-func (c Call) inGit() bool {
+func inGit(root string) bool {
 	// The start passes on git's own reason for a repository that it distrusts.
-	_, err := git.Open(c.Root)
+	_, err := git.Open(root)
 	return err == nil || git.Distrusted(err) != nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/yamldoc"
 )
 
 // Plan is a loop plan as a loop would run it. It holds no defaults: what the file leaves out stays zero.
@@ -60,6 +61,7 @@ func LoadPlan(root, path string) (Plan, error) {
 	if err != nil {
 		return Plan{}, fmt.Errorf("%s: %w", path, disk.Cause(err))
 	}
+	r.said.inGitRepository = inGit(root)
 	return r.Plan, nil
 }
 
@@ -104,9 +106,11 @@ func (p Plan) source() Source {
 }
 
 func (r *planReader) read(content string) error {
-	top, err := parsePlan(content)
+	top, err := yamldoc.Parse(content)
 	if err != nil {
 		return err
+	} else if top.Empty() {
+		return text.ErrorAt(1, "the plan is empty; `ralph-loop plan init` writes one to start from")
 	}
 	fields := r.fields(top, planKeys()...)
 	// In the order of planKeys, since later keys build on earlier ones.
@@ -118,7 +122,6 @@ func (r *planReader) read(content string) error {
 		}
 	}
 	r.Terms.Task = strings.Join(r.task, "\n")
-	r.said.inGitRepository = inGitRepository(r.root)
 	return r.err
 }
 
@@ -160,14 +163,4 @@ func (r *planReader) find(names ...string) string {
 		}
 	}
 	return ""
-}
-
-func inGitRepository(root string) bool {
-	folder, err := filepath.Abs(root)
-	for parent := ""; err == nil && folder != parent; parent, folder = folder, filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
-			return true
-		}
-	}
-	return false
 }

@@ -26,9 +26,6 @@ func (r *planReader) budgets(n *node) {
 		if value == "" || match(value, "none", "unlimited") != "" {
 			continue
 		}
-		if key == "cost_limit" {
-			value = strings.TrimSpace(strings.TrimSuffix(strings.ToUpper(value), "USD"))
-		}
 		var alone Request
 		switch err := named(names[i]).set(&alone, value); {
 		case err != nil:
@@ -49,9 +46,6 @@ func (r *planReader) budgets(n *node) {
 func (s stated) pending() int { return len(loop.NewBoard(s.queue).IDs(loop.Pending)) }
 
 func (r *planReader) concurrency(n *node) {
-	if match(n.Text, "serial", "sequential", "single_writer", "none") != "" {
-		return
-	}
 	fields := r.fields(n, concurrencyKeys()...)
 	rule := fields["single_writer_rule"].Prose()
 	if on, isSwitch := switchWord(rule); isSwitch || saysNone(rule) {
@@ -67,10 +61,7 @@ func (r *planReader) groups(n *node) {
 		return
 	}
 	groups := n.List()
-	switch {
-	case n.IsMapping():
-		groups = n.Members()
-	case !slices.ContainsFunc(groups, func(group *node) bool { return group.Text == "" }):
+	if !slices.ContainsFunc(groups, func(group *node) bool { return group.Text == "" }) {
 		groups = []*node{n}
 	}
 	idOf := map[string]string{}
@@ -82,9 +73,6 @@ func (r *planReader) groups(n *node) {
 		idOf[item.ID] = item.ID
 	}
 	for _, group := range groups {
-		if len(group.Pairs) == 1 {
-			group = group.Pairs[0]
-		}
 		var ids []string
 		for _, member := range group.List() {
 			if member.Text == "" {
@@ -100,15 +88,7 @@ func (r *planReader) groups(n *node) {
 }
 
 func (r *planReader) rollback(n *node) {
-	text := n.Prose()
-	if n.IsMapping() {
-		fields := r.fields(n, "enabled", "strategy", "method", "description")
-		enabled := fields["enabled"]
-		if _, ok := switchWord(enabled.Prose()); !ok && !enabled.Empty() {
-			r.fail(enabled, "enabled must be true or false")
-		}
-		text = cmp.Or(fields.first("enabled", "strategy", "method", "description"), "false")
-	}
+	text := r.scalar(n)
 	on, isSwitch := switchWord(text)
 	r.said.noWayBack = saysNone(text)
 	r.set("rollback", on || !isSwitch && !r.said.noWayBack && !refusal().MatchString(text))
@@ -121,13 +101,14 @@ func (r *planReader) rollback(n *node) {
 var refusal = text.Pattern(
 	`(?i)^(manual|(no|not|none|never|do not|don't|without|disabled|off|unnecessary|by hand)([ ,;:.]|$))`)
 
-// precedence accepts any selection of the endings, so long as it is in the order in which they are decided.
+// ending has a group for each ending, named or described, in the order in which they are decided.
+var ending = text.Pattern(`(cancel|pause)|(safety|authority|hardstop)|(complet|verified|success|result|done|target)|` +
+	`(queue|residual)|(plateau|noimprovement|noprogress|unchanged|stall)|(budget|limit|iteration)|` +
+	`(human|escalat|blocked|unavailable)|(rollback)|(continue)`)
+
+// precedence accepts any selection of the endings, so long as it is in that order.
 func (r *planReader) precedence(n *node) {
-	const ours = "safety_stop, complete, queue_exhausted, plateau_stop, budget_stop, human_escalation, " +
-		"rollback, continue"
-	if match(n.Text, "default", "standard") != "" {
-		return
-	}
+	const ours = "safety_stop, complete, queue_exhausted, plateau_stop, budget_stop, human_escalation"
 	entries := n.List()
 	if n.Text != "" {
 		entries = nil
@@ -139,44 +120,20 @@ func (r *planReader) precedence(n *node) {
 	reached, previous := 0, ""
 	for _, entry := range entries {
 		name := entry.Prose()
-		ranks := ranksOf(name)
-		switch fits := slices.IndexFunc(ranks, func(rank int) bool { return rank >= reached }); {
-		case ranks == nil:
+		found := ending().FindStringSubmatch(fold(name))
+		if found == nil {
 			r.fail(entry, "exit_precedence has the unknown ending %q; use %s", name, ours)
-		case fits < 0:
-			r.fail(entry, "exit_precedence puts %q after %q, but the order is fixed: %s", name, previous, ours)
-		default:
-			reached, previous = ranks[fits], name
+			return
 		}
+		// A list whose items are all left undone ends in human_escalation too, so that has two places.
+		const queueRank = 3
+		rank := slices.Index(found[1:], found[0])
+		if fold(name) == "humanescalation" && reached <= queueRank {
+			rank = queueRank
+		}
+		if rank < reached {
+			r.fail(entry, "exit_precedence puts %q after %q, but the order is fixed: %s", name, previous, ours)
+		}
+		reached, previous = rank, name
 	}
-}
-
-// ranksOf returns the rows of the decision table that an ending, named or described, can stand for.
-func ranksOf(name string) []int {
-	mentions := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(fold(name), word) })
-	}
-	switch {
-	case mentions("safety", "authority", "hardstop"):
-		return []int{1}
-	case mentions("queue", "residual"):
-		return []int{3}
-	case mentions("plateau", "noimprovement", "noprogress", "unchanged", "stall"):
-		return []int{4}
-	case mentions("budget", "limit", "iteration"):
-		return []int{5}
-	case mentions("complet", "verified", "success", "desiredresult", "done", "target"):
-		return []int{2}
-	case mentions("cancel", "pause"):
-		return []int{0}
-	case fold(name) == "humanescalation":
-		return []int{3, 6}
-	case mentions("human", "escalat", "blocked", "unavailable"):
-		return []int{6}
-	case mentions("rollback"):
-		return []int{7}
-	case mentions("continue"):
-		return []int{8}
-	}
-	return nil
 }

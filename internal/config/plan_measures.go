@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"ralph-loop/internal/criteria"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
@@ -28,18 +29,15 @@ func (r *planReader) rubric(n *node) {
 	if n.IsMapping() && len(n.Pairs) == 1 && has(n, "file", "set", "criteria") {
 		n = n.Pairs[0]
 	}
-	text := n.Single()
-	builtIn := match(text, "programming", "review", "investigation")
-	switch {
-	case saysNone(text) || n.Empty():
-	case builtIn != "" || text != "" && r.find(text) != "":
-		r.set("criteria", cmp.Or(builtIn, r.find(text)))
-	case n.Text == "" || strings.Contains(n.Text, " "):
+	name := cmp.Or(r.find(n.Single()), n.Single())
+	switch _, _, err := criteria.Load(r.root, name); {
+	case saysNone(name) || n.Empty():
+	case err == nil:
+		r.set("criteria", name)
+	case r.find(name) == "" && (n.Text == "" || strings.Contains(n.Text, " ")):
 		r.Terms.Criteria = &loop.Criteria{Name: "plan", List: r.criteria(n)}
-	case r.find("criteria/"+text+".criteria.md") != "":
-		r.set("criteria", text)
 	default:
-		r.fail(n, "quality_rubric %s is neither a file nor one of programming, review and investigation", text)
+		r.fail(n, "quality_rubric: %v", err)
 	}
 }
 
@@ -55,7 +53,7 @@ func (r *planReader) criteria(n *node) (list []loop.Criterion) {
 		list = append(list, criterion)
 	}
 	for _, item := range n.List() {
-		if !item.IsMapping() || has(item, "name", "criterion", "command") {
+		if !item.IsMapping() || has(item, "name", "command") {
 			add("", item)
 			continue
 		}
@@ -68,44 +66,42 @@ func (r *planReader) criteria(n *node) (list []loop.Criterion) {
 
 // criterion reads "text", "name: threshold", or a mapping with the name in it or as its key.
 func (r *planReader) criterion(name string, n *node) loop.Criterion {
-	if !n.IsMapping() {
-		if name == "" {
-			return loop.Criterion{Name: n.Prose()}
-		}
+	switch {
+	case !n.IsMapping() && name == "":
+		return loop.Criterion{Name: n.Prose()}
+	case !n.IsMapping():
 		return loop.Criterion{Name: name, Threshold: n.Prose()}
 	}
-	fields := r.fields(n, "name", "threshold", "command", "criterion", "description")
+	fields := r.fields(n, "name", "threshold", "command")
 	command := r.scalar(fields["command"])
-	description, threshold := fields["description"].Prose(), fields["threshold"].Prose()
-	if description != "" && threshold != "" {
-		threshold = description + ": " + threshold
-	}
-	name = cmp.Or(fields.first("name", "criterion"), name, command)
-	if name == "" {
+	if name = cmp.Or(fields["name"].Prose(), name, command); name == "" {
 		r.fail(n, "a criterion needs a name")
 	}
-	return loop.Criterion{Name: name, Threshold: cmp.Or(threshold, description), Command: command}
+	return loop.Criterion{Name: name, Threshold: fields["threshold"].Prose(), Command: command}
 }
 
 func (r *planReader) metric(n *node) {
-	if !n.IsMapping() {
-		switch text := n.Single(); {
-		case saysNone(text):
-		case text != "" && isCommand(text):
-			r.set("score", text)
-		default:
-			r.metricInWords(n.Prose())
-		}
-		return
+	switch text := n.Single(); {
+	case saysNone(text):
+	case isCommand(text):
+		r.set("score", text)
+	case n.IsMapping():
+		r.score(n)
+	default:
+		r.said.metric = r.addToTask("Measure progress by", n.Prose())
+		r.warn("progress_metric %s", onlyTold)
 	}
-	fields := r.fields(n, "command", "direction", "minimum_delta", "minimize", "name", "description")
-	command := r.scalar(fields["command"])
-	if command == "" {
-		r.metricInWords(n.Prose())
-		return
+}
+
+func (r *planReader) score(n *node) {
+	fields := r.fields(n, "command", "direction", "minimum_delta")
+	if fields["command"].Empty() {
+		r.fail(n, "progress_metric has no command; give one, or describe the metric in a sentence")
 	}
-	r.set("score", command)
-	r.direction(fields["direction"], fields["minimize"])
+	r.set("score", r.scalar(fields["command"]))
+	if word := r.choice(fields["direction"], "maximize", "minimize", "maximise", "minimise", "max", "min"); word != "" {
+		r.set("minimize", strings.HasPrefix(word, "min"))
+	}
 	if delta := fields["minimum_delta"]; !delta.Empty() {
 		if number, err := loop.ParseDecimal(delta.Text); err == nil && number.Sign() >= 0 {
 			r.set("minimum-delta", number)
@@ -113,51 +109,25 @@ func (r *planReader) metric(n *node) {
 			r.fail(delta, "minimum_delta must be a number of 0 or more, such as 0.01")
 		}
 	}
-	r.addToTask("The score measures", fields.first("description", "name"))
-}
-
-// direction reads the two keys that can say which way the score improves.
-func (r *planReader) direction(inWords, asSwitch *node) {
-	word := r.choice(inWords,
-		"maximize", "minimize", "maximise", "minimise", "max", "min", "higher", "lower", "up", "down")
-	minimize := strings.HasPrefix(word, "min") || word == "lower" || word == "down"
-	if !asSwitch.Empty() {
-		on, ok := switchWord(asSwitch.Text)
-		if !ok || word != "" && on != minimize {
-			r.fail(asSwitch, "minimize must be true or false, and agree with direction")
-		}
-		minimize = on
-	}
-	if word != "" || !asSwitch.Empty() {
-		r.set("minimize", minimize)
-	}
 }
 
 const onlyTold = "does not read as a command, so it is only told to the agent; to have it run, write {command: ...}"
 
-func (r *planReader) metricInWords(text string) {
-	r.said.metric = r.addToTask("Measure progress by", text)
-	r.warn("progress_metric %s", onlyTold)
-}
-
-var (
-	variable = text.Pattern(`^\$[^\p{Ll}\d .]*$`)
-	// A word before the relation may name the metric, but more than one may be a condition of their own.
-	comparison = text.Pattern(`(?s)^\s*[^\s<>]*\s*([<>]=?)(.*)`)
-)
+// A word before the relation may name the metric, but more than one may be a condition of their own.
+var comparison = text.Pattern(`(?s)^\s*[^\s<>]*\s*([<>]=?)(.*)`)
 
 func (r *planReader) threshold(n *node) {
-	text := n.Prose()
-	relation, number := cutRelation(text)
+	given := n.Prose()
+	relation, number := cutRelation(given)
 	target, err := loop.ParseDecimal(strings.TrimSuffix(number, "%"))
 	switch score := r.Terms.Score; {
-	case saysNone(text):
-	case err != nil && variable().MatchString(text):
-		r.fail(n, "acceptance_threshold is %s, an unexpanded variable; write its value instead", text)
+	case saysNone(given):
+	case err != nil && text.IsVariable(given):
+		r.fail(n, "acceptance_threshold is %s, an unexpanded variable; write its value instead", given)
 	case err != nil && score != nil && n.IsMapping():
 		r.fail(n, `acceptance_threshold must be a number, or text such as ">= 0.9"`)
 	case err != nil || score == nil:
-		r.said.threshold = r.addToTask("Acceptance threshold", text)
+		r.said.threshold = r.addToTask("Acceptance threshold", given)
 		if score != nil || err == nil {
 			r.warn("acceptance_threshold is only told to the agent; " +
 				"it is enforced when it is a number and progress_metric is a command")
@@ -166,7 +136,7 @@ func (r *planReader) threshold(n *node) {
 		r.fail(n, "a target is reached when the score equals it; write %q with the first score that is good enough",
 			relation+"=")
 	case r.Entries.Has("minimize") && relation != "" && score.Minimize != (relation == "<="):
-		r.fail(n, "acceptance_threshold %q disagrees with the direction of progress_metric", text)
+		r.fail(n, "acceptance_threshold %q disagrees with the direction of progress_metric", given)
 	default:
 		r.set("target-score", target)
 		if relation == "<=" {
@@ -193,12 +163,8 @@ func (r *planReader) verification(n *node) {
 		switch {
 		case saysNone(item.Text):
 		case item.IsMapping() && (item == n || len(item.Pairs) > 1 || !strings.Contains(item.Members()[0].Key, " ")):
-			fields := r.fields(item, "command", "commands", "description", "name")
-			for _, command := range append(fields["command"].List(), fields["commands"].List()...) {
+			for _, command := range r.fields(item, "command")["command"].List() {
 				r.set("verify", r.scalar(command))
-			}
-			if text := fields.first("description", "name"); text != "" {
-				words = append(words, text)
 			}
 		case isCommand(item.Text):
 			r.set("verify", item.Text)

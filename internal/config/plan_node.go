@@ -11,18 +11,6 @@ import (
 
 type node = yamldoc.Node
 
-func parsePlan(content string) (*node, error) {
-	if len(content) > yamldoc.MaxSize {
-		return nil, yamldoc.FaultAt(1, "the plan is larger than %d KB; put a long work_queue in its own file",
-			yamldoc.MaxSize>>10)
-	}
-	root, err := yamldoc.Parse(content)
-	if err == nil && root.Empty() {
-		err = yamldoc.FaultAt(1, "the plan is empty; `ralph-loop plan init` writes one to start from")
-	}
-	return root, err
-}
-
 // scalar returns the text of a node that must be a single value.
 func (r *planReader) scalar(n *node) string {
 	if !n.Empty() && n.Single() == "" {
@@ -53,23 +41,12 @@ func match(word string, known ...string) string {
 	return ""
 }
 
-// fields are a mapping's values, under their known keys.
-type fields map[string]*node
-
-// first returns the text under the first of the keys that has any.
-func (f fields) first(keys ...string) (text string) {
-	for _, key := range keys {
-		text = cmp.Or(text, f[key].Prose())
-	}
-	return text
-}
-
-// fields reads a mapping. A list of mappings counts as one.
-func (r *planReader) fields(n *node, known ...string) fields {
-	found := fields{}
+// fields returns a mapping's values, under their known keys. A list of mappings counts as one.
+func (r *planReader) fields(n *node, known ...string) map[string]*node {
+	found := map[string]*node{}
 	for _, mapping := range n.List() {
 		if !mapping.IsMapping() {
-			r.fail(n, "%s must be a mapping with keys such as %s and %s", cmp.Or(n.Key, "a plan"), known[0], known[1])
+			r.fail(n, "%s must be a mapping with keys such as %s", cmp.Or(n.Key, "a plan"), known[0])
 		}
 		for _, pair := range mapping.Members() {
 			key := match(pair.Key, known...)
@@ -89,18 +66,12 @@ func (r *planReader) fields(n *node, known ...string) fields {
 
 // adviseKey also catches a key that is right but at the wrong level, and "max" for "maximum".
 func adviseKey(key string, known []string) string {
-	spelledOut := strings.NewReplacer("maximum", "maximum", "max", "maximum").Replace(fold(key))
-	if closest := cmp.Or(text.Closest(key, known), text.Closest(spelledOut, known)); closest != "" {
-		return "did you mean " + closest + "?"
-	}
-	if closest := text.Closest(spelledOut, budgetKeys()); closest != "" {
-		return "did you mean " + closest + ", under budgets?"
-	}
-	if closest := text.Closest(key, concurrencyKeys()); closest != "" {
-		return "did you mean " + closest + ", under concurrency?"
-	}
-	if closest := text.Closest(key, planKeys()); closest != "" {
-		return "did you mean " + closest + ", with no indentation?"
+	key = strings.NewReplacer("maximum", "maximum", "max", "maximum").Replace(fold(key))
+	places := []string{"", ", under budgets", ", under concurrency", ", with no indentation"}
+	for i, keys := range [][]string{known, budgetKeys(), concurrencyKeys(), planKeys()} {
+		if closest := text.Closest(key, keys); closest != "" {
+			return "did you mean " + closest + places[i] + "?"
+		}
 	}
 	return "the keys here are " + strings.Join(known, ", ")
 }

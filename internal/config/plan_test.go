@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -17,13 +18,16 @@ func project(t testing.TB) string {
 	t.Helper()
 	root := t.TempDir()
 	for name, content := range map[string]string{
-		".git/HEAD": "", "TASK.md": "Write tests", "vague.md": "Improve the docs", "TODO.md": "- [ ] a\n- [ ] b",
-		"done.md": "- [x] a\n- [x] b", "prd.json": `[{"id": "A"}]`, "src/a.go": "", "plans/near.md": "x", "mine.criteria.md": "",
+		"TASK.md": "Write tests", "vague.md": "Improve the docs", "TODO.md": "- [ ] a\n- [ ] b",
+		"done.md": "- [x] a\n- [x] b", "prd.json": `[{"id": "A"}]`, "src/a.go": "", "plans/near.md": "x", "mine.criteria.md": "## Criteria\n- Clear",
 	} {
 		path := filepath.Join(root, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if out, err := exec.Command("git", "init", root).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
 	}
 	return root
 }
@@ -73,9 +77,8 @@ func TestEachKeyHasAnEffect(t *testing.T) {
 		"rollback: do not roll back automatically":                                 `"Terms":{}`,
 		"rollback: not needed":                                                     `"Terms":{}`,
 		"rollback: revert if the tests do not pass":                                `"rollback":true`,
-		"rollback: yes":                             `"rollback":true`,
-		"rollback: restore the last good tree":      `"rollback":true`,
-		"rollback: {enabled: false, strategy: git}": `"Terms":{}`,
+		"rollback: yes":                        `"rollback":true`,
+		"rollback: restore the last good tree": `"rollback":true`,
 		"exit_precedence: hard safety stop > result verified > human_escalation > budget limit > human stop": `"Terms":{}`,
 		"desired_output: &a x\ndesired_result: *a\nbudgets: {<<: {cost_limit: 1}, cost_limit: 2}":            `result: x","budget":{"cost":2}`,
 	} {
@@ -107,13 +110,16 @@ func TestLoadPlanNamesTheFault(t *testing.T) {
 		"budgets:\n  maximum_outer_iterations: $MAX":          `line 2: maximum_outer_iterations "$MAX"`,
 		"budgets: {time_limit: 30}":                           `line 1: time_limit "30" has no unit`,
 		"exit_precedence:\n- complete\n- safety":              `line 3: exit_precedence puts "safety" after "complete"`,
+		"rollback: {enabled: false}":                          "line 1: rollback must be a single value",
+		"quality_rubric: TASK.md":                             "line 1: quality_rubric: TASK.md: line 1: no criteria found",
+		"quality_rubric: tidy":                                "line 1: quality_rubric: no criteria set or file is named",
 		"exit_precedence: [lunch]":                            "line 1: exit_precedence has the unknown ending",
 		"progress_metric: ./s\nacceptance_threshold: '> 1'":   "line 2: a target is reached when",
 		"progress_metric: ./s\nacceptance_threshold: $TARGET": "line 2: acceptance_threshold is $TARGET, an unexpanded",
 		"progress_metric: {command: s, direction: max}\nacceptance_threshold: 'at most 1'": "line 2: acceptance_threshold \"at most 1\" disagrees",
 		strings.Repeat("[", 50_000):            "line 1: it is nested more than",
 		strings.Repeat("- ", 50_000):           "line 1: it is nested more than",
-		strings.Repeat("a", yamldoc.MaxSize+1): "line 1: the plan is larger than",
+		strings.Repeat("a", yamldoc.MaxSize+1): "line 1: YAML may have 256 KB",
 		bomb:                                   "line 3: the plan's aliases make it too large",
 	} {
 		if _, err := planOf(t, root, text); err == nil || !strings.HasPrefix(err.Error(), "plans/p.yaml: "+want) {

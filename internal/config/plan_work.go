@@ -75,7 +75,7 @@ func (r *planReader) workQueue(n *node) {
 func (r *planReader) queueSource(n *node) (source loop.QueueSource) {
 	form := ""
 	if n.IsMapping() {
-		fields := r.fields(n, "file", "glob", "items", "steps", "path", "each")
+		fields := r.fields(n, "file", "glob", "items", "steps")
 		if len(fields) > 1 {
 			r.fail(n, "work_queue takes only one of file, glob, items and steps")
 		}
@@ -94,7 +94,7 @@ func (r *planReader) queueSource(n *node) (source loop.QueueSource) {
 		}
 	case form == "items" || form == "" && n.Items != nil && !isGlob && !r.isQueueFile(text):
 		source.Inline = inline(n.List())
-	case form == "glob" || form == "each" || form == "" && isGlob && r.find(text) == "":
+	case form == "glob" || form == "" && isGlob && r.find(text) == "":
 		source.Each = r.scalar(n)
 	default:
 		source.File = cmp.Or(r.find(text), r.scalar(n))

@@ -56,7 +56,10 @@ func UserSettings() (*SettingsFile, error) {
 }
 
 func readSettings(path, name string) (*SettingsFile, error) {
-	content, err := readShort(path)
+	content, err := disk.ReadText(path)
+	if len(content) > maxSize {
+		err = fmt.Errorf("it is larger than %d KB", maxSize>>10)
+	}
 	if errors.Is(err, fs.ErrNotExist) && !disk.Exists(path) {
 		return nil, nil
 	}
@@ -82,13 +85,6 @@ func parseSettings(path, name, content string) (*SettingsFile, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return f, nil
-}
-
-func readShort(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxSize {
-		return "", fmt.Errorf("it is larger than %d KB", maxSize>>10)
-	}
-	return disk.ReadText(path)
 }
 
 // Lines returns the whole content, for showing.

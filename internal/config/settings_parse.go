@@ -15,14 +15,14 @@ func (f *SettingsFile) parse() error {
 	if err != nil {
 		return err
 	}
-	var top []key
+	var top []*key
 	for _, k := range keys {
 		switch {
-		case k.name == "run" && k.isTable:
+		case k.name == "run" && k.isTable():
 			f.run, err = f.entries(k.members)
-		case k.name == "hosts" && k.isTable:
+		case k.name == "hosts" && k.isTable():
 			err = f.readHosts(k.members)
-		case k.isTable || k.name == "run" || k.name == "hosts":
+		case k.isTable() || k.name == "run" || k.name == "hosts":
 			err = k.fault(fmt.Sprintf("%.60q is no table of settings", k.name), "The tables are [run] and [hosts.NAME]")
 		default:
 			top = append(top, k)
@@ -36,7 +36,7 @@ func (f *SettingsFile) parse() error {
 }
 
 // entries reads the keys of one table, which must go together as flags must.
-func (f *SettingsFile) entries(keys []key) (table Source, err error) {
+func (f *SettingsFile) entries(keys []*key) (table Source, err error) {
 	for _, k := range keys {
 		row := named(k.name)
 		if row == nil {
@@ -54,7 +54,7 @@ func (f *SettingsFile) entries(keys []key) (table Source, err error) {
 	return table, table.Explain(table.rivals())
 }
 
-func unknownKey(k key) error {
+func unknownKey(k *key) error {
 	var names []string
 	for _, row := range allOptions() {
 		if !row.oneCall {
@@ -71,7 +71,7 @@ func unknownKey(k key) error {
 }
 
 // valuesOf returns a key's values as they would be typed after its flag. false, "" and [] give none.
-func valuesOf(k key, row *option) (values []string, err error) {
+func valuesOf(k *key, row *option) (values []string, err error) {
 	list, isList := k.value.([]any)
 	switch on, isSwitch := k.value.(bool); {
 	case row.value == "" && isSwitch:
@@ -108,9 +108,9 @@ func valuesOf(k key, row *option) (values []string, err error) {
 	return values, nil
 }
 
-func (f *SettingsFile) readHosts(tables []key) error {
+func (f *SettingsFile) readHosts(tables []*key) error {
 	for _, table := range tables {
-		if _, known := hosts.Named(table.name); !known || !table.isTable {
+		if _, known := hosts.Named(table.name); !known || !table.isTable() {
 			hint := "Write [hosts.NAME], where NAME is " + hosts.Choices()
 			if meant := text.Closest(table.name, hosts.Names()); meant != "" {
 				hint = "Did you mean [hosts." + meant + "]?"
@@ -129,7 +129,7 @@ func (f *SettingsFile) readHosts(tables []key) error {
 	return nil
 }
 
-func argsOf(k key) (args []string, err error) {
+func argsOf(k *key) (args []string, err error) {
 	if named(k.name) != nil {
 		return nil, k.fault(k.name+" is under a host, which has only args",
 			"Move it above the first table, or to [run]")

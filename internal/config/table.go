@@ -68,21 +68,14 @@ func (f *option) takesWords() bool {
 }
 
 // The table is built on first use, since a stop never needs it.
-var table struct {
-	once sync.Once
-	rows []option
-}
-
-func allOptions() []option {
-	table.once.Do(func() {
-		table.rows = slices.Concat(loopFlags(), checkFlags(), trustFlags(), budgetFlags(), queueFlags(), safetyFlags())
-		for _, row := range runFlags() {
-			row.runOnly, row.onResume = true, true
-			table.rows = append(table.rows, row)
-		}
-	})
-	return table.rows
-}
+var allOptions = sync.OnceValue(func() []option {
+	rows := slices.Concat(loopFlags(), checkFlags(), trustFlags(), budgetFlags(), queueFlags(), safetyFlags())
+	for _, row := range runFlags() {
+		row.runOnly, row.onResume = true, true
+		rows = append(rows, row)
+	}
+	return rows
+})
 
 // loopOptions are those that every way of starting a loop takes.
 func loopOptions() []option {

@@ -70,31 +70,28 @@ func boxState(mark string) state {
 	return unknown
 }
 
-// ticker returns the function that writes marks. boxesOf has the boxes of each item.
-func (l *list) ticker(doc *outline, boxesOf [][]*box) func([]placedMark) ([]byte, error) {
-	return func(marks []placedMark) ([]byte, error) {
-		updated := map[*box]state{}
-		for _, mark := range marks {
-			boxes := boxesOf[mark.index]
-			if mark.Done != nil && !*mark.Done {
-				boxes = tickedSince(boxes, mark.steps)
-			}
-			for _, b := range boxes {
-				switch {
-				case slices.Contains(mark.Ticks, b.title):
-					updated[b] = done
-				case mark.Done != nil && *mark.Done && b.state == done:
-					delete(updated, b)
-				case mark.Done != nil && *mark.Done && (b.state != skipped || l.entries[mark.index].Skipped):
-					updated[b] = done
-				case mark.Done != nil && !*mark.Done && (b.state == done || updated[b] != unknown),
-					mark.Unblock && b.state == blocked:
-					updated[b] = open
-				}
+// tick returns the file with marks made in the items' boxes.
+func (p *plan) tick(marks []placedMark) ([]byte, error) {
+	updated := map[*box]state{}
+	for _, mark := range marks {
+		e := p.entries[mark.index]
+		if mark.reopens() {
+			e.boxes = tickedSince(e.boxes, mark.steps)
+		}
+		for _, b := range e.boxes {
+			switch {
+			case slices.Contains(mark.Ticks, b.title):
+				updated[b] = done
+			case mark.finishes() && b.state == done:
+				delete(updated, b)
+			case mark.finishes() && (b.state != skipped || e.Skipped):
+				updated[b] = done
+			case mark.reopens() && (b.state == done || updated[b] != unknown), mark.Unblock && b.state == blocked:
+				updated[b] = open
 			}
 		}
-		return doc.encoding.Encode(doc.withMarks(updated)), nil
 	}
+	return p.encoding.Encode(p.withMarks(updated)), nil
 }
 
 // firstMark captures what is in the first brackets of a line. The bracket of a colour code is none of them.

@@ -11,24 +11,19 @@ import (
 )
 
 var (
-	cursorPlan  = text.Pattern(`(?m)(^|\r)\s*todos:\s*-`)
-	backlogTask = text.Pattern(`<!-- (AC|SECTION:\w+):BEGIN -->|[\r\n]created_date:`)
+	cursorPlan = text.Pattern(`(?m)(^|\r)\s*todos:\s*-`)
+	// startsWithKey tells front matter from a part of a list between two rules.
+	startsWithKey = text.Pattern(`^\s*---\s+(#.*\s+)*[^-*+\s][^:\r\n]*:`)
+	backlogTask   = text.Pattern(`<!-- (AC|SECTION:\w+):BEGIN -->|[\r\n]created_date:`)
 )
 
 // frontMatter returns the YAML that a document starts with, and the index of the line after it.
 func (doc *outline) frontMatter() (front string, body int) {
-	for i, line := range doc.lines {
-		if isRule := strings.TrimRight(line.Whole, " \t") == "---"; i == 0 && !isRule {
-			break
-		} else if i > 0 && isRule {
-			for raw := range text.Lines(doc.content) {
-				if raw.Number == line.Number {
-					return doc.content[:raw.Start], i + 1
-				}
-			}
-		}
+	front, _, found := text.CutFrontMatter(doc.content)
+	if !found || !startsWithKey().MatchString(front) {
+		return "", 0
 	}
-	return "", 0
+	return front, text.LineAt(front, len(front))
 }
 
 // readFrontMatter reads Cursor's todos or a Backlog.md task, and reports whether the document is either.
@@ -47,7 +42,6 @@ func (l *list) readFrontMatter(doc *outline) bool {
 	if isCursor {
 		tasks, doneWord, openWord = todosOf(root), "completed", "pending"
 	}
-	var places []yamldoc.Setting
 	for _, task := range tasks {
 		item := loop.Item{ID: valueOf(task, "id").Single(), Title: valueOf(task, "content", "title").Single()}
 		if item.Title == "" {
@@ -68,20 +62,15 @@ func (l *list) readFrontMatter(doc *outline) bool {
 				}
 			}
 		}
-		l.entries = append(l.entries, entry{Item: item})
-		places = append(places, yamldoc.Setting{Mapping: task, Key: status.Key})
+		l.entries = append(l.entries, entry{Item: item, place: yamldoc.Setting{Mapping: task, Key: status.Key}})
 	}
-	l.markable, l.markWith, l.reading = true, "status: "+doneWord, "a Backlog.md task, as one item"
+	l.Markable, l.MarkWith, l.Reading = true, "status: "+doneWord, "a Backlog.md task, as one item"
 	if isCursor {
-		l.reading, l.context = "a Cursor plan, by its todos", doc.textOf(body, len(doc.lines), nil)
+		l.Reading, l.Context = "a Cursor plan, by its todos", doc.textOf(body, len(doc.lines), nil)
 	}
 	l.rewrite = func(marks []placedMark) ([]byte, error) {
-		settings := l.statusSettings(marks, places, doneWord, openWord)
-		updated := yamldoc.Edit(front, settings)
-		if after, err := parseYAML(updated); err != nil || !yamldoc.Made(settings, root, after) {
-			return nil, text.Hint(errNotInPlace, plainYAML)
-		}
-		return doc.encoding.Encode([]byte(updated + doc.content[len(front):])), nil
+		updated, err := editYAML(front, root, l.statusSettings(doneWord, openWord)(marks))
+		return doc.encoding.Encode([]byte(updated + doc.content[len(front):])), err
 	}
 	return true
 }

@@ -18,7 +18,7 @@ func (l *list) readJSON(raw []byte) error {
 		return err
 	}
 	elements, err := l.readDocument(doc)
-	l.reading = "a JSON list" + l.reading
+	l.Reading = "a JSON list" + l.Reading
 	l.rewrite = func(marks []placedMark) ([]byte, error) { return markJSON(doc, elements, marks, "passes"), nil }
 	return err
 }
@@ -26,7 +26,7 @@ func (l *list) readJSON(raw []byte) error {
 // readDocument finds the list in a document, and returns the element that each item was read from.
 func (l *list) readDocument(doc *jsondoc.Doc) ([]element, error) {
 	root := newObject(doc.Root())
-	l.markable = true
+	l.Markable = true
 	elements, err := l.locate(root)
 	if err != nil {
 		return nil, err
@@ -36,8 +36,8 @@ func (l *list) readDocument(doc *jsondoc.Doc) ([]element, error) {
 	}
 	for _, o := range []object{root, newObject(root.get("prd"))} {
 		l.addGates(o)
-		l.branchName = cmp.Or(l.branchName, o.text("branchname"))
-		l.context = cmp.Or(l.context, strings.Join(sentences(nil, o.get("description")), "\n"))
+		l.BranchName = cmp.Or(l.BranchName, o.text("branchname"))
+		l.Context = cmp.Or(l.Context, strings.Join(sentences(nil, o.get("description")), "\n"))
 	}
 	return elements, nil
 }
@@ -59,7 +59,7 @@ func (l *list) addAll(elements []element) error {
 		l.entries[i].MarkInState = flag != ""
 		dependencies += len(l.entries[i].DependsOn)
 		if dependencies > maxDependencies {
-			return text.ErrorAt(e.value.Line(), tooManyDependencies+"; split the list")
+			return errTooManyDependencies
 		}
 	}
 	return nil
@@ -67,7 +67,7 @@ func (l *list) addAll(elements []element) error {
 
 func (l *list) addGates(o object) {
 	found := checksOf(o)
-	l.gates = append(l.gates, found.commands...)
+	l.Gates = append(l.Gates, found.commands...)
 	for _, text := range found.prose {
 		l.warn("the check %q does not read as a command, so it is not run; if it is one, give it to --verify", text)
 	}
@@ -78,7 +78,7 @@ func (l *list) add(e element) error {
 		if !e.value.IsString() || scalarText(e.value) == "" {
 			return text.ErrorAt(e.value.Line(), "an item must be an object or some text")
 		}
-		l.markable = false
+		l.Markable = false
 		l.entries = append(l.entries, e.inGroups(loop.Item{Title: scalarText(e.value), Priority: noPriority}))
 		return nil
 	}
@@ -167,21 +167,18 @@ func subtasks(into []string, value jsondoc.Value) []string {
 		if o.hasMarker() {
 			// A subtask's odd mark is no fault of the list.
 			_ = new(list).readMarkers(o, "", &subtask)
-			line = boxFor(subtask) + line
+			switch {
+			case subtask.Done:
+				line = "[x] " + line
+			case subtask.Skipped:
+				line = "[-] " + line
+			default:
+				line = "[ ] " + line
+			}
 		}
 		into = append(into, line)
 	}
 	return into
-}
-
-func boxFor(item loop.Item) string {
-	switch {
-	case item.Done:
-		return "[x] "
-	case item.Skipped:
-		return "[-] "
-	}
-	return "[ ] "
 }
 
 func (o object) dependencies() []string {

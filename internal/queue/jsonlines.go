@@ -13,18 +13,10 @@ import (
 // mostAncestors bounds the cost of a chain of parents, each of which adds to every issue below it.
 const mostAncestors = 100
 
-// isJSONLines reports whether content starts with two lines that are each a whole object.
+// isJSONLines reports whether content starts with a line that is a whole object, and then another object.
 func isJSONLines(content string) bool {
-	objects := 0
-	for line := range text.Lines(content) {
-		if line.Text == "" {
-			continue
-		}
-		if objects++; line.Text[0] != '{' || jsondoc.Check([]byte(line.Text)) != nil || objects == 2 {
-			return objects == 2 && line.Text[0] == '{'
-		}
-	}
-	return false
+	first, rest, _ := strings.Cut(strings.TrimSpace(content), "\n")
+	return strings.HasPrefix(strings.TrimSpace(rest), "{") && jsondoc.Check([]byte(first)) == nil
 }
 
 // readJSONLines reads one item from each line. Such a file is another program's export, as Beads' issues.jsonl
@@ -47,7 +39,7 @@ func (l *list) readJSONLines(content string) error {
 		return err
 	}
 	elements := slices.DeleteFunc(flatten(nil, doc.Root(), "", nil), l.isNoIssue)
-	l.markable, l.reading = true, "JSON Lines"+marksInState
+	l.Markable, l.Reading = true, "JSON Lines"+marksInState
 	if err := l.addAll(elements); err != nil {
 		return err
 	}
@@ -56,7 +48,7 @@ func (l *list) readJSONLines(content string) error {
 		e.MarkInState, e.Description = true, strings.TrimSpace(e.Description+"\n"+elements[i].text("notes"))
 	}
 	if slices.ContainsFunc(elements, func(e element) bool { return e.get("issuetype").Exists() || e.hasLinks() }) {
-		l.reading = "Beads issues" + marksInState + ", and an issue that is closed counts as marked"
+		l.Reading = "Beads issues" + marksInState + ", and an issue that is closed counts as marked"
 		return l.followBeadsLinks(elements)
 	}
 	return nil
@@ -136,7 +128,7 @@ func (l *list) followBeadsLinks(elements []element) error {
 		e.Headings = strings.Join(headings, " > ")
 		for waitsFor = slices.Concat(waitsFor, children[i]); len(waitsFor) > 0; waitsFor = waitsFor[1:] {
 			if followed++; followed > maxDependencies {
-				return text.Error(tooManyDependencies, "Split the list")
+				return errTooManyDependencies
 			}
 			switch other := waitsFor[0]; {
 			case family[other]:

@@ -36,7 +36,7 @@ func holdsJSON(content string) bool {
 
 // readLines reads one item from each line.
 func (l *list) readLines(content string) error {
-	l.reading = "one item on each line" + marksInState
+	l.Reading = "one item on each line" + marksInState
 	for line := range text.Lines(text.AsShown(content)) {
 		title, _ := cutListMarker(line.Text)
 		if level, _ := text.Heading(line.Text); level > 0 || strings.Trim(title, "-=*_ ") == "" {

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"slices"
@@ -9,25 +10,25 @@ import (
 	"unicode"
 
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/text"
 )
 
 const (
-	maxWarnings         = 20
-	maxDependencies     = 5_000_000
-	tooManyDependencies = "the items have too many dependencies between them"
+	maxWarnings     = 20
+	maxDependencies = 5_000_000
 	// maxCycleShown is the number of ids that a warning about a cycle lists.
 	maxCycleShown = 8
 )
+
+var errTooManyDependencies = errors.New("the items have too many dependencies between them; split the list")
 
 func position(index int) string { return "#" + strconv.Itoa(index+1) }
 
 func (l *list) warn(format string, args ...any) {
 	switch {
-	case len(l.warnings) < maxWarnings:
-		l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
-	case len(l.warnings) == maxWarnings:
-		l.warnings = append(l.warnings, "there are more warnings; mend these to see them")
+	case len(l.Warnings) < maxWarnings:
+		l.Warnings = append(l.Warnings, fmt.Sprintf(format, args...))
+	case len(l.Warnings) == maxWarnings:
+		l.Warnings = append(l.Warnings, "there are more warnings; mend these to see them")
 	}
 }
 
@@ -93,19 +94,15 @@ func (l *list) link() (loop.Queue, error) {
 	}
 	items := make([]loop.Item, len(l.entries))
 	edges := make([][]int, len(l.entries))
-	var named func(string) []int
-	total := 0
+	named, total := l.names(), 0
 	for i, e := range l.entries {
 		items[i] = e.Item
 		items[i].DependsOn = nil
 		for _, name := range e.DependsOn {
-			if named == nil {
-				named = l.names()
-			}
 			targets := named(name)
 			total += len(targets)
 			if total > maxDependencies {
-				return loop.Queue{}, text.Error(tooManyDependencies, "Split the list")
+				return loop.Queue{}, errTooManyDependencies
 			}
 			if len(targets) == 0 {
 				l.warn("%s depends on %s, an unknown id", e.ID, name)
@@ -118,36 +115,28 @@ func (l *list) link() (loop.Queue, error) {
 		}
 	}
 	l.warnOfCycles(edges)
-	return loop.Queue{
-		Items: items, Gates: l.gates, Markable: l.markable, Warnings: l.warnings,
-		Reading: l.reading, Context: l.context, Criteria: l.criteria, LeftOut: l.leftOut,
-		Title: l.title, BranchName: l.branchName, MarkWith: l.markWith,
-	}, nil
+	l.Items = items
+	return l.Queue, nil
 }
 
 // names returns a look-up by id or, failing that, by id, title or group in any letter case.
 func (l *list) names() func(string) []int {
-	exact := make(map[string][]int, len(l.entries))
+	exact, loose := map[string][]int{}, map[string][]int{}
 	for i, e := range l.entries {
 		exact[e.ID] = append(exact[e.ID], i)
 	}
-	var loose map[string][]int
 	return func(name string) []int {
 		if found := exact[name]; found != nil {
 			return found
 		}
-		if loose == nil {
-			loose = map[string][]int{}
+		if len(loose) == 0 {
 			for i, e := range l.entries {
 				for _, alias := range append([]string{e.ID, e.Title}, e.groups...) {
-					alias = strings.ToLower(alias)
-					if found := loose[alias]; found == nil || found[len(found)-1] != i {
-						loose[alias] = append(loose[alias], i)
-					}
+					loose[strings.ToLower(alias)] = append(loose[strings.ToLower(alias)], i)
 				}
 			}
 		}
-		return loose[strings.ToLower(name)]
+		return slices.Compact(slices.Clone(loose[strings.ToLower(name)]))
 	}
 }
 

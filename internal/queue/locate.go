@@ -72,7 +72,7 @@ func (l *list) locate(root object) ([]element, error) {
 		return nil, text.ErrorAt(root.value.Line(), `no story list was found; put the items in a "userStories" array`)
 	}
 	best := slices.MinFunc(candidates, candidate.compare)
-	l.reading = ` under "` + best.value.Key() + `"`
+	l.Reading = ` under "` + best.value.Key() + `"`
 	var elements []element
 	for _, c := range candidates {
 		switch {
@@ -190,11 +190,5 @@ func (o object) innerLists(outer string) []field {
 			inner = append(inner, f)
 		}
 	}
-	if len(inner) > 0 || !among(groupLists, outer) || o.hasMarker() {
-		return inner
-	}
-	// An unmarked phase may list its tasks as bare text.
-	return slices.DeleteFunc(slices.Clone(o.fields), func(f field) bool {
-		return !among(workLists, f.name) || !f.value.IsArray()
-	})
+	return inner
 }

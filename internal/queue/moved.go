@@ -91,7 +91,7 @@ func (s Source) isAt(name string) bool {
 		if has && (item.ByWording || strings.HasPrefix(item.Title, strings.TrimSuffix(record.Title, "…"))) {
 			same++
 		}
-		if isOld && has && found.markable && !item.MarkInState && item.Done != record.Done {
+		if isOld && has && found.Markable && !item.MarkInState && item.Done != record.Done {
 			return false
 		}
 	}

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"slices"
 	"strings"
 
 	"ralph-loop/internal/jsondoc"
@@ -50,19 +49,14 @@ func (o object) text(names ...string) string {
 }
 
 // ambiguity returns an error if a key is repeated with another value. Notes and the like may be: they decide nothing.
-func (o object) ambiguity() error {
-	sorted := slices.Clone(o.fields)
-	slices.SortFunc(sorted, func(a, b field) int { return strings.Compare(a.name, b.name) })
-	checked := ""
-	for i := 1; i < len(sorted); i++ {
-		if f := sorted[i]; f.name == sorted[i-1].name && f.name != checked && decides(f.name) {
-			if _, err := o.value.Get(f.value.Key()); err != nil {
-				return err
-			}
-			checked = f.name
+func (o object) ambiguity() (err error) {
+	uses := map[string]int{}
+	for _, f := range o.fields {
+		if uses[f.name]++; uses[f.name] == 2 && decides(f.name) && err == nil {
+			_, err = o.value.Get(f.value.Key())
 		}
 	}
-	return nil
+	return err
 }
 
 func decides(name string) bool {

@@ -70,7 +70,7 @@ func readOutline(content string, encoding text.Encoding) (*outline, error) {
 			if title, indent := labelIn(line.Line); last == nil && (title != "" || labelUsed && line.Indent == 0) {
 				label, labelIndent, labelUsed = title, indent, false
 			}
-			if status, found := statusLine(line.Text); found && in.status == unknown && len(in.boxes) == 0 {
+			if status, found := statusLine(line.Text); found && in.status == unknown && !doc.endsWithBoxOf(in) {
 				if in.status = status; status == unknown {
 					in.strangeStatus = i
 				}
@@ -84,7 +84,12 @@ func readOutline(content string, encoding text.Encoding) (*outline, error) {
 	for ; in != nil; in = in.parent {
 		in.end = len(doc.lines)
 	}
+	doc.setBoxes(doc.boxes)
 	return doc, nil
+}
+
+func (doc *outline) endsWithBoxOf(s *section) bool {
+	return len(doc.boxes) > 0 && doc.boxes[len(doc.boxes)-1].section == s
 }
 
 // headingAt reads "## Title", a title that is underlined, and a bold line that names a task.
@@ -160,15 +165,8 @@ func (doc *outline) takeBoxAbove(s *section) {
 		return
 	}
 	b := doc.boxes[len(doc.boxes)-1]
-	if _, id, _ := roleOf(b.title); id != s.id || b.parent != nil || s.line-b.line > 2 || b.section.id == id {
-		return
-	}
-	for in := b.section; in != nil; in = in.parent {
-		in.boxes = in.boxes[:len(in.boxes)-1]
-	}
-	b.section, b.label = s, ""
-	for in := s; in != nil; in = in.parent {
-		in.boxes = append(in.boxes, b)
+	if _, id, _ := roleOf(b.title); id == s.id && b.parent == nil && s.line-b.line <= 2 && b.section.id != id {
+		b.section, b.label = s, ""
 	}
 }
 
@@ -191,9 +189,6 @@ func (doc *outline) addBox(b, last *box, in *section) {
 		b.parent.children = append(b.parent.children, b)
 	}
 	b.section, doc.boxes = in, append(doc.boxes, b)
-	for ; in != nil; in = in.parent {
-		in.boxes = append(in.boxes, b)
-	}
 }
 
 // isIndented reports whether a line is nested in one with some indentation. One space more is a slip, and a tab is not.

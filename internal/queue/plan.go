@@ -23,9 +23,8 @@ type plan struct {
 	*outline
 	// stories are the sections that are one item each.
 	stories map[*section]bool
-	// boxesOf has the boxes of each entry, and hidden the lines of the optional ones.
-	boxesOf [][]*box
-	hidden  map[int]bool
+	// hidden has the lines of the optional boxes.
+	hidden map[int]bool
 	// unmarked are the stories that have no box.
 	unmarked []*section
 	// rows are those of its tables of work, and byRows means that they serve as its boxes.
@@ -50,7 +49,7 @@ func (l *list) readPlan(doc *outline, path string) error {
 	})
 	if p.byRows {
 		doc.setBoxes(slices.Concat(doc.boxes, p.rows))
-		l.markWith = doc.rowMark(p.rows[0], done)
+		l.MarkWith = doc.rowMark(p.rows[0], done)
 	}
 	kiro := p.readMarks(path)
 	p.addItems(doc.sections[0].outermost(isStory), false)
@@ -64,15 +63,15 @@ func (l *list) readPlan(doc *outline, path string) error {
 		l.warn("no task was found but criteria, optional or manual ones, so those are the items")
 	}
 	if len(l.entries) == 0 {
-		l.leftOut = nil
+		l.LeftOut = nil
 		return l.readBullets(doc)
 	}
 	p.findDoubts(kiro)
-	l.reading, l.context = p.howRead(), doc.preamble()
+	l.Reading, l.Context = p.howRead(), doc.preamble()
 	if kiro {
-		l.reading += "; as in Kiro, [-] means in progress"
+		l.Reading += "; as in Kiro, [-] means in progress"
 	}
-	l.markable, l.hasBoxes, l.rewrite = true, len(doc.boxes) > 0, l.ticker(doc, p.boxesOf)
+	l.Markable, l.hasBoxes, l.rewrite = true, len(doc.boxes) > 0, p.tick
 	return nil
 }
 
@@ -137,12 +136,12 @@ func (p *plan) endOf(i, count int) int {
 
 // addItems adds some stories and the boxes outside them, in file order. With all, no box is left out.
 func (p *plan) addItems(stories []*section, all bool) {
-	p.stories, p.criteria, p.leftOut = map[*section]bool{}, nil, nil
+	p.stories, p.Criteria, p.LeftOut = map[*section]bool{}, nil, nil
 	for _, s := range stories {
 		p.stories[s] = true
 	}
 	listed, summaries := p.listings()
-	var added []item
+	var added []entry
 	for i, b := range p.boxes {
 		switch kind := b.roleIn(nil); {
 		case p.storyAround(b.section) != nil || b.parent != nil && !b.parent.group || b.group || summaries[b]:
@@ -177,13 +176,13 @@ func (p *plan) addItems(stories []*section, all bool) {
 			p.leaveOut(loop.LeftOut{Why: "sections with no boxes, beside the tasks"}, s.title)
 		}
 	}
-	slices.SortFunc(added, func(a, b item) int { return a.Line - b.Line })
+	slices.SortFunc(added, func(a, b entry) int { return a.Line - b.Line })
 	ids := map[string]bool{}
 	for _, it := range added {
 		// A column of dependencies has prose too, and only an earlier row is sure to be meant.
 		it.DependsOn = slices.DeleteFunc(it.DependsOn, func(name string) bool { return !ids[name] })
 		ids[it.ID] = true
-		p.entries, p.boxesOf = append(p.entries, it.entry), append(p.boxesOf, it.boxes)
+		p.entries = append(p.entries, it)
 	}
 }
 
@@ -230,12 +229,6 @@ func isFinalCheck(heading string) bool {
 		"completionchecklist", "finalchecklist")
 }
 
-// item is an entry with its boxes.
-type item struct {
-	entry
-	boxes []*box
-}
-
 // isGroup is true for a box such as "Phase 2", whose children are the items.
 func (b *box) isGroup() bool {
 	if len(b.children) == 0 || b.parent != nil && !b.parent.group {
@@ -249,7 +242,7 @@ func (b *box) isGroup() bool {
 func (p *plan) setAside(top *box, kind role) {
 	for _, b := range top.family() {
 		if kind == criteria && !b.optional {
-			p.criteria = append(p.criteria, b.title)
+			p.Criteria = append(p.Criteria, b.title)
 		}
 		switch {
 		case b.state == done || b.state == skipped:
@@ -266,9 +259,9 @@ func (p *plan) setAside(top *box, kind role) {
 }
 
 // boxItem makes an item of the document's ith box.
-func (p *plan) boxItem(i int) item {
+func (p *plan) boxItem(i int) entry {
 	b := p.boxes[i]
-	it := item{entry: entryFor(b.title, b.line+1)}
+	it := entryFor(b.title, b.line+1)
 	family := b.family()
 	it.Headings = b.section.headings()
 	for _, above := range []string{b.label, cmp.Or(b.parent, &box{}).title} {
@@ -291,8 +284,8 @@ func (p *plan) boxItem(i int) item {
 }
 
 // storyItem makes an item of a section. listed is its line in a list of the plan's tasks, or nil.
-func (p *plan) storyItem(s *section, listed *box) item {
-	it := item{entry: sectionEntry(s, p.outline, p.hidden)}
+func (p *plan) storyItem(s *section, listed *box) entry {
+	it := sectionEntry(s, p.outline, p.hidden)
 	hasWork := slices.ContainsFunc(s.boxes, func(b *box) bool { return b.roleIn(s) <= criteria && !b.optional })
 	for _, b := range s.boxes {
 		switch kind := b.roleIn(s); {
@@ -320,7 +313,7 @@ func (p *plan) storyItem(s *section, listed *box) item {
 }
 
 // sumUp gives an item the state of its boxes. own is the one that stands for all of it, or nil.
-func (it *item) sumUp(own *box) {
+func (it *entry) sumUp(own *box) {
 	count, has := map[state]int{}, map[*box]bool{}
 	for _, b := range it.boxes {
 		has[b.parent] = true

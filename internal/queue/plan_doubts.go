@@ -178,12 +178,12 @@ func (p *plan) doubtStrayBoxes() {
 			balance--
 		}
 	}
-	isWork := func(boxes []*box) bool {
-		b := boxes[0]
+	isWork := func(e entry) bool {
+		b := e.boxes[0]
 		return b.section.holdsWork() || namesWork(b.label) || entryFor(b.title, 0).ID != "" ||
 			b.row != nil && b.row.kind != "feature" && b.row.kind != "item"
 	}
-	if balance > 1 && !slices.ContainsFunc(p.boxesOf, isWork) {
+	if balance > 1 && !slices.ContainsFunc(p.entries, isWork) {
 		p.doubt("line %d: the marks here may not be the plan's tasks, and most of its sections have none",
 			p.entries[0].Line)
 	}

@@ -46,7 +46,7 @@ func (l *list) readTaskTags(doc *outline) bool {
 				break
 			}
 			in = &section{line: i, parent: doc.sections[0]}
-			l.context = cmp.Or(l.context, doc.textOf(0, i, nil))
+			l.Context = cmp.Or(l.Context, doc.textOf(0, i, nil))
 		}
 		if in == nil {
 			continue
@@ -73,10 +73,10 @@ func (l *list) readTaskTags(doc *outline) bool {
 		l.doubt("line %d: the task has no <name>, or is never closed", in.line+1)
 	}
 	if in == nil && len(l.entries) == 0 {
-		l.context, l.leftOut = "", nil
+		l.Context, l.LeftOut = "", nil
 		return false
 	}
-	l.markable, l.reading = true, "a GSD plan, by its <task> elements"+marksInState
+	l.Markable, l.Reading = true, "a GSD plan, by its <task> elements"+marksInState
 	return true
 }
 
@@ -94,7 +94,7 @@ func (l *list) readBullets(doc *outline) error {
 	if len(bullets) == 0 && len(doc.sections) <= 2 && !slices.ContainsFunc(doc.lines, isNoPlainLine) {
 		return l.readLines(doc.content)
 	}
-	l.reading = "a Markdown list with no boxes" + marksInState
+	l.Reading = "a Markdown list with no boxes" + marksInState
 	sections, allMarked, allWork := map[*section]bool{}, true, true
 	for _, b := range bullets {
 		if b.section.isAside() || b.section.role >= criteria {

@@ -15,6 +15,7 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/yamldoc"
 )
 
 // maxItems bounds the time and memory that a list can cost.
@@ -27,20 +28,15 @@ var ErrUnclear = errors.New("so the list is unclear")
 
 // list is a source as it was read, before its items have keys.
 type list struct {
-	entries  []entry
-	gates    []string
-	markable bool
-	warnings []string
+	// Queue has all but the items.
+	loop.Queue
+	entries []entry
 	// unclear is the first reason to doubt this reading.
 	// Once a loop is underway its items are settled, and few reasons are looked for.
 	unclear  error
 	underway bool
 	// known has the keys of the items that the loop has seen.
 	known map[string]bool
-	// These are as in loop.Queue.
-	reading, title, context, branchName, markWith string
-	criteria                                      []string
-	leftOut                                       []loop.LeftOut
 	// withoutBoxes and withoutRows have Markdown read as if it had no such marks. hasBoxes means that it has either.
 	withoutBoxes, withoutRows, hasBoxes bool
 	// rewrite returns the file with marks applied. It is nil where nothing can be written.
@@ -54,6 +50,9 @@ type entry struct {
 	groups []string
 	// stage is the item's parallel_group.
 	stage string
+	// boxes or place is where its mark is, in Markdown or in YAML with a status.
+	boxes []*box
+	place yamldoc.Setting
 }
 
 type placedMark struct {
@@ -61,7 +60,12 @@ type placedMark struct {
 	index int
 	// steps are those that were open when the loop first saw the item. Reopening it leaves the others ticked.
 	steps []string
+	// notes are those of all the marks that were merged.
+	notes []string
 }
+
+func (m placedMark) finishes() bool { return m.Done != nil && *m.Done }
+func (m placedMark) reopens() bool  { return m.Done != nil && !*m.Done }
 
 // Source is where a queue comes from, with what a loop remembers of it.
 type Source struct {
@@ -133,7 +137,7 @@ func (s Source) Write(marks []loop.Mark) error {
 	var placed []placedMark
 	for _, mark := range marks {
 		if index, ok := indexOf[mark.Key]; ok {
-			placed = append(placed, placedMark{mark, index, stepsOf[mark.Key]})
+			placed = append(placed, placedMark{Mark: mark, index: index, steps: stepsOf[mark.Key]})
 		}
 	}
 	updated, err := found.rewrite(placed)
@@ -175,7 +179,7 @@ func (s Source) read() (found *list, raw []byte, err error) {
 		}
 	case s.Inline != "":
 		err = found.readJSON([]byte(s.Inline))
-		found.markable, found.reading = false, ""
+		found.Markable, found.Reading = false, ""
 	}
 	if err != nil {
 		return nil, nil, err
@@ -244,7 +248,7 @@ func (l *list) readFile(name string, raw []byte) error {
 		return err
 	}
 	if len(doc.sections) > 1 && doc.sections[1].isTitle() {
-		l.title = doc.sections[1].title
+		l.Title = doc.sections[1].title
 	}
 	markdown := extension == ".md" || extension == ".markdown"
 	switch {
@@ -270,13 +274,13 @@ func (l *list) doubt(format string, args ...any) {
 
 // leaveOut notes something that looks like work, and is no item.
 func (l *list) leaveOut(kind loop.LeftOut, title string) {
-	i := slices.IndexFunc(l.leftOut, func(other loop.LeftOut) bool { return other.Why == kind.Why })
+	i := slices.IndexFunc(l.LeftOut, func(other loop.LeftOut) bool { return other.Why == kind.Why })
 	if i < 0 {
-		i, l.leftOut = len(l.leftOut), append(l.leftOut, kind)
+		i, l.LeftOut = len(l.LeftOut), append(l.LeftOut, kind)
 	}
-	l.leftOut[i].Titles = append(l.leftOut[i].Titles, title)
+	l.LeftOut[i].Titles = append(l.LeftOut[i].Titles, title)
 }
 
 func errTooMany(line int) error {
-	return text.ErrorAt(line, fmt.Sprintf("there are more than %d items; split the list", maxItems))
+	return text.ErrorAtf(line, "there are more than %d items; split the list", maxItems)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/jsondoc"
-	"ralph-loop/internal/loop"
 )
 
 // markWriter writes marks in the words and types that a file already uses.
@@ -34,25 +33,31 @@ func markJSON(doc *jsondoc.Doc, elements []element, marks []placedMark, flag str
 			}
 		}
 	}
-	// Marks for one item are merged, since each edit starts from the file as it was read.
-	merged, notes := map[int]loop.Mark{}, map[int][]string{}
-	for _, mark := range marks {
-		earlier := merged[mark.index]
-		merged[mark.index] = loop.Mark{Done: cmp.Or(mark.Done, earlier.Done), Unblock: mark.Unblock || earlier.Unblock}
-		if note := strings.TrimSpace(mark.Note); note != "" && !slices.Contains(notes[mark.index], note) {
-			notes[mark.index] = append(notes[mark.index], note)
-		}
-	}
-	for index, mark := range merged {
-		displaced := m.mark(elements[index].object, mark)
-		addNotes(doc, elements[index].object, append(displaced, notes[index]...))
+	for _, mark := range merged(marks) {
+		o := elements[mark.index].object
+		addNotes(doc, o, append(m.mark(o, mark), mark.notes...))
 	}
 	return doc.Bytes()
 }
 
+// merged has one mark for each item, since each edit starts from the file as it was read.
+func merged(marks []placedMark) map[int]placedMark {
+	byItem := map[int]placedMark{}
+	for _, mark := range marks {
+		earlier := byItem[mark.index]
+		mark.Done, mark.Unblock = cmp.Or(mark.Done, earlier.Done), mark.Unblock || earlier.Unblock
+		mark.notes = earlier.notes
+		if note := strings.TrimSpace(mark.Note); note != "" && !slices.Contains(mark.notes, note) {
+			mark.notes = append(mark.notes, note)
+		}
+		byItem[mark.index] = mark
+	}
+	return byItem
+}
+
 // mark returns, as notes, any words of the user's that it had to overwrite.
-func (m markWriter) mark(o object, mark loop.Mark) (displaced []string) {
-	finish, reopen := mark.Done != nil && *mark.Done, mark.Done != nil && !*mark.Done
+func (m markWriter) mark(o object, mark placedMark) (displaced []string) {
+	finish, reopen := mark.finishes(), mark.reopens()
 	spoken := slices.ContainsFunc(o.fields, func(f field) bool { return f.tracksDone() && f.says() != unknown })
 	for _, f := range o.fields {
 		switch said := f.says(); {
@@ -87,11 +92,10 @@ func (m markWriter) word(f field, want state) string {
 	switch folded := fold(old); {
 	case f.value.IsBool():
 		return pick("true", "false")
+	case f.value.Raw() == "0" || f.value.Raw() == "1":
+		return pick("1", "0")
 	case folded == "0" || folded == "1":
 		word = pick("1", "0")
-		if !f.value.IsString() {
-			return word
-		}
 	case folded == "true" || folded == "false":
 		word = pick("true", "false")
 	case folded == "yes" || folded == "no":

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-
-	"ralph-loop/internal/text"
 )
 
 // orderByStage makes each parallel_group wait for the lower ones. An item in no group, or in group 0, goes alone
@@ -36,7 +34,7 @@ func (l *list) orderByStage() error {
 	if len(groups) == 0 {
 		return nil
 	}
-	l.reading += ", in the order of its parallel_group numbers"
+	l.Reading += ", in the order of its parallel_group numbers"
 	slices.SortFunc(groups, func(a, b *stage) int { return cmp.Compare(a.number, b.number) })
 	var earlier []string
 	total := 0
@@ -45,7 +43,7 @@ func (l *list) orderByStage() error {
 			s, groups = groups[0], groups[1:]
 		}
 		if total += len(earlier) * len(s.members); total > maxDependencies {
-			return text.Error(tooManyDependencies, "Split the list")
+			return errTooManyDependencies
 		}
 		for _, i := range s.members {
 			l.entries[i].DependsOn = slices.Concat(l.entries[i].DependsOn, earlier)

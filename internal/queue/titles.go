@@ -104,11 +104,8 @@ const (
 func roleOf(heading string) (r role, id, rest string) {
 	heading = plain(heading)
 	var number, name string
-	for {
-		first, after := cutWord(heading)
-		if first = strings.TrimRight(first, ".):"); !numbering().MatchString(first) || after == "" {
-			break
-		}
+	first, after := cutWord(heading)
+	if first = strings.TrimRight(first, ".):"); numbering().MatchString(first) && after != "" {
 		number, name, heading = first, after, withoutSigns(after)
 	}
 	if word, id, rest := cutNumberedWord(heading); id != "" {

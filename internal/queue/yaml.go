@@ -13,23 +13,32 @@ import (
 	"ralph-loop/internal/yamldoc"
 )
 
-const plainYAML = `Write each item as plain "key: value" lines, with no alias`
-
 var errNotInPlace = errors.New("its marks cannot be changed in place")
 
 // readYAML reads a task list by the rules for JSON, or a sprint's status file.
 func (l *list) readYAML(content string, encoding text.Encoding) error {
 	root, err := parseYAML(content)
-	if err != nil {
-		return err
+	var settingsFor func([]placedMark) []yamldoc.Setting
+	switch {
+	case err != nil:
+	case root.Empty():
+		err = text.ErrorAt(1, `it has no items; list them under "tasks:"`)
+	case valueOf(root, "looptarget", "workqueue", "mode") != nil && valueOf(root, "tasks") == nil:
+		err = text.ErrorAt(1, "this is a loop plan, and no list of items; give it to --plan")
+	case valueOf(root, "developmentstatus") != nil:
+		l.readSprint(root)
+		settingsFor = l.statusSettings("done", "in-progress")
+	default:
+		settingsFor, err = l.readYAMLTasks(root)
 	}
-	return l.readYAMLRoot(root, content, encoding)
+	l.rewrite = func(marks []placedMark) ([]byte, error) {
+		updated, err := editYAML(content, root, settingsFor(marks))
+		return encoding.Encode([]byte(updated)), err
+	}
+	return err
 }
 
 func parseYAML(content string) (*yamldoc.Node, error) {
-	if len(content) > yamldoc.MaxSize {
-		return nil, yamldoc.FaultAt(1, "a YAML list may have %d KB at most; split it, or use JSON", yamldoc.MaxSize>>10)
-	}
 	root, err := yamldoc.Parse(content)
 	if at := strings.Index(content, "\ndevelopment_status:"); err != nil && at >= 0 {
 		// BMAD's own header is often no valid YAML, since it has a path that starts with {project-root}.
@@ -38,50 +47,17 @@ func parseYAML(content string) (*yamldoc.Node, error) {
 	return root, err
 }
 
-func (l *list) readYAMLRoot(root *yamldoc.Node, content string, encoding text.Encoding) (err error) {
-	var settingsFor func([]placedMark) []yamldoc.Setting
-	switch {
-	case root.Empty():
-		return text.ErrorAt(1, `it has no items; list them under "tasks:"`)
-	case valueOf(root, "looptarget", "workqueue", "mode") != nil && valueOf(root, "tasks") == nil:
-		return text.ErrorAt(1, "this is a loop plan, and no list of items; give it to --plan")
-	case valueOf(root, "developmentstatus") != nil:
-		settingsFor = l.readSprint(root)
-	default:
-		if settingsFor, err = l.readYAMLTasks(root); err != nil {
-			return err
-		}
+// editYAML makes settings in the content that root was read from, and sees that nothing else has changed.
+func editYAML(content string, root *yamldoc.Node, settings []yamldoc.Setting) (string, error) {
+	updated := yamldoc.Edit(content, settings)
+	if len(updated) > yamldoc.MaxSize {
+		return "", text.Error(fmt.Sprintf("its marks would take it past the %d KB that a YAML list may have",
+			yamldoc.MaxSize>>10), "Split it, or use JSON")
 	}
-	l.rewrite = func(marks []placedMark) ([]byte, error) {
-		settings := settingsFor(marks)
-		updated := yamldoc.Edit(content, settings)
-		if len(updated) > yamldoc.MaxSize {
-			return nil, text.Error(fmt.Sprintf("its marks would take it past the %d KB that a YAML list may have",
-				yamldoc.MaxSize>>10), "Split it, or use JSON")
-		}
-		after, err := parseYAML(updated)
-		if err != nil || !yamldoc.Made(settings, root, after) || !l.holds(marks, after) {
-			return nil, text.Hint(errNotInPlace, plainYAML)
-		}
-		return encoding.Encode([]byte(updated)), nil
+	if after, err := parseYAML(updated); err != nil || !yamldoc.Made(settings, root, after) {
+		return "", text.Hint(errNotInPlace, `Write each item as plain "key: value" lines, with no alias`)
 	}
-	return nil
-}
-
-// holds reports whether an edited file has the same items, with the marks made and no others.
-func (l *list) holds(marks []placedMark, updated *yamldoc.Node) bool {
-	after := &list{}
-	if after.readYAMLRoot(updated, "", text.Encoding{}) != nil {
-		return false
-	}
-	wanted := slices.Clone(l.entries)
-	for _, mark := range marks {
-		if mark.Done != nil && l.markable {
-			wanted[mark.index].Done = *mark.Done
-		}
-	}
-	same := func(a, b entry) bool { return a.Done == b.Done && a.Title == b.Title }
-	return slices.EqualFunc(wanted, after.entries, same)
+	return updated, nil
 }
 
 // valueOf returns what a mapping has under one of some folded keys, or nil.
@@ -105,12 +81,12 @@ func (l *list) readYAMLTasks(root *yamldoc.Node) (func([]placedMark) []yamldoc.S
 		// The line is one of the JSON.
 		return nil, errors.New(strings.Replace(placed.Cause, `in a "userStories" array`, `under "tasks:"`, 1))
 	}
-	l.reading, l.markWith = "a YAML list"+l.reading, "completed: true"
+	l.Reading, l.MarkWith = "a YAML list"+l.Reading, "completed: true"
 	for _, e := range slices.Backward(elements) {
 		if i := slices.IndexFunc(e.fields, field.tracksDone); i >= 0 && kindOfMarker(e.fields[i].name) == statusWord {
-			l.markWith = e.fields[i].value.Key() + ": done"
+			l.MarkWith = e.fields[i].value.Key() + ": done"
 		} else if i >= 0 {
-			l.markWith = e.fields[i].value.Key() + ": true"
+			l.MarkWith = e.fields[i].value.Key() + ": true"
 		}
 	}
 	return func(marks []placedMark) []yamldoc.Setting {
@@ -151,12 +127,11 @@ func differences(into []yamldoc.Setting, node *yamldoc.Node, value jsondoc.Value
 }
 
 // readSprint reads BMAD's sprint-status.yaml, in which each story of an epic builds on the one before.
-func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setting {
-	l.markable, l.reading = true, "a BMAD sprint, with each epic's stories in order"
-	l.markWith = "done"
+func (l *list) readSprint(root *yamldoc.Node) {
+	l.Markable, l.Reading = true, "a BMAD sprint, with each epic's stories in order"
+	l.MarkWith = "done"
 	rows := valueOf(root, "developmentstatus")
 	folder := cmp.Or(valueOf(root, "storylocation").Single(), "this file's folder")
-	var places []yamldoc.Setting
 	epic, previous := "", ""
 	for _, row := range rows.Members() {
 		place, status := yamldoc.Setting{Mapping: rows, Key: row.Key}, row
@@ -184,29 +159,25 @@ func (l *list) readSprint(root *yamldoc.Node) func([]placedMark) []yamldoc.Setti
 		if said != skipped {
 			previous = row.Key
 		}
-		l.entries, places = append(l.entries, entry{Item: item}), append(places, place)
-	}
-	return func(marks []placedMark) []yamldoc.Setting {
-		return l.statusSettings(marks, places, "done", "in-progress")
+		l.entries = append(l.entries, entry{Item: item, place: place})
 	}
 }
 
-// statusSettings returns the settings that make marks, in a list that has a place for each entry's status.
-func (l *list) statusSettings(
-	marks []placedMark, places []yamldoc.Setting, doneWord, openWord string,
-) (settings []yamldoc.Setting) {
-	made := map[yamldoc.Setting]bool{}
-	for _, mark := range marks {
-		place, e := places[mark.index], l.entries[mark.index]
-		switch {
-		case mark.Done != nil && *mark.Done && !e.Done:
-			place.Word = doneWord
-		case mark.Done != nil && !*mark.Done && e.Done, mark.Unblock && e.Blocked:
-			place.Word = openWord
+// statusSettings turns marks into settings, in a list whose entries each have a place for a status.
+func (l *list) statusSettings(doneWord, openWord string) func([]placedMark) []yamldoc.Setting {
+	return func(marks []placedMark) (settings []yamldoc.Setting) {
+		for _, mark := range merged(marks) {
+			e := l.entries[mark.index]
+			switch {
+			case mark.finishes() && !e.Done:
+				e.place.Word = doneWord
+			case mark.reopens() && e.Done, mark.Unblock && e.Blocked:
+				e.place.Word = openWord
+			default:
+				continue
+			}
+			settings = append(settings, e.place)
 		}
-		if place.Word != "" && !made[place] {
-			settings, made[place] = append(settings, place), true
-		}
+		return settings
 	}
-	return settings
 }

@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -128,9 +129,14 @@ func Made(settings []Setting, before, after *Node) bool {
 	var same func(a, b *Node) bool
 	same = func(a, b *Node) bool {
 		isSet := func(pair *Node) bool { _, set := words[a][pair.Key]; return set }
-		isWrong := func(pair *Node) bool { return isSet(pair) && pair.Text != words[a][pair.Key] }
+		made := map[string]string{}
+		for _, pair := range b.Pairs {
+			if isSet(pair) && (made[pair.Key] == "" || pair.Text != words[a][pair.Key]) {
+				made[pair.Key] = pair.Text
+			}
+		}
 		return a.Key == b.Key && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, same) &&
-			!slices.ContainsFunc(b.Pairs, isWrong) &&
+			maps.Equal(made, words[a]) &&
 			slices.EqualFunc(slices.DeleteFunc(a.Members(), isSet), slices.DeleteFunc(b.Members(), isSet), same)
 	}
 	return before != nil && after != nil && same(before, after)

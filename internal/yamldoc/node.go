@@ -2,7 +2,6 @@
 package yamldoc
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -28,12 +27,7 @@ type Node struct {
 }
 
 // Fault is an error at the node's line.
-func (n *Node) Fault(format string, args ...any) error { return FaultAt(n.Line, format, args...) }
-
-// FaultAt is an error at a line.
-func FaultAt(line int, format string, args ...any) error {
-	return &text.LineError{Line: line, Cause: fmt.Sprintf(format, args...)}
-}
+func (n *Node) Fault(format string, args ...any) error { return text.ErrorAtf(n.Line, format, args...) }
 
 // IsMapping reports whether the node has keys.
 func (n *Node) IsMapping() bool { return n != nil && len(n.Pairs)+len(n.merged) > 0 }

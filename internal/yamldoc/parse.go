@@ -1,7 +1,6 @@
 package yamldoc
 
 import (
-	"cmp"
 	"errors"
 	"strings"
 
@@ -11,11 +10,11 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"ralph-loop/internal/jsondoc"
+	"ralph-loop/internal/text"
 )
 
 // Limits on a document, far above real use. The YAML parser has none of its own.
 const (
-	// MaxSize is for the caller to check, who knows what to advise.
 	MaxSize  = 256 << 10
 	maxDepth = 100
 	// The parser copies all the keys above a value into it, and its time grows with the square of a mapping's keys.
@@ -28,16 +27,19 @@ const (
 // Parse reads YAML, or JSON with comments, as one tree. Only the library's parser is linked: its decoder
 // would add half a megabyte, and would turn 0.90 into a float.
 func Parse(content string) (root *Node, err error) {
+	if len(content) > MaxSize {
+		return nil, text.ErrorAtf(1, "YAML may have %d KB at most; keep a long list in a JSON file", MaxSize>>10)
+	}
 	if doc, err := jsondoc.Parse([]byte(content)); err == nil {
 		content = strings.Repeat("\n", doc.Root().Line()-1) + strings.ReplaceAll(doc.Root().Raw(), "\t", " ")
 	}
 	defer func() {
 		if recover() != nil {
-			root, err = nil, FaultAt(1, "the plan is not valid YAML")
+			root, err = nil, text.ErrorAtf(1, "the plan is not valid YAML")
 		}
 	}()
 	tokens := lexer.Tokenize(content)
-	if err := cmp.Or(checkDepth(tokens), checkKeys(tokens)); err != nil {
+	if err := checkLimits(tokens); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -62,26 +64,6 @@ func Parse(content string) (root *Node, err error) {
 	return root, nil
 }
 
-func checkDepth(tokens token.Tokens) error {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		}
-		dashes++
-		if t.Type != token.SequenceEntryType && t.Type != token.MappingKeyType {
-			dashes = 0
-		}
-		if brackets+dashes > maxDepth {
-			return FaultAt(t.Position.Line, "it is nested more than %d levels deep", maxDepth)
-		}
-	}
-	return nil
-}
-
 func syntaxError(err error) error {
 	var placed interface {
 		GetToken() *token.Token
@@ -89,9 +71,9 @@ func syntaxError(err error) error {
 	}
 	if errors.As(err, &placed) && placed.GetToken() != nil {
 		const advice = "indent with spaces, and quote text that has a colon or starts with a symbol"
-		return FaultAt(placed.GetToken().Position.Line, "not valid YAML: %s; %s", placed.GetMessage(), advice)
+		return text.ErrorAtf(placed.GetToken().Position.Line, "not valid YAML: %s; %s", placed.GetMessage(), advice)
 	}
-	return FaultAt(1, "not valid YAML: %v", err)
+	return text.ErrorAtf(1, "not valid YAML: %v", err)
 }
 
 type converter struct{ anchors map[string]*Node }

@@ -1,11 +1,18 @@
 package config
 
 import (
+	_ "embed" // for the plan
 	"strconv"
 	"strings"
 
 	"ralph-loop/internal/host"
 )
+
+//go:embed plan_template.yaml
+var planTemplate string
+
+// PlanTemplate returns a commented plan to start from. It loads, and fails no condition, in any folder.
+func PlanTemplate() string { return planTemplate }
 
 // SettingsTemplate is a project's first file. What it says of the hosts' permissions is commented out.
 func SettingsTemplate(checks []string, installed []host.Spec) string {

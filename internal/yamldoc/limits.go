@@ -1,6 +1,10 @@
 package yamldoc
 
-import "github.com/goccy/go-yaml/token"
+import (
+	"github.com/goccy/go-yaml/token"
+
+	"ralph-loop/internal/text"
+)
 
 // openKey is a key whose value has not ended yet.
 type openKey struct {
@@ -10,10 +14,10 @@ type openKey struct {
 	path, number int
 }
 
-// checkKeys enforces maxPath and maxKeys before the parser can spend anything.
-func checkKeys(tokens token.Tokens) error {
+// checkLimits enforces maxDepth, maxPath and maxKeys before the parser can spend anything.
+func checkLimits(tokens token.Tokens) error {
 	open := []openKey{{brackets: -1}}
-	brackets, line, indent := 0, 0, 0
+	brackets, dashes, line, indent := 0, 0, 0, 0
 	closeWhile := func(ended func(openKey) bool) {
 		for ended(open[len(open)-1]) {
 			open = open[:len(open)-1]
@@ -23,6 +27,12 @@ func checkKeys(tokens token.Tokens) error {
 	for _, t := range tokens {
 		if t.Position.Line != line && t.Type != token.SequenceEntryType {
 			line, indent = t.Position.Line, t.Position.Column
+		}
+		if dashes++; t.Type != token.SequenceEntryType && t.Type != token.MappingKeyType {
+			dashes = 0
+		}
+		if brackets+dashes > maxDepth {
+			return text.ErrorAtf(t.Position.Line, "it is nested more than %d levels deep", maxDepth)
 		}
 		switch t.Type {
 		case token.CommentType:
@@ -46,10 +56,10 @@ func checkKeys(tokens token.Tokens) error {
 			key.path = open[len(open)-1].path + len(last)
 			open = append(open, key)
 			if key.path > maxPath {
-				return FaultAt(line, "a key, with those above it, is longer than %d KB; quote it if it is text",
+				return text.ErrorAtf(line, "a key, with those above it, is longer than %d KB; quote it if it is text",
 					maxPath>>10)
 			} else if key.number > maxKeys {
-				return FaultAt(line, "a mapping has more than %d keys; make it a list", maxKeys)
+				return text.ErrorAtf(line, "a mapping has more than %d keys; make it a list", maxKeys)
 			}
 		}
 		last = t.Value
