@@ -46,7 +46,7 @@ func resolve(items []*item, root string) (list []loop.Criterion, notes []string)
 
 // probeCommand is empty without gh.
 func probeCommand(kind string) (command string, pendingExit int) {
-	if !installed("gh") {
+	if _, err := exec.LookPath("gh"); err != nil {
 		return "", 0
 	}
 	binary := `"$RALPH_LOOP_BIN"`
@@ -57,11 +57,6 @@ func probeCommand(kind string) (command string, pendingExit int) {
 		pendingExit = exitPending
 	}
 	return binary + " probe " + kind, pendingExit
-}
-
-func installed(program string) bool {
-	_, err := exec.LookPath(program)
-	return err == nil
 }
 
 func isOneOf(word string, choices ...string) bool { return slices.Contains(choices, word) }

@@ -203,24 +203,15 @@ func (p *parser) readField(f field, value string, depth int) (err error) {
 	return p.current.setField(f, value)
 }
 
-// cutCommand splits a bullet's text at "command:", and drops the punctuation that joins the two parts.
-func cutCommand(item string) (rest, command string) {
-	const label = "command:"
-	for i := range len(item) - len(label) {
-		if strings.EqualFold(item[i:i+len(label)], label) {
-			rest, command = strings.TrimRight(item[:i], "* "), strings.TrimLeft(item[i+len(label):], "* ")
-			if strings.HasSuffix(rest, "(") {
-				command = strings.TrimSuffix(strings.TrimSuffix(command, "."), ")")
-			}
-			return strings.TrimRight(rest, " (,;.—–-|"), command
-		}
-	}
-	return item, ""
-}
+// inlineCommand is "command:" in a bullet, with the punctuation that joins it to the text before.
+var inlineCommand = text.Pattern(`(?i)[ ,;.—–|-]*(?:\([* ]*command:[* ]*(.+?)\)?\.?|[* ]*command:[* ]*(.+))$`)
 
 // readBullet reads "name: threshold", perhaps followed by "command: `...`".
 func (p *parser) readBullet(item string, depth int) error {
-	item, command := cutCommand(item)
+	command := ""
+	if found := inlineCommand().FindStringSubmatch(item); found != nil {
+		item, command = strings.TrimSuffix(item, found[0]), found[1]+found[2]
+	}
 	name, threshold := item, ""
 	for _, separator := range []string{":** ", ": ", " — ", " – ", " - "} {
 		if before, after, found := strings.Cut(item, separator); found && len(before) < len(name) {

@@ -15,7 +15,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"gh": ghtest.
 
 func expectProbe(t *testing.T, probe string, c ghtest.Case, folder string) {
 	t.Helper()
-	if !installed("sh") {
+	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("sh is not installed")
 	}
 	t.Setenv("GH_STANDIN", files{"gh.txt": c.Lines()}.write(t)+"/gh.txt")

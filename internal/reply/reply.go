@@ -24,7 +24,7 @@ func Read(message string, terms loop.Terms) loop.Reply {
 	prose, tags := extractTags(spoken)
 
 	reply := loop.Reply{Fingerprint: fingerprint(spoken)}
-	if promise := Normalize(terms.Promise); promise != "" {
+	if promise := normalize(terms.Promise); promise != "" {
 		reply.Promised, reply.NearMiss = readPromise(prose, tags, promise)
 	}
 	for _, t := range tags {
@@ -67,8 +67,8 @@ func lastWords(prose string) (words string) {
 	return words
 }
 
-// Normalize returns the form in which promises are compared: Unicode NFC, with white space collapsed.
-func Normalize(promise string) string {
+// normalize returns the form in which promises are compared: Unicode NFC, with white space collapsed.
+func normalize(promise string) string {
 	return strings.Join(strings.Fields(norm.NFC.String(promise)), " ")
 }
 
@@ -104,7 +104,7 @@ func says(content, promise string) bool {
 	if len(content) > len(promise)+window*8 {
 		return false
 	}
-	return Normalize(content) == promise || Normalize(unescapeEntities(content)) == promise
+	return normalize(content) == promise || normalize(unescapeEntities(content)) == promise
 }
 
 // resembles reports whether text is the promise but for case, punctuation and the word "promise".
@@ -113,7 +113,7 @@ func resembles(text, promise string) bool {
 		return false
 	}
 	bare := func(text string) words {
-		return slices.DeleteFunc(wordsOf(Normalize(text)), func(word string) bool { return word == promiseTag })
+		return slices.DeleteFunc(wordsOf(normalize(text)), func(word string) bool { return word == promiseTag })
 	}
 	want := bare(promise)
 	return len(want) > 0 && slices.Equal(bare(text), want)

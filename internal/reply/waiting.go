@@ -14,20 +14,17 @@ func SaysItWaits(message string) bool {
 }
 
 func sentenceSaysItWaits(sentence string) bool {
-	said := " " + strings.Join(wordsOf(sentence), " ") + " "
-	has := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, " "+phrase+" ") })
-	}
-	isOfAServer := has("server", "localhost", "port", "watcher") && !has("test", "tests", "suite", "build")
+	has := wordsOf(sentence).hasPhrase
+	isOfAServer := has("server|localhost|port|watcher") && !has("test|tests|suite|build")
 	switch {
-	case has("standing by", "report back", "check back", "once it", "once they", "when it finishes",
-		"when it completes", "when it ends", "when they finish", "when they complete", "when they pass"):
+	case has("standing by|report back|check back|once it|once they|when it finishes|" +
+		"when it completes|when it ends|when they finish|when they complete|when they pass"):
 		return true
-	case has("wait", "waiting", "awaiting"):
-		return !has("for connections", "for requests", "for changes", "for file changes")
+	case has("wait|waiting|awaiting"):
+		return !has("for connections|for requests|for changes|for file changes")
 	case has("still running"):
 		return !isOfAServer
 	}
 	// These are also the names of things that an agent builds.
-	return has("await", "notified", "notification") && has("will", "let", "expecting")
+	return has("await|notified|notification") && has("will|let|expecting")
 }
