@@ -5,8 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -14,7 +17,7 @@ import (
 // transcriptPatience is how long a host may take to write the first lines of its transcript.
 const transcriptPatience = 2 * time.Second
 
-// What ends a hold, besides a signal, errCancelTyped and engine.ErrOvertaken.
+// What ends a hold, besides a signal, errCancelTyped and judge.ErrOvertaken.
 var (
 	errNews    = errors.New("there is news for the agent")
 	errWorked  = errors.New("the agent did more than wait")
@@ -40,7 +43,7 @@ func (h *handler) holdOrJudge(s loop.State, ended host.Pass) (host.Answer, error
 	if s.Terms.Budget.Metered() && h.meter(&now) != nil || now.HoldLimit() == 0 || holdsInput(ended) {
 		return h.judge(s, ended, nil)
 	}
-	evidence, err := engine.GatherWithoutChecks(h.Store, s, ended.Message)
+	evidence, err := judge.GatherWithoutChecks(h.Store, s, ended.Message)
 	if err != nil {
 		return host.Answer{}, err
 	}
@@ -61,7 +64,7 @@ func (h *hold) seesTranscript() bool { return h.ended.Position != "" }
 func (h *hold) upTo(limit time.Duration) (host.Answer, error) {
 	h.commands = h.s.Progress.Waits.Open(h.event.Background)
 	what := "the agent waits for " + text.Visible(loop.NameCommands(h.commands)) + " in the background"
-	s, err := engine.UpdatePass(h.Store, h.s, func(s *loop.State) error {
+	s, err := judge.UpdatePass(h.Store, h.s, func(s *loop.State) error {
 		s.Progress.Waits.Holds++
 		return h.markWaiting(s, what+", for up to "+loop.ShortDuration(limit))
 	})
@@ -71,7 +74,7 @@ func (h *hold) upTo(limit time.Duration) (host.Answer, error) {
 	h.s = s
 
 	switch cause := h.await(limit); {
-	case engine.Overtaken(cause):
+	case judge.Overtaken(cause):
 		return host.Answer{}, cause
 	case errors.Is(cause, errCancelTyped):
 		return h.cancelTyped(s, h.ended)
@@ -91,7 +94,7 @@ func (h *hold) upTo(limit time.Duration) (host.Answer, error) {
 func (h *hold) await(limit time.Duration) error {
 	signalled, stop := untilSignalled()
 	defer stop()
-	ticker := time.NewTicker(engine.WatchInterval)
+	ticker := time.NewTicker(judge.WatchInterval)
 	defer ticker.Stop()
 	for {
 		if cause := h.look(limit); cause != nil {
@@ -107,7 +110,7 @@ func (h *hold) await(limit time.Duration) error {
 
 // look returns a cause to end the hold, or nil.
 func (h *hold) look(limit time.Duration) error {
-	now, err := engine.StillAt(h.Store, h.s)
+	now, err := judge.StillAt(h.Store, h.s)
 	if err != nil {
 		return err
 	}
@@ -137,7 +140,7 @@ func (h *hold) look(limit time.Duration) error {
 // carryOn sends the agent back into the same pass. The host would keep its news until the next tool call.
 func (h *hold) carryOn() (host.Answer, error) {
 	news := h.s.Progress.Waits.Open(h.ended.News)
-	s, err := engine.UpdatePass(h.Store, h.s, func(s *loop.State) error {
+	s, err := judge.UpdatePass(h.Store, h.s, func(s *loop.State) error {
 		s.EndHold(h.began, time.Now())
 		s.Progress.Waits.Close(news)
 		h.recordStop(s, h.ended)
@@ -149,7 +152,7 @@ func (h *hold) carryOn() (host.Answer, error) {
 	if reason := h.cannotContinue(&s, h.ended); reason != "" {
 		return h.end(s, loop.Obstructed, reason, nil)
 	}
-	prompt, err := engine.Prompt(h.Store, s.AfterHold(news), h.host.Traits().Room)
+	prompt, err := assignment.Prompt(h.Store, s.AfterHold(news), h.host.Traits().Room)
 	if err != nil {
 		return h.end(s, loop.Obstructed, "there is no next prompt: "+loop.AsReason(err), nil)
 	}
@@ -161,16 +164,16 @@ func (h *hold) carryOn() (host.Answer, error) {
 
 // release leaves it to the host to start a new turn when the command ends.
 func (h *hold) release(what string) (host.Answer, error) {
-	_, err := engine.UpdatePass(h.Store, h.s, func(s *loop.State) error {
+	_, err := judge.UpdatePass(h.Store, h.s, func(s *loop.State) error {
 		s.Reason = what + ", with no limit, since " + h.host.Traits().Title + " keeps no transcript"
 		return nil
 	})
 	return host.Answer{Notice: "ralph-loop: " + what + "; no pass is spent.\n" +
-		"Next: if that never ends, " + engine.ResumeCommand(h.s) + " carries on."}, err
+		"Next: if that never ends, " + hosts.ResumeCommand(h.s) + " carries on."}, err
 }
 
 func (h *hold) judgeNow(outlasted []loop.Background) (host.Answer, error) {
-	s, err := engine.UpdatePass(h.Store, h.s, func(s *loop.State) error {
+	s, err := judge.UpdatePass(h.Store, h.s, func(s *loop.State) error {
 		s.EndHold(h.began, time.Now())
 		return nil
 	})
@@ -183,7 +186,7 @@ func (h *hold) judgeNow(outlasted []loop.Background) (host.Answer, error) {
 // waitForSubagents releases the agent without spending a pass. The host starts a new turn when one finishes.
 func (h *handler) waitForSubagents(s loop.State) (host.Answer, error) {
 	reason := loop.Count(h.event.Subagents, "background subagent") + " still at work"
-	_, err := engine.UpdatePass(h.Store, s, func(s *loop.State) error { return h.markWaiting(s, reason) })
+	_, err := judge.UpdatePass(h.Store, s, func(s *loop.State) error { return h.markWaiting(s, reason) })
 	if err != nil {
 		return host.Answer{}, err
 	}
@@ -193,7 +196,7 @@ func (h *handler) waitForSubagents(s loop.State) (host.Answer, error) {
 // markWaiting records a stop that ends no pass.
 func (h *handler) markWaiting(s *loop.State, reason string) error {
 	if h.repeats(*s) {
-		return engine.ErrOvertaken
+		return judge.ErrOvertaken
 	}
 	owner := h.owner()
 	owner.Position, owner.Blocks = s.Owner.Position, s.Owner.Blocks

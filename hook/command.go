@@ -7,7 +7,9 @@ import (
 
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/runner"
 	"ralph-loop/plugin"
@@ -71,11 +73,11 @@ func (h *handler) status(caller engine.Caller) (host.Answer, error) {
 	if err != nil {
 		return host.Answer{}, err
 	}
-	notice := strings.TrimSpace(report.Status(engine.View(store, s), time.Now()))
+	notice := strings.TrimSpace(report.Status(history.View(store, s), time.Now()))
 	if s.Status.Active() && s.Owner.Is(h.event.Session) && s.Owner.Turn != h.event.Turn {
-		notice += "\nIf its last pass was interrupted, " + engine.ResumeCommand(s) + " carries on."
+		notice += "\nIf its last pass was interrupted, " + hosts.ResumeCommand(s) + " carries on."
 	}
-	return host.Answer{Notice: engine.WithWorktrees(store, notice), Halt: true}, nil
+	return host.Answer{Notice: history.WithWorktrees(store, notice), Halt: true}, nil
 }
 
 func typedHelp(sigil string) string {

@@ -3,8 +3,10 @@ package hook
 import (
 	"strconv"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
@@ -34,7 +36,7 @@ func (h *handler) conversation() (answer host.Answer, err error) {
 	case h.WorksOn(s):
 		answer, err = h.whileRunning(s)
 	}
-	if engine.Overtaken(err) {
+	if judge.Overtaken(err) {
 		return host.Answer{}, nil
 	}
 	return answer, err
@@ -61,7 +63,7 @@ func (h *handler) whileRunning(s loop.State) (host.Answer, error) {
 	case host.Closed:
 		return h.end(s, loop.Interrupted, "it was interrupted by "+h.event.Cause, unheard)
 	case host.Compacted:
-		prompt, err := engine.Prompt(h.Store, s, h.host.Traits().FirstRoom)
+		prompt, err := assignment.Prompt(h.Store, s, h.host.Traits().FirstRoom)
 		return host.Answer{Context: prompt}, err
 	case host.Opened:
 		if s.Owner.Engaged {

@@ -12,6 +12,7 @@ import (
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/reply"
 	"ralph-loop/internal/text"
@@ -46,7 +47,7 @@ func (h *handler) stop() (answer host.Answer, err error) {
 		return host.Answer{}, nil
 	}
 	answer, err = h.endPass(s, h.host.Inspect(h.event, s.Owner.Position))
-	if engine.Overtaken(err) {
+	if judge.Overtaken(err) {
 		s, err = h.Store.Peek()
 		if err == nil && !s.Status.Active() {
 			answer.Notice, err = h.Announce(s, true)
@@ -81,7 +82,7 @@ func (h *handler) endPass(s loop.State, ended host.Pass) (host.Answer, error) {
 func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Background) (host.Answer, error) {
 	ctx := context.Background()
 	if s.WatchesTree() {
-		release, err := engine.Hold(h.Store, s)
+		release, err := judge.Hold(h.Store, s)
 		if err != nil {
 			return host.Answer{}, err
 		}
@@ -91,7 +92,7 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		defer done()
 	}
 	traits := h.host.Traits()
-	input := engine.Input{Routes: map[string]host.Route{traits.Name: ended.Route}, Evidence: loop.Evidence{
+	input := judge.Input{Routes: map[string]host.Route{traits.Name: ended.Route}, Evidence: loop.Evidence{
 		Message: ended.Message, Reply: reply.Read(ended.Message, s.Terms), Host: traits.Name, Outlasted: outlasted,
 	}}
 	input.Dir = h.event.Cwd
@@ -99,7 +100,7 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 		input.Withheld = traits.Title + " keeps " + traits.Withheld +
 			" from its hooks. Under `ralph-loop run` they are there"
 	}
-	pass, err := engine.Judge(ctx, h.Store, s, input)
+	pass, err := judge.Run(ctx, h.Store, s, input)
 	if s.WatchesTree() && err == nil && h.host.Traits().Holds {
 		ended.Held = h.host.Inspect(h.event, s.Owner.Position).Held
 		if holdsCancel(ended) {
@@ -109,7 +110,7 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 	switch {
 	case errors.Is(err, errCancelTyped):
 		return h.cancelTyped(s, ended)
-	case engine.Overtaken(err):
+	case judge.Overtaken(err):
 		return host.Answer{}, err
 	case err != nil:
 		return h.end(s, loop.Interrupted, "it was interrupted while its checks ran", unheard)
@@ -118,7 +119,7 @@ func (h *handler) judge(s loop.State, ended host.Pass, outlasted []loop.Backgrou
 	var unmeasured error
 	// prompted is the loop as the next prompt shows it. A tell may come while --on-pass runs.
 	var prompted loop.State
-	result, err := pass.Record(ctx, engine.RecordOptions{
+	result, err := engine.Finish(ctx, pass, judge.RecordOptions{
 		Room: h.host.Traits().Room,
 		Before: func(next *loop.State) {
 			h.recordStop(next, ended)
@@ -158,7 +159,7 @@ func untilSignalled() (context.Context, context.CancelFunc) {
 // interruptible ends a pass's checks when the host signals us, or holds a cancel that the user typed.
 func (h *handler) interruptible(s loop.State) (context.Context, func()) {
 	signalled, stopSignals := untilSignalled()
-	ctx, stopPolling := engine.Until(signalled, func() error {
+	ctx, stopPolling := judge.Until(signalled, func() error {
 		if h.host.Traits().Holds && holdsCancel(h.host.Inspect(h.event, s.Owner.Position)) {
 			return errCancelTyped
 		}
@@ -236,7 +237,7 @@ func (h *handler) end(s loop.State, cause loop.Cause, reason string, adjust func
 		status = loop.Cancelled
 	}
 	_, message, err := engine.End(h.Store, engine.Ending{
-		Status: status, Cause: cause, Reason: reason, Prepare: engine.AtPass(s),
+		Status: status, Cause: cause, Reason: reason, Prepare: judge.AtPass(s),
 		Adjust: func(change *state.Change) {
 			// A figure that cannot be had now must not keep the loop running.
 			_ = h.meter(&change.State)

@@ -18,6 +18,7 @@ import (
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/worktree"
 )
 
 const allowHelp = `Shows what waits for approval, and approves exactly that: a new or changed .ralph-loop.toml,
@@ -96,7 +97,7 @@ func reportApproval(c engine.Caller, approved []string, err error) {
 		return
 	}
 	fmt.Println("Approved.")
-	if kept := engine.LeaveWorktree(c.Store()); kept != "" {
+	if kept := worktree.Leave(c.Store()); kept != "" {
 		fmt.Println(kept)
 	}
 }

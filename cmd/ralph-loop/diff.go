@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
 	"ralph-loop/internal/work"
@@ -36,7 +37,7 @@ func diffCommand() *cli.Command {
 }
 
 func showDiff(c engine.Caller, words []string, stat bool) error {
-	history, err := engine.ReadHistory(c.Store(), "")
+	history, err := history.Read(c.Store(), "")
 	if err != nil {
 		return err
 	}

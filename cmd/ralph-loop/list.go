@@ -7,10 +7,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/worktree"
 )
 
 const listHelp = `Shows your loops in every project, with their folders. Those that need you come first, then the
@@ -34,7 +35,7 @@ func listCommand() *cli.Command {
 }
 
 func listAll(asJSON bool) error {
-	all := engine.List(caller())
+	all := history.List(caller().Store())
 	if asJSON {
 		return printJSON(all)
 	}
@@ -49,7 +50,7 @@ func listAll(asJSON bool) error {
 		}
 		lines = append(lines, listLines(entry)...)
 	}
-	for i, kept := range engine.ListKept() {
+	for i, kept := range worktree.ListKept() {
 		if i == 0 {
 			lines = append(lines, "", "Kept, each with the command that removes it:")
 		}
@@ -58,7 +59,7 @@ func listAll(asJSON bool) error {
 	return say(strings.Join(lines[1:], "\n"))
 }
 
-func groupOf(entry engine.Listed) string {
+func groupOf(entry history.Listed) string {
 	switch {
 	case entry.NeedsYou:
 		return "Needs you"
@@ -68,14 +69,14 @@ func groupOf(entry engine.Listed) string {
 	return "Ended"
 }
 
-func listLines(entry engine.Listed) []string {
+func listLines(entry history.Listed) []string {
 	lines := []string{"  " + text.Visible(entry.Folder)}
 	add := func(line string) {
 		if line != "" {
 			lines = append(lines, "    "+text.OneLine(line, 300))
 		}
 	}
-	if entry.Status != engine.Unreadable {
+	if entry.Status != history.Unreadable {
 		add(strings.TrimPrefix(report.Line(entry.View), "ralph-loop ") + " · " +
 			loop.ShortDuration(time.Since(entry.UpdatedAt)) + " ago")
 		add(strings.TrimSuffix(entry.ID+" on "+entry.Branch, " on ") + ": " +

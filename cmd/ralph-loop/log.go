@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/state"
@@ -45,7 +46,7 @@ func showLog(c engine.Caller, words []string, asJSON bool) error {
 	if len(words) > 1 {
 		return misuse(fmt.Sprintf("%q is not the number of a pass", words[1]), "Give the loop first, then the pass")
 	}
-	history, err := engine.ReadHistory(c.Store(), strings.Join(words, ""))
+	history, err := history.Read(c.Store(), strings.Join(words, ""))
 	switch {
 	case err != nil:
 		return err
@@ -62,7 +63,7 @@ func showLog(c engine.Caller, words []string, asJSON bool) error {
 	return nil
 }
 
-func showPass(history *engine.History, messages state.Messages, asJSON bool) error {
+func showPass(history *history.History, messages state.Messages, asJSON bool) error {
 	at, err := history.Pass(messages.Pass)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
@@ -52,7 +53,7 @@ func (r *reportForm) show(c engine.Caller, words []string) error {
 	case r.list:
 		return listLoops(c)
 	}
-	history, err := engine.ReadHistory(c.Store(), strings.Join(words, ""))
+	history, err := history.Read(c.Store(), strings.Join(words, ""))
 	if err != nil {
 		return err
 	}
@@ -75,7 +76,7 @@ func (r *reportForm) show(c engine.Caller, words []string) error {
 }
 
 func listLoops(c engine.Caller) error {
-	loops, err := engine.LoopsOf(c.Store())
+	loops, err := history.LoopsOf(c.Store())
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, s := range loops {

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/rollback"
 )
 
 const rollbackHelp = `Restores the files as they were after PASS. 0 is the start, and the default is the last pass
@@ -28,19 +29,19 @@ func rollbackCommand() *cli.Command {
 			item,
 			loopFlag(),
 		},
-		Action: onLoop(1, func(c engine.Caller, words []string) error { return rollback(c, words, item) }),
+		Action: onLoop(1, func(c engine.Caller, words []string) error { return rollBack(c, words, item) }),
 	}
 }
 
-func rollback(c engine.Caller, words []string, item *cli.StringFlag) error {
+func rollBack(c engine.Caller, words []string, item *cli.StringFlag) error {
 	switch id := item.Get().(string); {
 	case !item.IsSet():
-		return sayOutcome(engine.Rollback(c, strings.Join(words, "")))
+		return sayOutcome(rollback.ToCheckpoint(c, strings.Join(words, "")))
 	case item.Count()+len(words) > 1:
 		return misuse("rollback takes one pass or one --item", "Undo one at a time, the latest first")
 	case id == "":
 		return misuse("--item needs an item's id", "`ralph-loop report` lists them")
 	default:
-		return sayOutcome(engine.RollbackItem(c, id))
+		return sayOutcome(rollback.Item(c, id))
 	}
 }

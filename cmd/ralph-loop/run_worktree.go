@@ -5,13 +5,14 @@ import (
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/runner"
+	"ralph-loop/internal/worktree"
 )
 
 // enterWorktree moves a run into its loop's own worktree, which it makes and sets up if need be. discard is for a
 // start that fails.
 func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err error) {
 	r := &u.runner
-	var setUp engine.SetUp
+	var setUp worktree.SetUp
 	if r.Setup != "" {
 		setUp = func(dir string) error {
 			r.Display.Note("Setting up the worktree: " + r.Setup)
@@ -19,7 +20,7 @@ func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err err
 		}
 	}
 	if !u.request.Resume {
-		for _, note := range engine.Tidy(u.caller) {
+		for _, note := range worktree.Tidy(u.caller.StoreToStart()) {
 			r.Display.Note(note)
 		}
 	}
@@ -28,8 +29,8 @@ func (u *unattended) enterWorktree(ctx context.Context) (discard func(), err err
 	case u.request.Resume:
 		s, _ := r.Store.Peek()
 		r.Shell = s.Shell
-		discard = func() { engine.LeaveWorktree(r.Store) }
-		if err = engine.ResumeWorktree(ctx, r.Store, setUp); err != nil {
+		discard = func() { worktree.Leave(r.Store) }
+		if err = worktree.Resume(ctx, r.Store, setUp); err != nil {
 			discard()
 		}
 	case u.request.Worktree:

@@ -11,6 +11,7 @@ import (
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -85,7 +86,7 @@ func begin(c engine.Caller, request config.Request) error {
 }
 
 func whatToType(owner loop.Owner) string {
-	typed := engine.TypedForm(owner.Host, host.LoopCommand) + " --resume"
+	typed := hosts.TypedForm(owner.Host, host.LoopCommand) + " --resume"
 	switch {
 	case owner.Runner, owner.Engaged:
 		return "It is running, with these terms from now on."

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
@@ -70,13 +71,13 @@ func (v statusView) show(c engine.Caller) error {
 	case v.line && s.Status == loop.None:
 		return nil
 	case v.line:
-		return say(report.Line(engine.Glance(s)))
+		return say(report.Line(history.Glance(s)))
 	case v.asJSON:
-		return printJSON(engine.View(store, s))
+		return printJSON(history.View(store, s))
 	case v.watching && s.Status != loop.None:
 		return watch(store, s)
 	}
-	return say(text.Printable(engine.WithWorktrees(store, report.Status(engine.View(store, s), time.Now()))))
+	return say(text.Printable(history.WithWorktrees(store, report.Status(history.View(store, s), time.Now()))))
 }
 
 // watch shows a loop until it stops. Off a terminal, it prints a line for each pass.
@@ -85,7 +86,7 @@ func watch(store *state.Store, s loop.State) error {
 	defer stop()
 	screen := report.NewScreen(os.Stdout)
 	for shown := -1; ; {
-		view := engine.View(store, s)
+		view := history.View(store, s)
 		if !screen.Terminal() && shown != s.Pass && s.Status.Active() {
 			shown = s.Pass
 			screen.Print(report.Line(view))

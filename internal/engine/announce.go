@@ -2,8 +2,10 @@ package engine
 
 import (
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/state"
 )
 
@@ -17,7 +19,7 @@ func (n *Nearest) Offer(s loop.State, hostName string) string {
 	runPauseAction(n.Store, s)
 	return "ralph-loop: a loop is paused here, after " + loop.Count(s.Pass, "pass") + ": " + s.Reason + ".\n" +
 		"Task: " + text.OneLine(s.Terms.Task+" "+s.Terms.TaskFile, 200) + "\n" +
-		"Next: " + TypedForm(hostName, host.LoopCommand) + " --resume adopts it in this session."
+		"Next: " + hosts.TypedForm(hostName, host.LoopCommand) + " --resume adopts it in this session."
 }
 
 // Announce tells a session, once, that its loop has stopped or gone elsewhere without its hearing of it.
@@ -54,7 +56,7 @@ func (n *Nearest) Announce(s loop.State, atStop bool) (string, error) {
 		return "", err
 	}
 	if atStop && err == nil {
-		HandOver(n.Store, s)
+		timeline.HandOver(n.Store, s)
 	}
 	return message, err
 }

@@ -9,11 +9,14 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
@@ -29,9 +32,9 @@ type baseline struct {
 // runChecks records how the checks stand, and returns their results. queue is the loop's, or nil.
 func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Check, error) {
 	// A failure here is what the work is measured by, so it must not be chance.
-	c := checker{store: b.store, label: b.name, retry: func(failed loop.Check) bool { return !failed.PerItem }}
-	due := b.ChecksDue(loop.Evidence{Queue: queue, PerItem: perItemCommands(b.store.Root, *b.State)})
-	results := c.run(ctx, *b.State, due)
+	c := judge.Checker{Store: b.store, Label: b.name, Retry: func(failed loop.Check) bool { return !failed.PerItem }}
+	due := b.ChecksDue(loop.Evidence{Queue: queue, PerItem: judge.PerItemCommands(b.store.Root, *b.State)})
+	results := c.Run(ctx, *b.State, due)
 	if ctx.Err() != nil {
 		return nil, text.Error("interrupted while the checks ran for the baseline", "Nothing has changed; try again")
 	}
@@ -43,8 +46,8 @@ func (b baseline) tryOwnChecks(ctx context.Context) {
 	failed := map[string]bool{}
 	for i, own := range b.OwnChecksAtStart() {
 		if _, ran := failed[own.Command]; !ran || strings.Contains(own.Command, loop.ItemVariable) {
-			c := checker{store: b.store, label: b.name + "-item-" + strconv.Itoa(i+1)}
-			failed[own.Command] = c.run(ctx, *b.State, []loop.Check{own})[0].Result != loop.Passed
+			c := judge.Checker{Store: b.store, Label: b.name + "-item-" + strconv.Itoa(i+1)}
+			failed[own.Command] = c.Run(ctx, *b.State, []loop.Check{own})[0].Result != loop.Passed
 		}
 		if failed[own.Command] {
 			b.Progress.NoteFailed(own)
@@ -58,7 +61,7 @@ func (b baseline) saveTree(since string) (repo *work.Repo, notices loop.Notices,
 	b.Progress.Start = b.name
 	repo, err = work.Open(b.store.Root)
 	distrusted := git.Distrusted(err)
-	tree, err := markOurs(b.store, repo, *b.State, b.name, since, work.Setup)
+	tree, err := timeline.MarkOurs(b.store, repo, *b.State, b.name, since, work.Setup)
 	err = cmp.Or(distrusted, err)
 	switch {
 	case repo == nil && distrusted == nil && b.Terms.Rollback:
@@ -97,7 +100,7 @@ func measureAfterPause(ctx context.Context, store *state.Store, before loop.Stat
 	var pins map[string]string
 	if repo, err := work.Open(store.Root); err == nil {
 		found = readPause(store, repo, before, "before-"+b.name)
-		pins = othersProtected(store.Root, repo, before, found.Checkpoint)
+		pins = timeline.OthersProtected(store.Root, repo, before, found.Checkpoint)
 	}
 	if b.Terms.Rollback {
 		if _, err := b.runChecks(ctx, nil); err != nil {
@@ -125,9 +128,9 @@ func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (
 	}
 	found.Checkpoint = now.Checkpoint
 	// An earlier tree that is gone leaves nothing to compare.
-	_ = compareTrees(store, repo, s, &found)
+	_ = judge.CompareTrees(store, repo, s, &found)
 	tell := func(kind loop.Kind, files []string) {
-		kept := keptFiles(store.Root, s)
+		kept := assignment.Files(store.Root, s)
 		files = slices.DeleteFunc(files, func(name string) bool { return slices.Contains(kept, name) })
 		if len(files) > 0 && found.Displaced == "" {
 			found.Notify(loop.Notice{Kind: kind, Files: files})
@@ -136,7 +139,7 @@ func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (
 	tell(loop.Unjudged, loop.Paths(found.Changes))
 	if holder == work.User {
 		edits, _ := repo.Diff(latest.Tree, now.Tree)
-		tell(loop.Mixed, changedAmong(edits, now.Uncommitted(work.Both)))
+		tell(loop.Mixed, timeline.ChangedAmong(edits, now.Uncommitted(work.Both)))
 		tell(loop.UsersChecks, usersChecks(store.Root, repo, s, edits, now.Checkpoint))
 	}
 	return found
@@ -146,10 +149,10 @@ func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (
 // can go on editing after its loop has ended.
 func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change, now loop.Checkpoint) []string {
 	if len(edits) == 0 || !s.HoldsToOriginal() {
-		return changedAmong(edits, slices.Sorted(maps.Keys(s.Protected)))
+		return timeline.ChangedAmong(edits, slices.Sorted(maps.Keys(s.Protected)))
 	}
-	_, agents, _ := agentsChanges(repo, s, s.Progress.Original, now)
-	own, answerable := suite.Pin(root, s.Commands(), s.Terms.MayEdit), changedAmong(agents, loop.Paths(edits))
+	_, agents, _ := timeline.AgentsChanges(repo, s, s.Progress.Original, now)
+	own, answerable := suite.Pin(root, s.Commands(), s.Terms.MayEdit), timeline.ChangedAmong(agents, loop.Paths(edits))
 	return slices.DeleteFunc(loop.Paths(edits), func(file string) bool {
 		return own[file]+s.Protected[file] == "" && !project.LooksLikeTest(file) || slices.Contains(answerable, file)
 	})
@@ -159,7 +162,7 @@ func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
 	notes := s.ForUser(pause.Notices...)
 	s.Progress.Rebase(pause.progress)
-	s.Protected = repinned(s.Protected, pause.pins)
+	s.Protected = timeline.Repinned(s.Protected, pause.pins)
 	if s.Owner.Parallel {
 		// A check may fail here for want of what --setup has installed in the forks.
 		s.Progress.Green = pause.progress.Green
@@ -174,7 +177,7 @@ func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string,
 			s.Progress.HoldTo(s.Progress.Good)
 		}
 	}
-	loaded, _ := LoadQueue(store, *s)
+	loaded, _ := assignment.Queue(store, *s)
 	if loaded == nil {
 		return notes, nil
 	}
@@ -187,5 +190,5 @@ func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string,
 	}
 	reopen(pause.Dropped, "the files no longer have their work")
 	reopen(pause.doubted, "they are in doubt")
-	return notes, writeMarks(store, *s, marks)
+	return notes, assignment.Mark(store, *s, marks)
 }

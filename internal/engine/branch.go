@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"ralph-loop/internal/fork"
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/history"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/queue"
-	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
+	"ralph-loop/internal/worktree"
 	"ralph-loop/state"
 )
 
@@ -25,13 +26,13 @@ func branchFor(root string, terms loop.Terms) (string, error) {
 		return "", cmp.Or(git.Distrusted(err),
 			text.Error("a branch needs git and a repository", "Run `git init` here, or give --branch \"\""))
 	}
-	name, plan := terms.Branch, planOf(root, terms)
+	name, plan := terms.Branch, assignment.Plan(root, terms)
 	if name == loop.AutoBranch {
 		name = plan.BranchName
 	}
 	if name == "" {
-		task, _ := Task(root, terms)
-		title := titleOf(state.At(root), loop.State{Terms: terms}, goalOf(terms, task, plan))
+		task, _ := assignment.Task(root, terms)
+		title := history.TitleOf(state.At(root), loop.State{Terms: terms}, assignment.Goal(terms, task, plan))
 		// The same task goes on with its branch only for someone who is on it.
 		name = repo.FreeBranch(loop.BranchNameFor(title))
 	}
@@ -55,31 +56,23 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	from, users := repo.Branch(), planOf(d.SettingsRoot(), s.Terms)
-	if err := heldByLoop(root, name); err != nil && from != name {
+	from, users := repo.Branch(), assignment.Plan(d.SettingsRoot(), s.Terms)
+	if err := worktree.HeldByLoop(root, name); err != nil && from != name {
 		return nil, err
 	}
 	if leave, err = repo.Switch(name); err != nil {
 		return nil, text.Hint(fmt.Errorf("cannot switch to the branch %s: %w", name, err),
 			"Clear what is in the way, or add --worktree under `ralph-loop run`")
 	}
-	plan := planOf(root, s.Terms)
-	task, _ := Task(root, s.Terms)
-	d.lacking, s.Branch.Goal = lackedByBranch(name, users, plan), goalOf(s.Terms, task, plan)
+	plan := assignment.Plan(root, s.Terms)
+	task, _ := assignment.Task(root, s.Terms)
+	d.lacking, s.Branch.Goal = lackedByBranch(name, users, plan), assignment.Goal(s.Terms, task, plan)
 	s.Terms.Branch, s.Branch.From, s.Branch.Base = name, from, repo.Head()
 	if w := d.store.Worktree(); w != nil {
 		s.Branch.From, s.Branch.Worktree = git.In(w.Project).Branch(), true
 	}
 	d.carryOn(repo, plan)
 	return leave, nil
-}
-
-// planOf reads a new loop's plan in some copy of the project. It is empty if there is none.
-func planOf(root string, terms loop.Terms) (plan loop.Queue) {
-	if terms.Queue != nil {
-		plan, _ = queue.Load(root, *terms.Queue)
-	}
-	return plan
 }
 
 // lackedByBranch names the items of the user's plan that an older branch's plan lacks, or is empty.
@@ -117,7 +110,7 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 		return
 	}
 	dirty, _ := repo.Dirty()
-	others := without(dirty, planAndNotes(d.store.Root, d.loop))
+	others := loop.Without(dirty, assignment.PlanAndNotes(d.store.Root, d.loop))
 	switch {
 	case d.store.Worktree() != nil:
 		// What is uncommitted there is a copy, or from --setup.
@@ -127,25 +120,12 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	case len(others) > 0:
 		d.note("these uncommitted changes are yours, and stay out of the loop's commits: " + loop.List(others))
 	}
-	if terms.Branch == "" || plan == nil || !slices.Contains(dirty, plan.File) || isLent(d.store, plan.File) {
+	if terms.Branch == "" || plan == nil || !slices.Contains(dirty, plan.File) || timeline.IsLent(d.store, plan.File) {
 		return
 	}
 	if git.In(d.store.Root).HasFile("HEAD", plan.File) {
 		d.note(plan.File + " has uncommitted changes, which go into the first commit, since it takes the marks")
 	}
-}
-
-// planAndNotes lists the files that are the loop's own to commit, whoever wrote them.
-func planAndNotes(root string, s loop.State) []string {
-	return slices.DeleteFunc(keptFiles(root, s), func(name string) bool {
-		return name == s.Terms.TaskFile || name == loop.ProgressFile && (s.Terms.Queue == nil || !s.Terms.Queue.PRD)
-	})
-}
-
-// without returns the names that are in none of some lists.
-func without(names []string, lists ...[]string) []string {
-	unwanted := slices.Concat(lists...)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(unwanted, name) })
 }
 
 // returnToBranch readies a resume: it refuses another branch, and finishes a commit that a kill cut short.
@@ -158,48 +138,12 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 			work.BranchName(now), "Run `git switch "+text.ShellWord(s.Terms.Branch)+"` first")
 	}
 	if s.Branch.Making != nil && !c.running(s) {
-		finishCommit(ctx, store, s)
+		judge.FinishCommit(ctx, store, s)
 		s.Branch.Making = nil
 	}
 	if project, err := work.Open(store.Root); err == nil && s.Branch.Worktree && !c.running(s) {
 		// After a kill. In the checkout, the commits since then may be the user's.
-		withdraw(store, project, s, Private(store, s))
+		timeline.Withdraw(store, project, s, timeline.Private(store, s))
 	}
 	return s.Branch, nil
-}
-
-// branchSummary is the part of an ending that is about the loop's branch.
-func branchSummary(store *state.Store, s loop.State) string {
-	if s.Terms.Branch == "" {
-		return ""
-	}
-	repo, err := Checkpoints(store)
-	if err != nil {
-		return ""
-	}
-	count, size := repo.BranchSize(s.Branch.Base, s.Terms.Branch)
-	lines := []string{
-		"Branch: " + s.Terms.Branch + ", with " + loop.Count(count, "commit") + ": " + size + ".",
-		"Spent: " + strings.Join(report.Spending(s.Spend()), ", ") + ".",
-	}
-	if project, err := work.Open(store.Root); err == nil {
-		dirty, _ := project.Dirty()
-		brought, isPrivate := fork.Of(store.Root).Brought(), Private(store, s).Has
-		dirty = slices.DeleteFunc(dirty, func(name string) bool { return brought(name) || isPrivate(name) })
-		beyond, _ := project.BeyondCheckpoints("")
-		if dirty = slices.Compact(slices.Sorted(slices.Values(append(dirty, beyond...)))); len(dirty) > 0 {
-			lines = append(lines, "Uncommitted: "+loop.List(dirty)+".")
-		}
-	}
-	if count > 0 {
-		branch := text.ShellWord(s.Terms.Branch)
-		create := "gh pr create --head " + branch
-		if from := s.Branch.From; from != "" && from != s.Terms.Branch {
-			create += " --base " + text.ShellWord(from)
-		}
-		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(repo.Remote())+" "+branch,
-			"  ralph-loop report --pr"+s.LoopFlag()+" | "+create+" --title "+
-				text.ShellWord(titleOf(store, s, cmp.Or(s.Branch.Goal, s.Headline())))+" --body-file -")
-	}
-	return "\n" + strings.Join(lines, "\n")
 }

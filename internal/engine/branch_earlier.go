@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/work"
@@ -14,8 +15,8 @@ import (
 // the branch was made anew.
 func (d *draft) carryOn(repo *work.Repo, plan loop.Queue) {
 	s := &d.loop
-	loops, _ := LoopsOf(d.store)
-	loops = slices.DeleteFunc(loops, func(kept KeptLoop) bool {
+	loops, _ := history.LoopsOf(d.store)
+	loops = slices.DeleteFunc(loops, func(kept history.KeptLoop) bool {
 		return kept.Terms.Branch != s.Terms.Branch || kept.Cloned()
 	})
 	if len(loops) == 0 {
@@ -34,10 +35,10 @@ func (d *draft) carryOn(repo *work.Repo, plan loop.Queue) {
 		return
 	}
 	// Its plan may have been replaced since, so the items are as it remembers them.
-	h, _ := historyOf(before.store, before.State, nil)
+	h, _ := history.Of(before.Store, before.State, nil)
 	changedTests := h.Work().ChangedTestLines()
 	h.State.Doubts = nil
-	h.View = Glance(h.State)
+	h.View = history.Glance(h.State)
 	s.CarryOn(before.State, loop.Earlier{
 		Stories:      report.Stories(h.Published()),
 		ChangedTests: slices.Concat(before.Branch.Earlier.ChangedTests, changedTests),

@@ -1,14 +1,13 @@
-// Package engine starts, resumes, judges and ends a loop, for the hook and the runner alike. It gathers the
-// facts, has the rules in package loop decide, and carries the decision out.
+// Package engine starts, resumes and stops a loop, for the hook and the runner alike, and says who may.
 package engine
 
 import (
-	"cmp"
 	"os"
 	"time"
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/secret"
 	"ralph-loop/internal/text"
@@ -69,8 +68,8 @@ func (c Caller) StoreToStart() *state.Store {
 	return store
 }
 
-// userOnly refuses what would let an agent loosen its own loop.
-func (c Caller) userOnly(action string) error {
+// UserOnly refuses what would let an agent loosen its own loop.
+func (c Caller) UserOnly(action string) error {
 	if !c.Agent {
 		return nil
 	}
@@ -86,31 +85,6 @@ func (c Caller) promptRoom() int {
 	return c.Traits.FirstRoom
 }
 
-// Measurable refuses a cap that a host could not enforce.
-func Measurable(budget loop.Budget, traits *host.Traits) error {
-	var flag, what string
-	switch {
-	case traits == nil:
-		return nil
-	case budget.Tokens > 0 && !traits.Tokens:
-		flag, what = "--max-tokens", "tokens"
-	case budget.Cost > 0 && !traits.Cost:
-		flag, what = "--max-cost", "cost"
-	case budget.ToolCalls > 0 && !traits.ToolCalls:
-		flag, what = "--max-tool-calls", "tool calls"
-	default:
-		return nil
-	}
-	instead := "--max-time"
-	if traits.Tokens {
-		instead = "--max-tokens or --max-time"
-	} else if traits.ToolCalls {
-		instead = "--max-tool-calls or --max-time"
-	}
-	why := cmp.Or(traits.Unmetered, traits.Title+" does not report "+what+" in time")
-	return text.Error(flag+" cannot be enforced: "+why, "Use "+instead+" instead")
-}
-
 // becomeOwner makes the caller the loop's owner. What their conversation used before now is not the loop's.
 func (c Caller) becomeOwner(s *loop.State, now time.Time) {
 	s.Owner, s.Meter.Cursor, s.Meter.From = c.Owner, c.Cursor, now
@@ -120,7 +94,7 @@ func (c Caller) becomeOwner(s *loop.State, now time.Time) {
 // addTerminalPath has the loop's commands find the tools that the user's terminal does, in a host too.
 func (c Caller) addTerminalPath(s *loop.State) {
 	if len(s.Allowed) > 0 {
-		s.Path = joinPaths(c.path, s.Path)
+		s.Path = judge.JoinPaths(c.path, s.Path)
 	}
 }
 

@@ -8,9 +8,13 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/disk"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/review"
 	"ralph-loop/internal/shell"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -26,7 +30,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 			lines = append(lines, fmt.Sprintf("%-9s %s", label+":", text))
 		}
 	}
-	if terms.Queue == nil || terms.Task != taskFor(*terms.Queue) {
+	if terms.Queue == nil || terms.Task != assignment.DefaultTask(*terms.Queue) {
 		add("Task", text.OneLine(terms.Task, 300))
 	}
 	if terms.TaskFile != "" {
@@ -38,7 +42,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 		add("Promise", terms.Tag())
 	}
 	add("Limit", limits(s))
-	view := View(store, s)
+	view := history.View(store, s)
 	if queue := view.Queue; queue != nil {
 		items := loop.Count(queue.Total, "item")
 		if list := cmp.Or(terms.Queue.File, terms.Queue.Each); list != "" {
@@ -68,7 +72,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 		add("Scores", "now "+cmp.Or(score.Current, "unknown")+", target "+cmp.Or(score.Target, "none"))
 	}
 	if terms.Review != nil && terms.Review.Command == "" {
-		reviewer := reviewerOf(s)
+		reviewer := review.Reviewer(s)
 		add("Review", strings.TrimSuffix(cmp.Or(reviewer.Host, "the loop's own host")+":"+reviewer.Model, ":"))
 		add("Provider", s.Providers[reviewer.Host])
 	}
@@ -97,7 +101,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	if s.Owner.Runner {
 		add("Cancel", "`ralph-loop cancel` in another terminal; Ctrl-C pauses")
 	} else {
-		add("Cancel", TypedForm(s.Owner.Host, host.CancelCommand)+", or `ralph-loop cancel` in a terminal")
+		add("Cancel", hosts.TypedForm(s.Owner.Host, host.CancelCommand)+", or `ralph-loop cancel` in a terminal")
 	}
 	if len(view.Approvals) > 0 {
 		const waits = "this has no effect until the user runs `ralph-loop allow` in a terminal: "

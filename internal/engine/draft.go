@@ -3,17 +3,18 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/check"
 	"ralph-loop/internal/config"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
+	"ralph-loop/internal/review"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/state"
 )
 
@@ -34,7 +35,7 @@ func (d *draft) note(notes ...string) { d.notes = append(d.notes, notes...) }
 func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	request, err = d.resolve(request)
 	if err == nil {
-		_, err = Task(d.store.Root, request.Terms)
+		_, err = assignment.Task(d.store.Root, request.Terms)
 	}
 	if err != nil {
 		return err
@@ -56,7 +57,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 			return err
 		}
 	}
-	queue, err := LoadQueue(d.store, *s)
+	queue, err := assignment.Queue(d.store, *s)
 	if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 			return err
 		}
 	}
-	s.Providers = providersOf(d.store.Root, s.Terms)
+	s.Providers = review.Providers(d.store.Root, s.Terms)
 	s.Allowed = d.approvedOf(s.Commands(), request.Entries)
 	d.addTerminalPath(s)
 	if err := d.store.Prepare(); err != nil {
@@ -101,7 +102,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	}
 	d.noteBranch(queue)
 	if s.Terms.Queue != nil && s.Terms.Queue.PRD {
-		if err := createProgressFile(d.store.Root); err != nil {
+		if err := assignment.CreateProgressFile(d.store.Root); err != nil {
 			return err
 		}
 	}
@@ -115,11 +116,11 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 		return nil
 	}
 	if b.Terms.Branch != "" || b.Owner.Parallel {
-		beginTimeline(d.store, d.loop)
+		timeline.Begin(d.store, d.loop)
 	}
 	var results []loop.Check
 	if b.ChecksAtStart() {
-		ctx = metering(ctx, &b.Meter.Used)
+		ctx = judge.Metering(ctx, &b.Meter.Used)
 		if d.Waiting != nil && b.HasCheck() {
 			d.Waiting(beforeChecks(d.loop))
 		}
@@ -131,9 +132,9 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 			return err
 		}
 	}
-	_, notices, err := b.saveTree(foundAtStart)
+	_, notices, err := b.saveTree(timeline.FoundAtStart)
 	d.note(b.ForUser(notices...)...)
-	holdToStart(d.store, &d.loop)
+	judge.HoldToStart(d.store, &d.loop)
 	for _, check := range results {
 		if check.Result != loop.Passed && !d.Agent {
 			d.note("at the start, " + check.Problem() + whatThatMeans(check, queue != nil))
@@ -166,21 +167,4 @@ func nothingPending(queue loop.Queue, board loop.Board) error {
 		cause += "; left out, " + left.String()
 	}
 	return text.Error(cause, "Add or reopen an item, then start again")
-}
-
-// createProgressFile gives a PRD loop its notes file, unless it has one.
-func createProgressFile(root string) error {
-	file, err := os.OpenFile(filepath.Join(root, loop.ProgressFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, os.ErrExist) {
-		return nil
-	}
-	if err == nil {
-		_, err = file.WriteString("# Progress\n\n## Codebase Patterns\n\n## Log\n")
-		err = cmp.Or(err, file.Close())
-	}
-	if err != nil {
-		cause := fmt.Errorf("cannot create %s: %w", loop.ProgressFile, err)
-		return text.Hint(cause, "Make the project's folder writable")
-	}
-	return nil
 }

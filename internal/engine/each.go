@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -15,7 +16,7 @@ func (d *draft) settlePassingFiles(ctx context.Context, queue *loop.Queue) error
 	if queue == nil || s.Terms.Queue.Each == "" {
 		return nil
 	}
-	own := s.ChecksDue(loop.Evidence{Queue: queue, PerItem: perItemCommands(d.store.Root, *s)})
+	own := s.ChecksDue(loop.Evidence{Queue: queue, PerItem: judge.PerItemCommands(d.store.Root, *s)})
 	own = slices.DeleteFunc(own, func(c loop.Check) bool { return !c.PerItem })
 	if !slices.ContainsFunc(own, func(c loop.Check) bool { return c.Role == loop.RoleUntil }) {
 		return nil
@@ -27,9 +28,9 @@ func (d *draft) settlePassingFiles(ctx context.Context, queue *loop.Queue) error
 			due = append(due, check)
 		}
 	}
-	results, passing := checker{store: d.store, label: "0-each"}.run(ctx, *s, due), 0
+	results, passing := judge.Checker{Store: d.store, Label: "0-each"}.Run(ctx, *s, due), 0
 	for i := range queue.Items {
-		if failing(results[i*len(own):][:len(own)]) == 0 {
+		if judge.Failing(results[i*len(own):][:len(own)]) == 0 {
 			s.Work.Items[i].Done = true
 			passing++
 		}

@@ -6,8 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"ralph-loop/internal/history"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
@@ -48,7 +52,7 @@ func End(store *state.Store, e Ending) (s loop.State, message string, err error)
 	case actionsDue:
 		return s, runEndActions(store, s), nil
 	}
-	return s, EndMessage(s) + branchSummary(store, s), nil
+	return s, EndMessage(s) + history.BranchSummary(store, s), nil
 }
 
 // EndGone is End for a loop that can no longer be recorded: another has taken its place, or the store has failed.
@@ -59,22 +63,12 @@ func EndGone(store *state.Store, s loop.State, e Ending) (loop.State, string) {
 	return s, runEndActions(store, s)
 }
 
-// AtPass is an Ending's Prepare for a caller who saw the loop as s. It gives ErrOvertaken once that pass is over.
-func AtPass(s loop.State) func(*state.Change) error {
-	return func(change *state.Change) error {
-		if !samePass(change.State, s) {
-			return ErrOvertaken
-		}
-		return nil
-	}
-}
-
 // runEndActions runs --on-end or --on-pause, and --notify, once for each stop, and returns the message for the user.
 func runEndActions(store *state.Store, s loop.State, notices ...loop.Notice) string {
 	ended := s.Status != loop.Paused
 	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
 	if ended && s.Progress.Original.Name != "" {
-		removeAside(store, s)
+		judge.RemoveAside(store, s)
 	}
 	if first && ended {
 		notices = slices.Concat(notices, loop.Problems(runUserCommand(store, s, "--on-end", s.Terms.OnEnd)))
@@ -88,7 +82,7 @@ func runEndActions(store *state.Store, s loop.State, notices ...loop.Notice) str
 	if first && s.Terms.Notify {
 		notify(s.Status.Label() + ": " + s.Reason)
 	}
-	return s.Ending(ResumeCommand(s), notices...) + branchSummary(store, s)
+	return s.Ending(hosts.ResumeCommand(s), notices...) + history.BranchSummary(store, s)
 }
 
 // runPauseAction runs --on-pause if the loop is paused and nobody has run it yet, and returns what went wrong.
@@ -101,7 +95,7 @@ func runPauseAction(store *state.Store, s loop.State) (problem string) {
 }
 
 // EndMessage tells the user that a loop has paused or ended.
-func EndMessage(s loop.State) string { return s.Ending(ResumeCommand(s)) }
+func EndMessage(s loop.State) string { return s.Ending(hosts.ResumeCommand(s)) }
 
 // Cancel ends the caller's loop, whoever owns it, and returns the message. With no loop to end, it says so.
 func Cancel(c Caller) (string, error) { return c.requestStop(loop.Cancelled) }
@@ -137,7 +131,7 @@ func (c Caller) requestStop(status loop.Status) (string, error) {
 	})
 	if err == nil && wasActive && !s.Unannounced && !s.Owner.Runner {
 		// It was typed in the loop's own conversation, so the agent is not at work.
-		HandOver(c.Store(), s)
+		timeline.HandOver(c.Store(), s)
 	}
 	command := "cancel"
 	if status == loop.Paused {
@@ -145,7 +139,7 @@ func (c Caller) requestStop(status loop.Status) (string, error) {
 	}
 	var others string
 	if !wasActive {
-		others = RunningInWorktrees(c.Store(), command)
+		others = history.RunningInWorktrees(c.Store(), command)
 	}
 	switch {
 	case err != nil || s.Status == status:

@@ -9,6 +9,7 @@ import (
 
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
@@ -123,7 +124,7 @@ func TestEndRunsItsActionsOnceForEachEnding(t *testing.T) {
 	}
 	end := func(seen loop.State, status loop.Status) func() error {
 		return func() error {
-			_, _, err := End(state.At(user.Dir), Ending{Status: status, Reason: "test", Prepare: AtPass(seen)})
+			_, _, err := End(state.At(user.Dir), Ending{Status: status, Reason: "test", Prepare: judge.AtPass(seen)})
 			return err
 		}
 	}
@@ -147,7 +148,7 @@ func TestEndRunsItsActionsOnceForEachEnding(t *testing.T) {
 	} {
 		err := step.do()
 		ended, _ := os.ReadFile(filepath.Join(user.Dir, "ended"))
-		if (err != nil) != step.overtaken || err != nil && !Overtaken(err) || strings.Count(string(ended), "x") != step.endings {
+		if (err != nil) != step.overtaken || err != nil && !judge.Overtaken(err) || strings.Count(string(ended), "x") != step.endings {
 			t.Fatalf("%s: error %v, and --on-end wrote %q", step.name, err, ended)
 		}
 	}

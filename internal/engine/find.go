@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/loop"
 	"ralph-loop/state"
 )
@@ -70,7 +71,7 @@ func (n *Nearest) NoteFirstPass(activity loop.Activity, hostName string) {
 			s.Owner.Host = cmp.Or(s.Owner.Host, hostName)
 		}
 		if s.NeverRan() {
-			if queue, _ := LoadQueue(n.Store, *s); queue != nil {
+			if queue, _ := assignment.Queue(n.Store, *s); queue != nil {
 				s.Work.Begin(*queue, false)
 			}
 		}
@@ -89,7 +90,7 @@ func (n *Nearest) adopt(adjust func(s *loop.State, before loop.State)) error {
 		wasOnlyAFile := s.AdoptInMidPass(time.Now())
 		change.State = s
 		if wasOnlyAFile && s.Terms.Queue != nil {
-			return createProgressFile(n.Store.Root)
+			return assignment.CreateProgressFile(n.Store.Root)
 		}
 		return nil
 	})

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"ralph-loop/internal/history"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/text"
@@ -31,11 +33,11 @@ func runUserCommand(store *state.Store, s loop.State, flag, command string) (pro
 	timeout := min(userCommandTimeout, s.Terms.Timeout())
 	ctx, cancel := proc.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	status, err := json.Marshal(View(store, s))
+	status, err := json.Marshal(history.View(store, s))
 	if err == nil {
 		cmd := proc.InShell(s.Shell, command)
 		cmd.Dir, cmd.Stdin = store.Root, bytes.NewReader(append(status, '\n'))
-		cmd.Env = append(cmd.Environ(), pathFor(s))
+		cmd.Env = append(cmd.Environ(), judge.PathFor(s))
 		err = proc.Run(ctx, cmd)
 	}
 	switch {

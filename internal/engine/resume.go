@@ -7,21 +7,24 @@ import (
 	"slices"
 	"time"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/worktree"
 	"ralph-loop/state"
 )
 
 // Resume carries a loop on with the same count, as the caller's. It also adopts a loop that came with
 // the repository, lost its pins, or belongs to the official plugin.
 func Resume(ctx context.Context, c Caller, request config.Request) (Started, error) {
-	if err := c.userOnly("resume"); err != nil {
+	if err := c.UserOnly("resume"); err != nil {
 		return Started{}, err
 	}
 	store := c.Store()
-	seen, err := evenIfDeleted(store)
+	seen, err := store.ReadEvenIfDeleted()
 	if err != nil {
 		return Started{}, err
 	}
@@ -75,7 +78,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 		if err := reopenQueue(store, &change.State); err != nil {
 			return err
 		}
-		started.Prompt, err = Prompt(store, change.State, c.promptRoom())
+		started.Prompt, err = assignment.Prompt(store, change.State, c.promptRoom())
 		if c.Owner.Engaged {
 			// A runner words its own prompts, and a terminal sends none.
 			change.Talk.Deliver()
@@ -85,7 +88,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 	if err != nil {
 		return Started{}, err
 	}
-	notes = slices.Concat(notes, []string{pauseProblem}, editedInCheckout(store, s))
+	notes = slices.Concat(notes, []string{pauseProblem}, worktree.EditedInCheckout(store, s))
 	if lost := s.Talk.Withheld; lost > 0 {
 		notes = append(notes, loop.Count(lost, "message")+" of yours went with the pins; use `ralph-loop tell` again")
 	}
@@ -110,15 +113,6 @@ func (c Caller) reportUnseenPause(store *state.Store, s loop.State) (problem str
 	return runPauseAction(store, s)
 }
 
-// evenIfDeleted is Store.Read, but also finds a loop whose file was deleted, as `git clean` does by accident.
-func evenIfDeleted(store *state.Store) (loop.State, error) {
-	s, err := store.Peek()
-	if err != nil {
-		return s, err
-	}
-	return store.Vet(s, time.Time{}), nil
-}
-
 // resumable picks the loop that a resume means, and says whether it is the official plugin's.
 func (c Caller) resumable(store *state.Store, s loop.State) (chosen loop.State, imported bool, err error) {
 	if next := s.ToResume(); next.ID != s.ID {
@@ -134,7 +128,7 @@ func (c Caller) resumable(store *state.Store, s loop.State) (chosen loop.State, 
 			return *official, true, nil
 		}
 	}
-	start := TypedForm(c.Owner.Host, host.LoopCommand) + ` "task"`
+	start := hosts.TypedForm(c.Owner.Host, host.LoopCommand) + ` "task"`
 	switch {
 	case s.Status == loop.None || s.Terms.Task+s.Terms.TaskFile == "":
 		err = text.Error("there is no loop to resume here", "Start one with "+start)
@@ -151,7 +145,7 @@ func NothingToResume(s loop.State, request config.Request) error {
 		return nil
 	}
 	return text.Error("the loop is complete, so there is nothing to resume",
-		"Give it more to do with "+ResumeCommand(s)+` "more work", or start a new one`)
+		"Give it more to do with "+hosts.ResumeCommand(s)+` "more work", or start a new one`)
 }
 
 // restarted returns the loop as it would run again, or the reason why it cannot.
@@ -216,7 +210,7 @@ func applyLimits(s *loop.State, request config.Request) {
 }
 
 func reopenQueue(store *state.Store, s *loop.State) error {
-	loaded, _ := LoadQueue(store, *s)
+	loaded, _ := assignment.Queue(store, *s)
 	if loaded == nil {
 		// The prompt asks the agent to repair a queue that cannot be read.
 		return nil
@@ -224,7 +218,7 @@ func reopenQueue(store *state.Store, s *loop.State) error {
 	if s.Work.Items == nil {
 		s.Work.Begin(*loaded, false)
 	}
-	return writeMarks(store, *s, s.Work.Reopen(loaded))
+	return assignment.Mark(store, *s, s.Work.Reopen(loaded))
 }
 
 // retireOfficial renames the imported file, so that the two plugins never drive the same loop.

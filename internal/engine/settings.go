@@ -76,7 +76,7 @@ func (c Caller) settingsFiles(ignore bool) (files []*config.SettingsFile, err er
 		files = append(files, project)
 	}
 	if ignore && len(files) > 0 {
-		return nil, c.userOnly("--no-settings")
+		return nil, c.UserOnly("--no-settings")
 	}
 	return files, nil
 }
@@ -89,7 +89,7 @@ func (c Caller) projectSettings() (*config.SettingsFile, state.Approval, error) 
 
 // AllowSettings is Allow for the project's settings file. What it approves is what it read and showed.
 func AllowSettings(c Caller, confirm func(waiting []string) error) (shown []string, err error) {
-	if err := c.userOnly("allow"); err != nil {
+	if err := c.UserOnly("allow"); err != nil {
 		return nil, err
 	}
 	file, approval, err := c.projectSettings()

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"os"
-	"slices"
 
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
@@ -38,15 +37,6 @@ func FromShell(dir string) Caller {
 	}
 	caller.from, caller.Owner.Engaged = caller.Owner.Session, caller.Owner.Session != ""
 	return caller
-}
-
-// pinProvenShell gives a shell to a loop that has none, because it is hand-written or has lost its pins.
-// Only a check that passed shows which one its commands were written for.
-func pinProvenShell(s *loop.State, results []loop.Check) {
-	passed := func(c loop.Check) bool { return c.Result == loop.Passed && c.Role != loop.RoleCommit }
-	if s.Shell == "" && slices.ContainsFunc(results, passed) {
-		s.Shell = proc.PickShell()
-	}
 }
 
 // followMovedShell lets the user's resume replace an sh that is gone with the one on their PATH.

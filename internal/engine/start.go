@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
@@ -41,7 +42,7 @@ func Begin(ctx context.Context, c Caller, request config.Request) (Started, erro
 // Start begins a loop, and archives the one before.
 func Start(ctx context.Context, c Caller, request config.Request) (Started, error) {
 	if request.Replace {
-		if err := c.userOnly("--replace"); err != nil {
+		if err := c.UserOnly("--replace"); err != nil {
 			return Started{}, err
 		}
 	}
@@ -79,7 +80,7 @@ func Start(ctx context.Context, c Caller, request config.Request) (Started, erro
 		change.Clock = loop.Clock{Started: now, Updated: now}
 		c.becomeOwner(&change.State, now)
 		change.Oust(replaced)
-		started.Prompt, err = Prompt(store, change.State, c.promptRoom())
+		started.Prompt, err = assignment.Prompt(store, change.State, c.promptRoom())
 		return err
 	})
 	if err != nil {
@@ -106,7 +107,7 @@ func (c Caller) mayReplace(s loop.State, replace bool) error {
 		cause := fmt.Errorf("a loop is already running here: %s has owned it since %s, and it is on pass %s",
 			ownerName(s.Owner), s.Clock.Started.Local().Format("2006-01-02 15:04"), s.PassLabel())
 		return text.Hint(cause, "Add --replace to start over, or end it with "+
-			TypedForm(c.Owner.Host, host.CancelCommand)+"; "+ResumeCommand(s)+" carries it on after an interruption")
+			hosts.TypedForm(c.Owner.Host, host.CancelCommand)+"; "+hosts.ResumeCommand(s)+" carries it on after an interruption")
 	case c.Agent && stoppedShort && !s.Spoken && !otherSession:
 		return text.Error("the last loop has just stopped as "+s.Status.Label()+
 			", and no new one starts until the user has spoken", "End your turn, and tell the user why")

@@ -5,6 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"ralph-loop/internal/assignment"
+	"ralph-loop/internal/history"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -13,7 +17,7 @@ import (
 // Tell adds the user's words to the caller's loop, for its next pass, and returns what to say to the user.
 // item names the one that they are about, or is empty.
 func Tell(c Caller, words, item string) (string, error) {
-	if err := c.userOnly("tell"); err != nil {
+	if err := c.UserOnly("tell"); err != nil {
 		return "", err
 	}
 	store, actionsDue := c.Store(), false
@@ -29,7 +33,7 @@ func Tell(c Caller, words, item string) (string, error) {
 		wasOnlyAFile := s.AdoptInMidPass(time.Now())
 		change.State = s
 		if wasOnlyAFile && s.Terms.Queue != nil {
-			return createProgressFile(store.Root)
+			return assignment.CreateProgressFile(store.Root)
 		}
 		return nil
 	})
@@ -63,11 +67,11 @@ func mayTell(s loop.State) error {
 func toldNotice(s loop.State) string {
 	if s.TakesFollowUp() {
 		return "ralph-loop: the loop is open again, with this as the item " + s.Work.Items[len(s.Work.Items)-1].Key +
-			".\nNext: " + ResumeCommand(s) + " does it."
+			".\nNext: " + hosts.ResumeCommand(s) + " does it."
 	}
 	if !s.Status.Active() {
 		return "ralph-loop: the loop is stopped as " + s.Status.Label() + ", so this is kept for its next pass.\n" +
-			"Next: " + ResumeCommand(s) + " carries on."
+			"Next: " + hosts.ResumeCommand(s) + " carries on."
 	}
 	notice := "ralph-loop: the agent gets this with its next pass, and each one after it."
 	if _, flag := s.Spent(); flag != "" || s.Pass+1 == s.Limit.Max {
@@ -83,7 +87,7 @@ func toldNotice(s loop.State) string {
 func addWords(s *loop.State, words, item string) (err error) {
 	var about loop.Entry
 	if item != "" {
-		if about, err = itemNamed(s.Work.BoardOr(nil), item, "Leave --item out"); err != nil {
+		if about, err = history.ItemNamed(s.Work.BoardOr(nil), item, "Leave --item out"); err != nil {
 			return err
 		}
 	}
@@ -110,7 +114,7 @@ func Delivered(store *state.Store, s loop.State) error {
 	}
 	_, err := store.Update(func(change *state.Change) error {
 		if change.ID != s.ID || !change.Status.Active() {
-			return ErrOvertaken
+			return judge.ErrOvertaken
 		}
 		change.Talk.Delivered = len(s.Talk.Messages)
 		return nil
@@ -118,7 +122,7 @@ func Delivered(store *state.Store, s loop.State) error {
 	return err
 }
 
-func answerCommand(s loop.State) string { return ResumeCommand(s) + ` "your answer"` }
+func answerCommand(s loop.State) string { return hosts.ResumeCommand(s) + ` "your answer"` }
 
 // RepliedNotice is for a user who answers a blocked agent in its conversation, outside the loop.
 func RepliedNotice(s loop.State) string {
@@ -129,5 +133,5 @@ func RepliedNotice(s loop.State) string {
 // UncheckedNotice is for a promise that the agent declares after such a reply.
 func UncheckedNotice(s loop.State) string {
 	return "ralph-loop: the agent declared " + s.Terms.Promise + ", but the loop is stopped, so nothing checked it.\n" +
-		"Next: " + ResumeCommand(s) + " carries on, and has the claim judged."
+		"Next: " + hosts.ResumeCommand(s) + " carries on, and has the claim judged."
 }

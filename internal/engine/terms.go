@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/criteria"
 	"ralph-loop/internal/loop"
@@ -60,14 +61,9 @@ func resolveQueue(terms *loop.Terms, root, dir string) (err error) {
 		}
 	}
 	if terms.Task == "" && terms.TaskFile == "" {
-		terms.Task = taskFor(*source)
+		terms.Task = assignment.DefaultTask(*source)
 	}
 	return err
-}
-
-// taskFor is the task of a loop that was given only a queue.
-func taskFor(source loop.QueueSource) string {
-	return "Work through " + cmp.Or(source.File, source.Each, "the steps") + "."
 }
 
 func resolvePromise(terms *loop.Terms, typed bool) {

@@ -5,76 +5,37 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/criteria"
-	"ralph-loop/internal/fork"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
-	"ralph-loop/internal/review"
-	"ralph-loop/internal/secret"
-	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
-// Verification is the judgement of work that no loop did, as the only pass of a loop that is never stored.
-type Verification struct {
-	loop.Outcome
-	work.Since
-}
-
 // Verify judges the files against their merge base with base. It changes nothing.
-func Verify(ctx context.Context, c Caller, request config.Request, base string) (v Verification, err error) {
+func Verify(ctx context.Context, c Caller, request config.Request, base string) (judge.Verification, error) {
 	store := c.StoreToStart()
 	repo, err := work.Open(store.Root)
 	if err != nil {
-		return v, text.Hint(err, "It takes git to know the old source")
+		return judge.Verification{}, text.Hint(err, "It takes git to know the old source")
 	}
-	if v.Since, err = repo.CompareWith(base); err != nil {
-		return v, err
-	}
-	s, err := c.loopToVerify(request, v.Since)
+	since, err := repo.CompareWith(base)
 	if err != nil {
-		return v, err
+		return judge.Verification{}, err
 	}
-	evidence := loop.Evidence{Reply: loop.Reply{Promised: true}, NoAgent: true, NoWork: len(v.Changes) == 0}
-	anyFailure := func(loop.Check) bool { return true }
-	here := checker{store: store, retry: anyFailure}
-	evidence.Checks = here.run(metering(ctx, &evidence.CheckTime), s, s.ChecksDue(evidence))
-	evidence.Now = time.Now()
-	j := loop.Assess(s, evidence)
-	ctx = metering(ctx, &j.Evidence.CheckTime)
-
-	claim := suite.Claim{
-		Root: store.Root, Prefix: repo.Prefix(), Checks: evidence.Checks, Changes: v.Changes, Old: v.Old,
-		MayEdit: s.Terms.MayEdit, Holds: s.Bears, Run: checker{store: store}.inCopy(s),
+	s, err := c.loopToVerify(request, since)
+	if err != nil {
+		return judge.Verification{}, err
 	}
-	if claim.Folder, err = asideFolder(store); err != nil {
-		return v, err
-	}
-	defer func() {
-		_ = fork.RemoveCopy(claim.Folder)
-		// It stays if a loop has something in it.
-		_ = os.Remove(filepath.Dir(claim.Folder))
-	}()
-	if j.Claim().Stands() {
-		j.Object(suite.Recheck(ctx, claim))
-		j.Object(answer(ctx, claim, j.Questions(), false))
-	}
-	if claimed := j.Claim(); claimed.Stands() && s.Terms.Review != nil && ctx.Err() == nil {
-		j.Object(v.review(ctx, store, s, claimed, evidence.Checks))
-	}
-	v.Outcome = j.Conclude(s)
-	return v, context.Cause(ctx)
+	return judge.Once(ctx, store, repo, s, since)
 }
 
 func (c Caller) loopToVerify(request config.Request, since work.Since) (s loop.State, err error) {
@@ -143,25 +104,4 @@ func (c Caller) withSavedChecks(request config.Request, since work.Since) (confi
 	}
 	return request, text.Error("the checks that are saved in "+since.Base+" are not approved: "+loop.List(commands),
 		"Run `ralph-loop allow` with "+since.Base+" checked out, or give the check to `ralph-loop verify`")
-}
-
-// review takes the commits' messages for the task.
-func (v Verification) review(
-	ctx context.Context, store *state.Store, s loop.State, claimed loop.Claim, checks []loop.Check,
-) loop.Review {
-	m := review.Material{Checks: checks, Shell: s.Shell}
-	if claimed.Recheck.Failed != nil {
-		m.ChangedChecks = claimed.Recheck.Files
-	}
-	messages, err := v.Messages()
-	m.Task = "Make a change that is whole and works. Its commits, if it has any, describe it so:\n\n" + messages
-	diff, diffErr := v.Patch(func(name string) bool { return secret.IsEnvFile(path.Base(name)) })
-	if err = cmp.Or(err, diffErr); err != nil {
-		return loop.Review{Result: loop.Unavailable, Cause: loop.AsReason(err)}
-	}
-	if m.Diff = diff; len(diff) > review.MostDiff {
-		m.Diff = "It is too large to show. These files have changed: " + strings.Join(loop.Paths(v.Changes), ", ")
-	}
-	result, _ := review.Run(ctx, reviewerOf(s), store.Root, m, s.Terms.Timeout(), 0)
-	return result
 }

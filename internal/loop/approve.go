@@ -106,7 +106,7 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 			record.Commands = entry.Commands
 			for _, criterion := range record.lost(entry.Item) {
 				waiting = append(waiting, "drop from "+entry.ID+" the acceptance criterion: "+criterion)
-				record.Acceptance, record.Steps = entry.Acceptance, without(record.Steps, []string{criterion})
+				record.Acceptance, record.Steps = entry.Acceptance, Without(record.Steps, []string{criterion})
 			}
 		}
 		w.Items = append(w.Items, record)

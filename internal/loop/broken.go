@@ -28,7 +28,7 @@ func (c *conclusion) noteBroken(givenUp string) {
 		}
 	}
 	commands := slices.Sorted(maps.Keys(broken))
-	c.Progress.Broken, c.Progress.Green = broken, without(c.Progress.Green, commands)
+	c.Progress.Broken, c.Progress.Green = broken, Without(c.Progress.Green, commands)
 	for _, command := range commands {
 		c.notify(Notice{Kind: LeftBroken, Item: broken[command], Command: command})
 	}

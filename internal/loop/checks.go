@@ -116,14 +116,6 @@ const ItemVariable = "RALPH_ITEM"
 
 func namesItem(command string) bool { return strings.Contains(command, ItemVariable) }
 
-func setOf(texts []string) map[string]bool {
-	set := make(map[string]bool, len(texts))
-	for _, text := range texts {
-		set[text] = true
-	}
-	return set
-}
-
 // withMissing adds an unavailable result for each standing check that has none, so that leaving one
 // out can never pass.
 func (s State) withMissing(results []Check) []Check {
@@ -218,16 +210,6 @@ func scoreOf(results []Check) string {
 		}
 	}
 	return ""
-}
-
-func without(keys, unwanted []string) (left []string) {
-	skip := setOf(unwanted)
-	for _, key := range keys {
-		if !skip[key] {
-			left = append(left, key)
-		}
-	}
-	return left
 }
 
 // Bears reports whether a result bears a claim out: it passed or, if it is a score, has reached the target.

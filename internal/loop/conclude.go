@@ -228,7 +228,7 @@ func (c *conclusion) recordPass(decision Status, reason string) {
 	record.Summary, record.Hypothesis = reply.Summary, reply.Hypothesis
 	record.NewEvidence, record.NextAction = reply.NewEvidence, reply.NextAction
 	record.Promised, record.Checks = reply.Promised, evidence.Checks
-	record.Reopened = without(c.doneBefore, c.Work.doneKeys())
+	record.Reopened = Without(c.doneBefore, c.Work.doneKeys())
 	record.Rejected = record.Rejected || evidence.Rejected != ""
 	record.Doubts = c.Doubts
 	record.Used, record.Left = c.Spend(), c.left()

@@ -28,7 +28,7 @@ func (c *conclusion) keepClaim() {
 	}
 	settled := c.record.Settled
 	// What was doubted of an item that is done again, or is open again, no longer holds.
-	c.Doubts = doubtsOf(c.Doubts, without(c.Work.doneKeys(), settled))
+	c.Doubts = doubtsOf(c.Doubts, Without(c.Work.doneKeys(), settled))
 	if len(settled) > 0 || c.facts.claimHolds() {
 		c.acceptClaim()
 	}
@@ -64,7 +64,7 @@ func (c *conclusion) acceptClaim() {
 			doubt.Items, doubt.Text = settled, List(c.settled)+": "+doubt.Text
 		}
 		isNew := !slices.ContainsFunc(c.Doubts, doubt.same)
-		if isNew && len(without(doubt.Items, settled)) == 0 && len(c.Doubts) < doubtsKept {
+		if isNew && len(Without(doubt.Items, settled)) == 0 && len(c.Doubts) < doubtsKept {
 			c.Doubts = append(c.Doubts, doubt)
 		}
 	}
@@ -82,7 +82,7 @@ func (c *conclusion) acceptClaim() {
 		}
 	}
 	if review := c.review; recheck.Failed != nil && review != nil && review.ChecksAccepted {
-		c.Progress.Reviewed = append(without(c.Progress.Reviewed, recheck.Files), recheck.Files...)
+		c.Progress.Reviewed = append(Without(c.Progress.Reviewed, recheck.Files), recheck.Files...)
 	}
 	// A doubt about the whole task is found anew with each claim, so its base must stay.
 	if green && (len(settled) > 0 || putRight && len(c.doubts) == 0) {

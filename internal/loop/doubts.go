@@ -86,7 +86,7 @@ func (s *State) acceptDoubts() (accepted []string) {
 		accepted = append(accepted, "accept the doubt: "+doubt.Text)
 		s.Notify(Notice{Kind: DoubtAccepted, Detail: doubt.Text})
 	}
-	s.Progress.Reviewed = append(without(s.Progress.Reviewed, s.DoubtedFiles()), s.DoubtedFiles()...)
+	s.Progress.Reviewed = append(Without(s.Progress.Reviewed, s.DoubtedFiles()), s.DoubtedFiles()...)
 	s.Doubts = nil
 	return accepted
 }

@@ -54,7 +54,7 @@ func (s State) Histories(board Board, journal []Record) map[string]ItemHistory {
 			case record.RolledBack, record.Rejected, undone[record.Pass]:
 			case isLast:
 				h.Kept, h.Accepted = append(h.Kept, record), &journal[at]
-				h.With = append(without(h.With, keys), without(keys, []string{key})...)
+				h.With = append(Without(h.With, keys), Without(keys, []string{key})...)
 			case s.Terms.Branch != "" && slices.Contains(record.Residuals, record.Item):
 				// The work on an item that is given up leaves the branch.
 				h.Kept = nil

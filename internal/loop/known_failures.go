@@ -22,13 +22,13 @@ func (c Check) FailsBeyond(other Check) (tests []string, fails bool) {
 	if c.Result != Failed || other.Result != Passed && !other.NamesFailures() {
 		return nil, false
 	}
-	tests = without(c.FailedTests, other.FailedTests)
+	tests = Without(c.FailedTests, other.FailedTests)
 	return tests, len(tests) > 0 || !c.NamesFailures()
 }
 
 // FailedTwice is the result of a check that failed again. A test that failed only once is flaky.
 func (c Check) FailedTwice(again Check) Check {
-	if both := without(c.FailedTests, without(c.FailedTests, again.FailedTests)); len(both) > 0 {
+	if both := Without(c.FailedTests, Without(c.FailedTests, again.FailedTests)); len(both) > 0 {
 		c.FailedTests = both
 	}
 	return c
@@ -47,7 +47,7 @@ func (p Progress) addsFailure(now Check) (tests []string, adds bool) {
 // isKnownFailure reports a check that fails only in tests which failed before the item.
 func (p Progress) isKnownFailure(now Check) bool {
 	before, _ := now.among(p.Before)
-	return before.NamesFailures() && now.NamesFailures() && len(without(now.FailedTests, before.FailedTests)) == 0
+	return before.NamesFailures() && now.NamesFailures() && len(Without(now.FailedTests, before.FailedTests)) == 0
 }
 
 // stillGuards reports a known failure beside which the other tests have run.

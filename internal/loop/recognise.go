@@ -134,7 +134,7 @@ func likeliest(title wording, holders map[string][]int, most int) (found []int) 
 // lost lists the item's pinned criteria and steps that its source no longer has.
 func (record ItemState) lost(item Item) []string {
 	criteria := lostCriteria(record.Acceptance, item.Acceptance)
-	return append(criteria, without(record.lostSteps(item), criteria)...)
+	return append(criteria, Without(record.lostSteps(item), criteria)...)
 }
 
 // lostCriteria lists the pinned criteria that were removed or reworded. A tick or a note beside one is neither.

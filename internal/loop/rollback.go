@@ -43,7 +43,7 @@ func (m Moment) After(record Record) Moment {
 	var results Progress
 	results.keepResults(record.Checks)
 	m.Pass, m.Checks, m.Criteria, m.Score = record.Pass, results.Checks, record.Criteria, record.Score
-	m.Done = append(without(m.Done, slices.Concat(record.Settled, record.Reopened)), record.Settled...)
+	m.Done = append(Without(m.Done, slices.Concat(record.Settled, record.Reopened)), record.Settled...)
 	m.Doubts = record.Doubts
 	if record.Decision == Complete {
 		m.Completion, m.Basis, m.Reviewed = record.Reason, record.Basis, record.Review != nil
@@ -55,7 +55,7 @@ func (m Moment) After(record Record) Moment {
 func (s State) DoneBy(pass int, journal []Record) []string {
 	done := s.Work.doneKeys()
 	for _, record := range journal {
-		done = without(done, record.Settled)
+		done = Without(done, record.Settled)
 		if record.Pass <= pass {
 			done = append(done, record.Settled...)
 		}
@@ -93,7 +93,7 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 
 // Except returns the moment without some items' work, and so without its verdict.
 func (m Moment) Except(keys []string) Moment {
-	m.Done, m.Ticked = without(m.Done, keys), without(m.Ticked, keys)
+	m.Done, m.Ticked = Without(m.Done, keys), Without(m.Ticked, keys)
 	m.Completion, m.Held, m.Basis = "", nil, Basis{}
 	return m
 }
@@ -130,7 +130,7 @@ func (o *Outcome) NotRolledBack() {
 // FailsAnyway records that a check fails even on the files that it last passed on. The cause is elsewhere,
 // so no further pass is undone for it until it has passed again.
 func (s *State) FailsAnyway(record *Record, check Check) {
-	s.Progress.Green = without(s.Progress.Green, []string{check.Command})
+	s.Progress.Green = Without(s.Progress.Green, []string{check.Command})
 	s.NotifyIn(record, Notice{Kind: FailsAnyway, Command: check.Command})
 }
 

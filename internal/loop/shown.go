@@ -140,7 +140,7 @@ func (j *Judgement) assessTask() {
 
 // Shown says what showed the items that a pass finished, unless one is in doubt. It is empty if nothing did.
 func (r Record) Shown() string {
-	isOfOne := func(d Doubt) bool { return len(without(d.Items, r.Settled)) < len(d.Items) }
+	isOfOne := func(d Doubt) bool { return len(Without(d.Items, r.Settled)) < len(d.Items) }
 	if len(r.Settled) == 0 || r.Verdict != Verified || slices.ContainsFunc(r.Doubts, isOfOne) {
 		return ""
 	}

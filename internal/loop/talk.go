@@ -53,7 +53,7 @@ func (s *State) Tell(words, key string) bool {
 	if i, known := s.Work.index()[cmp.Or(key, s.Work.subjectOf(words))]; !known {
 		message.Questions = s.Talk.Asked[:min(len(s.Talk.Asked), questionsKept)]
 		for _, earlier := range s.Talk.Messages {
-			message.Questions = without(message.Questions, earlier.Questions)
+			message.Questions = Without(message.Questions, earlier.Questions)
 		}
 	} else {
 		next.Work.Items = slices.Clone(s.Work.Items)

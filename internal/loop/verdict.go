@@ -168,7 +168,7 @@ func (s State) verdictOfQueue(items []Basis) Basis {
 	}
 	basis := Basis{Verdict: ChecksPass}
 	for _, item := range items {
-		basis.ShownBy = append(basis.ShownBy, without(item.ShownBy, basis.ShownBy)...)
+		basis.ShownBy = append(basis.ShownBy, Without(item.ShownBy, basis.ShownBy)...)
 	}
 	switch {
 	case countOf(items, Verified) == len(items):

@@ -62,7 +62,7 @@ func stemOf(word string) string {
 // likeness is 0 if a later wording is different work, and otherwise higher the closer it is. Notes may be added
 // freely, and a few words dropped or changed, but one thing may not simply stand in for another.
 func (w wording) likeness(later wording) float64 {
-	missing := without(w, later)
+	missing := Without(w, later)
 	lost := slices.DeleteFunc(slices.Clone(missing), func(word string) bool { return isAmong(doingWords, word) })
 	kept, needed := len(w)-len(missing), 2*len(lost)
 	if kept == 0 {
@@ -80,7 +80,7 @@ func (w wording) likeness(later wording) float64 {
 	if kept < needed || len(lost) > 0 && w.isSwapped(later, lost[0]) {
 		return 0
 	}
-	return float64(kept)/float64(len(w)) + 1/float64(100*(1+len(without(later, w))))
+	return float64(kept)/float64(len(w)) + 1/float64(100*(1+len(Without(later, w))))
 }
 
 // isSwapped reports whether a word of a short title gave its place to another, as in "Test the parser" and

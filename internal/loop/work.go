@@ -182,7 +182,7 @@ func (w *Work) Undo(keys []string, queue Queue) []Mark {
 	for _, item := range queue.Items {
 		unticked[item.Key] = queue.holdsMark(item) && !item.Done
 	}
-	done := slices.DeleteFunc(without(w.doneKeys(), keys), func(key string) bool { return unticked[key] })
+	done := slices.DeleteFunc(Without(w.doneKeys(), keys), func(key string) bool { return unticked[key] })
 	return w.setDone(done, w.Ticked(queue), &queue)
 }
 
@@ -208,7 +208,7 @@ func WorkOf(done []string, journal []Record, touching, kept []string) (all []Ite
 			}
 			if !record.RolledBack && !record.Rejected {
 				work.Before = record.TreeBefore
-				work.Files = append(work.Files, without(Paths(record.Files), kept)...)
+				work.Files = append(work.Files, Without(Paths(record.Files), kept)...)
 			}
 		}
 		for _, work.Key = range settling.Settled {
@@ -230,7 +230,7 @@ func (w Work) Touching(journal []Record, files, kept []string) []string {
 		}
 	}
 	for _, item := range w.Items {
-		if item.Done && item.Attempts > 0 && !recorded[item.Key] && len(without(files, kept)) > 0 {
+		if item.Done && item.Attempts > 0 && !recorded[item.Key] && len(Without(files, kept)) > 0 {
 			keys = append(keys, item.Key)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/migrate"
 	"ralph-loop/internal/secret"
@@ -64,7 +63,7 @@ func (f *fanIn) writeBundle(terms loop.Terms) error {
 	for _, a := range f.workLog.Attempts {
 		shard.Attempts, tips = append(shard.Attempts, *a), append(tips, a.Tip)
 	}
-	filter := engine.Secrets(f.run.Store, f.loopNow())
+	filter := f.run.Store.Secrets(f.loopNow())
 	shard.Task = filter.Hide(shard.Task)
 	for i := range shard.Attempts {
 		shard.Attempts[i].Dir = ""

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
@@ -42,7 +42,7 @@ func (f *fanIn) commitWork(a *attempt) error {
 	// Workers call this too, so it has a store of its own.
 	store := state.At(f.run.Store.Root)
 	s, _ := store.Peek()
-	commit := work.Commit{Private: engine.Private(store, s), Message: a.message(), Branch: a.Branch, Unsigned: true}
+	commit := work.Commit{Private: timeline.Private(store, s), Message: a.message(), Branch: a.Branch, Unsigned: true}
 	commit.Secrets.Dirs = slices.Insert(commit.Secrets.Dirs, 0, there.Dir)
 	brought := there.Brought()
 	commit.Has = func(name string) bool {

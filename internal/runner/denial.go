@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/agent"
-	"ralph-loop/internal/engine"
+	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 )
@@ -45,7 +45,7 @@ func (r *Run) stopsForDenial(turn agentTurn) bool {
 
 // denial pauses the loop, with the one command that goes on with what was denied allowed.
 func (r *Run) denial(s loop.State, turn agentTurn) *haltError {
-	resume := engine.ResumeCommand(s)
+	resume := hosts.ResumeCommand(s)
 	hint := "To allow that, run `" + strings.Join(append([]string{resume}, r.flagsAllowing(turn)...), " ") + "`"
 	if turn.SandboxFault != "" {
 		hint = agent.RepairSandbox + ". To go on with no sandbox" + strings.TrimPrefix(hint, "To allow that")

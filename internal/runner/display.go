@@ -12,6 +12,7 @@ import (
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
@@ -189,7 +190,7 @@ func (d *Display) doing(activity string) {
 	d.activity = activity
 }
 
-func (d *Display) judged(view loop.View, result engine.Result, parallel bool) {
+func (d *Display) judged(view loop.View, result judge.Result, parallel bool) {
 	record := result.Record
 	d.mutex.Lock()
 	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)

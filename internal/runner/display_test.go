@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"ralph-loop/internal/engine"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 )
 
@@ -16,7 +16,7 @@ func TestOnlyAParallelRunSpeaksOfMerging(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var result engine.Result
+		var result judge.Result
 		result.Rejected = "why"
 		NewDisplay(out, out, false).judged(loop.View{}, result, parallel)
 		_ = out.Close()

@@ -11,11 +11,11 @@ import (
 
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 )
 
@@ -74,7 +74,7 @@ func AdmitParallel(run *Run, terms loop.Terms) error {
 	}
 	dirty, err := f.project.Dirty()
 	// Without a timeline, all of that is the user's.
-	leftovers, _ := engine.Leftovers(f.project, f.loopNow(), "now")
+	leftovers, _ := timeline.Leftovers(f.project, f.loopNow(), "now")
 	// Workers get copies of the shared files, and need neither the settings, a bundle nor what the checks left.
 	brought := fork.Of(run.Store.Root).Brought()
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/engine"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/text"
@@ -40,7 +40,7 @@ func (f *fanIn) judge(ctx context.Context, a *attempt) error {
 	}
 	pass.LeaveFork(written)
 	f.describe(&pass.Evidence, a)
-	var result engine.Result
+	var result judge.Result
 	f.unlocked(func() { result, err = f.run.recordPass(ctx, s, pass, a.turn) })
 	if result.Record.Pass == 0 {
 		return err
@@ -66,7 +66,7 @@ func (a *attempt) isDue(board loop.Board) bool {
 
 // tryMerge merges an attempt in fan-in's fork, and has it judged there.
 func (f *fanIn) tryMerge(ctx context.Context, s loop.State, board loop.Board, a *attempt) (
-	m *pendingMerge, pass *engine.Pass, err error,
+	m *pendingMerge, pass *judge.Pass, err error,
 ) {
 	input, head := a.input(board), f.accepted.head
 	m = &pendingMerge{Branch: a.Branch, Pass: s.Pass, Verdict: merged, landing: landing{head, head}}
@@ -107,7 +107,7 @@ func (f *fanIn) tryMerge(ctx context.Context, s loop.State, board loop.Board, a 
 }
 
 // commitMerge gives an accepted merge its marks and, in a loop with a branch, the loop's own commit.
-func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, a *attempt, pass *engine.Pass) (
+func (f *fanIn) commitMerge(ctx context.Context, s loop.State, m *pendingMerge, a *attempt, pass *judge.Pass) (
 	err error,
 ) {
 	if s.Terms.Branch != "" {
@@ -158,12 +158,12 @@ func (f *fanIn) describe(e *loop.Evidence, a *attempt) {
 }
 
 // input is what a judgement is told of an attempt.
-func (a *attempt) input(board loop.Board) engine.Input {
+func (a *attempt) input(board loop.Board) judge.Input {
 	e := loop.Evidence{Reply: allowedClaims(a, board), Item: a.Key, NoAgent: a.Dir == "", Steps: a.Steps, Merged: true}
 	if a.Key != "" && len(e.Reply.Done) == 0 {
 		e.Rejected = "the item was not reported done"
 	}
-	return engine.Input{Evidence: e, Attempt: &engine.Attempt{Base: a.Base, Tip: a.Tip, Proofs: &a.proofs}}
+	return judge.Input{Evidence: e, Attempt: &judge.Attempt{Base: a.Base, Tip: a.Tip, Proofs: &a.proofs}}
 }
 
 // skip deals with a result whose item is done already, is given up, or waits for one that was not merged.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 )
 
@@ -186,7 +186,7 @@ func (f *fanIn) finishUnrecorded(s loop.State, m *pendingMerge) error {
 	case err == nil:
 		a.Landed = &m.landing
 		written := append(changed, f.shared.paths()...)
-		err = errors.Join(f.writeShared(m), f.commitShared(m, a), engine.MarkUnrecordedMerge(f.project, s, written))
+		err = errors.Join(f.writeShared(m), f.commitShared(m, a), timeline.MarkUnrecordedMerge(f.project, s, written))
 		if a.isOnBranch() {
 			f.note("Merged, and not counted until a resume has judged it again: " + a.Subject)
 			err = errors.Join(err, f.project.SetBranch(a.Branch, ""))

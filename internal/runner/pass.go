@@ -7,9 +7,12 @@ import (
 	"strings"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/worktree"
 	"ralph-loop/state"
 )
 
@@ -17,8 +20,8 @@ import (
 const maxFailuresInARow = 3
 
 // judge has a turn judged, with what went wrong in it as notices.
-func (r *Run) judge(ctx context.Context, store *state.Store, s loop.State, input engine.Input, turn agentTurn) (
-	*engine.Pass, error,
+func (r *Run) judge(ctx context.Context, store *state.Store, s loop.State, input judge.Input, turn agentTurn) (
+	*judge.Pass, error,
 ) {
 	if turn.Failure != nil {
 		input.Notices = append(input.Notices, loop.Notice{Kind: loop.AgentStopped, Detail: turn.Failure.String()})
@@ -38,7 +41,7 @@ func (r *Run) judge(ctx context.Context, store *state.Store, s loop.State, input
 	if r.Parallel > 0 {
 		input.Own = &loop.Spend{Seconds: turn.took.Seconds(), Usage: turn.Usage}
 	}
-	return engine.Judge(ctx, store, s, input)
+	return judge.Run(ctx, store, s, input)
 }
 
 // echo counts the passes in a row that left nothing but the same reply.
@@ -103,7 +106,7 @@ func unpriced(budget loop.Budget, turn agentTurn) *haltError {
 }
 
 // recordPass records a pass. It returns an error if the loop goes no further, with the result if the pass was counted.
-func (r *Run) recordPass(ctx context.Context, s loop.State, p *engine.Pass, turn agentTurn) (engine.Result, error) {
+func (r *Run) recordPass(ctx context.Context, s loop.State, p *judge.Pass, turn agentTurn) (judge.Result, error) {
 	r.discountSuspension()
 	finishedItem := turn.Failure != nil && len(p.Claim().Items) > 0
 	pause := cmp.Or(r.pauseAfter(turn, finishedItem), unpriced(s.Terms.Budget, turn), &haltError{})
@@ -115,15 +118,15 @@ func (r *Run) recordPass(ctx context.Context, s loop.State, p *engine.Pass, turn
 		// At worst a resume stops for the same again.
 		_ = r.remember()
 	}
-	result, err := p.Record(ctx, engine.RecordOptions{
+	result, err := engine.Finish(ctx, p, judge.RecordOptions{
 		Pause: func(*loop.State) string { return pause.Reason },
 	})
 	if err != nil {
 		return result, err
 	}
 	// The ending tries again, and reports a failure.
-	_ = engine.SavePlan(r.Store)
-	r.Display.judged(engine.View(r.Store, result.State), result, r.Parallel > 0)
+	_ = worktree.SavePlan(r.Store)
+	r.Display.judged(history.View(r.Store, result.State), result, r.Parallel > 0)
 	if result.State.Status.Active() {
 		return result, nil
 	}

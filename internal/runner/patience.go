@@ -5,14 +5,14 @@ import (
 	"strings"
 	"time"
 
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 )
 
 // patience has a reviewer's rate limit or outage waited out as the agent's is. A review by the loop's own host
 // goes to the next in the order, as a pass would.
-func (r *Run) patience(s loop.State) engine.Patience {
+func (r *Run) patience(s loop.State) judge.Patience {
 	inOrder := reviewsItself(s.Terms) && len(r.order.all) > 1
 	waits, waited := 0, time.Duration(0)
 	retry := func(ctx context.Context, name string, failure host.Failure) (string, error) {
@@ -38,7 +38,7 @@ func (r *Run) patience(s loop.State) engine.Patience {
 		return name, r.whyCut(cuttable)
 	}
 	if inOrder {
-		return engine.Patience{MaxWait: r.order.ownRetry(r.MaxWait), Retry: retry}
+		return judge.Patience{MaxWait: r.order.ownRetry(r.MaxWait), Retry: retry}
 	}
-	return engine.Patience{MaxWait: r.MaxWait, Retry: retry}
+	return judge.Patience{MaxWait: r.MaxWait, Retry: retry}
 }

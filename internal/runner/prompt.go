@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -21,7 +22,7 @@ func (r *Run) nextJob(s loop.State, dir string) (job agentJob, err error) {
 	// A worker may ask while a pass is being judged.
 	store := state.At(r.Store.Root)
 	job = agentJob{Dir: dir, Pass: s.Pass + 1}
-	if job.Prompt, err = engine.Prompt(store, s, 0); err != nil {
+	if job.Prompt, err = assignment.Prompt(store, s, 0); err != nil {
 		return job, err
 	}
 	if r.ACP != "" && len(s.Denied) > 0 {
@@ -29,13 +30,13 @@ func (r *Run) nextJob(s loop.State, dir string) (job agentJob, err error) {
 		job.Prompt += "\nDenied while the loop runs, and listed for the user to run once, " +
 			"so do not try again or work around it: " + asData(loop.List(s.Denied), 4*runesPerPart)
 	}
-	if queue, _ := engine.LoadQueue(store, s); queue != nil {
+	if queue, _ := assignment.Queue(store, s); queue != nil {
 		if inHand := s.Work.InHand(*queue); inHand != nil {
 			job.Item = inHand.ID
 		}
 	}
 	job.Notes = notesOnPasses(store.Recent(s, passesInNotes))
-	if job.Task, err = engine.Task(store.Root, s.Terms); err != nil {
+	if job.Task, err = assignment.Task(store.Root, s.Terms); err != nil {
 		return job, err
 	}
 	for _, message := range s.Talk.Messages {

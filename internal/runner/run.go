@@ -13,9 +13,13 @@ import (
 	"time"
 
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/history"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/internal/reply"
+	"ralph-loop/internal/timeline"
+	"ralph-loop/internal/worktree"
 	"ralph-loop/state"
 )
 
@@ -97,7 +101,7 @@ func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes fun
 	r.watcher = state.At(r.Store.Root)
 	ctx, r.halt = context.WithCancelCause(ctx)
 	defer r.halt(nil)
-	r.Display.started(engine.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
+	r.Display.started(history.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
 
 	err := r.prepare(s)
 	r.Display.showWarnings()
@@ -147,7 +151,7 @@ func (r *Run) finish(cause error) int {
 	s, message, err := engine.End(r.Store, engine.Ending{
 		Status: halt.Status, Cause: halt.Cause, Reason: halt.Reason,
 		Prepare: func(change *state.Change) error {
-			halted = r.drives(change.State) && !engine.Overtaken(cause)
+			halted = r.drives(change.State) && !judge.Overtaken(cause)
 			ours := change.ID == r.loopID && change.Owner.Runner
 			stoppedMeanwhile := !change.Status.Active() && (r.unrecorded != loop.Usage{} || change.EndActionsDue())
 			if !ours || !halted && !stoppedMeanwhile {
@@ -159,7 +163,7 @@ func (r *Run) finish(cause error) int {
 		},
 	})
 	if err == nil && s.ID == r.loopID && !s.Status.Active() && r.ending == "" {
-		engine.HandOver(r.Store, s)
+		timeline.HandOver(r.Store, s)
 	}
 	exit := exitFor(s.Status)
 	switch {
@@ -182,10 +186,10 @@ func (r *Run) finish(cause error) int {
 	if r.faulty && exit == exitComplete {
 		exit = exitFailure
 	}
-	if kept := engine.LeaveWorktree(r.Store); kept != "" {
+	if kept := worktree.Leave(r.Store); kept != "" {
 		message += "\n" + kept
 	}
-	r.Display.ended(engine.View(r.Store, s), message, exit)
+	r.Display.ended(history.View(r.Store, s), message, exit)
 	return exit
 }
 
@@ -196,7 +200,7 @@ func (r *Run) current(ctx context.Context) (loop.State, error) {
 	}
 	s, err := r.Store.Peek()
 	if err == nil && !r.drives(s) {
-		err = engine.ErrOvertaken
+		err = judge.ErrOvertaken
 	}
 	return s, err
 }
@@ -220,7 +224,7 @@ func (r *Run) Serially(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		input := engine.Input{Evidence: loop.Evidence{Reply: reply.Read(turn.Message, s.Terms)}}
+		input := judge.Input{Evidence: loop.Evidence{Reply: reply.Read(turn.Message, s.Terms)}}
 		pass, err := r.judge(ctx, r.Store, s, input, turn)
 		if err != nil {
 			return err

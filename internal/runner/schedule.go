@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"ralph-loop/internal/engine"
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/internal/work"
@@ -107,7 +107,7 @@ func (f *fanIn) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	queue, err := engine.LoadQueue(f.run.Store, s)
+	queue, err := assignment.Queue(f.run.Store, s)
 	if err != nil {
 		return text.Hint(fmt.Errorf("the queue cannot be read: %w", err), "Repair it first")
 	}

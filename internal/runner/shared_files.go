@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 )
 
@@ -175,7 +175,7 @@ func (f *fanIn) commitShared(m *pendingMerge, a *attempt) error {
 		// They go into each item's one commit.
 		return nil
 	}
-	commit := work.Commit{Private: engine.Private(f.run.Store, s), Unsigned: true}
+	commit := work.Commit{Private: timeline.Private(f.run.Store, s), Unsigned: true}
 	commit.Message = fmt.Sprintf("chore: record pass %d (%s)", m.Pass+1, a.Subject)
 	commit.Files = slices.DeleteFunc(f.shared.paths(), func(name string) bool {
 		return name == f.shared.plan && !f.project.InHead(name)

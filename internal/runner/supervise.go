@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/host"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -52,7 +52,7 @@ func (r *Run) poll() {
 		return
 	}
 	if !r.drives(s) {
-		r.halt(engine.ErrOvertaken)
+		r.halt(judge.ErrOvertaken)
 		return
 	}
 	r.seen = s

@@ -9,6 +9,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/engine"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/proc"
 	"ralph-loop/state"
@@ -49,7 +50,7 @@ func (r *Run) suspend() {
 	wanted := true
 	proc.Suspend(func() bool {
 		if s, err := store.Peek(); err == nil && !r.drives(s) {
-			r.halt(engine.ErrOvertaken)
+			r.halt(judge.ErrOvertaken)
 			wanted = false
 		}
 		return wanted

@@ -6,6 +6,7 @@ import (
 
 	"ralph-loop/internal/engine"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/worktree"
 	"ralph-loop/state"
 )
 
@@ -20,7 +21,7 @@ func Cancel(c engine.Caller) (message string, err error) {
 	untidy := tidyKilledRun(store, s, &Display{kept: &said})
 	message, err = Stop(c, engine.Cancel)
 	if err == nil && s.Status == loop.Paused && store.Worktree() != nil {
-		message = strings.TrimSpace(message + "\n" + engine.LeaveWorktree(store))
+		message = strings.TrimSpace(message + "\n" + worktree.Leave(store))
 	}
 	return said.String() + message, errors.Join(err, untidy)
 }

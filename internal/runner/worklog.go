@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/state"
@@ -58,7 +58,7 @@ type attempt struct {
 	fork *fork.Fork
 	turn agentTurn
 	// proofs are what its judgements have gathered, and checkTime what its worker's spent in checks.
-	proofs    engine.Proofs
+	proofs    judge.Proofs
 	checkTime loop.Usage
 	// credentials are those that its commit left out.
 	credentials loop.Credentials

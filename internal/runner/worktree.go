@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"ralph-loop/internal/engine"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -26,7 +25,7 @@ func (f *fanIn) newAttempt(item *loop.Item) *attempt {
 		if item.Title != item.ID && item.Title != "" {
 			a.Subject += " - " + item.Title
 		}
-		a.Subject = text.OneLine(engine.Secrets(f.run.Store, f.accepted.State).Hide(a.Subject), 100)
+		a.Subject = text.OneLine(f.run.Store.Secrets(f.accepted.State).Hide(a.Subject), 100)
 	}
 	f.register(a)
 	return a

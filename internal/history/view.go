@@ -1,0 +1,61 @@
+package history
+
+import (
+	"cmp"
+	"time"
+
+	"ralph-loop/internal/assignment"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/review"
+	"ralph-loop/internal/timeline"
+	"ralph-loop/state"
+)
+
+// View is the project's loop as it stands now, with its queue and what waits for approval.
+func View(store *state.Store, s loop.State) loop.View {
+	silence := s.Silence(time.Now(), hosts.ResumeCommand(s))
+	s.Tick(time.Now())
+	view := s.View(hosts.ResumeCommand(s))
+	view.NextStep = cmp.Or(view.NextStep, silence)
+	// Only pinned terms may name a file to be read out.
+	if s.Terms.Task == "" && s.Pinned && !s.OnlyInFile() {
+		view.Prompt, _ = assignment.Task(store.Root, s.Terms)
+	}
+	queue, err := assignment.Queue(store, s)
+	if w := store.Worktree(); w != nil && disk.Exists(w.Root) {
+		view.Worktree = w.Root
+	} else if w != nil {
+		// The plan is on the branch, and the loop remembers its items.
+		err = nil
+	}
+	if s.Terms.Queue != nil {
+		// A source that cannot be read leaves what the loop remembers of it.
+		summary := s.QueueView(queue)
+		if err != nil {
+			summary.Error = err.Error()
+		} else if queue != nil {
+			summary.Reading, summary.LeftOut = queue.Reading, queue.LeftOut
+		}
+		view.Queue = &summary
+	}
+	if s.Status != loop.Complete && s.Status != loop.None {
+		s.Providers = review.Providers(store.Root, s.Terms)
+		_, view.Approvals = s.Approve(queue, timeline.ProtectedNow(store, s))
+	}
+	if s.Queued() != nil && !s.Status.Active() {
+		view.Warnings = append(view.Warnings, s.ForUser(loop.Notice{Kind: loop.LoopQueued})...)
+	}
+	return view
+}
+
+// Glance is View from the loop's own record alone, for a status line that is drawn all the time.
+func Glance(s loop.State) loop.View {
+	s.Tick(time.Now())
+	view := s.View(hosts.ResumeCommand(s))
+	if len(s.Work.Items) > 0 {
+		view.Queue = new(s.QueueView(nil))
+	}
+	return view
+}

@@ -1,0 +1,28 @@
+package rollback
+
+import (
+	"fmt"
+
+	"ralph-loop/internal/timeline"
+	"ralph-loop/internal/work"
+)
+
+// commitMarks keeps a loop's branch in step with its files. The marks that a rollback wrote join the revert
+// commit that it has just made, or get one of their own. A plan with uncommitted edits stays uncommitted.
+func (r *undoing) commitMarks(restored *work.Restored) error {
+	if r.cleanPlan == "" || r.repo.Branch() != r.before.Terms.Branch {
+		return nil
+	}
+	joins := restored.Revert != "" && r.repo.Head() == restored.Revert
+	_, err := r.repo.Commit(r.before, work.Commit{
+		Private: timeline.Private(r.store, r.before), Files: []string{r.cleanPlan}, Amend: joins,
+		Message: "chore: mark the plan as the files are after a rollback",
+	})
+	if err != nil {
+		return fmt.Errorf("the marks in %s stay uncommitted: %w", r.cleanPlan, err)
+	}
+	if joins {
+		restored.Revert = r.repo.Head()
+	}
+	return nil
+}

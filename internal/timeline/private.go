@@ -1,0 +1,54 @@
+package timeline
+
+import (
+	"slices"
+	"sync"
+
+	"ralph-loop/internal/assignment"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
+	"ralph-loop/state"
+)
+
+// Private says what a loop's commits may not have. Beside credentials, that is a plan which the user has not
+// committed, with its notes. On the branch they would be in the way of `git merge` and `git switch`.
+func Private(store *state.Store, s loop.State) work.Private {
+	untracked := sync.OnceValue(func() []string {
+		own := assignment.PlanAndNotes(store.Root, s)
+		isTracked := func(name string) bool { return git.In(store.Root).HasFile(s.Progress.Last.Head, name) }
+		plans := loop.Without(own, []string{loop.ProgressFile})
+		if len(plans) == 0 || slices.ContainsFunc(plans, isTracked) {
+			return nil
+		}
+		return slices.DeleteFunc(own, isTracked)
+	})
+	has := func(name string) bool { return IsLent(store, name) || slices.Contains(untracked(), name) }
+	return work.Private{Secrets: store.Secrets(s), Allowed: s.Credentials, Has: has}
+}
+
+// Withdraw takes what is private out of the commits that the agent has made in its turn. In a run, that includes what
+// the user has had uncommitted since the start. In a host, a commit of that may well be their own.
+func Withdraw(store *state.Store, project *work.Repo, s loop.State, private work.Private) (files []string) {
+	latest, holder := project.Latest(s)
+	if s.Terms.Branch == "" || holder != work.Agent || latest.Tree == "" || project.Branch() != s.Terms.Branch {
+		return nil
+	}
+	if s.Owner.Runner {
+		first, _ := project.Whose(s.ID, work.Listing)
+		last, _ := project.Whose(s.ID, latest.Name)
+		isPrivate, wasUsers, isUsers, own := private.Has, first.IsUsers(), last.IsUsers(), assignment.PlanAndNotes(store.Root, s)
+		private.Has = func(name string) bool {
+			return isPrivate(name) || wasUsers(name) && isUsers(name) && !slices.Contains(own, name)
+		}
+	}
+	// What stays in them is named with the pass.
+	files, _ = project.Withdraw(latest.Head, private)
+	return files
+}
+
+// IsLent reports a file that no commit of the loop's may have.
+func IsLent(store *state.Store, name string) bool {
+	w := store.Worktree()
+	return w != nil && w.HasLent(name)
+}

@@ -1,0 +1,171 @@
+// Package timeline marks a loop's files at each change of hands, and says whose a change is.
+package timeline
+
+import (
+	"cmp"
+
+	"slices"
+
+	"ralph-loop/internal/assignment"
+	"ralph-loop/internal/disk"
+	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
+	"ralph-loop/state"
+)
+
+// FoundAtStart names the checkpoint from before the first checks.
+const FoundAtStart = "found"
+
+// Begin tells the user's uncommitted files from what the first checks will write. What --setup changed in a
+// tracked file is not theirs either, unless it could have copied their changes in.
+func Begin(store *state.Store, s loop.State) {
+	repo, err := work.Open(store.Root)
+	if err != nil {
+		return
+	}
+	var prepared []string
+	if w := store.Worktree(); w != nil {
+		if checkout, err := work.Open(w.Project); err == nil {
+			prepared = loop.Without(repo.Modified(), checkout.Modified())
+		}
+	}
+	// Without it, all that is uncommitted is the user's.
+	_ = cmp.Or(repo.Begin(s, FoundAtStart, prepared), repo.ListIgnored(s, FoundAtStart))
+}
+
+// HandOver marks the timeline between two judgements: what has changed since its latest checkpoint was done by
+// the agent. If the loop has stopped, the files are the user's from here on. A mark that fails is as after a kill.
+func HandOver(store *state.Store, s loop.State) {
+	if s.Progress.Last.Name == "" || !s.Terms.HasEvidence() {
+		return
+	}
+	repo, err := work.Open(store.Root)
+	if err != nil {
+		return
+	}
+	if latest, holder := repo.Latest(s); holder != work.User && isInPlace(repo, latest) {
+		Withdraw(store, repo, s, Private(store, s))
+		_, _ = repo.Mark(s, work.Tip, latest, holder)
+	}
+}
+
+// isInPlace is false once git has taken the work away. To put it back is no change of the user's.
+func isInPlace(repo *work.Repo, latest work.Checkpoint) bool {
+	return repo.Branch() == latest.Branch && repo.Stashes() <= latest.Stashes
+}
+
+// Mark is saveTree at the end of a turn of the agent's, or of the user's.
+func Mark(store *state.Store, repo *work.Repo, s loop.State, name string) (loop.Checkpoint, error) {
+	if repo == nil {
+		return Save(store, nil, s, name)
+	}
+	latest, holder := repo.Latest(s)
+	now, err := repo.Mark(s, name, latest, holder)
+	return now.Checkpoint, err
+}
+
+// MarkOurs is saveTree after commands of ours, which began with the files of another checkpoint.
+func MarkOurs(store *state.Store, repo *work.Repo, s loop.State, name, since string, by work.Hand) (
+	loop.Checkpoint, error,
+) {
+	if repo == nil {
+		return Save(store, nil, s, name)
+	}
+	before, _ := repo.Read(s.ID, since)
+	now, err := repo.Mark(s, name, before, by)
+	return now.Checkpoint, err
+}
+
+// AgentsChanges lists what differs between two checkpoints, but for what the user changed and what was pulled.
+// from is the earlier one with those. In a monorepo, it has the changes around the project too.
+func AgentsChanges(repo *work.Repo, s loop.State, earlier, later loop.Checkpoint) (
+	from loop.Checkpoint, changes []loop.Change, err error,
+) {
+	if from, err = repo.Carried(s.ID, earlier, later); err == nil {
+		changes, err = repo.Diff(from.Tree, later.Tree)
+	}
+	around, aroundErr := repo.Around(s.ID, earlier, later)
+	return from, append(changes, around.Changes...), cmp.Or(err, aroundErr)
+}
+
+func ChangedSinceLastPass(store *state.Store, s loop.State) bool {
+	repo, _ := work.Open(store.Root)
+	now, err := Save(store, repo, s, "now")
+	if err != nil || repo == nil {
+		return now.Tree != s.Progress.Tree
+	}
+	changes, err := repo.Diff(s.Progress.Tree, now.Tree)
+	return err != nil || assignment.ChangesWork(store.Root, s, changes)
+}
+
+func MarkMerge(repo *work.Repo, s loop.State, name string, written []string) (loop.Checkpoint, error) {
+	latest, _ := repo.Latest(s)
+	now, err := repo.MarkMerged(s, name, latest, written)
+	return now.Checkpoint, err
+}
+
+// MarkUnrecordedMerge keeps a merge from counting as the user's, when a kill came before its record.
+func MarkUnrecordedMerge(repo *work.Repo, s loop.State, written []string) error {
+	_, err := MarkMerge(repo, s, work.Tip, written)
+	return err
+}
+
+// Leftovers marks the timeline under a name, and lists the uncommitted files that are as a command of ours left them.
+func Leftovers(repo *work.Repo, s loop.State, name string) ([]string, error) {
+	if s.Progress.Last.Name == "" {
+		return nil, nil
+	}
+	latest, holder := repo.Latest(s)
+	if _, err := repo.Mark(s, name, latest, holder); err != nil {
+		return nil, err
+	}
+	now, err := repo.Whose(s.ID, name)
+	return now.Uncommitted(work.Setup, work.Checks, work.Generated), err
+}
+
+// FilesNow stands for the files as they are, so that a change can be noticed.
+func FilesNow(store *state.Store, repo *work.Repo, s loop.State) (string, error) {
+	if _, inFork := store.Worker(); inFork {
+		found, err := git.Open(store.Root)
+		if err != nil {
+			return "", err
+		}
+		return work.FingerprintRepository(found.Dir)
+	}
+	now, err := Save(store, repo, s, "review")
+	return now.Tree, err
+}
+
+const WhoKeepsCheckpoints = "Loops with checks, a score or a queue keep one for each pass"
+
+// Save checkpoints the project. Without git, repo is nil and the tree is only a fingerprint.
+func Save(store *state.Store, repo *work.Repo, s loop.State, name string) (loop.Checkpoint, error) {
+	if repo != nil {
+		return repo.Save(s, name)
+	}
+	fingerprint, err := work.Fingerprint(store.Root, []string{loop.ProgressFile})
+	return loop.Checkpoint{Tree: fingerprint}, err
+}
+
+// ChangedAmong picks the names that some changes touch.
+func ChangedAmong(changes []loop.Change, names []string) []string {
+	changed := map[string]bool{}
+	for _, change := range changes {
+		changed[change.Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !changed[name] })
+}
+
+// Checkpoints opens a loop's checkpoints for reading, also when its worktree is gone.
+func Checkpoints(store *state.Store) (*work.Repo, error) {
+	w := store.Worktree()
+	if w == nil || disk.Exists(w.Root) {
+		return work.Open(store.Root)
+	}
+	repo, err := work.Open(w.Project)
+	if err != nil {
+		return nil, err
+	}
+	return repo.OfRemoved(w.Name()), nil
+}
