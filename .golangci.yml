@@ -9,9 +9,11 @@ linters:
     depguard:
       rules:
         the-rules-are-pure:
-          files: ["**/internal/loop/*.go", "!$test"]
+          files: ["**/internal/{loop,prompt}/*.go", "!$test"]
           list-mode: strict
-          allow: [cmp, fmt, maps, math$, math/big, reflect, slices, strconv, strings, time, unicode, ralph-loop/internal/text]
+          allow:
+            [cmp, fmt, maps, math$, math/big, reflect, slices, strconv, strings, time, unicode,
+            ralph-loop/internal/text, ralph-loop/internal/loop]
         the-binary-is-static:
           files: ["$all", "!$test", "!**/scripts/**"]
           deny:
@@ -34,12 +36,25 @@ linters:
             - { pkg: ralph-loop/internal/agent, desc: *layers }
             - { pkg: ralph-loop/internal/review, desc: *layers }
             - { pkg: ralph-loop/plugin, desc: *layers }
+        layer-5-passes:
+          files:
+            - "$all"
+            - "!$test"
+            - "!**/{scripts,cmd}/**"
+            - "!**/hook/*.go"
+            - "!**/internal/{runner,engine,rollback,judge,history,worktree,timeline}/*.go"
+          deny:
+            - { pkg: ralph-loop/internal/assignment, desc: *layers }
+            - { pkg: ralph-loop/internal/timeline, desc: *layers }
+            - { pkg: ralph-loop/internal/worktree, desc: *layers }
+            - { pkg: ralph-loop/internal/history, desc: *layers }
+            - { pkg: ralph-loop/internal/judge, desc: *layers }
         layer-5-options:
-          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/{runner,engine}/*.go"]
+          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/{runner,engine,worktree}/*.go"]
           deny:
             - { pkg: ralph-loop/internal/config, desc: *layers }
         layer-6-engine:
-          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/runner/*.go"]
+          files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go", "!**/internal/{runner,rollback}/*.go"]
           deny: [{ pkg: ralph-loop/internal/engine, desc: *layers }]
         layer-7-drivers:
           files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**"]
@@ -64,7 +79,7 @@ linters:
       tab-width: 4
   exclusions:
     rules:
-      - { path-except: ^internal/loop/, linters: [forbidigo], text: the rules touch }
+      - { path-except: ^internal/(loop|prompt)/, linters: [forbidigo], text: the rules touch }
       - { path: ^(internal/loop|state)/, linters: [forbidigo], text: ask loop.Whose }
       - { path: _test\.go$, linters: [lll] }
 

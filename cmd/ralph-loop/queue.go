@@ -8,6 +8,7 @@ import (
 
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/queue"
+	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
 )
 
@@ -57,7 +58,7 @@ func showQueue(words []string, asJSON bool) error {
 		return err
 	}
 	printWarnings(loaded.Warnings)
-	view := loop.NewBoard(loaded).View()
+	view := report.BoardView(loop.NewBoard(loaded))
 	if asJSON {
 		return printJSON(struct {
 			Total    int            `json:"total"`

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/prompt"
 	"ralph-loop/state"
 )
 
@@ -15,7 +16,7 @@ const shortOutput = 1000
 // Prompt is what the agent is sent for the pass under way. If it is longer than room bytes, the
 // task goes by reference, and at worst the whole prompt does. A room of 0 is no limit.
 func Prompt(store *state.Store, s loop.State, room int) (string, error) {
-	var material loop.Material
+	var material prompt.Material
 	var err error
 	if material.Task, err = Task(store.Root, s.Terms); err != nil {
 		return "", err
@@ -25,29 +26,29 @@ func Prompt(store *state.Store, s loop.State, room int) (string, error) {
 	} else if queue != nil {
 		material.Item, material.Queue = s.Work.WithCriteria(s.Work.InHand(*queue)), *queue
 	}
-	whole := loop.Prompt(s, material)
+	whole := prompt.For(s, material)
 	if room == 0 || len(whole) <= room {
 		return whole, nil
 	}
 
 	material.OutputSize = shortOutput
-	if prompt := loop.Prompt(s, material); len(prompt) <= room {
-		return prompt, nil
+	if shorter := prompt.For(s, material); len(shorter) <= room {
+		return shorter, nil
 	}
 	if material.TaskPath, err = WriteForAgent(store, s, "task.md", material.Task); err != nil {
 		return "", err
 	}
 	for _, material.OutputSize = range []int{0, shortOutput} {
-		if prompt := loop.Prompt(s, material); len(prompt) <= room {
-			return prompt, nil
+		if shorter := prompt.For(s, material); len(shorter) <= room {
+			return shorter, nil
 		}
 	}
 	path, err := WriteForAgent(store, s, "prompt.md", whole)
 	s.Terms = loop.Terms{Promise: s.Terms.Promise}
 	s.Feedback, s.Progress, s.Work = nil, loop.Progress{}, loop.Work{}
-	material = loop.Material{TaskPath: path}
-	material.MessagesInFile = len(loop.Prompt(s, material)) > room
-	return loop.Prompt(s, material), err
+	material = prompt.Material{TaskPath: path}
+	material.MessagesInFile = len(prompt.For(s, material)) > room
+	return prompt.For(s, material), err
 }
 
 // WriteForAgent writes text that is too long to send to a file that the agent can read.

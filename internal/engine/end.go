@@ -10,6 +10,7 @@ import (
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 	"ralph-loop/internal/text"
 	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
@@ -82,7 +83,7 @@ func runEndActions(store *state.Store, s loop.State, notices ...loop.Notice) str
 	if first && s.Terms.Notify {
 		notify(s.Status.Label() + ": " + s.Reason)
 	}
-	return s.Ending(hosts.ResumeCommand(s), notices...) + history.BranchSummary(store, s)
+	return report.Ending(s, hosts.ResumeCommand(s), notices...) + history.BranchSummary(store, s)
 }
 
 // runPauseAction runs --on-pause if the loop is paused and nobody has run it yet, and returns what went wrong.
@@ -95,7 +96,7 @@ func runPauseAction(store *state.Store, s loop.State) (problem string) {
 }
 
 // EndMessage tells the user that a loop has paused or ended.
-func EndMessage(s loop.State) string { return s.Ending(hosts.ResumeCommand(s)) }
+func EndMessage(s loop.State) string { return report.Ending(s, hosts.ResumeCommand(s)) }
 
 // Cancel ends the caller's loop, whoever owns it, and returns the message. With no loop to end, it says so.
 func Cancel(c Caller) (string, error) { return c.requestStop(loop.Cancelled) }

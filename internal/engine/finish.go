@@ -5,6 +5,7 @@ import (
 
 	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 	"ralph-loop/state"
 )
 
@@ -40,7 +41,7 @@ func Finish(ctx context.Context, p *judge.Pass, o judge.RecordOptions) (judge.Re
 	}
 	judged := state.Messages{Pass: result.Record.Pass, Prompt: p.Evidence.Prompt, Reply: p.Evidence.Message}
 	store.KeepMessages(s.ID, judged, sent)
-	if result.Notice = result.Progressing(); !s.Status.Active() {
+	if result.Notice = report.Progressing(result.Outcome); !s.Status.Active() {
 		result.Notice = runEndActions(store, s, result.Record.Notices...)
 	}
 	return result, nil

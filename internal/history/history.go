@@ -22,7 +22,7 @@ import (
 // History is a loop's record, from which its diffs and reports are made.
 type History struct {
 	State   loop.State
-	View    loop.View
+	View    report.View
 	Journal []loop.Record
 
 	Store *state.Store
@@ -41,7 +41,7 @@ func Read(store *state.Store, name string) (*History, error) {
 	}
 	s, err := store.Read()
 	archived := slices.DeleteFunc(store.Archived(), func(id string) bool { return id == s.ID })
-	var view loop.View
+	var view report.View
 	var queue *loop.Queue
 	switch {
 	case slices.Contains(archived, name):
@@ -219,7 +219,7 @@ func firstLine(err error) string {
 }
 
 // Published returns what a report is made of, with no secret in it.
-func (h *History) Published() (loop.View, []loop.Record, report.Work) {
+func (h *History) Published() (report.View, []loop.Record, report.Work) {
 	filter := h.Store.Secrets(h.State)
 	return secret.HiddenIn(filter, h.View), secret.HiddenIn(filter, h.Journal), secret.HiddenIn(filter, h.Work())
 }

@@ -8,6 +8,7 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 	"ralph-loop/internal/worktree"
 	"ralph-loop/state"
 )
@@ -21,7 +22,7 @@ type Listed struct {
 	Folder    string    `json:"folder"`
 	NeedsYou  bool      `json:"needsYou"`
 	UpdatedAt time.Time `json:"updatedAt,omitzero"`
-	loop.View
+	report.View
 }
 
 // List returns the user's loops in every project: those that need a person, the running ones, and then the rest.
@@ -58,7 +59,7 @@ func listed(store *state.Store) Listed {
 	entry := Listed{Folder: worktree.ProjectOf(store)}
 	s, err := store.Read()
 	if err != nil {
-		entry.NeedsYou, entry.View = true, loop.State{Status: loop.None}.View("")
+		entry.NeedsYou, entry.View = true, report.ViewOf(loop.State{Status: loop.None}, "")
 		entry.Status = Unreadable
 		entry.Reason, entry.NextStep, _ = strings.Cut(err.Error(), "\n")
 		return entry

@@ -36,7 +36,7 @@ func (h *History) Work() report.Work {
 		diff, err := h.workDiff(history, what)
 		return h.changes(diff, err, history.Kept, own)
 	}
-	for _, view := range h.State.QueueView(h.queue).Items {
+	for _, view := range report.QueueViewOf(h.State, h.queue).Items {
 		key := view.Key
 		history := h.Items[key]
 		item := report.Item{

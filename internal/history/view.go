@@ -8,16 +8,17 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 	"ralph-loop/internal/review"
 	"ralph-loop/internal/timeline"
 	"ralph-loop/state"
 )
 
 // View is the project's loop as it stands now, with its queue and what waits for approval.
-func View(store *state.Store, s loop.State) loop.View {
-	silence := s.Silence(time.Now(), hosts.ResumeCommand(s))
+func View(store *state.Store, s loop.State) report.View {
+	silence := report.Silence(s, time.Now(), hosts.ResumeCommand(s))
 	s.Tick(time.Now())
-	view := s.View(hosts.ResumeCommand(s))
+	view := report.ViewOf(s, hosts.ResumeCommand(s))
 	view.NextStep = cmp.Or(view.NextStep, silence)
 	// Only pinned terms may name a file to be read out.
 	if s.Terms.Task == "" && s.Pinned && !s.OnlyInFile() {
@@ -32,7 +33,7 @@ func View(store *state.Store, s loop.State) loop.View {
 	}
 	if s.Terms.Queue != nil {
 		// A source that cannot be read leaves what the loop remembers of it.
-		summary := s.QueueView(queue)
+		summary := report.QueueViewOf(s, queue)
 		if err != nil {
 			summary.Error = err.Error()
 		} else if queue != nil {
@@ -51,11 +52,11 @@ func View(store *state.Store, s loop.State) loop.View {
 }
 
 // Glance is View from the loop's own record alone, for a status line that is drawn all the time.
-func Glance(s loop.State) loop.View {
+func Glance(s loop.State) report.View {
 	s.Tick(time.Now())
-	view := s.View(hosts.ResumeCommand(s))
+	view := report.ViewOf(s, hosts.ResumeCommand(s))
 	if len(s.Work.Items) > 0 {
-		view.Queue = new(s.QueueView(nil))
+		view.Queue = new(report.QueueViewOf(s, nil))
 	}
 	return view
 }

@@ -82,7 +82,7 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 		}
 	}
 	board, before := w.Board(queue), *w
-	records := before.index()
+	records := before.Places()
 	noteDropped("the queue", w.Gates, queue.Gates)
 	for _, criterion := range lostCriteria(w.Criteria, queue.Criteria) {
 		waiting = append(waiting, "drop from the plan the criterion: "+criterion)
@@ -95,7 +95,7 @@ func (w *Work) approve(queue Queue) (waiting []string) {
 			record = before.Items[i]
 		}
 		switch {
-		case entry.Vanished && entry.open():
+		case entry.Vanished && entry.IsOpen():
 			waiting = append(waiting, "drop the item "+entry.named()+", which is gone from the queue")
 			continue
 		case !known && len(entry.Commands) == 0:

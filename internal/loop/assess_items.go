@@ -25,13 +25,13 @@ func (w *Work) meet(queue Queue) (discovered int) {
 		w.Begin(queue, false)
 		w.Current = ""
 	}
-	records := w.index()
+	records := w.Places()
 	w.Items = slices.Clone(w.Items)
 	for _, item := range queue.Items {
 		if i, known := records[item.Key]; !known {
 			w.Items = append(w.Items, newRecord(item))
 			discovered++
-		} else if queue.holdsMark(item) && !item.Done {
+		} else if queue.HoldsMark(item) && !item.Done {
 			w.Items[i].Done = false
 		}
 	}
@@ -57,7 +57,7 @@ func (j *Judgement) assessItems() {
 	items.board = work.Board(items.queue)
 	items.claimed = work.claims(items.board, j.Evidence.Reply, j.key)
 	work.meet(items.queue)
-	items.records, items.stories = work.index(), map[string]*objection{}
+	items.records, items.stories = work.Places(), map[string]*objection{}
 	for _, item := range items.queue.Items {
 		if record := j.recordBefore(item.Key); len(item.Commands) > 0 && len(record.Commands) == 0 && !record.Excused {
 			items.unchecked = append(items.unchecked, item.ID)
@@ -153,7 +153,7 @@ func (j *Judgement) allDone(accepted []string, objections map[string]*objection)
 		if objections[entry.Key] != nil && !entry.Vanished {
 			return !j.recordBefore(entry.Key).Excused
 		}
-		return entry.open() && !isAccepted[entry.Key]
+		return entry.IsOpen() && !isAccepted[entry.Key]
 	})
 }
 
@@ -162,7 +162,7 @@ func (items itemClaims) marks(objections map[string]*objection) (marks []Mark) {
 	isAccepted := setOf(items.accepted(objections))
 	for _, item := range items.queue.Items {
 		done := isAccepted[item.Key]
-		if (done || objections[item.Key] != nil) && items.queue.holdsMark(item) && item.Done != done {
+		if (done || objections[item.Key] != nil) && items.queue.HoldsMark(item) && item.Done != done {
 			marks = append(marks, Mark{Key: item.Key, Done: &done})
 		}
 	}
@@ -192,7 +192,7 @@ func (j *Judgement) assessStory(entry *Entry) *objection {
 	}
 	switch excuse := record.excuseIn(entry.Item); {
 	case fault == "" && excuse != "":
-		text := entry.ID + " was ticked with a note that it was not done: " + clip(excuse, 200)
+		text := entry.ID + " was ticked with a note that it was not done: " + Clip(excuse, 200)
 		j.doubts = append(j.doubts, Doubt{Items: []string{entry.Key}, Text: text})
 	case fault == "":
 	case (!j.history.RefusedAsStory || j.refusedForWork) && j.canSparePass() && !record.Redone:

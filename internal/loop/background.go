@@ -81,7 +81,7 @@ func (s State) OnlyWaited(evidence Evidence) bool {
 func NameCommands(commands []Background) string {
 	names := make([]string, len(commands))
 	for i, command := range commands {
-		names[i] = "`" + clip(strings.Join(strings.Fields(command.Text), " "), 80) + "`"
+		names[i] = "`" + Clip(strings.Join(strings.Fields(command.Text), " "), 80) + "`"
 	}
 	return List(names)
 }
@@ -97,7 +97,7 @@ func (s *State) EndHold(began, now time.Time) {
 func (s State) AfterHold(news []Background) State {
 	s.Feedback, s.Progress.Failures = Notices{{Kind: StillWaiting}}, nil
 	for _, n := range news {
-		s.Notify(Notice{Kind: BackgroundNews, Detail: clip(n.Text, 1000)})
+		s.Notify(Notice{Kind: BackgroundNews, Detail: Clip(n.Text, 1000)})
 	}
 	return s
 }

@@ -54,7 +54,7 @@ type ItemState struct {
 	Question string `json:"question,omitempty"`
 }
 
-func (record ItemState) open() bool { return !record.Done && !record.Excused }
+func (record ItemState) IsOpen() bool { return !record.Done && !record.Excused }
 
 func (w *Work) retry() {
 	w.Items, w.FailedInARow = slices.Clone(w.Items), 0
@@ -91,8 +91,8 @@ type Entry struct {
 	ready   bool
 }
 
-// open reports whether the item stands between the loop and its completion.
-func (e *Entry) open() bool { return e.Standing == Pending || e.Standing == Residual }
+// IsOpen reports whether the item stands between the loop and its completion.
+func (e *Entry) IsOpen() bool { return e.Standing == Pending || e.Standing == Residual }
 
 // workable reports whether a pass can be spent on the item. A nil entry has no item.
 func (e *Entry) workable() bool { return e != nil && e.Standing == Pending && !e.Vanished }
@@ -105,7 +105,7 @@ func NewBoard(queue Queue) Board { return Work{}.Board(queue) }
 
 // Board joins a queue, as its source has it now, with what the loop remembers.
 func (w Work) Board(queue Queue) Board {
-	known := w.index()
+	known := w.Places()
 	board := make(Board, 0, len(queue.Items))
 	for _, item := range queue.Items {
 		var record ItemState
@@ -113,7 +113,7 @@ func (w Work) Board(queue Queue) Board {
 			record = w.Items[i]
 			delete(known, item.Key)
 		}
-		if !queue.holdsMark(item) {
+		if !queue.HoldsMark(item) {
 			item.Done = record.Done || item.Done && !record.Overruled
 		}
 		entry := newEntry(item, record)
@@ -132,7 +132,7 @@ func (w Work) Board(queue Queue) Board {
 	return board
 }
 
-func (w Work) index() map[string]int {
+func (w Work) Places() map[string]int {
 	index := make(map[string]int, len(w.Items))
 	for i, record := range w.Items {
 		index[record.Key] = i
@@ -268,48 +268,6 @@ func (b Board) Residuals() []string {
 		}
 	}
 	return residuals
-}
-
-// View sums the board up. Excused items count as residual, as they do before a start.
-func (b Board) View() QueueView {
-	view := QueueView{Total: len(b), Done: len(b.IDs(Done)), Pending: len(b.IDs(Pending)), Failed: b.IDs(Residual)}
-	view.Residual = view.Total - view.Done - view.Pending
-	if next := b.Next(); next != nil {
-		view.Current = &next.ID
-	}
-	for _, e := range b {
-		if e.Vanished && e.Standing == Pending {
-			e.Why = "gone from the source"
-		}
-		outcome := string(e.Standing)
-		if e.Claimed {
-			outcome, e.Why = "claimed", "marked, but not judged yet"
-			view.Done, view.Claimed = view.Done-1, view.Claimed+1
-		}
-		view.Items = append(view.Items, ItemView{
-			Key: e.Key, ID: e.ID, Title: e.Title, Outcome: outcome, Cause: e.Why, Attempts: e.Attempts,
-			ShownBy: []string{}, Question: e.Question,
-		})
-	}
-	view.Percent = 100 * view.Done / max(view.Total, 1)
-	return view
-}
-
-// QueueView sums a loop's queue up, with the item in hand as the current one. queue is as for BoardOr.
-func (s State) QueueView(queue *Queue) QueueView {
-	board, records := s.Work.BoardOr(queue), s.Work.index()
-	view := board.View()
-	if inHand := s.Work.inHand(board); inHand != nil {
-		view.Current = &inHand.ID
-	}
-	for i := range view.Items {
-		item := &view.Items[i]
-		if at, known := records[item.Key]; known {
-			basis := s.itemVerdict(s.Work.Items[at])
-			item.Verdict, item.ShownBy, item.Why = basis.Verdict, append(item.ShownBy, basis.ShownBy...), basis.Why
-		}
-	}
-	return view
 }
 
 // BoardOr is Board or, for a queue that is not at hand, the items as the loop remembers them.

@@ -92,8 +92,8 @@ func (s State) overBudget(toolCalls int64) (reason, flag string) {
 	return "", ""
 }
 
-// left has an entry for each cap that is set.
-func (s State) left() map[string]float64 {
+// Left has an entry for each cap that is set.
+func (s State) Left() map[string]float64 {
 	var left map[string]float64
 	add := func(name string, limit, used float64) {
 		if limit > 0 {

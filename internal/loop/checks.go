@@ -74,7 +74,7 @@ func (s State) ChecksDue(evidence Evidence) []Check {
 // items' checks run again too, since later work may have broken them.
 func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, covered string) []Check {
 	var checks []Check
-	records, ran, isClaimed := s.Work.index(), map[string]bool{}, map[string]bool{}
+	records, ran, isClaimed := s.Work.Places(), map[string]bool{}, map[string]bool{}
 	add := func(entry *Entry, again bool) {
 		var record ItemState
 		if i, known := records[entry.Key]; known {
@@ -100,7 +100,7 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 		isClaimed[entry.Key] = true
 		add(entry, false)
 	}
-	if slices.ContainsFunc(board, func(e Entry) bool { return e.open() && !isClaimed[e.Key] }) {
+	if slices.ContainsFunc(board, func(e Entry) bool { return e.IsOpen() && !isClaimed[e.Key] }) {
 		return checks
 	}
 	for i := range board {

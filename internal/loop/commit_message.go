@@ -31,7 +31,7 @@ func (item Item) title() string {
 
 // conventional makes a subject of a title, as Conventional Commits has them: with no capital first, and no full stop.
 func conventional(kind, title string) string {
-	title = strings.TrimRight(clip(closingNothing(title), subjectSize), ". ")
+	title = strings.TrimRight(Clip(closingNothing(title), subjectSize), ". ")
 	first, size := utf8.DecodeRuneInString(title)
 	word, _, _ := strings.Cut(title[size:], " ")
 	switch {

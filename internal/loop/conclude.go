@@ -158,7 +158,7 @@ func (c *conclusion) outcome(decision Status, cause Cause, reason string) Outcom
 		Restore:    c.facts.Worse != "" && decision != Complete && evidence.Rejected == "" && !evidence.Merged,
 		Refused:    reply.Promised && len(c.facts.Refusals) > 0,
 	}
-	if i, known := c.Work.index()[c.key]; known && c.gaveUp && c.Work.Items[i].Residual != "" {
+	if i, known := c.Work.Places()[c.key]; known && c.gaveUp && c.Work.Items[i].Residual != "" {
 		outcome.GivenUp = c.record.Item
 	}
 	if decision != Continue && decision != Rollback {
@@ -231,7 +231,7 @@ func (c *conclusion) recordPass(decision Status, reason string) {
 	record.Reopened = Without(c.doneBefore, c.Work.doneKeys())
 	record.Rejected = record.Rejected || evidence.Rejected != ""
 	record.Doubts = c.Doubts
-	record.Used, record.Left = c.Spend(), c.left()
+	record.Used, record.Left = c.Spend(), c.Left()
 	record.Decision, record.Reason, record.Verified = decision, reason, c.Verdict().Verdict == Verified
 }
 

@@ -92,7 +92,7 @@ func (c *conclusion) countStall(improved bool) {
 }
 
 func (c *conclusion) noteHypothesis() (isNew bool) {
-	stated := clip(strings.ToLower(strings.Join(strings.Fields(c.Evidence.Reply.Hypothesis), " ")), 200)
+	stated := Clip(strings.ToLower(strings.Join(strings.Fields(c.Evidence.Reply.Hypothesis), " ")), 200)
 	if stated == "" || slices.Contains(c.Progress.Hypotheses, stated) {
 		return false
 	}

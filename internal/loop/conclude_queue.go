@@ -24,7 +24,7 @@ func (c *conclusion) settleItems() queuePass {
 	queue.Items = slices.Clone(queue.Items)
 	c.progressed = c.progressed || c.Work.Items == nil
 	c.discovered = c.Work.meet(queue)
-	w, board, objections := queuePass{c, queue, c.Work.index()}, c.items.board, c.objections()
+	w, board, objections := queuePass{c, queue, c.Work.Places()}, c.items.board, c.objections()
 
 	c.unapproved = !slices.Equal(queue.Gates, c.Work.Gates) || slices.ContainsFunc(queue.Items, func(item Item) bool {
 		record := w.recordOf(item.Key)
@@ -77,7 +77,7 @@ func (w queuePass) settle(objections map[string]*objection) {
 	for i, item := range w.queue.Items {
 		if objection := objections[item.Key]; objection != nil {
 			record := w.recordOf(item.Key)
-			record.Done, record.Overruled = false, !w.queue.holdsMark(item)
+			record.Done, record.Overruled = false, !w.queue.HoldsMark(item)
 			reopened := noticeOf(Reopened, *objection)
 			reopened.Item = item.ID
 			w.notify(reopened)
@@ -251,7 +251,7 @@ func (e Entry) named() string {
 func (b Board) vanished() []string {
 	var gone []string
 	for _, entry := range b {
-		if entry.Vanished && entry.open() {
+		if entry.Vanished && entry.IsOpen() {
 			gone = append(gone, entry.named())
 		}
 	}

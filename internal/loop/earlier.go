@@ -59,8 +59,8 @@ func (s *State) CarryOn(before State, work Earlier, plan Queue) {
 	s.Notices = s.Notices.With(before.Notices.Of(DoubtAccepted)...)
 }
 
-// earlier is Branch.Earlier with the doubts that are still open.
-func (s State) earlier() Earlier {
+// EarlierWork is Branch.Earlier with the doubts that are still open.
+func (s State) EarlierWork() Earlier {
 	earlier := s.Branch.Earlier
 	earlier.Stories = slices.Clone(earlier.Stories)
 	for i, story := range earlier.Stories {

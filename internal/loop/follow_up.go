@@ -19,7 +19,7 @@ type AddedItem struct {
 // Item is it as a queue has it.
 func (added AddedItem) Item() Item {
 	title, _, _ := strings.Cut(added.Text, "\n")
-	item := Item{Key: added.ID, ID: added.ID, Title: clip(title, titleKept), Added: true, MarkInState: true}
+	item := Item{Key: added.ID, ID: added.ID, Title: Clip(title, titleKept), Added: true, MarkInState: true}
 	if added.ID != taskItem {
 		item.Description = "The user asks for this now, and it overrides the earlier work: " + added.Text
 	}

@@ -116,3 +116,11 @@ func (s *State) ChangeTerms(change func(Terms) Terms) {
 		s.Found.Edited = new(change(*s.Found.Edited))
 	}
 }
+
+// Quiet is how long nobody has been heard of.
+func (s State) Quiet(now time.Time) time.Duration {
+	if s.Found.Written.IsZero() {
+		return now.Sub(s.Clock.Updated)
+	}
+	return max(now.Sub(s.Clock.Updated), now.Sub(s.Found.Written))
+}

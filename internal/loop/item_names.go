@@ -10,7 +10,7 @@ import (
 
 // claims lists the items that a pass says it finished: by a new mark in the source, or by <done>.
 func (w Work) claims(board Board, reply Reply, inHand string) []*Entry {
-	records, reported := w.index(), map[string]bool{}
+	records, reported := w.Places(), map[string]bool{}
 	for _, id := range reply.Done {
 		reported[w.keyNamed(board, plainID(id), inHand)] = true
 	}
@@ -50,7 +50,7 @@ func (w Work) keyNamed(board Board, name, inHand string) string {
 	if slices.Contains(before, inHand) || slices.Contains(now, inHand) {
 		return inHand
 	}
-	records := w.index()
+	records := w.Places()
 	for _, key := range now {
 		i, known := records[key]
 		// One report covers one item, even where ids repeat.
@@ -63,7 +63,7 @@ func (w Work) keyNamed(board Board, name, inHand string) string {
 
 // rename notes what the items are called in the prompt that comes next.
 func (w *Work) rename(queue Queue) {
-	records := w.index()
+	records := w.Places()
 	w.Items = slices.Clone(w.Items)
 	for _, item := range queue.Items {
 		if i, known := records[item.Key]; known {

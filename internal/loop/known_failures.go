@@ -117,8 +117,8 @@ func (w queuePass) countAsChecked() {
 	}
 }
 
-// knownFailures tells the agent which tests are not its item's concern.
-func (s State) knownFailures() (notices Notices) {
+// KnownFailures tells the agent which tests are not its item's concern.
+func (s State) KnownFailures() (notices Notices) {
 	for _, c := range s.Progress.Before {
 		if c.NamesFailures() && s.Work.Current != "" {
 			notices = append(notices, Notice{Kind: KnownFailures, Command: c.Command, Detail: List(c.FailedTests)})

@@ -38,13 +38,13 @@ func (l LeftOut) String() string { return l.Why + ": " + listOfTitles(l.Titles) 
 func listOfTitles(titles []string) string {
 	quoted := make([]string, len(titles))
 	for i, title := range titles {
-		quoted[i] = `"` + clip(title, 100) + `"`
+		quoted[i] = `"` + Clip(title, 100) + `"`
 	}
 	return List(quoted)
 }
 
-// holdsMark reports whether an item's done mark is kept in the source, and not in the loop's state.
-func (q Queue) holdsMark(item Item) bool { return q.Markable && !item.MarkInState }
+// HoldsMark reports whether an item's done mark is kept in the source, and not in the loop's state.
+func (q Queue) HoldsMark(item Item) bool { return q.Markable && !item.MarkInState }
 
 // Item is one unit of work in a queue.
 type Item struct {

@@ -13,7 +13,7 @@ const mostCompared = 250_000
 
 // Recognise gives each item that was reworded the key that the loop knows it by.
 func (w Work) Recognise(items []*Item) {
-	known := w.index()
+	known := w.Places()
 	var strangers []*Item
 	for _, item := range items {
 		if _, ok := known[item.Key]; !ok && item.ByWording {
@@ -36,7 +36,7 @@ func (w Work) Recognise(items []*Item) {
 			strangers[j].Key = gone[i].Key
 		}
 	}
-	known = w.index()
+	known = w.Places()
 	for _, item := range items {
 		if i, ok := known[item.Key]; ok && item.Done && w.Items[i].hasOpenBox(*item) {
 			item.Done = false

@@ -55,7 +55,7 @@ func (review Review) weigh(j *Judgement) {
 		j.answeredReview = len(earlier) > 0
 		j.objection = &objection{why: "the reviewer failed it"}
 		if len(review.Findings) > 0 {
-			j.objection.why += ": " + strings.TrimSuffix(clip(review.Findings[0].String(), 200), ".")
+			j.objection.why += ": " + strings.TrimSuffix(Clip(review.Findings[0].String(), 200), ".")
 		}
 	default:
 		j.objection = &objection{why: review.problem(), unavailable: true}

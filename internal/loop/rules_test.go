@@ -74,24 +74,6 @@ func TestBoardGivesUpWhatCanNeverStart(t *testing.T) {
 	}
 }
 
-func TestOurOwnWordsStayUnder150(t *testing.T) {
-	for name, terms := range map[string]Terms{
-		"plain": {Promise: "DONE"},
-		"PRD":   {Promise: "COMPLETE", Queue: &QueueSource{File: "prd.json", PRD: true}},
-	} {
-		// The wordiest pass: the last, after a near miss in a reply that repeats.
-		s := New(terms, Limit{Max: 3}, epoch)
-		s.Pinned = true
-		for range 2 {
-			s = Advance(s, Evidence{Now: epoch, Queue: &Queue{Items: []Item{{Key: "a", ID: "a"}}}, Reply: Reply{NearMiss: true, Fingerprint: "same"}}).State
-		}
-		prompt := Prompt(s, Material{Item: &Item{ID: "a"}})
-		if words := len(strings.Fields(prompt)); words >= 150 || len(s.Feedback) != 2 {
-			t.Errorf("the %s prompt has %d words:\n%s", name, words, prompt)
-		}
-	}
-}
-
 func drawLoop(t *rapid.T) (State, *Queue) {
 	terms := Terms{
 		Promise: "DONE", PromiseOnly: rapid.Bool().Draw(t, "promise only"), Rollback: rapid.Bool().Draw(t, "rollback"),

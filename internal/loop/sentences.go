@@ -249,7 +249,7 @@ func (s State) ForUser(notices ...Notice) []string {
 	return s.word(notices, func(all sentences) string { return all.user })
 }
 
-func (s State) forAgent(notices Notices) []string {
+func (s State) ForAgent(notices Notices) []string {
 	return s.word(notices, func(all sentences) string { return all.agent })
 }
 
@@ -287,7 +287,7 @@ func (s State) fill(field string, n Notice) string {
 	case "detail.":
 		return Sentence(n.Detail)
 	case "quoted":
-		return fenced(n.Detail)
+		return Fenced(n.Detail)
 	case "allow file":
 		return s.Command("allow " + shellWord(strings.Join(n.Files, " ")))
 	case "undo":

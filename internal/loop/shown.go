@@ -116,14 +116,14 @@ func (j *Judgement) isIdle() bool {
 	})
 }
 
-// worksOutsideFiles reports a task that may be done without a change to any file.
-func (t Terms) worksOutsideFiles() bool {
+// WorksOutsideFiles reports a task that may be done without a change to any file.
+func (t Terms) WorksOutsideFiles() bool {
 	return t.Criteria != nil && (t.Criteria.Name == "review" || t.Criteria.Name == "investigation")
 }
 
 // taskIsIdle is isIdle for a loop without a queue.
 func (j *Judgement) taskIsIdle() bool {
-	return j.state.Terms.Queue == nil && j.state.HasCheck() && !j.state.Terms.worksOutsideFiles() && j.isIdle()
+	return j.state.Terms.Queue == nil && j.state.HasCheck() && !j.state.Terms.WorksOutsideFiles() && j.isIdle()
 }
 
 // assessTask refuses, once, the claim of a task that has no work behind it.
@@ -153,7 +153,7 @@ func (s State) OwnChecksAtStart() (checks []Check) {
 	for _, record := range s.Work.Items {
 		for _, command := range record.Commands {
 			isStanding := slices.ContainsFunc(s.standingChecks(), func(c Check) bool { return c.Command == command })
-			if record.open() && !isStanding && slices.Contains(s.Allowed, command) {
+			if record.IsOpen() && !isStanding && slices.Contains(s.Allowed, command) {
 				id := cmp.Or(record.ID, record.Key)
 				own := Check{Role: RoleItem, Command: command, Name: record.Key, Item: id, PerItem: true}
 				checks = append(checks, own)

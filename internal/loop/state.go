@@ -283,7 +283,7 @@ const deniedKept = 50
 
 // NoteDenied adds a refused shell call to the list for the user, and reports whether it was new.
 func (s *State) NoteDenied(call string) bool {
-	if call = clip(call, 1000); slices.Contains(s.Denied, call) || len(s.Denied) >= deniedKept {
+	if call = Clip(call, 1000); slices.Contains(s.Denied, call) || len(s.Denied) >= deniedKept {
 		return false
 	}
 	s.Denied = append(slices.Clip(s.Denied), call)
@@ -295,7 +295,7 @@ func (s *State) CountUnjudged(reply Reply) *Record {
 	s.Pass++
 	return &Record{
 		Loop: s.ID, Pass: s.Pass, At: s.Clock.Updated, Summary: reply.Summary,
-		Used: s.Spend(), Left: s.left(), Decision: s.Status, Reason: s.Reason,
+		Used: s.Spend(), Left: s.Left(), Decision: s.Status, Reason: s.Reason,
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package loop holds the rules: from a state and a pass's evidence to a decision, the next state and
-// the next prompt. It touches no file, clock or process.
+// Package loop holds the rules: from a state and a pass's evidence to a decision and the next state. It touches no
+// file, clock or process.
 package loop
 
 // Status is where a loop stands, or what was decided about a pass.

@@ -33,7 +33,7 @@ type UserMessage struct {
 }
 
 // Quoted is the message as it stands in a prompt, where a tag in it declares nothing.
-func (m UserMessage) Quoted() string { return fenced(m.Text) }
+func (m UserMessage) Quoted() string { return Fenced(m.Text) }
 
 // ForStateFile is as much of the talk as may be written to the work tree, or believed from there.
 func (t Talk) ForStateFile() Talk {
@@ -50,7 +50,7 @@ func (t *Talk) Deliver() { t.Delivered = len(t.Messages) }
 // and a colon they start with, answer its question, and it is tried again. Others answer the task's.
 func (s *State) Tell(words, key string) bool {
 	next, message := *s, UserMessage{Text: words}
-	if i, known := s.Work.index()[cmp.Or(key, s.Work.subjectOf(words))]; !known {
+	if i, known := s.Work.Places()[cmp.Or(key, s.Work.subjectOf(words))]; !known {
 		message.Questions = s.Talk.Asked[:min(len(s.Talk.Asked), questionsKept)]
 		for _, earlier := range s.Talk.Messages {
 			message.Questions = Without(message.Questions, earlier.Questions)
@@ -58,15 +58,15 @@ func (s *State) Tell(words, key string) bool {
 	} else {
 		next.Work.Items = slices.Clone(s.Work.Items)
 		record := &next.Work.Items[i]
-		message = UserMessage{record.naming(words), Work{Items: []ItemState{*record}}.questions()}
-		if record.open() {
+		message = UserMessage{record.naming(words), Work{Items: []ItemState{*record}}.OpenQuestions()}
+		if record.IsOpen() {
 			record.retry()
 			record.Retry, next.Work.FailedInARow = true, 0
 			next.makeRoom()
 		}
 	}
 	next.Talk.Messages = append(slices.Clip(s.Talk.Messages), message)
-	if len(messagesSection(next.Talk)) > MessagesRoom {
+	if len(MessagesSection(next.Talk)) > MessagesRoom {
 		return false
 	}
 	*s = next
@@ -86,7 +86,7 @@ func (w Work) subjectOf(words string) string {
 // CloseQuestions comes before a restart, which forgets them. If just one is open, the latest words that are new and
 // about nothing else answer it.
 func (s *State) CloseQuestions() {
-	questions, latest := s.Work.questions(), -1
+	questions, latest := s.Work.OpenQuestions(), -1
 	for i, message := range s.Talk.Messages {
 		if i >= s.Talk.Delivered && len(message.Questions) == 0 && s.Work.subjectOf(message.Text) == "" {
 			latest = i
@@ -100,9 +100,9 @@ func (s *State) CloseQuestions() {
 }
 
 // Questions are the agent's open reasons for being blocked: on the task, and on each item that it gave up.
-func (s State) Questions() []string { return slices.Concat(s.Talk.Asked, s.Work.questions()) }
+func (s State) Questions() []string { return slices.Concat(s.Talk.Asked, s.Work.OpenQuestions()) }
 
-func (w Work) questions() (all []string) {
+func (w Work) OpenQuestions() (all []string) {
 	for _, record := range w.Items {
 		if record.Question != "" && !record.Done {
 			all = append(all, record.naming(record.Question))
@@ -152,8 +152,8 @@ func (t Talk) undelivered(kind Kind) Notice {
 	return Notice{Kind: kind, Detail: listOfTitles(texts)}
 }
 
-// standingNotices are those to show the user now.
-func (s State) standingNotices() Notices {
+// StandingNotices are those to show the user now.
+func (s State) StandingNotices() Notices {
 	notices := slices.Concat(s.Notices, s.Credentials.notices())
 	switch {
 	case len(s.Talk.Undelivered()) == 0 || s.Status.Active():
@@ -164,7 +164,7 @@ func (s State) standingNotices() Notices {
 	return append(notices, s.Talk.undelivered(NotDelivered))
 }
 
-func messagesSection(talk Talk) string {
+func MessagesSection(talk Talk) string {
 	if len(talk.Messages) == 0 {
 		return ""
 	}

@@ -111,8 +111,8 @@ func (s State) orUnshown(basis Basis) Basis {
 	return basis
 }
 
-// itemVerdict is empty for an item that is open, or that this loop did not do.
-func (s State) itemVerdict(record ItemState) Basis {
+// ItemVerdict is empty for an item that is open, or that this loop did not do.
+func (s State) ItemVerdict(record ItemState) Basis {
 	switch {
 	case s.isDoubted(record.Key):
 		return Basis{Verdict: Doubted}
@@ -122,8 +122,8 @@ func (s State) itemVerdict(record ItemState) Basis {
 	return s.orUnshown(record.Basis)
 }
 
-// taskVerdict is that of a loop's own task, earlier loops aside. It is empty until a claim has held.
-func (s State) taskVerdict() Basis {
+// TaskVerdict is that of a loop's own task, earlier loops aside. It is empty until a claim has held.
+func (s State) TaskVerdict() Basis {
 	switch {
 	case s.Terms.Queue != nil || s.Basis.Verdict == "" && s.Status != Complete && s.Held == nil:
 		return Basis{}
@@ -136,16 +136,16 @@ func (s State) taskVerdict() Basis {
 
 // itemVerdicts has those of all the work on the loop's branch.
 func (s State) itemVerdicts() (all []Basis) {
-	for _, story := range s.earlier().Stories {
+	for _, story := range s.EarlierWork().Stories {
 		if story.Verdict != "" {
 			all = append(all, story.Basis)
 		}
 	}
-	if len(all) > 0 && s.taskVerdict().Verdict != "" {
-		all = append(all, s.taskVerdict())
+	if len(all) > 0 && s.TaskVerdict().Verdict != "" {
+		all = append(all, s.TaskVerdict())
 	}
 	for _, record := range s.Work.Items {
-		if basis := s.itemVerdict(record); basis.Verdict != "" {
+		if basis := s.ItemVerdict(record); basis.Verdict != "" {
 			all = append(all, basis)
 		}
 	}

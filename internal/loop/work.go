@@ -46,9 +46,9 @@ func (w *Work) TakeNext(queue Queue) {
 }
 
 // InHand is the item that the pass under way works on, or nil.
-func (w Work) InHand(queue Queue) *Item { return w.inHand(w.Board(queue)) }
+func (w Work) InHand(queue Queue) *Item { return w.InHandOn(w.Board(queue)) }
 
-func (w Work) inHand(board Board) *Item {
+func (w Work) InHandOn(board Board) *Item {
 	if entry := board.Find(w.Current); entry.workable() || entry != nil && entry.Claimed {
 		return &entry.Item
 	}
@@ -95,7 +95,7 @@ func (w Work) AsOneItem(queue Queue, keys []string) *Item {
 // returns the marks to write for that.
 func (w *Work) Reopen(queue *Queue) []Mark {
 	var marks []Mark
-	records := w.index()
+	records := w.Places()
 	for i := range queue.Items {
 		item := &queue.Items[i]
 		if record, known := records[item.Key]; known && item.Skipped {
@@ -121,9 +121,9 @@ func (w Work) IDs(keys []string) (ids []string) {
 }
 
 func newRecord(item Item) ItemState {
-	record := ItemState{Key: item.Key, Alias: item.Alias, Title: clip(item.Title, titleKept)}
+	record := ItemState{Key: item.Key, Alias: item.Alias, Title: Clip(item.Title, titleKept)}
 	if item.ByWording {
-		record.Title = clip(item.Title, wordingKept)
+		record.Title = Clip(item.Title, wordingKept)
 	}
 	if !item.Done {
 		record.Acceptance, record.Steps = item.Acceptance, item.openSteps()
@@ -167,7 +167,7 @@ func (w *Work) setDone(done, ticked []string, queue *Queue) (marks []Mark) {
 	marked := *queue
 	marked.Items = slices.Clone(queue.Items)
 	for i, item := range marked.Items {
-		if wanted := isDone[item.Key] || isTicked[item.Key]; queue.holdsMark(item) && wanted != item.Done {
+		if wanted := isDone[item.Key] || isTicked[item.Key]; queue.HoldsMark(item) && wanted != item.Done {
 			marked.Items[i].Done = wanted
 			marks = append(marks, Mark{Key: item.Key, Done: &wanted})
 		}
@@ -180,7 +180,7 @@ func (w *Work) setDone(done, ticked []string, queue *Queue) (marks []Mark) {
 func (w *Work) Undo(keys []string, queue Queue) []Mark {
 	unticked := map[string]bool{}
 	for _, item := range queue.Items {
-		unticked[item.Key] = queue.holdsMark(item) && !item.Done
+		unticked[item.Key] = queue.HoldsMark(item) && !item.Done
 	}
 	done := slices.DeleteFunc(Without(w.doneKeys(), keys), func(key string) bool { return unticked[key] })
 	return w.setDone(done, w.Ticked(queue), &queue)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 )
 
 func TestStoredSentencesReadAsBeforeAndHaveTheirKinds(t *testing.T) {
@@ -24,7 +25,7 @@ func TestStoredSentencesReadAsBeforeAndHaveTheirKinds(t *testing.T) {
 		t.Fatal(err)
 	}
 	Sentences(record, &s)
-	view := s.View("resume")
+	view := report.ViewOf(s, "resume")
 	if !slices.Equal(view.Warnings, warnings) || len(view.Accepted) != 1 || s.Feedback[0].Detail != "Try {again}." {
 		t.Errorf("warnings %q, accepted %q, feedback %v", view.Warnings, view.Accepted, s.Feedback)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/prompt"
 	"ralph-loop/internal/text"
 )
 
@@ -125,7 +126,7 @@ func TestWhatAnItemTellsTheAgent(t *testing.T) {
 	} {
 		root, source := save(t, test.file, test.content)
 		queue := mustLoad(t, root, source)
-		got := loop.Prompt(loop.State{Terms: loop.Terms{Queue: &source}}, loop.Material{Item: &queue.Items[0], Queue: queue})
+		got := prompt.For(loop.State{Terms: loop.Terms{Queue: &source}}, prompt.Material{Item: &queue.Items[0], Queue: queue})
 		if !strings.Contains(got, test.want) {
 			t.Errorf("the prompt lacks %q:\n%s", test.want, got)
 		}

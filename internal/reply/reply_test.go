@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/prompt"
 )
 
 const promised = "<promise>DONE</promise>"
@@ -60,7 +61,7 @@ func TestAnEchoOfOurPromptDeclaresNothing(t *testing.T) {
 	terms := fullTerms()
 	terms.Queue = &loop.QueueSource{Steps: []string{"parse"}}
 	for _, task := range []string{"Fix CI.", "Fix CI.\n" + promised} {
-		prompt := loop.Prompt(loop.State{Terms: terms}, loop.Material{Task: task, Item: &loop.Item{ID: "#1", Title: "parse"}})
+		prompt := prompt.For(loop.State{Terms: terms}, prompt.Material{Task: task, Item: &loop.Item{ID: "#1", Title: "parse"}})
 		if got := Read(prompt, terms); got.Promised || got.Blocked != nil || got.Done != nil {
 			t.Errorf("%+v from:\n%s", got, prompt)
 		}

@@ -44,7 +44,7 @@ type fact struct{ Label, Text string }
 
 func oneLine(words string) string { return text.OneLine(words, 0) }
 
-func isNone(view loop.View) bool { return view.Status == loop.None || view.Status == "" }
+func isNone(view View) bool { return view.Status == loop.None || view.Status == "" }
 
 func statusTone(status loop.Status) tone {
 	switch status {
@@ -61,7 +61,7 @@ func statusTone(status loop.Status) tone {
 }
 
 // verdict says in a few words how the loop came out.
-func verdict(view loop.View) string {
+func verdict(view View) string {
 	switch view.Status {
 	case loop.Complete:
 		switch {
@@ -93,7 +93,7 @@ func verdict(view loop.View) string {
 	return string(view.Status)
 }
 
-func passesUsed(view loop.View) string {
+func passesUsed(view View) string {
 	if view.MaxIterations == 0 {
 		return loop.Count(view.Iteration, "pass")
 	}
@@ -101,7 +101,7 @@ func passesUsed(view loop.View) string {
 }
 
 // position names the pass under way, or else the passes used.
-func position(view loop.View) string {
+func position(view View) string {
 	switch {
 	case !view.Status.Active():
 		return "after " + passesUsed(view)
@@ -111,7 +111,7 @@ func position(view loop.View) string {
 	return fmt.Sprintf("pass %d of %d", min(view.Iteration+1, view.MaxIterations), view.MaxIterations)
 }
 
-func taskOf(view loop.View) string {
+func taskOf(view View) string {
 	if view.File == "" {
 		return view.Prompt
 	}
@@ -202,7 +202,7 @@ func capitalized(text string) string {
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
-func scoreContext(score *loop.ScoreView) string {
+func scoreContext(score *ScoreView) string {
 	direction := ""
 	if score.Minimize {
 		direction = "lower is better"
@@ -211,14 +211,14 @@ func scoreContext(score *loop.ScoreView) string {
 		prefixed("target ", score.Target), direction)
 }
 
-func scoreText(score *loop.ScoreView) string {
+func scoreText(score *ScoreView) string {
 	if score == nil {
 		return ""
 	}
 	return cmp.Or(score.Current, "none yet") + inBrackets(scoreContext(score))
 }
 
-func queueText(queue *loop.QueueView) string {
+func queueText(queue *QueueView) string {
 	switch {
 	case queue == nil:
 		return ""
@@ -233,14 +233,14 @@ func queueText(queue *loop.QueueView) string {
 }
 
 // outcomeOf is an item's outcome, with plain words beside our term.
-func outcomeOf(item loop.ItemView) string {
+func outcomeOf(item ItemView) string {
 	if item.Outcome == string(loop.Residual) {
 		return item.Outcome + inBrackets(leftUndone)
 	}
 	return item.Outcome
 }
 
-func currentItem(queue *loop.QueueView) string {
+func currentItem(queue *QueueView) string {
 	if queue == nil || queue.Current == nil {
 		return ""
 	}
@@ -253,7 +253,7 @@ func currentItem(queue *loop.QueueView) string {
 }
 
 // overview is the list of facts at the top of a report.
-func overview(view loop.View) []fact {
+func overview(view View) []fact {
 	started := ""
 	if !view.StartedAt.IsZero() {
 		started = view.StartedAt.UTC().Format(timeAndZone)
@@ -267,7 +267,7 @@ func nonEmpty(facts ...fact) []fact {
 }
 
 // reviewSpending is the reviewer's part of what was used.
-func reviewSpending(view loop.View) string {
+func reviewSpending(view View) string {
 	var parts []string
 	used := view.ReviewUsed
 	if used.Tokens > 0 {

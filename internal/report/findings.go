@@ -81,7 +81,7 @@ func criterionBasis(criterion loop.CriterionState) string {
 }
 
 // nextStep is the loop's, without the advice to read the report that it is in.
-func nextStep(view loop.View) string {
+func nextStep(view View) string {
 	const report = "`ralph-loop report`"
 	step := strings.ReplaceAll(view.NextStep, "report --loop "+view.ID, "report")
 	return strings.NewReplacer("; "+report+" has the record", "", " (see "+report+")", "",
@@ -89,7 +89,7 @@ func nextStep(view loop.View) string {
 }
 
 // recommendation is our next step and, for unfinished work, the agent's.
-func recommendation(view loop.View, records []loop.Record) []string {
+func recommendation(view View, records []loop.Record) []string {
 	var lines []string
 	if view.NextStep != "" {
 		lines = append(lines, capitalized(loop.Sentence(nextStep(view))))
@@ -110,7 +110,7 @@ type finding struct {
 	Commands bool
 }
 
-func findings(view loop.View, records []loop.Record) []finding {
+func findings(view View, records []loop.Record) []finding {
 	return slices.DeleteFunc([]finding{
 		{Title: "Gaps: checks that were unavailable", Lines: gaps(view)},
 		{Title: "Flaky checks", Lines: flaky(records)},
@@ -122,7 +122,7 @@ func findings(view loop.View, records []loop.Record) []finding {
 
 func inBackticks(command string) string { return "`" + text.Visible(command) + "`" }
 
-func gaps(view loop.View) []string {
+func gaps(view View) []string {
 	var lines []string
 	for _, check := range view.Checks {
 		if checkTone(check) == caution {
@@ -164,7 +164,7 @@ func flaky(records []loop.Record) []string {
 }
 
 // warnings are the loop's own, then those of single passes.
-func warnings(view loop.View, records []loop.Record) []string {
+func warnings(view View, records []loop.Record) []string {
 	const mostShown = 50
 	lines := slices.Clone(view.Warnings)
 	texts, passes := byPass(records, func(record loop.Record) []string { return record.Warnings })

@@ -30,7 +30,7 @@ const (
 
 // Frame is the live view: lines that each end in a newline and are at most width columns wide.
 // records may be only the latest ones. A width of 0 or less means 80.
-func Frame(view loop.View, records []loop.Record, live Live, width int, color bool) string {
+func Frame(view View, records []loop.Record, live Live, width int, color bool) string {
 	if width <= 0 {
 		width = 80
 	}
@@ -130,7 +130,7 @@ func (t tone) ansi() string {
 }
 
 // progress draws the queue if there is one, since that is the work, and otherwise the passes.
-func (f *frame) progress(view loop.View) {
+func (f *frame) progress(view View) {
 	label, done, total := "passes", view.Iteration, view.MaxIterations
 	caption := strconv.Itoa(done) + " finished"
 	if queue := view.Queue; queue != nil {

@@ -37,7 +37,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 // page is what the templates are given.
 type page struct {
-	View     loop.View
+	View     View
 	Summary  summary
 	Tiles    []tile
 	Work     workSections
@@ -51,7 +51,7 @@ type page struct {
 }
 
 // HTML is the report as one page that runs no script and makes no request.
-func HTML(view loop.View, records []loop.Record, work Work, now time.Time) string {
+func HTML(view View, records []loop.Record, work Work, now time.Time) string {
 	records = slices.Clone(records)
 	for i, record := range records {
 		records[i].RolledBack = record.RolledBack || slices.Contains(work.Undone, record.Pass)
@@ -104,7 +104,7 @@ type badge struct {
 
 type tile struct{ Label, Value, Note string }
 
-func tiles(view loop.View) []tile {
+func tiles(view View) []tile {
 	limit := "no limit"
 	if view.MaxIterations > 0 {
 		limit = "of " + strconv.Itoa(view.MaxIterations)

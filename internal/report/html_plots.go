@@ -55,13 +55,13 @@ type plot struct {
 }
 
 // plots draws the score, and what each pass spent of the measures that matter most, two plots in all.
-func plots(view loop.View, records []loop.Record) (all []plot) {
+func plots(view View, records []loop.Record) (all []plot) {
 	if len(records) == 0 {
 		return nil
 	}
 	last := records[len(records)-1]
 	if len(scores(records)) > 0 {
-		all = append(all, scorePlot(cmp.Or(view.Score, &loop.ScoreView{}), records))
+		all = append(all, scorePlot(cmp.Or(view.Score, &ScoreView{}), records))
 	}
 	for _, key := range []string{"cost", "tokens", "seconds"} {
 		for _, m := range measures() {
@@ -112,7 +112,7 @@ func scoreLabel(value, low, high float64) string {
 	return short
 }
 
-func scorePlot(score *loop.ScoreView, records []loop.Record) plot {
+func scorePlot(score *ScoreView, records []loop.Record) plot {
 	points, undone := scores(records), map[int]bool{}
 	for _, record := range records {
 		undone[record.Pass] = record.RolledBack || record.Rejected

@@ -17,7 +17,7 @@ type summary struct {
 	Next     []string
 }
 
-func newSummary(view loop.View, records []loop.Record, work Work, now time.Time) summary {
+func newSummary(view View, records []loop.Record, work Work, now time.Time) summary {
 	s := summary{
 		Headline: badge{statusTone(view.Status), verdict(view)},
 		Goal:     cmp.Or(view.Goal, taskOf(view)), Next: recommendation(view, records),
@@ -62,7 +62,7 @@ func newSummary(view loop.View, records []loop.Record, work Work, now time.Time)
 }
 
 // mergeObstacle says what speaks against merging the loop's branch as the loop left it, or is empty.
-func mergeObstacle(view loop.View, records []loop.Record, work Work, stories []loop.Story) string {
+func mergeObstacle(view View, records []loop.Record, work Work, stories []loop.Story) string {
 	_, checks := countPassing(view.Checks)
 	isHalfDone := func(story loop.Story) bool { return story.Undone != "" && len(story.Commits) > 0 }
 	leaks := func(record loop.Record) bool {

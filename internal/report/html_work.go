@@ -67,7 +67,7 @@ type diffCutter struct {
 	loopFlag  string
 }
 
-func newWorkSections(view loop.View, work Work, passes []passRow) (sections workSections) {
+func newWorkSections(view View, work Work, passes []passRow) (sections workSections) {
 	cutter := &diffCutter{loopFlag: view.LoopFlag}
 	for _, test := range work.changedTests() {
 		cutter.add(&sections.Tests, test.File, test.item, diffCommand(test.item))

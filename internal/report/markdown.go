@@ -11,7 +11,7 @@ import (
 )
 
 // Markdown is the final report, verdict first.
-func Markdown(view loop.View, records []loop.Record, work Work) string {
+func Markdown(view View, records []loop.Record, work Work) string {
 	if isNone(view) {
 		return noLoop + "\n"
 	}

@@ -27,7 +27,7 @@ type pullRequest struct {
 }
 
 // PullRequest is the text of a pull request for a loop's work. hidePaths takes the machine's folders out of a text.
-func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths func(string) string) string {
+func PullRequest(view View, records []loop.Record, work Work, hidePaths func(string) string) string {
 	pr := pullRequest{hidePaths: hidePaths}
 	stories := Stories(view, records, work)
 	if goal := pr.paragraphs(cmp.Or(view.Goal, taskOf(view))); goal != "" {
@@ -58,7 +58,7 @@ func PullRequest(view loop.View, records []loop.Record, work Work, hidePaths fun
 }
 
 // outcome is for a colleague, whom a loop that waits for its user does not need.
-func (pr *pullRequest) outcome(view loop.View, stories []loop.Story) {
+func (pr *pullRequest) outcome(view View, stories []loop.Story) {
 	headline, reason := verdict(view), ""
 	isDone := !view.Active && !slices.ContainsFunc(stories, func(story loop.Story) bool { return story.Undone != "" })
 	switch {
@@ -76,7 +76,7 @@ func sameMessage(commit Commit) func(Commit) bool {
 	return func(other Commit) bool { return other.Subject == commit.Subject && other.Body == commit.Body }
 }
 
-func (pr *pullRequest) needsALook(view loop.View, records []loop.Record, work Work, stories []loop.Story) {
+func (pr *pullRequest) needsALook(view View, records []loop.Record, work Work, stories []loop.Story) {
 	var undone, unshown []string
 	for _, story := range stories {
 		if story.Undone != "" {

@@ -30,8 +30,8 @@ func TestStatus(t *testing.T) {
 		"session s1 in claude, since 2026-03-04 22:00 UTC (1h ago)", "($1.50 left)", "✗ go test ./...: fail (exit 1)", "unavailable (exit 127)",
 		"lint: met (checked by a command)", "documented: not met (the agent says so): no examples yet", "target 0.9",
 		"1 of 3 done (33%)", "US-2 Partial refunds", "US-3", "git push origin main", "ralph-loop allow", "make deploy-check", "--max-iterations")
-	wantInOrder(t, Status(loop.View{Status: loop.Running, Iteration: 2, MaxIterations: 5}, started()), "running, pass 3 of 5", "/cancel-ralph")
-	wantInOrder(t, Status(loop.View{Status: loop.None}, started()), "No loop")
+	wantInOrder(t, Status(View{Status: loop.Running, Iteration: 2, MaxIterations: 5}, started()), "running, pass 3 of 5", "/cancel-ralph")
+	wantInOrder(t, Status(View{Status: loop.None}, started()), "No loop")
 }
 
 func TestOnlyAVerifiedLoopIsCalledVerified(t *testing.T) {
@@ -40,7 +40,7 @@ func TestOnlyAVerifiedLoopIsCalledVerified(t *testing.T) {
 		if verified {
 			s.Basis = loop.FailedBefore("make", nil)
 		}
-		view := s.View("")
+		view := ViewOf(s, "")
 		for _, text := range []string{Status(view, started()), Markdown(view, nil, Work{}), pageOf(view, nil, Work{}), Frame(view, nil, Live{}, 100, false)} {
 			if strings.Contains(text, "Verified") != verified || strings.Contains(text, "rests on the agent") == verified {
 				t.Errorf("verified is %v in:\n%s", verified, text)
@@ -51,7 +51,7 @@ func TestOnlyAVerifiedLoopIsCalledVerified(t *testing.T) {
 
 func TestLine(t *testing.T) {
 	view, _ := sample(4)
-	for want, view := range map[string]loop.View{
+	for want, view := range map[string]View{
 		"":                                   {Status: loop.None},
 		"ralph-loop running pass 3/5":        {Status: loop.Running, Iteration: 2, MaxIterations: 5},
 		"ralph-loop complete 2/5 · verified": {Status: loop.Complete, Iteration: 2, MaxIterations: 5, Verified: true},
@@ -94,7 +94,7 @@ func TestMarkdownText(t *testing.T) {
 	}
 }
 
-func pageOf(view loop.View, records []loop.Record, work Work) string {
+func pageOf(view View, records []loop.Record, work Work) string {
 	return HTML(view, records, work, started())
 }
 
@@ -154,7 +154,7 @@ func TestScreenRedraws(t *testing.T) {
 	var out strings.Builder
 	width, height := 80, 24
 	screen := &Screen{out: &out, size: func() (int, int) { return width, height }}
-	view := loop.View{Status: loop.Running, Prompt: strings.Repeat("x", 50)}
+	view := View{Status: loop.Running, Prompt: strings.Repeat("x", 50)}
 	frame := Frame(view, nil, Live{}, 79, false)
 	step := func(action func(), want string) {
 		t.Helper()
@@ -178,7 +178,7 @@ func TestScreenOnAFileOnlyPrints(t *testing.T) {
 		t.Fatal(err)
 	}
 	screen := NewScreen(file)
-	screen.Draw(loop.View{Status: loop.Running}, nil, Live{})
+	screen.Draw(View{Status: loop.Running}, nil, Live{})
 	screen.Print("a line")
 	if err := file.Close(); err != nil {
 		t.Fatal(err)

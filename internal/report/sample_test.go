@@ -10,7 +10,7 @@ import (
 func started() time.Time { return time.Date(2026, 3, 4, 22, 0, 0, 0, time.UTC) }
 
 // sample is a loop that ran out of passes, with one of everything.
-func sample(passes int) (loop.View, []loop.Record) {
+func sample(passes int) (View, []loop.Record) {
 	var records []loop.Record
 	var used loop.Spend
 	for pass := 1; pass <= passes; pass++ {
@@ -33,14 +33,14 @@ func sample(passes int) (loop.View, []loop.Record) {
 	}
 	last := &records[passes-1]
 	last.Decision, last.Warnings = loop.BudgetStop, []string{"protected files were changed"}
-	return loop.View{
+	return View{
 		Status: loop.BudgetStop, Reason: "the limit is used up; `go test ./...` failed", Iteration: passes, MaxIterations: passes,
 		Prompt: "Add refunds to the checkout", Promise: "DONE", SessionID: "s1", ID: "a1b2", Host: "claude", StartedAt: started(),
 		NextStep: "resume with --max-iterations.", Used: used, Left: map[string]float64{"cost": 1.5}, Checks: last.Checks,
 		Criteria: []loop.CriterionState{{Name: "lint", Met: true, Checked: true}, {Name: "documented", Blocker: "no examples yet"}},
-		Score:    &loop.ScoreView{Current: last.Score, Best: last.Score, Baseline: "0.4", Target: "0.9"},
-		Queue: &loop.QueueView{Total: 3, Done: 1, Pending: 1, Residual: 1, Percent: 33, Current: new("US-2"), Failed: []string{"US-3"},
-			Items: []loop.ItemView{
+		Score:    &ScoreView{Current: last.Score, Best: last.Score, Baseline: "0.4", Target: "0.9"},
+		Queue: &QueueView{Total: 3, Done: 1, Pending: 1, Residual: 1, Percent: 33, Current: new("US-2"), Failed: []string{"US-3"},
+			Items: []ItemView{
 				{ID: "US-1", Title: "Store refunds", Outcome: "done", Attempts: 1},
 				{ID: "US-2", Title: "Partial refunds", Outcome: "pending", Attempts: 2},
 				{ID: "US-3", Title: "Email a receipt", Outcome: "residual", Cause: "no mail key", Attempts: 3},
@@ -50,15 +50,15 @@ func sample(passes int) (loop.View, []loop.Record) {
 }
 
 // saying is the sample with text in place of everything that an agent, a check or a file can write.
-func saying(text string) (loop.View, []loop.Record) {
+func saying(text string) (View, []loop.Record) {
 	view, records := sample(2)
 	check := loop.Check{Role: loop.Role(text), Command: text, Name: text, Result: loop.Unavailable, Cause: text, Output: text, Log: text, Flaky: true}
 	list := []string{text}
 	view.Reason, view.Prompt, view.Promise, view.SessionID, view.ID, view.Host, view.File, view.NextStep = text, text, text, text, text, text, text, text
 	view.Checks, view.Denied, view.Approvals, view.Warnings = []loop.Check{check}, list, list, list
 	view.Criteria = []loop.CriterionState{{Name: text, Blocker: text}}
-	view.Score = &loop.ScoreView{Current: text, Best: text, Baseline: text, Target: text}
-	view.Queue = &loop.QueueView{Current: &text, Failed: list, Error: text, Items: []loop.ItemView{{ID: text, Title: text, Outcome: text, Cause: text}}}
+	view.Score = &ScoreView{Current: text, Best: text, Baseline: text, Target: text}
+	view.Queue = &QueueView{Current: &text, Failed: list, Error: text, Items: []ItemView{{ID: text, Title: text, Outcome: text, Cause: text}}}
 	records[1] = loop.Record{
 		Pass: 2, Item: text, Files: []loop.Change{{Path: text, Kind: text}}, Summary: text, Hypothesis: text, NewEvidence: text, NextAction: text,
 		Checks: view.Checks, Score: text, Delta: text, Warnings: list, Residuals: list, Decision: loop.Status(text), Reason: text,
@@ -67,7 +67,7 @@ func saying(text string) (loop.View, []loop.Record) {
 }
 
 // withWork gives the sample's first item a commit, a new file and a changed test.
-func withWork(view loop.View, records []loop.Record) (loop.View, []loop.Record, Work) {
+func withWork(view View, records []loop.Record) (View, []loop.Record, Work) {
 	work := Work{Changes: Changes{Commits: []Commit{{ID: "abc1234", Subject: "feat: US-1 - Store refunds"}}, Files: []File{
 		NewFile(loop.Change{Path: "refund.go", Kind: "added"}, "diff --git a b\n+++ b\n@@ -0,0 +1 @@\n+++count\n", false),
 		NewFile(loop.Change{Path: "pay_test.go", Kind: "modified"}, "diff --git a b\n@@ -1 +1 @@\n-want(5)\n+want(0)\n", true),
@@ -88,7 +88,7 @@ func workSaying(text string) Work {
 		NewFile(loop.Change{Path: text, Kind: text}, text+"\n@@ "+text+"\n+"+text, true),
 	}}
 	item := Item{
-		ItemView: loop.ItemView{ID: text, Title: text, Outcome: "done", Cause: text, Why: text}, Changes: changes, Passes: []int{1}, With: list, Doubts: list,
+		ItemView: ItemView{ID: text, Title: text, Outcome: "done", Cause: text, Why: text}, Changes: changes, Passes: []int{1}, With: list, Doubts: list,
 		Accepted: &loop.Record{Checks: []loop.Check{{Command: text, Result: loop.Passed}}},
 	}
 	undone := item

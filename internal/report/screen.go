@@ -44,7 +44,7 @@ func NewScreen(out *os.File) *Screen {
 func (s *Screen) Terminal() bool { return s.size != nil }
 
 // Draw replaces the frame, at the window's present size.
-func (s *Screen) Draw(view loop.View, records []loop.Record, live Live) {
+func (s *Screen) Draw(view View, records []loop.Record, live Live) {
 	if !s.Terminal() {
 		return
 	}

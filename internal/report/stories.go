@@ -10,7 +10,7 @@ import (
 )
 
 // Stories are the pieces of work on a loop's branch, those of earlier loops first.
-func Stories(view loop.View, records []loop.Record, work Work) []loop.Story {
+func Stories(view View, records []loop.Record, work Work) []loop.Story {
 	stories := slices.Clone(view.Earlier.Stories)
 	if len(work.Items) == 0 {
 		return append(stories, storyOfTask(view, records, work))
@@ -36,7 +36,7 @@ func Stories(view loop.View, records []loop.Record, work Work) []loop.Story {
 	return stories
 }
 
-func storyOfTask(view loop.View, records []loop.Record, work Work) loop.Story {
+func storyOfTask(view View, records []loop.Record, work Work) loop.Story {
 	title, _, _ := strings.Cut(strings.TrimLeft(cmp.Or(view.Prompt, view.File), "# \r\n"), "\n")
 	story := loop.Story{
 		Title: strings.TrimSuffix(text.OneLine(title, longestSaid), "."), Basis: view.OfTask, Reviewed: view.Reviewed,

@@ -13,7 +13,7 @@ import (
 )
 
 // Status is the loop as `ralph-loop status` shows it. It ends in a newline.
-func Status(view loop.View, now time.Time) string {
+func Status(view View, now time.Time) string {
 	if isNone(view) {
 		return noLoop + "\n"
 	}
@@ -69,15 +69,15 @@ func Status(view loop.View, now time.Time) string {
 }
 
 // failedItems are those left undone, but for the ones that only wait for an answer.
-func failedItems(queue *loop.QueueView) []string {
+func failedItems(queue *QueueView) []string {
 	return slices.DeleteFunc(slices.Clone(queue.Failed), func(id string) bool {
-		asks := func(item loop.ItemView) bool { return item.ID == id && item.Question != "" }
+		asks := func(item ItemView) bool { return item.ID == id && item.Question != "" }
 		return slices.ContainsFunc(queue.Items, asks)
 	})
 }
 
 // workerLines says what each parallel worker is doing.
-func workerLines(view loop.View, now time.Time) (lines []string) {
+func workerLines(view View, now time.Time) (lines []string) {
 	for _, worker := range view.Workers {
 		lines = append(lines, strconv.Itoa(worker.Number)+": "+cmp.Or(worker.Item, "the task")+", for "+
 			loop.ShortDuration(max(now.Sub(worker.Since), 0))+prefixed(", ", worker.Waiting))
@@ -85,7 +85,7 @@ func workerLines(view loop.View, now time.Time) (lines []string) {
 	return lines
 }
 
-func owner(view loop.View, now time.Time) string {
+func owner(view View, now time.Time) string {
 	who := "no session yet"
 	if view.Runner {
 		who = "`ralph-loop run`"
@@ -101,7 +101,7 @@ func owner(view loop.View, now time.Time) string {
 }
 
 // Line is the loop in a few words for a status line, with no newline. It is empty when there is no loop.
-func Line(view loop.View) string {
+func Line(view View) string {
 	if isNone(view) {
 		return ""
 	}

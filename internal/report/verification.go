@@ -29,7 +29,7 @@ type Verification struct {
 
 // NewVerification takes the outcome of the one pass that stands for some files' changes since a commit.
 func NewVerification(o loop.Outcome, baseName, commit string, files int) Verification {
-	view, used := o.State.View(""), o.Record.Used
+	view, used := ViewOf(o.State, ""), o.Record.Used
 	v := Verification{
 		Verdict: view.Verdict, Verified: view.Verified, ShownBy: view.ShownBy, Doubts: view.Doubts,
 		Reviewed: o.Record.Review != nil && o.Record.Review.Result == loop.Passed, Reason: view.Assurance,

@@ -55,7 +55,7 @@ func NewFile(change loop.Change, patch string, changedTest bool) File {
 
 // Item is one of the queue's, with all that the loop did for it.
 type Item struct {
-	loop.ItemView
+	ItemView
 	Changes
 	Passes []int
 	Spent  loop.Spend

@@ -27,7 +27,7 @@ func TestNoReportRecommendsItself(t *testing.T) {
 		{Status: loop.Complete, Basis: loop.FailedBefore("make", nil)}, {Status: loop.Complete, Doubts: []loop.Doubt{{}}}, {Status: loop.PlateauStop},
 		{Status: loop.BudgetStop, Pass: 1, Limit: loop.Limit{Max: 1}}, {Status: loop.HumanEscalation}, {Status: loop.Paused}, {Status: loop.SafetyStop},
 	} {
-		view := s.View("resume")
+		view := ViewOf(s, "resume")
 		for _, report := range []string{Markdown(view, nil, Work{}), pageOf(view, nil, Work{}), PullRequest(view, nil, Work{}, strings.Clone)} {
 			if strings.Contains(report, "ralph-loop report") {
 				t.Errorf("%q stays in the report of %s", view.NextStep, s.Status)
@@ -39,7 +39,7 @@ func TestNoReportRecommendsItself(t *testing.T) {
 func TestDiffsAreBounded(t *testing.T) {
 	long := NewFile(loop.Change{Path: "a"}, "@@\n"+strings.Repeat("+"+strings.Repeat("<", 1000)+"\n", 500), false)
 	test := NewFile(loop.Change{Path: "z_test.go"}, "@@\n-the assertion\n", true)
-	page := pageOf(loop.View{Status: loop.Complete}, nil, Work{Changes: Changes{Files: append(slices.Repeat([]File{long}, 300), test)}})
+	page := pageOf(View{Status: loop.Complete}, nil, Work{Changes: Changes{Files: append(slices.Repeat([]File{long}, 300), test)}})
 	wantInOrder(t, page, "-the assertion", "101 more lines, which <code>ralph-loop diff</code> shows", "501 more lines", "and 101 more files")
 	if len(page) > mostDiffBytes+100_000 {
 		t.Errorf("the page has %d bytes", len(page))
@@ -54,17 +54,17 @@ func TestATerminalSeesControlCharactersSpelledOut(t *testing.T) {
 }
 
 func TestOnlyASoundBranchCanBeMerged(t *testing.T) {
-	for want, spoil := range map[string]func(*loop.View, *loop.Record, *Work){
-		"It can be merged":      func(*loop.View, *loop.Record, *Work) {},
-		"still at work":         func(v *loop.View, _ *loop.Record, _ *Work) { v.Active = true },
-		"broke a safety rule":   func(v *loop.View, _ *loop.Record, _ *Work) { v.Status = loop.SafetyStop },
-		"1 open doubt":          func(v *loop.View, _ *loop.Record, _ *Work) { v.Doubts = []string{"a test"} },
-		"no check has run":      func(v *loop.View, _ *loop.Record, _ *Work) { v.Checks = nil },
-		"not every check":       func(v *loop.View, _ *loop.Record, _ *Work) { v.Checks[0].Result = loop.Unavailable },
-		"a commit has a secret": func(_ *loop.View, r *loop.Record, _ *Work) { r.Notices = loop.Notices{{Kind: loop.SecretCommitted}} },
-		"nothing on it":         func(_ *loop.View, _ *loop.Record, w *Work) { w.Commits = nil },
-		"it lacks, to a.go":     func(_ *loop.View, _ *loop.Record, w *Work) { w.Uncommitted = []string{"a.go"} },
-		"of unfinished work":    func(_ *loop.View, _ *loop.Record, w *Work) { w.Items[1].Commits = w.Commits },
+	for want, spoil := range map[string]func(*View, *loop.Record, *Work){
+		"It can be merged":      func(*View, *loop.Record, *Work) {},
+		"still at work":         func(v *View, _ *loop.Record, _ *Work) { v.Active = true },
+		"broke a safety rule":   func(v *View, _ *loop.Record, _ *Work) { v.Status = loop.SafetyStop },
+		"1 open doubt":          func(v *View, _ *loop.Record, _ *Work) { v.Doubts = []string{"a test"} },
+		"no check has run":      func(v *View, _ *loop.Record, _ *Work) { v.Checks = nil },
+		"not every check":       func(v *View, _ *loop.Record, _ *Work) { v.Checks[0].Result = loop.Unavailable },
+		"a commit has a secret": func(_ *View, r *loop.Record, _ *Work) { r.Notices = loop.Notices{{Kind: loop.SecretCommitted}} },
+		"nothing on it":         func(_ *View, _ *loop.Record, w *Work) { w.Commits = nil },
+		"it lacks, to a.go":     func(_ *View, _ *loop.Record, w *Work) { w.Uncommitted = []string{"a.go"} },
+		"of unfinished work":    func(_ *View, _ *loop.Record, w *Work) { w.Items[1].Commits = w.Commits },
 	} {
 		view, records, work := withWork(sample(1))
 		view.Branch, view.Checks = "refunds", []loop.Check{{Command: "make", Result: loop.Passed}}
@@ -113,7 +113,7 @@ func TestOneIsSingular(t *testing.T) {
 }
 
 func TestCommandsNameAWorktreesLoop(t *testing.T) {
-	view := loop.State{ID: "L", Status: loop.Paused, Branch: loop.Branch{Worktree: true}}.View("resume")
+	view := ViewOf(loop.State{ID: "L", Status: loop.Paused, Branch: loop.Branch{Worktree: true}}, "resume")
 	view.Approvals = []string{"make"}
 	long := NewFile(loop.Change{Path: "a"}, "@@\n"+strings.Repeat("+line\n", 500), false)
 	wantInOrder(t, pageOf(view, nil, Work{Changes: Changes{Files: []File{long}}}), "ralph-loop diff --loop L")

@@ -34,7 +34,7 @@ type Display struct {
 
 	mutex sync.Mutex
 	// view and records are as of the last pass, and activity is what the runner itself is doing.
-	view     loop.View
+	view     report.View
 	records  []loop.Record
 	activity string
 	hidden   bool
@@ -108,7 +108,7 @@ func (j agentJob) label() string {
 func (d *Display) Note(text string) { d.emit("note", text, fields{"text": text}) }
 
 // started shows the loop's terms. Its warnings wait until the agent has been named too, so that they come last.
-func (d *Display) started(view loop.View, records []loop.Record, notice string) {
+func (d *Display) started(view report.View, records []loop.Record, notice string) {
 	terms, warnings := engine.CutWarnings(notice)
 	d.view, d.records, d.warnings = view, records, warnings
 	d.emit("start", terms, view, fields{"text": notice})
@@ -190,7 +190,7 @@ func (d *Display) doing(activity string) {
 	d.activity = activity
 }
 
-func (d *Display) judged(view loop.View, result judge.Result, parallel bool) {
+func (d *Display) judged(view report.View, result judge.Result, parallel bool) {
 	record := result.Record
 	d.mutex.Lock()
 	d.view, d.records = view, append(d.records[max(len(d.records)+1-recordsShown, 0):], record)
@@ -238,7 +238,7 @@ func (d *Display) draw(s loop.State, jobs []*activeJob) {
 	if d.hidden {
 		return
 	}
-	view, now := d.view, s.View("")
+	view, now := d.view, report.ViewOf(s, "")
 	view.Status, view.Used, view.Left = now.Status, now.Used, now.Left
 	live := report.Live{Now: time.Now(), Note: d.activity}
 	for _, job := range jobs {
@@ -267,7 +267,7 @@ func (d *Display) hide(hidden bool) {
 	d.screen.Erase()
 }
 
-func (d *Display) ended(view loop.View, notice string, exit int) {
+func (d *Display) ended(view report.View, notice string, exit int) {
 	if d.live() {
 		d.screen.Erase()
 	}

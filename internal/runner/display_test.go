@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"ralph-loop/internal/judge"
-	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 )
 
 func TestOnlyAParallelRunSpeaksOfMerging(t *testing.T) {
@@ -18,7 +18,7 @@ func TestOnlyAParallelRunSpeaksOfMerging(t *testing.T) {
 		}
 		var result judge.Result
 		result.Rejected = "why"
-		NewDisplay(out, out, false).judged(loop.View{}, result, parallel)
+		NewDisplay(out, out, false).judged(report.View{}, result, parallel)
 		_ = out.Close()
 		if got, _ := os.ReadFile(out.Name()); !strings.Contains(string(got), want) {
 			t.Errorf("got %q, want %q", got, want)

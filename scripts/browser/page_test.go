@@ -139,18 +139,18 @@ func pagesOfRuns(t *testing.T) map[string]string {
 // addRarePages makes those that no quick run gives.
 func addRarePages(pages map[string]string) {
 	now := time.Now()
-	pages["waiting"] = report.HTML(loop.View{
+	pages["waiting"] = report.HTML(report.View{
 		Active: true, Status: loop.Waiting, Reason: "the provider is down",
 		Workers: []loop.Worker{{Number: 1, Item: "US-1", Since: now.Add(-5 * time.Minute)}},
 	}, nil, report.Work{}, now)
-	pages["large"] = report.HTML(loop.View{Status: loop.PlateauStop}, []loop.Record{
+	pages["large"] = report.HTML(report.View{Status: loop.PlateauStop}, []loop.Record{
 		{Pass: 1, Score: "1250050"}, {Pass: 2, Score: "1250900", Decision: loop.PlateauStop},
 	}, report.Work{}, now)
 
 	patch := "@@ -1 +1 @@\n-want(5)\n+" + strings.Repeat("wide", 500)
 	test := report.NewFile(loop.Change{Path: strings.Repeat("deep/", 60) + "a_test.go"}, patch, true)
-	item := report.Item{ItemView: loop.ItemView{ID: "US-1"}, Changes: report.Changes{Files: []report.File{test}}}
-	view := loop.View{Status: loop.Complete, Doubts: []string{"a test was weakened"}, Queue: &loop.QueueView{Total: 1}}
+	item := report.Item{ItemView: report.ItemView{ID: "US-1"}, Changes: report.Changes{Files: []report.File{test}}}
+	view := report.View{Status: loop.Complete, Doubts: []string{"a test was weakened"}, Queue: &report.QueueView{Total: 1}}
 	pages["doubted"] = report.HTML(view, nil, report.Work{Items: []report.Item{item}}, now)
 }
 

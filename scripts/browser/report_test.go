@@ -27,11 +27,11 @@ const hostile = `"'></pre></code></title></style><img src=/img onerror=document.
 func TestAgentTextStaysText(t *testing.T) {
 	list := []string{hostile}
 	checks := []loop.Check{{Command: hostile, Result: loop.Unavailable, Cause: hostile, Output: "output " + hostile, Flaky: true}}
-	view := loop.View{
+	view := report.View{
 		Status: loop.HumanEscalation, Iteration: 1, Reason: "reason " + hostile, Prompt: "task " + hostile, Promise: hostile, NextStep: hostile,
-		Branch: hostile, Questions: list, Checks: checks, Denied: list, Approvals: list, Warnings: list, Score: &loop.ScoreView{Current: "1", Target: hostile},
+		Branch: hostile, Questions: list, Checks: checks, Denied: list, Approvals: list, Warnings: list, Score: &report.ScoreView{Current: "1", Target: hostile},
 		Criteria: []loop.CriterionState{{Name: hostile, Blocker: "blocker " + hostile}},
-		Queue:    &loop.QueueView{Total: 1, Items: []loop.ItemView{{ID: hostile, Title: "title " + hostile, Cause: hostile}}},
+		Queue:    &report.QueueView{Total: 1, Items: []report.ItemView{{ID: hostile, Title: "title " + hostile, Cause: hostile}}},
 	}
 	changes := report.Changes{Commits: []report.Commit{{ID: "abc1234", Subject: "subject " + hostile}}, Files: []report.File{
 		report.NewFile(loop.Change{Path: "file " + hostile}, "@@ -0,0 +1 @@\n+line "+hostile, true),

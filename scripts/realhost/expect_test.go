@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 )
 
 // status returns what `ralph-loop status --json` prints.
-func (r *rig) status() loop.View {
+func (r *rig) status() report.View {
 	r.t.Helper()
 	output := r.run("ralph-loop", "status", "--json")
-	var view loop.View
+	var view report.View
 	if err := json.Unmarshal([]byte(output), &view); err != nil {
 		r.t.Fatalf("status --json: %v\n%s", err, output)
 	}
@@ -24,7 +25,7 @@ func (r *rig) status() loop.View {
 }
 
 // wantStatus checks where the loop stands and how many passes it has finished.
-func (r *rig) wantStatus(status loop.Status, passes int) loop.View {
+func (r *rig) wantStatus(status loop.Status, passes int) report.View {
 	r.t.Helper()
 	view := r.status()
 	if view.Status != status || view.Iteration != passes || view.Active != status.Active() {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/report"
 )
 
 const completeTag = "<promise>COMPLETE</promise>"
@@ -39,7 +40,7 @@ func seedPlan(r *rig) {
 	r.run("git", "commit", "-qm", "Plan")
 }
 
-func wantAllStories(r *rig, view loop.View) {
+func wantAllStories(r *rig, view report.View) {
 	r.t.Helper()
 	if q := view.Queue; q == nil || q.Total != 4 || q.Done != 4 || q.Percent != 100 || !r.exists("progress.txt") {
 		r.t.Errorf("status: %s", encode(view))

@@ -1,4 +1,4 @@
-package loop
+package prompt
 
 import (
 	"cmp"
@@ -6,39 +6,41 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ralph-loop/internal/loop"
 )
 
 // These keep an item, or what a plan says of all of them, from crowding out the rest of a prompt.
 const itemTextSize, planTextSize = 8000, 4000
 
-const prdRoutine = "Read " + ProgressFile + ", Codebase Patterns first. Implement and verify this story. " +
+const prdRoutine = "Read " + loop.ProgressFile + ", Codebase Patterns first. Implement and verify this story. " +
 	"Mark it passing in %s. " +
 	"Look for hidden complexity, missing cases, new dependencies and broken assumptions; " +
-	"add real discoveries as stories with the next id, and log why. Append learnings to " + ProgressFile + "."
+	"add real discoveries as stories with the next id, and log why. Append learnings to " + loop.ProgressFile + "."
 
 const commitRoutine = " Then commit only its files as `%s`."
 
 // planSection is what holds for every item.
-func planSection(s State, queue Queue) string {
+func planSection(s loop.State, queue loop.Queue) string {
 	var parts []string
 	if queue.Context != "" {
-		parts = append(parts, "About the whole plan:\n"+clip(queue.Context, planTextSize))
+		parts = append(parts, "About the whole plan:\n"+loop.Clip(queue.Context, planTextSize))
 	}
 	if criteria := s.Work.PlanCriteria(queue); len(criteria) > 0 {
 		parts = append(parts, "In the end the whole plan must meet:\n- "+
-			clip(strings.Join(criteria, "\n- "), planTextSize))
+			loop.Clip(strings.Join(criteria, "\n- "), planTextSize))
 	}
 	return strings.Join(parts, "\n")
 }
 
-func queueSection(s State, m Material) string {
+func queueSection(s loop.State, m Material) string {
 	source, item := s.Terms.Queue, m.Item
 	switch {
 	case source == nil:
 		return ""
 	case m.QueueError != "":
 		return "First repair the queue, keeping every item. It cannot be read: " + m.QueueError
-	case item == nil && (len(s.Work.Items) == 0 || slices.ContainsFunc(s.Work.Items, ItemState.open)):
+	case item == nil && (len(s.Work.Items) == 0 || slices.ContainsFunc(s.Work.Items, loop.ItemState.IsOpen)):
 		return "No item is ready to work on."
 	case item == nil && len(s.Progress.Failures) > 0:
 		return "Every item is marked, but a check fails. Make it pass."
@@ -53,11 +55,11 @@ func queueSection(s State, m Material) string {
 		file = ""
 	case hasRoutine:
 		how = fmt.Sprintf(prdRoutine, file)
-	case m.Queue.holdsMark(*item) && len(item.Steps) > 0:
+	case m.Queue.HoldsMark(*item) && len(item.Steps) > 0:
 		how = "When it is done, mark it in " + file + ": tick each of its boxes."
-	case m.Queue.holdsMark(*item) && m.Queue.MarkWith != "":
+	case m.Queue.HoldsMark(*item) && m.Queue.MarkWith != "":
 		how = "When it is done, mark it in " + file + " with `" + m.Queue.MarkWith + "`."
-	case m.Queue.holdsMark(*item):
+	case m.Queue.HoldsMark(*item):
 		how = "When it is done, mark it in " + file + "."
 	}
 	if hasRoutine && s.Terms.Branch == "" {
@@ -70,7 +72,7 @@ func queueSection(s State, m Material) string {
 }
 
 // itemText is an item in full or, if it is long and a file has all of it, its start.
-func itemText(item Item, file string) string {
+func itemText(item loop.Item, file string) string {
 	text := strings.TrimSuffix(item.ID+": "+item.Title, ": ")
 	if item.Title == item.ID {
 		text = item.ID
@@ -89,7 +91,7 @@ func itemText(item Item, file string) string {
 		if item.Line > 0 {
 			place += ", where the item starts on line " + strconv.Itoa(item.Line)
 		}
-		return clip(text, itemTextSize) + "\nRead the rest in " + place + "."
+		return loop.Clip(text, itemTextSize) + "\nRead the rest in " + place + "."
 	}
 	text = shorten(text)
 	// The text of a Markdown story has its criteria in it.

@@ -1,59 +1,50 @@
-package loop
+package report
 
 import (
 	"strconv"
 	"strings"
 	"time"
+
+	"ralph-loop/internal/loop"
 )
 
 // Ending tells the user that the loop has paused or ended: its status, the passes and time used, why,
 // and what to do next. resume is what the user types to go on, and more are notices about this stop alone.
-func (s State) Ending(resume string, more ...Notice) string {
-	passes := Count(s.Pass, "pass")
+func Ending(s loop.State, resume string, more ...loop.Notice) string {
+	passes := loop.Count(s.Pass, "pass")
 	if s.Limit.Max > 0 {
-		passes = strconv.Itoa(s.Pass) + " of " + Count(s.Limit.Max, "pass")
+		passes = strconv.Itoa(s.Pass) + " of " + loop.Count(s.Limit.Max, "pass")
 	}
-	text := "ralph-loop: " + s.Status.Label() + " after " + passes + ", in " + ShortDuration(s.Clock.Elapsed) + ": " +
-		Sentence(s.Reason)
+	text := "ralph-loop: " + s.Status.Label() + " after " + passes + ", in " + loop.ShortDuration(s.Clock.Elapsed) + ": " +
+		loop.Sentence(s.Reason)
 	reasonSaysIt := s.Held != nil && len(s.Doubts) > 0 && s.Terms.Queue == nil
-	if assurance := s.Assurance(); assurance != "" && s.Status != Paused && !reasonSaysIt {
+	if assurance := s.Assurance(); assurance != "" && s.Status != loop.Paused && !reasonSaysIt {
 		text += " " + assurance
 	}
 	for _, doubt := range s.Doubts {
-		text += "\nDoubt: " + Sentence(doubt.Text)
+		text += "\nDoubt: " + loop.Sentence(doubt.Text)
 	}
 	for _, question := range s.Questions() {
 		text += "\nQuestion: " + question
 	}
-	for _, warning := range s.ForUser(s.standingNotices().With(more...)...) {
-		text += "\nWarning: " + Sentence(warning)
+	for _, warning := range s.ForUser(s.StandingNotices().With(more...)...) {
+		text += "\nWarning: " + loop.Sentence(warning)
 	}
-	if s.Status != Complete {
+	if s.Status != loop.Complete {
 		for _, criterion := range s.Progress.Criteria {
 			if !criterion.Met {
-				text += "\nNot met: " + criterion.Name + ": " + Sentence(criterion.Blocker)
+				text += "\nNot met: " + criterion.Name + ": " + loop.Sentence(criterion.Blocker)
 			}
 		}
 	}
 	if len(s.Denied) > 0 {
-		text += "\nDenied in the loop, for you to run once: " + List(s.Denied)
+		text += "\nDenied in the loop, for you to run once: " + loop.List(s.Denied)
 	}
-	return text + "\nNext: " + s.NextStep(resume)
-}
-
-// Command is one of ours about this loop, as a message gives it.
-func (s State) Command(words string) string { return "`ralph-loop " + words + s.LoopFlag() + "`" }
-
-// LoopFlag is what tells a loop in a worktree of its own from the project's others.
-func (s State) LoopFlag() string {
-	if !s.Branch.Worktree {
-		return ""
-	}
-	return " --loop " + s.ID
+	return text + "\nNext: " + NextStep(s, resume)
 }
 
 // NextStep is what the user can do now.
-func (s State) NextStep(resume string) string {
+func NextStep(s loop.State, resume string) string {
 	_, flag := s.Spent()
 	allow, report := s.Command("allow"), s.Command("report")
 	switch {
@@ -62,26 +53,26 @@ func (s State) NextStep(resume string) string {
 	case s.Held != nil:
 		return allow + " shows why, and completes the loop if you accept that; " +
 			resume + " goes on with it."
-	case s.Status == Complete && len(s.Doubts) > 0:
+	case s.Status == loop.Complete && len(s.Doubts) > 0:
 		return "look into each doubt; " + report + " has the record."
-	case s.Status == Complete && s.Verdict().Verdict == Verified:
+	case s.Status == loop.Complete && s.Verdict().Verdict == loop.Verified:
 		return "review the changes; " + report + " has the record."
-	case s.Status == Complete && s.HasCheck():
+	case s.Status == loop.Complete && s.HasCheck():
 		return "check yourself what the checks do not show; " + report + " has the record."
-	case s.Status == Complete:
+	case s.Status == loop.Complete:
 		return "check the work yourself; --verify CMD makes a loop check it for you."
 	case flag != "":
 		return "see " + report + "; to go on, " + resume + " " + flag + " with a higher value."
-	case s.Cause == RateLimited && !s.Owner.Runner:
+	case s.Cause == loop.RateLimited && !s.Owner.Runner:
 		return resume + " carries on with the same count; " +
 			"`ralph-loop run --resume` does too, and waits for the limit to lift."
-	case s.Status == Paused, s.Status == Cancelled:
+	case s.Status == loop.Paused, s.Status == loop.Cancelled:
 		return resume + " carries on with the same count."
-	case s.Status == SafetyStop:
+	case s.Status == loop.SafetyStop:
 		return "restore the files, or accept them with " + allow + "; then " + resume + "."
-	case s.Status == PlateauStop:
+	case s.Status == loop.PlateauStop:
 		return "see " + report + ", and give the agent a new lead; then " + resume + "."
-	case s.AwaitsAnswer() && len(s.Work.questions()) > 1:
+	case s.AwaitsAnswer() && len(s.Work.OpenQuestions()) > 1:
 		return "answer each with " + s.Command(`tell --item ID "your answer"`) + "; then " + resume + "."
 	case s.AwaitsAnswer():
 		return "answer with " + resume + ` "your answer"; if you clear what blocks it, no answer is needed.`
@@ -93,24 +84,21 @@ func (s State) NextStep(resume string) string {
 const longSilence = time.Hour
 
 // Silence is the next step for an active loop whose owner may be gone, and otherwise empty.
-func (s State) Silence(now time.Time, resume string) string {
-	quiet := now.Sub(s.Clock.Updated)
-	if !s.Found.Written.IsZero() {
-		quiet = max(quiet, now.Sub(s.Found.Written))
-	}
+func Silence(s loop.State, now time.Time, resume string) string {
+	quiet := s.Quiet(now)
 	switch {
 	case !s.Status.Active() || quiet < longSilence:
 		return ""
 	case s.Owner.Runner:
-		return "`ralph-loop run` has been silent for " + ShortDuration(quiet) + ", and may be suspended. " +
+		return "`ralph-loop run` has been silent for " + loop.ShortDuration(quiet) + ", and may be suspended. " +
 			"Look at its terminal, or end it with " + s.Command("cancel") + "."
 	}
-	return "its session has been silent for " + ShortDuration(quiet) + ", and may be gone or waiting for you. " +
+	return "its session has been silent for " + loop.ShortDuration(quiet) + ", and may be gone or waiting for you. " +
 		"If it is gone, " + resume + " carries on in another, and `ralph-loop cancel` ends the loop."
 }
 
 // Progressing is the one line that the user sees between two passes.
-func (o Outcome) Progressing() string {
+func Progressing(o loop.Outcome) string {
 	parts := []string{"ralph-loop: pass " + o.State.PassLabel()}
 	switch {
 	case o.Restore:
@@ -125,9 +113,9 @@ func (o Outcome) Progressing() string {
 		parts = append(parts, "checks pass")
 	}
 	if len(o.Settled) > 0 {
-		parts = append(parts, List(o.Settled)+" done")
+		parts = append(parts, loop.List(o.Settled)+" done")
 	}
-	if len(o.Settled) == 1 && o.Record.Verdict == Verified && len(o.Record.Doubts) == 0 {
+	if len(o.Settled) == 1 && o.Record.Verdict == loop.Verified && len(o.Record.Doubts) == 0 {
 		parts = append(parts, o.Record.Why)
 	}
 	return strings.Join(append(parts, o.Record.Warnings...), "; ")
