@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -111,55 +110,6 @@ func ParallelPasses(run *Run, shards []Shard) func(context.Context) error {
 		f.workLog.listUnmerged(run.Display)
 		return err
 	}
-}
-
-// AbandonParallel is RecoverParallel for a loop that will not go on, so it also names the branches that stay: those
-// of a run that was killed, and in any case those of the loop with this id, which may be empty.
-func AbandonParallel(run *Run, loopID string) error {
-	left, err := readWorkLog(run.Store)
-	if err != nil || !left.halfDone() && (loopID == "" || left.Loop != loopID) {
-		return err
-	}
-	if err := RecoverParallel(run); err != nil {
-		return err
-	}
-	if left, err = readWorkLog(run.Store); err == nil {
-		left.listUnmerged(run.Display)
-	}
-	return err
-}
-
-// RecoverParallel finishes what a killed parallel run left half done. The caller holds the runner's lock.
-func RecoverParallel(run *Run) error {
-	left, err := readWorkLog(run.Store)
-	if err != nil || !left.halfDone() {
-		return err
-	}
-	f, err := newFanIn(run)
-	if err != nil {
-		return err
-	}
-	for _, name := range f.shared.paths() {
-		// It would pass for an uncommitted change, over which a run refuses to go on.
-		disk.ClearDrafts(filepath.Join(f.root, name))
-	}
-	if left.Merge != nil {
-		work.ClearTreeLocks(f.root)
-	}
-	var branches []string
-	for _, a := range f.workLog.Attempts {
-		if branches = append(branches, a.Branch); a.Dir != "" && err == nil {
-			a.fork, err = fork.At(run.Store.Root, a.Dir)
-		}
-	}
-	if left.Fork != "" && err == nil {
-		f.fork, err = fork.At(run.Store.Root, left.Fork)
-	}
-	if err != nil {
-		return err
-	}
-	f.project.ClearBranchLocks(branches)
-	return f.cleanUpAll()
 }
 
 // begin lines up the results that wait: a killed run's, then the shards'.

@@ -12,7 +12,6 @@ import (
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
-	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 )
 
@@ -144,57 +143,4 @@ func (f *fanIn) finishMerge() error {
 		return err
 	}
 	return f.cleanUp(a)
-}
-
-// cleanUpAll leaves no merge half done, and no worktree. It runs at the end of every run, and after a kill at the
-// start of the next.
-func (f *fanIn) cleanUpAll() error {
-	if m := f.workLog.Merge; m != nil {
-		s, err := f.run.Store.Peek()
-		switch {
-		case err != nil:
-		case s.ID != f.workLog.Loop:
-			// The loop is gone, or another has worked on the files since.
-			f.workLog.Merge = nil
-		case s.Pass > m.Pass:
-			err = f.finishMerge()
-		default:
-			err = f.finishUnrecorded(s, m)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for _, a := range slices.Clone(f.workLog.Attempts) {
-		if err := f.cleanUp(a); err != nil {
-			return err
-		}
-	}
-	return errors.Join(f.removeForks(), f.workLog.save())
-}
-
-// finishUnrecorded deals with a merge whose pass was not counted. If the branch has it, it stays there. Either way
-// its attempt is judged again.
-func (f *fanIn) finishUnrecorded(s loop.State, m *pendingMerge) error {
-	a := f.workLog.onBranch(m.Branch)
-	changed, err := f.project.Committed(m.Before, m.After)
-	switch {
-	case m.Verdict == rejected || a.Landed != nil:
-		err = nil
-	case !f.project.Contains(f.project.Head(), m.After):
-		err = f.project.Stage("HEAD", f.shared.paths())
-	case err == nil:
-		a.Landed = &m.landing
-		written := append(changed, f.shared.paths()...)
-		err = errors.Join(f.writeShared(m), f.commitShared(m, a), timeline.MarkUnrecordedMerge(f.project, s, written))
-		if a.isOnBranch() {
-			f.note("Merged, and not counted until a resume has judged it again: " + a.Subject)
-			err = errors.Join(err, f.project.SetBranch(a.Branch, ""))
-		}
-	}
-	if err != nil {
-		return err
-	}
-	f.workLog.Merge = nil
-	return f.workLog.save()
 }

@@ -14,6 +14,9 @@ import (
 // It is only read: a commit or a rollback stays in the project, since others may be at work around it.
 
 func (r *Repo) whole() *Repo {
+	if r.prefix == "" {
+		return r
+	}
 	whole := *r
 	whole.prefix, whole.store = "", storeOf(r.commonDir, r.worktree(), r.prefix+"..")
 	return &whole
@@ -30,7 +33,7 @@ func (r *Repo) markWhole(s loop.State, name string, since Checkpoint, by Hand) e
 	}
 	whole := r.whole()
 	before, _ := whole.store.read(s.ID, since.Name)
-	_, err := whole.Mark(s, name, before, by)
+	_, err := whole.save(s, name, func(now *snapshot) error { return whole.follow(s, now, before, by) })
 	return err
 }
 
@@ -38,9 +41,9 @@ func (r *Repo) markWhole(s loop.State, name string, since Checkpoint, by Hand) e
 type Around struct {
 	Changes []loop.Change
 
-	project, whole *Repo
-	loopID         string
-	from, to       loop.Checkpoint
+	project  *Repo
+	loopID   string
+	from, to loop.Checkpoint
 }
 
 // Around compares two checkpoints. It finds nothing for a project that is the whole work tree.
@@ -54,7 +57,7 @@ func (r *Repo) Around(loopID string, earlier, later loop.Checkpoint) (around Aro
 	if then.Tree == "" || now.Tree == "" {
 		return around, nil
 	}
-	around = Around{project: r, whole: whole, loopID: loopID, to: now.Checkpoint}
+	around = Around{project: r, loopID: loopID, to: now.Checkpoint}
 	if around.from, err = whole.Carried(loopID, then.Checkpoint, around.to); err != nil {
 		return around, err
 	}
@@ -69,15 +72,20 @@ func (r *Repo) Around(loopID string, earlier, later loop.Checkpoint) (around Aro
 
 // Old gives one of the changed files as it was.
 func (a Around) Old(name string) ([]byte, fs.FileMode, error) {
-	saved, err := a.whole.store.read(a.loopID, a.from.Name)
+	saved, err := a.project.whole().store.read(a.loopID, a.from.Name)
 	if err != nil {
 		return nil, 0, err
 	}
-	read, err := a.whole.Reader(saved)
+	return a.project.readAround(saved, name)
+}
+
+// readAround gives one file of a checkpoint of the whole work tree.
+func (r *Repo) readAround(c Checkpoint, name string) ([]byte, fs.FileMode, error) {
+	read, err := r.whole().Reader(c)
 	if err != nil {
 		return nil, 0, err
 	}
-	return read(path.Join(a.project.prefix, name))
+	return read(path.Join(r.prefix, name))
 }
 
 // Patch is the changes as a unified diff, with paths from the top of the work tree.
@@ -85,5 +93,5 @@ func (a Around) Patch() (string, error) {
 	if len(a.Changes) == 0 {
 		return "", nil
 	}
-	return a.whole.Patch(a.from.Tree, a.to.Tree, []string{a.project.prefix})
+	return a.project.whole().Patch(a.from.Tree, a.to.Tree, []string{a.project.prefix})
 }

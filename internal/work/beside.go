@@ -27,18 +27,18 @@ func (r *Repo) ListIgnored(s loop.State, first string) error {
 	}
 	var listed []string
 	for _, name := range found.excluded {
-		listed = append(listed, whole.filesIn(name)...)
+		listed = append(listed, whole.filesIn(name, mostListed)...)
 	}
 	found.Name, found.excluded = Listing, listed
 	return whole.store.write(found)
 }
 
-// filesIn lists a folder's files. A folder that tools fill, or a large one, stands for all of its own.
-func (r *Repo) filesIn(folder string) (names []string) {
+// filesIn lists a folder's files. A folder that tools fill, or one with too many, stands for all of its own.
+func (r *Repo) filesIn(folder string, most int) (names []string) {
 	_ = filepath.WalkDir(r.onDisk(folder), func(file string, e fs.DirEntry, err error) error {
 		name, _ := disk.Below(r.onDisk(""), file)
 		switch name = filepath.ToSlash(name); {
-		case len(names) > mostListed:
+		case len(names) > most:
 			names = []string{folder}
 			return fs.SkipAll
 		case err != nil:
@@ -96,7 +96,7 @@ func (r *Repo) BesideCommits(s loop.State) (beside Beside, err error) {
 		case !wasIgnored.covers(name):
 			add(&beside.Files, name)
 		case listed[name] || !wasIgnored[name]:
-			for _, file := range slices.DeleteFunc(whole.filesIn(name), wasThere.covers) {
+			for _, file := range slices.DeleteFunc(whole.filesIn(name, mostListed), wasThere.covers) {
 				// One that has grown too large to list is not new for that.
 				if !listed[file] {
 					add(&beside.Files, file)

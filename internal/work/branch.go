@@ -2,8 +2,6 @@ package work
 
 import (
 	"cmp"
-	"io/fs"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,28 +139,4 @@ func (r *Repo) Discard(names []string, work, earlier string) error {
 	paths := r.ToTop(names...)
 	// With the work in the index, the restore also removes the files that it added.
 	return cmp.Or(r.user.ResetPaths(work, paths), r.user.RestorePaths(earlier, paths))
-}
-
-// AsCommitted returns some files as a checkout of HEAD has them. A submodule is left out.
-func (r *Repo) AsCommitted(names []string) (map[string]File, error) { return r.inCommit("HEAD", names) }
-
-func (r *Repo) inCommit(commit string, names []string) (map[string]File, error) {
-	kinds, files := map[string]string{}, map[string]File{}
-	entries, err := r.user.List("ls-tree", "-r", "-z", commit)
-	for _, entry := range entries {
-		about, name, _ := strings.Cut(entry, "\t")
-		kinds[name] = strings.Fields(about)[0]
-	}
-	modes := map[string]fs.FileMode{"": 0, "100644": 0o644, "100755": 0o755, "120000": fs.ModeSymlink}
-	for _, name := range names {
-		var content strings.Builder
-		mode, isFile := modes[kinds[path.Join(r.prefix, name)]]
-		if mode != 0 {
-			err = cmp.Or(err, r.user.Stream(&content, "cat-file", "--filters", commit+":"+path.Join(r.prefix, name)))
-		}
-		if isFile {
-			files[name] = File{content.String(), mode}
-		}
-	}
-	return files, err
 }

@@ -2,6 +2,7 @@ package work
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,8 +22,7 @@ func (r *Repo) StepBetween(from, to string) (step Step, err error) {
 
 // Has reports whether all that some steps changed is still kept.
 func (r *Repo) Has(steps []Step) bool {
-	// Steps between commits need no checkpoint, but git reads them through the store.
-	return r.create() == nil && !slices.ContainsFunc(steps, func(step Step) bool {
+	return !slices.ContainsFunc(steps, func(step Step) bool {
 		return r.withStore().Do("diff-tree", "-r", "--shortstat", "--end-of-options", step.From, step.To, "--") != nil
 	})
 }
@@ -175,4 +175,10 @@ func (d Delta) Files() (files []FilePatch, err error) {
 		}
 	}
 	return files, nil
+}
+
+// Patch is the difference between two trees as a unified diff, without some files.
+func (r *Repo) Patch(from, to string, without []string) (string, error) {
+	local := slices.DeleteFunc(slices.Clone(without), func(name string) bool { return !filepath.IsLocal(name) })
+	return r.withStore().Run(Delta{without: local}.command(Step{from, to}, "-p")...)
 }

@@ -17,6 +17,10 @@ import (
 
 // withStore runs git with the user's settings and filters. It has the objects of the store and of the repository.
 func (r *Repo) withStore() git.Command {
+	if !disk.Exists(r.store.objects()) {
+		// Commits can be read without it.
+		return r.user
+	}
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(r.commonDir, "objects"))
 	c := r.user
 	c.Objects, c.Env = r.store.objects(), []string{`GIT_ALTERNATE_OBJECT_DIRECTORIES="` + quoted + `"`}

@@ -2,11 +2,13 @@ package work
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
-	"path/filepath"
-	"slices"
+	"path"
 	"strings"
+
+	"ralph-loop/internal/loop"
 )
 
 const noLongerKept = "this version of it is no longer kept"
@@ -70,13 +72,6 @@ func (r *Repo) filtered(path string, f file) ([]byte, fs.FileMode, error) {
 	return content.Bytes(), mode, err
 }
 
-// Patch is the difference between two trees as a unified diff, without some files.
-func (r *Repo) Patch(from, to string, without []string) (string, error) {
-	args := []string{"diff-tree", "-r", "-p", "-M", "--end-of-options", from, to, "--"}
-	local := slices.DeleteFunc(slices.Clone(without), func(name string) bool { return !filepath.IsLocal(name) })
-	return r.withStore().Run(append(args, prefixed(":(exclude,literal)", local)...)...)
-}
-
 // hasCRLF reports whether a file is its entry's blob with CRLF for each LF.
 func (r *Repo) hasCRLF(f file) bool {
 	if f.form != asStored || f.id == f.entry.id() {
@@ -85,4 +80,34 @@ func (r *Repo) hasCRLF(f file) bool {
 	exact, errExact := r.blob(f.id)
 	filtered, err := r.blob(f.entry.id())
 	return err == nil && errExact == nil && bytes.Equal(exact, toCRLF(filtered))
+}
+
+// File is a file's bytes and mode. The zero File is none.
+type File struct {
+	Content string
+	Mode    fs.FileMode
+}
+
+// AsCommitted returns some files as a checkout of HEAD has them. A submodule is left out.
+func (r *Repo) AsCommitted(names []string) (map[string]File, error) {
+	return r.filesOf(r.whole(), ofCommit("HEAD"), names)
+}
+
+// ofCommit stands for a commit's files, as git would check them out.
+func ofCommit(commit string) Checkpoint { return Checkpoint{Checkpoint: loop.Checkpoint{Tree: commit}} }
+
+// filesOf reads some files from a checkpoint of some view of the work tree, but for submodules.
+func (r *Repo) filesOf(view *Repo, c Checkpoint, names []string) (map[string]File, error) {
+	saved, err := view.files(c)
+	files := map[string]File{}
+	for _, name := range names {
+		inView := strings.TrimPrefix(path.Join(r.prefix, name), view.prefix)
+		if f := saved[inView]; f.form == absent {
+			files[name] = File{}
+		} else if f.form != submodule {
+			content, mode, errRead := view.read(inView, f)
+			files[name], err = File{string(content), mode}, cmp.Or(err, errRead)
+		}
+	}
+	return files, err
 }

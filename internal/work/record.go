@@ -29,6 +29,8 @@ type Checkpoint struct {
 	staged []string
 	// branches lists the repository's, at a loop's start or resume.
 	branches []string
+	// watched lists the excluded files that are the user's, in ignoredAtStart.
+	watched []string
 
 	// bytes is the tree of the files' exact bytes. Without it, those are Tree's.
 	bytes string
@@ -70,6 +72,7 @@ func (c Checkpoint) encode() []byte {
 	line("excluded", c.excluded...)
 	line("staged", c.staged...)
 	line("known-branch", c.branches...)
+	line("watched", c.watched...)
 	line("at", c.at)
 	if c.stopped {
 		line("stopped", "true")
@@ -91,6 +94,7 @@ func decode(encoded string) Checkpoint {
 	texts := map[string]*string{"bytes": &c.bytes, "branch": &c.Branch, "at": &c.at}
 	lists := map[string]*[]string{
 		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
+		"watched": &c.watched,
 	}
 	files := map[string]map[string]file{"exact": c.exact, "replaced": c.replaced}
 	for line := range strings.SplitSeq(encoded, "\n") {

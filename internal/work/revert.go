@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"ralph-loop/internal/git"
@@ -22,8 +23,9 @@ type Span struct {
 	// Steps began at the commit Base. All that came after them stays.
 	Steps []Step
 	Base  string
-	// Keep lists the root-relative paths that stay as they are.
+	// Keep lists the root-relative paths that stay as they are. If only is set, so do all that it lacks.
 	Keep []string
+	only pathSet
 	// Message is the revert commit's, which is then signed as the user's are.
 	Message string
 }
@@ -72,6 +74,10 @@ type reverting struct {
 	committed, staged map[string]entry
 }
 
+func (r *reverting) keeps(name string) bool {
+	return r.kept.covers(name) || r.only != nil && !r.only[name]
+}
+
 func (r *reverting) skip(name, why string) { r.Skipped[name] = why }
 
 // Revert takes work back: in the files, in the index, and by a new commit as far as it was committed. What is
@@ -93,7 +99,7 @@ func (r *Repo) Revert(found Checkpoint, span Span) (Restored, error) {
 	job.now.timeline = found.timeline
 	err = job.plan()
 	if job.isUndo() {
-		err = job.planUndo(err == nil && span.Since.Loop == found.Loop)
+		err = job.planUndo(err == nil && span.Since.Loop == found.Loop && span.Since.IsUndo())
 	}
 	if err == nil {
 		err = job.carryOut()
@@ -101,12 +107,31 @@ func (r *Repo) Revert(found Checkpoint, span Span) (Restored, error) {
 	return job.Restored, err
 }
 
+// RevertFiles is Revert for some files alone, anywhere in the work tree, to what they were in the commit since.Head.
+func (r *Repo) RevertFiles(s loop.State, names []string, since loop.Checkpoint, message string) (Restored, error) {
+	view, paths := r, names
+	if slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(name) }) {
+		view, paths = r.whole(), r.ToTop(names...)
+	}
+	found, _ := view.Latest(s)
+	then, _ := view.store.read(s.ID, since.Name)
+	tree, err := view.rootOf(since.Head)
+	if err != nil {
+		return Restored{}, err
+	}
+	// Its files give way to the commit's, and none of the user's turns is to be made again.
+	then.Checkpoint, then.Loop, then.others, found.Moment = since, s.ID, found.others, s.Moment()
+	then.Branch = r.Branch()
+	then.Tree, then.bytes, then.usualMode, then.exact, then.staged = tree, "", 0, nil, nil
+	return view.Revert(found, Span{Since: then, only: newPathSet(paths), Message: message})
+}
+
 func (r *reverting) isUndo() bool { return len(r.Since.replaced) > 0 }
 
 // returns reports whether a file simply becomes what the checkpoint has.
 func (r *reverting) returns(name string) bool {
 	_, isMerged := r.merged[name]
-	return r.Since.Tree != "" && !isMerged && !r.kept.covers(name)
+	return r.Since.Tree != "" && !isMerged && !r.keeps(name)
 }
 
 func (r *reverting) plan() (err error) {

@@ -8,10 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
-	"ralph-loop/internal/project"
 )
 
 func (r *reverting) readSteps() error {
@@ -23,7 +19,7 @@ func (r *reverting) readSteps() error {
 		for _, d := range changes {
 			if d.from.submodule() || d.to.submodule() {
 				r.skip(d.path, "a submodule")
-			} else if !r.kept.covers(d.path) {
+			} else if !r.keeps(d.path) {
 				r.merged[d.path] = append(r.merged[d.path], d)
 			}
 		}
@@ -60,7 +56,7 @@ func (r *reverting) keepEdits() error {
 	changes, err := r.changesBetween(r.Since, r.now.Checkpoint, turn.edits)
 	edits := map[string][]difference{}
 	for _, d := range changes {
-		if edits[d.path] = append(edits[d.path], d); d.to.absent() || d.to.submodule() || r.kept.covers(d.path) {
+		if edits[d.path] = append(edits[d.path], d); d.to.absent() || d.to.submodule() || r.keeps(d.path) {
 			delete(edits, d.path)
 		}
 	}
@@ -155,28 +151,4 @@ func (r *reverting) hasRoom(name string) bool {
 		}
 	}
 	return true
-}
-
-// noteUnsaved names what no checkpoint holds and may have changed.
-func (r *reverting) noteUnsaved() {
-	for _, name := range r.Since.excluded {
-		if !disk.Exists(r.onDisk(name)) && !project.IsCache(path.Base(name)) {
-			r.skip(name, "it is gone, and ignored files are not saved")
-		}
-	}
-	untracked := newPathSet(slices.Concat(r.Since.dirty, r.now.dirty))
-	for _, name := range slices.Concat(r.Since.excluded, r.now.excluded) {
-		// Builds and checks rewrite other ignored files all the time.
-		matters := untracked[name] || strings.HasPrefix(path.Base(name), ".env")
-		info, err := os.Lstat(r.onDisk(name))
-		if err == nil && matters && info.ModTime().After(r.Since.saved) && r.Skipped[name] == "" {
-			r.skip(name, "it has changed, and secrets, large files and other repositories are not saved")
-		}
-	}
-	lines, _ := git.In(r.onDisk("")).List("diff-files", "-z", "--raw", "--relative", "--ignore-submodules=none")
-	for ; len(lines) >= 2; lines = lines[2:] {
-		if strings.HasPrefix(lines[0], ":160000 160000") {
-			r.skip(lines[1], "a submodule")
-		}
-	}
 }

@@ -19,7 +19,7 @@ func (r *reverting) committedSince(earlier string) ([]difference, error) {
 	}
 	back, errStep := r.StepBetween(r.now.Head, earlier)
 	all, err := r.differences(back.From, back.To)
-	stays := func(d difference) bool { return r.kept.covers(d.path) || inStateFolder(d.path) }
+	stays := func(d difference) bool { return r.keeps(d.path) || inStateFolder(d.path) }
 	return slices.DeleteFunc(all, stays), cmp.Or(errStep, err)
 }
 

@@ -72,11 +72,7 @@ func (r *Repo) defaultBranch() string {
 
 // Old returns a file as the commit has it.
 func (s Since) Old(name string) ([]byte, fs.FileMode, error) {
-	files, err := s.repo.inCommit(s.Commit, []string{name})
-	if err == nil && files[name].Mode == 0 {
-		err = fs.ErrNotExist
-	}
-	return []byte(files[name].Content), files[name].Mode, err
+	return s.repo.readAround(ofCommit(s.Commit), name)
 }
 
 // Messages are those of the commits since, oldest first.

@@ -65,7 +65,12 @@ func (r *Repo) Latest(s loop.State) (Checkpoint, Hand) {
 
 // Mark is Save at a change of hands: all that has changed since an earlier checkpoint was done by one hand, or pulled.
 func (r *Repo) Mark(s loop.State, name string, since Checkpoint, by Hand) (Checkpoint, error) {
-	return r.save(s, name, func(now *snapshot) error { return r.follow(s, now, since, by) })
+	now, err := r.save(s, name, func(now *snapshot) error { return r.follow(s, now, since, by) })
+	if err == nil && name == "0" && !s.Branch.Worktree {
+		// A fork's are copies. Without the list, a rollback only names fewer files.
+		_ = r.keepIgnored(s, now)
+	}
+	return now, err
 }
 
 // IsAt reports whether the files are surely still those of a checkpoint. That costs less than half of a Mark.

@@ -43,8 +43,8 @@ func (r *Repo) trim(s loop.State, latest string) error {
 	// needed are kept whole. Of undos the replaced files are kept, and spare checkpoints go when room is short.
 	var needed, undos, spare []Checkpoint
 	recent, progress := recentLoops(all, s.ID), s.Progress
-	inUse := []string{"0", "next", Listing, Tip, latest, progress.Start, progress.Good.Name, progress.Last.Name,
-		progress.Original.Name, progress.Accepted.Name, progress.First.Name}
+	inUse := []string{"0", "next", Listing, ignoredAtStart, Tip, latest, progress.Start, progress.Good.Name,
+		progress.Last.Name, progress.Original.Name, progress.Accepted.Name, progress.First.Name}
 	for _, doubt := range s.Doubts {
 		inUse = append(inUse, doubt.Base.Name)
 	}

@@ -1,8 +1,7 @@
 package work
 
 import (
-	"errors"
-	"io/fs"
+	"cmp"
 	"path/filepath"
 
 	"ralph-loop/internal/loop"
@@ -13,10 +12,8 @@ import (
 
 // widest reads a checkpoint on the timeline that sees the most, and returns the view that it is of.
 func (r *Repo) widest(loopID, name string) (*Repo, Checkpoint, error) {
-	if r.prefix != "" {
-		if c, err := r.whole().store.read(loopID, name); err == nil {
-			return r.whole(), c, nil
-		}
+	if c, err := r.whole().store.read(loopID, name); err == nil {
+		return r.whole(), c, nil
 	}
 	c, err := r.store.read(loopID, name)
 	return r, c, err
@@ -36,39 +33,16 @@ func (r *Repo) Whose(loopID, name string) (Checkpoint, error) {
 	return c, err
 }
 
-// File is a file's bytes and mode. The zero File is none.
-type File struct {
-	Content string
-	Mode    fs.FileMode
-}
-
 // EditedSince returns those of some files that differ from a checkpoint by now, as they were in it.
 func (r *Repo) EditedSince(s loop.State, checkpoint string, names []string) (map[string]File, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	view, then, readErr := r.widest(s.ID, checkpoint)
-	now, err := view.Save(s, "now")
-	if err = errors.Join(readErr, err); err != nil || now.Tree == then.Tree {
+	view, then, errRead := r.widest(s.ID, checkpoint)
+	now, errSave := view.Save(s, "now")
+	changed, err := view.changedPaths(then.Tree, now.Tree)
+	if err = cmp.Or(errRead, errSave, err); err != nil {
 		return nil, err
 	}
-	changes, diffErr := view.Diff(then.Tree, now.Tree)
-	read, err := view.Reader(then)
-	if err = errors.Join(diffErr, err); err != nil {
-		return nil, err
-	}
-	edited, wanted := map[string]File{}, newPathSet(names)
-	for _, change := range changes {
-		if name := r.fromRoot(view, change.Path); wanted[name] {
-			content, mode, err := read(change.Path)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
-			// A folder is a submodule.
-			if !mode.IsDir() {
-				edited[name] = File{string(content), mode}
-			}
-		}
-	}
-	return edited, nil
+	return r.filesOf(view, then, intersect(r.FromTop(prefixed(view.prefix, changed)...), names))
 }
