@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"ralph-loop/internal/agent"
+	"ralph-loop/internal/check"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/review"
@@ -36,9 +37,12 @@ func Measurable(budget loop.Budget, traits *host.Traits) error {
 	return text.Error(flag+" cannot be enforced: "+why, "Use "+instead+" instead")
 }
 
-// refuseHiddenFailures refuses a check that can pass when it should not.
+// refuseHiddenFailures refuses a check that can pass when it should not, or never can.
 func refuseHiddenFailures(s loop.State) error {
 	for _, command := range s.CheckCommands() {
+		if err := check.SyntaxError(s.Shell, command); err != nil {
+			return err
+		}
 		if cause, instead := shell.HiddenStatus(command); cause != "" && roleOf(s, command) != "Score" {
 			return text.Error("`"+text.Visible(command)+"` can pass although a part of it fails: "+cause,
 				"Its output is logged anyway, so use `"+text.Visible(instead)+"`")
