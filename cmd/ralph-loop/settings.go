@@ -86,34 +86,32 @@ func initSettings() error {
 	if len(installed) > 0 {
 		lines = append(lines, "Review:   in a run, a second agent judges each claim of done, at the cost of one more "+
 			"model session; review = false turns it off")
+	} else {
+		notes = slices.Insert(notes, 0, "No host is on PATH. Install "+hosts.Choices()+
+			", or give `ralph-loop run` --acp or --agent-cmd.")
+	}
+	if asking := askingHosts(installed); asking != "" {
+		lines = append(lines, "Sandbox:  give `ralph-loop run` --sandbox, to let "+asking+" edit files and run commands")
 	}
 	if len(checks) == 0 {
 		notes = append(notes, "A loop needs a check, and none was detected. Add yours as verify, "+
 			"or it ends on the agent's word.")
 	}
-	for _, note := range append(permissionAdvice(installed), notes...) {
+	for _, note := range notes {
 		lines = append(lines, "Warning:  "+text.OneLine(note, 0))
 	}
 	return say(strings.Join(lines, "\n"))
 }
 
-// permissionAdvice names the hosts that will do nothing while nobody is there to ask.
-func permissionAdvice(installed []host.Spec) []string {
-	if len(installed) == 0 {
-		return []string{"No host is on PATH. Install " + hosts.Choices() +
-			", or give `ralph-loop run` --acp or --agent-cmd."}
-	}
+// askingHosts names those that will do nothing while nobody is there to ask.
+func askingHosts(installed []host.Spec) string {
 	var asking []string
 	for _, spec := range installed {
 		if spec.Headless.EditArgs != "" {
 			asking = append(asking, spec.Traits().Title)
 		}
 	}
-	if asking == nil {
-		return nil
-	}
-	return []string{"No permission was widened. To let " + strings.Join(asking, " or ") +
-		" edit files and run commands, give `ralph-loop run` --sandbox."}
+	return strings.Join(asking, " or ")
 }
 
 // createFile writes a file, unless something has its name.
