@@ -33,8 +33,9 @@ func Show(ctx context.Context, claim Claim, q loop.Question) (loop.Basis, error)
 	if err := b.claimFiles.err; err != nil {
 		return loop.Basis{}, err
 	}
-	// A check with new tests is the likeliest to show something.
-	slices.SortStableFunc(all, func(x, y *experiment) int { return min(len(y.tests), 1) - min(len(x.tests), 1) })
+	// A check with new tests is the likeliest to show something: a known runner's, and then one that may run them.
+	promise := func(e *experiment) int { return min(len(e.tests), 1) * (1 + min(len(e.reach.languages), 1)) }
+	slices.SortStableFunc(all, func(x, y *experiment) int { return promise(y) - promise(x) })
 	var first loop.Basis
 	var obstacle error
 	var weak *experiment
