@@ -71,7 +71,6 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	if w := d.store.Worktree(); w != nil {
 		s.Branch.From, s.Branch.Worktree = git.In(w.Project).Branch(), true
 	}
-	d.carryOn(repo, plan)
 	return leave, nil
 }
 

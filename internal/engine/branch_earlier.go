@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
@@ -11,21 +12,32 @@ import (
 	"ralph-loop/internal/work"
 )
 
-// carryOn gives a new loop the record of the one before it on its branch, unless that work has been merged or
-// the branch was made anew.
-func (d *draft) carryOn(repo *work.Repo, plan loop.Queue) {
+// carryOn gives a new loop the record of the one before it on the present branch, unless that work has been merged
+// or the branch was made anew.
+func (d *draft) carryOn() {
 	s := &d.loop
 	loops, _ := history.LoopsOf(d.store)
 	loops = slices.DeleteFunc(loops, func(kept history.KeptLoop) bool {
-		return kept.Terms.Branch != s.Terms.Branch || kept.Cloned()
+		return kept.Terms.Branch == "" && len(kept.Branch.Earlier.Stories) == 0 || kept.Cloned()
 	})
-	if len(loops) == 0 {
+	repo, err := work.Open(d.store.Root)
+	if len(loops) == 0 || err != nil {
 		return
 	}
-	before := loops[len(loops)-1]
-	head, left, base := repo.Head(), before.Progress.Last.Head, before.Branch.Base
+	name, head := repo.Branch(), repo.Head()
+	slices.Reverse(loops)
+	at := slices.IndexFunc(loops, func(kept history.KeptLoop) bool {
+		was := cmp.Or(kept.Terms.Branch, kept.Progress.Last.Branch)
+		// A branch that was renamed is known by its commits.
+		return was == name || !repo.HasBranch(was) && repo.Contains(head, kept.Progress.Last.Head)
+	})
+	if at < 0 {
+		return
+	}
+	before := loops[at]
+	left, base := before.Progress.Last.Head, before.Branch.Base
 	forked, err := git.In(d.store.Root).ForkPoint(before.Branch.From, head)
-	if err == nil && before.Branch.From != s.Terms.Branch {
+	if err == nil && before.Branch.From != before.Terms.Branch {
 		// The branch may have been rebased.
 		base = forked
 	} else if !repo.Contains(head, left) {
@@ -42,7 +54,7 @@ func (d *draft) carryOn(repo *work.Repo, plan loop.Queue) {
 	s.CarryOn(before.State, loop.Earlier{
 		Stories:      report.Stories(h.Published()),
 		ChangedTests: slices.Concat(before.Branch.Earlier.ChangedTests, changedTests),
-	}, plan)
+	}, assignment.Plan(d.store.Root, s.Terms))
 	s.Branch.From, s.Branch.Base, s.Branch.Goal = before.Branch.From, base, cmp.Or(before.Branch.Goal, s.Branch.Goal)
 	d.note("the verdict and the pull request's text also cover the work of loop " + before.ID + " on this branch")
 }

@@ -52,6 +52,9 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 			leave()
 		}
 	}()
+	if s.Terms.HasEvidence() {
+		d.carryOn()
+	}
 	if d.Narrow != nil {
 		if err := d.Narrow(s); err != nil {
 			return err

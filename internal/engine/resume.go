@@ -104,7 +104,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 
 // reportUnseenPause runs --on-pause for a pause that nothing of ours was there to see, such as a runner's death.
 func (c Caller) reportUnseenPause(store *state.Store, s loop.State) (problem string) {
-	if s.TakesFollowUp() {
+	if s.IsFinished() {
 		return ""
 	}
 	if s.Status.Active() && !c.running(s) {
@@ -163,7 +163,7 @@ func (c Caller) restarted(s loop.State, request config.Request, now time.Time) (
 	}
 	s.Talk.Withheld = 0
 	if request.Answer != "" {
-		if err := addWords(&s, request.Answer, ""); err != nil {
+		if _, err := addWords(&s, request.Answer, ""); err != nil {
 			return s, err
 		}
 	}

@@ -20,14 +20,14 @@ func Tell(c Caller, words, item string) (string, error) {
 	if err := c.UserOnly("tell"); err != nil {
 		return "", err
 	}
-	store, actionsDue := c.Store(), false
-	s, err := store.Update(func(change *state.Change) error {
+	store, actionsDue, added := c.Store(), false, ""
+	s, err := store.Update(func(change *state.Change) (err error) {
 		s := store.Vet(change.ToResume(), time.Time{})
 		if err := mayTell(s); err != nil {
 			return err
 		}
 		actionsDue = s.EndActionsDue()
-		if err := addWords(&s, words, item); err != nil {
+		if added, err = addWords(&s, words, item); err != nil {
 			return err
 		}
 		wasOnlyAFile := s.AdoptInMidPass(time.Now())
@@ -49,7 +49,7 @@ func Tell(c Caller, words, item string) (string, error) {
 		return "", text.Error("your words cannot be kept outside the project, so the loop has not been told",
 			"Set HOME or XDG_STATE_HOME to a folder that can be written")
 	}
-	return text.Printable(toldNotice(s)), nil
+	return text.Printable(toldNotice(s, added)), nil
 }
 
 func mayTell(s loop.State) error {
@@ -64,10 +64,12 @@ func mayTell(s loop.State) error {
 	return nil
 }
 
-func toldNotice(s loop.State) string {
-	if s.TakesFollowUp() {
-		return "ralph-loop: the loop is open again, with this as the item " + s.Work.Items[len(s.Work.Items)-1].Key +
-			".\nNext: " + hosts.ResumeCommand(s) + " does it."
+func toldNotice(s loop.State, added string) string {
+	if added != "" && s.Status.Active() {
+		return "ralph-loop: that item is done, so this is the new item " + added + ", which comes after the others."
+	} else if added != "" {
+		return "ralph-loop: the loop is open again, with this as the item " + added + ".\n" +
+			"Next: " + hosts.ResumeCommand(s) + " does it."
 	}
 	if !s.Status.Active() {
 		return "ralph-loop: the loop is stopped as " + s.Status.Label() + ", so this is kept for its next pass.\n" +
@@ -83,28 +85,28 @@ func toldNotice(s loop.State) string {
 	return notice
 }
 
-// addWords makes a message of the user's words or, for a complete loop, a new item.
-func addWords(s *loop.State, words, item string) (err error) {
+// addWords makes a message of the user's words or, if they are new work, an item, whose id it returns.
+func addWords(s *loop.State, words, item string) (added string, err error) {
 	var about loop.Entry
 	if item != "" {
 		if about, err = history.ItemNamed(s.Work.BoardOr(nil), item, "Leave --item out"); err != nil {
-			return err
+			return "", err
 		}
 	}
 	words = strings.TrimSpace(text.Printable(words))
 	switch {
 	case words == "":
-		return text.Error("the message has no text", "Put what the agent should know in quotes")
+		err = text.Error("the message has no text", "Put what the agent should know in quotes")
 	case len(words) > loop.LongestMessage:
-		return text.Error("the message is longer than "+strconv.Itoa(loop.LongestMessage)+" bytes",
+		err = text.Error("the message is longer than "+strconv.Itoa(loop.LongestMessage)+" bytes",
 			"Put it in a file, and tell the agent to read that")
-	case s.TakesFollowUp():
-		s.FollowUp(strings.TrimPrefix(about.ID+": ", ": ")+words, time.Now())
+	case s.IsFinished() || about.Standing == loop.Done:
+		added = s.FollowUp(strings.TrimPrefix(about.ID+": ", ": ")+words, time.Now())
 	case !s.Tell(words, about.Key):
-		return text.Error("this loop's messages would pass "+strconv.Itoa(loop.MessagesRoom)+
+		err = text.Error("this loop's messages would pass "+strconv.Itoa(loop.MessagesRoom)+
 			" bytes, and every prompt has them all", "Shorten it, or start a new loop with them in its task")
 	}
-	return nil
+	return added, err
 }
 
 // Delivered records that an agent is being started with the messages that s has.

@@ -59,10 +59,7 @@ func (s State) Approve(queue *Queue, protected map[string]string) (State, []stri
 	if !s.Status.Active() {
 		waiting = append(waiting, next.acceptDoubts()...)
 	}
-	if s.Held != nil && len(s.Talk.Undelivered()) > 0 && len(s.Doubts) > 0 {
-		// What the user has asked for since is still to be done, by a resume.
-		next.Held = nil
-	} else if s.Held != nil {
+	if s.Held != nil {
 		waiting = append(waiting, next.completeOnApproval()...)
 	}
 	return next, waiting

@@ -54,10 +54,10 @@ func doubtsOf(doubts []Doubt, done []string) []Doubt {
 	})
 }
 
-// DoubtedStories lists the keys of the items that keep a held loop from being verified by how they were marked.
+// DoubtedStories lists the keys of the items that keep a finished queue from being verified by how they were marked.
 func (s State) DoubtedStories() (keys []string) {
 	for _, doubt := range s.Doubts {
-		if s.Held != nil && len(doubt.Files) == 0 && !doubt.Earlier {
+		if s.IsFinished() && len(doubt.Files) == 0 && !doubt.Earlier {
 			keys = append(keys, doubt.Items...)
 		}
 	}

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,32 +22,54 @@ func (added AddedItem) Item() Item {
 	title, _, _ := strings.Cut(added.Text, "\n")
 	item := Item{Key: added.ID, ID: added.ID, Title: Clip(title, titleKept), Added: true, MarkInState: true}
 	if added.ID != taskItem {
+		item.Priority = math.MaxFloat64
 		item.Description = "The user asks for this now, and it overrides the earlier work: " + added.Text
 	}
 	return item
 }
 
-// TakesFollowUp reports whether the user's words are new work: the loop was complete, and no pass has begun since.
-func (s State) TakesFollowUp() bool { return s.Status == Complete || s.Cause == FollowedUp }
+// IsFinished reports whether no work is left that the user's words could be about. A task that is in doubt is
+// still judged as a whole, but a queue's items are not.
+func (s State) IsFinished() bool {
+	return s.Status == Complete || s.Cause == FollowedUp || s.Held != nil && s.Terms.Queue != nil
+}
 
-// FollowUp reopens a complete loop with the user's words as a new item, and leaves it paused.
-func (s *State) FollowUp(words string, now time.Time) {
+// FollowUp adds the user's words as an item, and returns its id. A loop that was finished is left paused.
+func (s *State) FollowUp(words string, now time.Time) string {
 	if s.Terms.Queue == nil {
 		s.makeItemOfTask()
 	}
-	number := 1
-	for s.Work.has("follow-up-" + strconv.Itoa(number)) {
-		number++
+	id := "follow-up-1"
+	for number := 2; s.Work.has(id); number++ {
+		id = "follow-up-" + strconv.Itoa(number)
 	}
-	s.addItem(AddedItem{"follow-up-" + strconv.Itoa(number), words})
+	s.addItem(AddedItem{id, words})
+	s.makeRoom()
+	if !s.IsFinished() {
+		return id
+	}
 	// What was accepted is what the new work is measured from.
 	if s.Progress.Original.Name != "" {
 		s.Progress.HoldTo(s.Progress.Good)
 	}
 	s.Progress.startWorkFrom(s.Progress.Checks)
-	s.Progress.NoWork, s.Basis, s.Reviewed, s.Feedback = false, Basis{}, false, nil
-	s.Stop(Paused, FollowedUp, "it was complete, and then you added to it", now)
-	s.makeRoom()
+	s.Progress.NoWork, s.Basis, s.Reviewed, s.Held, s.Feedback = false, Basis{}, false, nil, nil
+	s.Stop(Paused, FollowedUp, "its work was done, and then you added to it", now)
+	return id
+}
+
+// withAdded returns a queue with the follow-ups that came after it was read.
+func (s State) withAdded(read *Queue) *Queue {
+	if read == nil || s.Terms.Queue == nil {
+		return read
+	}
+	queue := *read
+	for _, added := range s.Terms.Queue.Added {
+		if !slices.ContainsFunc(read.Items, func(item Item) bool { return item.Key == added.ID }) {
+			queue.Items = append(slices.Clip(queue.Items), added.Item())
+		}
+	}
+	return &queue
 }
 
 // makeItemOfTask keeps the verdict on a finished task beside those of the items to come.

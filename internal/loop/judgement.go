@@ -108,6 +108,7 @@ func (j *Judgement) Conclude(now State) Outcome {
 	now.Progress.Scores = j.state.Progress.Scores
 	if j.isOutdatedBy(now) {
 		proofs := j.proofs
+		j.Evidence.Queue = now.withAdded(j.Evidence.Queue)
 		j = Assess(now, j.Evidence)
 		for _, proof := range proofs {
 			j.Object(proof)

@@ -69,6 +69,8 @@ func (s *State) Tell(words, key string) bool {
 	if len(MessagesSection(next.Talk)) > MessagesRoom {
 		return false
 	}
+	// What the user now asks for is still to be done, so no approval may complete the loop.
+	next.Held = nil
 	*s = next
 	return true
 }
