@@ -68,7 +68,7 @@ func (h *History) passDiff(record loop.Record, notes ...string) (Diff, error) {
 }
 
 func (h *History) workDiff(work loop.ItemHistory, what string) (Diff, error) {
-	own := assignment.PlanAndNotes(h.Store.Root, h.State)
+	own := h.planAndNotes()
 	diff, err := h.diffOf(RouteOf(work.Kept), what, func(name string) bool { return !slices.Contains(own, name) })
 	diff.Notes = append(diff.Notes, changedAround(work.Kept...)...)
 	return diff, err
@@ -89,7 +89,7 @@ func (h *History) loopDiff() (Diff, error) {
 			touched[change.Path] = true
 		}
 	}
-	own := assignment.PlanAndNotes(h.Store.Root, h.State)
+	own := h.planAndNotes()
 	diff, err := h.diffOf(h.wholeRoute(), "this loop", func(name string) bool {
 		return (touched[name] || !allKnown) && !slices.Contains(own, name)
 	})
@@ -122,12 +122,4 @@ func (h *History) diffOf(r route, what string, wanted func(path string) bool) (d
 	return diff, err
 }
 
-// commits lists those along a route, oldest first, as Repo.Log does. Any that git no longer has are left out.
-func (h *History) commits(r route) (all []string) {
-	for _, step := range r.commits {
-		if h.Repo != nil {
-			all = append(all, h.Repo.Log(step.From, step.To)...)
-		}
-	}
-	return all
-}
+func (h *History) planAndNotes() []string { return assignment.PlanAndNotes(h.Store.Root, h.State) }

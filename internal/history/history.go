@@ -54,7 +54,7 @@ func Read(store *state.Store, name string) (*History, error) {
 		err = text.Error("there is no loop here", "`ralph-loop report --list` lists earlier ones, if there are any")
 	default:
 		view = View(store, s)
-		queue, _ = assignment.Queue(store, s)
+		queue, _ = queueOf(store, s)
 	}
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/report"
@@ -13,12 +12,13 @@ import (
 
 // Work gathers what a report says of the loop's files and commits, and of each item.
 func (h *History) Work() report.Work {
-	commits := h.commits(h.wholeRoute())
+	commits := h.branchCommits()
 	diff, err := h.loopDiff()
 	work := report.Work{Changes: h.changes(diff, err, h.Journal, commits), Undone: h.State.Progress.Undone}
 	if h.State.Terms.Branch != "" && h.Repo != nil {
 		left := h.Repo.NotOnBranch(h.State)
-		work.Unchecked = loop.Without(h.Repo.ChangedSinceChecked(h.State), assignment.PlanAndNotes(h.Store.Root, h.State))
+		work.Unchecked = loop.Without(h.Repo.ChangedSinceChecked(h.State), h.planAndNotes())
+		work.Others = h.othersCommits(commits)
 		for _, file := range work.Files {
 			if _, isLeft := slices.BinarySearch(left, file.Path); isLeft {
 				work.Uncommitted = append(work.Uncommitted, file.Path)
@@ -29,10 +29,8 @@ func (h *History) Work() report.Work {
 		if len(history.Kept) == 0 {
 			return report.Changes{}
 		}
-		// A commit that was amended later is no part of the result.
-		own := slices.DeleteFunc(h.commits(RouteOf(history.Kept)), func(c string) bool {
-			return !slices.Contains(commits, c)
-		})
+		// A commit that was reworded or dropped later is no part of the result.
+		own := onBranch(h.commits(RouteOf(history.Kept)), commits)
 		diff, err := h.workDiff(history, what)
 		return h.changes(diff, err, history.Kept, own)
 	}
@@ -83,12 +81,8 @@ func (h *History) tried(passes []int, id string) (_ report.Changes, branch strin
 }
 
 // changes falls back on the files that the records name, if there is no diff.
-func (h *History) changes(diff Diff, err error, records []loop.Record, commits []string) (c report.Changes) {
-	for _, line := range commits {
-		id, message, _ := strings.Cut(line, " ")
-		subject, body, _ := strings.Cut(message, "\n")
-		c.Commits = append(c.Commits, report.Commit{ID: id, Subject: subject, Body: strings.TrimSpace(body)})
-	}
+func (h *History) changes(diff Diff, err error, records []loop.Record, commits []report.Commit) report.Changes {
+	c := report.Changes{Commits: commits}
 	add := func(change loop.Change, from, patch string) {
 		doubted := slices.ContainsFunc(h.State.Doubts, func(d loop.Doubt) bool {
 			return slices.Contains(d.Files, change.Path) || slices.Contains(d.Files, from)
@@ -113,7 +107,7 @@ func (h *History) changes(diff Diff, err error, records []loop.Record, commits [
 	}
 	c.Note = "there is no diff: " + firstLine(err)
 	seen := map[string]bool{}
-	for _, name := range assignment.PlanAndNotes(h.Store.Root, h.State) {
+	for _, name := range h.planAndNotes() {
 		seen[name] = true
 	}
 	for _, record := range records {

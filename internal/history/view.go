@@ -24,12 +24,9 @@ func View(store *state.Store, s loop.State) report.View {
 	if s.Terms.Task == "" && s.Pinned && !s.OnlyInFile() {
 		view.Prompt, _ = assignment.Task(store.Root, s.Terms)
 	}
-	queue, err := assignment.Queue(store, s)
+	queue, err := queueOf(store, s)
 	if w := store.Worktree(); w != nil && disk.Exists(w.Root) {
 		view.Worktree = w.Root
-	} else if w != nil {
-		// The plan is on the branch, and the loop remembers its items.
-		err = nil
 	}
 	if s.Terms.Queue != nil {
 		// A source that cannot be read leaves what the loop remembers of it.
@@ -59,4 +56,12 @@ func Glance(s loop.State) report.View {
 		view.Queue = new(report.QueueViewOf(s, nil))
 	}
 	return view
+}
+
+// queueOf is nil for a loop whose worktree is gone: the plan went with it, and the loop remembers its items.
+func queueOf(store *state.Store, s loop.State) (*loop.Queue, error) {
+	if w := store.Worktree(); w != nil && !disk.Exists(w.Root) {
+		return nil, nil
+	}
+	return assignment.Queue(store, s)
 }

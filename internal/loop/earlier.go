@@ -23,6 +23,11 @@ type StoryCommit struct {
 	Body    string `json:"body,omitempty"`
 }
 
+// SameMessage knows a commit after a rebase too.
+func (c StoryCommit) SameMessage(other StoryCommit) bool {
+	return other.Subject == c.Subject && other.Body == c.Body
+}
+
 // Earlier is what the loops before this one did on its branch.
 type Earlier struct {
 	Stories      []Story  `json:"stories,omitempty"`

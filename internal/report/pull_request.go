@@ -33,12 +33,12 @@ func PullRequest(view View, records []loop.Record, work Work, hidePaths func(str
 	if goal := pr.paragraphs(cmp.Or(view.Goal, taskOf(view))); goal != "" {
 		pr.block(goal)
 	}
-	pr.outcome(view, stories)
+	pr.outcome(view, work, stories)
 	pr.needsALook(view, records, work, stories)
 	pr.stories(stories)
 	var checks, commits []string
 	for _, commit := range work.Commits {
-		tells := func(story loop.Story) bool { return slices.ContainsFunc(story.Commits, sameMessage(commit)) }
+		tells := func(story loop.Story) bool { return slices.ContainsFunc(story.Commits, commit.SameMessage) }
 		if !slices.ContainsFunc(stories, tells) {
 			commits = append(commits, commit.ID+" "+joined(": ", commit.Subject, commit.Body))
 		}
@@ -58,7 +58,7 @@ func PullRequest(view View, records []loop.Record, work Work, hidePaths func(str
 }
 
 // outcome is for a colleague, whom a loop that waits for its user does not need.
-func (pr *pullRequest) outcome(view View, stories []loop.Story) {
+func (pr *pullRequest) outcome(view View, work Work, stories []loop.Story) {
 	headline, reason := verdict(view), ""
 	isDone := !view.Active && !slices.ContainsFunc(stories, func(story loop.Story) bool { return story.Undone != "" })
 	switch {
@@ -68,12 +68,11 @@ func (pr *pullRequest) outcome(view View, stories []loop.Story) {
 		reason = capitalized(loop.Sentence(view.Reason))
 	}
 	assurance := strings.Replace(view.Assurance, "Verified: for each", "For each", 1)
+	if len(work.Unchecked) > 0 {
+		reason = "No check has run since commits changed " + loop.List(work.Unchecked) + "."
+		headline, assurance = "Changed since it was checked", ""
+	}
 	pr.block(joined(" ", "**"+pr.said(headline)+".**", pr.said(reason), pr.said(assurance)))
-}
-
-// sameMessage knows a commit after a rebase too.
-func sameMessage(commit Commit) func(Commit) bool {
-	return func(other Commit) bool { return other.Subject == commit.Subject && other.Body == commit.Body }
 }
 
 func (pr *pullRequest) needsALook(view View, records []loop.Record, work Work, stories []loop.Story) {

@@ -40,7 +40,10 @@ func storyOfTask(view View, records []loop.Record, work Work) loop.Story {
 	title, _, _ := strings.Cut(strings.TrimLeft(cmp.Or(view.Prompt, view.File), "# \r\n"), "\n")
 	story := loop.Story{
 		Title: strings.TrimSuffix(text.OneLine(title, longestSaid), "."), Basis: view.OfTask, Reviewed: view.Reviewed,
-		Commits: work.Commits,
+		Commits: slices.Clone(work.Commits),
+	}
+	for _, other := range work.Others {
+		story.Commits = slices.DeleteFunc(story.Commits, func(c Commit) bool { return c == other.Commits[0] })
 	}
 	if len(view.Earlier.Stories) > 0 {
 		story.Commits = work.Rest.Commits

@@ -12,6 +12,8 @@ type Work struct {
 	Changes
 	Items []Item
 	Rest  Changes
+	// Others has each commit on its branch that no loop made.
+	Others []Changes
 	// Uncommitted lists the files whose changes the loop's branch lacks, and Unchecked those that the branch
 	// has changed since the last pass.
 	Uncommitted, Unchecked []string
@@ -173,6 +175,9 @@ func (w Work) changedTests() (tests []changedTest) {
 		add(item.ID, item.Changes)
 	}
 	add("", w.outsideItems())
+	for _, commit := range w.Others {
+		add("commit "+commit.commitIDs(), commit)
+	}
 	return tests
 }
 
