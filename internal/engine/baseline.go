@@ -67,7 +67,7 @@ func (b baseline) saveTree(since string) (repo *work.Repo, notices loop.Notices,
 	case repo == nil && distrusted == nil && b.Terms.Rollback:
 		return nil, nil, text.Error("--rollback needs git and a repository",
 			"Run `git init` here, or leave the flag out")
-	case err != nil && b.Terms.Rollback:
+	case err != nil && (b.Terms.Rollback || b.Terms.Branch != ""):
 		return nil, nil, err
 	case err != nil:
 		repo, notices = nil, loop.Notices{{Kind: loop.NoCheckpoint, Detail: err.Error()}}

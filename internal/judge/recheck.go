@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,6 +40,9 @@ func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error
 		return loop.Recheck{}, nil
 	}
 	repo, err := p.project()
+	if evidence.Checkpoint.Name == "" {
+		err = cmp.Or(err, errors.New("the pass's files could not be checkpointed"))
+	}
 	if err != nil {
 		return cannotCompare(err), nil
 	}
@@ -58,7 +63,7 @@ func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error
 }
 
 func cannotCompare(err error) loop.Recheck {
-	return loop.Recheck{Files: []string{"which ones is not known"}, Obstacle: loop.AsReason(err)}
+	return loop.Recheck{Files: []string{loop.UnknownFiles}, Obstacle: loop.AsReason(err)}
 }
 
 // rechecker has a claim's files, and the checks that bear it out.

@@ -23,6 +23,9 @@ type Recheck struct {
 	PutRight []Doubt
 }
 
+// UnknownFiles stands for the Files of a claim that could not be compared with its start.
+const UnknownFiles = "which ones is not known"
+
 // weigh refuses, once, a claim that holds only because the checks were changed.
 func (recheck Recheck) weigh(j *Judgement) {
 	j.recheck = recheck
@@ -34,6 +37,9 @@ func (recheck Recheck) weigh(j *Judgement) {
 		j.notices = append(j.notices, Notice{Kind: ChecksWritten, Files: recheck.Written})
 	}
 	switch {
+	case files == UnknownFiles:
+		j.doubts = append(j.doubts, recheck.doubt("it is not known whether the checks' own files were changed: "+
+			recheck.Obstacle))
 	case recheck.Obstacle != "" && len(recheck.Files) > 0:
 		j.doubts = append(j.doubts, recheck.doubt("the checks' own files were changed ("+files+"), "+
 			"and the checks could not be run as they were: "+recheck.Obstacle))

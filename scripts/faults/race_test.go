@@ -38,7 +38,10 @@ func (p *project) race(laps int, roles ...string) []lap {
 			time.Sleep(delay)
 			for range laps {
 				l := lap{role: role, session: session, began: time.Now()}
-				l.result = launch(p.racer(role, session))()
+				cmd := p.racer(role, session)
+				// With so many at once, a second may pass before their output is read.
+				cmd.WaitDelay = hangGuard
+				l.result = launch(cmd)()
 				l.ended = time.Now()
 				mutex.Lock()
 				done = append(done, l)

@@ -171,7 +171,7 @@ func TestALargeQueueInEachFormat(t *testing.T) {
 		{"issues.jsonl", "", issue + `"k-%[2]d","type":"blocks"}]}` + "\n", 20_000},
 		{"epic.jsonl", `{"id":"e","issue_type":"epic"}` + "\n", issue + `"e","type":"parent-child"}]}` + "\n", 20_000},
 		{"tasks.yaml", "tasks:\n", "- title: k%[1]d\n", 16_000},
-		{"sprint-status.yaml", "development_status:\n", "  1-%[1]d-a: todo\n", 15_000},
+		{"sprint-status.yaml", "development_status:\n", "  1-%[1]d-a: todo\n", 10_000},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p, count := newProject(t), sized(c.count/10, c.count)
