@@ -88,7 +88,7 @@ func showQueue(words []string, asJSON bool) error {
 	for _, left := range loaded.LeftOut {
 		out.WriteString("Left out, " + text.Printable(left.String()) + "\n")
 	}
-	fmt.Fprintf(&out, "%s: %d done, %d pending, %d left undone (residual). Next: %s",
+	fmt.Fprintf(&out, "%s: %d done, %d pending, %d left undone. Next: %s",
 		loop.Count(view.Total, "item"), view.Done, view.Pending, view.Residual, next)
 	return say(out.String())
 }

@@ -25,6 +25,9 @@ import (
 func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []string, origins ...string) string {
 	terms := s.Terms
 	lines := []string{"ralph-loop: " + verb + ", pass " + s.PassLabel() + "."}
+	if s.Owner.Runner {
+		lines[0] += " Ctrl-C pauses, and `ralph-loop cancel` in another terminal ends it."
+	}
 	add := func(label, text string) {
 		if label != "" && text != "" {
 			lines = append(lines, fmt.Sprintf("%-9s %s", label+":", text))
@@ -84,23 +87,25 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 	if len(s.Commands()) > 0 && !disk.Same(c.Dir, store.Root) {
 		add("Folder", "commands run in "+store.Root+", the project's root, and not in "+c.Dir)
 	}
-	if terms.Branch != "" {
-		add("Branch", terms.Branch+"; what is accepted is committed, with your hooks, and never pushed")
+	if where := ", committed with your hooks and never pushed"; view.Worktree != "" {
+		add("Branch", terms.Branch+where+"; in "+view.Worktree)
+	} else if terms.Branch != "" {
+		add("Branch", terms.Branch+where)
 	}
-	add("Worktree", view.Worktree)
 	if terms.Rollback {
 		add("Rollback", "a pass that makes things worse is undone")
 	}
 	if len(terms.Protect) > 0 {
 		add("Protect", strings.Join(terms.Protect, ", ")+" ("+loop.Count(len(s.Protected), "file")+")")
 	}
-	add("Deny", strings.Join(terms.Deny, ", "))
+	if deny := strings.Join(terms.Deny, ", "); deny != "external" || !s.Owner.Runner {
+		// That is every run's, unless the user has said otherwise.
+		add("Deny", deny)
+	}
 	for _, origin := range origins {
 		add("From", origin)
 	}
-	if s.Owner.Runner {
-		add("Cancel", "`ralph-loop cancel` in another terminal; Ctrl-C pauses")
-	} else {
+	if !s.Owner.Runner {
 		add("Cancel", hosts.TypedForm(s.Owner.Host, host.CancelCommand)+", or `ralph-loop cancel` in a terminal")
 	}
 	if len(view.Approvals) > 0 {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -62,7 +63,7 @@ func NextStep(s loop.State, resume string) string {
 	case s.Status == loop.Complete:
 		return "check the work yourself; --verify CMD makes a loop check it for you."
 	case flag != "":
-		return "see " + report + "; to go on, " + resume + " " + flag + " with a higher value."
+		return "see " + report + "; " + resume + " " + flag + " " + doubled(s, flag) + " allows as much again."
 	case s.Cause == loop.RateLimited && !s.Owner.Runner:
 		return resume + " carries on with the same count; " +
 			"`ralph-loop run --resume` does too, and waits for the limit to lift."
@@ -119,4 +120,20 @@ func Progressing(o loop.Outcome) string {
 		parts = append(parts, o.Record.Why)
 	}
 	return strings.Join(append(parts, o.Record.Warnings...), "; ")
+}
+
+// doubled is a value for the flag of a limit that is used up, so that the command can be pasted.
+func doubled(s loop.State, flag string) string {
+	used := s.Spend()
+	switch flag {
+	case "--max-time":
+		return loop.ShortDuration(2 * max(s.Clock.Elapsed, time.Second))
+	case "--max-tokens":
+		return strconv.FormatInt(2*used.Tokens, 10)
+	case "--max-cost":
+		return strconv.FormatFloat(math.Ceil(200*used.Cost)/100, 'f', 2, 64)
+	case "--max-tool-calls":
+		return strconv.FormatInt(2*used.ToolCalls, 10)
+	}
+	return strconv.Itoa(2 * s.Pass)
 }
