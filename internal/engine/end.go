@@ -69,7 +69,7 @@ func runEndActions(store *state.Store, s loop.State, notices ...loop.Notice) str
 	ended := s.Status != loop.Paused
 	first := (s.Terms.OnEnd != "" || s.Terms.Notify) && store.Once(fmt.Sprint("stopped ", s.ID, s.Resumes, ended))
 	if ended && s.Progress.Original.Name != "" {
-		judge.RemoveAside(store, s)
+		judge.RemoveCopy(store, s)
 	}
 	if first && ended {
 		notices = slices.Concat(notices, loop.Problems(runUserCommand(store, s, "--on-end", s.Terms.OnEnd)))

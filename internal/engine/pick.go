@@ -15,6 +15,7 @@ import (
 // it is one of this project's: the one that is running, even in one of its folders, or else the latest.
 func (c Caller) Pick(id string) (Caller, error) {
 	own := c.Store()
+	c.picked = own
 	worktree.FollowMove(own)
 	stores := append([]*state.Store{own}, own.Worktrees()...)
 	if id != "" {

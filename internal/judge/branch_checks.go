@@ -5,10 +5,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/work"
@@ -37,9 +35,12 @@ func (p *Pass) markChecks(ctx context.Context, project *work.Repo) (generated []
 	}
 
 	users := slices.Clone(generated)
-	claim := p.inCopy("writes", p.Evidence.Checks)
+	claim, err := p.checker("writes", always).inCopy(s, project, p.Evidence.Checks)
+	if err != nil {
+		return generated, work.Checks, nil
+	}
 	run := claim.Run
-	claim.Holds = func(loop.Check) bool { return true }
+	claim.Holds = always
 	claim.Run = func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
 		if len(users) > 0 {
 			// The files that were put back look newer than their sources.
@@ -57,28 +58,4 @@ func (p *Pass) markChecks(ctx context.Context, project *work.Repo) (generated []
 	}
 	_, err = project.Mark(s, work.Tip, checked, work.User)
 	return loop.Without(generated, users), work.User, err
-}
-
-// inCopy readies some of the pass's checks for a run in the copy of the project. purpose names their logs.
-func (p *Pass) inCopy(purpose string, checks []loop.Check) suite.Claim {
-	store, s, runs := p.Store, p.began, 0
-	// If there is no such folder, opening the copy says so.
-	folder, _ := asideFolder(store)
-	project, _ := p.project()
-	claim := suite.Claim{Root: store.Root, Prefix: project.Prefix(), Folder: folder, Checks: checks, Holds: s.Bears}
-	claim.Run = func(ctx context.Context, dir string, env []string, c loop.Check) loop.Check {
-		runs++
-		label := strconv.Itoa(s.Pass+1) + "-" + purpose + "-" + strconv.Itoa(runs)
-		there := Checker{Store: store, Label: label, dir: dir, env: env, Retry: func(loop.Check) bool { return true }}
-		return s.Settle(there.Run(ctx, s, []loop.Check{c})[0])
-	}
-	return claim
-}
-
-func forCopy(files map[string]work.File) map[string]fork.File {
-	laid := map[string]fork.File{}
-	for name, file := range files {
-		laid[name] = fork.File(file)
-	}
-	return laid
 }

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"context"
-	"strconv"
 
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/loop"
@@ -42,9 +41,7 @@ func (p *Pass) checkRewritten(ctx context.Context) loop.Check {
 			again = append(again, check)
 		}
 	}
-	c := Checker{Store: p.Store, Label: strconv.Itoa(p.began.Pass+1) + "-committed"}
-	c.Retry = func(loop.Check) bool { return true }
-	for _, check := range c.Run(ctx, p.began, again) {
+	for _, check := range p.checker("committed", always).Run(ctx, p.began, again) {
 		if check.Result != loop.Passed && ctx.Err() == nil {
 			// Even a check that the change keeps from running is the agent's to put right.
 			check.Result = loop.Failed

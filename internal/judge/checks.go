@@ -90,19 +90,6 @@ func (c Checker) Run(ctx context.Context, s loop.State, checks []loop.Check) []l
 	return checks
 }
 
-// inCopy returns what package suite runs a check with. Each run has a log of its own.
-func (c Checker) inCopy(s loop.State) func(context.Context, string, []string, loop.Check) loop.Check {
-	runs := 0
-	return func(ctx context.Context, dir string, env []string, due loop.Check) loop.Check {
-		there := c
-		there.dir, there.env, due.Result = dir, env, ""
-		if runs++; c.Label != "" {
-			there.Label += "-" + strconv.Itoa(runs)
-		}
-		return s.Settle(there.Run(ctx, s, []loop.Check{due})[0])
-	}
-}
-
 // PathFor is the PATH of a loop's commands: that of the terminal which they were given in, and then our own.
 func PathFor(s loop.State) string { return "PATH=" + JoinPaths(s.Path, os.Getenv("PATH")) }
 

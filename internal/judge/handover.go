@@ -50,7 +50,10 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 	maps.DeleteFunc(users, func(name string, _ fork.File) bool { return !slices.Contains(theirs, name) })
 
 	bearing := slices.DeleteFunc(slices.Clone(p.Evidence.Checks), func(c loop.Check) bool { return !s.Bears(c) })
-	claim := p.inCopy("commits", bearing)
+	claim, err := p.checker("commits", always).inCopy(s, project, bearing)
+	if err != nil {
+		return proof, err
+	}
 	// If it holds with the agent's files back, the agent can put it right. If only with all back, the user must.
 	failed, mendedBy, err := suite.FailsWith(ctx, claim, committed, users, nil)
 	if failed != nil && len(beside.Folders) > 0 {

@@ -30,20 +30,17 @@ func Once(
 ) (v Verification, err error) {
 	v.Since = since
 	evidence := loop.Evidence{Reply: loop.Reply{Promised: true}, NoAgent: true, NoWork: len(v.Changes) == 0}
-	anyFailure := func(loop.Check) bool { return true }
-	here := Checker{Store: store, Retry: anyFailure}
+	here := Checker{Store: store, Retry: always}
 	evidence.Checks = here.Run(Metering(ctx, &evidence.CheckTime), s, s.ChecksDue(evidence))
 	evidence.Now = time.Now()
 	j := loop.Assess(s, evidence)
 	ctx = Metering(ctx, &j.Evidence.CheckTime)
 
-	claim := suite.Claim{
-		Root: store.Root, Prefix: repo.Prefix(), Checks: evidence.Checks, Changes: v.Changes, Old: v.Old,
-		MayEdit: s.Terms.MayEdit, Holds: s.Bears, Run: Checker{Store: store}.inCopy(s),
-	}
-	if claim.Folder, err = asideFolder(store); err != nil {
+	claim, err := Checker{Store: store}.inCopy(s, repo, evidence.Checks)
+	if err != nil {
 		return v, err
 	}
+	claim.Changes, claim.Old = v.Changes, v.Old
 	defer func() {
 		_ = fork.RemoveCopy(claim.Folder)
 		// It stays if a loop has something in it.

@@ -1,23 +1,17 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"sync"
 
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/check"
-	"ralph-loop/internal/fork"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/timeline"
-	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -39,15 +33,10 @@ func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error
 		}
 		return loop.Recheck{}, nil
 	}
-	repo, err := p.project()
 	if evidence.Checkpoint.Name == "" {
-		err = cmp.Or(err, errors.New("the pass's files could not be checkpointed"))
+		return cannotCompare(errors.New("the pass's files could not be checkpointed")), nil
 	}
-	if err != nil {
-		return cannotCompare(err), nil
-	}
-	r := rechecker{store: store, repo: repo, s: s, claim: claim, now: evidence.Checkpoint}
-	r.run = Checker{Store: store, Label: strconv.Itoa(s.Pass+1) + "-aside"}.inCopy(s)
+	r := rechecker{Pass: p, claim: claim}
 	for _, c := range evidence.Checks {
 		if s.Guards(c) {
 			r.checks = append(r.checks, c)
@@ -66,23 +55,20 @@ func cannotCompare(err error) loop.Recheck {
 	return loop.Recheck{Files: []string{loop.UnknownFiles}, Obstacle: loop.AsReason(err)}
 }
 
-// rechecker has a claim's files, and the checks that bear it out.
+// rechecker has a claim, and the checks that bear it out. runs counts the bases that those were held to.
 type rechecker struct {
-	store  *state.Store
-	repo   *work.Repo
-	s      loop.State
+	*Pass
 	claim  loop.Claim
-	now    loop.Checkpoint
 	checks []loop.Check
-	run    func(context.Context, string, []string, loop.Check) loop.Check
+	runs   int
 }
 
 func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 	var written []string
-	for _, base := range r.s.Bases() {
-		result := r.against(ctx, base, r.s.Answered(base))
+	for _, base := range r.began.Bases() {
+		result := r.against(ctx, base, r.began.Answered(base))
 		written = append(written, result.Written...)
-		if result.Failed != nil && result.Failed.Fault != "" && len(r.s.Answered(base)) > 0 && !result.Failed.PerItem {
+		if result.Failed != nil && result.Failed.Fault != "" && len(r.began.Answered(base)) > 0 && !result.Failed.PerItem {
 			// The start's tests need not build beside those that were changed with consent.
 			continue
 		}
@@ -90,7 +76,7 @@ func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 			found, found.Base = result, base.Checkpoint
 		}
 		if found.Failed != nil {
-			found.Inherited = r.unchanged(found.Files, r.s.Progress.Accepted)
+			found.Inherited = r.unchanged(found.Files, r.began.Progress.Accepted)
 			break
 		}
 	}
@@ -103,83 +89,38 @@ func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 func (r *rechecker) putsRight(ctx context.Context, doubt loop.Doubt) bool {
 	ran := slices.ContainsFunc(r.checks, func(c loop.Check) bool { return c.Command == doubt.Command })
 	restored := doubt.Base.Name != "" && r.unchanged(doubt.Files, doubt.Base)
-	worthRun := restored && doubt.Command == "" || ran && (restored || !r.unchanged(doubt.Files, r.s.Progress.Accepted))
+	worthRun := restored && doubt.Command == "" || ran && (restored || !r.unchanged(doubt.Files, r.began.Progress.Accepted))
 	if doubt.Base.Name == "" || !worthRun {
 		return false
 	}
-	others := slices.DeleteFunc(r.s.DoubtedFiles(), func(f string) bool { return slices.Contains(doubt.Files, f) })
+	others := loop.Without(r.began.DoubtedFiles(), doubt.Files)
 	result := r.against(ctx, loop.Base{Checkpoint: doubt.Base}, others)
 	return result.Failed == nil && result.Obstacle == ""
 }
 
 // unchanged reports whether some files are known to be as they are in a checkpoint.
 func (r *rechecker) unchanged(files []string, then loop.Checkpoint) bool {
-	_, changes, err := timeline.AgentsChanges(r.repo, r.s, then, r.now)
-	isOne := func(c loop.Change) bool { return slices.Contains(files, c.Path) }
-	return err == nil && !slices.ContainsFunc(changes, isOne)
+	claim, _, err := r.workSince(then, "")
+	return err == nil && len(timeline.ChangedAmong(claim.Changes, files)) == 0
 }
 
 // against runs the checks that a base covers with their own files as it has them.
 func (r *rechecker) against(ctx context.Context, base loop.Base, answered []string) loop.Recheck {
-	claim := suite.Claim{
-		Root: r.store.Root, MayEdit: slices.Concat(r.s.Terms.MayEdit, assignment.Files(r.store.Root, r.s)),
-		Checks: slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(r.claim, c) }),
-		Run:    r.run, Holds: r.s.AsGoodAs(r.checks),
-	}
-	if len(claim.Checks) == 0 {
+	checks := slices.DeleteFunc(slices.Clone(r.checks), func(c loop.Check) bool { return !base.Covers(r.claim, c) })
+	if len(checks) == 0 {
 		return loop.Recheck{}
 	}
-	held, changes, err := timeline.AgentsChanges(r.repo, r.s, base.Checkpoint, r.now)
-	claim.Prefix, claim.Old = r.repo.Prefix(), r.filesOf(held.Name, base.Checkpoint)
-	claim.Changes = slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(answered, c.Path) })
-	if err == nil && len(claim.Changes) > 0 {
-		claim.Folder, err = asideFolder(r.store)
-	}
+	r.runs++
+	claim, _, err := r.workSince(base.Checkpoint, "aside-"+strconv.Itoa(r.runs))
 	if err != nil {
 		return cannotCompare(err)
 	}
+	claim.Checks, claim.Holds = checks, r.began.AsGoodAs(r.checks)
+	claim.MayEdit = slices.Concat(claim.MayEdit, assignment.Files(r.Store.Root, r.began))
+	claim.Changes = withoutFiles(claim.Changes, answered)
 	return suite.Recheck(ctx, claim)
 }
 
-type fileReader = func(path string) ([]byte, os.FileMode, error)
-
-// filesOf reads a checkpoint's files. Most claims touch no check, so it is opened only once a file is asked for.
-func (r *rechecker) filesOf(name string, base loop.Checkpoint) fileReader {
-	around := sync.OnceValues(func() (work.Around, error) { return r.repo.Around(r.s.ID, base, r.now) })
-	open := sync.OnceValues(func() (fileReader, error) {
-		saved, err := r.repo.Read(r.s.ID, name)
-		if err != nil {
-			return nil, err
-		}
-		return r.repo.Reader(saved)
-	})
-	return func(path string) ([]byte, os.FileMode, error) {
-		read, err := open()
-		if err == nil && !filepath.IsLocal(path) {
-			var found work.Around
-			found, err = around()
-			read = found.Old
-		}
-		if err != nil {
-			return nil, 0, err
-		}
-		return read(path)
-	}
-}
-
-func asideFolder(store *state.Store) (string, error) {
-	folder, err := store.RunnerFolder()
-	return filepath.Join(folder, state.CopyFolder), err
-}
-
-// RemoveAside frees the room that a loop's rechecks took. What stays is used by the next loop.
-func RemoveAside(store *state.Store, s loop.State) {
-	remove := fork.DiscardCopy
-	if s.Owner.Runner {
-		// No host waits for an answer, and a run leaves no process behind.
-		remove = fork.RemoveCopy
-	}
-	if folder, err := asideFolder(store); err == nil {
-		_ = remove(folder)
-	}
+func withoutFiles(changes []loop.Change, names []string) []loop.Change {
+	return slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(names, c.Path) })
 }

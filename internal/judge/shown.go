@@ -3,13 +3,10 @@ package judge
 import (
 	"context"
 	"maps"
-	"slices"
-	"strconv"
 
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/suite"
-	"ralph-loop/internal/timeline"
 )
 
 // showWork finds out whether the checks show the claimed work, by running them on the source as it was.
@@ -63,19 +60,7 @@ func (p *Pass) sinceWorkBegan() (claim suite.Claim, untouched bool, err error) {
 		worked := p.Evidence.Checkpoint.Tree != s.Progress.Original.Tree
 		return claim, worked && s.Resumes == 0 && s.HoldsToOriginal() && maps.Equal(ownFiles, s.Progress.OwnFiles), nil
 	}
-	repo, err := p.project()
-	if err != nil {
-		return claim, false, err
-	}
-	from, changes, err := timeline.AgentsChanges(repo, s, base, p.Evidence.Checkpoint)
-	if err != nil {
-		return claim, false, err
-	}
-	kept := assignment.Files(store.Root, s)
-	claim.Changes = slices.DeleteFunc(changes, func(c loop.Change) bool { return slices.Contains(kept, c.Path) })
-	r := rechecker{store: store, repo: repo, s: s, now: p.Evidence.Checkpoint}
-	claim.Prefix, claim.Old = repo.Prefix(), r.filesOf(from.Name, base)
-	claim.Run = Checker{Store: store, Label: strconv.Itoa(s.Pass+1) + "-old-source"}.inCopy(s)
-	claim.Folder, err = asideFolder(store)
+	claim, from, err := p.workSince(base, "old-source")
+	claim.Changes = withoutFiles(claim.Changes, assignment.Files(store.Root, s))
 	return claim, from.Tree == base.Tree, err
 }

@@ -41,13 +41,21 @@ func Ending(s loop.State, resume string, more ...loop.Notice) string {
 	if len(s.Denied) > 0 {
 		text += "\nDenied in the loop, for you to run once: " + loop.List(s.Denied)
 	}
-	return text + "\nNext: " + NextStep(s, resume)
+	return text + "\nNext: " + nextStep(s, resume)
 }
 
-// NextStep is what the user can do now.
-func NextStep(s loop.State, resume string) string {
+// nextStep is what the user can do now, with where to read more of an ending.
+func nextStep(s loop.State, resume string) string {
+	step := advice(s, resume)
+	if step == "" || s.Status == loop.Paused || s.Status == loop.Cancelled || s.Held != nil || s.AwaitsAnswer() {
+		return step
+	}
+	return strings.TrimSuffix(step, ".") + "; " + s.Command("report") + " has the record."
+}
+
+func advice(s loop.State, resume string) string {
 	_, flag := s.Spent()
-	allow, report := s.Command("allow"), s.Command("report")
+	allow := s.Command("allow")
 	switch {
 	case s.Status.Active():
 		return ""
@@ -55,15 +63,15 @@ func NextStep(s loop.State, resume string) string {
 		return allow + " shows why, and completes the loop if you accept that; " +
 			resume + " goes on with it."
 	case s.Status == loop.Complete && len(s.Doubts) > 0:
-		return "look into each doubt; " + report + " has the record."
+		return "look into each doubt."
 	case s.Status == loop.Complete && s.Verdict().Verdict == loop.Verified:
-		return "review the changes; " + report + " has the record."
+		return "review the changes."
 	case s.Status == loop.Complete && s.HasCheck():
-		return "check yourself what the checks do not show; " + report + " has the record."
+		return "check yourself what the checks do not show."
 	case s.Status == loop.Complete:
 		return "check the work yourself; --verify CMD makes a loop check it for you."
 	case flag != "":
-		return "see " + report + "; " + resume + " " + flag + " " + doubled(s, flag) + " allows as much again."
+		return resume + " " + flag + " " + doubled(s, flag) + " allows as much again."
 	case s.Cause == loop.RateLimited && !s.Owner.Runner:
 		return resume + " carries on with the same count; " +
 			"`ralph-loop run --resume` does too, and waits for the limit to lift."
@@ -72,13 +80,13 @@ func NextStep(s loop.State, resume string) string {
 	case s.Status == loop.SafetyStop:
 		return "restore the files, or accept them with " + allow + "; then " + resume + "."
 	case s.Status == loop.PlateauStop:
-		return "see " + report + ", and give the agent a new lead; then " + resume + "."
+		return "give the agent a new lead; then " + resume + "."
 	case s.AwaitsAnswer() && len(s.Work.OpenQuestions()) > 1:
 		return "answer each with " + s.Command(`tell --item ID "your answer"`) + "; then " + resume + "."
 	case s.AwaitsAnswer():
 		return "answer with " + resume + ` "your answer"; if you clear what blocks it, no answer is needed.`
 	}
-	return "clear what blocks it (see " + report + "); then " + resume + "."
+	return "clear what blocks it; then " + resume + "."
 }
 
 // longSilence is more than a live owner goes without a stop or a tool call.

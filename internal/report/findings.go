@@ -80,19 +80,11 @@ func criterionBasis(criterion loop.CriterionState) string {
 	return byAgent
 }
 
-// nextStep is the loop's, without the advice to read the report that it is in.
-func nextStep(view View) string {
-	const report = "`ralph-loop report`"
-	step := strings.ReplaceAll(view.NextStep, "report --loop "+view.ID, "report")
-	return strings.NewReplacer("; "+report+" has the record", "", " (see "+report+")", "",
-		"see "+report+"; ", "", "see "+report+", and ", "").Replace(step)
-}
-
 // recommendation is our next step and, for unfinished work, the agent's.
 func recommendation(view View, records []loop.Record) []string {
 	var lines []string
-	if view.NextStep != "" {
-		lines = append(lines, capitalized(loop.Sentence(nextStep(view))))
+	if step := cmp.Or(view.advice, view.NextStep); step != "" {
+		lines = append(lines, capitalized(loop.Sentence(step)))
 	}
 	if len(records) > 0 && view.Status != loop.Complete {
 		if next := records[len(records)-1].NextAction; next != "" {

@@ -26,7 +26,7 @@ func newSummary(view View, records []loop.Record, work Work, now time.Time) summ
 		s.Headline.Tone = caution
 	}
 	if view.NextStep != "" {
-		s.Next[0] = "Next: " + nextStep(view)
+		s.Next[0] = "Next: " + cmp.Or(view.advice, view.NextStep)
 	}
 	stories := Stories(view, records, work)
 	var leftOut, checks []string

@@ -41,8 +41,9 @@ type View struct {
 	LoopFlag string `json:"-"`
 	// Runner means that `ralph-loop run` drives the loop, and no session does.
 	Runner bool `json:"-"`
-	// NextStep is what the user can do now.
-	NextStep string     `json:"nextStep,omitempty"`
+	// NextStep is what the user can do now, and advice the same for one who is reading the report.
+	NextStep string `json:"nextStep,omitempty"`
+	advice   string
 	Used     loop.Spend `json:"used,omitzero"`
 	// ReviewUsed is the reviewer's part of Used.
 	ReviewUsed loop.Usage         `json:"reviewUsed,omitzero"`
@@ -138,7 +139,8 @@ func ViewOf(s loop.State, resume string) View {
 	view.Branch, view.Base, view.LoopFlag = s.Terms.Branch, s.Branch.Base, s.LoopFlag()
 	view.Goal, view.Earlier, view.OfTask = s.Branch.Goal, s.EarlierWork(), s.TaskVerdict()
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
-	view.NextStep, view.Used, view.Left = NextStep(s, resume), s.Spend(), s.Left()
+	view.NextStep, view.advice = nextStep(s, resume), advice(s, resume)
+	view.Used, view.Left = s.Spend(), s.Left()
 	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria
 	view.Denied, view.Warnings = s.Denied, s.ForUser(s.StandingNotices()...)
 	for _, accepted := range s.Notices.Of(loop.DoubtAccepted) {

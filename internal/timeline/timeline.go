@@ -4,11 +4,6 @@ package timeline
 import (
 	"cmp"
 
-	"slices"
-
-	"ralph-loop/internal/assignment"
-	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
@@ -55,7 +50,7 @@ func isInPlace(repo *work.Repo, latest work.Checkpoint) bool {
 	return repo.Branch() == latest.Branch && repo.Stashes() <= latest.Stashes
 }
 
-// Mark is saveTree at the end of a turn of the agent's, or of the user's.
+// Mark is Save at the end of a turn of the agent's, or of the user's.
 func Mark(store *state.Store, repo *work.Repo, s loop.State, name string) (loop.Checkpoint, error) {
 	if repo == nil {
 		return Save(store, nil, s, name)
@@ -65,7 +60,7 @@ func Mark(store *state.Store, repo *work.Repo, s loop.State, name string) (loop.
 	return now.Checkpoint, err
 }
 
-// MarkOurs is saveTree after commands of ours, which began with the files of another checkpoint.
+// MarkOurs is Save after commands of ours, which began with the files of another checkpoint.
 func MarkOurs(store *state.Store, repo *work.Repo, s loop.State, name, since string, by work.Hand) (
 	loop.Checkpoint, error,
 ) {
@@ -77,28 +72,7 @@ func MarkOurs(store *state.Store, repo *work.Repo, s loop.State, name, since str
 	return now.Checkpoint, err
 }
 
-// AgentsChanges lists what differs between two checkpoints, but for what the user changed and what was pulled.
-// from is the earlier one with those. In a monorepo, it has the changes around the project too.
-func AgentsChanges(repo *work.Repo, s loop.State, earlier, later loop.Checkpoint) (
-	from loop.Checkpoint, changes []loop.Change, err error,
-) {
-	if from, err = repo.Carried(s.ID, earlier, later); err == nil {
-		changes, err = repo.Diff(from.Tree, later.Tree)
-	}
-	around, aroundErr := repo.Around(s.ID, earlier, later)
-	return from, append(changes, around.Changes...), cmp.Or(err, aroundErr)
-}
-
-func ChangedSinceLastPass(store *state.Store, s loop.State) bool {
-	repo, _ := work.Open(store.Root)
-	now, err := Save(store, repo, s, "now")
-	if err != nil || repo == nil {
-		return now.Tree != s.Progress.Tree
-	}
-	changes, err := repo.Diff(s.Progress.Tree, now.Tree)
-	return err != nil || assignment.ChangesWork(store.Root, s, changes)
-}
-
+// MarkMerge ends the turn of fan-in, which has written some files in the checkout.
 func MarkMerge(repo *work.Repo, s loop.State, name string, written []string) (loop.Checkpoint, error) {
 	latest, _ := repo.Latest(s)
 	now, err := repo.MarkMerged(s, name, latest, written)
@@ -111,34 +85,6 @@ func MarkUnrecordedMerge(repo *work.Repo, s loop.State, written []string) error 
 	return err
 }
 
-// Leftovers marks the timeline under a name, and lists the uncommitted files that are as a command of ours left them.
-func Leftovers(repo *work.Repo, s loop.State, name string) ([]string, error) {
-	if s.Progress.Last.Name == "" {
-		return nil, nil
-	}
-	latest, holder := repo.Latest(s)
-	if _, err := repo.Mark(s, name, latest, holder); err != nil {
-		return nil, err
-	}
-	now, err := repo.Whose(s.ID, name)
-	return now.Uncommitted(work.Setup, work.Checks, work.Generated), err
-}
-
-// FilesNow stands for the files as they are, so that a change can be noticed.
-func FilesNow(store *state.Store, repo *work.Repo, s loop.State) (string, error) {
-	if _, inFork := store.Worker(); inFork {
-		found, err := git.Open(store.Root)
-		if err != nil {
-			return "", err
-		}
-		return work.FingerprintRepository(found.Dir)
-	}
-	now, err := Save(store, repo, s, "review")
-	return now.Tree, err
-}
-
-const WhoKeepsCheckpoints = "Loops with checks, a score or a queue keep one for each pass"
-
 // Save checkpoints the project. Without git, repo is nil and the tree is only a fingerprint.
 func Save(store *state.Store, repo *work.Repo, s loop.State, name string) (loop.Checkpoint, error) {
 	if repo != nil {
@@ -146,26 +92,4 @@ func Save(store *state.Store, repo *work.Repo, s loop.State, name string) (loop.
 	}
 	fingerprint, err := work.Fingerprint(store.Root, []string{loop.ProgressFile})
 	return loop.Checkpoint{Tree: fingerprint}, err
-}
-
-// ChangedAmong picks the names that some changes touch.
-func ChangedAmong(changes []loop.Change, names []string) []string {
-	changed := map[string]bool{}
-	for _, change := range changes {
-		changed[change.Path] = true
-	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !changed[name] })
-}
-
-// Checkpoints opens a loop's checkpoints for reading, also when its worktree is gone.
-func Checkpoints(store *state.Store) (*work.Repo, error) {
-	w := store.Worktree()
-	if w == nil || disk.Exists(w.Root) {
-		return work.Open(store.Root)
-	}
-	repo, err := work.Open(w.Project)
-	if err != nil {
-		return nil, err
-	}
-	return repo.OfRemoved(w.Name()), nil
 }
