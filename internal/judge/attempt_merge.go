@@ -26,7 +26,7 @@ func (p *Pass) CommitMerge(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	files, err := fork.ChangedBetween("HEAD", tip)
+	files, err := fork.Committed("HEAD", tip)
 	if err != nil {
 		return "", err
 	}
@@ -40,7 +40,7 @@ func (p *Pass) CommitMerge(ctx context.Context) (string, error) {
 		Private: private, Message: commit.Message, Fallback: commit.Fallback, Files: append(files, own...),
 	})
 	e.Branch.ForMessage = made.MessageRefused && result.Result == loop.Failed
-	changed, err := fork.ChangedBetween(tip, "HEAD")
+	changed, err := fork.Committed(tip, "HEAD")
 	if result.Result == loop.Passed {
 		e.Branch.Rewritten = loop.Without(changed, own)
 		result = p.checkRewritten(Metering(ctx, &e.CheckTime))

@@ -44,20 +44,15 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 		git.In(p.Store.Root).DropBranch(name, aside.ID)
 		return err
 	}
-	// The branch has what git keeps of them, and the undo their exact bytes.
-	if _, _, err = project.SaveUnusual(*next, agents); err == nil {
-		err = project.Discard(changed, aside.ID, start.Head)
-	}
-	if err == nil && head != start.Head {
-		// This undoes what the agent has committed of them.
-		const message = "revert: set aside work that was left undone"
-		_, err = project.Commit(*next, work.Commit{Private: p.private(), Message: message, Files: changed})
-	}
+	restored, err := project.RevertFiles(*next, changed, start, "revert: set aside work that was left undone")
 	if err != nil {
 		return err
 	}
 	next.Progress.DropWork()
 	result.Record.KeptOn, result.setAside = name, true
 	result.Notify(loop.Notice{Kind: loop.SetAside, Item: result.GivenUp, Detail: name})
+	if len(restored.Skipped) > 0 {
+		result.Notify(loop.Notice{Kind: loop.NotRestored, Detail: restored.NotRestored()})
+	}
 	return nil
 }
