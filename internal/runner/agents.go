@@ -8,6 +8,7 @@ import (
 	"ralph-loop/internal/agent"
 	"ralph-loop/internal/host"
 	"ralph-loop/internal/hosts"
+	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/review"
 	"ralph-loop/internal/text"
@@ -127,10 +128,10 @@ func (r *Run) closeAgents() {
 }
 
 // nextAgent returns the first agent that is free. If none is, it waits for one, and adds that time to waited.
-func (r *Run) nextAgent(ctx context.Context, active *activeJob, role string, waited *time.Duration) (
+func (r *Run) nextAgent(ctx context.Context, order *hostOrder, active *activeJob, role string, waited *time.Duration) (
 	*candidate, error,
 ) {
-	next := r.order.choose(time.Now(), r.MaxWait-*waited)
+	next := order.choose(time.Now(), r.MaxWait-*waited)
 	if next.obstacle == nil {
 		return next.candidate, nil
 	}
@@ -144,7 +145,7 @@ func (r *Run) nextAgent(ctx context.Context, active *activeJob, role string, wai
 		return nil, r.whyCut(ctx)
 	}
 	// Another worker may have learnt more meanwhile.
-	now := r.order.choose(time.Now(), r.MaxWait-*waited)
+	now := order.choose(time.Now(), r.MaxWait-*waited)
 	if now.obstacle == nil {
 		return now.candidate, nil
 	}
@@ -161,12 +162,37 @@ func (r *Run) assign(active *activeJob, c *candidate) {
 }
 
 // setHostAside takes a host out of use after a failure that spent no pass, and says who takes over, if one can.
-func (r *Run) setHostAside(c *candidate, pass agentJob, failure host.Failure, began time.Time) {
-	r.order.failed(c, failure, began, time.Now())
-	if next := r.order.choose(time.Now(), 0); next.obstacle == nil {
+func (r *Run) setHostAside(order *hostOrder, c *candidate, pass agentJob, failure host.Failure, began time.Time) {
+	order.failed(c, failure, began, time.Now())
+	if next := order.choose(time.Now(), 0); next.obstacle == nil {
 		r.Display.handedOver(pass, c.Traits().Title, next.Traits().Title, failure)
-	} else if len(r.order.all) > 1 && !failure.Temporary() {
+	} else if len(order.all) > 1 && !failure.Temporary() {
 		// The wait that may follow names only the host that is waited for.
 		r.Display.Note(pass.label() + ": " + c.Traits().Title + " met " + failure.String())
 	}
+}
+
+// patience has a reviewer's rate limit or outage waited out as the agent's is. A review by the loop's own host
+// goes to the next in the order, as a pass would.
+func (r *Run) patience(s loop.State) judge.Patience {
+	order, waited := &hostOrder{}, time.Duration(0)
+	if reviewsItself(s.Terms) {
+		order = &r.order
+	}
+	retry := func(ctx context.Context, name string, failure host.Failure) (string, error) {
+		cuttable, cut := context.WithCancelCause(ctx)
+		defer cut(nil)
+		active := r.addJob(agentJob{Pass: s.Pass + 1}, cut)
+		defer r.removeJob(active)
+		if order.named(name) == nil {
+			order = &hostOrder{all: []*candidate{{Program: agent.Program{Host: name}}}}
+		}
+		r.setHostAside(order, order.named(name), active.agentJob, failure, time.Now())
+		next, err := r.nextAgent(cuttable, order, active, "the reviewer ", &waited)
+		if err != nil {
+			return "", err
+		}
+		return next.Host, nil
+	}
+	return judge.Patience{MaxWait: order.ownRetry(r.MaxWait), Retry: retry}
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"math"
 	"sync"
 	"time"
 
@@ -10,6 +9,8 @@ import (
 )
 
 const (
+	// The wait after a failure that names no reset doubles from the first to the longest.
+	firstBackoff, longestBackoff = 2 * time.Second, 10 * time.Minute
 	// longestOwnRetry is how long one of several hosts may retry by itself, before the pass is taken from it.
 	longestOwnRetry = time.Minute
 	// recheckAfter is how long a host is left alone after a failure that no wait cures, such as having no credit.
@@ -84,12 +85,23 @@ func (o *hostOrder) failed(c *candidate, failure host.Failure, began, now time.T
 	}
 	wait := recheckAfter
 	if failure.Temporary() {
-		wait = nextWait(max(c.strikes-1, 0), failure.Reset.Sub(now), math.MaxInt64)
+		wait = nextWait(max(c.strikes-1, 0), failure.Reset.Sub(now))
 	}
 	// By the wall clock, which goes on while a laptop sleeps.
 	if until := now.Add(wait).Round(0); isNews || until.After(c.until) {
 		c.failure, c.since, c.until = failure, now, until
 	}
+}
+
+// nextWait is how long to wait after some earlier waits. untilReset is positive if the host has said when to try again.
+func nextWait(earlier int, untilReset time.Duration) time.Duration {
+	// The shift is bounded so that it cannot overflow.
+	wait := min(firstBackoff<<min(earlier, 20), longestBackoff)
+	if untilReset > 0 {
+		// A host that keeps naming the next second is still backed off from.
+		return max(untilReset, wait/2)
+	}
+	return wait
 }
 
 // worked puts an agent back in use, unless it has failed since this start was made.

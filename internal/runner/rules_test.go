@@ -31,7 +31,10 @@ func TestHowLongToWait(t *testing.T) {
 		{"a reset that has passed", 1, -m, h, 4 * s},
 		{"a host that keeps naming the next second", 5, s, h, 32 * s},
 	} {
-		if got := nextWait(c.earlier, c.untilReset, c.left); got != c.want {
+		now, only := time.Now().Round(0), &candidate{strikes: c.earlier}
+		order := hostOrder{all: []*candidate{only}}
+		order.failed(only, host.Failure{Kind: host.RateLimit, Reset: now.Add(c.untilReset)}, now, now)
+		if got := order.choose(now, c.left).wait; got != c.want {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}

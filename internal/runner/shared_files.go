@@ -133,11 +133,14 @@ func (f *fanIn) mergeFile(name string, present []byte, change *edit) (edit, erro
 		return edit{}, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	if name == f.shared.plan && f.alignMarks(scratch, present, &from, &to) != nil {
+	if name == f.shared.plan {
+		err = f.alignMarks(scratch, present, &from, &to)
+	}
+	result, mergeErr := work.MergeText(scratch, [3][]byte{present, from, to}, name == f.shared.notes)
+	if err != nil || mergeErr != nil {
 		return edit{}, work.Conflict{name}
 	}
-	result, err := work.MergeFile(scratch, name, present, from, to, name == f.shared.notes)
-	return edit{present, result}, err
+	return edit{present, result}, nil
 }
 
 // alignMarks gives copies of a plan the done marks of ours, so that marks neither conflict nor come in unjudged.

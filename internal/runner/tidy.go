@@ -135,7 +135,7 @@ func (f *fanIn) finishUnrecorded(s loop.State, m *pendingMerge) error {
 		err = f.project.Stage("HEAD", f.shared.paths())
 	case err == nil:
 		a.Landed = &m.landing
-		written := append(changed, f.shared.paths()...)
+		written := slices.Concat(changed, f.shared.paths())
 		err = errors.Join(f.writeShared(m), f.commitShared(m, a), timeline.MarkUnrecordedMerge(f.project, s, written))
 		if a.isOnBranch() {
 			f.note("Merged, and not counted until a resume has judged it again: " + a.Subject)

@@ -14,12 +14,6 @@ import (
 	"ralph-loop/internal/text"
 )
 
-// The wait after a failure that names no reset doubles from the first to the longest.
-const (
-	firstBackoff   = 2 * time.Second
-	longestBackoff = 10 * time.Minute
-)
-
 // agentJob is one pass's work for the agent.
 type agentJob struct {
 	Prompt, Task, Dir, Item string
@@ -64,7 +58,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 	defer r.removeJob(active)
 	began, clock, waited := time.Now(), proc.Now(), time.Duration(0)
 	for {
-		c, err := r.nextAgent(cuttable, active, "", &waited)
+		c, err := r.nextAgent(cuttable, &r.order, active, "", &waited)
 		if err != nil {
 			return agentTurn{}, err
 		}
@@ -93,7 +87,7 @@ func (r *Run) takeTurn(ctx context.Context, job agentJob) (agentTurn, error) {
 		if err := r.whyCut(cuttable); err != nil {
 			return agentTurn{}, err
 		}
-		r.setHostAside(c, job, *failure, started)
+		r.setHostAside(&r.order, c, job, *failure, started)
 	}
 }
 
@@ -103,21 +97,6 @@ func (r *Run) whyCut(ctx context.Context) error {
 		return r.outOfBudget()
 	}
 	return context.Cause(ctx)
-}
-
-// nextWait is how long to wait after some earlier waits, or 0 if that would take more time than is left.
-// untilReset is positive if the host has said when to try again.
-func nextWait(earlier int, untilReset, left time.Duration) time.Duration {
-	// The shift is bounded so that it cannot overflow.
-	wait := min(firstBackoff<<min(earlier, 20), longestBackoff, left)
-	if untilReset > 0 {
-		// A host that keeps naming the next second is still backed off from.
-		wait = max(untilReset, wait/2)
-	}
-	if wait < 0 || wait > left {
-		return 0
-	}
-	return wait
 }
 
 // giveUp pauses the loop for a failure that spends no pass, and that is not waited out.

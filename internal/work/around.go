@@ -11,7 +11,8 @@ import (
 )
 
 // A project in a monorepo's folder has a second timeline, of the whole work tree, under the same names.
-// It is only read: a commit or a rollback stays in the project, since others may be at work around it.
+// A rollback stays in the project, since others may be at work around it. A branch is the whole repository's, so what
+// concerns its commits looks at all of it.
 
 func (r *Repo) whole() *Repo {
 	if r.prefix == "" {
@@ -64,7 +65,8 @@ func (r *Repo) Around(loopID string, earlier, later loop.Checkpoint) (around Aro
 	changes, err := whole.Diff(around.from.Tree, now.Tree)
 	for _, change := range changes {
 		if !strings.HasPrefix(change.Path, r.prefix) {
-			around.Changes = append(around.Changes, loop.Change{Path: r.fromRoot(whole, change.Path), Kind: change.Kind})
+			change.Path = r.fromRoot(whole, change.Path)
+			around.Changes = append(around.Changes, change)
 		}
 	}
 	return around, err
@@ -94,4 +96,13 @@ func (a Around) Patch() (string, error) {
 		return "", nil
 	}
 	return a.project.whole().Patch(a.from.Tree, a.to.Tree, []string{a.project.prefix})
+}
+
+// widest reads a checkpoint on the timeline that sees the most, and returns the view that it is of.
+func (r *Repo) widest(loopID, name string) (*Repo, Checkpoint, error) {
+	if c, err := r.whole().store.read(loopID, name); err == nil {
+		return r.whole(), c, nil
+	}
+	c, err := r.store.read(loopID, name)
+	return r, c, err
 }

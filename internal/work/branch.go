@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ralph-loop/internal/git"
+	"ralph-loop/internal/loop"
 )
 
 // Head is the present commit, and empty before the first.
@@ -139,4 +140,31 @@ func (r *Repo) Discard(names []string, work, earlier string) error {
 	paths := r.ToTop(names...)
 	// With the work in the index, the restore also removes the files that it added.
 	return cmp.Or(r.user.ResetPaths(work, paths), r.user.RestorePaths(earlier, paths))
+}
+
+// Committed lists the files that differ between two commits. from is empty before the first.
+func (r *Repo) Committed(from, to string) (names []string, err error) {
+	if from == to || to == "" {
+		return nil, nil
+	}
+	paths, err := r.user.Changed(r.orNothing(from), to)
+	return r.FromTop(paths...), err
+}
+
+// NotOnBranch lists the files that a loop's last pass left uncommitted, and that its branch has not changed since.
+func (r *Repo) NotOnBranch(s loop.State) []string {
+	last, err := r.Whose(s.ID, s.Progress.Last.Name)
+	if err != nil {
+		return nil
+	}
+	since, _ := r.Committed(last.Head, r.TipOf(s.Terms.Branch))
+	return slices.DeleteFunc(last.dirty, newPathSet(since).covers)
+}
+
+// ChangedSinceChecked lists the files that commits have changed on a loop's branch since its last pass.
+func (r *Repo) ChangedSinceChecked(s loop.State) (names []string) {
+	if s.Progress.Last.Head != "" {
+		names, _ = r.Committed(s.Progress.Last.Head, r.TipOf(s.Terms.Branch))
+	}
+	return names
 }

@@ -2,6 +2,7 @@ package work
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"ralph-loop/internal/disk"
@@ -41,4 +42,18 @@ func (r *Repo) WorktreeWithWork(s loop.State, head string) string {
 		}
 	}
 	return ""
+}
+
+// WorkedElsewhere reports whether a branch that was made during the loop has gained, since a checkpoint,
+// a commit that HEAD lacks. Work in another work tree leaves no other trace here.
+func (r *Repo) WorkedElsewhere(loopID string, then loop.Checkpoint) bool {
+	start, errStart := r.store.read(loopID, "0")
+	before, errBefore := r.store.read(loopID, then.Name)
+	const format = "--format=%(committerdate:unix) %(refname:lstrip=2)"
+	lines, _ := r.user.Lines("for-each-ref", "--no-merged=HEAD", format, "refs/heads")
+	return errStart == nil && errBefore == nil && slices.ContainsFunc(lines, func(line string) bool {
+		date, branch, _ := strings.Cut(line, " ")
+		seconds, _ := strconv.ParseInt(date, 10, 64)
+		return seconds >= before.saved.Unix() && !slices.Contains(start.branches, branch)
+	})
 }

@@ -207,16 +207,8 @@ func (r *Repo) MovedSince(then loop.Checkpoint) bool {
 // Stashes counts the entries of the stash.
 func (r *Repo) Stashes() int { return r.reflogLength("refs/stash") }
 
-// WorkedElsewhere reports whether a branch that was made during the loop has gained, since a checkpoint,
-// a commit that HEAD lacks. Work in another work tree leaves no other trace here.
-func (r *Repo) WorkedElsewhere(loopID string, then loop.Checkpoint) bool {
-	start, errStart := r.store.read(loopID, "0")
-	before, errBefore := r.store.read(loopID, then.Name)
-	const format = "--format=%(committerdate:unix) %(refname:lstrip=2)"
-	lines, _ := r.user.Lines("for-each-ref", "--no-merged=HEAD", format, "refs/heads")
-	return errStart == nil && errBefore == nil && slices.ContainsFunc(lines, func(line string) bool {
-		date, branch, _ := strings.Cut(line, " ")
-		seconds, _ := strconv.ParseInt(date, 10, 64)
-		return seconds >= before.saved.Unix() && !slices.Contains(start.branches, branch)
-	})
+// HasOthersCommits reports whether head has gained commits since a checkpoint that were made elsewhere.
+func (r *Repo) HasOthersCommits(then loop.Checkpoint, head string) bool {
+	others, err := r.othersCommits(then, head)
+	return err != nil || len(others) > 0
 }

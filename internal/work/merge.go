@@ -60,7 +60,7 @@ func (r *Repo) merge(dir string, present entry, change difference) (entry, error
 			return "", err
 		}
 	}
-	merged, err := mergeText(dir, versions)
+	merged, err := MergeText(dir, versions, false)
 	if err != nil {
 		return "", err
 	}
@@ -68,9 +68,13 @@ func (r *Repo) merge(dir string, present entry, change difference) (entry, error
 	return entry(mode + " " + id), err
 }
 
-// mergeText makes, to the first version, the change from the second to the third.
-func mergeText(dir string, versions [3][]byte, flags ...string) ([]byte, error) {
-	args := append([]string{"merge-file", "-p", "-q"}, flags...)
+// MergeText makes, to the first version, the change from the second to the third. With keepBoth, a conflict
+// leaves both its sides in. dir is a scratch folder.
+func MergeText(dir string, versions [3][]byte, keepBoth bool) ([]byte, error) {
+	args := []string{"merge-file", "-p", "-q"}
+	if keepBoth {
+		args = append(args, "--union")
+	}
 	for i, content := range versions {
 		args = append(args, "version-"+strconv.Itoa(i))
 		if err := os.WriteFile(filepath.Join(dir, args[len(args)-1]), content, 0o600); err != nil {
@@ -83,17 +87,4 @@ func mergeText(dir string, versions [3][]byte, flags ...string) ([]byte, error) 
 		return nil, errConflict
 	}
 	return merged.Bytes(), nil
-}
-
-// MergeFile merges the versions of a file that is in no commit. With keepBoth, a conflict leaves both its sides in.
-func MergeFile(scratch, name string, present, from, to []byte, keepBoth bool) ([]byte, error) {
-	var flags []string
-	if keepBoth {
-		flags = []string{"--union"}
-	}
-	merged, err := mergeText(scratch, [3][]byte{present, from, to}, flags...)
-	if errors.Is(err, errConflict) {
-		err = Conflict{name}
-	}
-	return merged, err
 }

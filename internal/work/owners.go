@@ -2,6 +2,7 @@ package work
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 )
 
@@ -112,4 +113,18 @@ func (h Hand) then(next Hand) Hand {
 		return h
 	}
 	return next
+}
+
+// Whose reads a checkpoint for asking whose the uncommitted files are, in the whole work tree.
+func (r *Repo) Whose(loopID, name string) (Checkpoint, error) {
+	view, c, err := r.widest(loopID, name)
+	owners := map[string]Hand{}
+	for _, names := range [][]string{c.dirty, c.excluded} {
+		for i, name := range names {
+			names[i] = r.fromRoot(view, name)
+			owners[names[i]] = c.owners[filepath.ToSlash(filepath.Clean(name))]
+		}
+	}
+	c.owners = owners
+	return c, err
 }

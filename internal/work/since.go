@@ -77,7 +77,8 @@ func (s Since) Old(name string) ([]byte, fs.FileMode, error) {
 
 // Messages are those of the commits since, oldest first.
 func (s Since) Messages() (string, error) {
-	return s.repo.user.Run("log", "--reverse", "--no-merges", "--no-show-signature", "--format=%B", s.Commit+"..HEAD", "--")
+	return s.repo.user.Run("log", "--reverse", "--no-merges", "--no-show-signature", "--format=%B",
+		s.Commit+"..HEAD", "--")
 }
 
 // Patch is the changes as a unified diff, without the untracked files that private picks.

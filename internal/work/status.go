@@ -2,9 +2,11 @@ package work
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"ralph-loop/internal/disk"
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/secret"
 )
@@ -75,4 +77,24 @@ func (r *Repo) worthSaving(name string) bool {
 	}
 	info, err := os.Lstat(r.onDisk(name))
 	return err == nil && info.Size() <= maxUntrackedSize
+}
+
+// BeyondCheckpoints lists the uncommitted work that no checkpoint sees: what is outside the project's folder, and the
+// submodules that have changes, or commits since base. Paths are relative to the project.
+func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
+	found, err := r.user.Status("--ignore-submodules=none")
+	var paths []string
+	for _, file := range found.Files {
+		if !strings.HasPrefix(file.Path, r.prefix) || entry(file.OnDisk).submodule() {
+			paths = append(paths, file.Path)
+		}
+	}
+	if base != "" {
+		// A worktree's submodules have their repositories in it.
+		moved, _ := r.user.Changed(base, "HEAD")
+		paths = append(paths, slices.DeleteFunc(moved, func(path string) bool {
+			return !disk.Exists(filepath.Join(r.top, path, ".git"))
+		})...)
+	}
+	return r.FromTop(sortedSet(paths)...), err
 }

@@ -54,7 +54,7 @@ func (r *Repo) trim(s loop.State, latest string) error {
 			needed = append(needed, c)
 		case c.isYoungUndo():
 			undos = append(undos, c)
-		case recent[c.Loop]:
+		case slices.Contains(recent, c.Loop):
 			spare = append(spare, c)
 		default:
 			r.store.remove(c)
@@ -82,17 +82,13 @@ func (r *Repo) trim(s loop.State, latest string) error {
 
 func (c Checkpoint) isYoungUndo() bool { return c.IsUndo() && time.Since(c.saved) < undosKept }
 
-func recentLoops(all []Checkpoint, current string) map[string]bool {
-	loops, recent := map[string]bool{}, map[string]bool{current: true}
+func recentLoops(all []Checkpoint, current string) []string {
+	var others []string
 	for _, c := range all {
-		loops[c.Loop] = true
+		others = append(others, c.Loop)
 	}
-	for _, id := range slices.Backward(slices.Sorted(maps.Keys(loops))) {
-		if len(recent) < loopsKept {
-			recent[id] = true
-		}
-	}
-	return recent
+	others = slices.DeleteFunc(sortedSet(others), func(id string) bool { return id == current })
+	return append(others[max(len(others)-(loopsKept-1), 0):], current)
 }
 
 // objectsOf returns the ids of all that some checkpoints are made of.
