@@ -101,10 +101,21 @@ func TestTheReviewGoesWhereTheWorkGoes(t *testing.T) {
 	})
 }
 
+// That sandbox hides all but the folder where the host starts, which has the copy.
+func TestAReviewerReadsInCopilotsSandbox(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	enableCopilotSandbox(r)
+	r.write("lexer.txt", "what the lexer holds\n")
+	_, _, read := attempts("copilot", r.project)
+	r.model.review(read("{project}/lexer.txt"), verdict("copilot", "pass"))
+	r.runLoop(0, task, "--agent-cmd", "echo '"+doneTag+"'", "--review-with", "copilot")
+	r.wantIn(r.model.reviewTurns()[1].Latest, "what the lexer holds")
+}
+
 func TestAReviewerThatCannotReadIsUnavailable(t *testing.T) {
 	t.Parallel()
 	for host, blind := range map[string]func(*rig){
-		"copilot": enableCopilotSandbox,
 		"claude": func(r *rig) {
 			r.set(filepath.Join(r.home, ".claude", "settings.json"), "permissions.deny", []string{"Read(*.txt)"})
 		},
