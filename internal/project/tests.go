@@ -83,7 +83,8 @@ func LooksLikeTest(name string) bool {
 	if hasPart(name, testCaches) {
 		return false
 	}
-	if InFolder(name, testFolders+" __snapshots__ spec testdata") || strings.Contains(strings.ToLower(name), ".tests/") {
+	if InFolder(name, testFolders+" __snapshots__ spec testdata") ||
+		strings.Contains(strings.ToLower(name), ".tests/") {
 		return true
 	}
 	switch strings.ToLower(path.Ext(name)) {

@@ -134,7 +134,8 @@ func (t toolchain) commands(p *Project, kind string) (d Detection) {
 		if with != nil && (u.tool == "" || strings.Contains(p.text(p.matching(u.declaredIn)...), u.tool)) {
 			ci := p.text(p.matching(ciFiles)...)
 			file := with[max(0, slices.IndexFunc(with, func(name string) bool { return strings.Contains(ci, name) }))]
-			d = found(strings.Replace(u.command, "{}", shellPath(file), 1), toolIn().FindStringSubmatch(u.command)[1], ".")
+			command := strings.Replace(u.command, "{}", shellPath(file), 1)
+			d = found(command, toolIn().FindStringSubmatch(u.command)[1], ".")
 			for _, member := range p.parts() {
 				if matchesFolder(path.Join(p.folder, t.members), member.folder) {
 					d.covered = append(d.covered, part{member.folder, t.language})
