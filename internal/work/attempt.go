@@ -52,9 +52,6 @@ func (r *Repo) MarkMerged(s loop.State, name string, since Checkpoint, files []s
 	return r.Mark(s, name, since, User)
 }
 
-// ChangedBetween is Committed.
-func (r *Repo) ChangedBetween(from, to string) ([]string, error) { return r.Committed(from, to) }
-
 // Prepared has a fingerprint of each file and repository that was uncommitted in a fork before its agent began.
 type Prepared map[string]string
 

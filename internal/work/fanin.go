@@ -43,7 +43,7 @@ func (r *Repo) MergeOwn(head, base, tip, subject, ours string) (string, error) {
 }
 
 // FastForward moves the branch to a commit that changes some files, and the shared ones, which stay as they are on
-// disk. now is a checkpoint of the present files. It returns what SaveUnusual does.
+// disk. now is a checkpoint of the present files. It returns what saveUnusual does.
 func (r *Repo) FastForward(now Checkpoint, commit string, files, shared []string) (
 	undo string, unusual []string, err error,
 ) {

@@ -42,16 +42,8 @@ func (r *Repo) keepFiles(dir string, names []string) (map[string]file, error) {
 	return files, r.store.sync(ids)
 }
 
-// SaveUnusual saves an undo for those of some files, which are about to change, that git could not write again as
+// saveUnusual saves an undo for those of some files, which are about to change, that git could not write again as
 // they are: it would filter their bytes or forget their mode. unusual are those that differ beyond line ends.
-func (r *Repo) SaveUnusual(s loop.State, names []string) (undo string, unusual []string, err error) {
-	now, err := r.save(s, "now", func(*snapshot) error { return nil })
-	if err != nil {
-		return "", nil, err
-	}
-	return r.saveUnusual(now, names)
-}
-
 func (r *Repo) saveUnusual(now Checkpoint, names []string) (undo string, unusual []string, err error) {
 	dir, release, err := r.workspace()
 	if err != nil {
