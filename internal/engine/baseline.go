@@ -93,19 +93,28 @@ type afterPause struct {
 }
 
 // measureAfterPause takes a new baseline for a resume. Otherwise the next pass would answer for what the user did
-// meanwhile, and a rollback would undo it.
-func measureAfterPause(ctx context.Context, store *state.Store, before loop.State) (*afterPause, error) {
+// meanwhile, and a rollback would undo it. next is the loop as it will run.
+func measureAfterPause(ctx context.Context, store *state.Store, before, next loop.State) (*afterPause, error) {
 	b := baseline{new(before), store, fmt.Sprintf("resume-%d-%d", before.Pass, before.Resumes+1)}
 	var found loop.Evidence
 	var pins map[string]string
+	betweenItems := false
 	if repo, err := work.Open(store.Root); err == nil {
 		found = readPause(store, repo, before, "before-"+b.name)
 		pins = timeline.OthersProtected(store.Root, repo, before, found.Checkpoint)
+		if accepted := next.Progress.Accepted; next.Terms.Queue != nil && accepted.Name != "" {
+			_, changes, err := timeline.AgentsChanges(repo, before, accepted, found.Checkpoint)
+			betweenItems = err == nil && !assignment.ChangesWork(store.Root, before, changes)
+		}
 	}
-	if b.Terms.Rollback {
+	if b.Terms.Rollback || betweenItems {
 		if _, err := b.runChecks(ctx, nil); err != nil {
 			return nil, err
 		}
+	}
+	if !betweenItems {
+		// The work in hand began before the pause.
+		b.Progress.Before = nil
 	}
 	_, notices, err := b.saveTree(found.Checkpoint.Name)
 	if err != nil {

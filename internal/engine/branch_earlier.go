@@ -9,7 +9,9 @@ import (
 	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
+	"ralph-loop/internal/text"
 	"ralph-loop/internal/work"
+	"ralph-loop/state"
 )
 
 // carryOn gives a new loop the record of the one before it on the present branch, unless that work has been merged
@@ -53,8 +55,23 @@ func (d *draft) carryOn() {
 	h.View = history.Glance(h.State)
 	s.CarryOn(before.State, loop.Earlier{
 		Stories:      report.Stories(h.Published()),
-		ChangedTests: slices.Concat(before.Branch.Earlier.ChangedTests, changedTests),
+		ChangedTests: append(loop.Without(before.Branch.Earlier.ChangedTests, changedTests), changedTests...),
 	}, assignment.Plan(d.store.Root, s.Terms))
 	s.Branch.From, s.Branch.Base, s.Branch.Goal = before.Branch.From, base, cmp.Or(before.Branch.Goal, s.Branch.Goal)
 	d.note("the verdict and the pull request's text also cover the work of loop " + before.ID + " on this branch")
+}
+
+// refuseIfFollowed keeps a loop from going on once a later one has its branch, whose doubts it would not know.
+func refuseIfFollowed(store *state.Store, s loop.State) error {
+	if s.Terms.Branch == "" {
+		return nil
+	}
+	loops, _ := history.LoopsOf(store)
+	for _, later := range slices.Backward(loops) {
+		if later.Follows(s) {
+			return text.Error("the later loop "+later.ID+" has worked on the branch "+s.Terms.Branch+" since",
+				"Go on with that one, by giving --loop "+later.ID)
+		}
+	}
+	return nil
 }

@@ -84,7 +84,7 @@ func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []
 		add("Required", "it completes only if verified, or if you accept it")
 	}
 	add("Baseline", baselineLine(s.Progress))
-	if len(s.Commands()) > 0 && !disk.Same(c.Dir, store.Root) {
+	if len(s.Commands()) > 0 && view.Worktree == "" && !disk.Same(c.Dir, store.Root) {
 		add("Folder", "commands run in "+store.Root+", the project's root, and not in "+c.Dir)
 	}
 	if where := ", committed with your hooks and never pushed"; view.Worktree != "" {

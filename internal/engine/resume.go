@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 		return Started{}, err
 	}
 	trial, err := c.restarted(s, request, time.Now())
-	if err != nil {
+	if err = cmp.Or(refuseIfFollowed(store, s), err); err != nil {
 		return Started{}, err
 	}
 	if err := store.Prepare(); err != nil {
@@ -48,7 +49,7 @@ func Resume(ctx context.Context, c Caller, request config.Request) (Started, err
 	c.addTerminalPath(&s)
 	followMovedShell(&s)
 	if trial.Terms.HasEvidence() && (!c.running(s) || c.Owner.Session != "") {
-		if pause, err = measureAfterPause(ctx, store, s); err != nil {
+		if pause, err = measureAfterPause(ctx, store, s, trial); err != nil {
 			return Started{}, err
 		}
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ func Tell(c Caller, words, item string) (string, error) {
 	store, actionsDue, added := c.Store(), false, ""
 	s, err := store.Update(func(change *state.Change) (err error) {
 		s := store.Vet(change.ToResume(), time.Time{})
-		if err := mayTell(s); err != nil {
+		if err := cmp.Or(mayTell(s), refuseIfFollowed(store, s)); err != nil {
 			return err
 		}
 		actionsDue = s.EndActionsDue()
@@ -102,7 +103,7 @@ func addWords(s *loop.State, words, item string) (added string, err error) {
 			"Put it in a file, and tell the agent to read that")
 	case s.IsFinished() || about.Standing == loop.Done:
 		added = s.FollowUp(strings.TrimPrefix(about.ID+": ", ": ")+words, time.Now())
-	case !s.Tell(words, about.Key):
+	case !s.Tell(words, about.Key, time.Now()):
 		err = text.Error("this loop's messages would pass "+strconv.Itoa(loop.MessagesRoom)+
 			" bytes, and every prompt has them all", "Shorten it, or start a new loop with them in its task")
 	}

@@ -15,14 +15,18 @@ func (h *History) Work() report.Work {
 	commits := h.branchCommits()
 	diff, err := h.loopDiff()
 	work := report.Work{Changes: h.changes(diff, err, h.Journal, commits), Undone: h.State.Progress.Undone}
+	var left []string
 	if h.State.Terms.Branch != "" && h.Repo != nil {
-		left := h.Repo.NotOnBranch(h.State)
+		left = h.Repo.NotOnBranch(h.State)
 		work.Unchecked = loop.Without(h.Repo.ChangedSinceChecked(h.State), h.planAndNotes())
 		work.Others = h.othersCommits(commits)
-		for _, file := range work.Files {
-			if _, isLeft := slices.BinarySearch(left, file.Path); isLeft {
-				work.Uncommitted = append(work.Uncommitted, file.Path)
-			}
+	} else if h.Repo != nil && len(commits) > 0 {
+		left, _ = h.Repo.Dirty()
+	}
+	slices.Sort(left)
+	for _, file := range work.Files {
+		if _, isLeft := slices.BinarySearch(left, file.Path); isLeft {
+			work.Uncommitted = append(work.Uncommitted, file.Path)
 		}
 	}
 	changesOf := func(history loop.ItemHistory, what string) report.Changes {

@@ -11,9 +11,6 @@ import (
 	"ralph-loop/state"
 )
 
-// passesRecalled bounds how far back each pass looks for the items whose work it dropped.
-const passesRecalled = 200
-
 // readTree adds to the evidence what the agent did to the project's files.
 func (p *Pass) readTree(evidence *loop.Evidence) {
 	store, s := p.Store, p.began
@@ -90,17 +87,11 @@ func CompareTrees(store *state.Store, repo *work.Repo, s loop.State, evidence *l
 	if _, inFork := store.Worker(); !inFork {
 		evidence.Displaced, evidence.Lost, vanishedErr = repo.Vanished(s, now, kept)
 	}
-	if done := s.Moment().Done; len(done) > 0 && s.Progress.Tree != now.Tree {
-		// An item's work is gone whoever took it.
-		changes, _ := repo.Diff(s.Progress.Tree, now.Tree)
-		work := loop.WorkOf(done, store.Recent(s, passesRecalled), loop.Paths(changes), kept)
-		evidence.Dropped = loop.KeysOf(work)
-		if evidence.Displaced == "" && len(work) > 0 {
-			last := s.Progress.Last
-			gitMoved := now.Stashes > last.Stashes || repo.MovedSince(last)
-			evidence.Dropped = repo.Dropped(work, s.Progress.Tree, now.Tree, gitMoved)
-		}
+	gitMoved := func() bool { return now.Stashes > s.Progress.Last.Stashes || repo.MovedSince(s.Progress.Last) }
+	if evidence.Displaced != "" {
+		gitMoved = nil
 	}
+	evidence.Dropped = timeline.Dropped(store, repo, s, now.Tree, gitMoved)
 	return cmp.Or(err, vanishedErr)
 }
 

@@ -112,8 +112,7 @@ func (j *Judgement) objections() map[string]*objection {
 		}
 	}
 	for _, key := range j.Evidence.Dropped {
-		// Only once, or two items that undo each other by design would never end.
-		if !j.recordBefore(key).Redone {
+		if !j.meansToDrop(key) {
 			const why = "its work is gone from the files. Do it again or, if that was meant, mark it again"
 			objections[key] = &objection{why: why}
 		}
@@ -134,6 +133,13 @@ func (j *Judgement) objections() map[string]*objection {
 		}
 	}
 	return objections
+}
+
+// meansToDrop reports whether a done item is to stay without its work: the user's follow-up overrides it, or it has
+// been redone once, and two items that undo each other by design would never end.
+func (j *Judgement) meansToDrop(key string) bool {
+	inHand := j.items.board.Find(j.key)
+	return j.recordBefore(key).Redone || inHand != nil && inHand.Added
 }
 
 // accepted returns the keys of the claimed items that nothing objects to.

@@ -31,7 +31,8 @@ func (c *conclusion) settleItems() queuePass {
 		return !slices.Equal(item.Commands, record.Commands) || len(record.lost(item)) > 0
 	})
 	for _, key := range c.Evidence.Dropped {
-		if w.recordOf(key).Redone {
+		if c.meansToDrop(key) {
+			c.Work.NoteTakenOut([]string{key})
 			c.notify(Notice{Kind: UndoneTwice, Item: List(c.Work.IDs([]string{key}))})
 		}
 		w.recordOf(key).Redone = true

@@ -1,6 +1,9 @@
 package loop
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Story is one piece of a branch's work as a pull request tells it: an item, or the task of a loop without a queue.
 type Story struct {
@@ -44,6 +47,10 @@ func (s *State) CarryOn(before State, work Earlier, plan Queue) {
 			return !item.Done && item.ID == story.ID && newRecord(item).Title == story.Title
 		})
 	}
+	lacking := Without(before.CheckCommands(), s.CheckCommands(), plan.Gates)
+	for _, item := range plan.Items {
+		lacking = Without(lacking, item.Commands)
+	}
 	s.Branch.Earlier = Earlier{ChangedTests: work.ChangedTests}
 	for _, story := range work.Stories {
 		if story.Undone != "" && isTakenUp(story) {
@@ -51,6 +58,8 @@ func (s *State) CarryOn(before State, work Earlier, plan Queue) {
 		}
 		if story.Key = renamed(story.Key); story.Undone != "" && len(story.Commits) > 0 {
 			story.Verdict = NotChecked
+		} else if story.Verdict != "" && len(lacking) > 0 {
+			story.Basis = Basis{Verdict: NotChecked, Why: "a later loop on the branch did not run `" + lacking[0] + "`"}
 		}
 		s.Branch.Earlier.Stories = append(s.Branch.Earlier.Stories, story)
 	}
@@ -74,4 +83,11 @@ func (s State) EarlierWork() Earlier {
 		}
 	}
 	return earlier
+}
+
+// Follows reports whether the loop answers for another's work on its branch.
+func (s State) Follows(other State) bool {
+	return slices.ContainsFunc(s.Branch.Earlier.Stories, func(story Story) bool {
+		return strings.HasPrefix(story.Key, other.ID+"/")
+	})
 }

@@ -106,6 +106,7 @@ func (j *Judgement) Object(proof Proof) {
 // Conclude ends the judgement. now is the loop as it is at last: a message, a meter or an approval may have changed it.
 func (j *Judgement) Conclude(now State) Outcome {
 	now.Progress.Scores = j.state.Progress.Scores
+	j.followUpLateWords(&now)
 	if j.isOutdatedBy(now) {
 		proofs := j.proofs
 		j.Evidence.Queue = now.withAdded(j.Evidence.Queue)

@@ -168,7 +168,7 @@ var allSentences = [...]sentences{
 	{kind: QueueUnreadable, user: "the queue cannot be read: {detail}"},
 	{kind: Reopened, user: "{item} was reopened: {detail}", agent: "{item} is reopened: {detail}."},
 	{kind: GivenUp, user: "{item} is left undone: {detail}"},
-	{kind: UndoneTwice, lasts: true, user: "a later pass undid all the work of {item} a second time"},
+	{kind: UndoneTwice, lasts: true, user: "a later pass undid all the work of {item}, which is not done again"},
 	{kind: Skipped, lasts: true, user: "skipped before the start, and not done: {item}"},
 	{kind: Vanished, user: "gone from the queue, and pending until {allow}: {item}",
 		agent: "Put back what is gone from the queue: {item}."},

@@ -306,6 +306,9 @@ func (p *Progress) Rebase(baseline Progress) {
 	p.Green = slices.DeleteFunc(slices.Clone(baseline.Green), func(command string) bool {
 		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Command == command && c.Result == Failed })
 	})
+	if baseline.Before != nil {
+		p.Before = baseline.Before
+	}
 	p.Scores.Current, p.Nested = baseline.Scores.Current, baseline.Nested
 }
 

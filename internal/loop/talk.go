@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // These bound what every prompt carries. A message that does not fit is refused, and never cut.
@@ -30,6 +31,9 @@ type UserMessage struct {
 	Text string `json:"text"`
 	// Questions are those of the agent that were open then.
 	Questions []string `json:"questions,omitempty"`
+	// Item is the key of the one that it is about, if any, and At when it was said.
+	Item string    `json:"item,omitempty"`
+	At   time.Time `json:"at,omitzero"`
 }
 
 // Quoted is the message as it stands in a prompt, where a tag in it declares nothing.
@@ -48,17 +52,19 @@ func (t *Talk) Deliver() { t.Delivered = len(t.Messages) }
 
 // Tell adds the user's words, and reports whether they fit. Words about one item, which has the key given or whose id
 // and a colon they start with, answer its question, and it is tried again. Others answer the task's.
-func (s *State) Tell(words, key string) bool {
-	next, message := *s, UserMessage{Text: words}
-	if i, known := s.Work.Places()[cmp.Or(key, s.Work.subjectOf(words))]; !known {
-		message.Questions = s.Talk.Asked[:min(len(s.Talk.Asked), questionsKept)]
-		for _, earlier := range s.Talk.Messages {
-			message.Questions = Without(message.Questions, earlier.Questions)
-		}
-	} else {
+func (s *State) Tell(words, key string, now time.Time) bool {
+	next, message := *s, UserMessage{Text: words, Questions: s.Talk.Asked[:min(len(s.Talk.Asked), questionsKept)]}
+	for _, earlier := range s.Talk.Messages {
+		message.Questions = Without(message.Questions, earlier.Questions)
+	}
+	if i, known := s.Work.Places()[cmp.Or(key, s.Work.subjectOf(words))]; known {
 		next.Work.Items = slices.Clone(s.Work.Items)
 		record := &next.Work.Items[i]
-		message = UserMessage{record.naming(words), Work{Items: []ItemState{*record}}.OpenQuestions()}
+		message.Text, message.Item, message.At = record.naming(words), record.Key, now
+		// A question without an id was about the item in hand.
+		if record.Key != s.Work.Current || record.Question != "" {
+			message.Questions = Work{Items: []ItemState{*record}}.OpenQuestions()
+		}
 		if record.IsOpen() {
 			record.retry()
 			record.Retry, next.Work.FailedInARow = true, 0
@@ -125,15 +131,43 @@ func (record ItemState) naming(words string) string {
 // AwaitsAnswer reports whether the loop has stopped with a question of the agent's open.
 func (s State) AwaitsAnswer() bool { return s.Status == HumanEscalation && len(s.Questions()) > 0 }
 
+// canHear reports whether the agent can be given another pass for what the user has said. A shard has none to give once
+// its items are done.
+func (s State) canHear(pass Evidence) bool {
+	spent, _ := s.Spent()
+	return spent == "" && !pass.NoAgent && (s.Terms.Queue == nil || len(s.Terms.Queue.Share) == 0)
+}
+
+// followUpLateWords makes items of the messages that came too late for a pass, and that no item is left for. As mere
+// messages they would be done by no pass, or by one that nothing has to show.
+func (j *Judgement) followUpLateWords(now *State) {
+	if j.Evidence.Queue == nil || len(now.Talk.Messages) == 0 || !now.counting(j.Evidence).canHear(j.Evidence) {
+		return
+	}
+	finished, talk := j.Claim().Items, now.Talk
+	isLast := len(finished) > 0 && j.allDone(finished, j.objections())
+	now.Talk.Messages = nil
+	for i, message := range talk.Messages {
+		isNew := i >= talk.Delivered
+		// A later worker's prompt may have had it.
+		isLate := isNew || !j.Evidence.Began.IsZero() && message.At.After(j.Evidence.Began)
+		if !isLate || !slices.Contains(finished, message.Item) && (!isLast || !isNew) {
+			now.Talk.Messages = append(now.Talk.Messages, message)
+			continue
+		}
+		if now.FollowUp(message.Text, j.Evidence.Now); !isNew {
+			now.Talk.Delivered--
+		}
+	}
+}
+
 // awaitTalk keeps a loop from completing, or giving up, before the agent has seen what the user said.
 func (c *conclusion) awaitTalk() {
 	c.Talk.Asked = c.blocked
 	if len(c.Talk.Undelivered()) == 0 {
 		return
 	}
-	// A shard has no pass to give once its items are done.
-	isShard := c.Terms.Queue != nil && len(c.Terms.Queue.Share) > 0
-	if c.facts.Spent != "" || c.Evidence.NoAgent || isShard {
+	if !c.canHear(c.Evidence) {
 		if c.facts.claimHolds() {
 			c.notify(c.Talk.undelivered(NeverDelivered))
 		}

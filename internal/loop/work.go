@@ -186,6 +186,16 @@ func (w *Work) Undo(keys []string, queue Queue) []Mark {
 	return w.setDone(done, w.Ticked(queue), &queue)
 }
 
+// NoteTakenOut is for items that stay done although their work is gone, since that was meant. Nothing shows them now.
+func (w *Work) NoteTakenOut(keys []string) {
+	w.Items = slices.Clone(w.Items)
+	for i, record := range w.Items {
+		if slices.Contains(keys, record.Key) {
+			w.Items[i].Basis = NothingShown("its work was taken out again")
+		}
+	}
+}
+
 // ItemWork is what the passes that finished an item changed.
 type ItemWork struct {
 	Key string

@@ -62,6 +62,8 @@ func (pr *pullRequest) outcome(view View, work Work, stories []loop.Story) {
 	headline, reason := verdict(view), ""
 	isDone := !view.Active && !slices.ContainsFunc(stories, func(story loop.Story) bool { return story.Undone != "" })
 	switch {
+	case !isDone && view.Status == loop.Complete:
+		headline = "Done in part"
 	case isDone && len(view.Doubts) > 0:
 		headline = "Done, with " + loop.Count(len(view.Doubts), "doubt")
 	case view.Status != loop.Complete && (isDone || view.Queue == nil):
@@ -89,7 +91,7 @@ func (pr *pullRequest) needsALook(view View, records []loop.Record, work Work, s
 			undone = append(undone, joined(": ", criterion.Name, criterion.Blocker))
 		}
 	}
-	look := pullRequest{hidePaths: pr.hidePaths}
+	look, tests := pullRequest{hidePaths: pr.hidePaths}, work.ChangedTestLines()
 	if len(work.Uncommitted) > 0 {
 		look.block("**The commits are not all of the work.** The loop's result includes changes that were left " +
 			"uncommitted: " + pr.said(loop.List(work.Uncommitted)) + ".")
@@ -97,7 +99,7 @@ func (pr *pullRequest) needsALook(view View, records []loop.Record, work Work, s
 	look.bullets("### Doubts", view.Doubts)
 	look.bullets("### Doubts that the author accepted", view.Accepted)
 	look.bullets("### Not done", undone)
-	look.bullets("### Changed tests", slices.Concat(view.Earlier.ChangedTests, work.ChangedTestLines()))
+	look.bullets("### Changed tests", append(loop.Without(view.Earlier.ChangedTests, tests), tests...))
 	look.bullets("### Not shown by any check", unshown)
 	look.bullets("### The reviewer's findings", openFindings(records))
 	if look.Len() > 0 {

@@ -104,9 +104,11 @@ func (r *Run) Drive(ctx context.Context, s loop.State, notice string, passes fun
 	r.Display.started(history.View(r.Store, s), r.Store.Recent(s, recordsShown), notice)
 
 	err := r.prepare(s)
-	r.Display.showWarnings()
 	if err == nil {
 		r.awake.hold(r.Display)
+	}
+	r.Display.showWarnings()
+	if err == nil {
 		defer r.awake.letGo(true)
 		forgetSuspension(r.Store)
 		r.driving.Store(true)

@@ -85,3 +85,21 @@ func Checkpoints(store *state.Store) (*work.Repo, error) {
 
 // WhoKeepsCheckpoints is the hint for a loop that has none.
 const WhoKeepsCheckpoints = "Loops with checks, a score or a queue keep one for each pass"
+
+// passesRecalled bounds how far back Dropped looks.
+const passesRecalled = 200
+
+// Dropped lists the done items whose work a tree no longer has, whoever took it. gitMoved says whether git may have.
+// If it is nil, the tree is another line of work, and any change to an item's files counts.
+func Dropped(store *state.Store, repo *work.Repo, s loop.State, tree string, gitMoved func() bool) []string {
+	done := s.Moment().Done
+	if len(done) == 0 || s.Progress.Tree == tree {
+		return nil
+	}
+	changes, _ := repo.Diff(s.Progress.Tree, tree)
+	touched := loop.WorkOf(done, store.Recent(s, passesRecalled), loop.Paths(changes), assignment.Files(store.Root, s))
+	if gitMoved == nil || len(touched) == 0 {
+		return loop.KeysOf(touched)
+	}
+	return repo.Dropped(touched, s.Progress.Tree, tree, gitMoved())
+}

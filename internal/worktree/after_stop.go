@@ -16,6 +16,7 @@ import (
 	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
@@ -51,7 +52,7 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	s, err := store.Peek()
 	if err == nil && !git.In(w.Project).HasBranch(w.Branch) {
 		err = text.Error("the loop's worktree and its branch "+w.Branch+" are both gone",
-			"Bring the branch back with `git branch "+text.ShellWord(w.Branch)+" "+s.Progress.Last.Head+"`")
+			"If you renamed the branch, rename it back. Otherwise run `git branch "+text.ShellWord(w.Branch)+" "+s.Progress.Last.Head+"`")
 	}
 	if err == nil {
 		err = Add(w)
@@ -72,10 +73,15 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 		return true, err
 	}
 	last, _ := project.Latest(s)
-	now, err := project.Mark(s, "remade-"+strconv.Itoa(s.Pass), last, work.Setup)
+	by, hasMoved := work.Setup, project.Head() != last.Head
+	if hasMoved {
+		by = work.User
+	}
+	now, err := project.Mark(s, "remade-"+strconv.Itoa(s.Pass), last, by)
 	if err != nil {
 		return true, err
 	}
+	dropped := timeline.Dropped(store, project, s, now.Tree, func() bool { return hasMoved })
 	_, err = store.Update(func(change *state.Change) error {
 		if lost := last.Uncommitted(work.Agent); len(lost) > 0 {
 			change.Notify(loop.Notice{Kind: loop.WorktreeLost, Files: lost, Undo: strconv.Itoa(s.Pass)})
@@ -83,6 +89,7 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 		// The new worktree has a reflog of its own, and nothing uncommitted.
 		change.Progress.StartFrom(now.Checkpoint)
 		change.Branch.Making = nil
+		change.Work.NoteTakenOut(dropped)
 		return nil
 	})
 	return true, err
