@@ -33,7 +33,8 @@ func (d *draft) carryOn() {
 		// A branch that was renamed is known by its commits.
 		return was == name || !repo.HasBranch(was) && repo.Contains(head, kept.Progress.Last.Head)
 	})
-	if at < 0 {
+	// A loop that makes no commits has no pull request to answer for, but it must not hide a doubt.
+	if at < 0 || s.Terms.Branch == "" && len(loops[at].Doubts) == 0 {
 		return
 	}
 	before := loops[at]

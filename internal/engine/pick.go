@@ -57,12 +57,15 @@ func (c Caller) Pick(id string) (Caller, error) {
 func (c Caller) pickByID(id string, inProject []*state.Store) (Caller, error) {
 	const shortest = 4
 	var found []string
+	var latest loop.State
 	search := func(stores []*state.Store, onlyRunning bool) bool {
 		for _, store := range stores {
 			s, _ := store.Read()
 			named := s.ID == id || s.Terms.Branch == id || len(id) >= shortest && strings.HasSuffix(s.ID, id)
-			if named && (s.Status.Active() || !onlyRunning) && !slices.Contains(found, s.ID) {
-				found, c.picked = append(found, s.ID), store
+			if named && (s.Status.Active() || !onlyRunning) && !slices.Contains(found, s.ID) && !latest.Follows(s) {
+				// Of the loops on one branch, the last answers for all.
+				found = slices.DeleteFunc(found, func(other string) bool { return s.Follows(loop.State{ID: other}) })
+				found, latest, c.picked = append(found, s.ID), s, store
 			}
 		}
 		return len(found) > 0

@@ -88,6 +88,6 @@ func (s State) EarlierWork() Earlier {
 // Follows reports whether the loop answers for another's work on its branch.
 func (s State) Follows(other State) bool {
 	return slices.ContainsFunc(s.Branch.Earlier.Stories, func(story Story) bool {
-		return strings.HasPrefix(story.Key, other.ID+"/")
+		return strings.Contains(story.Key, other.ID+"/")
 	})
 }
