@@ -73,7 +73,8 @@ func BenchmarkFork(b *testing.B) {
 			l.row("find, over the packages and their copy", median("find")/median("cp"), 0, "x")
 			for _, kind := range []string{"a worktree", "the copy for checks"} {
 				l.row(kind+", made", median(kind+", made")/median("cp"), 1.2, "x")
-				l.row(kind+", used again", median(kind+", used again")/median("cp"), 0.12, "x")
+				l.row(kind+", used again", median(kind+", used again")/median("cp"), 0, "x")
+				l.row(kind+", used again, against find", median(kind+", used again")/median("find"), 2, "x")
 			}
 		})
 	}
