@@ -15,7 +15,7 @@ import (
 )
 
 // Version is the release that this source builds.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // The command files that the marketplace serves are the one source of every host's command texts.
 var (
