@@ -10,6 +10,11 @@ fail() {
 	exit "${2:-1}"
 }
 
+# The README's links lead to these.
+copy_manual() {
+	cp -R LICENSE README.md CHANGELOG.md CONTRIBUTING.md docs examples "$1"
+}
+
 root=$(cd "$(dirname "$0")/.." && pwd)
 all="linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"
 max_bytes=20000000
@@ -50,12 +55,12 @@ for target in $targets; do
 	[ "$bytes" -lt "$max_bytes" ] || fail "the $target binary has $bytes bytes, and must stay under $max_bytes; look for a new import"
 	echo "$target: $bytes bytes"
 	chmod +x "$work/$name/$program"
-	cp LICENSE README.md "$work/$name"
+	copy_manual "$work/$name"
 	"$work/pack" "$work/out/$name.$format" "$work/$name"
 	cp "$work/$name/$program" "$npm/bin/$os-$arch"
 done
 
-cp LICENSE README.md "$npm"
+copy_manual "$npm"
 cp scripts/npm/ralph-loop.js "$npm/bin"
 chmod +x "$npm/bin/ralph-loop.js"
 sed "s/\"0.0.0\"/\"$version\"/" scripts/npm/package.json >"$npm/package.json"
