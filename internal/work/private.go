@@ -64,6 +64,9 @@ func (r *Repo) create() error {
 		r.user.Do("init", "-q", "--bare", "--template=", "--object-format="+format, dir),
 		os.MkdirAll(filepath.Join(dir, "info"), 0o700),
 		os.WriteFile(filepath.Join(dir, "info", "attributes"), []byte(noConversions), 0o600),
+		// Some backups drop empty folders, and git knows its directory by these two.
+		os.WriteFile(filepath.Join(dir, "objects", ".keep"), nil, 0o600),
+		os.WriteFile(filepath.Join(dir, "refs", ".keep"), nil, 0o600),
 		os.MkdirAll(r.store.objects(), 0o700),
 		// With a list of alternates there, storeAlone would not be alone.
 		os.RemoveAll(r.store.path("objects", "info")))
