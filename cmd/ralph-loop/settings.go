@@ -91,7 +91,8 @@ func initSettings() error {
 			", or give `ralph-loop run` --acp or --agent-cmd.")
 	}
 	if asking := askingHosts(installed); asking != "" {
-		lines = append(lines, "Sandbox:  give `ralph-loop run` --sandbox, to let "+asking+" edit files and run commands")
+		lines = append(lines,
+			"Sandbox:  give `ralph-loop run` --sandbox, to let "+asking+" edit files and run commands")
 	}
 	if len(checks) == 0 {
 		notes = append(notes, "A loop needs a check, and none was detected. Add yours as verify, "+

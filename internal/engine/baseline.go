@@ -107,7 +107,9 @@ func measureAfterPause(ctx context.Context, store *state.Store, before, next loo
 			betweenItems = err == nil && !assignment.ChangesWork(store.Root, before, changes)
 		}
 	}
-	if b.Terms.Rollback || betweenItems {
+	// What an interrupted pass did is still that pass's work, and must not become the standard that it is held to.
+	unjudged := found.Displaced == "" && assignment.ChangesWork(store.Root, before, found.Changes)
+	if b.Terms.Rollback && !unjudged || betweenItems {
 		if _, err := b.runChecks(ctx, nil); err != nil {
 			return nil, err
 		}
@@ -121,9 +123,11 @@ func measureAfterPause(ctx context.Context, store *state.Store, before, next loo
 		return nil, err
 	}
 	found.Notices = found.Notices.With(notices...)
-	if !b.Terms.Rollback && found.Displaced == "" {
-		// What an interrupted pass did is still that pass's work.
+	if !b.Terms.Rollback && found.Displaced == "" || unjudged {
 		b.Progress.Tree = cmp.Or(found.TreeBefore, before.Progress.Tree)
+	}
+	if b.Terms.Rollback && unjudged {
+		b.Progress.Good = before.Progress.Good
 	}
 	return &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories(), pins: pins}, nil
 }

@@ -107,7 +107,8 @@ func (c Caller) mayReplace(s loop.State, replace bool) error {
 		cause := fmt.Errorf("a loop is already running here: %s has owned it since %s, and it is on pass %s",
 			ownerName(s.Owner), s.Clock.Started.Local().Format("2006-01-02 15:04"), s.PassLabel())
 		return text.Hint(cause, "Add --replace to start over, or end it with "+
-			hosts.TypedForm(c.Owner.Host, host.CancelCommand)+"; "+hosts.ResumeCommand(s)+" carries it on after an interruption")
+			hosts.TypedForm(c.Owner.Host, host.CancelCommand)+"; "+hosts.ResumeCommand(s)+
+			" carries it on after an interruption")
 	case c.Agent && stoppedShort && !s.Spoken && !otherSession:
 		return text.Error("the last loop has just stopped as "+s.Status.Label()+
 			", and no new one starts until the user has spoken", "End your turn, and tell the user why")

@@ -51,7 +51,8 @@ func NewWorktree(
 	if err == nil {
 		request.Terms.Branch = branch
 		// A plan is often not committed yet. An older branch keeps its own, which has the marks.
-		err = worktree.CopyFiles(w.Project, w.Root, append(assignment.Sources(resolved.Terms), request.Plan, request.Criteria), isNew)
+		files := append(assignment.Sources(resolved.Terms), request.Plan, request.Criteria)
+		err = worktree.CopyFiles(w.Project, w.Root, files, isNew)
 	}
 	if err == nil {
 		err = worktree.LendPlan(w, resolved.Terms)

@@ -14,7 +14,7 @@ import (
 const othersRead = 50
 
 // commits lists those along a route, oldest first. Any that git no longer has are left out.
-func (h *History) commits(r route) (all []report.Commit) {
+func (h *History) commits(r Route) (all []report.Commit) {
 	if h.Repo == nil {
 		return nil
 	}
@@ -40,7 +40,7 @@ func (h *History) branchCommits() []report.Commit {
 		// It is not merged, and may have been rebased.
 		step.From = forked
 	}
-	return h.commits(route{commits: []work.Step{step}})
+	return h.commits(Route{commits: []work.Step{step}})
 }
 
 // othersCommits returns the changes of each of the branch's commits that no pass made.
@@ -52,7 +52,7 @@ func (h *History) othersCommits(commits []report.Commit) (all []report.Changes) 
 	ours = onBranch(ours, commits)
 	commits = slices.DeleteFunc(slices.Clone(commits), func(c report.Commit) bool { return slices.Contains(ours, c) })
 	for _, commit := range commits[max(len(commits)-othersRead, 0):] {
-		r := route{commits: []work.Step{{From: commit.ID + "^", To: commit.ID}}, lacksTrees: true}
+		r := Route{commits: []work.Step{{From: commit.ID + "^", To: commit.ID}}, lacksTrees: true}
 		diff, err := h.diffOf(r, commit.ID, func(string) bool { return true })
 		all = append(all, h.changes(diff, err, nil, []report.Commit{commit}))
 	}

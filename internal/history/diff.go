@@ -110,7 +110,7 @@ func changedAround(passes ...loop.Record) []string {
 	return []string{"outside the project's folder, and not shown, these changed: " + loop.List(slices.Compact(names))}
 }
 
-func (h *History) diffOf(r route, what string, wanted func(path string) bool) (diff Diff, err error) {
+func (h *History) diffOf(r Route, what string, wanted func(path string) bool) (diff Diff, err error) {
 	steps, byCommits, err := h.Steps(r, what)
 	if err != nil {
 		return diff, err

@@ -97,6 +97,7 @@ func (h *History) Pass(number int) (int, error) {
 // Messages returns what is kept of a pass's prompt and reply.
 func (h *History) Messages(pass int) state.Messages { return h.Store.MessagesOf(h.State.ID, pass) }
 
+// Item finds the one that the user means by a name.
 func (h *History) Item(name string) (loop.Entry, error) {
 	return ItemNamed(h.Board, name, "Give a pass's number instead")
 }
@@ -122,14 +123,15 @@ func ItemNamed(board loop.Board, name, withoutQueue string) (loop.Entry, error) 
 	return loop.Entry{}, text.Error(cause, "Its items are "+loop.List(ids))
 }
 
-// route is the way that the files took in some passes: by their checkpoints, and by their commits if they made any.
-type route struct {
+// Route is the way that the files took in some passes: by their checkpoints, and by their commits if they made any.
+type Route struct {
 	trees, commits []work.Step
 	// lacksTrees means that a pass has no checkpoint to compare.
 	lacksTrees bool
 }
 
-func RouteOf(records []loop.Record) (r route) {
+// RouteOf joins the passes that follow each other into single steps.
+func RouteOf(records []loop.Record) (r Route) {
 	extend := func(steps []work.Step, from, to string) []work.Step {
 		if last := len(steps) - 1; last >= 0 && steps[last].To == from {
 			steps[last].To = to
@@ -151,7 +153,7 @@ func RouteOf(records []loop.Record) (r route) {
 }
 
 // wholeRoute leads from the files that the loop found, with the user's changes in them, to those that it left.
-func (h *History) wholeRoute() (r route) {
+func (h *History) wholeRoute() (r Route) {
 	s, passes := h.State, RouteOf(h.Journal)
 	var start work.Checkpoint
 	if h.Repo != nil {
@@ -174,7 +176,7 @@ func (h *History) wholeRoute() (r route) {
 }
 
 // Steps returns a route's checkpoints or, if they are gone, its commits. what names the route for an error.
-func (h *History) Steps(r route, what string) (steps []work.Step, byCommits bool, err error) {
+func (h *History) Steps(r Route, what string) (steps []work.Step, byCommits bool, err error) {
 	if h.noRepo != nil {
 		return nil, false, h.noRepo
 	}

@@ -52,7 +52,7 @@ func (p *Pass) markChecks(ctx context.Context, project *work.Repo) (generated []
 		})
 		return c
 	}
-	if _, _, err := suite.FailsWith(ctx, claim, forCopy(before)); err != nil || len(users) == 0 {
+	if _, _, err := suite.FailsWith(ctx, claim, withFiles(nil, before)); err != nil || len(users) == 0 {
 		// Without a copy, the likelier writer is the checks.
 		return generated, work.Checks, nil
 	}

@@ -17,7 +17,8 @@ func (p *Pass) checkCommit(ctx context.Context, project *work.Repo, parent strin
 	if len(e.Checks) > 0 && project.HasCommitHook() {
 		changes, _ := project.Diff(checked.Tree, e.Checkpoint.Tree)
 		committed, _ := project.Committed(parent, e.Checkpoint.Head)
-		e.Branch.Rewritten = loop.Without(timeline.ChangedAmong(changes, committed), assignment.PlanAndNotes(p.Store.Root, p.began))
+		own := assignment.PlanAndNotes(p.Store.Root, p.began)
+		e.Branch.Rewritten = loop.Without(timeline.ChangedAmong(changes, committed), own)
 	}
 	result := p.checkRewritten(ctx)
 	if result.Result == loop.Passed {

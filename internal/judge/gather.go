@@ -80,6 +80,7 @@ func runChecks(ctx context.Context, store *state.Store, s loop.State, evidence *
 	evidence.Checks = c.Run(ctx, s, s.ChecksDue(*evidence))
 }
 
+// Failing counts the checks that did not pass.
 func Failing(checks []loop.Check) int {
 	return len(slices.DeleteFunc(slices.Clone(checks), func(c loop.Check) bool { return c.Result == loop.Passed }))
 }

@@ -35,17 +35,21 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 	beside, err := project.BesideCommits(s)
 	proof.Files = loop.Without(beside.Files, assignment.Files(p.Store.Root, s))
 	committed, patchedErr := fork.Of(p.Store.Root).Unpatched()
+	committed = withFiles(committed, project.IgnoredAsFound(s))
+	if nested := p.nestedWork(project); len(nested) > 0 {
+		return loop.Handover{Files: nested, Obstacle: "only you can commit and push in another repository"}, nil
+	}
 	if err = errors.Join(err, patchedErr); err != nil || len(proof.Files)+len(committed) == 0 {
 		return proof, err
 	}
 	files, readErr := project.AsCommitted(proof.Files)
-	maps.Copy(committed, forCopy(files))
+	committed = withFiles(committed, files)
 	now, err := project.Whose(s.ID, p.Evidence.Checkpoint.Name)
 	if err := errors.Join(readErr, err); err != nil || len(committed) == 0 {
 		return proof, err
 	}
 	proof.Files = slices.Sorted(maps.Keys(committed))
-	theirs := slices.Concat(loop.Without(now.UsersAmong(proof.Files), beside.Added), p.private().Credentials(proof.Files))
+	theirs := append(loop.Without(now.UsersAmong(proof.Files), beside.Added), p.private().Credentials(proof.Files)...)
 	users := maps.Clone(committed)
 	maps.DeleteFunc(users, func(name string, _ fork.File) bool { return !slices.Contains(theirs, name) })
 

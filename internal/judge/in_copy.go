@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -92,10 +93,12 @@ func RemoveCopy(store *state.Store, s loop.State) {
 	}
 }
 
-func forCopy(files map[string]work.File) map[string]fork.File {
-	laid := map[string]fork.File{}
-	for name, file := range files {
-		laid[name] = fork.File(file)
+// withFiles returns some files to lay over the copy, with more of them.
+func withFiles(laid map[string]fork.File, more map[string]work.File) map[string]fork.File {
+	all := map[string]fork.File{}
+	maps.Copy(all, laid)
+	for name, file := range more {
+		all[name] = fork.File(file)
 	}
-	return laid
+	return all
 }

@@ -66,9 +66,10 @@ type rechecker struct {
 func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 	var written []string
 	for _, base := range r.began.Bases() {
-		result := r.against(ctx, base, r.began.Answered(base))
+		answered := r.began.Answered(base)
+		result := r.against(ctx, base, answered)
 		written = append(written, result.Written...)
-		if result.Failed != nil && result.Failed.Fault != "" && len(r.began.Answered(base)) > 0 && !result.Failed.PerItem {
+		if result.Failed != nil && result.Failed.Fault != "" && len(answered) > 0 && !result.Failed.PerItem {
 			// The start's tests need not build beside those that were changed with consent.
 			continue
 		}
@@ -89,7 +90,8 @@ func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 func (r *rechecker) putsRight(ctx context.Context, doubt loop.Doubt) bool {
 	ran := slices.ContainsFunc(r.checks, func(c loop.Check) bool { return c.Command == doubt.Command })
 	restored := doubt.Base.Name != "" && r.unchanged(doubt.Files, doubt.Base)
-	worthRun := restored && doubt.Command == "" || ran && (restored || !r.unchanged(doubt.Files, r.began.Progress.Accepted))
+	worthRun := restored && doubt.Command == "" ||
+		ran && (restored || !r.unchanged(doubt.Files, r.began.Progress.Accepted))
 	if doubt.Base.Name == "" || !worthRun {
 		return false
 	}

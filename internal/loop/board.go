@@ -54,6 +54,7 @@ type ItemState struct {
 	Question string `json:"question,omitempty"`
 }
 
+// IsOpen reports whether the item is still to be done.
 func (record ItemState) IsOpen() bool { return !record.Done && !record.Excused }
 
 func (w *Work) retry() {
@@ -132,6 +133,7 @@ func (w Work) Board(queue Queue) Board {
 	return board
 }
 
+// Places has the index of each item's record, by its key.
 func (w Work) Places() map[string]int {
 	index := make(map[string]int, len(w.Items))
 	for i, record := range w.Items {

@@ -105,6 +105,7 @@ func FenceFor(text, shortest string) string {
 	return fence
 }
 
+// Clip cuts a text down to about size bytes, between two characters.
 func Clip(text string, size int) string {
 	if len(text) <= size {
 		return text

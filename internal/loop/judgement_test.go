@@ -87,7 +87,7 @@ func TestWhatChangesWhileTheChecksRunCounts(t *testing.T) {
 		{"nothing", Recheck{}, func(*State) {}, Complete, 0},
 		{"a check is approved", Recheck{}, func(s *State) { s.Terms.Verify = []string{"check", "new"} }, Running, 0},
 		{"a reviewer is approved", Recheck{}, func(s *State) { s.Terms.Review = &Reviewer{} }, Running, 0},
-		{"the user says something", Recheck{}, func(s *State) { s.Tell("Wait", "") }, Running, 0},
+		{"the user says something", Recheck{}, func(s *State) { s.Tell("Wait", "", epoch) }, Running, 0},
 		{"nothing, after a changed test", changedTest, func(*State) {}, Running, 0},
 		{"no tokens are left for that refusal", changedTest, func(s *State) { s.Meter.Used.Tokens = 10 }, HumanEscalation, 1},
 	} {

@@ -86,6 +86,7 @@ const (
 	SecretKept       Kind = "secretKept"
 	CommitRefused    Kind = "commitRefused"
 	CommitsFail      Kind = "commitsFail"
+	WorkInNested     Kind = "workInNested"
 	SetAside         Kind = "setAside"
 	WorktreeLost     Kind = "worktreeLost"
 	OwnWorktree      Kind = "ownWorktree"
@@ -210,6 +211,7 @@ var allSentences = [...]sentences{
 		agent: "`{command}` passes here, but fails on a clone of the branch, which lacks the changes to {files}. " +
 			"Have git stop ignoring what belongs in it, commit that yourself, or do without it. Commit no secret. " +
 			"If an install makes the change, remove that package and install it again."},
+	{kind: WorkInNested, lasts: true, user: "the agent worked in {files}, which is a repository of its own"},
 	{kind: SetAside, lasts: true, user: "the work on {item} is set aside on the branch {detail}"},
 	{kind: WorktreeLost, lasts: true, user: "the worktree was removed with uncommitted work in it ({files}); " +
 		"{undo} brings back what the last pass left"},
@@ -249,6 +251,7 @@ func (s State) ForUser(notices ...Notice) []string {
 	return s.word(notices, func(all sentences) string { return all.user })
 }
 
+// ForAgent words those of some notices that the agent is told.
 func (s State) ForAgent(notices Notices) []string {
 	return s.word(notices, func(all sentences) string { return all.agent })
 }

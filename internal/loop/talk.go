@@ -110,6 +110,7 @@ func (s *State) CloseQuestions() {
 // Questions are the agent's open reasons for being blocked: on the task, and on each item that it gave up.
 func (s State) Questions() []string { return slices.Concat(s.Talk.Asked, s.Work.OpenQuestions()) }
 
+// OpenQuestions are those about items, each with its item's id.
 func (w Work) OpenQuestions() (all []string) {
 	for _, record := range w.Items {
 		if record.Question != "" && !record.Done {
@@ -200,6 +201,7 @@ func (s State) StandingNotices() Notices {
 	return append(notices, s.Talk.undelivered(NotDelivered))
 }
 
+// MessagesSection is the user's words as every prompt has them.
 func MessagesSection(talk Talk) string {
 	if len(talk.Messages) == 0 {
 		return ""

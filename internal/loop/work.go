@@ -48,6 +48,7 @@ func (w *Work) TakeNext(queue Queue) {
 // InHand is the item that the pass under way works on, or nil.
 func (w Work) InHand(queue Queue) *Item { return w.InHandOn(w.Board(queue)) }
 
+// InHandOn is InHand for a board that is worked out already.
 func (w Work) InHandOn(board Board) *Item {
 	if entry := board.Find(w.Current); entry.workable() || entry != nil && entry.Claimed {
 		return &entry.Item

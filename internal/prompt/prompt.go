@@ -76,7 +76,8 @@ func evidenceSection(s loop.State, outputSize int) string {
 	}
 	for _, check := range s.Progress.Failures {
 		whose := "Its output"
-		if slices.ContainsFunc(s.Feedback, func(n loop.Notice) bool { return slices.Contains(n.Failed, check.Command) }) {
+		statesIt := func(n loop.Notice) bool { return slices.Contains(n.Failed, check.Command) }
+		if slices.ContainsFunc(s.Feedback, statesIt) {
 			whose = "The output of `" + check.Command + "`"
 		} else {
 			lines = append(lines, loop.Sentence(check.Problem()))

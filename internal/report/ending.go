@@ -16,8 +16,8 @@ func Ending(s loop.State, resume string, more ...loop.Notice) string {
 	if s.Limit.Max > 0 {
 		passes = strconv.Itoa(s.Pass) + " of " + loop.Count(s.Limit.Max, "pass")
 	}
-	text := "ralph-loop: " + s.Status.Label() + " after " + passes + ", in " + loop.ShortDuration(s.Clock.Elapsed) + ": " +
-		loop.Sentence(s.Reason)
+	text := "ralph-loop: " + s.Status.Label() + " after " + passes + ", in " + loop.ShortDuration(s.Clock.Elapsed) +
+		": " + loop.Sentence(s.Reason)
 	reasonSaysIt := s.Held != nil && len(s.Doubts) > 0 && s.Terms.Queue == nil
 	if assurance := s.Assurance(); assurance != "" && s.Status != loop.Paused && !reasonSaysIt {
 		text += " " + assurance

@@ -155,8 +155,8 @@ func ViewOf(s loop.State, resume string) View {
 
 // BoardView sums a board up. Excused items count as residual, as they do before a start.
 func BoardView(b loop.Board) QueueView {
-	view := QueueView{Total: len(b), Done: len(b.IDs(loop.Done)), Pending: len(b.IDs(loop.Pending)), Failed: b.IDs(loop.Residual)}
-	view.Residual = view.Total - view.Done - view.Pending
+	view := QueueView{Total: len(b), Done: len(b.IDs(loop.Done)), Pending: len(b.IDs(loop.Pending))}
+	view.Residual, view.Failed = view.Total-view.Done-view.Pending, b.IDs(loop.Residual)
 	if next := b.Next(); next != nil {
 		view.Current = &next.ID
 	}

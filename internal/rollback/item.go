@@ -136,7 +136,8 @@ func explainConflict(h *history.History, item loop.Entry, files []string, now lo
 func (r *undoing) reopen(item loop.Entry, then loop.Moment, span work.Span, done *work.Restored) error {
 	s := r.before
 	_, unjudged, err := timeline.AgentsChanges(r.repo, s, s.Progress.PassStart(), r.found.Checkpoint)
-	hasUnreviewedWork := s.Progress.BeforeItem.Tree != "" || err != nil || assignment.ChangesWork(r.store.Root, s, unjudged)
+	hasUnreviewedWork := s.Progress.BeforeItem.Tree != "" || err != nil ||
+		assignment.ChangesWork(r.store.Root, s, unjudged)
 	return r.returnTo(then, span, done, func(change *state.Change, now loop.Checkpoint) {
 		change.NoteDeleted("your rollback of "+item.ID, done.Changes, done.Undo)
 		change.ItemUndone(item.Item)

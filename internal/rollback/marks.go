@@ -1,6 +1,7 @@
 package rollback
 
 import (
+	"cmp"
 	"fmt"
 
 	"ralph-loop/internal/timeline"
@@ -10,7 +11,7 @@ import (
 // commitMarks keeps a loop's branch in step with its files. The marks that a rollback wrote join the revert
 // commit that it has just made, or get one of their own. A plan with uncommitted edits stays uncommitted.
 func (r *undoing) commitMarks(restored *work.Restored) error {
-	if r.cleanPlan == "" || r.repo.Branch() != r.before.Terms.Branch {
+	if r.cleanPlan == "" || r.repo.Branch() != cmp.Or(r.before.Terms.Branch, r.before.Progress.Last.Branch) {
 		return nil
 	}
 	joins := restored.Revert != "" && r.repo.Head() == restored.Revert

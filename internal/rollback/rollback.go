@@ -28,7 +28,7 @@ type undoing struct {
 	// before is the loop as the call found it.
 	before  loop.State
 	journal []loop.Record
-	// cleanPlan is the plan of a loop on a branch, if all of it is committed.
+	// cleanPlan is the plan of a loop that commits its marks, if all of it is committed.
 	cleanPlan string
 	// found is the timeline as the call found it.
 	found work.Checkpoint
@@ -82,7 +82,8 @@ func (r *undoing) hold() (release func(), err error) {
 	if release, err = r.store.HoldPass(); err != nil {
 		return nil, text.Error("the loop's checks are running", "Run `ralph-loop pause` first")
 	}
-	if queue, _ := assignment.Queue(r.store, r.before); queue != nil && r.before.Terms.Branch != "" {
+	commits := r.before.Terms.Branch != "" || r.before.Owner.Parallel
+	if queue, _ := assignment.Queue(r.store, r.before); queue != nil && commits {
 		if dirty, err := r.repo.Dirty(); err == nil && !slices.Contains(dirty, queue.File) {
 			r.cleanPlan = queue.File
 		}

@@ -37,7 +37,8 @@ func Withdraw(store *state.Store, project *work.Repo, s loop.State, private work
 	if s.Owner.Runner {
 		first, _ := project.Whose(s.ID, work.Listing)
 		last, _ := project.Whose(s.ID, latest.Name)
-		isPrivate, wasUsers, isUsers, own := private.Has, first.IsUsers(), last.IsUsers(), assignment.PlanAndNotes(store.Root, s)
+		isPrivate, wasUsers, isUsers := private.Has, first.IsUsers(), last.IsUsers()
+		own := assignment.PlanAndNotes(store.Root, s)
 		private.Has = func(name string) bool {
 			return isPrivate(name) || wasUsers(name) && isUsers(name) && !slices.Contains(own, name)
 		}

@@ -47,6 +47,7 @@ func hashesOf(root string, names []string) map[string]string {
 	return hashes
 }
 
+// Repinned returns some pins with new hashes. An empty hash drops its file.
 func Repinned(pins, hashes map[string]string) map[string]string {
 	if len(pins) == 0 {
 		return pins

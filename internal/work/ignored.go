@@ -93,6 +93,19 @@ func (r *reverting) noteUnsaved() {
 	}
 }
 
+// IgnoredAsFound returns those of the kept files that have changed, as the loop found them.
+func (r *Repo) IgnoredAsFound(s loop.State) map[string]File {
+	start, _ := r.store.read(s.ID, ignoredAtStart)
+	changed := map[string]File{}
+	for name, kept := range start.replaced {
+		then, mode, err := r.read(name, kept)
+		if now, _ := disk.Read(r.onDisk(name)); err == nil && mode.IsRegular() && string(now) != string(then) {
+			changed[name] = File{string(then), mode}
+		}
+	}
+	return changed
+}
+
 // isNewer also sees a file that was replaced by an older one.
 func isNewer(info fs.FileInfo, than time.Time) bool {
 	return info.ModTime().After(than) || disk.Changed(info).After(than)

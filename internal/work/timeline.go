@@ -66,8 +66,8 @@ func (r *Repo) Latest(s loop.State) (Checkpoint, Hand) {
 // Mark is Save at a change of hands: all that has changed since an earlier checkpoint was done by one hand, or pulled.
 func (r *Repo) Mark(s loop.State, name string, since Checkpoint, by Hand) (Checkpoint, error) {
 	now, err := r.save(s, name, func(now *snapshot) error { return r.follow(s, now, since, by) })
-	if err == nil && name == "0" && !s.Branch.Worktree {
-		// A fork's are copies. Without the list, a rollback only names fewer files.
+	if err == nil && name == "0" {
+		// Without the list, a rollback only names fewer files.
 		_ = r.keepIgnored(s, now)
 	}
 	return now, err

@@ -52,7 +52,8 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	s, err := store.Peek()
 	if err == nil && !git.In(w.Project).HasBranch(w.Branch) {
 		err = text.Error("the loop's worktree and its branch "+w.Branch+" are both gone",
-			"If you renamed the branch, rename it back. Otherwise run `git branch "+text.ShellWord(w.Branch)+" "+s.Progress.Last.Head+"`")
+			"If you renamed the branch, rename it back. Otherwise run `git branch "+
+				text.ShellWord(w.Branch)+" "+s.Progress.Last.Head+"`")
 	}
 	if err == nil {
 		err = Add(w)

@@ -42,6 +42,7 @@ func LackedChanges(w *state.Worktree) (notes []string) {
 	return notes
 }
 
+// NewBranch makes a worktree's branch at the checkout's commit.
 func NewBranch(repo git.Repo, w *state.Worktree) error {
 	head, err := repo.Resolve("HEAD")
 	if err != nil {
@@ -70,7 +71,7 @@ func HeldByLoop(project, branch string) error {
 		if err != nil || w == nil || w.Branch != branch || s.Status == loop.None || !disk.Exists(w.Root) {
 			continue
 		}
-		hint := "Give another --branch, or remove that with " + removeCommand(w)
+		hint := "Give another --branch, or remove that, with what is uncommitted in it, by " + removeCommand(w)
 		if s.Status.Active() {
 			hint = "Give another --branch, or end that loop with " + s.Command("cancel")
 		} else if s.Status != loop.Complete {
@@ -94,6 +95,7 @@ func removeCommand(w *state.Worktree) string {
 	return "`git worktree remove --force " + text.ShellWord(w.Top()) + "`"
 }
 
+// Add checks a loop's branch out in its worktree.
 func Add(w *state.Worktree) error {
 	f, err := fork.At(w.Project, w.Top())
 	if err != nil {
