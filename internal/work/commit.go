@@ -103,7 +103,8 @@ func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
 	case len(files) == 0 && c.Branch != "":
 		return made, r.SetBranch(c.Branch, head)
 	case len(files) == 0:
-		return made, nil
+		// A kill may have come between an earlier commit of these and its entry in the index.
+		files = slices.DeleteFunc(r.ToTop(names...), func(name string) bool { return head == "" || !before[name] })
 	case c.Hooks == nil:
 		parents := strings.Fields(head)
 		if c.Amend {
