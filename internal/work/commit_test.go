@@ -1,3 +1,5 @@
+//go:build unix
+
 package work
 
 import (
@@ -9,7 +11,7 @@ import (
 
 func TestACommitThatAKillCutShortIsFinishedByTheNext(t *testing.T) {
 	// The branch has moved, and the index has not.
-	root := newRepo(t, `echo open >plan; git add plan; git commit -qm plan
+	root := newRepo(t, `git init -q; echo open >plan; git add plan; git commit -qm plan
 		echo done >plan; git commit -qam marked; git read-tree HEAD^`)
 	repo, err := Open(root)
 	must(t, err)
