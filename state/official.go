@@ -53,7 +53,7 @@ func (f field) fault(problem string) error {
 func parseOfficial(content string, now time.Time) (loop.State, error) {
 	front, body, found := text.CutFrontMatter(content)
 	if !found {
-		return loop.State{}, text.ErrorAt(1, "the file does not begin with fields between two lines of ---")
+		return loop.State{}, text.ErrorAt(1, "the file does not begin with front matter, between two lines of ---")
 	}
 	fields, err := fieldsIn(front)
 	number := func(key string, absent int) int {
