@@ -88,7 +88,7 @@ func TestAmbiguousOfficialFiles(t *testing.T) {
 		{"20", "20\nmaxIterations: 5", "line 5: maxIterations disagrees with line 4"},
 		{`"CLEAN"`, "$COMPLETION_PROMISE_YAML", "line 5: completion_promise is"},
 		{"---\n\n", "", "between two lines of ---"},
-		{"---\nactive", "active", "line 1: the file does not begin with fields"},
+		{"---\nactive", "active", "line 1: the file does not begin with front matter"},
 		{"Descale the kettle.", "", "there is no task"},
 	} {
 		if _, err := importOfficial(t, edited(officialFile, c.old, c.with)); err == nil || !strings.Contains(err.Error(), c.want) {
