@@ -84,7 +84,8 @@ func withFullPaths(file host.SettingsFile) string {
 
 // readOnly is written out because the last rule that matches wins. OpenCode usually asks before it reads .env.
 func readOnly(root string) string {
-	folders := map[string]string{}
+	// Kilo does not take the first "*" to cover other folders.
+	folders := map[string]string{"*": "deny"}
 	for _, dir := range []string{root, disk.RealPath(root)} {
 		folders[filepath.ToSlash(filepath.Join(dir, "*"))] = "allow"
 	}
