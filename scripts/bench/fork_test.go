@@ -74,7 +74,7 @@ func BenchmarkFork(b *testing.B) {
 			for _, kind := range []string{"a worktree", "the copy for checks"} {
 				l.row(kind+", made", median(kind+", made")/median("cp"), 1.2, "x")
 				l.row(kind+", used again", median(kind+", used again")/median("cp"), 0, "x")
-				l.row(kind+", used again, against find", median(kind+", used again")/median("find"), 2, "x")
+				l.row(kind+", used again, against find", median(kind+", used again")/median("find"), 1.2, "x")
 			}
 		})
 	}
