@@ -19,3 +19,16 @@ func TestACommitThatAKillCutShortIsFinishedByTheNext(t *testing.T) {
 	must(t, err)
 	equal(t, "the status and the last commit", sh(t, root, `printf "[%s] %s" "$(git status --porcelain)" "$(git log -1 --format=%s)"`), "[] marked")
 }
+
+func TestAnAgentsCarriedCommitDoesNotTakeBackTheUsers(t *testing.T) {
+	// The attempt was carried onto a base that has a later commit of the user's.
+	root := newRepo(t, `git init -q -b main; git commit -q --allow-empty -m start
+		git switch -qc attempt; echo own >own; git add own; git commit -qm Own
+		git switch -q main; echo mine >mine; git add mine; git commit -qm Mine
+		git switch -q attempt; git merge -q --no-edit main; git switch -q main`)
+	repo, err := Open(root)
+	must(t, err)
+	kept, err := repo.MergeOwn(repo.Head(), repo.Head(), repo.TipOf("attempt"), "Lid", "feat: lid")
+	must(t, err)
+	equal(t, "the user's file", sh(t, root, `printf %s "$(git ls-tree --name-only `+kept+` mine)"`), "mine")
+}

@@ -35,7 +35,9 @@ func (r *Repo) MergeOwn(head, base, tip, subject, ours string) (string, error) {
 	lines, err := r.user.Lines("log", "--topo-order", "--no-merges", "--no-show-signature", "--format=%H %s",
 		base+".."+tip, "--")
 	for _, line := range lines {
-		if commit, title, _ := strings.Cut(line, " "); !strings.HasPrefix(ours+"\n", title+"\n") {
+		// One that was carried over from an older base would take back what has been committed since.
+		commit, title, _ := strings.Cut(line, " ")
+		if !strings.HasPrefix(ours+"\n", title+"\n") && r.Contains(commit, base) {
 			return r.user.Signing().Merge(head, base, commit, subject)
 		}
 	}
