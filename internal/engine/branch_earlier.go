@@ -22,8 +22,11 @@ func (d *draft) carryOn() {
 	loops = slices.DeleteFunc(loops, func(kept history.KeptLoop) bool {
 		return kept.Terms.Branch == "" && len(kept.Branch.Earlier.Stories) == 0 || kept.Cloned()
 	})
+	if len(loops) == 0 {
+		return
+	}
 	repo, err := work.Open(d.store.Root)
-	if len(loops) == 0 || err != nil {
+	if err != nil {
 		return
 	}
 	name, head := repo.Branch(), repo.Head()
@@ -69,7 +72,7 @@ func refuseIfFollowed(store *state.Store, s loop.State) error {
 	}
 	loops, _ := history.LoopsOf(store)
 	for _, later := range slices.Backward(loops) {
-		if later.Follows(s) {
+		if later.Follows(s.ID) {
 			return text.Error("the later loop "+later.ID+" has worked on the branch "+s.Terms.Branch+" since",
 				"Go on with that one, by giving --loop "+later.ID)
 		}

@@ -62,9 +62,9 @@ func (c Caller) pickByID(id string, inProject []*state.Store) (Caller, error) {
 		for _, store := range stores {
 			s, _ := store.Read()
 			named := s.ID == id || s.Terms.Branch == id || len(id) >= shortest && strings.HasSuffix(s.ID, id)
-			if named && (s.Status.Active() || !onlyRunning) && !slices.Contains(found, s.ID) && !latest.Follows(s) {
+			if named && (s.Status.Active() || !onlyRunning) && !slices.Contains(found, s.ID) && !latest.Follows(s.ID) {
 				// Of the loops on one branch, the last answers for all.
-				found = slices.DeleteFunc(found, func(other string) bool { return s.Follows(loop.State{ID: other}) })
+				found = slices.DeleteFunc(found, s.Follows)
 				found, latest, c.picked = append(found, s.ID), s, store
 			}
 		}

@@ -85,9 +85,9 @@ func (s State) EarlierWork() Earlier {
 	return earlier
 }
 
-// Follows reports whether the loop answers for another's work on its branch.
-func (s State) Follows(other State) bool {
+// Follows reports whether the loop answers for the work that the one with an id did on its branch.
+func (s State) Follows(id string) bool {
 	return slices.ContainsFunc(s.Branch.Earlier.Stories, func(story Story) bool {
-		return strings.Contains(story.Key, other.ID+"/")
+		return strings.Contains(story.Key, id+"/")
 	})
 }
