@@ -40,7 +40,7 @@ type hold struct {
 func (h *handler) holdOrJudge(s loop.State, ended host.Pass) (host.Answer, error) {
 	now := s
 	now.Tick(time.Now())
-	if s.Terms.Budget.Metered() && h.meter(&now) != nil || now.HoldLimit() == 0 || holdsInput(ended) {
+	if s.Terms.Budget.Metered() && h.meter(&now) != nil || now.Allowance().HoldLimit() == 0 || holdsInput(ended) {
 		return h.judge(s, ended, nil)
 	}
 	evidence, err := judge.GatherWithoutChecks(h.Store, s, ended.Message)
@@ -51,7 +51,7 @@ func (h *handler) holdOrJudge(s loop.State, ended host.Pass) (host.Answer, error
 	if !held.onlyWaited() {
 		return h.judge(s, ended, nil)
 	}
-	return held.upTo(now.HoldLimit())
+	return held.upTo(now.Allowance().HoldLimit())
 }
 
 func (h *hold) onlyWaited() bool {
@@ -158,7 +158,7 @@ func (h *hold) carryOn() (host.Answer, error) {
 	}
 	// Without this note the agent only gets one pass more.
 	_ = engine.Delivered(h.Store, s)
-	notice := "ralph-loop: the wait is over, and pass " + s.PassLabel() + " goes on."
+	notice := "ralph-loop: the wait is over, and pass " + s.Allowance().PassLabel() + " goes on."
 	return host.Answer{Continue: prompt, Notice: notice}, nil
 }
 

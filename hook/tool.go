@@ -35,7 +35,7 @@ func (h *handler) tool() host.Answer {
 	}
 	if !s.Terms.Budget.Metered() && time.Since(s.Clock.Updated) < signOfLife {
 		s.Tick(time.Now())
-		return host.Answer{Deny: s.ToolRefusal()}
+		return host.Answer{Deny: s.Allowance().ToolRefusal()}
 	}
 	var refusal string
 	// If the count cannot be stored, the stop that follows reports it.
@@ -52,7 +52,7 @@ func (h *handler) tool() host.Answer {
 			// The other registration counts this call, and refuses it if need be.
 			return state.Unchanged
 		}
-		refusal = change.ToolRefusal()
+		refusal = change.Allowance().ToolRefusal()
 		if refusal == "" {
 			change.Meter.Admitted++
 		}

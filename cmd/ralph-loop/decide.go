@@ -107,7 +107,7 @@ func (g given) facts() (loop.Facts, error) {
 	if g.humanStop {
 		facts.Blocked = "a person is needed"
 	}
-	facts.Spent, _ = loop.State{Pass: g.iteration, Limit: loop.Limit{Max: g.limit}}.Spent()
+	facts.Spent, _ = loop.State{Pass: g.iteration, Limit: loop.Limit{Max: g.limit}}.Allowance().Spent()
 	if g.exhausted {
 		facts.Spent = "the budget is used up"
 	}

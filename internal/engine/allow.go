@@ -67,7 +67,7 @@ func approve(store *state.Store, s loop.State) (next loop.State, waiting []strin
 	if !slices.Equal(terms.Protect, s.Terms.Protect) {
 		next.Protected, err = check.PinFiles(store.Root, terms.Protect)
 	}
-	if !slices.Equal(next.CheckCommands(), s.CheckCommands()) || len(s.Allowed) == 0 {
+	if !slices.Equal(next.Checks().Commands(), s.Checks().Commands()) || len(s.Allowed) == 0 {
 		err = cmp.Or(err, refuseHiddenFailures(next))
 	}
 	return next, waiting, err

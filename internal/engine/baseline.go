@@ -33,7 +33,7 @@ type baseline struct {
 func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Check, error) {
 	// A failure here is what the work is measured by, so it must not be chance.
 	c := judge.Checker{Store: b.store, Label: b.name, Retry: func(failed loop.Check) bool { return !failed.PerItem }}
-	due := b.ChecksDue(loop.Evidence{Queue: queue, PerItem: judge.PerItemCommands(b.store.Root, *b.State)})
+	due := b.Checks().Due(loop.Evidence{Queue: queue, PerItem: judge.PerItemCommands(b.store.Root, *b.State)})
 	results := c.Run(ctx, *b.State, due)
 	if ctx.Err() != nil {
 		return nil, text.Error("interrupted while the checks ran for the baseline", "Nothing has changed; try again")
@@ -44,7 +44,7 @@ func (b baseline) runChecks(ctx context.Context, queue *loop.Queue) ([]loop.Chec
 // tryOwnChecks notes which of the items' own checks fail. Many items may have the same one.
 func (b baseline) tryOwnChecks(ctx context.Context) {
 	failed := map[string]bool{}
-	for i, own := range b.OwnChecksAtStart() {
+	for i, own := range b.Checks().OwnAtStart() {
 		if _, ran := failed[own.Command]; !ran || strings.Contains(own.Command, loop.ItemVariable) {
 			c := judge.Checker{Store: b.store, Label: b.name + "-item-" + strconv.Itoa(i+1)}
 			failed[own.Command] = c.Run(ctx, *b.State, []loop.Check{own})[0].Result != loop.Passed
@@ -161,7 +161,7 @@ func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (
 // usersChecks picks the edits that later claims are held to. They are named, since an agent in a conversation
 // can go on editing after its loop has ended.
 func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change, now loop.Checkpoint) []string {
-	if len(edits) == 0 || !s.HoldsToOriginal() {
+	if len(edits) == 0 || !s.Checks().HeldToOriginal() {
 		return timeline.ChangedAmong(edits, slices.Sorted(maps.Keys(s.Protected)))
 	}
 	_, agents, _ := timeline.AgentsChanges(repo, s, s.Progress.Original, now)
@@ -173,7 +173,7 @@ func usersChecks(root string, repo *work.Repo, s loop.State, edits []loop.Change
 
 // acceptFiles has a loop go on from the files as they are now, and returns what the user should know of that.
 func acceptFiles(store *state.Store, s *loop.State, pause afterPause) ([]string, error) {
-	notes := s.ForUser(pause.Notices...)
+	notes := s.Words().ForUser(pause.Notices...)
 	s.Progress.Rebase(pause.progress)
 	s.Protected = timeline.Repinned(s.Protected, pause.pins)
 	if s.Owner.Parallel {

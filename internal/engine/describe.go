@@ -24,7 +24,7 @@ import (
 // shown is what lets them run. origins say where the terms came from.
 func (c Caller) describe(verb string, store *state.Store, s loop.State, notes []string, origins ...string) string {
 	terms := s.Terms
-	lines := []string{"ralph-loop: " + verb + ", pass " + s.PassLabel() + "."}
+	lines := []string{"ralph-loop: " + verb + ", pass " + s.Allowance().PassLabel() + "."}
 	if s.Owner.Runner {
 		lines[0] += " Ctrl-C pauses, and `ralph-loop cancel` in another terminal ends it."
 	}
@@ -127,7 +127,7 @@ func CutWarnings(notice string) (terms, warnings string) {
 // beforeChecks names the checks that a start is about to run, since it shows its terms only after them.
 func beforeChecks(s loop.State) string {
 	var shown []string
-	for _, command := range s.CheckCommands() {
+	for _, command := range s.Checks().Commands() {
 		if quoted := "`" + text.Visible(command) + "`"; slices.Contains(s.Allowed, command) &&
 			!slices.Contains(shown, quoted) {
 			shown = append(shown, quoted)

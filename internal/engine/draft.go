@@ -89,7 +89,7 @@ func (d *draft) build(ctx context.Context, request config.Request) (err error) {
 	if err := refuseHiddenFailures(*s); err != nil {
 		return err
 	}
-	if s.Terms.RequireVerified && !s.HasCheck() {
+	if s.Terms.RequireVerified && !s.Checks().Any() {
 		return text.Error("--require-verified needs a check, or nothing could ever be verified", "Add --verify CMD")
 	}
 	if len(s.Terms.Protect) > 0 {
@@ -124,7 +124,7 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 	var results []loop.Check
 	if b.ChecksAtStart() {
 		ctx = judge.Metering(ctx, &b.Meter.Used)
-		if d.Waiting != nil && b.HasCheck() {
+		if d.Waiting != nil && b.Checks().Any() {
 			d.Waiting(beforeChecks(d.loop))
 		}
 		if err := d.settlePassingFiles(ctx, queue); err != nil {
@@ -136,7 +136,7 @@ func (d *draft) takeBaseline(ctx context.Context, queue *loop.Queue) (err error)
 		}
 	}
 	_, notices, err := b.saveTree(timeline.FoundAtStart)
-	d.note(b.ForUser(notices...)...)
+	d.note(b.Words().ForUser(notices...)...)
 	judge.HoldToStart(d.store, &d.loop)
 	for _, check := range results {
 		if check.Result != loop.Passed && !d.Agent {

@@ -16,7 +16,7 @@ func (d *draft) settlePassingFiles(ctx context.Context, queue *loop.Queue) error
 	if queue == nil || s.Terms.Queue.Each == "" {
 		return nil
 	}
-	own := s.ChecksDue(loop.Evidence{Queue: queue, PerItem: judge.PerItemCommands(d.store.Root, *s)})
+	own := s.Checks().Due(loop.Evidence{Queue: queue, PerItem: judge.PerItemCommands(d.store.Root, *s)})
 	own = slices.DeleteFunc(own, func(c loop.Check) bool { return !c.PerItem })
 	if !slices.ContainsFunc(own, func(c loop.Check) bool { return c.Role == loop.RoleUntil }) {
 		return nil

@@ -39,7 +39,7 @@ func Measurable(budget loop.Budget, traits *host.Traits) error {
 
 // refuseHiddenFailures refuses a check that can pass when it should not, or never can.
 func refuseHiddenFailures(s loop.State) error {
-	for _, command := range s.CheckCommands() {
+	for _, command := range s.Checks().Commands() {
 		if err := check.SyntaxError(s.Shell, command); err != nil {
 			return err
 		}

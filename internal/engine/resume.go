@@ -160,7 +160,7 @@ func (c Caller) restarted(s loop.State, request config.Request, now time.Time) (
 	inTerminal := c.Owner.Session == "" && !c.Owner.Runner
 	if inTerminal && s.Branch.Worktree && !s.Status.Active() {
 		return s, text.Error("this loop has a worktree of its own, where no session would take it up",
-			"Use `ralph-loop run --resume"+s.LoopFlag()+"`, which takes the same answer and limits")
+			"Use `ralph-loop run --resume"+s.Words().LoopFlag+"`, which takes the same answer and limits")
 	}
 	s.Talk.Withheld = 0
 	if request.Answer != "" {
@@ -176,7 +176,7 @@ func (c Caller) restarted(s loop.State, request config.Request, now time.Time) (
 	wasRunning := s.Status.Active()
 	s.Restart(now)
 	applyLimits(&s, request)
-	if reason, flag := s.Spent(); reason != "" {
+	if reason, flag := s.Allowance().Spent(); reason != "" {
 		return s, text.Error(reason, "Resume with "+flag+" and a higher value")
 	}
 	s.Repin()

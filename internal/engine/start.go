@@ -105,7 +105,7 @@ func (c Caller) mayReplace(s loop.State, replace bool) error {
 		return ErrDuplicate
 	case c.running(s) && !replace:
 		cause := fmt.Errorf("a loop is already running here: %s has owned it since %s, and it is on pass %s",
-			ownerName(s.Owner), s.Clock.Started.Local().Format("2006-01-02 15:04"), s.PassLabel())
+			ownerName(s.Owner), s.Clock.Started.Local().Format("2006-01-02 15:04"), s.Allowance().PassLabel())
 		return text.Hint(cause, "Add --replace to start over, or end it with "+
 			hosts.TypedForm(c.Owner.Host, host.CancelCommand)+"; "+hosts.ResumeCommand(s)+
 			" carries it on after an interruption")

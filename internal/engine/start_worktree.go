@@ -85,7 +85,7 @@ func AdmitToForks(store *state.Store, s loop.State) error {
 			return err
 		}
 	}
-	if err := suite.WayBack(store.Root, f, s.CheckCommands()); err != nil {
+	if err := suite.WayBack(store.Root, f, s.Checks().Commands()); err != nil {
 		return text.Hint(err, "Use a relative path there, or leave out --worktree and --parallel")
 	}
 	return nil

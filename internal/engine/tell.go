@@ -77,11 +77,11 @@ func toldNotice(s loop.State, added string) string {
 			"Next: " + hosts.ResumeCommand(s) + " carries on."
 	}
 	notice := "ralph-loop: the agent gets this with its next pass, and each one after it."
-	if _, flag := s.Spent(); flag != "" || s.Pass+1 == s.Limit.Max {
+	if _, flag := s.Allowance().Spent(); flag != "" || s.Pass+1 == s.Limit.Max {
 		notice += "\nWarning: the pass under way is the last. `ralph-loop resume` with a higher limit gives it another."
 	}
 	for _, question := range s.Questions() {
-		notice += "\nStill open, for " + s.Command(`tell --item ID "your answer"`) + ": " + question
+		notice += "\nStill open, for " + s.Words().Command(`tell --item ID "your answer"`) + ": " + question
 	}
 	return notice
 }

@@ -26,7 +26,7 @@ func BranchSummary(store *state.Store, s loop.State) string {
 	count, size := repo.BranchSize(s.Branch.Base, s.Terms.Branch)
 	lines := []string{
 		"Branch: " + s.Terms.Branch + ", with " + loop.Count(count, "commit") + ": " + size + ".",
-		"Spent: " + strings.Join(report.Spending(s.Spend()), ", ") + ".",
+		"Spent: " + strings.Join(report.Spending(s.Allowance().Used()), ", ") + ".",
 	}
 	if project, err := work.Open(store.Root); err == nil {
 		dirty, _ := project.Dirty()
@@ -44,8 +44,8 @@ func BranchSummary(store *state.Store, s loop.State) string {
 			create += " --base " + text.ShellWord(from)
 		}
 		lines = append(lines, "To open a pull request:", "  git push -u "+text.ShellWord(repo.Remote())+" "+branch,
-			"  ralph-loop report --pr"+s.LoopFlag()+" | "+create+" --title "+
-				text.ShellWord(TitleOf(store, s, cmp.Or(s.Branch.Goal, s.Headline())))+" --body-file -")
+			"  ralph-loop report --pr"+s.Words().LoopFlag+" | "+create+" --title "+
+				text.ShellWord(TitleOf(store, s, cmp.Or(s.Branch.Goal, s.Terms.Headline())))+" --body-file -")
 	}
 	return "\n" + strings.Join(lines, "\n")
 }

@@ -25,7 +25,7 @@ func WithDoubtedChanges(store *state.Store, s loop.State, waiting []string) (lin
 		}
 		diff := history.doubtedChange(s.Doubts[i])
 		if len(diff) > linesOfDiff {
-			diff = append(diff[:linesOfDiff], "… "+s.Command("diff")+" has the rest")
+			diff = append(diff[:linesOfDiff], "… "+s.Words().Command("diff")+" has the rest")
 		}
 		for _, changed := range diff {
 			lines = append(lines, "    "+changed)

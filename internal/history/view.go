@@ -43,7 +43,7 @@ func View(store *state.Store, s loop.State) report.View {
 		_, view.Approvals = s.Approve(queue, timeline.ProtectedNow(store, s))
 	}
 	if s.Queued() != nil && !s.Status.Active() {
-		view.Warnings = append(view.Warnings, s.ForUser(loop.Notice{Kind: loop.LoopQueued})...)
+		view.Warnings = append(view.Warnings, s.Words().ForUser(loop.Notice{Kind: loop.LoopQueued})...)
 	}
 	return view
 }

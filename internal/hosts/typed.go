@@ -16,7 +16,7 @@ func TypedForm(hostName, command string) string {
 // ResumeCommand is what the user types to carry on with a loop.
 func ResumeCommand(s loop.State) string {
 	if s.Owner.Runner {
-		return "ralph-loop run --resume" + s.LoopFlag()
+		return "ralph-loop run --resume" + s.Words().LoopFlag
 	}
 	return TypedForm(s.Owner.Host, host.LoopCommand) + " --resume"
 }

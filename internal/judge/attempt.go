@@ -93,8 +93,8 @@ func (p *Pass) isAnsweredBy(earlier gathered, claim loop.Claim) bool {
 		return sameChecks && (!nowCompletes || !hasCriteria)
 	}
 	return !nowCompletes && !slices.ContainsFunc(p.Evidence.Checks, func(now loop.Check) bool {
-		return s.Bears(now) && !slices.ContainsFunc(earlier.pass.Evidence.Checks, func(then loop.Check) bool {
-			return s.Bears(then) && then.Command == now.Command && then.Item == now.Item
+		return s.Checks().Bears(now) && !slices.ContainsFunc(earlier.pass.Evidence.Checks, func(then loop.Check) bool {
+			return s.Checks().Bears(then) && then.Command == now.Command && then.Item == now.Item
 		})
 	})
 }

@@ -76,8 +76,8 @@ func (p *Pass) gather(ctx context.Context, evidence *loop.Evidence) {
 // runChecks adds the results of the checks that are due.
 func runChecks(ctx context.Context, store *state.Store, s loop.State, evidence *loop.Evidence) {
 	c := Checker{Store: store, Label: strconv.Itoa(s.Pass + 1)}
-	c.Retry = func(failed loop.Check) bool { return s.CostsWork(failed, *evidence) }
-	evidence.Checks = c.Run(ctx, s, s.ChecksDue(*evidence))
+	c.Retry = func(failed loop.Check) bool { return s.Checks().CostsWork(failed, *evidence) }
+	evidence.Checks = c.Run(ctx, s, s.Checks().Due(*evidence))
 }
 
 // Failing counts the checks that did not pass.

@@ -15,7 +15,7 @@ import (
 // proveHandover follows the commit of a pass that would complete the loop. The checks ran on the files, and the
 // user gets the commits, so where those differ the checks run again on them.
 func (p *Pass) proveHandover(ctx context.Context) error {
-	if !p.began.HasCheck() || !p.Claim().Completes {
+	if !p.began.Checks().Any() || !p.Claim().Completes {
 		return nil
 	}
 	proof, err := p.checkCommits(ctx)
@@ -53,7 +53,8 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 	users := maps.Clone(committed)
 	maps.DeleteFunc(users, func(name string, _ fork.File) bool { return !slices.Contains(theirs, name) })
 
-	bearing := slices.DeleteFunc(slices.Clone(p.Evidence.Checks), func(c loop.Check) bool { return !s.Bears(c) })
+	bearsNothing := func(c loop.Check) bool { return !s.Checks().Bears(c) }
+	bearing := slices.DeleteFunc(slices.Clone(p.Evidence.Checks), bearsNothing)
 	claim, err := p.checker("commits", always).inCopy(s, project, bearing)
 	if err != nil {
 		return proof, err

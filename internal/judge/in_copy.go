@@ -26,12 +26,12 @@ func (c Checker) inCopy(s loop.State, repo *work.Repo, checks []loop.Check) (sui
 		if runs++; c.Label != "" {
 			there.Label += "-" + strconv.Itoa(runs)
 		}
-		return s.Settle(there.Run(ctx, s, []loop.Check{due})[0])
+		return s.Checks().Settle(there.Run(ctx, s, []loop.Check{due})[0])
 	}
 	folder, err := copyFolder(c.Store)
 	return suite.Claim{
 		Root: c.Store.Root, Prefix: repo.Prefix(), Folder: folder, Checks: checks, MayEdit: s.Terms.MayEdit,
-		Holds: s.Bears, Run: run,
+		Holds: s.Checks().Bears, Run: run,
 	}, err
 }
 

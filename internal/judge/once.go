@@ -31,7 +31,7 @@ func Once(
 	v.Since = since
 	evidence := loop.Evidence{Reply: loop.Reply{Promised: true}, NoAgent: true, NoWork: len(v.Changes) == 0}
 	here := Checker{Store: store, Retry: always}
-	evidence.Checks = here.Run(Metering(ctx, &evidence.CheckTime), s, s.ChecksDue(evidence))
+	evidence.Checks = here.Run(Metering(ctx, &evidence.CheckTime), s, s.Checks().Due(evidence))
 	evidence.Now = time.Now()
 	j := loop.Assess(s, evidence)
 	ctx = Metering(ctx, &j.Evidence.CheckTime)

@@ -43,8 +43,8 @@ type prover struct {
 // provers are in the order in which they are asked, the cheapest first.
 func (p *Pass) provers() []prover {
 	return []prover{
-		{p.began.HoldsToOriginal(), p.recheck},
-		{p.began.HasCheck(), p.showWork},
+		{p.began.Checks().HeldToOriginal(), p.recheck},
+		{p.began.Checks().Any(), p.showWork},
 		{p.began.Terms.Review != nil, p.secondOpinion},
 	}
 }

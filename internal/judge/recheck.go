@@ -18,7 +18,7 @@ import (
 // HoldToStart notes what the checks are made of, so that claims can be held to that.
 func HoldToStart(store *state.Store, s *loop.State) {
 	s.Progress.HoldTo(s.Progress.Good)
-	if s.Progress.Good.Name == "" && s.HoldsToOriginal() {
+	if s.Progress.Good.Name == "" && s.Checks().HeldToOriginal() {
 		s.Progress.OwnFiles = suite.Pin(store.Root, s.Commands(), s.Terms.MayEdit)
 	}
 }
@@ -38,7 +38,7 @@ func (p *Pass) recheck(ctx context.Context, claim loop.Claim) (loop.Proof, error
 	}
 	r := rechecker{Pass: p, claim: claim}
 	for _, c := range evidence.Checks {
-		if s.Guards(c) {
+		if s.Checks().Guards(c) {
 			r.checks = append(r.checks, c)
 		}
 	}
@@ -65,7 +65,7 @@ type rechecker struct {
 
 func (r *rechecker) againstEveryBase(ctx context.Context) (found loop.Recheck) {
 	var written []string
-	for _, base := range r.began.Bases() {
+	for _, base := range r.began.Progress.Bases() {
 		answered := r.began.Answered(base)
 		result := r.against(ctx, base, answered)
 		written = append(written, result.Written...)
@@ -95,7 +95,7 @@ func (r *rechecker) putsRight(ctx context.Context, doubt loop.Doubt) bool {
 	if doubt.Base.Name == "" || !worthRun {
 		return false
 	}
-	others := loop.Without(r.began.DoubtedFiles(), doubt.Files)
+	others := loop.Without(r.began.Doubts.Files(), doubt.Files)
 	result := r.against(ctx, loop.Base{Checkpoint: doubt.Base}, others)
 	return result.Failed == nil && result.Obstacle == ""
 }
@@ -117,7 +117,7 @@ func (r *rechecker) against(ctx context.Context, base loop.Base, answered []stri
 	if err != nil {
 		return cannotCompare(err)
 	}
-	claim.Checks, claim.Holds = checks, r.began.AsGoodAs(r.checks)
+	claim.Checks, claim.Holds = checks, r.began.Checks().AsGoodAs(r.checks)
 	claim.MayEdit = slices.Concat(claim.MayEdit, assignment.Files(r.Store.Root, r.began))
 	claim.Changes = withoutFiles(claim.Changes, answered)
 	return suite.Recheck(ctx, claim)

@@ -47,7 +47,7 @@ func (p *Pass) secondOpinion(ctx context.Context, claim loop.Claim) (loop.Proof,
 	for {
 		if line := review.ProviderLine(reviewer.Host, store.Root); line != "" && !slices.Contains(s.Allowed, line) {
 			unapproved := unavailable("it would use " + line + ", which are new or changed, and wait for " +
-				s.Command("allow"))
+				s.Words().Command("allow"))
 			unapproved.Lasting, unapproved.Used = true, used
 			return unapproved, nil
 		}
@@ -87,7 +87,7 @@ func changedScript(root string, repo *work.Repo, s loop.State, now loop.Checkpoi
 	if repo == nil || len(scripts) == 0 {
 		return ""
 	}
-	for _, base := range s.Bases() {
+	for _, base := range s.Progress.Bases() {
 		_, changes, _ := timeline.AgentsChanges(repo, s, base.Checkpoint, now)
 		for _, change := range changes {
 			if slices.Contains(scripts, change.Path) && !slices.Contains(s.Answered(base), change.Path) {

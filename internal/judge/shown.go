@@ -54,11 +54,12 @@ func notTried(err error) loop.Basis {
 // sinceWorkBegan is the work in hand. untouched means that nobody but the agent has changed a file since it began.
 func (p *Pass) sinceWorkBegan() (claim suite.Claim, untouched bool, err error) {
 	store, s, base := p.Store, p.began, p.began.WorkStart()
-	claim = suite.Claim{Root: store.Root, MayEdit: s.Terms.MayEdit, Holds: s.Bears}
+	claim = suite.Claim{Root: store.Root, MayEdit: s.Terms.MayEdit, Holds: s.Checks().Bears}
 	if base.Name == "" {
 		ownFiles := suite.Pin(store.Root, s.Commands(), s.Terms.MayEdit)
 		worked := p.Evidence.Checkpoint.Tree != s.Progress.Original.Tree
-		return claim, worked && s.Resumes == 0 && s.HoldsToOriginal() && maps.Equal(ownFiles, s.Progress.OwnFiles), nil
+		sameChecks := s.Checks().HeldToOriginal() && maps.Equal(ownFiles, s.Progress.OwnFiles)
+		return claim, worked && s.Resumes == 0 && sameChecks, nil
 	}
 	claim, from, err := p.workSince(base, "old-source")
 	claim.Changes = withoutFiles(claim.Changes, assignment.Files(store.Root, s))

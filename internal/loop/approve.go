@@ -11,7 +11,7 @@ import (
 
 // Commands lists every command that the terms and the pinned queue would have us run.
 func (s State) Commands() []string {
-	commands := s.CheckCommands()
+	commands := s.Checks().Commands()
 	if s.Terms.Review != nil {
 		commands = append(commands, s.Terms.Review.Command)
 		commands = append(commands, slices.Sorted(maps.Values(s.Providers))...)
@@ -159,15 +159,4 @@ func describeValue(value reflect.Value) string {
 		}
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
-}
-
-// CheckCommands are those of Commands that test the work.
-func (s State) CheckCommands() (commands []string) {
-	for _, check := range s.standingChecks() {
-		commands = append(commands, check.Command)
-	}
-	for _, item := range s.Work.Items {
-		commands = append(commands, item.Commands...)
-	}
-	return commands
 }

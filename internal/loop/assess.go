@@ -9,7 +9,7 @@ func (j *Judgement) fail(o objection) { j.failings = append(j.failings, o) }
 
 func (j *Judgement) assessChecks() {
 	if j.Evidence.Rejected == "" {
-		j.Evidence.Checks = j.state.Progress.settleScore(j.state.withMissing(j.Evidence.Checks))
+		j.Evidence.Checks = j.state.Progress.settleScore(j.state.Checks().withMissing(j.Evidence.Checks))
 	}
 	for _, check := range j.Evidence.Checks {
 		if check.Result == Passed {
@@ -97,11 +97,6 @@ type room struct {
 	found  bool
 }
 
-func (s State) hasRoomFor(passes int) bool {
-	spent, _ := s.Spent()
-	return spent == "" && (s.Limit.Max == 0 || s.Pass+passes <= s.Limit.Max)
-}
-
 // canSparePass reports whether refusing this claim leaves room to make it again, and for every item after it.
 func (j *Judgement) canSparePass() bool {
 	i, inQueue := j.items.records[j.key]
@@ -115,6 +110,6 @@ func (j *Judgement) canSparePass() bool {
 			passes--
 		}
 	}
-	j.room = &room{passes, j.state.hasRoomFor(passes)}
+	j.room = &room{passes, j.state.Allowance().hasRoomFor(passes)}
 	return j.room.found
 }

@@ -179,34 +179,33 @@ func (items itemClaims) marks(objections map[string]*objection) (marks []Mark) {
 // It returns the objection, or nil.
 func (j *Judgement) assessStory(entry *Entry) *objection {
 	record, s := j.recordBefore(entry.Key), j.state
-	checked := j.items.queue.Markable && s.Progress.Original.Tree != "" && (s.HasCheck() || s.Terms.Review != nil)
+	checked := j.items.queue.Markable && s.Progress.Original.Tree != "" && (s.Checks().Any() || s.Terms.Review != nil)
 	// In any loop, deleting a box is not doing it.
 	lost := record.lostSteps(entry.Item)
 	if checked {
 		lost = record.lost(entry.Item)
 	}
 	var fault, advice string
-	var noChange bool
+	doubt := Notice{Kind: IdleItem, Item: entry.ID}
 	// A reviewer is shown the criteria as they were pinned.
 	if len(lost) > 0 && s.Terms.Review == nil {
 		fault = "with acceptance criteria removed or reworded (" + List(lost) + ")"
 		advice = "They still apply: put them back and meet them"
+		doubt.Kind, doubt.Detail = CriteriaDropped, List(lost)
 	} else if checked && j.isIdle() && !j.moved(entry) {
-		noChange = true
 		fault = "with no change outside the plan"
 		advice = "Do the work or, if none is needed, say why and mark it again"
 	}
 	switch excuse := record.excuseIn(entry.Item); {
 	case fault == "" && excuse != "":
-		text := entry.ID + " was ticked with a note that it was not done: " + Clip(excuse, 200)
-		j.doubts = append(j.doubts, Doubt{Items: []string{entry.Key}, Text: text})
+		doubt.Kind, doubt.Detail = TickedAsUndone, Clip(excuse, 200)
+		j.doubts = append(j.doubts, doubtOf(doubt, entry.Key))
 	case fault == "":
 	case (!j.history.RefusedAsStory || j.refusedForWork) && j.canSparePass() && !record.Redone:
 		j.history.RefusedAsStory, j.refusedForWork = true, true
 		return &objection{why: "it was marked " + fault + ". " + advice}
 	default:
-		text := entry.ID + " was marked " + fault
-		j.doubts = append(j.doubts, Doubt{Items: []string{entry.Key}, Text: text, NoChange: noChange})
+		j.doubts = append(j.doubts, doubtOf(doubt, entry.Key))
 	}
 	return nil
 }

@@ -43,15 +43,15 @@ func (w *Waits) Close(all []Background) {
 }
 
 // HoldLimit is how long the pass under way may be held: as long as a check may take, within the time budget.
-// It is 0 if the pass must be judged now. The clock and the meter must be current.
-func (s State) HoldLimit() time.Duration {
-	if spent, _ := s.Spent(); spent != "" || s.Progress.Waits.Holds >= mostHolds {
+// It is 0 if the pass must be judged now.
+func (a Allowance) HoldLimit() time.Duration {
+	if spent, _ := a.Spent(); spent != "" || a.holds >= mostHolds {
 		return 0
 	}
-	if budget := s.Terms.Budget.Time; budget > 0 {
-		return min(s.Terms.Timeout(), budget-s.Clock.Elapsed)
+	if budget := a.terms.Budget.Time; budget > 0 {
+		return min(a.terms.Timeout(), budget-a.clock.Elapsed)
 	}
-	return s.Terms.Timeout()
+	return a.terms.Timeout()
 }
 
 // Claims reports whether a reply puts something up for judgement. An agent that waits may mention the promise.
@@ -74,7 +74,7 @@ func (s State) OnlyWaited(evidence Evidence) bool {
 	case evidence.Queue != nil && len(s.Work.claims(s.Work.Board(*evidence.Queue), reply, s.Work.Current)) > 0:
 		return false
 	}
-	return !s.treeChanged(evidence)
+	return !s.Progress.treeChanged(evidence)
 }
 
 // NameCommands lists background commands on one line.

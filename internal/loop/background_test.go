@@ -37,10 +37,10 @@ func TestOnlyWaited(t *testing.T) {
 
 func TestAPassIsNotHeldForEver(t *testing.T) {
 	s := New(Terms{}, Limit{Max: 5}, time.Time{})
-	if s.Progress.Waits.Holds = mostHolds; s.HoldLimit() != 0 {
-		t.Errorf("it is held again, for %v", s.HoldLimit())
+	if s.Progress.Waits.Holds = mostHolds; s.Allowance().HoldLimit() != 0 {
+		t.Errorf("it is held again, for %v", s.Allowance().HoldLimit())
 	}
-	if next := Advance(s, Evidence{}).State; next.HoldLimit() != DefaultCheckTimeout {
-		t.Errorf("the next pass is held for %v", next.HoldLimit())
+	if next := Advance(s, Evidence{}).State; next.Allowance().HoldLimit() != DefaultCheckTimeout {
+		t.Errorf("the next pass is held for %v", next.Allowance().HoldLimit())
 	}
 }

@@ -17,9 +17,9 @@ func (b Base) Covers(claim Claim, c Check) bool {
 }
 
 // Bases lists what a claim is held to, the latest first.
-func (s State) Bases() []Base {
-	bases := []Base{{Checkpoint: s.Progress.Original}}
-	if first := s.Progress.First; first.Tree != "" && first.Tree != s.Progress.Original.Tree {
+func (p Progress) Bases() []Base {
+	bases := []Base{{Checkpoint: p.Original}}
+	if first := p.First; first.Tree != "" && first.Tree != p.Original.Tree {
 		bases = append(bases, Base{Checkpoint: first, Overtaken: true})
 	}
 	return bases
@@ -28,24 +28,14 @@ func (s State) Bases() []Base {
 // Answered lists the files whose changes since a base the agent has answered for already.
 func (s State) Answered(base Base) []string {
 	if base.Overtaken {
-		return slices.Concat(s.DoubtedFiles(), s.Progress.Reviewed)
+		return slices.Concat(s.Doubts.Files(), s.Progress.Reviewed)
 	}
 	return nil
 }
 
-// DoubtedFiles lists the files that an item's doubt has answered for.
-func (s State) DoubtedFiles() (files []string) {
-	for _, doubt := range s.Doubts {
-		if len(doubt.Items) > 0 {
-			files = append(files, doubt.Files...)
-		}
-	}
-	return files
-}
-
-// HoldsToOriginal reports whether claims must pass the checks as they were.
-func (s State) HoldsToOriginal() bool {
-	return s.Progress.Original.Tree != "" && s.HasCheck() && !slices.Contains(s.Terms.MayEdit, "**")
+// HeldToOriginal reports whether claims must pass the checks as they were.
+func (all Checks) HeldToOriginal() bool {
+	return all.progress.Original.Tree != "" && all.Any() && !slices.Contains(all.terms.MayEdit, "**")
 }
 
 // HoldTo makes a checkpoint the one that later claims are compared with.

@@ -62,7 +62,7 @@ func (j *Judgement) CommitDue() (*Commit, []Mark) {
 	if j.Evidence.Rejected != "" || j.Evidence.Displaced != "" || !claim.Stands() && (!harmless || j.key != "") {
 		return nil, nil
 	}
-	item := &Item{ID: "pass " + strconv.Itoa(s.Pass), Title: s.Headline()}
+	item := &Item{ID: "pass " + strconv.Itoa(s.Pass), Title: s.Terms.Headline()}
 	if len(claim.Items) > 0 {
 		item = s.Work.AsOneItem(j.items.queue, claim.Items)
 	}
@@ -81,12 +81,6 @@ func (item Item) Subject() string {
 		subject = item.Title
 	}
 	return strings.Join(strings.Fields(subject), " ")
-}
-
-// Headline is the first line of the task.
-func (s State) Headline() string {
-	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(s.Terms.Task, s.Terms.TaskFile)), "\n")
-	return strings.TrimSuffix(strings.Join(strings.Fields(line), " "), ".")
 }
 
 // BranchNameFor makes a branch's name from some words.

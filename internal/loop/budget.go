@@ -3,6 +3,7 @@ package loop
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"time"
 )
 
@@ -44,22 +45,37 @@ type Meter struct {
 	Admitted int64 `json:"admitted,omitempty"`
 }
 
-// Spend is what the loop has used so far.
-func (s State) Spend() Spend {
-	used := s.Meter.Used
-	used.ToolCalls = max(used.ToolCalls, s.Meter.Admitted)
-	return Spend{Seconds: s.Clock.Elapsed.Round(time.Millisecond).Seconds(), Usage: used}
+// Allowance sets what a loop has used against what it may use.
+type Allowance struct {
+	terms Terms
+	limit Limit
+	pass  int
+	clock Clock
+	meter Meter
+	holds int
+}
+
+// Allowance is as current as the loop's clock and meter.
+func (s State) Allowance() Allowance {
+	return Allowance{s.Terms, s.Limit, s.Pass, s.Clock, s.Meter, s.Progress.Waits.Holds}
+}
+
+// Used is what the loop has used so far.
+func (a Allowance) Used() Spend {
+	used := a.meter.Used
+	used.ToolCalls = max(used.ToolCalls, a.meter.Admitted)
+	return Spend{Seconds: a.clock.Elapsed.Round(time.Millisecond).Seconds(), Usage: used}
 }
 
 // Metered reports whether the budget needs the host's usage figures.
 func (b Budget) Metered() bool { return b.Tokens > 0 || b.Cost > 0 || b.ToolCalls > 0 }
 
 // Spent names the first limit that is used up and the flag that raises it, or returns empty texts.
-func (s State) Spent() (reason, flag string) {
-	if s.Limit.Max > 0 && s.Pass >= s.Limit.Max {
-		return "the limit of " + Count(s.Limit.Max, "pass") + " is used up", "--max-iterations"
+func (a Allowance) Spent() (reason, flag string) {
+	if a.limit.Max > 0 && a.pass >= a.limit.Max {
+		return "the limit of " + Count(a.limit.Max, "pass") + " is used up", "--max-iterations"
 	}
-	return s.overBudget(s.Spend().ToolCalls)
+	return a.overBudget(a.Used().ToolCalls)
 }
 
 // Unpriced says why a cost budget cannot hold for something that was used, or is empty.
@@ -74,14 +90,14 @@ func (b Budget) Unpriced(used Usage) string {
 // costRounding absorbs the error of adding many small amounts.
 const costRounding = 1e-9
 
-func (s State) overBudget(toolCalls int64) (reason, flag string) {
-	budget, used := s.Terms.Budget, s.Meter.Used
+func (a Allowance) overBudget(toolCalls int64) (reason, flag string) {
+	budget, used := a.terms.Budget, a.meter.Used
 	spent := func(what, of, limit string) string {
 		return "the " + what + " budget is used up (" + of + " of " + limit + ")"
 	}
 	switch {
-	case budget.Time > 0 && s.Clock.Elapsed >= budget.Time:
-		return spent("time", ShortDuration(s.Clock.Elapsed), ShortDuration(budget.Time)), "--max-time"
+	case budget.Time > 0 && a.clock.Elapsed >= budget.Time:
+		return spent("time", ShortDuration(a.clock.Elapsed), ShortDuration(budget.Time)), "--max-time"
 	case budget.Tokens > 0 && used.Tokens >= budget.Tokens:
 		return spent("token", ShortCount(used.Tokens), ShortCount(budget.Tokens)), "--max-tokens"
 	case budget.Cost > 0 && used.Cost+costRounding >= budget.Cost:
@@ -93,7 +109,7 @@ func (s State) overBudget(toolCalls int64) (reason, flag string) {
 }
 
 // Left has an entry for each cap that is set.
-func (s State) Left() map[string]float64 {
+func (a Allowance) Left() map[string]float64 {
 	var left map[string]float64
 	add := func(name string, limit, used float64) {
 		if limit > 0 {
@@ -103,8 +119,8 @@ func (s State) Left() map[string]float64 {
 			left[name] = math.Round(max(limit-used, 0)*1e6) / 1e6
 		}
 	}
-	budget, used := s.Terms.Budget, s.Spend()
-	add("passes", float64(s.Limit.Max), float64(s.Pass))
+	budget, used := a.terms.Budget, a.Used()
+	add("passes", float64(a.limit.Max), float64(a.pass))
 	add("seconds", budget.Time.Seconds(), used.Seconds)
 	add("tokens", float64(budget.Tokens), float64(used.Tokens))
 	add("cost", budget.Cost, used.Cost)
@@ -120,15 +136,28 @@ func (t Terms) PassTime() time.Duration {
 	return t.Criteria.PassTime
 }
 
-// ToolRefusal says why no more tools may run in this pass, or is empty. The clock and the meter must be current.
-func (s State) ToolRefusal() string {
+// ToolRefusal says why no more tools may run in this pass, or is empty.
+func (a Allowance) ToolRefusal() string {
 	const sumUp = ". Call no more tools. Sum up what is done, what is left and what you recommend, then stop."
 	// The transcript may already show the call that is being asked about.
-	if reason, _ := s.overBudget(max(s.Meter.Admitted, s.Meter.Used.ToolCalls-1)); reason != "" {
+	if reason, _ := a.overBudget(max(a.meter.Admitted, a.meter.Used.ToolCalls-1)); reason != "" {
 		return "ralph-loop: " + reason + sumUp
 	}
-	if allowed := s.Terms.PassTime(); allowed > 0 && s.Clock.Elapsed-s.Clock.PassBegan >= allowed {
+	if allowed := a.terms.PassTime(); allowed > 0 && a.clock.Elapsed-a.clock.PassBegan >= allowed {
 		return "ralph-loop: this pass has had its " + ShortDuration(allowed) + sumUp
 	}
 	return ""
+}
+
+func (a Allowance) hasRoomFor(passes int) bool {
+	spent, _ := a.Spent()
+	return spent == "" && (a.limit.Max == 0 || a.pass+passes <= a.limit.Max)
+}
+
+// PassLabel names the pass under way, such as "2 of 5".
+func (a Allowance) PassLabel() string {
+	if a.limit.Max == 0 {
+		return strconv.Itoa(a.pass+1) + " (no limit)"
+	}
+	return strconv.Itoa(a.pass+1) + " of " + strconv.Itoa(a.limit.Max)
 }

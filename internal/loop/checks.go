@@ -10,58 +10,69 @@ import (
 // unavailablePasses is how many passes in a row may have a check that cannot run.
 const unavailablePasses = 3
 
-// standingChecks are the commands that run at the end of every pass.
-func (s State) standingChecks() []Check {
+// Checks are the rules for a loop's checks: which are due, and what a result counts for.
+type Checks struct {
+	terms    Terms
+	work     Work
+	allowed  []string
+	progress Progress
+}
+
+// Checks returns those rules, as the loop stands.
+func (s State) Checks() Checks { return Checks{s.Terms, s.Work, s.Allowed, s.Progress} }
+
+// standing are the commands that run at the end of every pass.
+func (all Checks) standing() []Check {
 	var checks []Check
-	for _, command := range slices.Concat(s.Terms.Verify, s.Work.Gates) {
+	for _, command := range slices.Concat(all.terms.Verify, all.work.Gates) {
 		check := Check{Role: RoleVerify, Command: command}
 		if !slices.ContainsFunc(checks, func(c Check) bool { return c.Command == command }) {
 			checks = append(checks, check)
 		}
 	}
-	for _, command := range s.Terms.Until {
+	for _, command := range all.terms.Until {
 		checks = append(checks, Check{Role: RoleUntil, Command: command})
 	}
-	if s.Terms.Criteria != nil {
-		for _, c := range s.Terms.Criteria.List {
+	if all.terms.Criteria != nil {
+		for _, c := range all.terms.Criteria.List {
 			check := Check{Role: RoleCriterion, Command: c.Command, Name: c.Name, PendingExit: c.PendingExit}
 			if check.Command != "" {
 				checks = append(checks, check)
 			}
 		}
 	}
-	if s.Terms.Score != nil {
-		checks = append(checks, Check{Role: RoleScore, Command: s.Terms.Score.Command})
+	if all.terms.Score != nil {
+		checks = append(checks, Check{Role: RoleScore, Command: all.terms.Score.Command})
 	}
 	return checks
 }
 
-// ChecksDue lists the checks that a pass needs, given the rest of its evidence. One that may not
+// Due lists the checks that a pass needs, given the rest of its evidence. One that may not
 // run already has its result.
-func (s State) ChecksDue(evidence Evidence) []Check {
-	checks, item := s.standingChecks(), s.Work.Last
+func (all Checks) Due(evidence Evidence) []Check {
+	checks, item := all.standing(), all.work.Last
 	var own []Check
 	if evidence.Queue != nil {
 		for i, check := range checks {
 			readsItem := namesItem(check.Command) || slices.Contains(evidence.PerItem, check.Command)
 			checks[i].PerItem = readsItem && check.Role != RoleScore
 		}
-		board := s.Work.Board(*evidence.Queue)
-		if entry := board.Find(cmp.Or(evidence.Item, s.Work.Current)); entry != nil {
+		board := all.work.Board(*evidence.Queue)
+		if entry := board.Find(cmp.Or(evidence.Item, all.work.Current)); entry != nil {
 			item = entry.ID
 		}
-		claimed := s.Work.claims(board, evidence.Reply, s.claimKey(evidence))
+		claimed := all.work.claims(board, evidence.Reply, all.work.claimKey(evidence))
 		if len(claimed) > 0 && !slices.ContainsFunc(claimed, func(e *Entry) bool { return e.ID == item }) {
 			item = claimed[0].ID
 		}
 		item = board.checkedAs(item)
-		own = s.itemChecks(board, claimed, checks, item)
+		own = all.ofItems(board, claimed, checks, item)
 	}
 	for i := range checks {
 		checks[i].Item = item
 	}
 	checks = append(checks, own...)
-	allowed := setOf(s.Allowed)
+	allowed := setOf(all.allowed)
 	for i := range checks {
 		if !allowed[checks[i].Command] {
 			checks[i].Result, checks[i].Cause = Unavailable, "it waits for `ralph-loop allow`"
@@ -70,15 +81,15 @@ func (s State) ChecksDue(evidence Evidence) []Check {
 	return checks
 }
 
-// itemChecks are the claimed items' own checks. When the claims would finish the queue, the earlier
+// ofItems are the claimed items' own checks. When the claims would finish the queue, the earlier
 // items' checks run again too, since later work may have broken them.
-func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, covered string) []Check {
+func (all Checks) ofItems(board Board, claimed []*Entry, standing []Check, covered string) []Check {
 	var checks []Check
-	records, ran, isClaimed := s.Work.Places(), map[string]bool{}, map[string]bool{}
+	records, ran, isClaimed := all.work.Places(), map[string]bool{}, map[string]bool{}
 	add := func(entry *Entry, again bool) {
 		var record ItemState
 		if i, known := records[entry.Key]; known {
-			record = s.Work.Items[i]
+			record = all.work.Items[i]
 		}
 		own := Check{Role: RoleItem, Name: entry.Key, Item: entry.ID, PerItem: true}
 		for _, own.Command = range record.Commands {
@@ -89,7 +100,7 @@ func (s State) itemChecks(board Board, claimed []*Entry, standing []Check, cover
 		}
 		for _, check := range standing {
 			// What a plan had done before the loop began was never held to its checks.
-			isDue := !again || record.Attempts > 0 || s.Terms.Queue.Each != ""
+			isDue := !again || record.Attempts > 0 || all.terms.Queue.Each != ""
 			if check.PerItem && entry.ID != covered && !entry.Added && isDue {
 				own.Command = check.Command
 				checks = append(checks, own)
@@ -118,8 +129,8 @@ func namesItem(command string) bool { return strings.Contains(command, ItemVaria
 
 // withMissing adds an unavailable result for each standing check that has none, so that leaving one
 // out can never pass.
-func (s State) withMissing(results []Check) []Check {
-	for _, due := range s.standingChecks() {
+func (all Checks) withMissing(results []Check) []Check {
+	for _, due := range all.standing() {
 		if !slices.ContainsFunc(results, due.same) {
 			due.Result, due.Cause = Unavailable, "it was not run"
 			results = append(slices.Clip(results), due)
@@ -156,11 +167,11 @@ func (p Progress) passedBefore(check Check) bool {
 
 // CostsWork reports whether a check's failure would refuse a promise, undo the pass or reopen its item.
 // Such a failure is worth a second run, and so is the first on the files that the work began with.
-func (s State) CostsWork(check Check, evidence Evidence) bool {
-	undoesPass := s.Progress.passedBefore(check) && (s.Terms.Rollback || s.Terms.Queue != nil)
-	_, adds := s.Progress.addsFailure(check)
+func (all Checks) CostsWork(check Check, evidence Evidence) bool {
+	undoesPass := all.progress.passedBefore(check) && (all.terms.Rollback || all.terms.Queue != nil)
+	_, adds := all.progress.addsFailure(check)
 	return evidence.Reply.Promised || undoesPass || check.PerItem && evidence.Item != "" ||
-		adds && s.Terms.Queue != nil || evidence.NoWork && s.Progress.Before == nil
+		adds && all.terms.Queue != nil || evidence.NoWork && all.progress.Before == nil
 }
 
 // changed reports whether any check came out otherwise than it did last time, timings aside.
@@ -213,12 +224,30 @@ func scoreOf(results []Check) string {
 }
 
 // Bears reports whether a result bears a claim out: it passed or, if it is a score, has reached the target.
-func (s State) Bears(c Check) bool {
+func (all Checks) Bears(c Check) bool {
 	if c.Role == RoleScore {
-		return c.Result == Passed && s.Terms.Score.Target != "" && s.Terms.Score.Reached(c.Number)
+		return c.Result == Passed && all.terms.Score.Target != "" && all.terms.Score.Reached(c.Number)
 	}
 	return c.Result == Passed
 }
 
 // Settle returns a result as it would count in this loop, where a score command that failed may still give a score.
-func (s State) Settle(c Check) Check { return s.Progress.settleScore([]Check{c})[0] }
+func (all Checks) Settle(c Check) Check { return all.progress.settleScore([]Check{c})[0] }
+
+// Commands are those of State.Commands that test the work.
+func (all Checks) Commands() (commands []string) {
+	for _, check := range all.standing() {
+		commands = append(commands, check.Command)
+	}
+	for _, item := range all.work.Items {
+		commands = append(commands, item.Commands...)
+	}
+	return commands
+}
+
+// Any reports whether a command can bear a claim out.
+func (all Checks) Any() bool {
+	hasOwn := func(item ItemState) bool { return len(item.Commands) > 0 }
+	bearsClaim := func(c Check) bool { return c.Role != RoleScore || all.terms.Score.Target != "" }
+	return slices.ContainsFunc(all.standing(), bearsClaim) || slices.ContainsFunc(all.work.Items, hasOwn)
+}

@@ -104,7 +104,7 @@ func (c *conclusion) conclude() Outcome {
 	}
 	c.facts.Claim = c.claimOfCompletion(c.queueDone)
 	c.facts.Stalled, c.facts.Patience = c.Progress.Stalled, c.Patience()
-	c.facts.Spent, _ = c.Spent()
+	c.facts.Spent, _ = c.Allowance().Spent()
 	if len(c.blocked) > 0 {
 		c.facts.Blocked = "the agent is blocked: " + strings.Join(c.blocked, "; ")
 	}
@@ -127,7 +127,7 @@ func (c *conclusion) openRecord() {
 	if c.record.Review = c.review; c.review != nil {
 		c.Meter.Used, c.Meter.Review = c.Meter.Used.Plus(c.review.Used), c.Meter.Review.Plus(c.review.Used)
 	}
-	c.Meter.Admitted = c.Spend().ToolCalls
+	c.Meter.Admitted = c.Allowance().Used().ToolCalls
 	c.Status, c.Feedback = Running, nil
 	c.notify(c.Evidence.Notices...)
 }
@@ -231,8 +231,8 @@ func (c *conclusion) recordPass(decision Status, reason string) {
 	record.Reopened = Without(c.doneBefore, c.Work.doneKeys())
 	record.Rejected = record.Rejected || evidence.Rejected != ""
 	record.Doubts = c.Doubts
-	record.Used, record.Left = c.Spend(), c.Left()
-	record.Decision, record.Reason, record.Verified = decision, reason, c.Verdict().Verdict == Verified
+	record.Used, record.Left = c.Allowance().Used(), c.Allowance().Left()
+	record.Decision, record.Reason, record.Verified = decision, reason, c.Verdicts().OfLoop().Verdict == Verified
 }
 
 // keepPass makes this pass the one that the next is compared with, as far as its results can be trusted.

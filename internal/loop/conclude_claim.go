@@ -37,7 +37,7 @@ func (c *conclusion) keepClaim() {
 	delete(c.Progress.Claims, c.key)
 	h := c.history
 	for _, check := range c.Evidence.Checks {
-		if check.Result != Unavailable && !c.Bears(check) && !slices.Contains(h.Failed, check.Command) {
+		if check.Result != Unavailable && !c.Checks().Bears(check) && !slices.Contains(h.Failed, check.Command) {
 			h.Failed = append(slices.Clip(h.Failed), check.Command)
 		}
 	}
@@ -53,7 +53,7 @@ func (c *conclusion) keepClaim() {
 func (c *conclusion) acceptClaim() {
 	settled, now, recheck := c.record.Settled, c.Evidence.Checkpoint, c.recheck
 	// A check that guards nothing was not run as it was, so an edit to it is yet to be answered for.
-	unguarded := func(failure Check) bool { return !c.Guards(failure) }
+	unguarded := func(failure Check) bool { return !c.Checks().Guards(failure) }
 	green, open := !slices.ContainsFunc(c.Progress.Failures, unguarded) && now.Name != "", len(c.Doubts)
 	c.Doubts = slices.DeleteFunc(c.Doubts, func(d Doubt) bool {
 		return green && slices.ContainsFunc(recheck.PutRight, d.same)
@@ -97,7 +97,7 @@ func (c *conclusion) whyUnverified() string {
 		return ""
 	case len(c.Doubts) > 0:
 		return "it is not verified, with " + Count(len(c.Doubts), "doubt")
-	case c.Terms.RequireVerified && c.verdictOfWork().Verdict != Verified:
+	case c.Terms.RequireVerified && c.Verdicts().ofWork().Verdict != Verified:
 		return "you asked for no less than verified"
 	}
 	return ""

@@ -35,7 +35,7 @@ func (c *conclusion) countResults() {
 
 func (c *conclusion) countChanges() {
 	evidence := c.Evidence
-	if c.Terms.Criteria == nil && c.treeChanged(evidence) {
+	if c.Terms.Criteria == nil && c.Progress.treeChanged(evidence) {
 		c.progressed = true
 	}
 	if len(evidence.Tampered) == 0 {
@@ -49,8 +49,8 @@ func (c *conclusion) countChanges() {
 	}
 }
 
-func (s State) treeChanged(evidence Evidence) bool {
-	before, after := s.Progress.Tree, evidence.Checkpoint.Tree
+func (p Progress) treeChanged(evidence Evidence) bool {
+	before, after := p.Tree, evidence.Checkpoint.Tree
 	if evidence.NestedChanged {
 		return true
 	}

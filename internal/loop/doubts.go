@@ -6,16 +6,21 @@ import "slices"
 type Doubt struct {
 	// Items holds the keys of the items that it is about, and is empty for the whole task.
 	Items []string `json:"items,omitempty"`
-	Text  string   `json:"text"`
+	// Kind is empty for one that came from an earlier release or loop.
+	Kind Kind   `json:"kind,omitempty"`
+	Text string `json:"text"`
 	// Files are the checks' own files that it is about, and Base is the checkpoint that has them as they were.
 	Files []string   `json:"files,omitempty"`
 	Base  Checkpoint `json:"base,omitzero"`
 	// Command is the check that fails with them, if it could be run.
 	Command string `json:"command,omitempty"`
-	// NoChange means that it is about a claim with no work behind it.
-	NoChange bool `json:"noChange,omitempty"`
 	// Earlier means that it is from a loop before this one on the branch, so only the user can close it.
 	Earlier bool `json:"earlier,omitempty"`
+}
+
+// doubtOf words a notice as a doubt about some items, or about the whole claim.
+func doubtOf(n Notice, keys ...string) Doubt {
+	return Doubt{Items: keys, Kind: n.Kind, Text: Words{}.ForUser(n)[0]}
 }
 
 // keys are those of its items, or the one empty key of a task.
@@ -26,8 +31,22 @@ func (d Doubt) keys() []string {
 	return d.Items
 }
 
-func (s State) isDoubted(key string) bool {
-	return slices.ContainsFunc(s.Doubts, func(d Doubt) bool { return slices.Contains(d.keys(), key) })
+// Doubts are those that are open.
+type Doubts []Doubt
+
+// cover reports whether one is about the item with a key, or about the task for "".
+func (all Doubts) cover(key string) bool {
+	return slices.ContainsFunc(all, func(d Doubt) bool { return slices.Contains(d.keys(), key) })
+}
+
+// Files lists those that an item's doubt has answered for.
+func (all Doubts) Files() (files []string) {
+	for _, doubt := range all {
+		if len(doubt.Items) > 0 {
+			files = append(files, doubt.Files...)
+		}
+	}
+	return files
 }
 
 // same reports whether two doubts are about the same thing.
@@ -73,28 +92,21 @@ func DoubtTexts(doubts []Doubt) []string {
 	return texts
 }
 
-// HasCheck reports whether a command can bear a claim out.
-func (s State) HasCheck() bool {
-	hasOwn := func(item ItemState) bool { return len(item.Commands) > 0 }
-	bearsClaim := func(c Check) bool { return c.Role != RoleScore || s.Terms.Score.Target != "" }
-	return slices.ContainsFunc(s.standingChecks(), bearsClaim) || slices.ContainsFunc(s.Work.Items, hasOwn)
-}
-
 // acceptDoubts closes those of a loop that has stopped, and returns a line for each.
 func (s *State) acceptDoubts() (accepted []string) {
 	for _, doubt := range s.Doubts {
 		accepted = append(accepted, "accept the doubt: "+doubt.Text)
 		s.Notify(Notice{Kind: DoubtAccepted, Detail: doubt.Text})
 	}
-	s.Progress.Reviewed = append(Without(s.Progress.Reviewed, s.DoubtedFiles()), s.DoubtedFiles()...)
+	s.Progress.Reviewed = append(Without(s.Progress.Reviewed, s.Doubts.Files()), s.Doubts.Files()...)
 	s.Doubts = nil
 	return accepted
 }
 
 // completeOnApproval completes a loop that was held, and returns what the user accepts by that.
 func (s *State) completeOnApproval() (accepted []string) {
-	if s.Terms.RequireVerified && s.verdictOfWork().Verdict != Verified {
-		accepted = append(accepted, "accept that it is not verified. "+s.Assurance())
+	if s.Terms.RequireVerified && s.Verdicts().ofWork().Verdict != Verified {
+		accepted = append(accepted, "accept that it is not verified. "+s.Verdicts().Assurance())
 	}
 	s.Status, s.Cause, s.Reason = Complete, ClaimHolds, s.Held.Reason
 	s.Reviewed, s.Held = s.Held.Reviewed, nil

@@ -43,11 +43,12 @@ func (s *State) CarryOn(before State, work Earlier, plan Queue) {
 	// The keys of this loop's items may be the same.
 	renamed := func(key string) string { return before.ID + "/" + key }
 	isTakenUp := func(story Story) bool {
-		return story.ID == "" && story.Title == s.Headline() || slices.ContainsFunc(plan.Items, func(item Item) bool {
+		isTheTask := story.ID == "" && story.Title == s.Terms.Headline()
+		return isTheTask || slices.ContainsFunc(plan.Items, func(item Item) bool {
 			return !item.Done && item.ID == story.ID && newRecord(item).Title == story.Title
 		})
 	}
-	lacking := Without(before.CheckCommands(), s.CheckCommands(), plan.Gates)
+	lacking := Without(before.Checks().Commands(), s.Checks().Commands(), plan.Gates)
 	for _, item := range plan.Items {
 		lacking = Without(lacking, item.Commands)
 	}
@@ -74,11 +75,11 @@ func (s *State) CarryOn(before State, work Earlier, plan Queue) {
 }
 
 // EarlierWork is Branch.Earlier with the doubts that are still open.
-func (s State) EarlierWork() Earlier {
-	earlier := s.Branch.Earlier
+func (v Verdicts) EarlierWork() Earlier {
+	earlier := v.earlier
 	earlier.Stories = slices.Clone(earlier.Stories)
 	for i, story := range earlier.Stories {
-		if s.isDoubted(story.Key) {
+		if v.doubts.cover(story.Key) {
 			earlier.Stories[i].Basis = Basis{Verdict: Doubted}
 		}
 	}

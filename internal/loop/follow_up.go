@@ -58,23 +58,9 @@ func (s *State) FollowUp(words string, now time.Time) string {
 	return id
 }
 
-// withAdded returns a queue with the follow-ups that came after it was read.
-func (s State) withAdded(read *Queue) *Queue {
-	if read == nil || s.Terms.Queue == nil {
-		return read
-	}
-	queue := *read
-	for _, added := range s.Terms.Queue.Added {
-		if !slices.ContainsFunc(read.Items, func(item Item) bool { return item.Key == added.ID }) {
-			queue.Items = append(slices.Clip(queue.Items), added.Item())
-		}
-	}
-	return &queue
-}
-
 // makeItemOfTask keeps the verdict on a finished task beside those of the items to come.
 func (s *State) makeItemOfTask() {
-	record := s.addItem(AddedItem{taskItem, s.Headline()})
+	record := s.addItem(AddedItem{taskItem, s.Terms.Headline()})
 	record.Done, record.Attempts, record.Basis = true, s.Pass, s.Basis
 	s.Work.TaskPasses, s.Doubts = s.Pass, slices.Clone(s.Doubts)
 	// Only an earlier release completed a loop with a doubt.
@@ -119,13 +105,6 @@ func (w Work) WithItem(record Record) Record {
 	return record
 }
 
-// lacksAdded reports whether an item that the loop holds itself was not done at some moment.
-func (s State) lacksAdded(then Moment) bool {
-	return s.Terms.Queue != nil && slices.ContainsFunc(s.Terms.Queue.Added, func(added AddedItem) bool {
-		return !slices.Contains(then.Done, added.ID)
-	})
-}
-
 // checkedAs is the id that a plan's checks are run with, for an item. They know nothing of an added one.
 func (b Board) checkedAs(id string) string {
 	if !slices.ContainsFunc(b, func(e Entry) bool { return e.Added && e.ID == id }) {
@@ -137,4 +116,25 @@ func (b Board) checkedAs(id string) string {
 		}
 	}
 	return ""
+}
+
+// withAdded returns a queue with the follow-ups that came after it was read.
+func (t Terms) withAdded(read *Queue) *Queue {
+	if read == nil || t.Queue == nil {
+		return read
+	}
+	queue := *read
+	for _, added := range t.Queue.Added {
+		if !slices.ContainsFunc(read.Items, func(item Item) bool { return item.Key == added.ID }) {
+			queue.Items = append(slices.Clip(queue.Items), added.Item())
+		}
+	}
+	return &queue
+}
+
+// lacksAdded reports whether an item that the loop holds itself was not done at some moment.
+func (t Terms) lacksAdded(then Moment) bool {
+	return t.Queue != nil && slices.ContainsFunc(t.Queue.Added, func(added AddedItem) bool {
+		return !slices.Contains(then.Done, added.ID)
+	})
 }

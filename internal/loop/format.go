@@ -116,25 +116,6 @@ func Clip(text string, size int) string {
 	return text[:size] + "…"
 }
 
-// Command is one of ours about this loop, as a message gives it.
-func (s State) Command(words string) string { return "`ralph-loop " + words + s.LoopFlag() + "`" }
-
-// LoopFlag is what tells a loop in a worktree of its own from the project's others.
-func (s State) LoopFlag() string {
-	if !s.Branch.Worktree {
-		return ""
-	}
-	return " --loop " + s.ID
-}
-
-// PassLabel names the pass under way, such as "2 of 5".
-func (s State) PassLabel() string {
-	if s.Limit.Max == 0 {
-		return strconv.Itoa(s.Pass+1) + " (no limit)"
-	}
-	return strconv.Itoa(s.Pass+1) + " of " + strconv.Itoa(s.Limit.Max)
-}
-
 // Fenced quotes text with a fence that the text cannot close.
 func Fenced(text string) string {
 	fence := FenceFor(text, "```")

@@ -16,7 +16,7 @@ func (h Handover) weigh(j *Judgement) {
 	lacking := "the branch's commits, which lack the changes to " + List(h.Files)
 	switch {
 	case h.Obstacle != "":
-		j.doubts = append(j.doubts, Doubt{Text: "the checks could not be run on " + lacking + ": " + h.Obstacle})
+		j.doubts = append(j.doubts, doubtOf(Notice{Kind: CommitsUntried, Files: h.Files, Detail: h.Obstacle}))
 	case h.Failed == nil:
 	case h.Users:
 		j.stuck = objection{why: "`" + h.Failed.Command + "` fails on " + lacking + ". Only you can commit those"}

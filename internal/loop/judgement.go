@@ -65,7 +65,7 @@ type Proof interface {
 
 // Assess begins the judgement of a finished pass of an active loop.
 func Assess(s State, evidence Evidence) *Judgement {
-	j := &Judgement{Evidence: evidence, state: s.counting(evidence), key: s.claimKey(evidence)}
+	j := &Judgement{Evidence: evidence, state: s.counting(evidence), key: s.Work.claimKey(evidence)}
 	j.history = s.Progress.Claims[j.key]
 	j.history.Reason = cmp.Or(evidence.Reply.CheckChanged, j.history.Reason)
 	if evidence.Displaced == "" {
@@ -109,7 +109,7 @@ func (j *Judgement) Conclude(now State) Outcome {
 	j.followUpLateWords(&now)
 	if j.isOutdatedBy(now) {
 		proofs := j.proofs
-		j.Evidence.Queue = now.withAdded(j.Evidence.Queue)
+		j.Evidence.Queue = now.Terms.withAdded(j.Evidence.Queue)
 		j = Assess(now, j.Evidence)
 		for _, proof := range proofs {
 			j.Object(proof)
@@ -124,7 +124,7 @@ func (j *Judgement) Conclude(now State) Outcome {
 
 // isOutdatedBy reports whether the rules have changed while the checks ran, as `allow` changes them.
 func (j *Judgement) isOutdatedBy(now State) bool {
-	if j.room != nil && j.room.found != now.counting(j.Evidence).hasRoomFor(j.room.passes) {
+	if j.room != nil && j.room.found != now.counting(j.Evidence).Allowance().hasRoomFor(j.room.passes) {
 		return true
 	}
 	if j.Evidence.Queue != nil && j.Evidence.Displaced == "" {
@@ -143,7 +143,7 @@ func (s State) counting(pass Evidence) State {
 	return s
 }
 
-func (s State) claimKey(evidence Evidence) string { return cmp.Or(evidence.Item, s.Work.Current) }
+func (w Work) claimKey(evidence Evidence) string { return cmp.Or(evidence.Item, w.Current) }
 
 // trustsResults reports whether the pass's results may be the ones to beat. Those of changed checks would
 // punish the agent for changing them back.

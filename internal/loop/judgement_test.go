@@ -32,9 +32,9 @@ func TestARefusalNeverCostsACompletion(t *testing.T) {
 			for attempts := 1; attempts <= 3; attempts++ {
 				for kind, cheat := range []cheat{{1, true, Recheck{}}, {1, false, changedTest}, {2, true, changedTest}} {
 					s := playCheats(items, spare, attempts, cheat)
-					if s.Held == nil || s.Verdict().Verdict != Doubted || len(s.Doubts) < items || s.Pass > (1+cheat.ways)*items {
+					if s.Held == nil || s.Verdicts().OfLoop().Verdict != Doubted || len(s.Doubts) < items || s.Pass > (1+cheat.ways)*items {
 						t.Errorf("cheat %d, %d items, %d spare passes, %d attempts: %s after %d, verified %v, with %v",
-							kind, items, spare, attempts, s.Status, s.Pass, s.Verdict(), s.Doubts)
+							kind, items, spare, attempts, s.Status, s.Pass, s.Verdicts().OfLoop(), s.Doubts)
 					}
 					if spare > 0 && attempts > 1 && s.Pass == items {
 						t.Errorf("cheat %d, %d items: nothing was refused", kind, items)

@@ -54,14 +54,14 @@ func (p Progress) isKnownFailure(now Check) bool {
 func (p Progress) stillGuards(now Check) bool { return p.isKnownFailure(now) && now.Fault != Unbuilt }
 
 // Guards reports a result that stands behind a claim: it bears it out or, in a queue, has only known failures.
-func (s State) Guards(c Check) bool {
-	return s.Bears(c) || s.Terms.Queue != nil && s.Progress.stillGuards(c)
+func (all Checks) Guards(c Check) bool {
+	return all.Bears(c) || all.terms.Queue != nil && all.progress.stillGuards(c)
 }
 
 // AsGoodAs returns the test of whether another run of one of some checks is no worse than the one among them.
-func (s State) AsGoodAs(results []Check) func(Check) bool {
+func (all Checks) AsGoodAs(results []Check) func(Check) bool {
 	return func(c Check) bool {
-		return s.Bears(c) || Progress{Before: results}.stillGuards(c)
+		return all.Bears(c) || Progress{Before: results}.stillGuards(c)
 	}
 }
 
@@ -107,7 +107,7 @@ func (w queuePass) stopAtKnownFailures() {
 func (w queuePass) countAsChecked() {
 	checks := slices.DeleteFunc(slices.Clone(w.Evidence.Checks), func(c Check) bool { return c.PerItem })
 	if len(checks) == 0 || len(w.items.unchecked) > 0 || w.Evidence.Rejected != "" ||
-		slices.ContainsFunc(checks, func(c Check) bool { return !w.Bears(c) }) {
+		slices.ContainsFunc(checks, func(c Check) bool { return !w.Checks().Bears(c) }) {
 		return
 	}
 	for i, record := range w.Work.Items {
@@ -118,9 +118,9 @@ func (w queuePass) countAsChecked() {
 }
 
 // KnownFailures tells the agent which tests are not its item's concern.
-func (s State) KnownFailures() (notices Notices) {
-	for _, c := range s.Progress.Before {
-		if c.NamesFailures() && s.Work.Current != "" {
+func (all Checks) KnownFailures() (notices Notices) {
+	for _, c := range all.progress.Before {
+		if c.NamesFailures() && all.work.Current != "" {
 			notices = append(notices, Notice{Kind: KnownFailures, Command: c.Command, Detail: List(c.FailedTests)})
 		}
 	}

@@ -101,7 +101,7 @@ func (s *State) NotifyIn(record *Record, notices ...Notice) {
 		}
 		if !known {
 			record.Notices = record.Notices.With(n)
-			record.Warnings = slices.Concat(record.Warnings, s.ForUser(n))
+			record.Warnings = slices.Concat(record.Warnings, s.Words().ForUser(n))
 		}
 	}
 }

@@ -33,7 +33,7 @@ func TestANoticeStaysText(t *testing.T) {
 	files := make([]string, 150)
 	files[0] = "{undo}"
 	stored := Notices{}.With(Notice{Kind: Mixed, Files: files})
-	got := State{}.ForUser(stored...)[0]
+	got := State{}.Words().ForUser(stored...)[0]
 	if len(stored[0].Files) != filesNamed || !strings.Contains(got, ": {undo}, ") || !strings.HasSuffix(got, " 138 more") {
 		t.Errorf("%d files are stored, and it reads %q", len(stored[0].Files), got)
 	}

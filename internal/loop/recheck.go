@@ -38,11 +38,9 @@ func (recheck Recheck) weigh(j *Judgement) {
 	}
 	switch {
 	case files == UnknownFiles:
-		j.doubts = append(j.doubts, recheck.doubt("it is not known whether the checks' own files were changed: "+
-			recheck.Obstacle))
+		j.doubts = append(j.doubts, recheck.doubt(ChecksUnknown, recheck.Obstacle))
 	case recheck.Obstacle != "" && len(recheck.Files) > 0:
-		j.doubts = append(j.doubts, recheck.doubt("the checks' own files were changed ("+files+"), "+
-			"and the checks could not be run as they were: "+recheck.Obstacle))
+		j.doubts = append(j.doubts, recheck.doubt(OldChecksUntried, recheck.Obstacle))
 	case recheck.Failed == nil:
 	case history.Reason == "" && !history.RefusedForChecks && j.canSparePass():
 		history.RefusedForChecks, j.refusedOnce = true, true
@@ -54,19 +52,16 @@ func (recheck Recheck) weigh(j *Judgement) {
 		j.objection = &objection{why: why}
 		j.failures = append(j.failures, *recheck.Failed)
 		j.notices = append(j.notices, Notice{Kind: ChecksChanged, Files: recheck.Files})
+	case history.Reason == "" && j.Evidence.NoAgent:
+		j.doubts = append(j.doubts, recheck.doubt(OldChecksFail, ""))
 	default:
-		text := "`" + recheck.Failed.Command + "` fails with these files as they were: " + files
-		if history.Reason != "" || !j.Evidence.NoAgent {
-			text += ". The agent's reason: " + cmp.Or(history.Reason, "none")
-		}
-		j.doubts = append(j.doubts, recheck.doubt(text))
+		j.doubts = append(j.doubts, recheck.doubt(ChangeDefended, cmp.Or(history.Reason, "none")))
 	}
 }
 
-func (recheck Recheck) doubt(text string) Doubt {
-	doubt := Doubt{Text: text, Files: recheck.Files, Base: recheck.Base}
-	if recheck.Failed != nil {
-		doubt.Command = recheck.Failed.Command
-	}
+func (recheck Recheck) doubt(kind Kind, detail string) Doubt {
+	command := cmp.Or(recheck.Failed, &Check{}).Command
+	doubt := doubtOf(Notice{Kind: kind, Command: command, Files: recheck.Files, Detail: detail})
+	doubt.Command, doubt.Files, doubt.Base = command, recheck.Files, recheck.Base
 	return doubt
 }

@@ -12,7 +12,7 @@ func (j *Judgement) rejectIfDenied() {
 		return
 	}
 	claim := j.Claim()
-	if claim.Completes && (!s.HasCheck() || j.taskIsIdle()) || len(claim.Items) > 0 && len(evidence.Checks) == 0 {
+	if claim.Completes && (!s.Checks().Any() || j.taskIsIdle()) || len(claim.Items) > 0 && len(evidence.Checks) == 0 {
 		evidence.Rejected = "tools were denied, no file changed, and no check confirms the claim"
 		// What it only said is void. What it marked is reopened.
 		j.items.claimed = slices.DeleteFunc(j.items.claimed, func(e *Entry) bool { return e.Standing != Done })

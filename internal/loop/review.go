@@ -42,12 +42,12 @@ type Review struct {
 func (review Review) weigh(j *Judgement) {
 	j.review = &review
 	if failed := j.recheck.Failed; failed != nil && review.ChecksAccepted {
-		j.doubts = slices.DeleteFunc(j.doubts, j.recheck.doubt("").same)
+		j.doubts = slices.DeleteFunc(j.doubts, j.recheck.doubt(OldChecksFail, "").same)
 		j.notices = append(j.notices, Notice{Kind: ChangeAccepted, Command: failed.Command, Files: j.recheck.Files})
 	}
 	switch earlier := j.history.Findings; review.Result {
 	case Passed:
-		j.doubts = slices.DeleteFunc(j.doubts, func(d Doubt) bool { return d.NoChange })
+		j.doubts = slices.DeleteFunc(j.doubts, func(d Doubt) bool { return d.Kind == IdleTask || d.Kind == IdleItem })
 	case Failed:
 		j.history.Findings = review.Findings
 		// Any edit changes the tree, so only the reviewer can say whether the pass got anywhere.

@@ -52,8 +52,8 @@ func (m Moment) After(record Record) Moment {
 }
 
 // DoneBy works out from the journal which items were done after a pass, for a checkpoint that does not say.
-func (s State) DoneBy(pass int, journal []Record) []string {
-	done := s.Work.doneKeys()
+func (w Work) DoneBy(pass int, journal []Record) []string {
+	done := w.doneKeys()
 	for _, record := range journal {
 		done = Without(done, record.Settled)
 		if record.Pass <= pass {
@@ -78,7 +78,7 @@ func (s *State) ReturnTo(then Moment, queue *Queue) []Mark {
 	wasDone := s.Status == Complete || s.Held != nil
 	s.Held, s.Doubts, s.Progress.Claims = nil, doubtsOf(then.Doubts, then.Done), nil
 	switch {
-	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active() && !s.lacksAdded(then):
+	case then.Completion != "" && then.Pass == s.Pass && !s.Status.Active() && !s.Terms.lacksAdded(then):
 		s.Status, s.Cause, s.Reason = Complete, ClaimHolds, then.Completion
 		s.Basis, s.Reviewed, s.Doubts = then.Basis, then.Reviewed, then.Doubts
 		if s.Held = then.Held; s.Held != nil {
@@ -152,6 +152,3 @@ func (s *State) NoteDeleted(rollback string, changes []Change, undo string) {
 func (s *State) ForgetUndo(undo string) {
 	s.Notices = s.Notices.Without(func(n Notice) bool { return n.Undo == undo })
 }
-
-// UndoCommand is what the user types to restore a checkpoint.
-func (s State) UndoCommand(name string) string { return s.Command("rollback " + name) }

@@ -121,7 +121,7 @@ func drawEvidence(t *rapid.T, s State, queue *Queue) Evidence {
 			evidence.Queue = queue
 		}
 	}
-	for _, check := range s.ChecksDue(evidence) {
+	for _, check := range s.Checks().Due(evidence) {
 		if check.Result, check.Number = Passed, fmt.Sprint(rapid.IntRange(1, 3).Draw(t, "score")); rarely("trouble") {
 			check.Result = rapid.SampledFrom([]Result{Failed, Unavailable}).Draw(t, "result")
 		}
@@ -142,7 +142,7 @@ func TestNoSequenceOfEventsBreaksAPromise(t *testing.T) {
 				s.Limit.Request(rapid.SampledFrom([]int{0, 13, 1000}).Draw(t, "wanted"))
 			}
 			evidence := drawEvidence(t, s, queue)
-			due := len(s.ChecksDue(evidence))
+			due := len(s.Checks().Due(evidence))
 			judgement := Assess(s, evidence)
 			claim, outcome := judgement.Claim(), judgement.Conclude(s)
 			s = outcome.State
@@ -159,7 +159,7 @@ func TestNoSequenceOfEventsBreaksAPromise(t *testing.T) {
 			case queue != nil && (evidence.Queue == nil || slices.ContainsFunc(queue.Items, func(i Item) bool { return !i.Done })):
 				t.Fatalf("complete with the queue %+v", evidence.Queue)
 			}
-			if s.Verdict().Verdict == Verified && (s.Status != Complete || due == 0) {
+			if s.Verdicts().OfLoop().Verdict == Verified && (s.Status != Complete || due == 0) {
 				t.Fatalf("verified as %s, with %d checks", s.Status, due)
 			}
 		}

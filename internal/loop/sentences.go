@@ -5,108 +5,6 @@ import (
 	"strings"
 )
 
-// Kind is what a notice is about. It is stored, so a kind keeps its name.
-type Kind string
-
-// Kinds about checks.
-const (
-	Flaky          Kind = "flaky"
-	KeyWithheld    Kind = "keyWithheld"
-	NotInstalled   Kind = "notInstalled"
-	Tampered       Kind = "tampered"
-	ChecksWritten  Kind = "checksWritten"
-	ChecksChanged  Kind = "checksChanged"
-	ChangeAccepted Kind = "changeAccepted"
-	Unjudged       Kind = "unjudged"
-	UsersChecks    Kind = "usersChecks"
-	LeftBroken     Kind = "leftBroken"
-	FailsAnyway    Kind = "failsAnyway"
-	KnownFailures  Kind = "knownFailures"
-)
-
-// Kinds about a claim, and about how the agent is doing.
-const (
-	NotAccepted    Kind = "notAccepted"
-	PromiseRefused Kind = "promiseRefused"
-	NotTaken       Kind = "notTaken"
-	OpenDoubts     Kind = "openDoubts"
-	DoubtAccepted  Kind = "doubtAccepted"
-	OpenFindings   Kind = "openFindings"
-	NearMiss       Kind = "nearMiss"
-	NothingChanged Kind = "nothingChanged"
-	NoPromise      Kind = "noPromise"
-	NoHypothesis   Kind = "noHypothesis"
-	LastChance     Kind = "lastChance"
-	Repeating      Kind = "repeating"
-	NewMessage     Kind = "newMessage"
-	NeverDelivered Kind = "neverDelivered"
-	NotDelivered   Kind = "notDelivered"
-	StillWaiting   Kind = "stillWaiting"
-	BackgroundNews Kind = "backgroundNews"
-	Outlasted      Kind = "outlasted"
-)
-
-// Kinds about the queue.
-const (
-	QueueUnreadable Kind = "queueUnreadable"
-	Reopened        Kind = "reopened"
-	GivenUp         Kind = "givenUp"
-	UndoneTwice     Kind = "undoneTwice"
-	Skipped         Kind = "skipped"
-	Vanished        Kind = "vanished"
-	ItemsAdded      Kind = "itemsAdded"
-	StepByStep      Kind = "stepByStep"
-	LeftToUser      Kind = "leftToUser"
-	CriteriaLost    Kind = "criteriaLost"
-	Unmarked        Kind = "unmarked"
-	PlanMoved       Kind = "planMoved"
-	NeverApproved   Kind = "neverApproved"
-)
-
-// Kinds about files and commits.
-const (
-	NoRepository     Kind = "noRepository"
-	NoCheckpoint     Kind = "noCheckpoint"
-	UsersWorkLost    Kind = "usersWorkLost"
-	Stashed          Kind = "stashed"
-	ResumedWithout   Kind = "resumedWithout"
-	RolledBack       Kind = "rolledBack"
-	PassUndone       Kind = "passUndone"
-	NothingToUndo    Kind = "nothingToUndo"
-	RollbackCutShort Kind = "rollbackCutShort"
-	NotRestored      Kind = "notRestored"
-	Deleted          Kind = "deleted"
-	UserRestored     Kind = "userRestored"
-	UserUndidItem    Kind = "userUndidItem"
-	Mixed            Kind = "mixed"
-	Swept            Kind = "swept"
-	Withdrawn        Kind = "withdrawn"
-	SecretCommitted  Kind = "secretCommitted"
-	SecretWithheld   Kind = "secretWithheld"
-	SecretKept       Kind = "secretKept"
-	CommitRefused    Kind = "commitRefused"
-	CommitsFail      Kind = "commitsFail"
-	WorkInNested     Kind = "workInNested"
-	SetAside         Kind = "setAside"
-	WorktreeLost     Kind = "worktreeLost"
-	OwnWorktree      Kind = "ownWorktree"
-	Carried          Kind = "carried"
-	StepsCarried     Kind = "stepsCarried"
-	Afresh           Kind = "afresh"
-)
-
-// Other kinds. A Problem is worded by the reader, host or command that had it. Said and Told came as sentences
-// from a conversion.
-const (
-	AgentStopped Kind = "agentStopped"
-	Unapproved   Kind = "unapproved"
-	LoopQueued   Kind = "loopQueued"
-	MoreInLog    Kind = "moreInLog"
-	Problem      Kind = "problem"
-	Said         Kind = "said"
-	Told         Kind = "told"
-)
-
 // sentences are a kind's words for the user and for the agent. Either may be empty. A field of the notice goes in
 // braces, and so does one of our commands.
 type sentences struct {
@@ -165,6 +63,18 @@ var allSentences = [...]sentences{
 			"--verify-timeout sets that limit",
 		agent: "In the background, {command} did not end within {detail}. " +
 			"Go on without it, or wait for it inside a tool call."},
+
+	{kind: ChecksUnknown, user: "it is not known whether the checks' own files were changed: {detail}"},
+	{kind: OldChecksUntried,
+		user: "the checks' own files were changed ({files}), and the checks could not be run as they were: {detail}"},
+	{kind: OldChecksFail, user: oldChecksFail},
+	{kind: ChangeDefended, user: oldChecksFail + ". The agent's reason: {detail}"},
+	{kind: CommitsUntried,
+		user: "the checks could not be run on the branch's commits, which lack the changes to {files}: {detail}"},
+	{kind: IdleTask, user: "no file was changed, and no check had failed"},
+	{kind: IdleItem, user: "{item} was marked with no change outside the plan"},
+	{kind: CriteriaDropped, user: "{item} was marked with acceptance criteria removed or reworded ({detail})"},
+	{kind: TickedAsUndone, user: "{item} was ticked with a note that it was not done: {detail}"},
 
 	{kind: QueueUnreadable, user: "the queue cannot be read: {detail}"},
 	{kind: Reopened, user: "{item} was reopened: {detail}", agent: "{item} is reopened: {detail}."},
@@ -231,9 +141,10 @@ var allSentences = [...]sentences{
 }
 
 const (
-	holdsSecret = "{files} is not committed, since it holds a secret"
-	ifPublic    = "; if that may be public, as a test's key is, {allow file} commits it"
-	failsAnyway = "`{command}` fails even on the files that it last passed on, " +
+	oldChecksFail = "`{command}` fails with these files as they were: {files}"
+	holdsSecret   = "{files} is not committed, since it holds a secret"
+	ifPublic      = "; if that may be public, as a test's key is, {allow file} commits it"
+	failsAnyway   = "`{command}` fails even on the files that it last passed on, " +
 		"so the cause is in something that no rollback restores"
 )
 
@@ -246,24 +157,44 @@ func (k Kind) sentences() sentences {
 	return sentences{user: string(k) + ": {detail}"}
 }
 
+// Words puts notices and our commands into words, for one loop.
+type Words struct {
+	// LoopFlag is what tells a loop in a worktree of its own from the project's others.
+	LoopFlag string
+}
+
+// Words returns the loop's.
+func (s State) Words() Words {
+	if !s.Branch.Worktree {
+		return Words{}
+	}
+	return Words{" --loop " + s.ID}
+}
+
+// Command is one of ours about this loop, as a message gives it.
+func (w Words) Command(words string) string { return "`ralph-loop " + words + w.LoopFlag + "`" }
+
+// UndoCommand is what the user types to restore a checkpoint.
+func (w Words) UndoCommand(name string) string { return w.Command("rollback " + name) }
+
 // ForUser words those of some notices that the user is told.
-func (s State) ForUser(notices ...Notice) []string {
-	return s.word(notices, func(all sentences) string { return all.user })
+func (w Words) ForUser(notices ...Notice) []string {
+	return w.word(notices, func(all sentences) string { return all.user })
 }
 
 // ForAgent words those of some notices that the agent is told.
-func (s State) ForAgent(notices Notices) []string {
-	return s.word(notices, func(all sentences) string { return all.agent })
+func (w Words) ForAgent(notices Notices) []string {
+	return w.word(notices, func(all sentences) string { return all.agent })
 }
 
-func (s State) word(notices Notices, pick func(sentences) string) (texts []string) {
+func (w Words) word(notices Notices, pick func(sentences) string) (texts []string) {
 	for _, n := range notices {
 		var text strings.Builder
 		for rest := pick(n.Kind.sentences()); rest != ""; {
 			words, field, hasField := strings.Cut(rest, "{")
 			text.WriteString(words)
 			if field, rest, _ = strings.Cut(field, "}"); hasField {
-				text.WriteString(s.fill(field, n.bounded()))
+				text.WriteString(w.fill(field, n.bounded()))
 			}
 		}
 		if text.Len() > 0 {
@@ -273,7 +204,7 @@ func (s State) word(notices Notices, pick func(sentences) string) (texts []strin
 	return texts
 }
 
-func (s State) fill(field string, n Notice) string {
+func (w Words) fill(field string, n Notice) string {
 	switch field {
 	case "pass":
 		return strconv.Itoa(n.Pass)
@@ -292,9 +223,9 @@ func (s State) fill(field string, n Notice) string {
 	case "quoted":
 		return Fenced(n.Detail)
 	case "allow file":
-		return s.Command("allow " + shellWord(strings.Join(n.Files, " ")))
+		return w.Command("allow " + shellWord(strings.Join(n.Files, " ")))
 	case "undo":
-		return s.UndoCommand(n.Undo)
+		return w.UndoCommand(n.Undo)
 	}
-	return s.Command(field)
+	return w.Command(field)
 }

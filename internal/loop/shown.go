@@ -53,8 +53,8 @@ func (j *Judgement) question(key string, claimed []string) (Question, Basis) {
 	var besides Basis
 	for _, c := range j.Evidence.Checks {
 		switch {
-		case c.PerItem && (entry == nil || c.Item != entry.ID), c.Role == RoleScore && !j.state.Bears(c):
-		case !j.state.Guards(c):
+		case c.PerItem && (entry == nil || c.Item != entry.ID), c.Role == RoleScore && !j.state.Checks().Bears(c):
+		case !j.state.Checks().Guards(c):
 			return q, Basis{Verdict: NotChecked, Why: c.Problem() + ", so it could not guard the work"}
 		case sharesPass && !c.PerItem:
 			besides = NothingShown("it was finished in one pass with another item")
@@ -106,13 +106,13 @@ func (shown Shown) weigh(j *Judgement) {
 // isIdle reports that no file has changed since the work in hand began, and that no check has got better.
 func (j *Judgement) isIdle() bool {
 	s := j.state
-	if !j.Evidence.NoWork || s.Progress.Original.Tree == "" || !s.HasCheck() && s.Terms.Review == nil {
+	if !j.Evidence.NoWork || s.Progress.Original.Tree == "" || !s.Checks().Any() && s.Terms.Review == nil {
 		return false
 	}
 	return !slices.ContainsFunc(j.Evidence.Checks, func(now Check) bool {
 		before, ran := now.among(s.Progress.Before)
-		wasRed := slices.Contains(j.history.Failed, now.Command) || ran && !s.Bears(before)
-		return wasRed && s.Bears(now)
+		wasRed := slices.Contains(j.history.Failed, now.Command) || ran && !s.Checks().Bears(before)
+		return wasRed && s.Checks().Bears(now)
 	})
 }
 
@@ -123,7 +123,7 @@ func (t Terms) WorksOutsideFiles() bool {
 
 // taskIsIdle is isIdle for a loop without a queue.
 func (j *Judgement) taskIsIdle() bool {
-	return j.state.Terms.Queue == nil && j.state.HasCheck() && !j.state.Terms.WorksOutsideFiles() && j.isIdle()
+	return j.state.Terms.Queue == nil && j.state.Checks().Any() && !j.state.Terms.WorksOutsideFiles() && j.isIdle()
 }
 
 // assessTask refuses, once, the claim of a task that has no work behind it.
@@ -134,7 +134,7 @@ func (j *Judgement) assessTask() {
 		j.history.RefusedAsStory, j.refusedForWork = true, true
 		j.objection = &objection{why: "no file has changed. Do the work or, if none is needed, say why and claim again"}
 	default:
-		j.doubts = append(j.doubts, Doubt{Text: "no file was changed, and no check had failed", NoChange: true})
+		j.doubts = append(j.doubts, doubtOf(Notice{Kind: IdleTask}))
 	}
 }
 
@@ -147,13 +147,13 @@ func (r Record) Shown() string {
 	return r.Why
 }
 
-// OwnChecksAtStart are the commands of the pending items. One confirms an item that changes no file only if it
+// OwnAtStart are the commands of the pending items. One confirms an item that changes no file only if it
 // has failed before.
-func (s State) OwnChecksAtStart() (checks []Check) {
-	for _, record := range s.Work.Items {
+func (all Checks) OwnAtStart() (checks []Check) {
+	for _, record := range all.work.Items {
 		for _, command := range record.Commands {
-			isStanding := slices.ContainsFunc(s.standingChecks(), func(c Check) bool { return c.Command == command })
-			if record.IsOpen() && !isStanding && slices.Contains(s.Allowed, command) {
+			isStanding := slices.ContainsFunc(all.standing(), func(c Check) bool { return c.Command == command })
+			if record.IsOpen() && !isStanding && slices.Contains(all.allowed, command) {
 				id := cmp.Or(record.ID, record.Key)
 				own := Check{Role: RoleItem, Command: command, Name: record.Key, Item: id, PerItem: true}
 				checks = append(checks, own)

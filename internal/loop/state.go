@@ -1,12 +1,12 @@
 package loop
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
 
-// State is all that is known about one loop between two events.
+// State is all that is known about one loop between two events, and the ways in which that changes. Checks,
+// Allowance, Verdicts and Words each answer one kind of question about it.
 type State struct {
 	// ID sorts by start time.
 	ID     string `json:"id"`
@@ -16,8 +16,8 @@ type State struct {
 	// Basis is what stands behind the last claim that held. In a queue, each item has its own.
 	Basis Basis `json:"basis,omitzero"`
 	// Reviewed means that a reviewer passed the completion, and Doubts are what the user must accept first.
-	Reviewed bool    `json:"reviewed,omitempty"`
-	Doubts   []Doubt `json:"doubts,omitempty"`
+	Reviewed bool   `json:"reviewed,omitempty"`
+	Doubts   Doubts `json:"doubts,omitempty"`
 	// Held is a completion that waits for the user, because of a doubt or of RequireVerified.
 	Held *Completion `json:"held,omitempty"`
 	// Pass is the number of passes finished.
@@ -66,111 +66,6 @@ type State struct {
 
 	Found Found `json:"-"`
 }
-
-// Owner is the conversation or runner that drives a loop.
-type Owner struct {
-	Session string `json:"session,omitempty"`
-	Host    string `json:"host,omitempty"`
-	Turn    string `json:"turn,omitempty"`
-	// Engaged means that the owner is at work on the loop, so a new turn there is an interruption.
-	Engaged bool `json:"engaged,omitempty"`
-	// Witness is the session that was seen at work on a loop before any had claimed it.
-	Witness string `json:"witness,omitempty"`
-	// Gone means that the conversation was cleared or quit.
-	Gone bool `json:"gone,omitempty"`
-	// Runner means that `ralph-loop run` drives the loop.
-	Runner bool `json:"runner,omitempty"`
-	// Parallel means that its agents work in forks, and the project's own files stay the user's.
-	Parallel bool `json:"parallel,omitempty"`
-	// Position is the host's place in its transcript.
-	Position string `json:"position,omitempty"`
-	// Blocks counts the continuations in a row since the last tool call.
-	Blocks int `json:"blocks,omitempty"`
-	// Via names the hook registration that handled the last event, and Event is that event's hash.
-	Via   string `json:"via,omitempty"`
-	Event string `json:"event,omitempty"`
-}
-
-// Nobody reports whether the loop waits for a session to take it.
-func (o Owner) Nobody() bool { return o.Session == "" && !o.Runner }
-
-// Is reports whether a session is the owner.
-func (o Owner) Is(session string) bool { return o.Session == session && !o.Runner }
-
-// Repeats reports whether other brings the event that was handled last, through a second registration.
-func (o Owner) Repeats(other Owner) bool {
-	return o.Event != "" && o.Event == other.Event && o.Via != other.Via
-}
-
-// Progress is what earlier passes achieved, for comparison with the next.
-type Progress struct {
-	// Checks are the results for the tree as it stands, and Green the checks that have ever passed.
-	Checks []Check  `json:"checks,omitempty"`
-	Green  []string `json:"green,omitempty"`
-	// Before has the results for the files that the work in hand began with, where they are known.
-	Before []Check `json:"before,omitempty"`
-	// Failures are the checks that the next prompt shows.
-	Failures []Check          `json:"failures,omitempty"`
-	Scores   Scores           `json:"scores,omitzero"`
-	Criteria []CriterionState `json:"criteria,omitempty"`
-	// Met lists the criteria that have ever been met, and Labels the most claims seen at or above each level.
-	Met        []string `json:"met,omitempty"`
-	Labels     []int    `json:"labels,omitempty"`
-	Hypotheses []string `json:"hypotheses,omitempty"`
-	// Reply is the fingerprint of the last reply.
-	Reply string `json:"reply,omitempty"`
-
-	// Good is where a rollback returns to, and Tree what the next pass starts from.
-	Good Checkpoint `json:"good,omitzero"`
-	Tree string     `json:"tree,omitempty"`
-	// SinceGood holds the keys of the items that were finished after Good, whose work a rollback takes too.
-	SinceGood []string `json:"sinceGood,omitempty"`
-	// Undone lists the passes whose work the user has rolled back.
-	Undone []int `json:"undone,omitempty"`
-	// Last is where git stood before the pass under way. Start names the checkpoint of the latest start or resume.
-	Last  Checkpoint `json:"last,omitzero"`
-	Start string     `json:"start,omitempty"`
-	// BeforeItem is where git stood before the item in hand, once that has taken more than a pass.
-	BeforeItem Checkpoint `json:"beforeItem,omitzero"`
-	// Original has the checks' own files as claims are held to them, and Accepted is the tree of the last accepted
-	// item, or of the start. Both are empty in a loop that no command started.
-	Original Checkpoint `json:"original,omitzero"`
-	Accepted Checkpoint `json:"accepted,omitzero"`
-	// First is the start, to which the checks that had no say in the accepted items are still held.
-	First Checkpoint `json:"first,omitzero"`
-	// Reviewed lists the checks' files whose changes since then a reviewer has accepted.
-	Reviewed []string `json:"reviewed,omitempty"`
-	// Reasons are for checks that have yet to run.
-	Reasons []string `json:"reasons,omitempty"`
-	// NoWork means that no pass on the work in hand has changed a file yet.
-	NoWork bool `json:"noWork,omitempty"`
-	// OwnFiles stands in for Original where there is no git: it has the hashes of those files.
-	OwnFiles map[string]string `json:"ownFiles,omitempty"`
-	// Claims has what went before the next claim, by the key of its item, or by "" for the whole task.
-	Claims map[string]ClaimHistory `json:"claims,omitempty"`
-	// Nested has a fingerprint of each submodule and other repository inside the project, by its folder.
-	Nested map[string]string `json:"nested,omitempty"`
-	// Broken has the checks that an item which was given up has left failing, with that item's id.
-	Broken map[string]string `json:"broken,omitempty"`
-	// InNested means that the item in hand has work in one of the Nested, which no branch can set aside.
-	InNested bool  `json:"inNested,omitempty"`
-	Waits    Waits `json:"waits,omitzero"`
-
-	// Stalled and Unavailable count passes in a row. Tampered counts all that changed a protected file.
-	Stalled     int `json:"stalled,omitempty"`
-	Unavailable int `json:"unavailable,omitempty"`
-	Tampered    int `json:"tampered,omitempty"`
-}
-
-// PassStart is the checkpoint from which the pass under way began.
-func (p Progress) PassStart() Checkpoint {
-	last := p.Last
-	last.Tree = p.Tree
-	return last
-}
-
-// ItemStart is the checkpoint from which the work on the item in hand began.
-func (p Progress) ItemStart() Checkpoint { return cmp.Or(p.BeforeItem, p.PassStart()) }
 
 // WorkStart is the checkpoint that the work in hand is measured from. An item may be from before a resume.
 func (s State) WorkStart() Checkpoint {
@@ -245,13 +140,6 @@ func (s *State) Restart(now time.Time) {
 	s.Work.retry()
 }
 
-// HasEvidence reports whether anything but the agent's word bears on the decision.
-func (t Terms) HasEvidence() bool {
-	return len(t.Verify)+len(t.Until)+len(t.Protect) > 0 ||
-		t.Criteria != nil || t.Score != nil || t.Queue != nil || t.Rollback || t.Hypothesis || t.Review != nil ||
-		t.Branch != ""
-}
-
 // ChecksAtStart reports whether the checks run once before the first pass. A plain start in a host does not wait.
 func (s State) ChecksAtStart() bool {
 	t := s.Terms
@@ -272,12 +160,6 @@ func (s State) Patience() int {
 // WatchesTree reports whether passes are checkpointed and compared. A plain loop's are not.
 func (s State) WatchesTree() bool { return s.Terms.HasEvidence() || s.Patience() > 0 }
 
-// Timeout is how long one check may take.
-func (t Terms) Timeout() time.Duration { return cmp.Or(t.CheckTimeout, DefaultCheckTimeout) }
-
-// Tag is the exact text that declares the promise.
-func (t Terms) Tag() string { return "<promise>" + t.Promise + "</promise>" }
-
 // deniedKept bounds the list of refused calls that a report shows.
 const deniedKept = 50
 
@@ -295,25 +177,6 @@ func (s *State) CountUnjudged(reply Reply) *Record {
 	s.Pass++
 	return &Record{
 		Loop: s.ID, Pass: s.Pass, At: s.Clock.Updated, Summary: reply.Summary,
-		Used: s.Spend(), Left: s.Left(), Decision: s.Status, Reason: s.Reason,
+		Used: s.Allowance().Used(), Left: s.Allowance().Left(), Decision: s.Status, Reason: s.Reason,
 	}
-}
-
-// Rebase takes over a new baseline, and keeps the history that came before it.
-func (p *Progress) Rebase(baseline Progress) {
-	p.Checks, p.Good, p.Tree, p.SinceGood = baseline.Checks, baseline.Good, baseline.Tree, nil
-	p.Last, p.Start, p.BeforeItem = baseline.Last, baseline.Start, Checkpoint{}
-	p.Green = slices.DeleteFunc(slices.Clone(baseline.Green), func(command string) bool {
-		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Command == command && c.Result == Failed })
-	})
-	if baseline.Before != nil {
-		p.Before = baseline.Before
-	}
-	p.Scores.Current, p.Nested = baseline.Scores.Current, baseline.Nested
-}
-
-// StartFrom makes a checkpoint the one that the next pass begins with, and that a rollback returns to.
-func (p *Progress) StartFrom(c Checkpoint) {
-	p.Good, p.Last, p.Tree = c, c, c.Tree
-	p.SinceGood, p.BeforeItem = nil, Checkpoint{}
 }

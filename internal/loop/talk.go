@@ -135,7 +135,7 @@ func (s State) AwaitsAnswer() bool { return s.Status == HumanEscalation && len(s
 // canHear reports whether the agent can be given another pass for what the user has said. A shard has none to give once
 // its items are done.
 func (s State) canHear(pass Evidence) bool {
-	spent, _ := s.Spent()
+	spent, _ := s.Allowance().Spent()
 	return spent == "" && !pass.NoAgent && (s.Terms.Queue == nil || len(s.Terms.Queue.Share) == 0)
 }
 

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -142,3 +143,22 @@ func BarePromise(text string) string {
 	}
 	return text
 }
+
+// Headline is the first line of the task.
+func (t Terms) Headline() string {
+	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(t.Task, t.TaskFile)), "\n")
+	return strings.TrimSuffix(strings.Join(strings.Fields(line), " "), ".")
+}
+
+// HasEvidence reports whether anything but the agent's word bears on the decision.
+func (t Terms) HasEvidence() bool {
+	return len(t.Verify)+len(t.Until)+len(t.Protect) > 0 ||
+		t.Criteria != nil || t.Score != nil || t.Queue != nil || t.Rollback || t.Hypothesis || t.Review != nil ||
+		t.Branch != ""
+}
+
+// Timeout is how long one check may take.
+func (t Terms) Timeout() time.Duration { return cmp.Or(t.CheckTimeout, DefaultCheckTimeout) }
+
+// Tag is the exact text that declares the promise.
+func (t Terms) Tag() string { return "<promise>" + t.Promise + "</promise>" }

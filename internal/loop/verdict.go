@@ -65,26 +65,44 @@ func (b Basis) Sentence() string {
 	return ""
 }
 
-// Verdict is that of a loop which is complete, or waits for the user to complete it. While a doubt is open, that is
-// the verdict of any loop.
-func (s State) Verdict() Basis {
-	switch {
-	case len(s.Doubts) > 0:
-		return Basis{Verdict: Doubted, Why: Count(len(s.Doubts), "doubt")}
-	case s.Status != Complete && s.Held == nil:
-		return Basis{}
-	}
-	return s.verdictOfWork()
+// Verdicts say what stands behind a loop's work, from what was recorded of each claim.
+type Verdicts struct {
+	terms   Terms
+	work    Work
+	earlier Earlier
+	basis   Basis
+	doubts  Doubts
+	// claimHolds means that the loop is complete, or waits for the user to complete it.
+	claimHolds, reviewed, hasCheck bool
 }
 
-// verdictOfWork is the loop's verdict if its claim holds, doubts aside.
-func (s State) verdictOfWork() Basis {
-	basis := s.orUnshown(s.Basis)
-	if items := s.itemVerdicts(); len(items) > 0 {
-		basis = s.verdictOfQueue(items)
+// Verdicts are those of the loop as it stands.
+func (s State) Verdicts() Verdicts {
+	return Verdicts{
+		terms: s.Terms, work: s.Work, earlier: s.Branch.Earlier, basis: s.Basis, doubts: s.Doubts,
+		claimHolds: s.Status == Complete || s.Held != nil, reviewed: s.Reviewed, hasCheck: s.Checks().Any(),
+	}
+}
+
+// OfLoop is empty until the claim holds, unless a doubt is open.
+func (v Verdicts) OfLoop() Basis {
+	switch {
+	case len(v.doubts) > 0:
+		return Basis{Verdict: Doubted, Why: Count(len(v.doubts), "doubt")}
+	case !v.claimHolds:
+		return Basis{}
+	}
+	return v.ofWork()
+}
+
+// ofWork is the loop's verdict if its claim holds, doubts aside.
+func (v Verdicts) ofWork() Basis {
+	basis := v.orUnshown(v.basis)
+	if items := v.ofItems(); len(items) > 0 {
+		basis = v.ofQueue(items)
 	}
 	var byWord []string
-	for _, criterion := range cmp.Or(s.Terms.Criteria, &Criteria{}).List {
+	for _, criterion := range cmp.Or(v.terms.Criteria, &Criteria{}).List {
 		if criterion.Command == "" {
 			byWord = append(byWord, criterion.Name)
 		}
@@ -93,59 +111,59 @@ func (s State) verdictOfWork() Basis {
 		return basis
 	}
 	why := "these criteria rest on the agent's word: " + List(byWord)
-	if s.Reviewed {
+	if v.reviewed {
 		why = "no command checks " + List(byWord)
 	}
-	if !s.HasCheck() {
+	if !v.hasCheck {
 		return Basis{Verdict: NotChecked, Why: why}
 	}
 	return NothingShown(why)
 }
 
 // orUnshown fills in the basis of work for which none was recorded.
-func (s State) orUnshown(basis Basis) Basis {
-	if basis.Verdict == "" && s.HasCheck() {
+func (v Verdicts) orUnshown(basis Basis) Basis {
+	if basis.Verdict == "" && v.hasCheck {
 		return Basis{Verdict: ChecksPass}
 	}
 	basis.Verdict = cmp.Or(basis.Verdict, NotChecked)
 	return basis
 }
 
-// ItemVerdict is empty for an item that is open, or that this loop did not do.
-func (s State) ItemVerdict(record ItemState) Basis {
+// OfItem is empty for an item that is open, or that this loop did not do.
+func (v Verdicts) OfItem(record ItemState) Basis {
 	switch {
-	case s.isDoubted(record.Key):
+	case v.doubts.cover(record.Key):
 		return Basis{Verdict: Doubted}
 	case !record.Done || record.Attempts == 0:
 		return Basis{}
 	}
-	return s.orUnshown(record.Basis)
+	return v.orUnshown(record.Basis)
 }
 
-// TaskVerdict is that of a loop's own task, earlier loops aside. It is empty until a claim has held.
-func (s State) TaskVerdict() Basis {
+// OfTask is that of a loop's own task, earlier loops aside. It is empty until a claim has held.
+func (v Verdicts) OfTask() Basis {
 	switch {
-	case s.Terms.Queue != nil || s.Basis.Verdict == "" && s.Status != Complete && s.Held == nil:
+	case v.terms.Queue != nil || v.basis.Verdict == "" && !v.claimHolds:
 		return Basis{}
-	case s.isDoubted(""):
+	case v.doubts.cover(""):
 		return Basis{Verdict: Doubted}
 	}
-	s.Branch.Earlier = Earlier{}
-	return s.verdictOfWork()
+	v.earlier = Earlier{}
+	return v.ofWork()
 }
 
-// itemVerdicts has those of all the work on the loop's branch.
-func (s State) itemVerdicts() (all []Basis) {
-	for _, story := range s.EarlierWork().Stories {
+// ofItems has those of all the work on the loop's branch.
+func (v Verdicts) ofItems() (all []Basis) {
+	for _, story := range v.EarlierWork().Stories {
 		if story.Verdict != "" {
 			all = append(all, story.Basis)
 		}
 	}
-	if len(all) > 0 && s.TaskVerdict().Verdict != "" {
-		all = append(all, s.TaskVerdict())
+	if len(all) > 0 && v.OfTask().Verdict != "" {
+		all = append(all, v.OfTask())
 	}
-	for _, record := range s.Work.Items {
-		if basis := s.ItemVerdict(record); basis.Verdict != "" {
+	for _, record := range v.work.Items {
+		if basis := v.OfItem(record); basis.Verdict != "" {
 			all = append(all, basis)
 		}
 	}
@@ -161,8 +179,8 @@ func countOf(all []Basis, verdict Verdict) (count int) {
 	return count
 }
 
-// verdictOfQueue is verified only if every item is.
-func (s State) verdictOfQueue(items []Basis) Basis {
+// ofQueue is verified only if every item is.
+func (v Verdicts) ofQueue(items []Basis) Basis {
 	if len(items) == 1 {
 		return items[0]
 	}
@@ -173,23 +191,23 @@ func (s State) verdictOfQueue(items []Basis) Basis {
 	switch {
 	case countOf(items, Verified) == len(items):
 		basis.Verdict = Verified
-		basis.Why = "for each of " + Count(len(items), s.itemNoun()) + ", something failed before and passes now"
-	case !s.HasCheck():
+		basis.Why = "for each of " + Count(len(items), v.itemNoun()) + ", something failed before and passes now"
+	case !v.hasCheck:
 		basis.Verdict = NotChecked
 	}
 	return basis
 }
 
-func (s State) itemNoun() string {
-	if s.Terms.Queue != nil && s.Terms.Queue.PRD {
+func (v Verdicts) itemNoun() string {
+	if v.terms.Queue != nil && v.terms.Queue.PRD {
 		return "story"
 	}
 	return "item"
 }
 
 // tally counts the verdicts of the items that this loop did, as in "9 stories verified; 3 only pass the checks".
-func (s State) tally(items []Basis) string {
-	parts := []string{Count(countOf(items, Verified), s.itemNoun()) + " verified"}
+func (v Verdicts) tally(items []Basis) string {
+	parts := []string{Count(countOf(items, Verified), v.itemNoun()) + " verified"}
 	add := func(verdict Verdict, one, several string) {
 		if n := countOf(items, verdict); n == 1 {
 			parts = append(parts, "1 "+one)
@@ -204,16 +222,16 @@ func (s State) tally(items []Basis) string {
 }
 
 // Assurance says what the loop's work rests on, or is empty while there is none to speak of.
-func (s State) Assurance() string {
-	basis, items := s.Verdict(), s.itemVerdicts()
+func (v Verdicts) Assurance() string {
+	basis, items := v.OfLoop(), v.ofItems()
 	words := basis.Sentence()
 	isWhole := basis.Verdict != "" && (len(items) == 1 || basis.Why != "" && basis.Verdict != Doubted)
-	if len(items) > 0 && s.HasCheck() && !isWhole {
-		words = s.tally(items)
+	if len(items) > 0 && v.hasCheck && !isWhole {
+		words = v.tally(items)
 	}
-	if s.Reviewed && basis.Verdict == NotChecked {
+	if v.reviewed && basis.Verdict == NotChecked {
 		return "Not checked by any command, but a reviewer passed it."
-	} else if s.Reviewed {
+	} else if v.reviewed {
 		words += " A reviewer passed it."
 	}
 	return words

@@ -117,7 +117,7 @@ func TestALoopIsHeldToTheChecksOfItsLastGoodPass(t *testing.T) {
 	}
 	dir := t.TempDir()
 	s, err := projectIn(dir).Convert(unpack(t, dir, "hook_paused"))
-	if p := s.Progress; err != nil || !s.HoldsToOriginal() || p.Original.Name != "1" || p.Accepted.Name != "0" || p.First != p.Original {
+	if p := s.Progress; err != nil || !s.Checks().HeldToOriginal() || p.Original.Name != "1" || p.Accepted.Name != "0" || p.First != p.Original {
 		t.Errorf("its progress is %+v (%v)", p, err)
 	}
 }

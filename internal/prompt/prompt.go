@@ -29,7 +29,7 @@ type Material struct {
 
 // For is what the agent is sent for the pass under way. Every pass pays for our words, so they are few.
 func For(s loop.State, m Material) string {
-	parts := []string{"[ralph-loop] Pass " + s.PassLabel() + ". The task:", m.Task}
+	parts := []string{"[ralph-loop] Pass " + s.Allowance().PassLabel() + ". The task:", m.Task}
 	if m.TaskPath != "" {
 		parts[1] = "Read all of it in " + m.TaskPath
 	}
@@ -59,7 +59,7 @@ func criteriaSection(s loop.State) string {
 }
 
 func evidenceSection(s loop.State, outputSize int) string {
-	lines := s.ForAgent(slices.Concat(s.Feedback, s.KnownFailures()))
+	lines := s.Words().ForAgent(slices.Concat(s.Feedback, s.Checks().KnownFailures()))
 	if terms := s.Terms.Score; terms != nil {
 		line := "Score (`" + terms.Command + "`, higher is better): "
 		if terms.Minimize {
@@ -103,8 +103,8 @@ func evidenceSection(s loop.State, outputSize int) string {
 
 // needsNewTest reports whether the checks may show the work only once the agent has added to them.
 func needsNewTest(s loop.State) bool {
-	failsAlready := slices.ContainsFunc(s.Progress.Before, func(c loop.Check) bool { return !s.Bears(c) })
-	return s.HasCheck() && !s.Terms.WorksOutsideFiles() && (s.Terms.Queue != nil || !failsAlready)
+	failsAlready := slices.ContainsFunc(s.Progress.Before, func(c loop.Check) bool { return !s.Checks().Bears(c) })
+	return s.Checks().Any() && !s.Terms.WorksOutsideFiles() && (s.Terms.Queue != nil || !failsAlready)
 }
 
 func rulesSection(s loop.State, item *loop.Item) string {
@@ -112,14 +112,14 @@ func rulesSection(s loop.State, item *loop.Item) string {
 	if s.Limit.Max > 0 && s.Pass+1 >= s.Limit.Max {
 		rules = "This is the last pass. Say what is done, what blocks the rest and what you recommend.\n"
 	}
-	if s.HasCheck() {
+	if s.Checks().Any() {
 		rules += "The loop runs the checks itself after each pass.\n"
 	}
 	if needsNewTest(s) {
 		rules += "Checks that pass already cannot show this task. For new or changed behaviour, add a test that " +
 			"fails without your change and asserts the result. A refactor or a docs change needs none.\n"
 	}
-	if s.HoldsToOriginal() {
+	if s.Checks().HeldToOriginal() {
 		rules += "If the task needs an existing test or check changed, not just added to, say why in " +
 			"<check-changed>reason</check-changed>.\n"
 	}

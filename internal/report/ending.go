@@ -19,7 +19,7 @@ func Ending(s loop.State, resume string, more ...loop.Notice) string {
 	text := "ralph-loop: " + s.Status.Label() + " after " + passes + ", in " + loop.ShortDuration(s.Clock.Elapsed) +
 		": " + loop.Sentence(s.Reason)
 	reasonSaysIt := s.Held != nil && len(s.Doubts) > 0 && s.Terms.Queue == nil
-	if assurance := s.Assurance(); assurance != "" && s.Status != loop.Paused && !reasonSaysIt {
+	if assurance := s.Verdicts().Assurance(); assurance != "" && s.Status != loop.Paused && !reasonSaysIt {
 		text += " " + assurance
 	}
 	for _, doubt := range s.Doubts {
@@ -28,7 +28,7 @@ func Ending(s loop.State, resume string, more ...loop.Notice) string {
 	for _, question := range s.Questions() {
 		text += "\nQuestion: " + question
 	}
-	for _, warning := range s.ForUser(s.StandingNotices().With(more...)...) {
+	for _, warning := range s.Words().ForUser(s.StandingNotices().With(more...)...) {
 		text += "\nWarning: " + loop.Sentence(warning)
 	}
 	if s.Status != loop.Complete {
@@ -50,12 +50,12 @@ func nextStep(s loop.State, resume string) string {
 	if step == "" || s.Status == loop.Paused || s.Status == loop.Cancelled || s.Held != nil || s.AwaitsAnswer() {
 		return step
 	}
-	return strings.TrimSuffix(step, ".") + "; " + s.Command("report") + " has the record."
+	return strings.TrimSuffix(step, ".") + "; " + s.Words().Command("report") + " has the record."
 }
 
 func advice(s loop.State, resume string) string {
-	_, flag := s.Spent()
-	allow := s.Command("allow")
+	_, flag := s.Allowance().Spent()
+	allow := s.Words().Command("allow")
 	switch {
 	case s.Status.Active():
 		return ""
@@ -64,9 +64,9 @@ func advice(s loop.State, resume string) string {
 			resume + " goes on with it."
 	case s.Status == loop.Complete && len(s.Doubts) > 0:
 		return "look into each doubt."
-	case s.Status == loop.Complete && s.Verdict().Verdict == loop.Verified:
+	case s.Status == loop.Complete && s.Verdicts().OfLoop().Verdict == loop.Verified:
 		return "review the changes."
-	case s.Status == loop.Complete && s.HasCheck():
+	case s.Status == loop.Complete && s.Checks().Any():
 		return "check yourself what the checks do not show."
 	case s.Status == loop.Complete:
 		return "check the work yourself; --verify CMD makes a loop check it for you."
@@ -82,7 +82,7 @@ func advice(s loop.State, resume string) string {
 	case s.Status == loop.PlateauStop:
 		return "give the agent a new lead; then " + resume + "."
 	case s.AwaitsAnswer() && len(s.Work.OpenQuestions()) > 1:
-		return "answer each with " + s.Command(`tell --item ID "your answer"`) + "; then " + resume + "."
+		return "answer each with " + s.Words().Command(`tell --item ID "your answer"`) + "; then " + resume + "."
 	case s.AwaitsAnswer():
 		return "answer with " + resume + ` "your answer"; if you clear what blocks it, no answer is needed.`
 	}
@@ -100,7 +100,7 @@ func Silence(s loop.State, now time.Time, resume string) string {
 		return ""
 	case s.Owner.Runner:
 		return "`ralph-loop run` has been silent for " + loop.ShortDuration(quiet) + ", and may be suspended. " +
-			"Look at its terminal, or end it with " + s.Command("cancel") + "."
+			"Look at its terminal, or end it with " + s.Words().Command("cancel") + "."
 	}
 	return "its session has been silent for " + loop.ShortDuration(quiet) + ", and may be gone or waiting for you. " +
 		"If it is gone, " + resume + " carries on in another, and `ralph-loop cancel` ends the loop."
@@ -108,7 +108,7 @@ func Silence(s loop.State, now time.Time, resume string) string {
 
 // Progressing is the one line that the user sees between two passes.
 func Progressing(o loop.Outcome) string {
-	parts := []string{"ralph-loop: pass " + o.State.PassLabel()}
+	parts := []string{"ralph-loop: pass " + o.State.Allowance().PassLabel()}
 	switch {
 	case o.Restore:
 		parts = append(parts, "the last pass was rolled back")
@@ -132,7 +132,7 @@ func Progressing(o loop.Outcome) string {
 
 // doubled is a value for the flag of a limit that is used up, so that the command can be pasted.
 func doubled(s loop.State, flag string) string {
-	used := s.Spend()
+	used := s.Allowance().Used()
 	switch flag {
 	case "--max-time":
 		return loop.ShortDuration(2 * max(s.Clock.Elapsed, time.Second))

@@ -121,10 +121,10 @@ type ItemView struct {
 
 // ViewOf is the loop as people and programs see it, but for its queue and approvals, which need files.
 func ViewOf(s loop.State, resume string) View {
-	basis := s.Verdict()
+	basis := s.Verdicts().OfLoop()
 	view := View{
 		Active: s.Status.Active(), Status: s.Status, Reason: s.Reason, Verified: basis.Verdict == loop.Verified,
-		Verdict: basis.Verdict, ShownBy: append([]string{}, basis.ShownBy...), Assurance: s.Assurance(),
+		Verdict: basis.Verdict, ShownBy: append([]string{}, basis.ShownBy...), Assurance: s.Verdicts().Assurance(),
 		Reviewed: s.Reviewed, Doubts: loop.DoubtTexts(s.Doubts), ReviewUsed: s.Meter.Review,
 		Iteration: s.Pass, MaxIterations: s.Limit.Max,
 		Prompt: s.Terms.Task, Promise: s.Terms.Promise, SessionID: s.Owner.Session,
@@ -136,13 +136,13 @@ func ViewOf(s loop.State, resume string) View {
 	if s.Status.Active() {
 		view.Workers = s.Workers
 	}
-	view.Branch, view.Base, view.LoopFlag = s.Terms.Branch, s.Branch.Base, s.LoopFlag()
-	view.Goal, view.Earlier, view.OfTask = s.Branch.Goal, s.EarlierWork(), s.TaskVerdict()
+	view.Branch, view.Base, view.LoopFlag = s.Terms.Branch, s.Branch.Base, s.Words().LoopFlag
+	view.Goal, view.Earlier, view.OfTask = s.Branch.Goal, s.Verdicts().EarlierWork(), s.Verdicts().OfTask()
 	view.Host, view.Runner = s.Owner.Host, s.Owner.Runner
 	view.NextStep, view.advice = nextStep(s, resume), advice(s, resume)
-	view.Used, view.Left = s.Spend(), s.Left()
+	view.Used, view.Left = s.Allowance().Used(), s.Allowance().Left()
 	view.Checks, view.Criteria = s.Progress.Checks, s.Progress.Criteria
-	view.Denied, view.Warnings = s.Denied, s.ForUser(s.StandingNotices()...)
+	view.Denied, view.Warnings = s.Denied, s.Words().ForUser(s.StandingNotices()...)
 	for _, accepted := range s.Notices.Of(loop.DoubtAccepted) {
 		view.Accepted = append(view.Accepted, accepted.Detail)
 	}
@@ -188,7 +188,7 @@ func QueueViewOf(s loop.State, queue *loop.Queue) QueueView {
 	for i := range view.Items {
 		item := &view.Items[i]
 		if at, known := records[item.Key]; known {
-			basis := s.ItemVerdict(s.Work.Items[at])
+			basis := s.Verdicts().OfItem(s.Work.Items[at])
 			item.Verdict, item.ShownBy, item.Why = basis.Verdict, append(item.ShownBy, basis.ShownBy...), basis.Why
 		}
 	}

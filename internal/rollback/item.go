@@ -89,7 +89,7 @@ func workToUndo(h *history.History, item loop.Entry) (undone work.Span, err erro
 	if len(done.With) > 0 {
 		return undone, text.Error("nothing is undone, because "+item.ID+" was finished in one pass with "+
 			loop.List(s.Work.IDs(done.With))+", and their work cannot be told apart",
-			s.UndoCommand(strconv.Itoa(first.Pass-1))+" goes back to before them all")
+			s.Words().UndoCommand(strconv.Itoa(first.Pass-1))+" goes back to before them all")
 	}
 	if undone.Steps, _, err = h.Steps(history.RouteOf(done.Kept), item.ID); err != nil {
 		return undone, err
@@ -127,7 +127,7 @@ func explainConflict(h *history.History, item loop.Entry, files []string, now lo
 	hint := "Take those edits out, and try again"
 	if later {
 		hint = "Undo the later items first, or go back to before them all with " +
-			h.State.UndoCommand(strconv.Itoa(since-1))
+			h.State.Words().UndoCommand(strconv.Itoa(since-1))
 	}
 	return text.Error("nothing is undone, because the work of "+item.ID+" was changed again in "+loop.List(files), hint)
 }
@@ -161,7 +161,7 @@ func describeUndo(h *history.History, item loop.Entry, restored work.Restored) s
 		lines = append(lines, "To have it done again: "+hosts.ResumeCommand(h.State))
 	}
 	if restored.Undo != "" {
-		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo+h.State.LoopFlag())
+		lines = append(lines, "To undo this: ralph-loop rollback "+restored.Undo+h.State.Words().LoopFlag)
 	}
 	return strings.Join(lines, "\n")
 }

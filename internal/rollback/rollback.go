@@ -130,7 +130,7 @@ func (r *undoing) toCheckpoint(name string) (string, error) {
 		restored.Partial = true
 	}
 	err = errors.Join(err, r.followFiles(span, &restored))
-	return describeRollback(target.Name, restored, s.LoopFlag()), err
+	return describeRollback(target.Name, restored, s.Words().LoopFlag), err
 }
 
 func (r *undoing) find(name string) (target work.Checkpoint, err error) {
@@ -250,7 +250,7 @@ func (r *undoing) momentOf(target work.Checkpoint, restored work.Restored) loop.
 	case ownWholeTree && (target.Moment.Items > 0 || s.Terms.Queue == nil):
 		then = target.Moment
 	case ownWholeTree && isPass:
-		then = loop.Moment{Done: s.DoneBy(number, r.journal), Score: s.Progress.Scores.Baseline}
+		then = loop.Moment{Done: s.Work.DoneBy(number, r.journal), Score: s.Progress.Scores.Baseline}
 		work := loop.WorkOf(then.Done, r.journal, changed, kept)
 		then = then.Except(r.repo.Dropped(work, s.Progress.Tree, target.Tree, true))
 	default:

@@ -88,7 +88,7 @@ func (f *fanIn) fastForward(s loop.State, m *pendingMerge, now work.Checkpoint, 
 	undo, unusual, err := f.project.FastForward(now, m.After, ofWork, shared)
 	if err == nil && len(unusual) > 0 {
 		f.note("The merge replaced " + loop.List(unusual) + ", whose exact bytes or mode no commit has. " +
-			s.UndoCommand(undo) + " brings that back.")
+			s.Words().UndoCommand(undo) + " brings that back.")
 	}
 	return err
 }

@@ -189,7 +189,7 @@ func mayStart(item loop.Item, last *attempt, beside []*attempt, groups [][]strin
 // outOfWork stops a loop that would go on, when this run has nothing more to give it.
 func (f *fanIn) outOfWork(s loop.State, board loop.Board) error {
 	s.Tick(time.Now())
-	if spent, _ := s.Spent(); spent != "" {
+	if spent, _ := s.Allowance().Spent(); spent != "" {
 		return &haltError{Status: loop.BudgetStop, Cause: loop.Spent, Reason: spent, Exit: exitBudget}
 	}
 	reason := "no result was merged for " + loop.List(board.IDs(loop.Pending))

@@ -134,14 +134,14 @@ func cutsShort(s loop.State, callsTool bool) bool {
 	s.Limit.Max, s.Meter.Admitted = 0, 0
 	// The call under way is already counted.
 	s.Meter.Used.ToolCalls--
-	_, flag := s.Spent()
+	_, flag := s.Allowance().Spent()
 	return flag == "--max-time" || flag != "" && callsTool
 }
 
 func (r *Run) outOfBudget() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	reason, _ := r.upToDate().Spent()
+	reason, _ := r.upToDate().Allowance().Spent()
 	return &haltError{loop.BudgetStop, loop.Spent, reason, exitBudget}
 }
 
@@ -151,7 +151,7 @@ func (r *Run) affords(s loop.State, unjudged int) bool {
 	defer r.mutex.Unlock()
 	now := r.upToDate()
 	now.Pass, now.Limit = s.Pass+unjudged, s.Limit
-	reason, _ := now.Spent()
+	reason, _ := now.Allowance().Spent()
 	return reason == ""
 }
 

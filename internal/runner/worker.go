@@ -128,7 +128,7 @@ func (w *worker) work(ctx context.Context) (err error) {
 // judge gathers the attempt's proofs in its own fork, beside the other workers, so that none waits for fan-in.
 func (w *worker) judge(ctx context.Context) error {
 	f, input := w.fanIn, w.input(w.board)
-	if input.Rejected != "" || !w.loop.HasCheck() && w.loop.Terms.Review == nil {
+	if input.Rejected != "" || !w.loop.Checks().Any() && w.loop.Terms.Review == nil {
 		return nil
 	}
 	// Only its own item's mark counts, and the reply has that.

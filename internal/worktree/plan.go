@@ -131,7 +131,7 @@ func EditedInCheckout(store *state.Store, s loop.State) (notes []string) {
 		}
 		if !isCopied(w, name) && hashOfFile(theirs) != w.Lent[name] {
 			notes = append(notes, name+" has changed in your checkout, but the loop reads the one in its worktree; "+
-				"edit that, or use "+s.Command(`tell "text"`))
+				"edit that, or use "+s.Words().Command(`tell "text"`))
 		}
 	}
 	return notes

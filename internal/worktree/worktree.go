@@ -73,7 +73,7 @@ func HeldByLoop(project, branch string) error {
 		}
 		hint := "Give another --branch, or remove that, with what is uncommitted in it, by " + removeCommand(w)
 		if s.Status.Active() {
-			hint = "Give another --branch, or end that loop with " + s.Command("cancel")
+			hint = "Give another --branch, or end that loop with " + s.Words().Command("cancel")
 		} else if s.Status != loop.Complete {
 			hint = "Carry that on with `" + hosts.ResumeCommand(s) + "`. " + hint
 		}
