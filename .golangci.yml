@@ -64,6 +64,12 @@ linters:
         layer-7-runner:
           files: ["$all", "!$test", "!**/scripts/**", "!**/cmd/**", "!**/hook/*.go"]
           deny: [{ pkg: ralph-loop/internal/runner, desc: *layers }]
+        one-workspace:
+          files:
+            - "**/hook/*.go"
+            - "**/internal/{runner,engine,rollback,judge,assignment,timeline,worktree,history,config}/*.go"
+            - "!$test"
+          deny: [{ pkg: ralph-loop/internal/git, desc: ask internal/work or internal/fork }]
         one-table-of-hosts:
           files: ["$all", "!$test", "!**/internal/hosts/*.go", "!**/internal/host/*/*.go"]
           deny: [{ pkg: ralph-loop/internal/host/, desc: ask internal/hosts }]

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 )
 
 // Call says where a command is given, and by whom.
@@ -174,8 +174,8 @@ func (c Call) fitting(saved Source, all Request) (fit Source, notes []string) {
 
 func inGit(root string) bool {
 	// The start passes on git's own reason for a repository that it distrusts.
-	_, err := git.Open(root)
-	return err == nil || git.Distrusted(err) != nil
+	_, err := work.Open(root)
+	return err == nil || work.Distrusted(err) != nil
 }
 
 // origins says which source gave which options, lowest first: a file's in the order of its lines, others' by name.

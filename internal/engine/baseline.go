@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/assignment"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
@@ -60,7 +59,7 @@ func (b baseline) tryOwnChecks(ctx context.Context) {
 func (b baseline) saveTree(since string) (repo *work.Repo, notices loop.Notices, err error) {
 	b.Progress.Start = b.name
 	repo, err = work.Open(b.store.Root)
-	distrusted := git.Distrusted(err)
+	distrusted := work.Distrusted(err)
 	tree, err := timeline.MarkOurs(b.store, repo, *b.State, b.name, since, work.Setup)
 	err = cmp.Or(distrusted, err)
 	switch {
@@ -127,7 +126,7 @@ func measureAfterPause(ctx context.Context, store *state.Store, before, next loo
 		b.Progress.Tree = cmp.Or(found.TreeBefore, before.Progress.Tree)
 	}
 	if b.Terms.Rollback && unjudged {
-		b.Progress.Good = before.Progress.Good
+		b.Progress.Good, b.Progress.SinceGood = before.Progress.Good, before.Progress.SinceGood
 	}
 	return &afterPause{Evidence: found, progress: b.Progress, doubted: before.DoubtedStories(), pins: pins}, nil
 }

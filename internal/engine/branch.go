@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"ralph-loop/internal/assignment"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/history"
 	"ralph-loop/internal/judge"
 	"ralph-loop/internal/loop"
@@ -23,7 +22,7 @@ import (
 func branchFor(root string, terms loop.Terms) (string, error) {
 	repo, err := work.Open(root)
 	if err != nil {
-		return "", cmp.Or(git.Distrusted(err),
+		return "", cmp.Or(work.Distrusted(err),
 			text.Error("a branch needs git and a repository", "Run `git init` here, or give --branch \"\""))
 	}
 	name, plan := terms.Branch, assignment.Plan(root, terms)
@@ -69,7 +68,7 @@ func (d *draft) enterBranch() (leave func(), err error) {
 	d.lacking, s.Branch.Goal = lackedByBranch(name, users, plan), assignment.Goal(s.Terms, task, plan)
 	s.Terms.Branch, s.Branch.From, s.Branch.Base = name, from, repo.Head()
 	if w := d.store.Worktree(); w != nil {
-		s.Branch.From, s.Branch.Worktree = git.In(w.Project).Branch(), true
+		s.Branch.From, s.Branch.Worktree = work.BranchIn(w.Project), true
 	}
 	return leave, nil
 }
@@ -98,7 +97,7 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	if d.lacking != "" {
 		d.note(d.lacking + "; to work on your plan, give --branch a new name")
 	}
-	if terms.Branch == "" && plan != nil && plan.BranchName != "" && git.In(d.store.Root).Branch() != plan.BranchName {
+	if terms.Branch == "" && plan != nil && plan.BranchName != "" && work.BranchIn(d.store.Root) != plan.BranchName {
 		d.note(plan.File + " names the branch " + plan.BranchName + ", which is not used; --branch auto works on it")
 	}
 	if terms.Branch == "" && (terms.Queue == nil || !terms.Queue.PRD) {
@@ -122,8 +121,8 @@ func (d *draft) noteBranch(plan *loop.Queue) {
 	if terms.Branch == "" || plan == nil || !slices.Contains(dirty, plan.File) || timeline.IsLent(d.store, plan.File) {
 		return
 	}
-	if git.In(d.store.Root).HasFile("HEAD", plan.File) {
-		d.note(plan.File + " has uncommitted changes, which go into the first commit, since it takes the marks")
+	if repo.HasFile("HEAD", plan.File) {
+		d.note(plan.File + " has uncommitted changes of yours, so it takes the marks and stays out of the commits")
 	}
 }
 
@@ -132,7 +131,7 @@ func (c Caller) returnToBranch(ctx context.Context, store *state.Store, s loop.S
 	if s.Terms.Branch == "" || s.Cloned() {
 		return s.Branch, nil
 	}
-	if now := git.In(store.Root).Branch(); now != s.Terms.Branch {
+	if now := work.BranchIn(store.Root); now != s.Terms.Branch {
 		return s.Branch, text.Error("the loop commits to the branch "+s.Terms.Branch+", and this is "+
 			work.BranchName(now), "Run `git switch "+text.ShellWord(s.Terms.Branch)+"` first")
 	}

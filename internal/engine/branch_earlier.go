@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"ralph-loop/internal/assignment"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/history"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/report"
@@ -42,7 +41,7 @@ func (d *draft) carryOn() {
 	}
 	before := loops[at]
 	left, base := before.Progress.Last.Head, before.Branch.Base
-	forked, err := git.In(d.store.Root).ForkPoint(before.Branch.From, head)
+	forked, err := repo.ForkPoint(before.Branch.From, head)
 	if err == nil && before.Branch.From != before.Terms.Branch {
 		// The branch may have been rebased.
 		base = forked
@@ -74,7 +73,8 @@ func refuseIfFollowed(store *state.Store, s loop.State) error {
 	for _, later := range slices.Backward(loops) {
 		if later.Follows(s.ID) {
 			return text.Error("the later loop "+later.ID+" has worked on the branch "+s.Terms.Branch+" since",
-				"Go on with that one, by giving --loop "+later.ID)
+				"Go on with that one, by giving --loop "+later.ID+". A new run of the plan on that branch takes up "+
+					"what was left undone")
 		}
 	}
 	return nil

@@ -8,10 +8,10 @@ import (
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/suite"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/internal/worktree"
 	"ralph-loop/state"
 )
@@ -35,8 +35,11 @@ func NewWorktree(
 	if err := worktree.HeldByLoop(project.Root, branch); err != nil {
 		return c, request, nil, err
 	}
-	repo, _ := git.Open(project.Root)
-	store, err := project.NewWorktree(branch, repo.Prefix)
+	repo, err := work.Open(project.Root)
+	if err != nil {
+		return c, request, nil, err
+	}
+	store, err := project.NewWorktree(branch, repo.Prefix())
 	if err != nil {
 		return c, request, nil, err
 	}

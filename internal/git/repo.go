@@ -104,3 +104,9 @@ func AwaitUnlock(lock string, deadline time.Time) bool {
 	}
 	return !disk.Exists(lock)
 }
+
+// HasFile reports whether a revision, or else HEAD, has a file, which is named from the command's folder.
+func (c Command) HasFile(revision, name string) bool {
+	_, err := c.Resolve(cmp.Or(revision, "HEAD") + ":./" + name)
+	return err == nil
+}

@@ -31,7 +31,9 @@ func BranchSummary(store *state.Store, s loop.State) string {
 	if project, err := work.Open(store.Root); err == nil {
 		dirty, _ := project.Dirty()
 		brought, isPrivate := fork.Of(store.Root).Brought(), timeline.Private(store, s).Has
-		dirty = slices.DeleteFunc(dirty, func(name string) bool { return brought(name) || isPrivate(name) })
+		dirty = slices.DeleteFunc(dirty, func(name string) bool {
+			return brought(name) || timeline.IsLent(store, name) || isPrivate(name) && !project.HasFile("HEAD", name)
+		})
 		beyond, _ := project.BeyondCheckpoints("")
 		if dirty = slices.Compact(slices.Sorted(slices.Values(append(dirty, beyond...)))); len(dirty) > 0 {
 			lines = append(lines, "Uncommitted: "+loop.List(dirty)+".")

@@ -4,10 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/report"
 	"ralph-loop/internal/work"
-	"ralph-loop/internal/worktree"
 )
 
 // othersRead bounds the commits of others whose diffs a report reads. It takes the latest.
@@ -35,7 +33,7 @@ func (h *History) branchCommits() []report.Commit {
 		return h.commits(h.wholeRoute())
 	}
 	step := work.Step{From: s.Branch.Base, To: h.Repo.TipOf(s.Terms.Branch)}
-	forked, err := git.In(worktree.ProjectOf(h.Store)).ForkPoint(s.Branch.From, step.To)
+	forked, err := h.Repo.ForkPoint(s.Branch.From, step.To)
 	if err == nil && forked != step.To && !h.Repo.Contains(forked, s.Progress.Last.Head) {
 		// It is not merged, and may have been rebased.
 		step.From = forked

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"ralph-loop/internal/assignment"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
 )
@@ -41,7 +40,7 @@ func (p *Pass) setAside(before loop.State, result *Result) error {
 	changed, _ := project.Committed(start.Head, aside.ID)
 	changed = loop.Without(changed, loop.Without(changed, agents), aside.Withheld)
 	if err != nil || len(changed) == 0 {
-		git.In(p.Store.Root).DropBranch(name, aside.ID)
+		project.DropBranch(name, aside.ID)
 		return err
 	}
 	restored, err := project.RevertFiles(*next, changed, start, "revert: set aside work that was left undone")

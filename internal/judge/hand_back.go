@@ -3,6 +3,7 @@ package judge
 import (
 	"strconv"
 
+	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
@@ -13,6 +14,13 @@ import (
 // agent's progress nor the user's edit.
 func (p *Pass) HandBack(result Result) loop.State {
 	store, s := p.Store, result.State
+	if p.input.Attempt != nil && result.Rejected != "" && s.Terms.OnPass == "" {
+		// No merge marks the timeline, but the plan and the notes may have been written.
+		if repo, err := p.project(); err == nil {
+			before, _ := repo.Read(s.ID, work.Tip)
+			_, _ = repo.MarkMerged(s, work.Tip, before, assignment.PlanAndNotes(store.Root, s))
+		}
+	}
 	ranAny := len(result.Record.Checks)+len(result.Marks) > 0 || result.Restore || result.setAside ||
 		s.Terms.OnPass != ""
 	leftToUser := !s.Status.Active() && s.Terms.HasEvidence()

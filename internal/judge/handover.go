@@ -35,7 +35,8 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 	beside, err := project.BesideCommits(s)
 	proof.Files = loop.Without(beside.Files, assignment.Files(p.Store.Root, s))
 	committed, patchedErr := fork.Of(p.Store.Root).Unpatched()
-	committed = withFiles(committed, project.IgnoredAsFound(s))
+	ignored, notKept := project.IgnoredAsFound(s)
+	committed = withFiles(committed, ignored)
 	if nested := p.nestedWork(project); len(nested) > 0 {
 		return loop.Handover{Files: nested, Obstacle: "only you can commit and push in another repository"}, nil
 	}
@@ -76,6 +77,11 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 		proof.Files = slices.DeleteFunc(proof.Files, func(name string) bool {
 			return slices.Contains(theirs, name) != proof.Users
 		})
+	}
+	if notKept = loop.Without(notKept, beside.Files); proof.Users && len(notKept) > 0 && err == nil {
+		// It might pass with them as they were, which only the user can know.
+		proof.Obstacle = "`" + failed.Command + "` fails without them, and no copy was kept of " + loop.List(notKept) +
+			", which git ignores"
 	}
 	return proof, err
 }

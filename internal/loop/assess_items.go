@@ -213,7 +213,5 @@ func (j *Judgement) assessStory(entry *Entry) *objection {
 // moved reports whether the item was to move the plan, which is work although no other file shows it.
 func (j *Judgement) moved(entry *Entry) bool {
 	asked := strings.ToLower(entry.Title + entry.Description)
-	file := j.items.queue.File
-	return file != j.state.Terms.Queue.File && file != "" &&
-		(strings.Contains(asked, "move") || strings.Contains(asked, "archive"))
+	return j.items.queue.Moved && (strings.Contains(asked, "move") || strings.Contains(asked, "archive"))
 }

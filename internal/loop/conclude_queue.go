@@ -235,7 +235,7 @@ func (w queuePass) nameWhatIsLeft() {
 	if len(unmarked) > 0 {
 		w.notify(Notice{Kind: Unmarked, Files: []string{w.queue.File}, Item: List(unmarked)})
 	}
-	if w.queue.File != "" && w.queue.File != w.Terms.Queue.File {
+	if w.queue.Moved {
 		w.notify(Notice{Kind: PlanMoved, Files: []string{w.queue.File}})
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestEveryKindHasItsWords(t *testing.T) {
-	source, err := os.ReadFile("sentences.go")
+	source, err := os.ReadFile("kinds.go")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -77,7 +77,7 @@ func (p Progress) ItemStart() Checkpoint { return cmp.Or(p.BeforeItem, p.PassSta
 
 // Rebase takes over a new baseline, and keeps the history that came before it.
 func (p *Progress) Rebase(baseline Progress) {
-	p.Checks, p.Good, p.Tree, p.SinceGood = baseline.Checks, baseline.Good, baseline.Tree, nil
+	p.Checks, p.Good, p.Tree, p.SinceGood = baseline.Checks, baseline.Good, baseline.Tree, baseline.SinceGood
 	p.Last, p.Start, p.BeforeItem = baseline.Last, baseline.Start, Checkpoint{}
 	p.Green = slices.DeleteFunc(slices.Clone(baseline.Green), func(command string) bool {
 		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Command == command && c.Result == Failed })

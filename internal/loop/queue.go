@@ -11,6 +11,8 @@ type Queue struct {
 
 	// File is where the source was found, and Reading says how it was understood.
 	File, Reading string
+	// Moved means that it was not where the loop began with it.
+	Moved bool
 	// Title is the source's own, if it has one.
 	Title string
 	// Context is what the source says of all of its items, and Criteria what the whole plan must meet.

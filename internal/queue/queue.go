@@ -91,6 +91,7 @@ func Load(root string, source loop.QueueSource) (loop.Queue, error) {
 
 // Load reads the queue. An error names the file, the line and the cause.
 func (s Source) Load() (loop.Queue, error) {
+	named := s.File
 	s.File = s.Locate()
 	found, _, err := s.read()
 	if err != nil {
@@ -103,7 +104,7 @@ func (s Source) Load() (loop.Queue, error) {
 		found.warn("%v", found.unclear)
 	}
 	queue, err := found.link()
-	queue.File = s.File
+	queue.File, queue.Moved = s.File, s.File != named
 	if len(s.Share) > 0 {
 		share := slices.Sorted(slices.Values(s.Share))
 		queue.Items = slices.DeleteFunc(queue.Items, func(item loop.Item) bool {

@@ -45,7 +45,7 @@ func Frame(view View, records []loop.Record, live Live, width int, color bool) s
 	f.progress(view)
 	f.row("item", span{currentItem(view.Queue), plain})
 	if view.Queue != nil {
-		f.row("failed", span{loop.List(view.Queue.Failed), bad})
+		f.row("failed", span{loop.List(failedItems(view.Queue)), bad})
 	}
 	f.row("tool", span{live.Tool, plain})
 	if live.Workers == nil {

@@ -10,7 +10,6 @@ import (
 
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/engine"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/history"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
@@ -59,7 +58,7 @@ func (r *undoing) item(name string) (string, error) {
 		return "", err
 	}
 	restored, err := r.repo.Revert(r.found, span)
-	if conflict, is := errors.AsType[git.Conflict](err); is {
+	if conflict, is := errors.AsType[work.Conflict](err); is {
 		return "", explainConflict(h, item, conflict, found)
 	} else if err != nil && len(restored.Changes) == 0 && restored.Revert == "" {
 		return "", text.Hint(fmt.Errorf("%s is not undone: %w", item.ID, err), "Put that right, and try again")

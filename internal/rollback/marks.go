@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"ralph-loop/internal/timeline"
 	"ralph-loop/internal/work"
 )
 
@@ -15,8 +14,9 @@ func (r *undoing) commitMarks(restored *work.Restored) error {
 		return nil
 	}
 	joins := restored.Revert != "" && r.repo.Head() == restored.Revert
+	private := work.Private{Secrets: r.store.Secrets(r.before), Allowed: r.before.Credentials}
 	_, err := r.repo.Commit(r.before, work.Commit{
-		Private: timeline.Private(r.store, r.before), Files: []string{r.cleanPlan}, Amend: joins,
+		Private: private, Files: []string{r.cleanPlan}, Amend: joins,
 		Message: "chore: mark the plan as the files are after a rollback",
 	})
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/engine"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/internal/timeline"
@@ -117,7 +116,7 @@ func (r *undoing) toCheckpoint(name string) (string, error) {
 	}
 	span := work.Span{Since: target, Keep: kept}
 	restored, err := r.repo.Revert(r.found, span)
-	switch conflict, isConflict := errors.AsType[git.Conflict](err); {
+	switch conflict, isConflict := errors.AsType[work.Conflict](err); {
 	case isConflict:
 		return "", text.Error("nothing is restored, because you have edited the loop's work in "+
 			text.Visible(loop.List(conflict)), "Move those files away, and try again: they come back as they were")

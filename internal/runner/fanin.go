@@ -121,6 +121,12 @@ func (f *fanIn) begin(s loop.State, shards []Shard) error {
 	located := *s.Terms.Queue
 	located.File = queue.Of(f.run.Store.Root, s).Locate()
 	f.shared = f.sharedFilesOf(&located)
+	if s.Resumes > 0 {
+		// The resume may have opened items again, which is no edit of the user's.
+		if err := timeline.MarkWritten(f.project, s, f.shared.paths()); err != nil {
+			return err
+		}
+	}
 	if f.workLog.Feedback == nil {
 		f.workLog.Feedback = map[string]itemFeedback{}
 	}

@@ -181,7 +181,7 @@ func (f *fanIn) commitShared(m *pendingMerge, a *attempt) error {
 	commit := work.Commit{Private: timeline.Private(f.run.Store, s), Unsigned: true}
 	commit.Message = fmt.Sprintf("chore: record pass %d (%s)", m.Pass+1, a.Subject)
 	commit.Files = slices.DeleteFunc(f.shared.paths(), func(name string) bool {
-		return name == f.shared.plan && !f.project.InHead(name)
+		return name == f.shared.plan && !f.project.HasFile("HEAD", name)
 	})
 	if len(commit.Files) == 0 {
 		return nil

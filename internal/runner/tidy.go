@@ -136,7 +136,7 @@ func (f *fanIn) finishUnrecorded(s loop.State, m *pendingMerge) error {
 	case err == nil:
 		a.Landed = &m.landing
 		written := slices.Concat(changed, f.shared.paths())
-		err = errors.Join(f.writeShared(m), f.commitShared(m, a), timeline.MarkUnrecordedMerge(f.project, s, written))
+		err = errors.Join(f.writeShared(m), timeline.MarkWritten(f.project, s, written), f.commitShared(m, a))
 		if a.isOnBranch() {
 			f.note("Merged, and not counted until a resume has judged it again: " + a.Subject)
 			err = errors.Join(err, f.project.SetBranch(a.Branch, ""))

@@ -6,7 +6,6 @@ import (
 
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
@@ -51,11 +50,11 @@ func Leftovers(repo *work.Repo, s loop.State, name string) ([]string, error) {
 // FilesNow stands for the files as they are, so that a change can be noticed.
 func FilesNow(store *state.Store, repo *work.Repo, s loop.State) (string, error) {
 	if _, inFork := store.Worker(); inFork {
-		found, err := git.Open(store.Root)
+		found, err := work.Open(store.Root)
 		if err != nil {
 			return "", err
 		}
-		return work.FingerprintRepository(found.Dir)
+		return work.FingerprintRepository(found.Top())
 	}
 	now, err := Save(store, repo, s, "review")
 	return now.Tree, err

@@ -5,26 +5,36 @@ import (
 	"sync"
 
 	"ralph-loop/internal/assignment"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
-// Private says what a loop's commits may not have. Beside credentials, that is a plan which the user has not
-// committed, with its notes. On the branch they would be in the way of `git merge` and `git switch`.
+// Private says what a loop's commits may not have: credentials, and a plan or notes that the user has not committed.
 func Private(store *state.Store, s loop.State) work.Private {
-	untracked := sync.OnceValue(func() []string {
-		own := assignment.PlanAndNotes(store.Root, s)
-		isTracked := func(name string) bool { return git.In(store.Root).HasFile(s.Progress.Last.Head, name) }
-		plans := loop.Without(own, []string{loop.ProgressFile})
-		if len(plans) == 0 || slices.ContainsFunc(plans, isTracked) {
-			return nil
-		}
-		return slices.DeleteFunc(own, isTracked)
-	})
-	has := func(name string) bool { return IsLent(store, name) || slices.Contains(untracked(), name) }
+	users := sync.OnceValue(func() []string { return usersPlan(store.Checkout(), s) })
+	has := func(name string) bool { return IsLent(store, name) || slices.Contains(users(), name) }
 	return work.Private{Secrets: store.Secrets(s), Allowed: s.Credentials, Has: has}
+}
+
+// usersPlan picks those. On the branch, an untracked one would also be in the way of `git merge` and `git switch`.
+func usersPlan(store *state.Store, s loop.State) []string {
+	own := assignment.PlanAndNotes(store.Root, s)
+	if len(own) == 0 {
+		return nil
+	}
+	project, err := work.Open(store.Root)
+	if err != nil {
+		return nil
+	}
+	isUntracked := func(name string) bool { return !project.HasFile(s.Progress.Last.Head, name) }
+	tracked := slices.DeleteFunc(slices.Clone(own), isUntracked)
+	users := project.UsersNow(s, tracked)
+	// New notes go with their plan.
+	if len(loop.Without(tracked, users, []string{loop.ProgressFile})) == 0 {
+		users = append(users, loop.Without(own, tracked)...)
+	}
+	return users
 }
 
 // Withdraw takes what is private out of the commits that the agent has made in its turn. In a run, that includes what

@@ -79,8 +79,8 @@ func MarkMerge(repo *work.Repo, s loop.State, name string, written []string) (lo
 	return now.Checkpoint, err
 }
 
-// MarkUnrecordedMerge keeps a merge from counting as the user's, when a kill came before its record.
-func MarkUnrecordedMerge(repo *work.Repo, s loop.State, written []string) error {
+// MarkWritten keeps what a parallel run wrote outside a pass from counting as the user's.
+func MarkWritten(repo *work.Repo, s loop.State, written []string) error {
 	_, err := MarkMerge(repo, s, work.Tip, written)
 	return err
 }

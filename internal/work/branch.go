@@ -93,7 +93,7 @@ func (r *Repo) Switch(name string) (back func(), err error) {
 			_ = r.user.Do("switch", "-q", from)
 		}
 		if !existed {
-			r.user.DropBranch(name, head)
+			r.DropBranch(name, head)
 		}
 	}, err
 }
@@ -124,15 +124,14 @@ func (r *Repo) Remote() string {
 
 // Modified lists the project's files that HEAD has otherwise.
 func (r *Repo) Modified() []string {
-	names, _ := git.In(r.onDisk("")).List("diff", "-z", "--name-only", "--relative", "--diff-filter=M", "HEAD", "--")
+	names, _ := r.inRoot().List("diff", "-z", "--name-only", "--relative", "--diff-filter=M", "HEAD", "--")
 	return names
 }
 
 // IsAsIn reports whether a file is as a commit has it, or lacks it, both in HEAD and on disk.
 func (r *Repo) IsAsIn(commit, name string) bool {
-	repo := git.In(r.onDisk(""))
-	changed, err := repo.IsUncommitted(name)
-	return err == nil && !changed && repo.Do("diff", "--quiet", commit, "HEAD", "--", ":(literal)"+name) == nil
+	changed, err := r.IsUncommitted(name)
+	return err == nil && !changed && r.inRoot().Do("diff", "--quiet", commit, "HEAD", "--", ":(literal)"+name) == nil
 }
 
 // Discard gives some files, which are as in the commit work, their content in an earlier one.
@@ -168,3 +167,23 @@ func (r *Repo) ChangedSinceChecked(s loop.State) (names []string) {
 	}
 	return names
 }
+
+// MakeBranch makes a branch at a commit.
+func (r *Repo) MakeBranch(name, commit string) error {
+	return r.user.Do("branch", "--no-track", name, commit)
+}
+
+// DropBranch deletes one that was made in vain. One that has moved from that commit is the user's, and stays.
+func (r *Repo) DropBranch(name, commit string) {
+	if commit != "" && r.user.Branch() != name {
+		_ = r.user.Do("update-ref", "-d", "refs/heads/"+name, commit)
+	}
+}
+
+// ForkPoint is the latest commit that a branch has in common with another commit.
+func (r *Repo) ForkPoint(branch, commit string) (string, error) {
+	return r.user.Run("merge-base", "--end-of-options", "refs/heads/"+branch, commit)
+}
+
+// BranchIn is Branch for the project in a folder, and empty without git.
+func BranchIn(root string) string { return git.In(root).Branch() }

@@ -69,9 +69,6 @@ func (r *Repo) Stage(commit string, names []string) error {
 	return r.resetIndex(commit, r.ToTop(names...))
 }
 
-// InHead reports whether HEAD has a file.
-func (r *Repo) InHead(name string) bool { return git.In(r.onDisk("")).HasFile("", name) }
-
 // CheckOut gives a fork of ours the files of one commit, whatever it had, and puts its HEAD at another.
 func CheckOut(top, files, head string) error {
 	err := git.In(top).Do("checkout", "-q", "--force", "--detach", files)

@@ -1,8 +1,10 @@
 package work
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,7 +14,6 @@ import (
 	"time"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/project"
 	"ralph-loop/internal/secret"
@@ -40,7 +41,7 @@ func (r *Repo) keepIgnored(s loop.State, start Checkpoint) error {
 				project.IsInstalled(name) {
 				continue
 			}
-			start.watched = append(start.watched, name)
+			start.watched, start.stamps = append(start.watched, name), append(start.stamps, stampOf(name, info))
 			fits := info.Size() <= largeObject && len(small) < mostIgnored
 			if fits && !secret.HoldsVariables(name) && !secrets.IsCredential(name) {
 				small = append(small, name)
@@ -85,7 +86,7 @@ func (r *reverting) noteUnsaved() {
 			note(name, "it has changed", "secrets, large files and other repositories are not saved")
 		}
 	}
-	lines, _ := git.In(r.onDisk("")).List("diff-files", "-z", "--raw", "--relative", "--ignore-submodules=none")
+	lines, _ := r.inRoot().List("diff-files", "-z", "--raw", "--relative", "--ignore-submodules=none")
 	for ; len(lines) >= 2; lines = lines[2:] {
 		if strings.HasPrefix(lines[0], ":160000 160000") {
 			r.skip(lines[1], "a submodule")
@@ -93,17 +94,43 @@ func (r *reverting) noteUnsaved() {
 	}
 }
 
-// IgnoredAsFound returns those of the kept files that have changed, as the loop found them.
-func (r *Repo) IgnoredAsFound(s loop.State) map[string]File {
+// stampOf stands for one version of a file.
+func stampOf(name string, info fs.FileInfo) string {
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), " ", name)
+}
+
+// noteUsersIgnored ends a turn of the user's, which began at some time, for the watched files.
+func (r *Repo) noteUsersIgnored(loopID string, began time.Time) error {
+	start, _ := r.store.read(loopID, ignoredAtStart)
+	known := len(start.stamps)
+	for _, name := range start.watched {
+		if info, err := os.Lstat(r.onDisk(name)); err == nil && isNewer(info, began) {
+			start.stamps = append(start.stamps, stampOf(name, info))
+		}
+	}
+	if len(start.stamps) == known {
+		return nil
+	}
+	return r.store.write(start)
+}
+
+// IgnoredAsFound returns the watched files that are no longer as the user left them, as the loop found them. Those
+// that were not kept are given as absent, and named.
+func (r *Repo) IgnoredAsFound(s loop.State) (changed map[string]File, notKept []string) {
 	start, _ := r.store.read(s.ID, ignoredAtStart)
-	changed := map[string]File{}
-	for name, kept := range start.replaced {
-		then, mode, err := r.read(name, kept)
-		if now, _ := disk.Read(r.onDisk(name)); err == nil && mode.IsRegular() && string(now) != string(then) {
+	changed = map[string]File{}
+	for _, name := range start.watched {
+		info, gone := os.Lstat(r.onDisk(name))
+		if gone == nil && slices.Contains(start.stamps, stampOf(name, info)) {
+			continue
+		}
+		if then, mode, err := r.read(name, start.replaced[name]); err != nil && gone == nil {
+			changed[name], notKept = File{}, append(notKept, name)
+		} else if now, _ := disk.Read(r.onDisk(name)); err == nil && mode.IsRegular() && !bytes.Equal(now, then) {
 			changed[name] = File{string(then), mode}
 		}
 	}
-	return changed
+	return changed, notKept
 }
 
 // isNewer also sees a file that was replaced by an older one.

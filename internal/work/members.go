@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 )
 
 // member is a file that a snapshot holds.
@@ -49,7 +48,7 @@ func (files members) named(name string) (m *member, known bool) {
 // trackedFiles lists the files of the user's index. With hidden, some have the assume-unchanged or skip-worktree
 // bit. Those count as edited, or a test could be emptied with no change to show for it.
 func (r *Repo) trackedFiles(folder *os.File) (files members, hidden bool, err error) {
-	root := git.In(r.onDisk(""))
+	root := r.inRoot()
 	lines, err := root.List("ls-files", "-z", "-v", "--stage")
 	isSparse := sync.OnceValue(func() bool {
 		on, _ := r.user.Run("config", "--bool", "core.sparseCheckout")

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ralph-loop/internal/git"
 )
 
 // Files are named from the project's root, even those that lie outside it, as in ../lib/a. Git names them from the
@@ -81,3 +83,6 @@ func intersect(first, second []string) []string {
 }
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// inRoot runs git where it takes our names.
+func (r *Repo) inRoot() git.Command { return git.In(r.onDisk("")) }

@@ -1,9 +1,12 @@
 package work
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
+
+	"ralph-loop/internal/loop"
 )
 
 // An uncommitted file is owned by the hand that changed it, or else has one of these.
@@ -26,6 +29,21 @@ func (c Checkpoint) Uncommitted(owners ...Hand) []string {
 func (c Checkpoint) UsersAmong(names []string) []string {
 	isUsers := c.IsUsers()
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isUsers(name) })
+}
+
+// UsersNow is UsersAmong for a few files as they are, without a new checkpoint.
+func (r *Repo) UsersNow(s loop.State, names []string) []string {
+	latest, holder := r.Latest(s)
+	whose, _ := r.Whose(s.ID, latest.Name)
+	wasUsers := whose.IsUsers()
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		info, err := os.Lstat(r.onDisk(name))
+		if editedSince := holder == User && err == nil && isNewer(info, latest.saved); !editedSince && !wasUsers(name) {
+			return true
+		}
+		uncommitted, _ := r.IsUncommitted(name)
+		return !uncommitted
+	})
 }
 
 // UnsavedAmong picks the files that the checkpoint leaves out, such as those that git ignored.

@@ -29,8 +29,8 @@ type Checkpoint struct {
 	staged []string
 	// branches lists the repository's, at a loop's start or resume.
 	branches []string
-	// watched lists the excluded files that are the user's, in ignoredAtStart.
-	watched []string
+	// watched lists the excluded files that are the user's, in ignoredAtStart, and stamps their versions of them.
+	watched, stamps []string
 
 	// bytes is the tree of the files' exact bytes. Without it, those are Tree's.
 	bytes string
@@ -73,6 +73,7 @@ func (c Checkpoint) encode() []byte {
 	line("staged", c.staged...)
 	line("known-branch", c.branches...)
 	line("watched", c.watched...)
+	line("stamp", c.stamps...)
 	line("at", c.at)
 	if c.stopped {
 		line("stopped", "true")
@@ -94,7 +95,7 @@ func decode(encoded string) Checkpoint {
 	texts := map[string]*string{"bytes": &c.bytes, "branch": &c.Branch, "at": &c.at}
 	lists := map[string]*[]string{
 		"dirty": &c.dirty, "excluded": &c.excluded, "staged": &c.staged, "known-branch": &c.branches,
-		"watched": &c.watched,
+		"watched": &c.watched, "stamp": &c.stamps,
 	}
 	files := map[string]map[string]file{"exact": c.exact, "replaced": c.replaced}
 	for line := range strings.SplitSeq(encoded, "\n") {

@@ -68,6 +68,9 @@ func Open(root string) (*Repo, error) {
 	return r, nil
 }
 
+// Distrusted returns an error of Open's if it is for a repository that git will not work in, and otherwise nil.
+func Distrusted(err error) error { return git.Distrusted(err) }
+
 // Anew returns the repository as if it had just been opened: it remembers no answer of git's.
 func (r Repo) Anew() *Repo {
 	r.user, r.answers = git.In(r.top).ForManyCalls(), &sync.Map{}

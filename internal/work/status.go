@@ -98,3 +98,17 @@ func (r *Repo) BeyondCheckpoints(base string) (names []string, err error) {
 	}
 	return r.FromTop(sortedSet(paths)...), err
 }
+
+// HasFile reports whether a revision, or else HEAD, has a file.
+func (r *Repo) HasFile(revision, name string) bool { return r.inRoot().HasFile(revision, name) }
+
+// Ignores reports whether git ignores a file, or would.
+func (r *Repo) Ignores(name string) bool {
+	return r.inRoot().Do("check-ignore", "-q", "--", name) == nil
+}
+
+// IsUncommitted reports whether a file has changes, or is untracked or ignored.
+func (r *Repo) IsUncommitted(name string) (bool, error) {
+	changed, err := r.inRoot().Uncommitted("--ignored", "--", ":(literal)"+name)
+	return len(changed) > 0, err
+}

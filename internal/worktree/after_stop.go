@@ -13,7 +13,6 @@ import (
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
 	"ralph-loop/internal/timeline"
@@ -50,7 +49,8 @@ func remakeWorktree(store *state.Store, fill func() error) (bool, error) {
 	// Git still lists a worktree whose folder was deleted.
 	dropWorktree(w)
 	s, err := store.Peek()
-	if err == nil && !git.In(w.Project).HasBranch(w.Branch) {
+	checkout, noRepo := work.Open(w.Project)
+	if err = cmp.Or(err, noRepo); err == nil && !checkout.HasBranch(w.Branch) {
 		err = text.Error("the loop's worktree and its branch "+w.Branch+" are both gone",
 			"If you renamed the branch, rename it back. Otherwise run `git branch "+
 				text.ShellWord(w.Branch)+" "+s.Progress.Last.Head+"`")
@@ -119,24 +119,25 @@ func Leave(store *state.Store) string {
 }
 
 // FreeBranch lets the user switch to a stopped loop's branch, which git allows in one place only.
-func FreeBranch(w *state.Worktree) (err error) {
-	there := git.In(w.Root)
-	if there.Branch() != w.Branch {
+func FreeBranch(w *state.Worktree) error {
+	if work.BranchIn(w.Root) != w.Branch {
 		return nil
 	}
-	if w.LeftAt, err = there.Resolve("HEAD"); err != nil {
+	there, err := work.Open(w.Root)
+	if err != nil {
 		return err
 	}
+	w.LeftAt = there.Head()
 	return cmp.Or(w.Save(), there.Detach(w.LeftAt))
 }
 
-// takeBranch undoes freeBranch, with what has been committed meanwhile in either place.
+// takeBranch undoes FreeBranch, with what has been committed meanwhile in either place.
 func takeBranch(w *state.Worktree) error {
-	there := git.In(w.Root)
-	if w.LeftAt == "" || there.Branch() != "" {
+	if w.LeftAt == "" || work.BranchIn(w.Root) != "" {
 		return nil
 	}
-	if err := branchIsFree(w); err != nil {
+	there, err := work.Open(w.Root)
+	if err = cmp.Or(err, branchIsFree(w)); err != nil {
 		return err
 	}
 	if err := there.Attach(w.Branch, w.LeftAt); err != nil {
@@ -154,14 +155,15 @@ func removeWorktree(store *state.Store, s loop.State) (lines []string, removed b
 		return append(lines, "The worktree is kept, since "+why+". "+removeCommand(w)+" removes it."), false
 	}
 	f, err := fork.At(w.Project, w.Top())
-	if err != nil {
+	there, noRepo := work.Open(w.Root)
+	if err = cmp.Or(err, noRepo); err != nil {
 		return keep(loop.AsReason(err))
 	}
 	if busy := f.SubmodulesWithWork(s.Branch.Base); len(busy) > 0 {
 		// The branch may need their commits, which the user has yet to push.
 		return keep("only it has the work in " + loop.List(busy))
 	}
-	if there := git.In(w.Root); w.LeftAt != "" && !there.Contains(w.LeftAt, "HEAD") && there.Branch() == "" {
+	if w.LeftAt != "" && !there.Contains(w.LeftAt, "HEAD") && work.BranchIn(w.Root) == "" {
 		return keep("it has commits that are on no branch")
 	}
 	only, err := onlyInWorktree(w, f)
@@ -169,7 +171,7 @@ func removeWorktree(store *state.Store, s loop.State) (lines []string, removed b
 		var folder string
 		if folder, err = fork.SetAside(store, f.Top, only, s.ID); err == nil {
 			lines = append(lines, "Only the worktree had "+loop.List(only)+". That is now in "+folder)
-			err = followCredentials(store, filepath.Join(folder, strings.TrimPrefix(w.Root, w.Top())))
+			err = followCredentials(store, filepath.Join(folder, there.Prefix()), there.Head())
 		}
 	}
 	if err == nil {
@@ -198,8 +200,7 @@ func DropUnlessNeeded(w *state.Worktree) {
 }
 
 // followCredentials lets `allow` find those that were set aside. root stands for the project's there.
-func followCredentials(store *state.Store, root string) error {
-	head, _ := git.In(store.Root).Resolve("HEAD")
+func followCredentials(store *state.Store, root, head string) error {
 	_, err := store.Update(func(change *state.Change) error {
 		moved := state.Unchanged
 		for _, c := range change.Credentials.Waiting() {

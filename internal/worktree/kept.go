@@ -9,9 +9,9 @@ import (
 
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -78,10 +78,11 @@ func removalIn(project, worktree string) string {
 // run's way in this one. It returns what the user should know.
 func Tidy(project *state.Store) (notes []string) {
 	FollowMove(project)
+	checkout, noRepo := work.Open(project.Root)
 	for _, store := range project.Worktrees() {
 		if w := store.Worktree(); store.NeverStarted() {
 			Discard(w)
-		} else if !disk.Exists(w.Top()) && disk.Exists(store.Path()) && git.In(project.Root).HasWorktree(w.Top()) {
+		} else if !disk.Exists(w.Top()) && disk.Exists(store.Path()) && noRepo == nil && checkout.HasWorktree(w.Top()) {
 			// Git still holds the branch of a worktree whose folder was deleted.
 			dropWorktree(w)
 		}
@@ -122,10 +123,10 @@ func FollowMove(project *state.Store) {
 		if disk.Exists(w.Project) {
 			continue
 		}
-		repo, err := git.Open(project.Root)
+		repo, err := work.Open(project.Root)
 		if err == nil && repo.HasWorktree(w.Top()) && repo.Relink() == nil {
 			prefix, _ := disk.Below(w.Top(), w.Root)
-			w.Project = filepath.Join(repo.Dir, prefix)
+			w.Project = filepath.Join(repo.Top(), prefix)
 			// If this fails, the next command tries again.
 			_ = w.Save()
 		}

@@ -11,8 +11,8 @@ import (
 
 	"ralph-loop/internal/assignment"
 	"ralph-loop/internal/disk"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/loop"
+	"ralph-loop/internal/work"
 	"ralph-loop/state"
 )
 
@@ -24,18 +24,22 @@ func LendPlan(w *state.Worktree, terms loop.Terms) error {
 	if terms.Queue == nil || !filepath.IsLocal(terms.Queue.File) {
 		return nil
 	}
+	there, err := work.Open(w.Root)
+	if err != nil {
+		return err
+	}
 	w.Lent = map[string]string{}
 	for _, name := range assignment.Sources(loop.Terms{Queue: terms.Queue}) {
 		if name == "" {
 			continue
 		}
-		changed, err := git.In(w.Root).IsUncommitted(name)
+		changed, err := there.IsUncommitted(name)
 		if err != nil {
 			return err
 		}
 		// Notes that are yet to be written go with their plan, unless git would ignore them anyway.
 		toCome := !disk.Exists(filepath.Join(w.Root, name))
-		if changed || toCome && (len(w.Lent) > 0 || git.In(w.Root).Ignores(name)) {
+		if changed || toCome && (len(w.Lent) > 0 || there.Ignores(name)) {
 			w.Lent[name] = hashOfFile(filepath.Join(w.Project, name))
 		}
 	}
@@ -69,6 +73,7 @@ func savePlan(w *state.Worktree) error {
 func HandBackPlan(w *state.Worktree) (lines []string) {
 	var updated []string
 	err := savePlan(w)
+	checkout, noRepo := work.Open(w.Project)
 	for _, name := range slices.Sorted(maps.Keys(w.Lent)) {
 		saved, theirs := filepath.Join(savedPlans(w), name), filepath.Join(w.Project, name)
 		content, missing := disk.Read(saved)
@@ -83,7 +88,7 @@ func HandBackPlan(w *state.Worktree) (lines []string) {
 				w.Lent[name], updated = ours, append(updated, name)
 			}
 		}
-		if repo := git.In(w.Project); !repo.HasFile("HEAD", name) && repo.HasFile("refs/heads/"+w.Branch, name) {
+		if noRepo == nil && !checkout.HasFile("HEAD", name) && checkout.HasFile("refs/heads/"+w.Branch, name) {
 			lines = append(lines, "The branch has "+name+" too, so move yours away before `git merge` or `git switch`.")
 		}
 	}

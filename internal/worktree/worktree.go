@@ -11,7 +11,6 @@ import (
 	"ralph-loop/internal/config"
 	"ralph-loop/internal/disk"
 	"ralph-loop/internal/fork"
-	"ralph-loop/internal/git"
 	"ralph-loop/internal/hosts"
 	"ralph-loop/internal/loop"
 	"ralph-loop/internal/text"
@@ -43,9 +42,9 @@ func LackedChanges(w *state.Worktree) (notes []string) {
 }
 
 // NewBranch makes a worktree's branch at the checkout's commit.
-func NewBranch(repo git.Repo, w *state.Worktree) error {
-	head, err := repo.Resolve("HEAD")
-	if err != nil {
+func NewBranch(repo *work.Repo, w *state.Worktree) error {
+	head := repo.Head()
+	if head == "" {
 		return text.Error("a worktree starts from a commit, and this repository has none",
 			"Make a first commit, or give --branch auto without --worktree")
 	}
@@ -59,7 +58,9 @@ func NewBranch(repo git.Repo, w *state.Worktree) error {
 // Discard takes back all that was made for a loop that did not start.
 func Discard(w *state.Worktree) {
 	dropWorktree(w)
-	git.In(w.Project).DropBranch(w.Branch, w.MadeAt)
+	if checkout, err := work.Open(w.Project); err == nil {
+		checkout.DropBranch(w.Branch, w.MadeAt)
+	}
 	_ = os.RemoveAll(w.Home)
 }
 
@@ -84,7 +85,11 @@ func HeldByLoop(project, branch string) error {
 
 // branchIsFree is the error for a loop's branch that is checked out elsewhere, or nil.
 func branchIsFree(w *state.Worktree) error {
-	if tree := git.In(w.Project).CheckedOutIn(w.Branch); tree != "" {
+	checkout, err := work.Open(w.Project)
+	if err != nil {
+		return err
+	}
+	if tree := checkout.CheckedOutIn(w.Branch); tree != "" {
 		return text.Error("the branch "+w.Branch+" is checked out in "+tree,
 			"Switch to another branch there, since a branch can be in one place only")
 	}
