@@ -109,7 +109,8 @@ func (f *fanIn) moveAside(m *pendingMerge, leftovers, changed []string) (inWay [
 		return nil, err
 	}
 	f.note("Written during the checks, and in the way of a merge: " + loop.List(inWay) + ". Moved to " + folder)
-	tracked := slices.DeleteFunc(slices.Clone(inWay), func(name string) bool { return !f.project.HasFile("HEAD", name) })
+	untracked := func(name string) bool { return !f.project.HasFile("HEAD", name) }
+	tracked := slices.DeleteFunc(slices.Clone(inWay), untracked)
 	return inWay, f.project.Discard(tracked, m.Before, m.Before)
 }
 
