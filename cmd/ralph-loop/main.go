@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"ralph-loop/hook"
+	_ "ralph-loop/internal/stack" // for the hook's start-up time
 	"ralph-loop/internal/text"
 )
 

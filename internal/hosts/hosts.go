@@ -26,7 +26,7 @@ func All() []host.Spec { return slices.Clone(table()) }
 
 // Named returns the host that --host calls name.
 func Named(name string) (host.Spec, bool) {
-	for _, spec := range All() {
+	for _, spec := range table() {
 		if spec.Traits().Name == name {
 			return spec, true
 		}
@@ -36,7 +36,7 @@ func Named(name string) (host.Spec, bool) {
 
 // Names lists the values of --host.
 func Names() (names []string) {
-	for _, spec := range All() {
+	for _, spec := range table() {
 		names = append(names, spec.Traits().Name)
 	}
 	return names
@@ -56,7 +56,7 @@ func Detect(payload []byte) host.Spec {
 
 // Caller returns the host that sent a payload to a hook which is registered for the one given.
 func Caller(registered host.Spec, payload []byte) host.Spec {
-	for _, spec := range All() {
+	for _, spec := range table() {
 		if spec.Borrows == registered.Traits().Name && spec.Wrote(gjson.ParseBytes(payload)) {
 			return spec
 		}

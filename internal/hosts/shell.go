@@ -19,7 +19,7 @@ func InShell() (name, session string, found bool) {
 	if session := os.Getenv(pluginSession); session != "" {
 		return os.Getenv(pluginHost), session, true
 	}
-	for _, spec := range All() {
+	for _, spec := range table() {
 		switch {
 		case os.Getenv(spec.Variables.Marker) == "":
 		case spec.Variables.Session != "":
@@ -33,7 +33,7 @@ func InShell() (name, session string, found bool) {
 
 // Project returns the folder that the host which called us was started in, if it says.
 func Project() (dir string) {
-	for _, spec := range All() {
+	for _, spec := range table() {
 		dir = cmp.Or(dir, os.Getenv(spec.Variables.Project))
 	}
 	return dir
@@ -42,7 +42,7 @@ func Project() (dir string) {
 // RunVariables lists host.RunVariable under each name that it needs to reach every host's hooks.
 func RunVariables() []string {
 	names := []string{host.RunVariable}
-	for _, spec := range All() {
+	for _, spec := range table() {
 		if prefix := spec.Variables.KeptPrefix; prefix != "" {
 			names = append(names, prefix+host.RunVariable)
 		}
@@ -53,7 +53,7 @@ func RunVariables() []string {
 // ChildEnvironment is ours, without the variables by which a host that called us names its own session.
 func ChildEnvironment() []string {
 	patterns := []string{pluginHost, pluginSession}
-	for _, spec := range All() {
+	for _, spec := range table() {
 		v := spec.Variables
 		patterns = slices.Concat(patterns, []string{v.Marker, v.Session, v.Project}, v.Others)
 	}
