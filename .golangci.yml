@@ -21,7 +21,7 @@ linters:
             - { pkg: os/user, desc: it links libc }
         # The layers of docs/architecture.md. The first two rules limit what a layer imports, and the rest who imports it.
         layer-1-tools:
-          files: ["**/internal/{text,disk,jsondoc,yamldoc,proc,shell,git,awake}/*.go", "!$test"]
+          files: ["**/internal/{text,disk,jsondoc,yamldoc,proc,shell,git,awake,stack}/*.go", "!$test"]
           list-mode: lax
           deny: [{ pkg: ralph-loop/, desc: a tool knows nothing of loops }]
           allow: [ralph-loop/internal/text, ralph-loop/internal/disk, ralph-loop/internal/jsondoc, ralph-loop/internal/proc]
