@@ -138,6 +138,16 @@ func TestFrame(t *testing.T) {
 	wantInOrder(t, Frame(view, records, live, 80, true), "\x1b[31m✗\x1b[0m")
 }
 
+func TestFrameCallsNoQuestionAFailure(t *testing.T) {
+	items := []ItemView{{ID: "asks", Question: "Which port?"}, {ID: "broke"}}
+	view := View{Status: loop.Running, Queue: &QueueView{Total: 2, Failed: []string{"asks", "broke"}, Items: items}}
+	frame := Frame(view, nil, Live{}, 80, false)
+	wantInOrder(t, frame, "failed", "broke")
+	if strings.Contains(frame, "asks") {
+		t.Errorf("an item that waits for an answer is listed as failed:\n%s", frame)
+	}
+}
+
 func TestFrameFitsItsWidth(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		view, records := saying(rapid.StringOfN(rapid.RuneFrom([]rune("a 完🎉\u0301\n\t")), 0, 120, -1).Draw(t, "text"))
