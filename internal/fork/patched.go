@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,20 +33,27 @@ func (f *Fork) Unpatched() (map[string]File, error) {
 	return files, err
 }
 
-// patched finds, in some folders, the files of packages that were written since Seal, but not by an installer.
-func (f *Fork) patched(folders []string) (names []string) {
-	sealed, packages := modified(f.Top+stampsExtension), map[string]func(string) bool{}
+// patched is Patched since Seal, for the files that differ from the checkout's.
+func (f *Fork) patched(folders []string) []string {
+	return slices.DeleteFunc(Patched(f.Top, folders, modified(f.Top+stampsExtension)), func(name string) bool {
+		return sameContent(filepath.Join(f.From, name), filepath.Join(f.Top, name))
+	})
+}
+
+// Patched finds, in some folders below top, the files of packages that were written since some time, but not by an
+// installer.
+func Patched(top string, folders []string, since time.Time) (names []string) {
+	packages := map[string]func(string) bool{}
 	for _, folder := range folders {
-		for name, info := range filesIn(f.Top, folder, isToolsCache) {
-			if !info.Mode().IsRegular() || !info.ModTime().After(sealed) || !disk.Changed(info).After(sealed) {
+		for name, info := range filesIn(top, folder, isToolsCache) {
+			if !info.Mode().IsRegular() || !info.ModTime().After(since) || !disk.Changed(info).After(since) {
 				continue
 			}
 			around := packageAround(name)
 			if around != "" && packages[around] == nil {
-				packages[around] = installedSince(filepath.Join(f.Top, around), sealed)
+				packages[around] = installedSince(filepath.Join(top, around), since)
 			}
-			if around != "" && !packages[around](name[len(around)+1:]) &&
-				!sameContent(filepath.Join(f.From, name), filepath.Join(f.Top, name)) {
+			if around != "" && !packages[around](name[len(around)+1:]) {
 				names = append(names, name)
 			}
 		}

@@ -105,16 +105,17 @@ func (p *Pass) noteWhose(project *work.Repo) error {
 	committed, _ := project.Committed(s.Progress.Last.Head, now.Head)
 	own := assignment.PlanAndNotes(p.Store.Root, s)
 	tell := func(n loop.Notice) {
-		n.Files = slices.DeleteFunc(n.Files, func(name string) bool {
-			return n.Kind != loop.SecretCommitted && slices.Contains(own, name)
-		})
 		if len(n.Files) > 0 {
 			e.Notify(n)
 		}
 	}
-	tell(loop.Notice{Kind: loop.Mixed, Files: timeline.ChangedAmong(e.Changes, now.Uncommitted(work.Both))})
+	mixed := timeline.ChangedAmong(e.Changes, now.Uncommitted(work.Both))
+	tell(loop.Notice{Kind: loop.Mixed, Files: loop.Without(mixed, own)})
 	first, _ := project.Whose(s.ID, work.Listing)
-	swept := before.UsersAmong(committed)
+	swept := slices.DeleteFunc(before.UsersAmong(committed), func(name string) bool {
+		// The notes that a start creates are uncommitted too, but are nobody's changes.
+		return slices.Contains(own, name) && !project.HasFile(s.Progress.Last.Head, name)
+	})
 	// A file that is new in an ignored folder is not the user's for that.
 	swept = loop.Without(swept, loop.Without(before.UnsavedAmong(swept), first.UsersAmong(swept)))
 	tell(loop.Notice{Kind: loop.Swept, Pass: s.Pass + 1, Files: swept})

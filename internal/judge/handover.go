@@ -37,6 +37,12 @@ func (p *Pass) checkCommits(ctx context.Context) (proof loop.Handover, err error
 	committed, patchedErr := fork.Of(p.Store.Root).Unpatched()
 	ignored, notKept := project.IgnoredAsFound(s)
 	committed = withFiles(committed, ignored)
+	if fork.Of(p.Store.Root) == nil {
+		// The checkout's packages have no original to go back to.
+		for _, name := range fork.Patched(p.Store.Root, beside.Ignored, s.Clock.Started) {
+			committed[name], notKept = fork.File{}, append(notKept, name)
+		}
+	}
 	if nested := p.nestedWork(project); len(nested) > 0 {
 		return loop.Handover{Files: nested, Obstacle: "only you can commit and push in another repository"}, nil
 	}

@@ -29,6 +29,7 @@ func (p *Pass) readTree(evidence *loop.Evidence) {
 	}
 	if repo != nil && s.Terms.HasEvidence() && err == nil {
 		lookForWork(store.Root, repo, s, evidence)
+		p.rescuePlan(repo, evidence)
 	}
 }
 

@@ -75,6 +75,7 @@ const (
 const (
 	NoRepository     Kind = "noRepository"
 	NoCheckpoint     Kind = "noCheckpoint"
+	PlanEditsLost    Kind = "planEditsLost"
 	UsersWorkLost    Kind = "usersWorkLost"
 	Stashed          Kind = "stashed"
 	ResumedWithout   Kind = "resumedWithout"

@@ -96,6 +96,8 @@ var allSentences = [...]sentences{
 	{kind: NoCheckpoint, user: "the tree could not be checkpointed: {detail}"},
 	{kind: UsersWorkLost, lasts: true, user: "pass {pass} undid changes to {files} that were uncommitted when you " +
 		"started or resumed; {undo} goes back to before that pass"},
+	{kind: PlanEditsLost, lasts: true, user: "pass {pass} undid your uncommitted edits to {files}; " +
+		"the version from before it is in {detail}"},
 	{kind: Stashed, user: "files were stashed in the last pass, and may be yours: see `git stash list`"},
 	{kind: ResumedWithout, lasts: true, user: "{detail}, and you resumed the loop after that"},
 	{kind: RolledBack, agent: "Your last pass was rolled back, because {detail} Try something else."},

@@ -44,10 +44,10 @@ func (f *fanIn) commitWork(a *attempt) error {
 	s, _ := store.Peek()
 	commit := work.Commit{Private: timeline.Private(store, s), Message: a.message(), Branch: a.Branch, Unsigned: true}
 	commit.Secrets.Dirs = slices.Insert(commit.Secrets.Dirs, 0, there.Dir)
-	brought := there.Brought()
+	brought, isUsers := there.Brought(), commit.Has
 	commit.Has = func(name string) bool {
 		// A .envrc that --setup brought in is the user's own, unlike one that the agent wrote.
-		return brought(name) || before[name] != "" && path.Base(name) == ".envrc"
+		return brought(name) || isUsers(name) || before[name] != "" && path.Base(name) == ".envrc"
 	}
 	isPrepared := func(name string) bool { return before.Has(there.Dir, name) }
 	made, err := project.CommitAttempt(s, commit, a.Base, func(name string) bool {

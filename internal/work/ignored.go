@@ -41,7 +41,7 @@ func (r *Repo) keepIgnored(s loop.State, start Checkpoint) error {
 				project.IsInstalled(name) {
 				continue
 			}
-			start.watched, start.stamps = append(start.watched, name), append(start.stamps, stampOf(name, info))
+			start.watched, start.stamps = append(start.watched, name), append(start.stamps, r.stampOf(name))
 			fits := info.Size() <= largeObject && len(small) < mostIgnored
 			if fits && !secret.HoldsVariables(name) && !secrets.IsCredential(name) {
 				small = append(small, name)
@@ -94,23 +94,30 @@ func (r *reverting) noteUnsaved() {
 	}
 }
 
-// stampOf stands for one version of a file.
-func stampOf(name string, info fs.FileInfo) string {
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), " ", name)
+// stampOf stands for a file's present version.
+func (r *Repo) stampOf(name string) string {
+	info, err := os.Lstat(r.onDisk(name))
+	if err != nil {
+		return "gone " + name
+	}
+	return fmt.Sprintf("%d,%d,%o %s", info.Size(), info.ModTime().UnixNano(), info.Mode(), name)
 }
 
-// noteUsersIgnored ends a turn of the user's, which began at some time, for the watched files.
-func (r *Repo) noteUsersIgnored(loopID string, began time.Time) error {
+// restampIgnored ends one hand's turn for the watched files. Once another than the user has changed one, it has no
+// stamp, so that no later edit of the user's makes that change theirs.
+func (r *Repo) restampIgnored(loopID string, byUser bool) error {
 	start, _ := r.store.read(loopID, ignoredAtStart)
-	known := len(start.stamps)
-	for _, name := range start.watched {
-		if info, err := os.Lstat(r.onDisk(name)); err == nil && isNewer(info, began) {
-			start.stamps = append(start.stamps, stampOf(name, info))
+	var stamps []string
+	for _, then := range start.stamps {
+		_, name, _ := strings.Cut(then, " ")
+		if now := r.stampOf(name); byUser || now == then {
+			stamps = append(stamps, now)
 		}
 	}
-	if len(start.stamps) == known {
+	if slices.Equal(stamps, start.stamps) {
 		return nil
 	}
+	start.stamps = stamps
 	return r.store.write(start)
 }
 
@@ -120,14 +127,17 @@ func (r *Repo) IgnoredAsFound(s loop.State) (changed map[string]File, notKept []
 	start, _ := r.store.read(s.ID, ignoredAtStart)
 	changed = map[string]File{}
 	for _, name := range start.watched {
-		info, gone := os.Lstat(r.onDisk(name))
-		if gone == nil && slices.Contains(start.stamps, stampOf(name, info)) {
+		if slices.Contains(start.stamps, r.stampOf(name)) {
 			continue
 		}
-		if then, mode, err := r.read(name, start.replaced[name]); err != nil && gone == nil {
+		info, gone := os.Lstat(r.onDisk(name))
+		then, mode, err := r.read(name, start.replaced[name])
+		if err != nil && gone == nil {
 			changed[name], notKept = File{}, append(notKept, name)
-		} else if now, _ := disk.Read(r.onDisk(name)); err == nil && mode.IsRegular() && !bytes.Equal(now, then) {
-			changed[name] = File{string(then), mode}
+		} else if err == nil && mode.IsRegular() {
+			if now, _ := disk.Read(r.onDisk(name)); gone != nil || modeOf(info) != mode || !bytes.Equal(now, then) {
+				changed[name] = File{string(then), mode}
+			}
 		}
 	}
 	return changed, notKept
@@ -190,6 +200,8 @@ type Beside struct {
 	Files []string
 	// Added are those of them that are new in one of the Folders, which git ignored at the start.
 	Added, Folders []string
+	// Ignored are all the files and folders that git ignores.
+	Ignored []string
 }
 
 // BesideCommits looks in the whole work tree.
@@ -217,6 +229,7 @@ func (r *Repo) BesideCommits(s loop.State) (beside Beside, err error) {
 		}
 	}
 	for _, name := range now.excluded {
+		beside.Ignored = append(beside.Ignored, r.fromRoot(whole, name))
 		switch {
 		case !wasIgnored.covers(name):
 			add(&beside.Files, name)

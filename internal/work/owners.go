@@ -31,7 +31,8 @@ func (c Checkpoint) UsersAmong(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isUsers(name) })
 }
 
-// UsersNow is UsersAmong for a few files as they are, without a new checkpoint.
+// UsersNow is UsersAmong for a few files as they are, without a new checkpoint. In a run, a commit of the agent's
+// does not take one from the user.
 func (r *Repo) UsersNow(s loop.State, names []string) []string {
 	latest, holder := r.Latest(s)
 	whose, _ := r.Whose(s.ID, latest.Name)
@@ -40,6 +41,9 @@ func (r *Repo) UsersNow(s loop.State, names []string) []string {
 		info, err := os.Lstat(r.onDisk(name))
 		if editedSince := holder == User && err == nil && isNewer(info, latest.saved); !editedSince && !wasUsers(name) {
 			return true
+		}
+		if holder == Agent && s.Owner.Runner {
+			return false
 		}
 		uncommitted, _ := r.IsUncommitted(name)
 		return !uncommitted

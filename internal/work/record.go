@@ -29,7 +29,8 @@ type Checkpoint struct {
 	staged []string
 	// branches lists the repository's, at a loop's start or resume.
 	branches []string
-	// watched lists the excluded files that are the user's, in ignoredAtStart, and stamps their versions of them.
+	// watched lists the excluded files that are the user's, in ignoredAtStart. stamps has the latest version of each
+	// that only the user has changed.
 	watched, stamps []string
 
 	// bytes is the tree of the files' exact bytes. Without it, those are Tree's.

@@ -69,8 +69,8 @@ func (r *Repo) Mark(s loop.State, name string, since Checkpoint, by Hand) (Check
 	if err == nil && name == "0" {
 		// Without the list, a rollback only names fewer files.
 		_ = r.keepIgnored(s, now)
-	} else if err == nil && by == User && since.Tree != "" {
-		err = r.noteUsersIgnored(s.ID, since.saved)
+	} else if err == nil && since.Tree != "" && s.Terms.Branch != "" {
+		err = r.restampIgnored(s.ID, by == User || s.Owner.Parallel)
 	}
 	return now, err
 }
