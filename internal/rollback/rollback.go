@@ -27,8 +27,9 @@ type undoing struct {
 	// before is the loop as the call found it.
 	before  loop.State
 	journal []loop.Record
-	// cleanPlan is the plan of a loop that commits its marks, if all of it is committed.
-	cleanPlan string
+	// plan is that of a loop which commits its marks, and planIsEdited means that not all of it is committed.
+	plan         string
+	planIsEdited bool
 	// found is the timeline as the call found it.
 	found work.Checkpoint
 }
@@ -83,8 +84,8 @@ func (r *undoing) hold() (release func(), err error) {
 	}
 	commits := r.before.Terms.Branch != "" || r.before.Owner.Parallel
 	if queue, _ := assignment.Queue(r.store, r.before); queue != nil && commits {
-		if dirty, err := r.repo.Dirty(); err == nil && !slices.Contains(dirty, queue.File) {
-			r.cleanPlan = queue.File
+		if dirty, err := r.repo.Dirty(); err == nil {
+			r.plan, r.planIsEdited = queue.File, slices.Contains(dirty, queue.File)
 		}
 	}
 	s := r.before
@@ -221,10 +222,11 @@ func (r *undoing) returnTo(
 			return state.Unchanged
 		}
 		queue, _ := assignment.Queue(r.store, change.State)
-		if err := assignment.Mark(r.store, change.State, change.ReturnTo(then, queue)); err != nil {
+		marks := change.ReturnTo(then, queue)
+		if err := assignment.Mark(r.store, change.State, marks); err != nil {
 			return err
 		}
-		uncommitted = r.commitMarks(restored)
+		uncommitted = r.commitMarks(marks, restored)
 		var now work.Checkpoint
 		if change.WatchesTree() {
 			// A base may still refer to an earlier rollback's.

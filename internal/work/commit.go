@@ -46,6 +46,8 @@ type Commit struct {
 	// Checked, unless they are among those, go in as the checkpoint named At has them, even if they have changed since.
 	Checked []string
 	At      string
+	// Contents go in as given, for files that HEAD has.
+	Contents map[string][]byte
 	// Branch, if set, is moved to the result in place of the present one, even if that is HEAD.
 	Branch string
 	// Amend joins it to HEAD's commit, and keeps that message.
@@ -92,9 +94,10 @@ func (r *Repo) Commit(s loop.State, c Commit) (made Made, err error) {
 		return made, err
 	}
 	before, errAdd := draft.add(status, r.ToTop(names...))
+	errPut := draft.put(c.Contents)
 	tree, errTree := draft.heldToCheckpoint(s, c, names)
 	files, err := r.user.Changed(r.orNothing(head), tree)
-	if err = cmp.Or(errAdd, errTree, err); err != nil {
+	if err = cmp.Or(errAdd, errPut, errTree, err); err != nil {
 		return made, err
 	}
 

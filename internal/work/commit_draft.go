@@ -52,6 +52,23 @@ func (d draft) add(status git.Status, paths []string) (listed pathSet, err error
 	return listed, d.OnPaths(changed, "add", "-A", "--force")
 }
 
+// put gives other contents to files that the draft has. Git's filters apply, as they do to a file on disk.
+func (d draft) put(contents map[string][]byte) error {
+	for name, content := range contents {
+		path := d.repo.ToTop(name)[0]
+		listed, listErr := d.Run("ls-files", "--stage", "--", ":(literal)"+path)
+		mode, _, _ := strings.Cut(listed, " ")
+		id, err := d.WithInput(string(content)).Run("hash-object", "-w", "--stdin", "--path="+path)
+		if err = cmp.Or(listErr, err); err == nil {
+			err = d.Do("update-index", "--cacheinfo", mode, id, path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // heldToCheckpoint stores the draft, in which the Checked files among names are as their checkpoint has them.
 func (d draft) heldToCheckpoint(s loop.State, c Commit, names []string) (string, error) {
 	tree, err := d.WriteTree()
