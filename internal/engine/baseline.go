@@ -142,8 +142,6 @@ func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (
 	// An earlier tree that is gone leaves nothing to compare.
 	_ = judge.CompareTrees(store, repo, s, &found)
 	tell := func(kind loop.Kind, files []string) {
-		kept := assignment.Files(store.Root, s)
-		files = slices.DeleteFunc(files, func(name string) bool { return slices.Contains(kept, name) })
 		if len(files) > 0 && found.Displaced == "" {
 			found.Notify(loop.Notice{Kind: kind, Files: files})
 		}
@@ -151,8 +149,9 @@ func readPause(store *state.Store, repo *work.Repo, s loop.State, name string) (
 	tell(loop.Unjudged, loop.Paths(found.Changes))
 	if holder == work.User {
 		edits, _ := repo.Diff(latest.Tree, now.Tree)
-		tell(loop.Mixed, timeline.ChangedAmong(edits, now.Uncommitted(work.Both)))
-		tell(loop.UsersChecks, usersChecks(store.Root, repo, s, edits, now.Checkpoint))
+		kept := assignment.Files(store.Root, s)
+		tell(loop.Mixed, loop.Without(timeline.ChangedAmong(edits, now.Uncommitted(work.Both)), kept))
+		tell(loop.UsersChecks, loop.Without(usersChecks(store.Root, repo, s, edits, now.Checkpoint), kept))
 	}
 	return found
 }
