@@ -29,8 +29,10 @@ func takeApart(v Value, s style, write func(Value) string) *container {
 	gapTo := func(end int) (gap string, hasComma bool) {
 		gap = source[at:end]
 		comma := bytes.IndexByte(withoutComments([]byte(gap)), ',')
-		if comma < 0 || len(c.entries) == 0 {
-			return gap[comma+1:], false
+		if comma < 0 {
+			return gap, false
+		} else if len(c.entries) == 0 {
+			return gap[:comma] + gap[comma+1:], false
 		}
 		c.entries[len(c.entries)-1].after = gap[:comma]
 		return gap[comma+1:], true

@@ -16,6 +16,7 @@ func TestSet(t *testing.T) {
 		{"every duplicate", `{"K": 1, /* c */ "k":1}`, "2", `{"K": 2, /* c */ "k":2}`},
 		{"an equal value", `{"k": "\u0041"}`, `"A"`, `{"k": "\u0041"}`},
 		{"an empty file", "{}\n", "2", "{\n  \"k\": 2\n}\n"},
+		{"a comment before a stray comma", "{/*c*/,}", "2", "{/*c*/\n  \"k\": 2}"},
 		{"a stray comma", "{,}", "2", "{\n  \"k\": 2\n}"},
 		{"one line", `{"a": 1}`, "2", `{"a": 1, "k": 2}`},
 		{"minified", `{"a":1}`, nested, `{"a":1,"k":{"x":[1]}}`},

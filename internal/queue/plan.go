@@ -304,7 +304,6 @@ func (p *plan) storyItem(s *section, listed *box) entry {
 	if len(it.boxes) == 0 {
 		return it
 	}
-	it.MarkInState = false
 	it.sumUp(listed)
 	if s.status == skipped || s.status == blocked {
 		it.Skipped, it.Blocked = !it.Done && s.status == skipped, !it.Done && s.status == blocked
@@ -339,6 +338,7 @@ func (it *entry) sumUp(own *box) {
 			it.Steps = append(it.Steps, loop.Step{Title: b.title, Done: b.state == done})
 		}
 	}
+	it.MarkInState = slices.ContainsFunc(it.boxes, (*box).lacksPlace)
 	it.Done = count[open] == 0 && count[done] > 0
 	it.Skipped = !it.Done && count[open] == 0
 	it.Blocked = !it.Done && count[blocked] > 0

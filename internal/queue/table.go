@@ -113,10 +113,13 @@ type row struct {
 	details, after []string
 }
 
+// lacksPlace is true for a row whose cells do not match its table's, so that none is known to be the status.
+func (b *box) lacksPlace() bool { return b.row != nil && b.state == unknown && b.mark == "" }
+
 // markInRow returns where a row's mark starts and ends in its line, or nil if the row has no place for one.
 func (b *box) markInRow(line string) []int {
 	cells := cell().FindAllStringSubmatchIndex(line, -1)
-	if b.row.column >= len(cells) || b.state == unknown && b.mark == "" {
+	if b.row.column >= len(cells) || b.lacksPlace() {
 		return nil
 	}
 	from, to := cells[b.row.column][2], cells[b.row.column][3]

@@ -130,6 +130,7 @@ func FuzzMarks(f *testing.F) {
 	}
 	f.Add([]byte("- [ ] A-1: one\r\n  text\n```\n- [x] no\n```\n1. [-] two\n"), uint8(4))
 	f.Add([]byte("one\ntwo"), uint8(0))
+	f.Add([]byte("|Task|Status\n|0"), uint8(1))
 	f.Add([]byte("d: &d {done: no}\ntasks:\n- <<: *d\n  title: |\n    A\n- {id: b, status: 'todo'} # c\n"), uint8(2))
 	f.Fuzz(func(t *testing.T, raw []byte, kind uint8) {
 		read := func(content []byte) (*list, error) {
