@@ -105,7 +105,7 @@ func FuzzOfficial(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		s, err := parseOfficial(content, time.Time{})
 		if err != nil {
-			if fault, located := errors.AsType[*text.LineError](err); !located || fault.Line > strings.Count(content, "\n")+1 {
+			if fault, located := errors.AsType[*text.LineError](err); !located || fault.Line > strings.Count(text.WithLF(content), "\n")+1 {
 				t.Fatalf("the error names no line of the file: %v", err)
 			}
 		} else if s.Status != loop.Paused || s.Terms.Task == "" || s.Pass < 0 || s.Limit.Max < 0 || len(s.Commands()) > 0 {
