@@ -58,7 +58,8 @@ type walk struct {
 }
 
 func (f *Fork) newWalk(ctx context.Context) *walk {
-	return &walk{Fork: f, ctx: ctx, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	// A folder holds its slot while it waits for those inside it, so one for each core would leave cores idle.
+	return &walk{Fork: f, ctx: ctx, slots: make(chan struct{}, 8*runtime.GOMAXPROCS(0))}
 }
 
 type size struct{ bytes, files int64 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -22,6 +23,8 @@ func BenchmarkFork(b *testing.B) {
 			root := l.installedProject(files)
 			times := map[string][]time.Duration{}
 			timed := func(name string, do func() error) {
+				// Otherwise each step would pay for writing out the one before it.
+				syscall.Sync()
 				began := time.Now()
 				if err := do(); err != nil {
 					b.Fatal(err)
@@ -62,6 +65,10 @@ func BenchmarkFork(b *testing.B) {
 					l.do(folder, "find", filepath.Join(root, "node_modules"), "worktree/node_modules", "-cnewer", "checks")
 					return nil
 				})
+				timed("git", func() error {
+					l.do(root, "sh", "-c", `git worktree add -q --detach "$0" && git worktree remove "$0"`, folder+"/bare")
+					return nil
+				})
 				for _, made := range []string{last.Dir, filepath.Join(folder, "checks/tree", filepath.Base(root))} {
 					l.run(&subject{dir: made, argv: []string{"sh", "-c", "find node_modules -type f | wc -l"},
 						want: fmt.Sprint(files)})
@@ -71,10 +78,12 @@ func BenchmarkFork(b *testing.B) {
 			median := func(name string) float64 { return ms(slices.Sorted(slices.Values(times[name]))[1]) }
 			l.row(fmt.Sprint("cp -a of ", files, " installed files"), median("cp"), 0, "ms")
 			l.row("find, over the packages and their copy", median("find")/median("cp"), 0, "x")
+			l.row("git worktree add and remove", median("git")/median("cp"), 0, "x")
+			floors := map[string]float64{"a worktree": median("find") + median("git"), "the copy for checks": median("find")}
 			for _, kind := range []string{"a worktree", "the copy for checks"} {
 				l.row(kind+", made", median(kind+", made")/median("cp"), 1.2, "x")
 				l.row(kind+", used again", median(kind+", used again")/median("cp"), 0, "x")
-				l.row(kind+", used again, against find", median(kind+", used again")/median("find"), 1.2, "x")
+				l.row(kind+", used again, against its floor", median(kind+", used again")/floors[kind], 1.2, "x")
 			}
 		})
 	}

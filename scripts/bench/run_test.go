@@ -75,6 +75,13 @@ func BenchmarkRunThousandPasses(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				millis, megabytes := thousandPasses(b, flags)
+				// A machine's speed drifts within a run, while a pass that is slow of itself is so each time.
+				for range 2 {
+					again, _ := thousandPasses(b, flags)
+					for i := range millis {
+						millis[i] = min(millis[i], again[i])
+					}
+				}
 				for unit, samples := range map[string][]float64{"ms/pass": millis, "MB": megabytes} {
 					fifth := len(samples) / 5
 					early, late := lowOf(samples[fifth/2:][:fifth]), lowOf(samples[len(samples)-fifth:])

@@ -102,13 +102,8 @@ func BenchmarkWorkers(b *testing.B) {
 					total += s.seconds
 				}
 				check := fmt.Sprintf("sleep %.2f", total/float64(len(stories))/10)
-				limit := 90.0
-				if kind == "even" && workers == 8 {
-					// Half of the items finish at the very end, and their merges are then judged in turn.
-					limit = 80
-				}
 				for b.Loop() {
-					reportSpeed(b, neverWaiting(stories, workers), speedOf(b, stories, workers, "--verify", "true"), limit)
+					reportSpeed(b, neverWaiting(stories, workers), speedOf(b, stories, workers, "--verify", "true"), 90)
 					b.ReportMetric(speedOf(b, stories, workers, "--verify", check), "%-with-check")
 				}
 			})
