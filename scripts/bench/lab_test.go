@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -29,9 +30,19 @@ type lab struct {
 
 func newLab(b *testing.B) lab {
 	l := lab{b, b.TempDir(), b.TempDir()}
-	build := exec.Command("../build.sh", "-o", l.bin, "ralph-loop/cmd/ralph-loop", "./empty", "./write", "./peak")
+	built := b.TempDir()
+	build := exec.Command("../build.sh", "-o", built, "ralph-loop/cmd/ralph-loop", "./empty", "./write", "./peak")
 	if output, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
+	}
+	// Each is written in one piece, as `ralph-loop install` does it. The kernel caches what the linker wrote in
+	// smaller pieces, whose number differs from build to build and moves a start by a tenth.
+	programs, _ := os.ReadDir(built)
+	for _, program := range programs {
+		content, err := os.ReadFile(filepath.Join(built, program.Name()))
+		if err = cmp.Or(err, os.WriteFile(filepath.Join(l.bin, program.Name()), content, 0o755)); err != nil {
+			b.Fatal(err)
+		}
 	}
 	l.write(filepath.Join(l.home, ".gitconfig"), "[user]\nname = test\nemail = test@example.com\n[gc]\nauto = 0\n")
 	return l
