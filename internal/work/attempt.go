@@ -49,7 +49,18 @@ func (r *Repo) MarkMerged(s loop.State, name string, since Checkpoint, files []s
 		return now, err
 	}
 	since.Tree = merged.Tree
-	return r.Mark(s, name, since, User)
+	view, ours, errOurs := r.widest(s.ID, name)
+	now, err = r.Mark(s, name, since, User)
+	_, all, errAll := r.widest(s.ID, name)
+	if err = cmp.Or(err, errOurs, errAll); err != nil {
+		return now, err
+	}
+	// What the merge left uncommitted, such as the plan's marks, has not become the user's with that.
+	for _, file := range files {
+		file = strings.TrimPrefix(path.Join(r.prefix, file), view.prefix)
+		all.own(file, ours.owners[file])
+	}
+	return now, view.store.write(all)
 }
 
 // Prepared has a fingerprint of each file and repository that was uncommitted in a fork before its agent began.
